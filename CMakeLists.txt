@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.25)
+project(RecordLens VERSION 0.1.0 LANGUAGES CXX)
+
+option(RECORDLENS_WINDOW "Build the desktop application as well as rlens" ON)
+option(RECORDLENS_TESTS "Build the tests" ON)
+option(RECORDLENS_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(resources)
+add_subdirectory(core)
+if(RECORDLENS_WINDOW)
+  add_subdirectory(ui)
+endif()
+add_subdirectory(app)
+if(RECORDLENS_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,107 @@
+#include "app/cli/console.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+
+#include <unistd.h>
+
+namespace rl::cli {
+namespace {
+
+std::size_t widthOf(std::string_view text) {
+  return static_cast<std::size_t>(std::ranges::count_if(text, [](char c) { return (c & 0xc0) != 0x80; }));
+}
+
+}  // namespace
+
+Console::Console(Job& job) : job_(job) {
+  if (::isatty(STDERR_FILENO) != 0)
+    progress_ = std::jthread([this](const std::stop_token& stop) { showProgress(stop); });
+}
+
+void Console::showProgress(const std::stop_token& stop) {
+  constexpr std::size_t kBarWidth = 30;
+  std::unique_lock lock(mutex_);
+  while (!wake_.wait_for(lock, stop, std::chrono::milliseconds(200), [&] { return stop.stop_requested(); })) {
+    const auto [stage, fraction] = job_.progress();
+    if (stage.empty() || fraction >= 1) continue;
+    const std::string bar(static_cast<std::size_t>(fraction * kBarWidth), '=');
+    std::fputs(fmt::format("\r\x1b[K{} [{:<{}}] {:3.0f}%", stage, bar, kBarWidth, fraction * 100).c_str(), stderr);
+    progressShown_ = true;
+  }
+  eraseProgress();
+}
+
+void Console::eraseProgress() {
+  if (std::exchange(progressShown_, false)) std::fputs("\r\x1b[K", stderr);
+}
+
+void Console::write(std::FILE* stream, std::string_view line) {
+  const std::scoped_lock lock(mutex_);
+  eraseProgress();
+  if (stream == stderr) std::fflush(stdout);
+  std::fwrite(line.data(), 1, line.size(), stream);
+  std::fputc('\n', stream);
+}
+
+void Console::print(std::string_view line) {
+  write(stdout, line);
+}
+
+void Console::printJson(const Json& json, int indent) {
+  print(dumpJson(json, indent));
+}
+
+void Console::printTable(const std::vector<std::vector<std::string>>& rows, std::string_view alignment) {
+  std::vector<std::size_t> widths(alignment.size());
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], widthOf(row[i]));
+  }
+  for (const auto& row : rows) {
+    std::string line;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const std::string padding(widths[i] - widthOf(row[i]), ' ');
+      line += "  " + (alignment[i] == 'r' ? padding + row[i] : row[i] + padding);
+    }
+    print(line.substr(0, line.find_last_not_of(' ') + 1));
+  }
+}
+
+void Console::report(Severity severity, std::string_view message) {
+  foundProblems_ = foundProblems_ || severity == Severity::Error;
+  write(stderr, fmt::format("rlens: {}: {}", kSeverityNames[severity], message));
+}
+
+void Console::report(const std::vector<Notice>& notices) {
+  constexpr std::size_t kMostShown = 50;
+  for (const Notice& notice : std::span(notices).first(std::min(notices.size(), kMostShown)))
+    report(notice.severity(), notice.message);
+  if (notices.size() > kMostShown)
+    report(Severity::Note,
+           fmt::format("and {} more; `rlens verify` lists all damage", formatCount(notices.size() - kMostShown)));
+}
+
+Result<> Console::finish() {
+  progress_ = {};
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) return systemFailure("standard output", "cannot write");
+  return {};
+}
+
+Json noticeToJson(const Notice& notice) {
+  return {{"check", kNoticeNames[notice.kind]},
+          {"severity", kSeverityNames[notice.severity()]},
+          {"message", notice.message},
+          {"file", orNull(notice.file.native())},
+          {"offset", notice.offset ? Json(notice.offset->value) : Json()},
+          {"record", notice.record ? Json(notice.record->value) : Json()},
+          {"object", nullptr},
+          {"related", nullptr},
+          {"bytes_lost", orNull(notice.bytesLost)}};
+}
+
+Json orNull(std::string_view text) {
+  return text.empty() ? Json() : Json(text);
+}
+
+}  // namespace rl::cli

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <string_view>
+#include <thread>
+
+#include <nlohmann/json.hpp>
+
+#include "core/base/job.h"
+#include "core/base/json.h"
+#include "core/dataset/notice.h"
+
+namespace rl::cli {
+
+enum class ExitStatus { Done = 0, FoundProblems = 1, Failed = 2 };
+
+/// Results go to standard output and messages to standard error, under a progress bar if that is a terminal.
+class Console {
+ public:
+  explicit Console(Job& job);
+
+  Job& job() { return job_; }
+
+  void print(std::string_view line);
+  void printJson(const Json& json, int indent = 2);
+  /// Rows of cells, in columns as wide as they need. `alignment` has an l or an r for each column.
+  void printTable(const std::vector<std::vector<std::string>>& rows, std::string_view alignment);
+
+  /// An error makes the exit status 1.
+  void report(Severity severity, std::string_view message);
+  void report(const std::vector<Notice>& notices);
+  ExitStatus status() const { return foundProblems_ ? ExitStatus::FoundProblems : ExitStatus::Done; }
+
+  /// Fails if the results could not all be written, as on a full disk.
+  Result<> finish();
+
+ private:
+  void write(std::FILE* stream, std::string_view line);
+  void showProgress(const std::stop_token& stop);
+  void eraseProgress();
+
+  Job& job_;
+  bool foundProblems_ = false;
+  std::mutex mutex_;
+  std::condition_variable_any wake_;
+  bool progressShown_ = false;
+  std::jthread progress_;
+};
+
+Json noticeToJson(const Notice& notice);
+
+template <typename T>
+Json orNull(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+Json orNull(std::string_view text);
+
+}  // namespace rl::cli

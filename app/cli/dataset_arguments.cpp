@@ -1,0 +1,65 @@
+#include "app/cli/dataset_arguments.h"
+
+#include "core/dataset/open.h"
+#include "core/query/select.h"
+#include "core/workspace/workspace_file.h"
+
+namespace rl::cli {
+
+Result<> OpenedDataset::requireCatalog(Job& job) {
+  RL_ASSIGN(catalog, buildCatalog(history.source, catalog.get(), job));
+  return {};
+}
+
+DatasetArguments::DatasetArguments(CLI::App& app, Where where, bool takesInputs) {
+  if (takesInputs) app.add_option("DATASET", options_.inputs, "Files, folders, globs or name@N")->required();
+  if (where == Where::Taken)
+    app.add_option("--where", where_, "Only the records that pass this filter")->type_name("FILTER");
+  const auto addPath = [&](const std::string& flag, fs::path& path, const std::string& help) {
+    return app.add_option_function<std::string>(flag, [&path](const std::string& text) { path = text; }, help);
+  };
+  const std::array reading{
+      addPath("--label-map", options_.labelMap, "Use this label map instead of the nearest")->type_name("FILE"),
+      app.add_option("--layout", options_.layout, "A known layout, or a layout file (default: inferred)")
+          ->type_name("NAME|FILE"),
+      addPath("--images", options_.imageFolder, "Where the images are, if records hold only their paths")
+          ->type_name("DIR"),
+      addChoice(app, "--compression", options_.compression, kCompressionNames, "Of the input (default: detected)"),
+      addNumber(app, "--byte-offset", options_.byteOffsets, 0, kAnyCount,
+                "Start here, in uncompressed bytes; once, or once per file"),
+      addNumber(app, "--buffer-size", options_.bufferSize, -1, kAnyCount, "Bytes to inflate ahead in compressed files"),
+      app.add_option("--workspace", workspace_, "Apply a workspace saved by the window")->type_name("FILE"),
+      app.add_flag("--no-cache")->description("Read everything from the files, as this release always does")};
+  for (CLI::Option* option : reading) option->group("Reading");
+}
+
+Result<OpenedDataset> DatasetArguments::load(Console& console, Payloads payloads, bool withWorkspace) const {
+  RL_TRY(Filter::parseOrExplain(where_));  // a slip should not cost a scan
+  RL_ASSIGN(const DatasetPtr dataset, openDataset(options_, console.job(), payloads));
+  if (const std::size_t siblings = dataset->unopenedSiblings.size(); siblings > 0) {
+    console.report(Severity::Note,
+                   fmt::format("{} of the same set {} not opened, such as {}", countOf(siblings, "other shard"),
+                               siblings == 1 ? "was" : "were", displayPath(dataset->unopenedSiblings.front())));
+  }
+  if (workspace_.empty() || !withWorkspace) return OpenedDataset{{std::make_shared<EditedDataset>(dataset)}};
+  RL_ASSIGN(LoadedHistory loaded, readWorkspaceFile(workspace_, dataset, console.job()));
+  for (const std::string& warning : loaded.warnings) console.report(Severity::Warning, warning);
+  return OpenedDataset{std::move(loaded.history)};
+}
+
+Result<> DatasetArguments::select(OpenedDataset& opened, Job& job) const {
+  RL_ASSIGN(const Filter filter, Filter::parseOrExplain(where_));
+  if (filter.empty()) return {};
+  RL_TRY(opened.requireCatalog(job));
+  RL_ASSIGN(opened.only, selectRecords(*opened.catalog, filter, *opened.history.reviewed, job));
+  return {};
+}
+
+Result<OpenedDataset> DatasetArguments::open(Console& console, bool withWorkspace) const {
+  RL_ASSIGN(OpenedDataset opened, load(console, Payloads::Trust, withWorkspace));
+  console.report(opened.dataset().notices());
+  RL_TRY(select(opened, console.job()));
+  return opened;
+}
+
+}  // namespace rl::cli

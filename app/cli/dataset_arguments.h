@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "app/cli/command.h"
+#include "core/dataset/catalog.h"
+#include "core/workspace/history.h"
+
+namespace rl::cli {
+
+/// A dataset as a command sees it: with the workspace's edits, and narrowed by `--where`.
+struct OpenedDataset {
+  History history;
+  CatalogPtr catalog;  ///< null until something has needed it
+  std::optional<RecordSet> only;
+
+  const EditedDataset& source() const { return *history.source; }
+  const Dataset& dataset() const { return history.source->dataset(); }
+  const RecordSet* selection() const { return only ? &*only : nullptr; }
+  bool selects(RecordId id) const { return !only || only->contains(id); }
+  Result<> requireCatalog(Job& job);
+};
+
+/// The arguments of every command that takes a DATASET.
+class DatasetArguments {
+ public:
+  enum class Where { Taken, NotTaken };
+
+  /// With `takesInputs` false the command declares its own positional arguments, and calls setInputs().
+  DatasetArguments(CLI::App& app, Where where, bool takesInputs = true);
+  void setInputs(std::vector<std::string> inputs) { options_.inputs = std::move(inputs); }
+
+  /// Opens, reports the dataset's notices, and selects.
+  Result<OpenedDataset> open(Console& console, bool withWorkspace = true) const;
+
+  /// The separate steps, for commands that do something between them.
+  Result<OpenedDataset> load(Console& console, Payloads payloads, bool withWorkspace = true) const;
+  Result<> select(OpenedDataset& opened, Job& job) const;
+
+ private:
+  OpenOptions options_;
+  std::string workspace_;
+  std::string where_;
+};
+
+}  // namespace rl::cli

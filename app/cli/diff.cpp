@@ -1,0 +1,84 @@
+#include "core/exchange/diff.h"
+
+#include "app/cli/dataset_arguments.h"
+
+namespace rl::cli {
+namespace {
+
+class DiffCommand final : public Command {
+ public:
+  explicit DiffCommand(CLI::App& app) : Command(app), arguments_(app, DatasetArguments::Where::Taken, false) {
+    app.add_option("A", before_, "The dataset before; --workspace applies to this one")->required();
+    app.add_option("B", after_, "The dataset after")->required();
+    addNumber(app, "--limit", limit_, 0, kAnyCount, "List at most this many records (default: 20, or 1000 in JSON)");
+  }
+
+  Result<ExitStatus> run(Console& console) override {
+    arguments_.setInputs({before_});
+    RL_ASSIGN(const OpenedDataset before, arguments_.open(console));
+    arguments_.setInputs({after_});
+    RL_ASSIGN(const OpenedDataset after, arguments_.open(console, /*withWorkspace=*/false));
+    RL_ASSIGN(const DatasetDiff diff,
+              diffDatasets({before.source(), before.selection()}, {after.source(), after.selection()},
+                           limit_.value_or(wantsJson() ? 1000 : 20), console.job()));
+    if (diff.damaged > 0)
+      console.report(Severity::Error, fmt::format("{} could not be compared; `rlens verify` names them",
+                                                  countOf(diff.damaged, "damaged record")));
+    wantsJson() ? console.printJson(toJson(diff)) : print(console, diff);
+    return diff.isEmpty() ? console.status() : ExitStatus::FoundProblems;
+  }
+
+ private:
+  static std::string_view kindOfDifference(const RecordDifference& difference) {
+    return !difference.before ? "added" : !difference.after ? "removed" : "changed";
+  }
+
+  static Json toJson(const DatasetDiff& diff) {
+    Json json = {{"added", diff.added},
+                 {"removed", diff.removed},
+                 {"changed", diff.changed},
+                 {"same", diff.same},
+                 {"differences", Json::array()}};
+    const auto number = [](std::optional<RecordId> id) { return id ? Json(id->value) : Json(); };
+    for (const RecordDifference& difference : diff.differences) {
+      Json features = Json::array();
+      for (const FeatureChange& change : difference.changes)
+        features.push_back({{"key", change.key}, {"a", orNull(change.before)}, {"b", orNull(change.after)}});
+      json["differences"].push_back({{"kind", kindOfDifference(difference)},
+                                     {"a", number(difference.before)},
+                                     {"b", number(difference.after)},
+                                     {"filename", orNull(difference.filename)},
+                                     {"features", std::move(features)}});
+    }
+    return json;
+  }
+
+  static void print(Console& console, const DatasetDiff& diff) {
+    const auto shown = [](const std::string& summary) { return summary.empty() ? "absent" : summary; };
+    for (const RecordDifference& difference : diff.differences) {
+      console.print(trimmed(fmt::format("{} record {}  {}", kindOfDifference(difference),
+                                        (difference.before ? difference.before : difference.after)->value,
+                                        printable(difference.filename))));
+      for (const FeatureChange& change : difference.changes) {
+        console.print(fmt::format("  {}: {} → {}", printable(change.key), shown(change.before), shown(change.after)));
+      }
+    }
+    if (const std::uint64_t rest = diff.added + diff.removed + diff.changed - diff.differences.size(); rest > 0)
+      console.print(fmt::format("and {} more", formatCount(rest)));
+    console.print(fmt::format("{} added, {} removed, {} changed, {} the same", formatCount(diff.added),
+                              formatCount(diff.removed), formatCount(diff.changed), formatCount(diff.same)));
+  }
+
+  DatasetArguments arguments_;
+  std::string before_;
+  std::string after_;
+  std::optional<std::size_t> limit_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> addDiff(CLI::App& rlens) {
+  return std::make_unique<DiffCommand>(*rlens.add_subcommand("diff", "Compare two datasets by meaning"));
+}
+
+}  // namespace rl::cli

@@ -1,0 +1,175 @@
+#include "core/exchange/export.h"
+
+#include "app/cli/dataset_arguments.h"
+#include "core/edit/recipe.h"
+#include "core/edit/resolve.h"
+
+namespace rl::cli {
+namespace {
+
+/// A step as it was given on the command line.
+struct StepArgument {
+  enum class Kind { Recipe, Rename, Relabel, Drop };
+
+  Kind kind;
+  std::string first;
+  std::string second;
+};
+
+class ExportCommand final : public Command {
+ public:
+  explicit ExportCommand(CLI::App& app) : Command(app), arguments_(app, DatasetArguments::Where::Taken) {
+    app.add_option("-o,--output", folder_, "A folder that is absent or empty")->type_name("DIR");
+    app.add_flag("--dry-run", options_.dryRun, "Say what would change, and write nothing");
+    app.add_flag("--force", options_.force, "Replace a folder that holds only an earlier export");
+    app.add_flag("--skip-damaged", options_.skipDamaged, "Leave out what is damaged instead of refusing");
+    addSteps(app);
+    const std::array output{
+        addNumber(app, "--shards", options_.shards, 1, 99'999, "Write each split as this many files"),
+        addNumber(app, "--shuffle", options_.shuffleSeed, 0, kAnyCount, "Shuffle each split")->type_name("SEED"),
+        app.add_option("--split", splits_, "Make new splits with the classes in balance")
+            ->type_name("train=0.8,val=0.2"),
+        app.add_option("--group-by", options_.groupBy, "Keep filenames with the same capture in one split")
+            ->type_name("REGEX"),
+        app.add_flag("--merge-labels", options_.mergeLabels, "Unite label maps by name, and rewrite the ids"),
+        addChoice(app, "--compress", options_.compression, kCompressionNames, "Of the output (default: as the input)"),
+        app.add_flag("--index", options_.daliIndex, "Write a DALI index beside each file"),
+        app.add_option("--format", "The output format")->check(CLI::IsMember({"tfrecord"}))};
+    for (CLI::Option* option : output) option->group("Output");
+  }
+
+  Result<ExitStatus> run(Console& console) override {
+    if (folder_.empty() && !options_.dryRun) return fail("say where to write, with -o DIR");
+    options_.folder = folder_;
+    if (splits_) {
+      RL_ASSIGN(options_.splits, parseSplitShares(*splits_));
+    }
+    RL_ASSIGN(OpenedDataset opened, arguments_.load(console, Payloads::Trust));
+    for (const Notice& notice : opened.dataset().notices()) {
+      if (!notice.isDamage()) console.report(std::max(notice.severity(), Severity::Warning), notice.message);
+    }
+    RL_ASSIGN(const EditedDatasetPtr edited, applySteps(opened, console));
+    options_.only = opened.only;
+    RL_ASSIGN(const ExportReport report, exportRecords(edited, options_, opened.catalog, console.job()));
+    for (const Notice& notice : report.skipped) console.report(Severity::Warning, "left out: " + notice.message);
+    for (const std::string& warning : report.warnings) console.report(Severity::Warning, warning);
+    wantsJson() ? console.printJson(toJson(report)) : print(console, report);
+    return ExitStatus::Done;
+  }
+
+ private:
+  void addSteps(CLI::App& app) {
+    using enum StepArgument::Kind;
+    const auto add = [&](const std::string& flag, StepArgument::Kind kind, const std::string& values,
+                         const std::string& help) {
+      const auto store = [this, kind](const CLI::results_t& given) {
+        steps_.push_back({kind, given.at(0), given.size() > 1 ? given[1] : ""});
+        return true;
+      };
+      app.add_option(flag, CLI::callback_t(store), help)
+          ->type_name(values)
+          ->type_size(kind == Rename ? 2 : 1)
+          ->trigger_on_parse()
+          ->group("Steps, applied in the order given");
+    };
+    add("--recipe", Recipe, "FILE", "Apply a recipe's steps");
+    add("--rename", Rename, "PATTERN REWRITE", "Replace an RE2 pattern in filenames");
+    add("--relabel", Relabel, "OLD=NEW", "Rename a class, or merge it into NEW; #3 names an id");
+    add("--drop", Drop, "FILTER", "Leave out the records that pass this filter");
+  }
+
+  static Result<Edit> editFor(const StepArgument& step, const Layout& layout) {
+    if (step.kind == StepArgument::Kind::Rename) {
+      if (layout[Role::Filename].empty())
+        return fail("--rename: this dataset has no filenames; a recipe's regex-replace can name any feature");
+      return Edit{op::RegexReplace{layout[Role::Filename], step.first, step.second}};
+    }
+    if (step.kind == StepArgument::Kind::Drop) {
+      RL_ASSIGN(Filter filter, Filter::parseOrExplain(step.first));
+      if (filter.empty()) return fail("--drop: the filter is empty");
+      return Edit{.op = op::DropRecords(), .where = std::move(filter)};
+    }
+    const std::size_t equals = step.first.find('=');
+    if (equals == 0 || equals == std::string::npos)
+      return fail("--relabel: write OLD=NEW, not \"{}\"", printable(step.first));
+    return Edit{op::Relabel{step.first.substr(0, equals), step.first.substr(equals + 1)}};
+  }
+
+  Result<EditedDatasetPtr> applySteps(OpenedDataset& opened, Console& console) const {
+    const DatasetPtr dataset = opened.source().sharedDataset();
+    std::vector<std::string> warnings;
+    std::vector<Recipe> recipes;
+    for (const StepArgument& step : steps_) {
+      if (step.kind != StepArgument::Kind::Recipe) continue;
+      RL_ASSIGN(recipes.emplace_back(), readRecipe(step.first, *dataset));
+    }
+    if (!recipes.empty() && opened.history.position() == 0) {
+      opened.history.source = std::make_shared<EditedDataset>(
+          dataset, recipes.front().origin.schemaFor(*dataset, warnings), std::vector<StepPtr>());
+    }
+    RL_TRY(arguments_.select(opened, console.job()));
+    EditResolver resolver(opened.source(), *opened.history.reviewed, opened.catalog, console.job());
+    auto recipe = recipes.begin();
+    for (const StepArgument& step : steps_) {
+      if (step.kind == StepArgument::Kind::Recipe) {
+        if (const Result<> added = resolver.addAll(std::move(recipe++->edits)); !added)
+          return failIn(displayPath(step.first), added.error());
+      } else {
+        RL_ASSIGN(Edit edit, editFor(step, resolver.result()->layout()));
+        RL_TRY(resolver.addAll({std::move(edit)}));
+      }
+    }
+    std::ranges::copy(resolver.warnings(), std::back_inserter(warnings));
+    for (const std::string& warning : warnings) console.report(Severity::Warning, warning);
+    return resolver.result();
+  }
+
+  Json toJson(const ExportReport& report) const {
+    Json json = {{"records", report.records}, {"changed", report.changed}, {"dropped", report.dropped},
+                 {"files", Json::array()},    {"sidecars", Json::array()}, {"merged_classes", Json::array()},
+                 {"skipped", Json::array()},  {"dry_run", options_.dryRun}};
+    for (const ExportedFile& file : report.files) {
+      json["files"].push_back({{"path", (options_.folder / file.name).native()},
+                               {"records", file.records},
+                               {"compression", kCompressionNames[file.compression]},
+                               {"split", orNull(file.split)}});
+    }
+    for (const fs::path& name : report.sidecars) json["sidecars"].push_back((options_.folder / name).native());
+    for (const MergedClass& each : report.mergedClasses) {
+      json["merged_classes"].push_back(
+          {{"label_map", each.labelMap.native()}, {"label", each.name}, {"from", each.from}, {"to", each.to}});
+    }
+    for (const Notice& notice : report.skipped) json["skipped"].push_back(noticeToJson(notice));
+    return json;
+  }
+
+  void print(Console& console, const ExportReport& report) const {
+    std::vector<std::vector<std::string>> rows;
+    for (const MergedClass& each : report.mergedClasses)
+      rows.push_back({printable(each.name), fmt::format("{} → {}", each.from, each.to), displayPath(each.labelMap)});
+    if (!rows.empty()) console.print("Merged the label maps; these ids changed:");
+    console.printTable(rows, "lrl");
+    console.print(fmt::format("{} {}{}: {} changed, {} dropped", options_.dryRun ? "Would write" : "Wrote",
+                              countOf(report.records, "record"), folder_.empty() ? "" : " to " + displayPath(folder_),
+                              formatCount(report.changed), formatCount(report.dropped)));
+    rows.clear();
+    for (const ExportedFile& file : report.files)
+      rows.push_back({displayPath(file.name), countOf(file.records, "record")});
+    for (const fs::path& name : report.sidecars) rows.push_back({displayPath(name)});
+    console.printTable(rows, "lr");
+  }
+
+  DatasetArguments arguments_;
+  std::string folder_;
+  std::optional<std::string> splits_;
+  std::vector<StepArgument> steps_;
+  ExportOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> addExport(CLI::App& rlens) {
+  return std::make_unique<ExportCommand>(*rlens.add_subcommand("export", "Write the dataset with edits applied"));
+}
+
+}  // namespace rl::cli

@@ -1,0 +1,111 @@
+#include "app/cli/dataset_arguments.h"
+#include "core/dataset/feature_survey.h"
+
+namespace rl::cli {
+namespace {
+
+class InfoCommand final : public Command {
+ public:
+  explicit InfoCommand(CLI::App& app) : Command(app), arguments_(app, DatasetArguments::Where::NotTaken) {}
+
+  Result<ExitStatus> run(Console& console) override {
+    RL_ASSIGN(const OpenedDataset opened, arguments_.open(console));
+    RL_ASSIGN(const std::vector<FeatureUse> features, surveyFeatures(opened.source(), console.job()));
+    wantsJson() ? console.printJson(toJson(opened.source(), features)) : print(console, opened.source(), features);
+    return console.status();
+  }
+
+ private:
+  static std::uint32_t recordsIn(const Dataset& dataset, std::size_t shard) {
+    const RecordSet::Run records = dataset.index.recordsOfShard(shard);
+    return records.end - records.first;
+  }
+
+  static Json toJson(const RecordSource& source, const std::vector<FeatureUse>& features) {
+    const Dataset& dataset = source.dataset();
+    Json json = {{"records", dataset.index.size()},
+                 {"files", Json::array()},
+                 {"payload", kPayloadKindNames[dataset.payloadKind]}};
+    for (std::size_t i = 0; i < dataset.shards.size(); ++i) {
+      const Shard& shard = dataset.shards[i];
+      const RecordLabelMaps maps = source.schema()->labelMaps.forShard(i);
+      const LabelMap* map = maps.objects ? maps.objects : maps.image;
+      json["files"].push_back({{"path", shard.path.native()},
+                               {"records", recordsIn(dataset, i)},
+                               {"compression", kCompressionNames[shard.source->compression()]},
+                               {"split", orNull(shard.split)},
+                               {"bytes", shard.source->file().bytes().size()},
+                               {"label_map", map ? Json(map->file().path.native()) : Json()}});
+    }
+    const Layout& layout = source.layout();
+    json["layout"] = {
+        {"name", layout.name}, {"image", orNull(layout[Role::Image])}, {"definition", layoutToJson(layout)}};
+    json["features"] = Json::array();
+    for (const FeatureUse& use : features) {
+      json["features"].push_back(
+          {{"key", bytesToJson(use.feature.key, true)},
+           {"type", use.feature.kind == FeatureKind::None ? Json() : Json(kFeatureKindNames[use.feature.kind])},
+           {"sequence", use.feature.inLists},
+           {"records", use.records},
+           {"min_values", use.fewestValues},
+           {"max_values", use.mostValues}});
+    }
+    json["findings"] = Json::array();
+    for (const Notice& notice : dataset.notices()) json["findings"].push_back(noticeToJson(notice));
+    return json;
+  }
+
+  static std::string roleOf(const Layout& layout, const std::string& key) {
+    if (std::ranges::count(layout.boxKeys, key) > 0) return "boxes";
+    const auto role = std::ranges::find(layout.keys.rbegin(), layout.keys.rend(), key);
+    if (role != layout.keys.rend() && !key.empty())
+      return std::string(kRoleNames.names[static_cast<std::size_t>(layout.keys.rend() - role - 1)]);
+    return layout.isPerObject(key) ? "per object" : "";
+  }
+
+  static void print(Console& console, const RecordSource& source, const std::vector<FeatureUse>& features) {
+    const Dataset& dataset = source.dataset();
+    const Layout& layout = source.layout();
+    console.print(
+        fmt::format("{} in {}", countOf(dataset.index.size(), "record"), countOf(dataset.shards.size(), "file")));
+    std::vector<std::vector<std::string>> rows;
+    for (std::size_t i = 0; i < dataset.shards.size(); ++i) {
+      const Shard& shard = dataset.shards[i];
+      const Compression compression = shard.source->compression();
+      rows.push_back({displayPath(shard.name), formatCount(recordsIn(dataset, i)),
+                      formatBytes(shard.source->file().bytes().size()), printable(shard.split),
+                      compression == Compression::None ? "" : std::string(kCompressionNames[compression])});
+    }
+    console.printTable(rows, "lrrll");
+
+    console.print(
+        fmt::format("\nPayload: {}\nLayout: {}", kPayloadKindNames[dataset.payloadKind], printable(layout.name)));
+    if (layout.hasBoxes())
+      console.print(fmt::format("Boxes: {}, in {}", describe(layout.boxOrder), kBoxUnitNames[layout.boxUnits]));
+    for (const LabelMapPtr& map : source.schema()->labelMaps.maps) {
+      console.print(fmt::format("Label map: {} ({})", displayPath(map->file().path),
+                                countOf(map->classes().size(), "class", "classes")));
+    }
+    if (features.empty()) return;
+    rows = {{"feature", "type", "values", "records", "role"}};
+    for (const FeatureUse& use : features) {
+      const std::string range = formatCount(use.fewestValues) +
+                                (use.fewestValues == use.mostValues ? "" : " to " + formatCount(use.mostValues));
+      rows.push_back({printable(use.feature.key), std::string(kFeatureKindNames[use.feature.kind]),
+                      range + (use.feature.inLists ? " steps" : ""), formatCount(use.records),
+                      roleOf(layout, use.feature.key)});
+    }
+    console.print("");
+    console.printTable(rows, "llrrl");
+  }
+
+  DatasetArguments arguments_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> addInfo(CLI::App& rlens) {
+  return std::make_unique<InfoCommand>(*rlens.add_subcommand("info", "List the files, the layout and the features"));
+}
+
+}  // namespace rl::cli

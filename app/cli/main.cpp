@@ -1,0 +1,77 @@
+#include <csignal>
+
+#include <QGuiApplication>
+
+#include "app/cli/command.h"
+
+namespace rl::cli {
+namespace {
+
+std::atomic<Job*> runningJob = nullptr;
+
+/// The first interrupt lets the job clean up after itself; a second one ends the program at once.
+void stopOnInterrupt(Job& job) {
+  runningJob = &job;
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    const auto previous = std::signal(signal, [](int received) {
+      if (Job* running = runningJob) running->requestStop();
+      std::signal(received, SIG_DFL);
+    });
+    if (previous == SIG_IGN) std::signal(signal, SIG_IGN);  // as under nohup
+  }
+  std::signal(SIGXFSZ, SIG_IGN);  // so that a write past the size limit fails like any other
+}
+
+ExitStatus runCommand(Command& command, char* program) {
+  // Qt finds its image plugins through the application object, and cannot draw text without the GUI one.
+  int argumentCount = 1;
+  qputenv("QT_QPA_PLATFORM", "offscreen");
+  qputenv("QT_QPA_PLATFORMTHEME", "");
+  qInstallMessageHandler([](QtMsgType type, const QMessageLogContext&, const QString& message) {
+    if (type == QtFatalMsg) fmt::print(stderr, "rlens: error: {}\n", message.toStdString());
+  });
+  const auto application = command.drawsText() ? std::make_unique<QGuiApplication>(argumentCount, &program)
+                                               : std::make_unique<QCoreApplication>(argumentCount, &program);
+  Job job(command.threads());
+  stopOnInterrupt(job);
+  Console console(job);
+  Result<ExitStatus> outcome;
+  try {
+    outcome = command.run(console);
+  } catch (const std::bad_alloc&) {
+    outcome = fail("out of memory");
+  }
+  runningJob = nullptr;
+  if (const Result<> flushed = console.finish(); outcome && !flushed) outcome = Failure(flushed.error());
+  if (!outcome) console.report(Severity::Error, outcome.error().cancelled ? "interrupted" : outcome.error().message);
+  return outcome.value_or(ExitStatus::Failed);
+}
+
+}  // namespace
+
+Command::Command(CLI::App& app) : app_(app) {
+  app.add_flag("--json", json_, "Print the result as JSON");
+  addNumber(app, "--threads", threads_, 0, 1024, "Threads to use (default: one per core)");
+}
+
+}  // namespace rl::cli
+
+int main(int argc, char** argv) {
+  using namespace rl::cli;
+  CLI::App app("Inspect, check, edit and export TFRecord datasets.", "rlens");
+  app.set_version_flag("--version", "rlens " RECORDLENS_VERSION);
+  app.footer("Exit status: 0 done; 1 done, and found an error, damage or a difference; 2 could not do it.");
+  app.require_subcommand(0, 1);
+  const std::array commands{addInfo(app),   addVerify(app), addShow(app), addStats(app),
+                            addRender(app), addExport(app), addDiff(app), addDemo(app)};
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return static_cast<int>(app.exit(error) == 0 ? ExitStatus::Done : ExitStatus::Failed);
+  }
+  for (const auto& command : commands) {
+    if (command->chosen()) return static_cast<int>(runCommand(*command, argv[0]));
+  }
+  std::fputs(app.help().c_str(), stderr);
+  return static_cast<int>(ExitStatus::Failed);
+}

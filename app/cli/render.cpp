@@ -1,0 +1,58 @@
+#include "core/exchange/render.h"
+
+#include "app/cli/dataset_arguments.h"
+#include "core/dataset/statistics.h"
+
+namespace rl::cli {
+namespace {
+
+class RenderCommand final : public Command {
+ public:
+  explicit RenderCommand(CLI::App& app) : Command(app), arguments_(app, DatasetArguments::Where::Taken) {
+    app.add_option("-o,--output", folder_, "A folder that is absent or empty")->type_name("DIR")->required();
+    addNumber(app, "--size", options_.size, 1, kLargestRenderSize, "The longer side of each picture")->type_name("PX");
+    addNumber(app, "--limit", limit_, 0, kAnyCount, "At most this many records");
+    app.add_flag("--sheet", options_.sheets, "Contact sheets of 30 records instead of a file for each");
+    app.add_flag("--force", options_.force, "Replace a folder that holds only earlier output");
+  }
+
+  bool drawsText() const override { return true; }
+
+  Result<ExitStatus> run(Console& console) override {
+    RL_ASSIGN(OpenedDataset opened, arguments_.open(console));
+    RL_TRY(opened.requireCatalog(console.job()));
+    computeStatistics(*opened.catalog).addColoursTo(options_.colours);
+    opened.history.addColoursTo(options_.colours);
+    for (RecordId id; id.value < opened.dataset().index.size() && options_.records.size() != limit_; ++id) {
+      if (opened.selects(id) && !opened.catalog->row(id).dropped) options_.records.push_back(id);
+    }
+    options_.folder = folder_;
+    RL_ASSIGN(const RenderReport report, renderRecords(opened.source(), options_, console.job()));
+    for (const std::string& problem : report.problems) console.report(Severity::Error, problem);
+    if (wantsJson()) {
+      Json files = Json::array();
+      for (const fs::path& name : report.files) files.push_back((options_.folder / name).native());
+      console.printJson(
+          {{"records", options_.records.size()}, {"files", std::move(files)}, {"problems", report.problems}});
+    } else {
+      console.print(fmt::format("Drew {} into {} in {}", countOf(options_.records.size(), "record"),
+                                countOf(report.files.size(), "file"), displayPath(folder_)));
+    }
+    return console.status();
+  }
+
+ private:
+  DatasetArguments arguments_;
+  std::string folder_;
+  std::optional<std::size_t> limit_;
+  RenderOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> addRender(CLI::App& rlens) {
+  return std::make_unique<RenderCommand>(
+      *rlens.add_subcommand("render", "Draw records with their boxes into JPEG files"));
+}
+
+}  // namespace rl::cli

@@ -1,0 +1,98 @@
+#include "app/cli/dataset_arguments.h"
+#include "core/example/value_text.h"
+
+namespace rl::cli {
+namespace {
+
+class ShowCommand final : public Command {
+ public:
+  explicit ShowCommand(CLI::App& app) : Command(app), arguments_(app, DatasetArguments::Where::Taken) {
+    addNumber(app, "--record", record_, 0, kAnyCount, "Only this record; with --limit, start at it");
+    addNumber(app, "--limit", limit_, 0, kAnyCount, "At most this many records");
+    app.add_flag("--base64", base64_, "Include bytes that are not text");
+  }
+
+  Result<ExitStatus> run(Console& console) override {
+    RL_ASSIGN(const OpenedDataset opened, arguments_.open(console));
+    const Dataset& dataset = opened.dataset();
+    if (record_ && *record_ >= dataset.index.size()) {
+      return fail("there is no record {}: the dataset has {}, numbered from 0", *record_,
+                  countOf(dataset.index.size(), "record"));
+    }
+    const RecordId end(record_ && !limit_ ? *record_ + 1 : dataset.index.size());
+    const auto reader = opened.source().reader();
+    std::uint64_t shown = 0;
+    for (RecordId id(record_.value_or(0)); id < end && shown != limit_; ++id) {
+      if (console.job().stopRequested()) return cancelled();
+      if (!opened.selects(id)) continue;
+      const Record& record = reader->read(id, Payloads::Check);
+      const Json json = toJson(opened.source(), record);
+      const MappedFile& file = dataset.shards[record.place.shard].source->file();
+      if (file.faulted() || !record.damage.empty()) RL_TRY(file.checkUnchanged());
+      if (record.dropped) continue;
+      if (record.damage.empty()) {
+        console.printJson(json, -1);
+        ++shown;
+      } else {
+        console.report(Severity::Error, fmt::format("{}: {}", dataset.describe(id), record.damage));
+      }
+    }
+    return console.status();
+  }
+
+ private:
+  Json textOrNull(std::string_view bytes) const { return bytes.empty() ? Json() : bytesToJson(bytes, base64_); }
+  Json classToJson(const ClassRef& label) const {
+    return {{"id", orNull(label.id)}, {"label", textOrNull(label.name)}};
+  }
+
+  Json toJson(const RecordSource& source, const Record& record) {
+    const Shard& shard = source.dataset().shards[record.place.shard];
+    const Example& example = record.example;
+    const bool opaque = example.kind() == PayloadKind::Other;
+    const Annotations& found =
+        annotations_.read(example, source.layout(), source.schema()->labelMaps.forShard(record.place.shard));
+    Json json = {{"record", record.id.value},
+                 {"file", shard.path.native()},
+                 {"offset", record.place.offset.value},
+                 {"split", orNull(shard.split)},
+                 {"filename", textOrNull(found.filename)},
+                 {"objects", Json::array()},
+                 {"labels", Json::array()},
+                 {"features", Json::object()},
+                 {"feature_lists", nullptr},
+                 {"data", opaque ? bytesToJson(record.frame.payload(), base64_) : Json()}};
+    for (const Object& object : found.objects) {
+      Json& entry = json["objects"].emplace_back(classToJson(object.label));
+      entry["box"] = {floatToJson(object.box.xmin), floatToJson(object.box.ymin), floatToJson(object.box.xmax),
+                      floatToJson(object.box.ymax)};
+      entry["frame"] = source.layout().frames ? Json(object.step) : Json();
+    }
+    for (const ClassRef& label : found.labels) json["labels"].push_back(classToJson(label));
+    if (opaque) return json;
+    const auto nameOf = [](std::string_view key) {
+      return isUtf8(key) ? std::string(key) : printable(key, std::string::npos);
+    };
+    for (const auto& [key, feature] : example.features())
+      json["features"][nameOf(key)] = valuesToJson(feature, base64_);
+    for (const auto& [key, steps] : example.lists()) {
+      Json& list = json["feature_lists"][nameOf(key)] = Json::array();
+      for (const FeatureView& step : steps) list.push_back(valuesToJson(step, base64_));
+    }
+    return json;
+  }
+
+  DatasetArguments arguments_;
+  std::optional<std::uint64_t> record_;
+  std::optional<std::uint64_t> limit_;
+  bool base64_ = false;
+  AnnotationReader annotations_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> addShow(CLI::App& rlens) {
+  return std::make_unique<ShowCommand>(*rlens.add_subcommand("show", "Print one JSON line for each good record"));
+}
+
+}  // namespace rl::cli

@@ -1,0 +1,103 @@
+#include "app/cli/dataset_arguments.h"
+#include "core/dataset/statistics.h"
+
+namespace rl::cli {
+namespace {
+
+class StatsCommand final : public Command {
+ public:
+  explicit StatsCommand(CLI::App& app) : Command(app), arguments_(app, DatasetArguments::Where::Taken) {}
+
+  Result<ExitStatus> run(Console& console) override {
+    RL_ASSIGN(OpenedDataset opened, arguments_.open(console));
+    RL_TRY(opened.requireCatalog(console.job()));
+    const Statistics statistics = computeStatistics(*opened.catalog, opened.selection());
+    wantsJson() ? console.printJson(toJson(statistics)) : print(console, statistics);
+    return console.status();
+  }
+
+ private:
+  static Json toJson(const std::vector<ClassCount>& classes) {
+    Json json = Json::array();
+    for (const ClassCount& each : classes) {
+      json.push_back({{"id", orNull(each.id)},
+                      {"label", each.name.empty() ? Json() : bytesToJson(each.name, true)},
+                      {"boxes", each.boxes},
+                      {"image_labels", each.imageLabels},
+                      {"records", each.records}});
+    }
+    return json;
+  }
+
+  static Json toJson(const Statistics& statistics) {
+    Json json = {{"records", statistics.records},
+                 {"boxes", statistics.boxes},
+                 {"classes", toJson(statistics.classes)},
+                 {"unused_classes", toJson(statistics.unusedClasses)},
+                 {"splits", Json::array()},
+                 {"boxes_per_record", Json::array()},
+                 {"image_sizes", Json::array()}};
+    for (const auto& [split, records] : statistics.recordsBySplit)
+      json["splits"].push_back({{"split", orNull(split)}, {"records", records}});
+    for (const auto& [boxes, records] : statistics.recordsByBoxCount)
+      json["boxes_per_record"].push_back({{"boxes", boxes}, {"records", records}});
+    for (const auto& [size, records] : statistics.recordsBySize) {
+      json["image_sizes"].push_back({{"width", size.first}, {"height", size.second}, {"records", records}});
+    }
+    return json;
+  }
+
+  static std::string describeSpread(const std::map<std::size_t, std::uint64_t>& recordsByValue) {
+    std::uint64_t total = 0;
+    for (const auto& [value, records] : recordsByValue) total += records;
+    auto median = recordsByValue.begin();
+    for (std::uint64_t below = median->second; below * 2 < total; below += median->second) ++median;
+    return fmt::format("{} to {}, median {}", formatCount(recordsByValue.begin()->first),
+                       formatCount(recordsByValue.rbegin()->first), formatCount(median->first));
+  }
+
+  static void print(Console& console, const Statistics& statistics) {
+    constexpr std::uint64_t kBarWidth = 24;
+    console.print(fmt::format("{}, {}, {}", countOf(statistics.records, "record"),
+                              countOf(statistics.boxes, "box", "boxes"),
+                              countOf(statistics.classes.size(), "class", "classes")));
+    std::vector<std::vector<std::string>> rows;
+    for (const auto& [split, records] : statistics.recordsBySplit) {
+      if (!split.empty()) rows.push_back({printable(split), countOf(records, "record")});
+    }
+    if (statistics.boxes > 0) rows.push_back({"boxes in a record", describeSpread(statistics.recordsByBoxCount)});
+    std::map<std::size_t, std::uint64_t> widths;
+    std::map<std::size_t, std::uint64_t> heights;
+    for (const auto& [size, records] : statistics.recordsBySize) {
+      widths[size.first] += records;
+      heights[size.second] += records;
+    }
+    if (!widths.empty())
+      rows.insert(rows.end(), {{"image width", describeSpread(widths)}, {"image height", describeSpread(heights)}});
+    console.printTable(rows, "ll");
+    if (statistics.classes.empty()) return;
+
+    rows = {{"id", "class", "boxes", "records"}};
+    for (const ClassCount& each : statistics.classes) {
+      std::string bar;
+      for (std::uint64_t i = 0; i * statistics.classes.front().uses() < each.uses() * kBarWidth; ++i) bar += "▪";
+      rows.push_back({each.id ? std::to_string(*each.id) : "", printable(each.name), formatCount(each.boxes),
+                      formatCount(each.records), bar});
+    }
+    console.print("");
+    console.printTable(rows, "rlrrl");
+    if (!statistics.unusedClasses.empty())
+      console.print(fmt::format("  and {} that only the label map has", formatCount(statistics.unusedClasses.size())));
+  }
+
+  DatasetArguments arguments_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> addStats(CLI::App& rlens) {
+  return std::make_unique<StatsCommand>(
+      *rlens.add_subcommand("stats", "Count records, boxes and classes, without reading images"));
+}
+
+}  // namespace rl::cli

@@ -1,0 +1,43 @@
+#include "app/cli/dataset_arguments.h"
+
+namespace rl::cli {
+namespace {
+
+class VerifyCommand final : public Command {
+ public:
+  explicit VerifyCommand(CLI::App& app) : Command(app), arguments_(app, DatasetArguments::Where::NotTaken) {}
+
+  Result<ExitStatus> run(Console& console) override {
+    RL_ASSIGN(const OpenedDataset opened, arguments_.load(console, Payloads::Check));
+    std::vector<Notice> findings;
+    std::uint64_t good = opened.dataset().index.size();
+    for (const Notice& notice : opened.dataset().fileNotices) {
+      notice.severity() == Severity::Error ? findings.push_back(notice)
+                                           : console.report(notice.severity(), notice.message);
+      good -= notice.record ? 1 : 0;
+    }
+    if (wantsJson()) {
+      Json json = {{"records", good}, {"findings", Json::array()}};
+      for (const Notice& finding : findings) json["findings"].push_back(noticeToJson(finding));
+      console.printJson(json);
+    } else {
+      for (const Notice& finding : findings)
+        console.print(fmt::format("{}: {}", kNoticeNames[finding.kind], finding.message));
+      console.print(fmt::format("{} in {}; {}", countOf(good, "good record"),
+                                countOf(opened.dataset().shards.size(), "file"),
+                                findings.empty() ? "every checksum holds" : countOf(findings.size(), "error")));
+    }
+    return findings.empty() ? ExitStatus::Done : ExitStatus::FoundProblems;
+  }
+
+ private:
+  DatasetArguments arguments_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> addVerify(CLI::App& rlens) {
+  return std::make_unique<VerifyCommand>(*rlens.add_subcommand("verify", "Check every checksum"));
+}
+
+}  // namespace rl::cli

@@ -1,0 +1,47 @@
+#include <csignal>
+
+#include <QApplication>
+#include <QCommandLineParser>
+#include <QStandardPaths>
+
+#include "ui/dialogs/form_dialog.h"
+#include "ui/window/main_window.h"
+
+namespace {
+
+bool hasDisplay() {
+  return !qEnvironmentVariableIsEmpty("DISPLAY") || !qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") ||
+         !qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM");
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const bool display = hasDisplay();
+  const auto application =
+      display ? std::make_unique<QApplication>(argc, argv) : std::make_unique<QCoreApplication>(argc, argv);
+  QCoreApplication::setApplicationName("recordlens");
+  QCoreApplication::setApplicationVersion(RECORDLENS_VERSION);
+  QCommandLineParser arguments;
+  arguments.setApplicationDescription("Browse and edit TFRecord datasets.");
+  arguments.addHelpOption();
+  arguments.addVersionOption();
+  arguments.addOption({"demo", "Open the demo dataset."});
+  arguments.addPositionalArgument("DATASET", "Files, folders, globs or name@N; or one workspace file.", "[DATASET...]");
+  arguments.process(*application);
+  if (!display) {
+    const QStringList inputs = arguments.positionalArguments();
+    fmt::print(stderr, "recordlens: there is no display. Without one, use: rlens info {}\n",
+               inputs.isEmpty() ? "DATASET" : inputs.join(' ').toStdString());
+    return 2;
+  }
+
+  std::signal(SIGXFSZ, SIG_IGN);  // so that a write past the size limit fails like any other
+  const rl::fs::path data = rl::ui::pathFrom(QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation));
+  QCoreApplication::setOrganizationName("recordlens");
+  rl::ui::Theme theme;
+  rl::ui::MainWindow window(theme, data / "recordlens" / "journals");
+  arguments.isSet("demo") ? window.files().openDemo() : window.files().open(arguments.positionalArguments());
+  window.show();
+  return QCoreApplication::exec();
+}

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/result.h"
+
+namespace rl {
+
+bool isUtf8(std::string_view bytes);
+
+/// UTF-8 with no control characters but tabs and line ends.
+bool isPlainText(std::string_view bytes);
+
+/// Any bytes as one line that is safe on a terminal or in a label: control characters and invalid UTF-8 become `\xNN`.
+std::string printable(std::string_view bytes, std::size_t maxBytes = 200);
+
+/// The content of a text file as UTF-8 with `\n` line ends. A byte-order mark chooses the encoding.
+Result<std::string> decodeText(std::string_view bytes);
+
+std::string lowerAscii(std::string_view text);
+std::string_view trimmed(std::string_view text);
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string join(std::span<const std::string> parts, std::string_view separator);
+
+/// The lower-case words of a key or name: "image/rawData_x1" gives image, raw, data, x1.
+std::vector<std::string> wordsOf(std::string_view name);
+
+/// The whole of `text` as a number.
+std::optional<std::int64_t> parseInt(std::string_view text);
+std::optional<double> parseDouble(std::string_view text);
+
+/// The candidate within a few typing slips of `word`, if there is one.
+std::optional<std::string> nearest(std::string_view word, std::span<const std::string> candidates);
+
+/// "; did you mean …?" for the nearest candidate, or nothing.
+std::string suggestion(std::string_view word, std::span<const std::string> candidates);
+
+/// "12,345"
+std::string formatCount(std::uint64_t count);
+/// "1 record", "12,345 records"
+std::string countOf(std::uint64_t count, std::string_view singular, std::string_view plural = {});
+/// "163 KB", in powers of 1,000.
+std::string formatBytes(std::uint64_t bytes);
+
+}  // namespace rl

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/dataset/catalog_chunk.h"
+
+namespace rl {
+
+/// One CatalogChunk for each chunk of the index. Immutable; an update shares the chunks that it does not replace.
+struct Catalog {
+  std::shared_ptr<const RecordSource> source;
+  std::vector<std::shared_ptr<const CatalogChunk>> chunks;
+
+  const Dataset& dataset() const { return source->dataset(); }
+  const CatalogChunk& chunkOf(RecordId id) const { return *chunks[dataset().index.chunkOf(id)]; }
+  const CatalogChunk::Row& row(RecordId id) const {
+    const CatalogChunk& chunk = chunkOf(id);
+    return chunk.rows[id - chunk.first];
+  }
+};
+using CatalogPtr = std::shared_ptr<const Catalog>;
+
+/// Scans the records without touching their images or checking their payloads. Given an `earlier` catalog of the same
+/// dataset, it reads only the chunks whose records have since been edited.
+Result<CatalogPtr> buildCatalog(std::shared_ptr<const RecordSource> source, const Catalog* earlier, Job& job);
+
+}  // namespace rl

@@ -1,0 +1,48 @@
+#include "core/dataset/catalog_chunk.h"
+
+namespace rl {
+
+void CatalogChunkBuilder::begin(RecordId first, std::size_t shard) {
+  chunk_.first = first;
+  chunk_.shard = shard;
+  chunk_.rows.clear();
+  chunk_.ends.resize(1);
+  chunk_.filenames.clear();
+  chunk_.boxes.clear();
+  chunk_.boxClasses.clear();
+  chunk_.labelClasses.clear();
+  chunk_.classes.clear();
+  classesByHash_.clear();
+}
+
+void CatalogChunkBuilder::add(const Record& record, const Schema& schema) {
+  const Annotations& found =
+      annotations_.read(record.example, schema.layout, schema.labelMaps.forShard(record.place.shard));
+  const auto side = [](double pixels) { return pixels > 0 ? static_cast<std::uint32_t>(std::min(pixels, 4e9)) : 0; };
+  const std::size_t payloadBytes = record.frame.bytes.empty() ? 0 : record.frame.payload().size();
+  chunk_.rows.push_back({side(found.size.width()), side(found.size.height()), static_cast<std::uint32_t>(payloadBytes),
+                         record.edited(), record.dropped});
+  chunk_.filenames += found.filename;
+  for (const Object& object : found.objects) {
+    chunk_.boxes.push_back(object.box);
+    chunk_.boxClasses.push_back(indexOf(object.label));
+  }
+  for (const ClassRef& label : found.labels) chunk_.labelClasses.push_back(indexOf(label));
+  chunk_.ends.push_back({chunk_.filenames.size(), static_cast<std::uint32_t>(chunk_.boxes.size()),
+                         static_cast<std::uint32_t>(chunk_.labelClasses.size())});
+}
+
+std::uint32_t CatalogChunkBuilder::indexOf(const ClassRef& label) {
+  // An id nearly always settles the name, and is far cheaper to hash.
+  const std::size_t hash = label.id ? static_cast<std::size_t>(*label.id) : std::hash<std::string_view>()(label.name);
+  for (auto known = classesByHash_.find(hash); known != classesByHash_.end() && known->first == hash; ++known) {
+    const ClassVariant& variant = chunk_.classes[known->second];
+    if (variant.id == label.id && variant.name == label.name) return known->second;
+  }
+  const auto index = static_cast<std::uint32_t>(chunk_.classes.size());
+  chunk_.classes.push_back({label.id, std::string(label.name)});
+  classesByHash_.emplace(hash, index);
+  return index;
+}
+
+}  // namespace rl

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "core/dataset/record_source.h"
+#include "core/layout/annotations.h"
+
+namespace rl {
+
+/// A pair of id and name that occurs in the data.
+struct ClassVariant {
+  std::optional<std::int64_t> id;
+  std::string name;
+
+  std::string title() const { return classTitle(id, name); }
+};
+
+/// What filters and statistics need of some consecutive records, as flat columns with no heap object per record.
+struct CatalogChunk {
+  struct Row {
+    std::uint32_t width = 0;
+    std::uint32_t height = 0;
+    std::uint32_t payloadBytes = 0;
+    bool edited = false;
+    bool dropped = false;
+  };
+  /// Where a row's share of each variable-length column ends.
+  struct Ends {
+    std::uint64_t filename = 0;
+    std::uint32_t objects = 0;
+    std::uint32_t labels = 0;
+  };
+
+  RecordId first;
+  std::size_t shard = 0;
+  std::uint64_t revision = 0;
+  std::vector<Row> rows;
+  std::vector<Ends> ends = {{}};  ///< starts with a row of zeros
+  std::string filenames;
+  std::vector<Box> boxes;
+  std::vector<std::uint32_t> boxClasses;    ///< indices into `classes`
+  std::vector<std::uint32_t> labelClasses;  ///< of image-level labels
+  std::vector<ClassVariant> classes;
+
+  std::string_view filename(std::size_t row) const {
+    return std::string_view(filenames).substr(ends[row].filename, ends[row + 1].filename - ends[row].filename);
+  }
+  std::span<const std::uint32_t> classesOfObjects(std::size_t row) const {
+    return std::span(boxClasses).subspan(ends[row].objects, ends[row + 1].objects - ends[row].objects);
+  }
+  std::span<const std::uint32_t> classesOfImage(std::size_t row) const {
+    return std::span(labelClasses).subspan(ends[row].labels, ends[row + 1].labels - ends[row].labels);
+  }
+};
+
+/// Fills chunks row by row. Reuse one on a thread.
+class CatalogChunkBuilder {
+ public:
+  void begin(RecordId first, std::size_t shard);
+  void add(const Record& record, const Schema& schema);
+
+  const CatalogChunk& chunk() const { return chunk_; }
+
+ private:
+  std::uint32_t indexOf(const ClassRef& label);
+
+  CatalogChunk chunk_;
+  AnnotationReader annotations_;
+  std::unordered_multimap<std::size_t, std::uint32_t> classesByHash_;
+};
+
+}  // namespace rl

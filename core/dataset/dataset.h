@@ -1,0 +1,94 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/dataset/notice.h"
+#include "core/dataset/record_index.h"
+#include "core/example/example.h"
+#include "core/io/byte_source.h"
+#include "core/layout/image_folder.h"
+#include "core/layout/label_map.h"
+#include "core/layout/layout.h"
+#include "core/layout/tfds.h"
+
+namespace rl {
+
+/// What the user may say about a dataset. Everything but the inputs is otherwise worked out.
+struct OpenOptions {
+  std::vector<std::string> inputs;  ///< files, folders, globs or name@N
+  fs::path labelMap;
+  std::string layout;  ///< a known name, or a file
+  fs::path imageFolder;
+  std::optional<Compression> compression;
+  std::vector<std::int64_t> byteOffsets;  ///< one for all files, or one for each in the order given
+  std::int64_t bufferSize = -1;           ///< as in TensorFlow: -1 for the default, 0 for none
+};
+
+struct Shard {
+  fs::path path;
+  fs::path name;  ///< below the dataset's root
+  std::string split;
+  std::shared_ptr<const ByteSource> source;
+  ByteOffset start;
+  fs::path inputFolder;
+  std::optional<std::size_t> tfds;  ///< an index into Dataset::tfds
+};
+
+/// What the records mean.
+struct Schema {
+  Layout layout;
+  LabelMaps labelMaps;
+};
+using SchemaPtr = std::shared_ptr<const Schema>;
+
+struct FeatureKey {
+  std::string key;
+  FeatureKind kind = FeatureKind::None;
+  bool inLists = false;
+
+  bool operator==(const FeatureKey&) const = default;
+};
+
+/// The source files as they were opened. Shared as an immutable snapshot, so any thread may read it.
+struct Dataset {
+  OpenOptions options;
+  fs::path root;                       ///< the shards' common folder, resolved
+  std::vector<fs::path> inputFolders;  ///< the folders among the inputs
+  std::vector<Shard> shards;           ///< in bytewise order of their paths
+  std::vector<TfdsMetadata> tfds;
+  std::vector<fs::path> unopenedSiblings;
+
+  RecordIndex index;
+  bool indexComplete = false;
+
+  SchemaPtr schema;
+  PayloadKind payloadKind = PayloadKind::Example;
+  std::vector<FeatureKey> sampledKeys;
+
+  std::vector<Notice> fileNotices;
+  std::vector<Notice> schemaNotices;
+
+  /// Both kinds, the gravest first.
+  std::vector<Notice> notices() const;
+  /// Fails if any source was cut, changed, replaced or removed since it was opened.
+  Result<> checkUnchanged() const;
+  /// Fails if writing to `path` would overwrite a shard or a label map.
+  Result<> checkNotSource(const fs::path& path) const;
+  /// Fails if `folder` holds a source, or lies in a folder that was opened, where its files would join the dataset.
+  Result<> checkOutside(const fs::path& folder) const;
+  /// A sidecar's path below the root; just its name, if it lies elsewhere.
+  fs::path sidecarName(const fs::path& path) const;
+  /// Whether any sampled record has this feature.
+  bool hasKey(std::string_view key) const;
+  ImageFolder imageFolder(std::size_t shard) const;
+  /// "file, record 12 at byte 3456"
+  std::string describe(RecordId id) const;
+  /// Equal for datasets of the same records in files of the same names, wherever they are.
+  std::string fingerprint() const;
+};
+using DatasetPtr = std::shared_ptr<const Dataset>;
+
+}  // namespace rl

@@ -1,0 +1,77 @@
+#include "core/dataset/record_source.h"
+
+namespace rl {
+
+Record& RecordReader::read(RecordId id, Payloads payloads) {
+  const RecordIndex& index = dataset_.index;
+  if (const auto run = index.recordsOfChunk(chunk_); id < run.first || id >= run.end) chunk_ = index.chunkOf(id);
+  const IndexChunk& chunk = index.chunk(chunk_);
+  const std::size_t row = id - index.recordsOfChunk(chunk_).first;
+  record_.id = id;
+  record_.place = {chunk.shard, chunk.offsets[row], chunk.checksums[row]};
+  record_.dropped = false;
+  record_.refusal.clear();
+  record_.damage.clear();
+  record_.frame = {};
+  if (const auto frame = readStored(payloads)) {
+    record_.frame = *frame;
+  } else {
+    record_.damage = frame.error().message;
+  }
+  record_.example.parse(record_.damage.empty() ? record_.frame.payload() : std::string_view());
+  applyEdits(record_);
+  return record_;
+}
+
+Result<Frame> RecordReader::readStored(Payloads payloads) {
+  const ByteSource& source = *dataset_.shards[record_.place.shard].source;
+  if (!bytes_ || shard_ != record_.place.shard) {
+    shard_ = record_.place.shard;
+    bytes_ = source.reader();
+  }
+  Result<Frame> frame = readFrame(*bytes_, record_.place.offset);
+  if (frame && frame->storedChecksum() != record_.place.checksum)
+    frame = fail("it is no longer the record that was here");
+  if (frame && payloads == Payloads::Check && !frame->checksumHolds()) frame = fail("the payload fails its checksum");
+  if (!frame && !source.file().checkUnchanged()) return fail("the file changed while it was open");
+  return frame;
+}
+
+RecordContext RecordSource::contextOf(const Record& record) const {
+  const std::size_t shard = record.place.shard;
+  return {record.example, layout(), schema()->labelMaps.forShard(shard), dataset_->imageFolder(shard)};
+}
+
+Result<> forEachChunk(const RecordSource& source, Job& job, std::string stage,
+                      const std::function<bool(std::size_t)>& wanted,
+                      const std::function<Result<>(RecordReader&, std::size_t)>& visit) {
+  constexpr std::uint64_t kTaskBytes = 16 << 20;
+  const RecordIndex& index = source.dataset().index;
+  std::vector<std::vector<std::size_t>> tasks;
+  std::uint64_t total = 0;
+  std::uint64_t inTask = kTaskBytes;
+  for (std::size_t chunk = 0; chunk < index.chunkCount(); ++chunk) {
+    if (wanted && !wanted(chunk)) continue;
+    if (inTask >= kTaskBytes) {
+      tasks.emplace_back();
+      inTask = 0;
+    }
+    tasks.back().push_back(chunk);
+    inTask += index.chunk(chunk).bytes();
+    total += index.chunk(chunk).bytes();
+  }
+  job.beginStage(std::move(stage), total);
+  const Result<> outcome = runInParallel(job, tasks.size(), [&](std::size_t task) -> Result<> {
+    const auto reader = source.reader();
+    for (const std::size_t chunk : tasks[task]) {
+      if (job.stopRequested()) return cancelled();
+      RL_TRY(visit(*reader, chunk));
+      job.advance(index.chunk(chunk).bytes());
+    }
+    return {};
+  });
+  RL_TRY(source.dataset().checkUnchanged());
+  return outcome;
+}
+
+}  // namespace rl

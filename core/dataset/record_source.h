@@ -1,0 +1,81 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "core/base/job.h"
+#include "core/dataset/dataset.h"
+#include "core/layout/picture.h"
+#include "core/record/framing.h"
+#include "core/record/scanner.h"
+
+namespace rl {
+
+struct Record {
+  RecordId id;
+  RecordPlace place;
+  Frame frame;      ///< the source's bytes; empty if they cannot be read
+  Example example;  ///< with edits applied; empty if the record is damaged
+  bool dropped = false;
+  std::string damage;   ///< why it cannot be trusted
+  std::string refusal;  ///< why an edit could not be applied to it
+
+  bool edited() const { return example.changed(); }
+};
+
+/// One thread's way to the records of a RecordSource, which must outlive it.
+class RecordReader {
+ public:
+  explicit RecordReader(const Dataset& dataset) : dataset_(dataset) {}
+  virtual ~RecordReader() = default;
+
+  /// Valid until the next read. Ascending order is cheapest.
+  Record& read(RecordId id, Payloads payloads);
+
+ protected:
+  virtual void applyEdits(Record& /*record*/) {}
+
+ private:
+  Result<Frame> readStored(Payloads payloads);
+
+  const Dataset& dataset_;
+  std::unique_ptr<ByteReader> bytes_;
+  std::size_t shard_ = 0;
+  std::size_t chunk_ = 0;
+  Record record_;
+};
+
+/// The records of a dataset as the user is meant to see them. This base gives them unedited. Immutable.
+class RecordSource {
+ public:
+  explicit RecordSource(DatasetPtr dataset) : dataset_(std::move(dataset)) {}
+  virtual ~RecordSource() = default;
+
+  const Dataset& dataset() const { return *dataset_; }
+  const DatasetPtr& sharedDataset() const { return dataset_; }
+  virtual const SchemaPtr& schema() const { return dataset_->schema; }
+  /// The schema before any edit.
+  virtual const SchemaPtr& startSchema() const { return dataset_->schema; }
+  bool sameOrigin(const RecordSource& other) const {
+    return dataset_ == other.dataset_ && startSchema() == other.startSchema();
+  }
+  const Layout& layout() const { return schema()->layout; }
+  RecordContext contextOf(const Record& record) const;
+
+  virtual std::unique_ptr<RecordReader> reader() const { return std::make_unique<RecordReader>(*dataset_); }
+
+  /// Equal between two sources with one origin only if they give these records alike.
+  virtual std::uint64_t revisionOf(RecordSet::Run /*records*/) const { return 0; }
+
+ private:
+  DatasetPtr dataset_;
+};
+
+/// Calls `visit` for each of the index's chunks that is `wanted`, on the job's threads. Neighbouring chunks share a
+/// reader, so that compressed files are inflated in order. Fails if a source changed meanwhile.
+Result<> forEachChunk(const RecordSource& source, Job& job, std::string stage,
+                      const std::function<bool(std::size_t chunk)>& wanted,
+                      const std::function<Result<>(RecordReader&, std::size_t chunk)>& visit);
+
+}  // namespace rl

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/base/job.h"
+#include "core/dataset/dataset.h"
+
+namespace rl {
+
+/// Reads the TFDS metadata that lies beside the shards.
+void attachTfdsMetadata(Dataset& dataset);
+
+/// Samples the records, and sets the dataset's schema, payload kind, sampled keys and schema notices. Once the index is
+/// complete the sample is spread over the whole dataset; before that it comes from the starts of the files.
+Result<> resolveSchema(Dataset& dataset, const Job& job);
+
+/// `layout` with the per-object lists that a sample shows to go with its boxes.
+Layout withObjectLists(const Dataset& dataset, Layout layout, const Job& job);
+
+}  // namespace rl

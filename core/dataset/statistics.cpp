@@ -1,0 +1,106 @@
+#include "core/dataset/statistics.h"
+
+#include <algorithm>
+#include <set>
+
+namespace rl {
+namespace {
+
+class Tally {
+ public:
+  explicit Tally(const Catalog& catalog) : catalog_(catalog) {
+    statistics_.recordsByShard.resize(catalog.dataset().shards.size());
+  }
+
+  void add(const CatalogChunk& chunk, const RecordSet* only) {
+    std::vector<ClassTally*> tallies;
+    for (const ClassVariant& variant : chunk.classes) tallies.push_back(&classes_[variant.title()]);
+    std::vector<std::uint64_t> uses(chunk.classes.size());
+    for (std::size_t row = 0; row < chunk.rows.size(); ++row) {
+      const RecordId id = chunk.first + row;
+      if (only && !only->contains(id)) continue;
+      if (chunk.rows[row].dropped) {
+        ++statistics_.dropped;
+        continue;
+      }
+      addRow(chunk, row);
+      const auto count = [&](std::span<const std::uint32_t> variants, std::uint64_t ClassCount::* field) {
+        for (const std::uint32_t variant : variants) {
+          ClassTally& tally = *tallies[variant];
+          ++uses[variant];
+          ++(tally.count.*field);
+          if (std::exchange(tally.lastRecord, id) != id) ++tally.count.records;
+        }
+      };
+      count(chunk.classesOfObjects(row), &ClassCount::boxes);
+      count(chunk.classesOfImage(row), &ClassCount::imageLabels);
+    }
+    for (std::size_t variant = 0; variant < uses.size(); ++variant) {
+      tallies[variant]->count.name = chunk.classes[variant].name;
+      if (chunk.classes[variant].id) tallies[variant]->usesById[*chunk.classes[variant].id] += uses[variant];
+    }
+  }
+
+  Statistics finish() {
+    const LabelMaps& labelMaps = catalog_.source->schema()->labelMaps;
+    std::set<std::string> seen;
+    for (auto& [title, tally] : classes_) {
+      if (tally.count.uses() == 0) continue;
+      const auto commonest = std::ranges::max_element(tally.usesById, {}, [](const auto& each) { return each.second; });
+      if (commonest != tally.usesById.end()) tally.count.id = commonest->first;
+      for (const LabelMapPtr& map : labelMaps.maps) {
+        const LabelClass* known = map->findName(tally.count.name);
+        if (!known) continue;
+        seen.insert(known->title());
+        if (!tally.count.id || tally.usesById.contains(known->id)) tally.count.id = known->id;
+      }
+      statistics_.classes.push_back(std::move(tally.count));
+    }
+    std::ranges::stable_sort(statistics_.classes, std::greater(), &ClassCount::uses);
+    for (const LabelMapPtr& map : labelMaps.maps) {
+      for (const LabelClass& known : map->classes()) {
+        if (seen.insert(known.title()).second) statistics_.unusedClasses.push_back({known.id, known.title()});
+      }
+    }
+    const std::vector<Shard>& shards = catalog_.dataset().shards;
+    for (std::size_t i = 0; i < shards.size(); ++i)
+      statistics_.recordsBySplit[shards[i].split] += statistics_.recordsByShard[i];
+    return std::move(statistics_);
+  }
+
+ private:
+  struct ClassTally {
+    ClassCount count;
+    std::map<std::int64_t, std::uint64_t> usesById;
+    std::optional<RecordId> lastRecord;
+  };
+
+  void addRow(const CatalogChunk& chunk, std::size_t row) {
+    const CatalogChunk::Row& facts = chunk.rows[row];
+    const std::size_t boxes = chunk.classesOfObjects(row).size();
+    ++statistics_.records;
+    statistics_.boxes += boxes;
+    statistics_.edited += facts.edited ? 1 : 0;
+    ++statistics_.recordsByShard[chunk.shard];
+    ++statistics_.recordsByBoxCount[boxes];
+    if (facts.width != 0 && facts.height != 0) ++statistics_.recordsBySize[{facts.width, facts.height}];
+  }
+
+  const Catalog& catalog_;
+  Statistics statistics_;
+  std::map<std::string, ClassTally> classes_;
+};
+
+}  // namespace
+
+void Statistics::addColoursTo(ClassColours& colours) const {
+  for (const ClassCount& each : classes) colours.add(displayTitle({each.id, each.name}));
+}
+
+Statistics computeStatistics(const Catalog& catalog, const RecordSet* only) {
+  Tally tally(catalog);
+  for (const auto& chunk : catalog.chunks) tally.add(*chunk, only);
+  return tally.finish();
+}
+
+}  // namespace rl

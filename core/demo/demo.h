@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/base/job.h"
+#include "core/io/files.h"
+
+namespace rl {
+
+inline constexpr std::size_t kDemoTrainRecords = 300;
+inline constexpr std::size_t kDemoValRecords = 60;
+
+/// Draws a detection dataset with faults to find, and writes it in the Object Detection API's layout. The folder must
+/// be absent or empty, or with `force` an earlier output of ours.
+Result<> writeDemo(const fs::path& folder, bool force, Job& job);
+
+}  // namespace rl

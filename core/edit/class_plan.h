@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/dataset/dataset.h"
+#include "core/edit/edit.h"
+
+namespace rl {
+
+/// What to write for a class. A part that is not given stays as it is.
+struct ClassTarget {
+  std::optional<std::int64_t> id;
+  std::optional<std::string> text;
+};
+
+/// How an edit changes the classes in records that use one label map.
+struct ClassRewrite {
+  std::map<std::int64_t, ClassTarget> byId;                ///< whatever their text says
+  std::map<std::string, ClassTarget, std::less<>> byText;  ///< text decides where there is one, as in the trainer
+  std::map<std::int64_t, ClassTarget> byIdWithoutText;
+
+  const ClassTarget* find(std::optional<std::int64_t> id, std::string_view text) const;
+};
+
+/// An edit's effect on the label maps, worked out without looking at any record.
+struct ClassPlan {
+  LabelMaps before;  ///< with a map made from the data, if the edit brought one
+  LabelMaps after;
+  std::vector<ClassRewrite> rewrites;  ///< for each map in `before`, and lastly for files with none
+
+  const ClassRewrite& rewriteFor(std::optional<std::size_t> map) const {
+    return map ? rewrites[*map] : rewrites.back();
+  }
+};
+
+Result<ClassPlan> planClasses(const Edit& edit, const Schema& schema, const Dataset& dataset);
+
+/// The class that `title` names in `map`, which may be null.
+const LabelClass* findClass(const LabelMap* map, std::string_view title);
+ClassTarget targetOf(const LabelMap* map, std::string_view title);
+
+/// Whether a regex-replace renames classes, and so must keep ids and label maps in step.
+bool renamesClasses(const op::RegexReplace& replace, const Layout& layout);
+
+/// The titles that an edit gives to objects or images, apart from its renames.
+std::vector<std::string> classesGivenBy(const Op& op);
+
+}  // namespace rl

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/base/record_set.h"
+#include "core/example/feature.h"
+#include "core/layout/label_map.h"
+#include "core/layout/layout.h"
+#include "core/query/filter.h"
+
+namespace rl {
+
+/// What an edit does. Classes are named by title: a name, or "#3" for an id. docs/recipes.md describes each op.
+namespace op {
+
+struct RegexReplace {
+  std::string key;  ///< empty, or the layout's class text, for class names
+  std::string pattern;
+  std::string rewrite;
+  bool global = true;
+  std::string flag;
+};
+struct SetFeature {
+  std::string key;
+  FeatureValues values;
+  std::optional<std::size_t> step;   ///< of a feature list
+  std::optional<std::size_t> index;  ///< the values take the place of just this one; the list's size appends
+};
+struct RenameFeature {
+  std::string key;
+  std::string to;
+};
+struct DeleteFeature {
+  std::string key;
+};
+struct CastFeature {
+  std::string key;
+  FeatureKind to = FeatureKind::None;
+};
+
+struct Relabel {
+  std::string from;
+  std::string to;
+};
+struct AddClass {
+  std::string name;
+};
+struct DeleteClass {
+  std::string name;
+};
+struct Renumber {
+  std::map<std::string, std::int64_t> ids;
+};
+struct MergeLabels {};
+
+struct SetObject {
+  std::size_t object = 0;
+  std::optional<ExactBox> box;
+  std::optional<std::string> label;
+};
+struct AddObject {
+  ExactBox box;
+  std::optional<std::string> label;
+  std::size_t frame = 0;
+  std::optional<std::size_t> copyOf;  ///< the object whose other values it takes
+};
+struct DeleteObject {
+  std::size_t object = 0;
+};
+struct DropObjects {};
+struct SetImageLabels {
+  std::vector<std::string> labels;
+};
+
+struct DropRecords {};
+struct RestoreRecords {};
+struct SetLayout {
+  Layout layout;
+};
+
+}  // namespace op
+
+using Op = std::variant<op::RegexReplace, op::SetFeature, op::RenameFeature, op::DeleteFeature, op::CastFeature,
+                        op::Relabel, op::AddClass, op::DeleteClass, op::Renumber, op::MergeLabels, op::SetObject,
+                        op::AddObject, op::DeleteObject, op::DropObjects, op::SetImageLabels, op::DropRecords,
+                        op::RestoreRecords, op::SetLayout>;
+
+/// What an edit needs from beyond the record at hand. It is worked out once, when the edit is made, and stored with it.
+struct Resolution {
+  std::optional<std::vector<LabelClass>> classes;   ///< a label map made from the data, for files that have none
+  std::optional<std::vector<op::Relabel>> renames;  ///< the classes that a relabel or a pattern turned out to name
+  std::map<std::string, std::int64_t> newIds;       ///< for names that a label map lacks
+  std::optional<RecordSet> reviewed;                ///< if the filter asks
+};
+
+/// One step of the undo stack, the journal and a recipe: a rule, never a copy of records.
+struct Edit {
+  Op op;
+  std::optional<RecordSet> records;  ///< all of them, if not given
+  Filter where;
+  Resolution resolved;
+
+  bool coversEverything() const { return !records && where.empty(); }
+};
+
+inline Edit editOf(RecordId record, Op op) {
+  return {std::move(op), RecordSet(record)};
+}
+
+/// One line for menus and the history: `Relabel "puppy" as "dog" where split = val`.
+std::string describe(const Edit& edit);
+
+}  // namespace rl

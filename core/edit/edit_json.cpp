@@ -1,0 +1,245 @@
+#include "core/edit/edit_json.h"
+
+#include <algorithm>
+
+#include <nlohmann/json.hpp>
+
+#include "core/edit/record_refs.h"
+#include "core/example/value_text.h"
+
+namespace rl {
+namespace {
+
+/// In the order of Op's alternatives.
+constexpr std::array<std::string_view, std::variant_size_v<Op>> kOpNames{
+    "regex-replace", "set-feature",  "rename-feature",   "delete-feature", "cast-feature",    "relabel",
+    "add-class",     "delete-class", "renumber",         "merge-labels",   "set-object",      "add-object",
+    "delete-object", "drop-objects", "set-image-labels", "drop-records",   "restore-records", "set-layout"};
+
+using ClassIds = std::map<std::string, std::int64_t>;
+
+// Each op lists its fields once, in fieldsOf(), for a FieldWriter and a FieldReader alike.
+
+template <typename Self, typename Visitor>
+void fieldsOf(Self& op, Visitor& field) {
+  using Type = std::remove_const_t<Self>;
+  if constexpr (std::is_same_v<Type, op::RegexReplace>) {
+    field.keyOrClasses(op.key);
+    field.required("pattern", op.pattern);
+    field.required("rewrite", op.rewrite);
+    field.defaulted("global", op.global, true);
+    field.defaulted("flag", op.flag, std::string());
+  } else if constexpr (std::is_same_v<Type, op::SetFeature>) {
+    field.required("key", op.key);
+    field.values(op.values);
+    field.optional("step", op.step);
+    field.optional("index", op.index);
+  } else if constexpr (std::is_same_v<Type, op::RenameFeature> || std::is_same_v<Type, op::CastFeature>) {
+    field.required("key", op.key);
+    field.required("to", op.to);
+  } else if constexpr (std::is_same_v<Type, op::DeleteFeature>) {
+    field.required("key", op.key);
+  } else if constexpr (std::is_same_v<Type, op::Relabel>) {
+    field.required("from", op.from);
+    field.required("to", op.to);
+  } else if constexpr (std::is_same_v<Type, op::AddClass> || std::is_same_v<Type, op::DeleteClass>) {
+    field.required("name", op.name);
+  } else if constexpr (std::is_same_v<Type, op::Renumber>) {
+    field.required("ids", op.ids);
+  } else if constexpr (std::is_same_v<Type, op::SetObject>) {
+    field.required("object", op.object);
+    field.optional("box", op.box);
+    field.optional("label", op.label);
+  } else if constexpr (std::is_same_v<Type, op::AddObject>) {
+    field.required("box", op.box);
+    field.optional("label", op.label);
+    field.defaulted("frame", op.frame, std::size_t{0});
+    field.optional("copy_of", op.copyOf);
+  } else if constexpr (std::is_same_v<Type, op::DeleteObject>) {
+    field.required("object", op.object);
+  } else if constexpr (std::is_same_v<Type, op::SetImageLabels>) {
+    field.required("labels", op.labels);
+  } else if constexpr (std::is_same_v<Type, op::SetLayout>) {
+    field.required("layout", op.layout);
+  } else if constexpr (std::is_same_v<Type, LabelClass>) {
+    field.required("id", op.id);
+    field.required("name", op.name);
+  } else if constexpr (std::is_same_v<Type, Resolution>) {
+    field.optional("classes", op.classes);
+    field.optional("renames", op.renames);
+    field.defaulted("new_ids", op.newIds, ClassIds());
+    field.optional("reviewed", op.reviewed);
+  }
+}
+
+class FieldWriter {
+ public:
+  FieldWriter(Json& json, const Dataset& dataset) : json_(json), dataset_(dataset) {}
+
+  template <typename Value>
+  void required(const char* name, const Value& value) {
+    json_[name] = write(value);
+  }
+  template <typename Value>
+  void optional(const char* name, const std::optional<Value>& value) {
+    if (value) required(name, *value);
+  }
+  template <typename Value>
+  void defaulted(const char* name, const Value& value, const Value& usual) {
+    if (value != usual) required(name, value);
+  }
+  void values(const FeatureValues& values) { json_.update(valuesToJson(values)); }
+  void keyOrClasses(const std::string& key) { key.empty() ? required("classes", true) : required("key", key); }
+
+  template <typename Value>
+  Json write(const Value& value) const {
+    if constexpr (std::is_arithmetic_v<Value>) {
+      return value;
+    } else {
+      Json object = Json::object();
+      FieldWriter inner(object, dataset_);
+      fieldsOf(value, inner);
+      return object;
+    }
+  }
+  template <typename Value>
+  Json write(const std::vector<Value>& list) const {
+    Json array = Json::array();
+    for (const Value& value : list) array.push_back(write(value));
+    return array;
+  }
+  Json write(const ClassIds& ids) const {
+    std::vector<LabelClass> classes;
+    for (const auto& [name, id] : ids) classes.push_back({id, name});
+    return write(classes);
+  }
+  Json write(const std::string& bytes) const { return bytesToJson(bytes, /*withBase64=*/true); }
+  Json write(FeatureKind kind) const { return kFeatureKindNames[kind]; }
+  Json write(const ExactBox& box) const { return {box.xmin, box.ymin, box.xmax, box.ymax}; }
+  Json write(const Layout& layout) const { return layoutToJson(layout); }
+  Json write(const RecordSet& records) const { return recordsToJson(records, dataset_); }
+
+ private:
+  Json& json_;
+  const Dataset& dataset_;
+};
+
+class FieldReader {
+ public:
+  FieldReader(JsonFields& fields, const Dataset& dataset) : fields_(fields), dataset_(dataset) {}
+
+  template <typename Value>
+  void required(const char* name, Value& value) {
+    fields_.requirePresent(name);
+    defaulted(name, value, value);
+  }
+  template <typename Value>
+  void optional(const char* name, std::optional<Value>& value) {
+    if (fields_.find(name)) required(name, value.emplace());
+  }
+  template <typename Value>
+  void defaulted(const char* name, Value& value, const Value& /*usual*/) {
+    if (const Json* json = fields_.find(name)) fields_.take(name, read(*json, value).map([] { return true; }));
+  }
+  void values(FeatureValues& values) { values = valuesFromJson(fields_); }
+  void keyOrClasses(std::string& key) {
+    if (fields_.boolean("classes").value_or(false)) return;
+    required("key", key);
+    if (key.empty() && fields_.find("key")) fields_.reject("\"key\" is empty");
+  }
+
+ private:
+  template <typename Value>
+  static Result<> assign(Value& value, Result<Value> result) {
+    RL_ASSIGN(value, std::move(result));
+    return {};
+  }
+
+  template <typename Value>
+  Result<> read(const Json& json, Value& value) const {
+    JsonFields fields(json);
+    FieldReader inner(fields, dataset_);
+    fieldsOf(value, inner);
+    return fields.finish();
+  }
+  template <typename Value>
+  Result<> read(const Json& json, std::vector<Value>& list) const {
+    if (!json.is_array()) return fail("expected a list in square brackets");
+    for (const Json& element : json) RL_TRY(read(element, list.emplace_back()));
+    return {};
+  }
+  Result<> read(const Json& json, ClassIds& ids) const {
+    std::vector<LabelClass> classes;
+    RL_TRY(read(json, classes));
+    for (const LabelClass& each : classes) ids[each.name] = each.id;
+    return {};
+  }
+  Result<> read(const Json& json, std::string& bytes) const { return assign(bytes, bytesFromJson(json)); }
+  Result<> read(const Json& json, std::int64_t& number) const { return assign(number, intFromJson(json)); }
+  Result<> read(const Json& json, Layout& layout) const { return assign(layout, layoutFromJson(json)); }
+  Result<> read(const Json& json, bool& flag) const {
+    return assign(flag, json.is_boolean() ? Result<bool>(json.get<bool>()) : fail("expected true or false"));
+  }
+  Result<> read(const Json& json, std::size_t& index) const {
+    RL_ASSIGN(const std::int64_t number, intFromJson(json));
+    return assign(index, number >= 0 ? Result<std::size_t>(number) : fail("cannot be negative"));
+  }
+  Result<> read(const Json& json, FeatureKind& kind) const {
+    RL_ASSIGN(const std::string name, bytesFromJson(json));
+    return assign(kind, kFeatureKindNames.parse(name == "float32" ? "float" : name == "string" ? "bytes" : name));
+  }
+  Result<> read(const Json& json, ExactBox& box) const {
+    if (!json.is_array() || json.size() != 4 || !std::ranges::all_of(json, &Json::is_number)) {
+      return fail("expected [xmin, ymin, xmax, ymax]");
+    }
+    box = {json[0].get<double>(), json[1].get<double>(), json[2].get<double>(), json[3].get<double>()};
+    return {};
+  }
+  Result<> read(const Json& json, RecordSet& records) const {
+    RL_ASSIGN(FoundRecords found, findRecords(json, dataset_));
+    return assign(records, found.firstMiss ? Failure(*found.firstMiss) : Result<RecordSet>(std::move(found.records)));
+  }
+
+  JsonFields& fields_;
+  const Dataset& dataset_;
+};
+
+template <std::size_t... Index>
+Op opNumber(std::size_t number, std::index_sequence<Index...> /*all*/) {
+  return std::array{Op(std::in_place_index<Index>)...}[number];
+}
+
+}  // namespace
+
+Json editToJson(const Edit& edit, const Dataset& dataset) {
+  Json json = {{"op", kOpNames[edit.op.index()]}};
+  FieldWriter writer(json, dataset);
+  std::visit([&](const auto& op) { fieldsOf(op, writer); }, edit.op);
+  writer.defaulted("where", edit.where.text(), std::string());
+  writer.optional("records", edit.records);
+  if (Json resolved = writer.write(edit.resolved); !resolved.empty()) json["resolved"] = std::move(resolved);
+  return json;
+}
+
+Result<Edit> editFromJson(const Json& json, const Dataset& dataset) {
+  JsonFields fields(json);
+  const std::string name = fields.requiredBytes("op");
+  if (fields.failed()) RL_TRY(fields.finish());
+  const auto known = std::ranges::find(kOpNames, name);
+  if (name.empty()) return fail("\"op\" is missing");
+  if (known == kOpNames.end()) {
+    return fail("unknown op \"{}\"{}", printable(name),
+                suggestion(name, std::vector<std::string>(kOpNames.begin(), kOpNames.end())));
+  }
+  Edit edit{opNumber(static_cast<std::size_t>(known - kOpNames.begin()), std::make_index_sequence<kOpNames.size()>())};
+  FieldReader reader(fields, dataset);
+  std::visit([&](auto& op) { fieldsOf(op, reader); }, edit.op);
+  edit.where = fields.take("where", Filter::parseOrExplain(fields.bytes("where").value_or(""))).value_or(Filter());
+  reader.optional("records", edit.records);
+  reader.defaulted("resolved", edit.resolved, {});
+  fields.bytes("note");
+  RL_TRY(fields.finish());
+  return edit;
+}
+
+}  // namespace rl

@@ -1,0 +1,82 @@
+#include "core/edit/edited_dataset.h"
+
+#include <algorithm>
+
+#include "core/edit/step_applier.h"
+
+namespace rl {
+
+class EditedDataset::Reader final : public RecordReader {
+ public:
+  explicit Reader(const EditedDataset& source)
+      : RecordReader(source.dataset()), source_(source), appliers_(source.batchSteps_.size()) {}
+
+ private:
+  void applyEdits(Record& record) override {
+    const auto hand = source_.handStepsIn({record.id, record.id + 1});
+    auto nextHand = hand.begin();
+    const auto applyHandStepsBefore = [&](std::size_t limit) {
+      for (; nextHand != hand.end() && nextHand->second < limit; ++nextHand) {
+        StepApplier applier(*source_.steps_[nextHand->second], source_.dataset());
+        apply(applier, nextHand->second, record);
+      }
+    };
+    for (std::size_t i = 0; i < appliers_.size(); ++i) {
+      const std::size_t number = source_.batchSteps_[i];
+      applyHandStepsBefore(number);
+      if (!appliers_[i]) appliers_[i] = std::make_unique<StepApplier>(*source_.steps_[number], source_.dataset());
+      apply(*appliers_[i], number, record);
+    }
+    applyHandStepsBefore(source_.steps_.size());
+  }
+
+  void apply(StepApplier& applier, std::size_t number, Record& record) const {
+    const Result<bool> applied = applier.apply(record);
+    if (applied || !record.refusal.empty()) return;
+    record.refusal =
+        fmt::format("step {} ({}): {}", number + 1, describe(source_.steps_[number]->edit), applied.error().message);
+  }
+
+  const EditedDataset& source_;
+  std::vector<std::unique_ptr<StepApplier>> appliers_;  // kept, since they hold compiled patterns
+};
+
+EditedDataset::EditedDataset(DatasetPtr dataset, SchemaPtr start, std::vector<StepPtr> steps)
+    : RecordSource(std::move(dataset)), start_(std::move(start)), steps_(std::move(steps)) {
+  for (std::size_t number = 0; number < steps_.size(); ++number) {
+    const Step& step = *steps_[number];
+    if (!step.reachesAllRecords() && step.edit.records->size() == 1) {
+      handSteps_.emplace_back(step.edit.records->runs().front().first, number);
+    } else {
+      batchSteps_.push_back(number);
+    }
+  }
+  std::ranges::sort(handSteps_);
+}
+
+std::shared_ptr<const EditedDataset> EditedDataset::with(StepPtr step) const {
+  std::vector<StepPtr> steps = steps_;
+  steps.push_back(std::move(step));
+  return std::make_shared<EditedDataset>(sharedDataset(), start_, std::move(steps));
+}
+
+std::unique_ptr<RecordReader> EditedDataset::reader() const {
+  return std::make_unique<Reader>(*this);
+}
+
+std::span<const EditedDataset::StepOfRecord> EditedDataset::handStepsIn(RecordSet::Run records) const {
+  return {std::ranges::lower_bound(handSteps_, records.first, {}, &StepOfRecord::first),
+          std::ranges::lower_bound(handSteps_, records.end, {}, &StepOfRecord::first)};
+}
+
+std::uint64_t EditedDataset::revisionOf(RecordSet::Run records) const {
+  // Steps form a stack, so the last one to touch these records stands for all before it.
+  const auto batch = std::find_if(batchSteps_.rbegin(), batchSteps_.rend(), [&](std::size_t number) {
+    return steps_[number]->reachesAllRecords() || steps_[number]->edit.records->intersects(records);
+  });
+  std::uint64_t revision = batch == batchSteps_.rend() ? 0 : steps_[*batch]->revision;
+  for (const auto& [record, number] : handStepsIn(records)) revision = std::max(revision, steps_[number]->revision);
+  return revision;
+}
+
+}  // namespace rl

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/dataset/record_source.h"
+#include "core/edit/step.h"
+
+namespace rl {
+
+/// The source files seen through a list of steps. Immutable. Reading a record costs only the steps that concern it.
+class EditedDataset final : public RecordSource {
+ public:
+  explicit EditedDataset(const DatasetPtr& dataset) : EditedDataset(dataset, dataset->schema, {}) {}
+  /// Each step must have been made on the schema that the one before it left, and the first on `start`.
+  EditedDataset(DatasetPtr dataset, SchemaPtr start, std::vector<StepPtr> steps);
+
+  const SchemaPtr& startSchema() const override { return start_; }
+  const std::vector<StepPtr>& steps() const { return steps_; }
+  std::shared_ptr<const EditedDataset> with(StepPtr step) const;
+
+  const SchemaPtr& schema() const override { return steps_.empty() ? start_ : steps_.back()->after; }
+  std::unique_ptr<RecordReader> reader() const override;
+  std::uint64_t revisionOf(RecordSet::Run records) const override;
+
+ private:
+  class Reader;
+  using StepOfRecord = std::pair<RecordId, std::size_t>;
+
+  std::span<const StepOfRecord> handStepsIn(RecordSet::Run records) const;
+
+  SchemaPtr start_;
+  std::vector<StepPtr> steps_;
+  std::vector<std::size_t> batchSteps_;
+  std::vector<StepOfRecord> handSteps_;  // those of a single record, sorted
+};
+using EditedDatasetPtr = std::shared_ptr<const EditedDataset>;
+
+}  // namespace rl

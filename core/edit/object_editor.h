@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "core/edit/class_plan.h"
+#include "core/edit/object_lists.h"
+#include "core/edit/pending_changes.h"
+
+namespace rl {
+
+/// Edits the objects of one frame in the layout's own keys, order and units, keeping every per-object list in step.
+/// It reads the record as it is and writes to `pending`, so one editor makes one change.
+class ObjectEditor {
+ public:
+  ObjectEditor(FrameFeatures features, const Layout& layout, PendingChanges& pending);
+
+  std::size_t count() const { return count_; }
+
+  Result<> setBox(std::size_t object, const ExactBox& box);
+  Result<> setClass(std::size_t object, const ClassTarget& target);
+  /// `doomed` has a flag for each object.
+  Result<> remove(std::span<const std::uint8_t> doomed);
+  /// Lists other than box and class get the values of `copyOf`, or else neutral ones.
+  Result<> add(const ExactBox& box, const std::optional<ClassTarget>& target, std::optional<std::size_t> copyOf);
+
+ private:
+  Result<StoredBox> toStored(const ExactBox& box) const;
+  StoredBox storedBox(std::size_t object) const;
+  std::optional<double> areaUnit(std::size_t object, bool onlyIfOfBox) const;
+  std::vector<ObjectSlices> listsForFirstObject(bool labelled) const;
+  Result<> appendNeutral(ObjectSlices& list, const ExactBox& box) const;
+  void writeCount(std::size_t count);
+
+  FrameFeatures features_;
+  const Layout& layout_;
+  PendingChanges& pending_;
+  std::size_t count_;
+};
+
+/// Writes a class into a list of ids or of texts.
+Result<> putClass(FeatureValues& values, std::size_t index, const ClassTarget& target);
+
+}  // namespace rl

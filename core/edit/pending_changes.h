@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cmath>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/example/example.h"
+
+namespace rl {
+
+/// Changes to one record that are held back until all are known to be possible, so that a refused edit changes nothing.
+class PendingChanges {
+ public:
+  /// With a step, the key is that of a feature list.
+  void set(std::string_view key, std::optional<std::size_t> step, FeatureValues values) {
+    changes_.push_back({std::string(key), step, std::move(values)});
+  }
+
+  void commit(Example& example) {
+    for (const Change& change : changes_) {
+      change.step ? example.setStep(change.key, *change.step, change.values) : example.set(change.key, change.values);
+    }
+    discard();
+  }
+  void discard() { changes_.clear(); }
+
+ private:
+  struct Change {
+    std::string key;
+    std::optional<std::size_t> step;
+    FeatureValues values;
+  };
+
+  std::vector<Change> changes_;
+};
+
+/// Puts a number into a list of either numeric kind, at `index` or at its end.
+inline void putNumber(FeatureValues& values, std::size_t index, double number) {
+  const auto put = [&](auto& list, auto value) {
+    index < list.size() ? void(list[index] = value) : list.push_back(value);
+  };
+  if (auto* floats = std::get_if<FloatValues>(&values)) put(*floats, static_cast<float>(number));
+  if (auto* ints = std::get_if<IntValues>(&values)) put(*ints, static_cast<std::int64_t>(std::llround(number)));
+}
+
+}  // namespace rl

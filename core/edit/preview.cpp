@@ -1,0 +1,140 @@
+#include "core/edit/preview.h"
+
+#include <algorithm>
+
+#include "core/edit/step_applier.h"
+
+namespace rl {
+namespace {
+
+struct NameUse {
+  std::uint64_t after = 0;
+  std::uint64_t before = 0;
+  RecordId record;
+
+  auto operator<=>(const NameUse&) const = default;
+};
+
+struct ChunkPreview {
+  std::uint64_t matches = 0;
+  std::vector<RecordId> firstMatches;
+  std::uint64_t refusals = 0;
+  std::string firstRefusal;
+  std::vector<NameUse> names;
+};
+
+bool writesFilenames(const Step& step) {
+  const std::string& key = step.before->layout[Role::Filename];
+  const auto* replace = std::get_if<op::RegexReplace>(&step.edit.op);
+  const auto* set = std::get_if<op::SetFeature>(&step.edit.op);
+  return !key.empty() && ((replace && replace->key == key) || (set && set->key == key));
+}
+
+Result<std::vector<ChunkPreview>> previewChunks(const EditedDataset& source, const Step& step, bool withNames,
+                                                std::size_t maxRecords, Job& job) {
+  const RecordIndex& index = source.dataset().index;
+  const auto& only = step.edit.records;
+  std::vector<ChunkPreview> chunks(index.chunkCount());
+  const auto inReach = [&](std::size_t chunk) {
+    return withNames || !only || only->intersects(index.recordsOfChunk(chunk));
+  };
+  RL_TRY(
+      forEachChunk(source, job, "Checking the edit", inReach, [&](RecordReader& reader, std::size_t chunk) -> Result<> {
+        StepApplier applier(step, source.dataset());
+        ChunkPreview& preview = chunks[chunk];
+        for (auto [id, end] = index.recordsOfChunk(chunk); id < end; ++id) {
+          if (!withNames && only && !only->contains(id)) continue;
+          Record& record = reader.read(id, Payloads::Trust);
+          const bool wasDropped = record.dropped;
+          const std::string_view before = filenameOf(record.example, source.layout());
+          const Result<bool> matched = applier.apply(record);
+          if (wasDropped && record.dropped) continue;
+          if (!matched && preview.refusals++ == 0)
+            preview.firstRefusal = fmt::format("record {}: {}", id.value, matched.error().message);
+          if (matched.value_or(false) && preview.matches++ < maxRecords) preview.firstMatches.push_back(id);
+          const std::string_view after = withNames ? filenameOf(record.example, source.layout()) : "";
+          if (!after.empty()) preview.names.push_back({hashOfBytes(after), hashOfBytes(before), id});
+        }
+        return {};
+      }));
+  return chunks;
+}
+
+void addRows(RecordReader& before, RecordReader& after, const Step& step, RecordId id, EditPreview& preview) {
+  const Record& was = before.read(id, Payloads::Trust);
+  const Record& is = after.read(id, Payloads::Trust);
+  std::vector<FeatureChange> changes = compareExamples(was.example, is.example);
+  if (was.dropped != is.dropped)
+    changes = {{"", printable(filenameOf(was.example, step.before->layout)), is.dropped ? "dropped" : "restored"}};
+  for (FeatureChange& change : changes) preview.rows.push_back({id, std::move(change)});
+}
+
+/// Names that were shared before the step do not count.
+void findCollisions(std::vector<NameUse> names, RecordReader& after, const Layout& layout, EditPreview& preview) {
+  std::ranges::sort(names);
+  std::optional<RecordId> earliest;
+  for (auto first = names.begin(); first != names.end();) {
+    const auto end = std::find_if(first, names.end(), [&](const NameUse& use) { return use.after != first->after; });
+    if (end[-1].before != first->before) {
+      preview.collisions += static_cast<std::uint64_t>(end - first);
+      earliest = std::min(earliest.value_or(first->record), first->record);
+    }
+    first = end;
+  }
+  if (earliest) preview.firstCollision = printable(filenameOf(after.read(*earliest, Payloads::Trust).example, layout));
+}
+
+bool canBeRefused(const Edit& edit) {
+  return std::visit(
+      Overloaded{[](const op::RegexReplace&) { return false; }, [](const op::DeleteFeature&) { return false; },
+                 [](const op::Relabel&) { return false; }, [](const op::AddClass&) { return false; },
+                 [](const op::Renumber&) { return false; }, [](const op::MergeLabels&) { return false; },
+                 [](const op::DropRecords&) { return false; }, [](const op::RestoreRecords&) { return false; },
+                 [](const op::SetLayout&) { return false; }, [](const auto&) { return true; }},
+      edit.op);
+}
+
+}  // namespace
+
+Result<EditPreview> previewStep(const EditedDatasetPtr& source, const StepPtr& step, std::size_t maxRecords, Job& job) {
+  RL_ASSIGN(std::vector<ChunkPreview> chunks,
+            previewChunks(*source, *step, maxRecords > 0 && writesFilenames(*step), maxRecords, job));
+  const EditedDatasetPtr edited = source->with(step);
+  const auto before = source->reader();
+  const auto after = edited->reader();
+  EditPreview preview;
+  std::vector<NameUse> names;
+  std::size_t shown = 0;
+  for (ChunkPreview& chunk : chunks) {
+    preview.matches += chunk.matches;
+    preview.refusals += chunk.refusals;
+    if (preview.firstRefusal.empty()) preview.firstRefusal = chunk.firstRefusal;
+    for (const RecordId id : chunk.firstMatches) {
+      if (shown++ < maxRecords) addRows(*before, *after, *step, id, preview);
+    }
+    std::ranges::copy(std::exchange(chunk.names, {}), std::back_inserter(names));
+  }
+  findCollisions(std::move(names), *after, source->layout(), preview);
+  return preview;
+}
+
+Result<> checkStepApplies(const EditedDatasetPtr& source, const StepPtr& step, Job& job) {
+  if (!canBeRefused(step->edit)) return {};
+  if (const auto& only = step->edit.records; only && only->size() == 1) {
+    const auto reader = source->reader();
+    Record& record = reader->read(only->runs().front().first, Payloads::Check);
+    const std::string subject = fmt::format("record {}", record.id.value);
+    if (!record.damage.empty()) return fail("{}: {}, so it can only be dropped", subject, record.damage);
+    if (record.example.kind() == PayloadKind::Other)
+      return fail("{}: it is not an Example, so it can only be dropped", subject);
+    const Result<bool> applied = StepApplier(*step, source->dataset()).apply(record);
+    return applied ? Result<>() : failIn(subject, applied.error());
+  }
+  RL_ASSIGN(const EditPreview preview, previewStep(source, step, 0, job));
+  if (preview.refusals > 1)
+    return fail("{} refuse the edit, the first being {}", countOf(preview.refusals, "record"), preview.firstRefusal);
+  if (preview.refusals == 1) return fail("{}", preview.firstRefusal);
+  return {};
+}
+
+}  // namespace rl

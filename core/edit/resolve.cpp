@@ -1,0 +1,163 @@
+#include "core/edit/resolve.h"
+
+#include <algorithm>
+#include <set>
+
+#include "core/dataset/statistics.h"
+#include "core/query/regex.h"
+
+namespace rl {
+namespace {
+
+bool inAnyMap(const LabelMaps& maps, std::string_view title) {
+  return std::ranges::any_of(maps.maps, [&](const LabelMapPtr& map) { return findClass(map.get(), title); });
+}
+
+/// The names, as opposed to bare ids, that an edit may bring into a label map.
+std::vector<std::string> namesGivenBy(const Edit& edit) {
+  std::vector<std::string> names = classesGivenBy(edit.op);
+  for (const op::Relabel& rename : edit.resolved.renames.value_or(std::vector<op::Relabel>()))
+    names.push_back(rename.to);
+  std::erase_if(names, [](const std::string& name) { return idInTitle(name).has_value(); });
+  return names;
+}
+
+/// Every pair of id and name in the data, those of dropped records too, since they may be restored.
+std::set<std::pair<std::optional<std::int64_t>, std::string>> variantsOf(const Catalog& catalog) {
+  std::set<std::pair<std::optional<std::int64_t>, std::string>> variants;
+  for (const auto& chunk : catalog.chunks) {
+    for (const ClassVariant& variant : chunk->classes) variants.emplace(variant.id, variant.name);
+  }
+  return variants;
+}
+
+}  // namespace
+
+EditResolver::EditResolver(const EditedDataset& source, RecordSet reviewed, CatalogPtr catalog, Job& job)
+    : dataset_(source.sharedDataset()),
+      start_(source.startSchema()),
+      steps_(source.steps()),
+      reviewed_(std::move(reviewed)),
+      catalog_(std::move(catalog)),
+      job_(job) {}
+
+Result<StepPtr> EditResolver::add(Edit edit) {
+  if (edit.where.uses(Field::Reviewed) && !edit.resolved.reviewed) edit.resolved.reviewed = reviewed_;
+  if (!edit.resolved.renames) RL_TRY(resolveRenames(edit));
+  if (!edit.resolved.classes) RL_TRY(resolveMapFromData(edit));
+  if (!namesGivenBy(edit).empty()) RL_TRY(resolveNewIds(edit));
+  RL_ASSIGN(StepPtr step, makeStep(std::move(edit), schema(), *dataset_));
+  return steps_.emplace_back(std::move(step));
+}
+
+Result<> EditResolver::addAll(std::vector<Edit> edits) {
+  for (Edit& edit : edits) {
+    const std::string subject = fmt::format("step {} ({})", steps_.size() + 1, describe(edit));
+    if (const auto step = add(std::move(edit)); !step) return failIn(subject, step.error());
+  }
+  return {};
+}
+
+Result<> EditResolver::refreshCatalog() {
+  RL_ASSIGN(catalog_, buildCatalog(result(), catalog_.get(), job_));
+  return {};
+}
+
+Result<std::vector<std::string>> EditResolver::knownTitles() {
+  RL_TRY(refreshCatalog());
+  std::set<std::string> titles;
+  for (const auto& [id, name] : variantsOf(*catalog_)) titles.insert(classTitle(id, name));
+  for (const LabelMapPtr& map : schema()->labelMaps.maps) {
+    for (const LabelClass& each : map->classes()) titles.insert(each.title());
+  }
+  titles.erase("");
+  return std::vector(titles.begin(), titles.end());
+}
+
+Result<> EditResolver::resolveRenames(Edit& edit) {
+  if (const auto* relabel = std::get_if<op::Relabel>(&edit.op)) {
+    edit.resolved.renames = {*relabel};
+    if (relabel->from == relabel->to) edit.resolved.renames->clear();
+    if (inAnyMap(schema()->labelMaps, relabel->from) || idInTitle(relabel->from)) return {};
+    RL_ASSIGN(const std::vector<std::string> titles, knownTitles());
+    if (std::ranges::count(titles, relabel->from) > 0) return {};
+    edit.resolved.renames->clear();
+    warnings_.push_back(fmt::format("there is no class \"{}\" to relabel{}", printable(relabel->from),
+                                    suggestion(relabel->from, titles)));
+  }
+  const auto* replace = std::get_if<op::RegexReplace>(&edit.op);
+  if (!replace || !renamesClasses(*replace, schema()->layout)) return {};
+  RL_ASSIGN(const Regex regex, Regex::compile(replace->pattern));
+  RL_TRY(regex.checkRewrite(replace->rewrite));
+  RL_ASSIGN(const std::vector<std::string> titles, knownTitles());
+  edit.resolved.renames.emplace();
+  for (const std::string& title : titles) {
+    std::string renamed = title;
+    if (!idInTitle(title) && regex.replace(renamed, replace->rewrite, replace->global))
+      edit.resolved.renames->push_back({title, renamed});
+  }
+  return {};
+}
+
+Result<> EditResolver::resolveMapFromData(Edit& edit) {
+  const bool needsMap = !namesGivenBy(edit).empty() || std::holds_alternative<op::Renumber>(edit.op) ||
+                        std::holds_alternative<op::MergeLabels>(edit.op) ||
+                        (edit.resolved.renames && !edit.resolved.renames->empty());
+  RecordSet unmapped;
+  const std::vector<LabelMaps::Use>& uses = schema()->labelMaps.useByShard;
+  for (std::size_t shard = 0; shard < uses.size(); ++shard) {
+    if (uses[shard] == LabelMaps::Use()) unmapped.insert(dataset_->index.recordsOfShard(shard));
+  }
+  if (!needsMap || unmapped.empty()) return {};
+
+  RL_TRY(refreshCatalog());
+  std::vector<LabelClass> classes;
+  std::int64_t next = schema()->layout.firstClassId;
+  const Statistics statistics = computeStatistics(*catalog_, &unmapped);
+  for (const ClassCount& each : statistics.classes) next = std::max(next, each.id.value_or(0) + (each.id ? 1 : 0));
+  for (const ClassCount& each : statistics.classes) {
+    if (!each.name.empty()) classes.push_back({each.id ? *each.id : next++, each.name});
+  }
+  std::ranges::stable_sort(classes, {}, &LabelClass::id);
+  if (!classes.empty() || !namesGivenBy(edit).empty()) edit.resolved.classes = std::move(classes);
+  return {};
+}
+
+Result<> EditResolver::resolveNewIds(Edit& edit) {
+  // A trial shows which names really are new; renaming a whole class, the usual case, brings none.
+  RL_ASSIGN(const ClassPlan trial, planClasses(edit, *schema(), *dataset_));
+  std::vector<std::string> fresh;
+  std::set<std::int64_t> taken;
+  for (std::size_t map = 0; map < std::min(trial.before.maps.size(), trial.after.maps.size()); ++map) {
+    const LabelMap& before = *trial.before.maps[map];
+    for (const LabelClass& each : trial.after.maps[map]->classes()) {
+      if (before.findId(each.id)) taken.insert(each.id);
+      if (!before.findId(each.id) && !before.findName(each.title()) && !edit.resolved.newIds.contains(each.name))
+        fresh.push_back(each.name);
+    }
+  }
+  if (fresh.empty()) return {};
+
+  RL_TRY(refreshCatalog());
+  const auto variants = variantsOf(*catalog_);
+  std::int64_t next = taken.empty() ? schema()->layout.firstClassId : *taken.rbegin() + 1;
+  for (const std::string& name : fresh) {
+    // A name keeps the id that the data gives it already, or that its whole class had.
+    std::string alias = name;
+    for (const op::Relabel& rename : edit.resolved.renames.value_or(std::vector<op::Relabel>())) {
+      if (rename.to == name && edit.coversEverything()) alias = rename.from;
+    }
+    const auto given = std::ranges::find_if(variants, [&](const auto& variant) {
+      return variant.first >= schema()->layout.firstClassId && !taken.contains(*variant.first) &&
+             (variant.second == name || variant.second == alias || idInTitle(alias) == variant.first);
+    });
+    while (taken.contains(next) ||
+           std::ranges::count(variants, next, [](const auto& variant) { return variant.first; }) > 0)
+      ++next;
+    const std::int64_t id = given != variants.end() ? *given->first : next;
+    if (edit.resolved.newIds.emplace(name, id).second) taken.insert(id);
+  }
+  return {};
+}
+
+}  // namespace rl

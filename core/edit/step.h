@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+
+#include "core/edit/class_plan.h"
+#include "core/edit/edit.h"
+
+namespace rl {
+
+/// An edit in its place in a list: checked, and with its effect on the schema worked out. Immutable.
+struct Step {
+  Edit edit;
+  SchemaPtr before;
+  SchemaPtr after;
+  ClassPlan classes;
+  std::uint64_t revision = 0;  ///< unique in the process, and greater than that of any step before it
+
+  /// Whether records outside `edit.records` may look different afterwards.
+  bool reachesAllRecords() const { return !edit.records || edit.resolved.classes; }
+};
+using StepPtr = std::shared_ptr<const Step>;
+
+/// `edit` must have been resolved. Reads no record.
+Result<StepPtr> makeStep(Edit edit, const SchemaPtr& schema, const Dataset& dataset);
+
+}  // namespace rl

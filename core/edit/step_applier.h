@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+
+#include "core/dataset/record_source.h"
+#include "core/edit/pending_changes.h"
+#include "core/edit/step.h"
+#include "core/query/evaluator.h"
+#include "core/query/regex.h"
+
+namespace rl {
+
+/// Applies one step to records. This is the only place where an edit changes a record: the views, the catalog and the
+/// export all come through here. One for each thread; its arguments must outlive it.
+class StepApplier {
+ public:
+  StepApplier(const Step& step, const Dataset& dataset);
+
+  /// Whether the step found something to act on. After a refusal the record is as it was.
+  Result<bool> apply(Record& record);
+
+ private:
+  struct ObjectPlace {
+    std::optional<std::size_t> step;
+    std::size_t index = 0;
+  };
+
+  Result<bool> run(Record& record, const op::RegexReplace& op);
+  Result<bool> run(Record& record, const op::SetFeature& op);
+  Result<bool> run(Record& record, const op::RenameFeature& op);
+  Result<bool> run(Record& record, const op::DeleteFeature& op);
+  Result<bool> run(Record& record, const op::CastFeature& op);
+  Result<bool> run(Record& record, const op::DeleteClass& op);
+  Result<bool> run(Record& record, const op::SetObject& op);
+  Result<bool> run(Record& record, const op::AddObject& op);
+  Result<bool> run(Record& record, const op::DeleteObject& op);
+  Result<bool> run(Record& record, const op::DropObjects& op);
+  Result<bool> run(Record& record, const op::SetImageLabels& op);
+  Result<bool> run(Record& record, const op::Relabel& /*op*/) { return rewriteClasses(record); }
+  Result<bool> run(Record& record, const op::Renumber& /*op*/) { return rewriteClasses(record); }
+  Result<bool> run(Record& record, const op::MergeLabels& /*op*/) { return rewriteClasses(record); }
+  Result<bool> run(Record& record, const op::DropRecords& /*op*/) { return !std::exchange(record.dropped, true); }
+  Result<bool> run(Record& record, const op::RestoreRecords& /*op*/) { return std::exchange(record.dropped, false); }
+  Result<bool> run(Record& /*record*/, const op::AddClass& /*op*/) { return false; }
+  Result<bool> run(Record& /*record*/, const op::SetLayout& /*op*/) { return false; }
+
+  // In step_applier_objects.cpp, with the ops on classes and objects.
+  Result<bool> rewriteClasses(Record& record);
+  Result<bool> removeObjects(Record& record, const Mask& doomed);
+  Result<ObjectPlace> locateObject(const Record& record, std::size_t object) const;
+  std::vector<std::optional<std::size_t>> objectSteps(const Record& record) const;
+  Mask chosenObjects(const Record& record);
+  const LabelMaps::Use& mapsOf(const Record& record) const {
+    return step_.before->labelMaps.useByShard[record.place.shard];
+  }
+
+  const Step& step_;
+  const Layout& layout_;
+  std::optional<FilterEvaluator> where_;
+  std::optional<Regex> regex_;
+  PendingChanges pending_;
+  AnnotationReader annotations_;
+};
+
+}  // namespace rl

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/dataset/catalog.h"
+#include "core/edit/edited_dataset.h"
+
+namespace rl {
+
+struct SplitShare {
+  std::string name;
+  double share = 0;
+};
+
+/// "train=0.8,val=0.2"; percentages will do too.
+Result<std::vector<SplitShare>> parseSplitShares(std::string_view text);
+std::string formatSplitShares(const std::vector<SplitShare>& shares);
+
+struct ExportOptions {
+  fs::path folder;
+  std::optional<RecordSet> only;
+  std::optional<std::size_t> shards;  ///< for each split
+  std::optional<std::uint64_t> shuffleSeed;
+  std::vector<SplitShare> splits;
+  std::string groupBy;  ///< a pattern on filenames; records with the same capture go to the same split
+  std::optional<Compression> compression;
+  bool mergeLabels = false;
+  bool daliIndex = false;
+  bool skipDamaged = false;
+  bool force = false;
+  bool dryRun = false;
+
+  /// Whether records move between files or within them.
+  bool rearranges() const { return shards || shuffleSeed || !splits.empty(); }
+};
+
+struct ExportedFile {
+  fs::path name;  ///< below the output folder
+  std::string split;
+  Compression compression = Compression::None;
+  std::uint64_t records = 0;
+  std::uint64_t bytes = 0;  ///< before compression
+};
+
+/// A class whose id was changed by merging label maps.
+struct MergedClass {
+  fs::path labelMap;
+  std::string name;
+  std::int64_t from = 0;
+  std::int64_t to = 0;
+};
+
+struct ExportReport {
+  std::uint64_t records = 0;
+  std::uint64_t changed = 0;
+  std::uint64_t dropped = 0;
+  std::vector<ExportedFile> files;
+  std::vector<fs::path> sidecars;
+  std::vector<MergedClass> mergedClasses;
+  std::vector<Notice> skipped;  ///< damage that was left out
+  std::vector<std::string> warnings;
+};
+
+/// Writes the dataset with its edits applied. The folder appears whole or not at all, every source checksum is
+/// verified, and the same input gives the same bytes. `catalog` may be null or out of date.
+Result<ExportReport> exportRecords(EditedDatasetPtr source, const ExportOptions& options, const CatalogPtr& catalog,
+                                   Job& job);
+
+/// The first conflict between label maps that records of one export would use, if there is one.
+std::optional<std::string> findLabelMapConflict(const LabelMaps& maps, bool mustBeOne);
+
+}  // namespace rl

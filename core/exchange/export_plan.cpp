@@ -1,0 +1,176 @@
+#include "core/exchange/export_plan.h"
+
+#include <algorithm>
+#include <map>
+
+#include "core/dataset/shard_name.h"
+#include "core/exchange/splitting.h"
+
+namespace rl {
+namespace {
+
+constexpr std::size_t kMostShards = 99'999;
+
+std::optional<std::pair<std::string, bool>> existingIndexEnding(const Shard& shard) {
+  for (const bool replaces : {false, true}) {
+    for (const char* ending : {".idx", ".index", ".tfindex"}) {
+      if (isFile(indexNameFor(shard.path, ending, replaces))) return std::pair(ending, replaces);
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::uint64_t> statedCountOf(const Dataset& dataset, std::size_t shard) {
+  const RecordSet::Run records = dataset.index.recordsOfShard(shard);
+  const std::uint64_t count = records.end - records.first;
+  const std::string name = dataset.shards[shard].name.filename();
+  return withRecordCount(name, count, count + 1) != name ? std::optional(count) : std::nullopt;
+}
+
+class ExportPlanner {
+ public:
+  ExportPlanner(const EditedDatasetPtr& source, const ExportOptions& options)
+      : source_(source), dataset_(source->dataset()), options_(options) {}
+
+  Result<ExportPlan> run(const CatalogPtr& earlier, Job& job) {
+    if (options_.shards && (*options_.shards < 1 || *options_.shards > kMostShards))
+      return fail("the number of shards must be from 1 to 99,999");
+    if (!options_.groupBy.empty() && options_.splits.empty())
+      return fail("grouping keeps records in one split, so it needs splits to be made");
+    if (!options_.rearranges()) {
+      for (std::size_t shard = 0; shard < dataset_.shards.size(); ++shard) plan_.files.push_back(likeSource(shard));
+    } else {
+      RL_ASSIGN(const CatalogPtr catalog, buildCatalog(source_, earlier.get(), job));
+      RL_TRY(rearrange(*catalog));
+    }
+    RL_TRY(checkCompression());
+    return std::move(plan_);
+  }
+
+ private:
+  PlannedFile likeSource(std::size_t index) const {
+    const Shard& shard = dataset_.shards[index];
+    PlannedFile file{shard.name,
+                     shard.split,
+                     options_.compression.value_or(shard.source->compression()),
+                     dataset_.index.recordsOfShard(index),
+                     statedCountOf(dataset_, index),
+                     existingIndexEnding(shard)};
+    if (file.compression != shard.source->compression() && file.name.extension() == ".gz" &&
+        file.compression != Compression::Gzip) {
+      file.name.replace_extension();
+    }
+    if (options_.daliIndex && !file.indexEnding) file.indexEnding = {".idx", false};
+    return file;
+  }
+
+  std::vector<RecordId> keptOf(const Catalog& catalog, std::size_t shard) {
+    std::vector<RecordId> kept;
+    for (auto [id, end] = dataset_.index.recordsOfShard(shard); id < end; ++id) {
+      if (options_.only && !options_.only->contains(id)) continue;
+      catalog.row(id).dropped ? void(++plan_.dropped) : kept.push_back(id);
+    }
+    return kept;
+  }
+
+  /// Splits that exist already stay apart, unless new ones are asked for.
+  Result<> rearrange(const Catalog& catalog) {
+    std::map<std::string, std::vector<std::size_t>> shardsBySplit;
+    for (std::size_t shard = 0; shard < dataset_.shards.size(); ++shard) {
+      shardsBySplit[options_.splits.empty() ? dataset_.shards[shard].split : ""].push_back(shard);
+    }
+    for (const auto& [split, shards] : shardsBySplit) {
+      std::vector<RecordId> records;
+      std::vector<std::size_t> sizes;
+      for (const std::size_t shard : shards) {
+        const std::vector<RecordId> kept = keptOf(catalog, shard);
+        records.insert(records.end(), kept.begin(), kept.end());
+        sizes.push_back(kept.size());
+      }
+      if (!options_.splits.empty()) return addNewSplits(catalog, records);
+      if (options_.shuffleSeed) shuffleRecords(records, *options_.shuffleSeed);
+      options_.shards ? addShards(split, shards.front(), records) : refill(shards, sizes, records);
+    }
+    return {};
+  }
+
+  Result<> addNewSplits(const Catalog& catalog, const std::vector<RecordId>& records) {
+    RL_ASSIGN(auto parts,
+              splitRecords(catalog, records, options_.splits, options_.groupBy, options_.shuffleSeed.value_or(0)));
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      if (options_.shuffleSeed) shuffleRecords(parts[i], *options_.shuffleSeed);
+      if (parts[i].empty())
+        plan_.warnings.push_back(fmt::format("the split \"{}\" gets no records", options_.splits[i].name));
+      addShards(options_.splits[i].name, 0, parts[i]);
+    }
+    return {};
+  }
+
+  void refill(const std::vector<std::size_t>& shards, const std::vector<std::size_t>& sizes,
+              std::span<const RecordId> records) {
+    for (std::size_t i = 0; i < shards.size(); ++i) {
+      plan_.files.emplace_back(likeSource(shards[i])).records =
+          std::vector(records.begin(), records.begin() + static_cast<std::ptrdiff_t>(sizes[i]));
+      records = records.subspan(sizes[i]);
+    }
+  }
+
+  void addShards(const std::string& split, std::size_t model, const std::vector<RecordId>& records) {
+    const std::size_t count = options_.shards.value_or(1);
+    const PlannedFile like = likeSource(model);
+    for (std::size_t i = 0; i < count; ++i) {
+      const auto bound = [&](std::size_t part) {
+        return records.begin() + static_cast<std::ptrdiff_t>(records.size() * part / count);
+      };
+      PlannedFile& file = plan_.files.emplace_back(like);
+      file.split = split;
+      file.records = std::vector(bound(i), bound(i + 1));
+      file.name = newName(like, dataset_.shards[model], split, i, count);
+    }
+  }
+
+  std::string newName(const PlannedFile& like, const Shard& model, const std::string& split, std::size_t index,
+                      std::size_t count) const {
+    const std::string stem = split.empty() ? "data" : split;
+    const std::string number = fmt::format("{:05}-of-{:05}", index, count);
+    if (const auto tfds = model.tfds ? TfdsName::parse(model.path.filename()) : std::nullopt) {
+      return fmt::format("{}-{}.tfrecord-{}", tfds->dataset, options_.splits.empty() ? tfds->split : stem, number);
+    }
+    if (like.statedCount) return fmt::format("{}{:02}-{}.tfrec", stem, index, *like.statedCount);
+    return fmt::format("{}{}.tfrecord{}", stem, options_.shards ? '-' + number : "",
+                       like.compression == Compression::Gzip ? ".gz" : "");
+  }
+
+  Result<> checkCompression() {
+    bool lostIndex = false;
+    bool compressed = false;
+    for (PlannedFile& file : plan_.files) {
+      if (file.compression == Compression::None) continue;
+      if (options_.daliIndex) return fail("DALI reads only uncompressed files, so an index needs --compress none");
+      lostIndex = std::exchange(file.indexEnding, std::nullopt) || lostIndex;
+      compressed = true;
+    }
+    if (lostIndex)
+      plan_.warnings.emplace_back("the index files are left out, because they cannot describe compressed files");
+    if (compressed && !dataset_.tfds.empty()) plan_.warnings.emplace_back("TFDS reads only uncompressed files");
+    return {};
+  }
+
+  const EditedDatasetPtr& source_;
+  const Dataset& dataset_;
+  const ExportOptions& options_;
+  ExportPlan plan_;
+};
+
+}  // namespace
+
+fs::path indexNameFor(fs::path file, const std::string& ending, bool replacesExtension) {
+  return replacesExtension ? file.replace_extension(ending) : file += ending;
+}
+
+Result<ExportPlan> planExport(const EditedDatasetPtr& source, const ExportOptions& options, const CatalogPtr& catalog,
+                              Job& job) {
+  return ExportPlanner(source, options).run(catalog, job);
+}
+
+}  // namespace rl

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/exchange/export.h"
+
+namespace rl {
+
+struct PlannedFile {
+  fs::path name;
+  std::string split;
+  Compression compression = Compression::None;
+  /// A whole source file's records, some of which may turn out to be dropped; or a list in the order of writing.
+  std::variant<RecordSet::Run, std::vector<RecordId>> records;
+  /// The record count that `name` states now, if it is a name that states one.
+  std::optional<std::uint64_t> statedCount;
+  /// How a DALI index beside it is named: the ending, and whether that replaces the file's own.
+  std::optional<std::pair<std::string, bool>> indexEnding;
+};
+
+struct ExportPlan {
+  std::vector<PlannedFile> files;
+  std::uint64_t dropped = 0;  ///< and left out of the lists already
+  std::vector<std::string> warnings;
+};
+
+fs::path indexNameFor(fs::path file, const std::string& ending, bool replacesExtension);
+
+/// Decides which records go to which file. Reads no record unless they are to be rearranged.
+Result<ExportPlan> planExport(const EditedDatasetPtr& source, const ExportOptions& options, const CatalogPtr& catalog,
+                              Job& job);
+
+}  // namespace rl

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/dataset/record_source.h"
+#include "core/image/class_colours.h"
+
+namespace rl {
+
+struct RenderOptions {
+  fs::path folder;
+  std::vector<RecordId> records;
+  int size = 0;  ///< of the longer side; 0 for the image's own, or a usual one on a sheet
+  bool sheets = false;
+  bool force = false;
+  ClassColours colours;
+  OverlayLayers layers;
+};
+
+struct RenderReport {
+  std::vector<fs::path> files;
+  std::vector<std::string> problems;  ///< each such record gets a picture that says why
+};
+
+inline constexpr int kLargestRenderSize = 8192;
+
+/// Writes a JPEG for each record, or contact sheets of them, into a folder that appears whole or not at all.
+/// Drawing text needs a QGuiApplication.
+Result<RenderReport> renderRecords(const RecordSource& source, const RenderOptions& options, Job& job);
+
+}  // namespace rl

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/exchange/export.h"
+
+namespace rl {
+
+struct Sidecar {
+  fs::path name;
+  std::string bytes;
+};
+
+/// The label maps, TFDS's files and the recipe, made true of the files that `report` lists. Adds warnings to it.
+Result<std::vector<Sidecar>> makeSidecars(const EditedDataset& source, const ExportOptions& options,
+                                          ExportReport& report);
+
+}  // namespace rl

@@ -1,0 +1,165 @@
+#include "core/image/overlay.h"
+
+#include <QFontMetricsF>
+#include <QPainter>
+
+namespace rl {
+namespace {
+
+QPointF placePoint(double x, double y, const QRectF& image) {
+  constexpr double kFar = 20;  // images; much farther, and coordinates overflow the rasteriser
+  return {image.left() + std::clamp(x, -kFar, kFar) * image.width(),
+          image.top() + std::clamp(y, -kFar, kFar) * image.height()};
+}
+
+QPointF pullInto(const QRectF& area, QPointF point) {
+  return {std::max(area.left(), std::min(point.x(), area.right())),
+          std::max(area.top(), std::min(point.y(), area.bottom()))};
+}
+
+class OverlayPainter {
+ public:
+  OverlayPainter(QPainter& painter, const QRectF& image, const QRectF& bounds, const ClassColours& colours,
+                 const OverlayStyle& style)
+      : painter_(painter), image_(image), bounds_(bounds), colours_(colours), style_(style) {}
+
+  void paintMask(const Overlay::Mask& mask) {
+    constexpr int kOpacity = 115;
+    QList<QRgb> table(256, 0);
+    for (std::size_t value = 0; value < mask.labels.size(); ++value) {
+      if (mask.labels[value].isNull()) continue;
+      const QColor colour = colours_[mask.labels[value]];
+      table[static_cast<qsizetype>(value)] = qRgba(colour.red(), colour.green(), colour.blue(), kOpacity);
+    }
+    QImage coloured = mask.values;
+    coloured.setColorTable(table);
+    painter_.drawImage(image_, coloured);
+  }
+
+  void paintBox(const Overlay::Object& object) {
+    const QColor colour = colours_[object.label];
+    const bool faulty = object.box.isInverted() || object.box.leavesImage();
+    const QRectF rect = visibleRect(object.box);
+    if (object.index == style_.selected)
+      painter_.fillRect(rect, QColor(colour.red(), colour.green(), colour.blue(), 40));
+    painter_.setBrush(Qt::NoBrush);
+    painter_.setPen(QPen(QColor(0, 0, 0, 70), style_.lineWidth + 1.5, Qt::SolidLine, Qt::FlatCap, Qt::MiterJoin));
+    painter_.drawRect(rect);
+    painter_.setPen(QPen(colour, style_.lineWidth, faulty ? Qt::DashLine : Qt::SolidLine, Qt::FlatCap, Qt::MiterJoin));
+    painter_.drawRect(rect);
+    if (object.box.isInverted()) {
+      painter_.drawLine(rect.topLeft(), rect.bottomRight());
+      painter_.drawLine(rect.bottomLeft(), rect.topRight());
+    }
+  }
+
+  void paintName(const Overlay::Object& object) {
+    if (object.label.isEmpty()) return;
+    const QRectF box = visibleRect(object.box);
+    if (!box.intersects(bounds_)) return;
+    QRectF tag = tagAt(box.topLeft() - QPointF(1, 1) * style_.lineWidth / 2, object.label);
+    // Above the box where there is room, so that it hides none of a small object.
+    if (tag.top() - tag.height() >= bounds_.top()) tag.translate(0, 1 - tag.height());
+    tag.moveLeft(std::max(bounds_.left(), std::min(tag.left(), bounds_.right() - tag.width())));
+    tag.moveTop(std::max(bounds_.top(), tag.top()));
+    if (style_.onlyNamesThatFit) {
+      const auto overlaps = [&](const QRectF& other) { return other.intersects(tag); };
+      if (tag.width() > box.width() * 1.7 + 8 || std::ranges::any_of(tags_, overlaps)) return;
+      tags_.push_back(tag);
+    }
+    paintTag(tag, object.label);
+  }
+
+  void paintKeypoint(const Overlay::Keypoint& point) {
+    const QColor colour = colours_[point.label];
+    const QPointF centre = placePoint(point.position.x(), point.position.y(), image_);
+    painter_.setPen(point.occluded ? QPen(colour, 1.2) : QPen(QColor(0, 0, 0, 200), 1));
+    painter_.setBrush(point.occluded ? QColor(0, 0, 0, 120) : colour);
+    painter_.drawEllipse(centre, style_.lineWidth * 1.8, style_.lineWidth * 1.8);
+  }
+
+  void paintImageLabels(const std::vector<QString>& labels) {
+    const QRectF area = image_.intersected(bounds_).adjusted(3, 3, -3, -3);
+    double left = area.left();
+    for (const QString& label : labels) {
+      QRectF tag = tagAt({left, 0}, label);
+      tag.moveBottom(area.bottom());
+      if (tag.right() > area.right() && left > area.left()) break;
+      paintTag(tag, label);
+      left = tag.right() + 3;
+    }
+  }
+
+ private:
+  /// A faulty box is pulled to the edge of the bounds, so that even one far outside shows.
+  QRectF visibleRect(const Box& box) const {
+    QRectF rect = placeBox(box.as<double>(), image_);
+    if (box.leavesImage()) {
+      constexpr double kLeastShown = 8;
+      const QRectF limit = bounds_.united(image_).adjusted(1, 1, -1, -1);
+      rect = QRectF(pullInto(limit.adjusted(0, 0, -kLeastShown, -kLeastShown), rect.topLeft()),
+                    pullInto(limit.adjusted(kLeastShown, kLeastShown, 0, 0), rect.bottomRight()));
+    }
+    return {rect.topLeft(), rect.size().expandedTo({1, 1})};
+  }
+
+  QRectF tagAt(QPointF topLeft, const QString& text) const {
+    const double padding = style_.fontPixels * 0.35;
+    const double width = QFontMetricsF(painter_.font()).horizontalAdvance(text) + 2 * padding;
+    return {topLeft, QSizeF(std::min(std::ceil(width), bounds_.width()), std::round(style_.fontPixels * 1.4))};
+  }
+
+  void paintTag(const QRectF& tag, const QString& text) {
+    const QColor colour = colours_[text];
+    painter_.setPen(Qt::NoPen);
+    painter_.setBrush(colour);
+    painter_.drawRoundedRect(tag, 2, 2);
+    painter_.setPen(inkOn(colour));
+    painter_.drawText(tag, Qt::AlignCenter,
+                      QFontMetricsF(painter_.font()).elidedText(text, Qt::ElideRight, tag.width()));
+  }
+
+  QPainter& painter_;
+  QRectF image_;
+  QRectF bounds_;
+  const ClassColours& colours_;
+  const OverlayStyle& style_;
+  std::vector<QRectF> tags_;
+};
+
+}  // namespace
+
+QRectF placeBox(const ExactBox& box, const QRectF& image) {
+  return QRectF(placePoint(box.xmin, box.ymin, image), placePoint(box.xmax, box.ymax, image)).normalized();
+}
+
+void paintOverlay(QPainter& painter, const Overlay& overlay, const QRectF& image, const QRectF& bounds,
+                  const ClassColours& colours, const OverlayStyle& style) {
+  painter.save();
+  painter.setClipRect(bounds, Qt::IntersectClip);
+  QFont font = painter.font();
+  font.setPixelSize(style.fontPixels);
+  font.setWeight(QFont::DemiBold);
+  painter.setFont(font);
+
+  OverlayPainter shapes(painter, image, bounds, colours, style);
+  const OverlayLayers& layers = style.layers;
+  if (layers.classMask && overlay.classMask) shapes.paintMask(*overlay.classMask);
+  if (layers.instanceMasks && overlay.instanceMasks) shapes.paintMask(*overlay.instanceMasks);
+  // Square outlines are crisper, and several times quicker, without smoothing.
+  painter.setRenderHint(QPainter::Antialiasing, false);
+  for (const Overlay::Object& object : overlay.objects) {
+    if (layers.boxes && object.box.isFinite()) shapes.paintBox(object);
+  }
+  painter.setRenderHint(QPainter::Antialiasing);
+  for (const Overlay::Keypoint& point : overlay.keypoints) {
+    if (layers.keypoints) shapes.paintKeypoint(point);
+  }
+  for (const Overlay::Object& object : overlay.objects) {
+    if (layers.boxes && layers.names && object.box.isFinite()) shapes.paintName(object);
+  }
+  if (layers.imageLabels) shapes.paintImageLabels(overlay.imageLabels);
+  painter.restore();
+}
+
+}  // namespace rl

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "core/example/feature.h"
+#include "core/image/image_info.h"
+
+namespace rl {
+
+/// The shape of pixels stored without a header. 0 stands for unknown.
+struct RawShape {
+  std::int64_t height = 0;
+  std::int64_t width = 0;
+  std::int64_t channels = 0;
+  bool channelsFirst = false;
+
+  bool operator==(const RawShape&) const = default;
+};
+
+/// What `stated` leaves open is taken from a record's own sizes (0 if absent), or else from its list of two or three.
+RawShape combineShape(RawShape stated, double height, double width, double channels, std::span<const double> list);
+
+/// `shape` with its channels worked out, if `feature` holds an image of that height and width: as a list of numbers, or
+/// as one bytes value of uint8, uint16, float32 or float64 samples.
+std::optional<RawShape> fitRawShape(FeatureKind kind, std::uint64_t count, RawShape shape);
+
+/// How many numbers, or bytes of its first value, a feature holds.
+std::uint64_t rawCount(const FeatureView& feature);
+
+/// Samples from 0 to 1 or from 0 to 255 are shown as they are, and any others stretched over their range.
+Result<DecodedImage> decodeRawPixels(const FeatureView& feature, RawShape shape);
+
+}  // namespace rl

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/base/ids.h"
+#include "core/base/names.h"
+#include "core/io/mapped_file.h"
+
+namespace rl {
+
+enum class Compression { None, Gzip, Zlib };
+inline constexpr EnumNames<Compression, 3> kCompressionNames{{"none", "gzip", "zlib"}};
+
+/// Something wrong with a compressed stream itself, as opposed to the records inside it.
+struct StreamFault {
+  bool truncated = false;
+  ByteOffset offset;  ///< how far the stream had been inflated
+  std::string message;
+};
+
+/// One thread's cursor into a ByteSource, which must outlive it. Reading forwards is cheapest.
+class ByteReader {
+ public:
+  virtual ~ByteReader() = default;
+
+  /// `size` bytes at `offset`, or fewer where the data ends. Valid until the next call on this reader.
+  virtual std::string_view read(ByteOffset offset, std::size_t size) = 0;
+
+  /// How much of the file on disk lies before the last read, for progress.
+  virtual std::uint64_t storedBytesPassed() const = 0;
+};
+
+/// The uncompressed bytes of one file, in any order. Thread-safe.
+class ByteSource {
+ public:
+  explicit ByteSource(std::shared_ptr<const MappedFile> file) : file_(std::move(file)) {}
+  virtual ~ByteSource() = default;
+
+  const MappedFile& file() const { return *file_; }
+  virtual Compression compression() const = 0;
+  virtual std::unique_ptr<ByteReader> reader() const = 0;
+
+  /// Known for a compressed file only once a reader has reached its end, as are its faults.
+  virtual std::optional<std::uint64_t> size() const = 0;
+  virtual std::vector<StreamFault> faults() const { return {}; }
+
+ private:
+  std::shared_ptr<const MappedFile> file_;
+};
+
+inline constexpr std::size_t kDefaultInflateBuffer = 256 << 10;
+
+/// `inflateBuffer` is how far a compressed file is inflated beyond each read.
+std::shared_ptr<const ByteSource> makeByteSource(std::shared_ptr<const MappedFile> file, Compression compression,
+                                                 std::size_t inflateBuffer = kDefaultInflateBuffer);
+
+}  // namespace rl

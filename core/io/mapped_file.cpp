@@ -1,0 +1,70 @@
+#include "core/io/mapped_file.h"
+
+#include <cerrno>
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include "core/base/text.h"
+#include "core/io/bus_guard.h"
+
+namespace rl {
+namespace {
+
+std::int64_t modificationTime(const struct stat& status) {
+  return status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
+}
+
+}  // namespace
+
+Result<std::shared_ptr<const MappedFile>> MappedFile::open(const fs::path& path) {
+  // O_NONBLOCK keeps a named pipe from blocking before it can be refused.
+  const Descriptor descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status{};
+  if (!descriptor || ::fstat(descriptor.get(), &status) != 0) return systemFailure(path);
+  if (S_ISDIR(status.st_mode)) return fail("{}: is a folder, not a file", displayPath(path));
+  if (!S_ISREG(status.st_mode)) return fail("{}: is a pipe or device; save it to a file first", displayPath(path));
+
+  auto file = std::make_shared<MappedFile>();
+  file->path_ = path;
+  file->identity_ = {status.st_ino, modificationTime(status)};
+  const auto size = static_cast<std::size_t>(status.st_size);
+  if (size == 0) return file;
+  void* address = ::mmap(nullptr, size, PROT_READ, MAP_SHARED, descriptor.get(), 0);
+  if (address == MAP_FAILED) return systemFailure(path, "cannot map");
+  file->bytes_ = {static_cast<const char*>(address), size};
+  file->guard_ = guardRange(file->bytes_);
+  return file;
+}
+
+MappedFile::~MappedFile() {
+  if (!guard_) return;
+  releaseRange(guard_);
+  ::munmap(const_cast<char*>(bytes_.data()), bytes_.size());
+}
+
+bool MappedFile::faulted() const {
+  return guard_ && guard_->faulted.load(std::memory_order_acquire);
+}
+
+Result<> MappedFile::checkUnchanged() const {
+  struct stat status{};
+  const std::string name = displayPath(path_);
+  if (::stat(path_.c_str(), &status) != 0) {
+    return errno == ENOENT ? fail("{}: the file was removed while it was open", name) : systemFailure(path_);
+  }
+  const auto size = static_cast<std::uint64_t>(status.st_size);
+  if (status.st_ino != identity_.inode) return fail("{}: the file was replaced while it was open", name);
+  if (size < bytes_.size()) {
+    return fail("{}: the file was cut from {} to {} while it was open", name, formatBytes(bytes_.size()),
+                formatBytes(size));
+  }
+  if (size != bytes_.size() || modificationTime(status) != identity_.modifiedNanoseconds) {
+    return fail("{}: the file was changed while it was open", name);
+  }
+  if (faulted()) return fail("{}: the file could not be read; it was rewritten, or its disk is failing", name);
+  return {};
+}
+
+}  // namespace rl

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <string_view>
+
+#include "core/base/result.h"
+#include "core/io/files.h"
+
+namespace rl {
+
+struct GuardedRange;
+
+/// A whole file mapped read-only. Holds no descriptor, and may be read from any thread.
+///
+/// If another program truncates the file, reads give zeros instead of raising SIGBUS and faulted() turns true.
+/// Whatever was computed from the bytes must then be thrown away.
+class MappedFile {
+ public:
+  static Result<std::shared_ptr<const MappedFile>> open(const fs::path& path);
+  MappedFile() = default;
+  MappedFile(const MappedFile&) = delete;
+  MappedFile& operator=(const MappedFile&) = delete;
+  ~MappedFile();
+
+  const fs::path& path() const { return path_; }
+  std::string_view bytes() const { return bytes_; }
+
+  /// Cheap enough to ask after every record.
+  bool faulted() const;
+
+  /// Fails if the file was cut, rewritten, replaced or removed since it was opened. Asks the file system.
+  Result<> checkUnchanged() const;
+
+ private:
+  struct Identity {
+    std::uint64_t inode = 0;
+    std::int64_t modifiedNanoseconds = 0;
+  };
+
+  fs::path path_;
+  std::string_view bytes_;
+  Identity identity_;
+  GuardedRange* guard_ = nullptr;
+};
+
+}  // namespace rl

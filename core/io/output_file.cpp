@@ -1,0 +1,106 @@
+#include "core/io/output_file.h"
+
+#include <cerrno>
+#include <new>
+#include <vector>
+
+#include <fcntl.h>
+#include <unistd.h>
+#include <zlib.h>
+
+namespace rl {
+namespace {
+
+constexpr std::size_t kOutputBufferBytes = 256 << 10;
+
+class DeflatingSink final : public ByteSink {
+ public:
+  DeflatingSink(std::unique_ptr<ByteSink> sink, Compression compression) : sink_(std::move(sink)) {
+    const int windowBits = compression == Compression::Gzip ? 31 : 15;
+    constexpr int kMemoryLevel = 9;
+    if (deflateInit2(&stream_, Z_DEFAULT_COMPRESSION, Z_DEFLATED, windowBits, kMemoryLevel, Z_DEFAULT_STRATEGY) !=
+        Z_OK) {
+      throw std::bad_alloc();
+    }
+  }
+  DeflatingSink(const DeflatingSink&) = delete;
+  DeflatingSink& operator=(const DeflatingSink&) = delete;
+  ~DeflatingSink() override { deflateEnd(&stream_); }
+
+  Result<> write(std::string_view bytes) override { return pump(bytes, Z_NO_FLUSH); }
+
+  Result<> finish() override {
+    RL_TRY(pump({}, Z_FINISH));
+    return sink_->finish();
+  }
+
+ private:
+  Result<> pump(std::string_view bytes, int flush) {
+    stream_.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
+    stream_.avail_in = static_cast<uInt>(bytes.size());
+    do {
+      stream_.next_out = reinterpret_cast<Bytef*>(buffer_.data());
+      stream_.avail_out = static_cast<uInt>(buffer_.size());
+      deflate(&stream_, flush);
+      RL_TRY(sink_->write({buffer_.data(), buffer_.size() - stream_.avail_out}));
+    } while (stream_.avail_out == 0);
+    return {};
+  }
+
+  std::unique_ptr<ByteSink> sink_;
+  z_stream stream_{};
+  std::vector<char> buffer_ = std::vector<char>(kOutputBufferBytes);
+};
+
+}  // namespace
+
+bool writeFully(const Descriptor& descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor.get(), bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+  }
+  return true;
+}
+
+Result<std::unique_ptr<ByteSink>> OutputFile::create(const fs::path& path, const fs::path& shownAs) {
+  Descriptor descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (!descriptor) return systemFailure(shownAs, "cannot create");
+  return std::make_unique<OutputFile>(std::move(descriptor), shownAs);
+}
+
+OutputFile::OutputFile(Descriptor descriptor, fs::path shownAs)
+    : descriptor_(std::move(descriptor)), shownAs_(std::move(shownAs)) {}
+
+Result<> OutputFile::write(std::string_view bytes) {
+  // Even large pieces are copied: given a truncated mapping, the kernel would fail the write and blame the output.
+  while (buffer_.size() + bytes.size() >= kOutputBufferBytes) {
+    const std::size_t room = kOutputBufferBytes - buffer_.size();
+    buffer_ += bytes.substr(0, room);
+    bytes.remove_prefix(room);
+    RL_TRY(flush());
+  }
+  buffer_ += bytes;
+  return {};
+}
+
+Result<> OutputFile::flush() {
+  if (!writeFully(descriptor_, buffer_)) return systemFailure(shownAs_, "cannot write");
+  buffer_.clear();
+  return {};
+}
+
+Result<> OutputFile::finish() {
+  RL_TRY(flush());
+  if (::fsync(descriptor_.get()) != 0 || ::close(descriptor_.release()) != 0) {
+    return systemFailure(shownAs_, "cannot write");
+  }
+  return {};
+}
+
+std::unique_ptr<ByteSink> compressing(std::unique_ptr<ByteSink> sink, Compression compression) {
+  if (compression == Compression::None) return sink;
+  return std::make_unique<DeflatingSink>(std::move(sink), compression);
+}
+
+}  // namespace rl

@@ -1,0 +1,209 @@
+#include "core/layout/picture.h"
+
+#include <algorithm>
+
+#include "core/base/limits.h"
+#include "core/image/codec.h"
+#include "core/image/mask.h"
+
+namespace rl {
+namespace {
+
+constexpr int kIgnoredClass = 255;
+
+FrameFeatures featuresAt(const RecordContext& record, std::size_t step) {
+  return {record.example, record.layout.frames ? std::optional(step) : std::nullopt};
+}
+
+Result<DecodedImage> decodeBeside(const RecordContext& record, const FrameFeatures& features, int maxSide) {
+  const FeatureView* pathFeature = features.find(record.layout[Role::ImagePath]);
+  const std::string_view storedPath = pathFeature ? pathFeature->firstBytes().value_or("") : "";
+  if (storedPath.empty()) return fail("the record holds no image");
+  RL_ASSIGN(const fs::path path, record.imageFolder.find(storedPath));
+  RL_ASSIGN(const std::string bytes, readFile(path, limits::kRecordBytes));
+  auto image = decodeImage(bytes, maxSide);
+  if (!image) return failIn(displayPath(path), image.error());
+  return image;
+}
+
+Result<DecodedImage> decodeChoice(const RecordContext& record, const FrameFeatures& features,
+                                  const PictureRequest& request) {
+  const FeatureView* feature = request.image ? features.find(request.image->key) : nullptr;
+  const std::size_t index = feature && request.image->index < feature->size() ? request.image->index : 0;
+  if (!feature) feature = features.find(record.layout[Role::Image]);
+  if (!feature || rawCount(*feature) == 0) return decodeBeside(record, features, request.maxSide);
+
+  std::vector<std::string_view> values;
+  feature->readBytes(values);
+  const std::string_view bytes = index < values.size() ? values[index] : "";
+  const RawShape shape = rawShapeOf(features, record.layout);
+  const bool fitsRaw = fitRawShape(feature->kind(), rawCount(*feature), shape).has_value();
+  // Raw pixels can begin like a JPEG by chance, and a JPEG can have the length of raw pixels.
+  if (sniffImageFormat(bytes)) {
+    auto image = decodeImage(bytes, request.maxSide);
+    if (image || !fitsRaw) return image;
+  }
+  if (shape.width != 0 && shape.height != 0) return decodeRawPixels(*feature, shape);
+  if (!feature->isNumeric()) return decodeImage(bytes, request.maxSide);
+  return fail("the shape of its {} is unknown; give it in the layout", countOf(feature->size(), "number"));
+}
+
+class OverlayBuilder {
+ public:
+  OverlayBuilder(const RecordContext& record, Picture& picture)
+      : record_(record), layout_(record.layout), picture_(picture) {}
+
+  void addObjects(const Annotations& annotations) {
+    for (const ClassRef& label : annotations.labels) picture_.overlay.imageLabels.push_back(displayTitle(label));
+    const auto step = objectStepOf(record_.example, layout_, picture_.frame);
+    for (std::size_t i = 0; i < annotations.objects.size(); ++i) {
+      const Object& object = annotations.objects[i];
+      if (object.step == step) picture_.overlay.objects.push_back({i, object.box, displayTitle(object.label)});
+    }
+    if (picture_.overlay.objects.empty()) return;
+    addKeypoints(featuresAt(record_, *step));
+    addInstanceMasks(featuresAt(record_, *step));
+  }
+
+  void addClassMask(const FrameFeatures& features) {
+    const FeatureView* feature = features.find(layout_[Role::ClassMask]);
+    const auto values = feature ? decode(*feature, 0, 1) : std::nullopt;
+    if (!values) return;
+    std::array<bool, 256> present{};
+    for (int y = 0; y < values->height(); ++y) {
+      for (const uchar value : std::span(values->constScanLine(y), static_cast<std::size_t>(values->width())))
+        present[value] = true;
+    }
+    // In a mask of only 0 and 255, the 255 is the object and not the void.
+    const bool binary = std::count(present.begin() + 1, present.end() - 1, true) == 0;
+    Overlay::Mask mask{*values, std::vector<QString>(present.size())};
+    for (std::size_t id = 1; id < present.size(); ++id) {
+      if (!present[id] || (id == kIgnoredClass && !binary)) continue;
+      const auto number = static_cast<std::int64_t>(id);
+      const LabelClass* known = record_.labelMaps.objects ? record_.labelMaps.objects->findId(number) : nullptr;
+      mask.labels[id] = displayTitle({number, known ? std::string_view(known->title()) : ""});
+    }
+    picture_.overlay.classMask = std::move(mask);
+  }
+
+ private:
+  std::optional<QImage> decode(const FeatureView& feature, std::size_t index, std::size_t count) {
+    if (picture_.image.pixels.isNull() || rawCount(feature) == 0) return std::nullopt;
+    auto mask = decodeMask(feature, index, count, picture_.image.fullSize, picture_.image.pixels.size());
+    if (mask) return std::move(*mask);
+    if (picture_.image.warning.empty()) picture_.image.warning = "a mask cannot be shown: " + mask.error().message;
+    return std::nullopt;
+  }
+
+  void addInstanceMasks(const FrameFeatures& features) {
+    const FeatureView* feature = features.find(layout_[Role::InstanceMasks]);
+    const auto& objects = picture_.overlay.objects;
+    Overlay::Mask all{.labels = {QString()}};
+    for (std::size_t i = 0; feature && i < objects.size(); ++i) {
+      const auto mask = decode(*feature, i, objects.size());
+      if (!mask) continue;
+      if (all.values.isNull()) {
+        all.values = QImage(mask->size(), QImage::Format_Indexed8);
+        all.values.fill(0);
+      }
+      const QString label = objects[i].label.isNull() ? QString("") : objects[i].label;
+      const auto value = std::ranges::find(all.labels.begin() + 1, all.labels.end(), label) - all.labels.begin();
+      if (value > 255) break;
+      if (value == std::ssize(all.labels)) all.labels.push_back(label);
+      stamp(*mask, static_cast<uchar>(value), all.values);
+    }
+    if (!all.values.isNull()) picture_.overlay.instanceMasks = std::move(all);
+  }
+
+  static void stamp(const QImage& mask, uchar value, QImage& onto) {
+    for (int y = 0; y < mask.height(); ++y) {
+      const uchar* from = mask.constScanLine(y);
+      uchar* to = onto.scanLine(y);
+      for (int x = 0; x < mask.width(); ++x) to[x] = from[x] != 0 ? value : to[x];
+    }
+  }
+
+  void addKeypoints(const FrameFeatures& features) {
+    const auto numbers = [&](Role role) {
+      std::vector<double> values;
+      if (const FeatureView* feature = features.find(layout_[role])) feature->readNumbers(values);
+      return values;
+    };
+    const std::vector<double> xs = numbers(Role::KeypointX);
+    const std::vector<double> ys = numbers(Role::KeypointY);
+    const std::vector<double> visibility = numbers(Role::KeypointVisibility);
+    const auto& objects = picture_.overlay.objects;
+    const std::size_t perObject = std::max<std::size_t>(1, xs.size() / objects.size());
+    const bool inPixels = std::ranges::any_of(xs, [](double x) { return x > 2; }) && !picture_.image.fullSize.isEmpty();
+    const QSizeF unit = inPixels ? picture_.image.fullSize : QSizeF(1, 1);
+    const bool cocoFlags = std::ranges::count(visibility, 2) > 0;  // where 1 means labelled but hidden
+    for (std::size_t i = 0; i < std::min(xs.size(), ys.size()); ++i) {
+      const double flag = i < visibility.size() ? visibility[i] : 2;
+      if (flag == 0 || !std::isfinite(xs[i] + ys[i])) continue;
+      picture_.overlay.keypoints.push_back({{xs[i] / unit.width(), ys[i] / unit.height()},
+                                            cocoFlags && flag == 1,
+                                            objects[std::min(i / perObject, objects.size() - 1)].label});
+    }
+  }
+
+  const RecordContext& record_;
+  const Layout& layout_;
+  Picture& picture_;
+};
+
+}  // namespace
+
+Picture loadPicture(const RecordContext& record, const Annotations& annotations, const PictureRequest& request) {
+  Picture picture;
+  picture.frames = frameCount(record.example, record.layout);
+  picture.frame = std::min(request.frame, picture.frames - 1);
+  const FrameFeatures features = featuresAt(record, picture.frame);
+  if (auto image = decodeChoice(record, features, request)) {
+    picture.image = std::move(*image);
+    picture.image.pixels = forDisplay(picture.image.pixels, request.maxSide);
+  } else {
+    constexpr double kLargestSide = 1e6;
+    picture.problem = image.error().message;
+    if (!annotations.size.isEmpty())
+      picture.image.fullSize = annotations.size.boundedTo({kLargestSide, kLargestSide}).toSize();
+  }
+  OverlayBuilder overlay(record, picture);
+  overlay.addObjects(annotations);
+  overlay.addClassMask(features);
+  return picture;
+}
+
+std::vector<ImageChoice> imageChoices(const RecordContext& record, std::size_t frame) {
+  constexpr std::size_t kMostChoices = 500;
+  const Layout& layout = record.layout;
+  const FrameFeatures features = featuresAt(record, frame);
+  const RawShape shape = rawShapeOf(features, layout);
+  std::vector<ImageChoice> choices;
+  std::vector<std::string_view> values;
+  const auto consider = [&](std::string_view key) {
+    const FeatureView* feature = features.find(key);
+    if (!feature || key == layout[Role::InstanceMasks]) return;
+    const bool main = key == layout[Role::Image];
+    const bool raw = !layout.uses(key) && rawCount(*feature) >= 64 &&
+                     fitRawShape(feature->kind(), rawCount(*feature), {shape.height, shape.width});
+    feature->readBytes(values);
+    for (std::size_t i = 0; i < std::max<std::size_t>(values.size(), 1) && choices.size() < kMostChoices; ++i) {
+      if ((i == 0 && (main || raw)) || (i < values.size() && sniffImageFormat(values[i])))
+        choices.push_back({std::string(key), i});
+    }
+  };
+  consider(layout[Role::Image]);
+  for (const auto& [key, feature] : record.example.features()) {
+    if (key != layout[Role::Image]) consider(key);
+  }
+  for (const auto& [key, steps] : record.example.lists()) {
+    if (key != layout[Role::Image] && layout.frames) consider(key);
+  }
+  return choices;
+}
+
+QString displayTitle(const ClassRef& label) {
+  return QString::fromStdString(printable(classTitle(label.id, label.name)));
+}
+
+}  // namespace rl

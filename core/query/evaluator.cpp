@@ -1,0 +1,208 @@
+#include "core/query/evaluator.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/query/value_test.h"
+
+namespace rl {
+namespace {
+
+/// The value of part of a filter. Terms on objects keep a value for each, so that `and` joins them on the same object;
+/// `rows` is then the value for a record with no object to offer.
+struct Truth {
+  Mask rows;
+  std::optional<Mask> objects;
+};
+
+template <typename Test>
+Mask maskOf(std::size_t count, Test test) {
+  Mask mask(count);
+  for (std::size_t i = 0; i < count; ++i) mask[i] = test(i) ? 1 : 0;
+  return mask;
+}
+
+Mask takeObjects(Truth& truth, const CatalogChunk& chunk) {
+  if (truth.objects) return std::move(*truth.objects);
+  Mask objects(chunk.boxes.size());
+  for (std::size_t row = 0; row < truth.rows.size(); ++row) {
+    if (truth.rows[row] != 0)
+      std::fill(objects.begin() + chunk.ends[row].objects, objects.begin() + chunk.ends[row + 1].objects, 1);
+  }
+  return objects;
+}
+
+Mask takeRows(Truth& truth, const CatalogChunk& chunk) {
+  for (std::size_t row = 0; truth.objects && row < truth.rows.size(); ++row) {
+    const std::size_t count = chunk.ends[row + 1].objects - chunk.ends[row].objects;
+    if (count > 0 && std::memchr(truth.objects->data() + chunk.ends[row].objects, 1, count)) truth.rows[row] = 1;
+  }
+  return std::move(truth.rows);
+}
+
+Mask combined(Mask left, const Mask& right, bool both) {
+  for (std::size_t i = 0; i < left.size(); ++i) left[i] = both ? left[i] & right[i] : left[i] | right[i];
+  return left;
+}
+
+Mask inverted(Mask mask) {
+  for (std::uint8_t& value : mask) value ^= 1;
+  return mask;
+}
+
+}  // namespace
+
+class FilterEvaluator::Node {
+ public:
+  Node(const FilterNode& node, const Dataset& dataset, const RecordSet& reviewed)
+      : node_(node), dataset_(dataset), reviewed_(reviewed) {
+    if (node.kind == FilterNode::Kind::Term) test_.emplace(node);
+    for (const FilterNode& child : node.children) children_.emplace_back(child, dataset, reviewed);
+  }
+
+  void observe(const Example& example) {
+    for (Node& child : children_) child.observe(example);
+    if (!test_ || node_.field != Field::Feature) return;
+    const FeatureView* feature = example.find(node_.key);
+    const auto meets = [&](const FeatureView& each) { return test_->onFeature(each); };
+    const bool met = (feature && meets(*feature)) ||
+                     std::ranges::any_of(example.findList(node_.key).value_or(Example::Steps()), meets);
+    observed_.push_back(met ? 1 : 0);
+  }
+
+  Truth evaluate(const CatalogChunk& chunk, bool perObject) {
+    if (test_) return evaluateTerm(chunk);
+    Truth truth = children_.front().evaluate(chunk, perObject);
+    if (node_.kind == FilterNode::Kind::Not) {
+      if (!perObject || !truth.objects) return {inverted(takeRows(truth, chunk))};
+      return {inverted(std::move(truth.rows)), inverted(std::move(*truth.objects))};
+    }
+    const bool both = node_.kind == FilterNode::Kind::And;
+    for (Node& child : std::span(children_).subspan(1)) {
+      Truth other = child.evaluate(chunk, perObject);
+      if (truth.objects || other.objects)
+        truth.objects = combined(takeObjects(truth, chunk), takeObjects(other, chunk), both);
+      truth.rows = combined(std::move(truth.rows), other.rows, both);
+    }
+    return truth;
+  }
+
+ private:
+  Truth evaluateTerm(const CatalogChunk& chunk) {
+    const ValueTest& test = *test_;
+    const Shard& shard = dataset_.shards[chunk.shard];
+    const std::size_t count = chunk.rows.size();
+    const auto byRow = [&](auto holds) { return Truth{maskOf(count, holds)}; };
+    const auto byNumber = [&](auto number) {
+      return byRow([&](std::size_t row) { return test.onNumber(static_cast<double>(number(row))); });
+    };
+    const auto byBox = [&](auto number) {
+      return Truth{Mask(count),
+                   maskOf(chunk.boxes.size(), [&](std::size_t i) { return test.onNumber(number(chunk.boxes[i])); })};
+    };
+    switch (node_.field) {
+      case Field::Filename: return byRow([&](std::size_t row) { return test.onText(chunk.filename(row)); });
+      case Field::File: return {Mask(count, test.onText(shard.name.native()) ? 1 : 0)};
+      case Field::Split: return {Mask(count, test.onText(shard.split) ? 1 : 0)};
+      case Field::Boxes: return byNumber([&](std::size_t row) { return chunk.classesOfObjects(row).size(); });
+      case Field::Width: return byNumber([&](std::size_t row) { return chunk.rows[row].width; });
+      case Field::Height: return byNumber([&](std::size_t row) { return chunk.rows[row].height; });
+      case Field::Bytes: return byNumber([&](std::size_t row) { return chunk.rows[row].payloadBytes; });
+      case Field::Record: return byNumber([&](std::size_t row) { return (chunk.first + row).value; });
+      case Field::Label: return evaluateLabel(chunk);
+      case Field::BoxArea: return byBox([](const Box& box) { return std::abs(box.width() * box.height()); });
+      case Field::BoxWidth: return byBox([](const Box& box) { return box.width(); });
+      case Field::BoxHeight: return byBox([](const Box& box) { return box.height(); });
+      case Field::BoxAspect: return evaluateAspect(chunk);
+      case Field::BoxXMin: return byBox([](const Box& box) { return box.xmin; });
+      case Field::BoxYMin: return byBox([](const Box& box) { return box.ymin; });
+      case Field::BoxXMax: return byBox([](const Box& box) { return box.xmax; });
+      case Field::BoxYMax: return byBox([](const Box& box) { return box.ymax; });
+      case Field::Reviewed: return byRow([&](std::size_t row) { return reviewed_.contains(chunk.first + row); });
+      case Field::Edited: return byRow([&](std::size_t row) { return chunk.rows[row].edited; });
+      case Field::Dropped: return byRow([&](std::size_t row) { return chunk.rows[row].dropped; });
+      case Field::Feature: return {std::exchange(observed_, {})};
+      default: return evaluateWord(chunk);
+    }
+  }
+
+  Truth evaluateLabel(const CatalogChunk& chunk) const {
+    const Mask classes = maskOf(chunk.classes.size(), [&](std::size_t i) {
+      return test_->onClass(chunk.classes[i].id, chunk.classes[i].name);
+    });
+    const auto meets = [&](std::uint32_t variant) { return classes[variant] != 0; };
+    return {maskOf(chunk.rows.size(),
+                   [&](std::size_t row) { return std::ranges::any_of(chunk.classesOfImage(row), meets); }),
+            maskOf(chunk.boxes.size(), [&](std::size_t i) { return meets(chunk.boxClasses[i]); })};
+  }
+
+  Truth evaluateWord(const CatalogChunk& chunk) const {
+    Truth inName{maskOf(chunk.rows.size(), [&](std::size_t row) { return test_->onText(chunk.filename(row)); })};
+    Truth inLabel = evaluateLabel(chunk);
+    Mask objects = combined(takeObjects(inName, chunk), takeObjects(inLabel, chunk), false);
+    return {combined(std::move(inName.rows), inLabel.rows, false), std::move(objects)};
+  }
+
+  /// Width over height, in pixels where the record states its size.
+  Truth evaluateAspect(const CatalogChunk& chunk) const {
+    Mask objects(chunk.boxes.size());
+    for (std::size_t row = 0; row < chunk.rows.size(); ++row) {
+      const CatalogChunk::Row& facts = chunk.rows[row];
+      const float image = facts.width != 0 && facts.height != 0
+                              ? static_cast<float>(facts.width) / static_cast<float>(facts.height)
+                              : 1;
+      for (std::size_t i = chunk.ends[row].objects; i < chunk.ends[row + 1].objects; ++i) {
+        objects[i] = test_->onNumber(image * chunk.boxes[i].width() / chunk.boxes[i].height()) ? 1 : 0;
+      }
+    }
+    return {Mask(chunk.rows.size()), std::move(objects)};
+  }
+
+  const FilterNode& node_;
+  const Dataset& dataset_;
+  const RecordSet& reviewed_;
+  std::optional<ValueTest> test_;
+  std::vector<Node> children_;
+  Mask observed_;
+};
+
+FilterEvaluator::FilterEvaluator(const Filter& filter, const Dataset& dataset, const RecordSet& reviewed)
+    : root_(filter.empty() ? nullptr : std::make_unique<Node>(*filter.root(), dataset, reviewed)),
+      needsRecords_(filter.uses(Field::Feature)) {}
+
+FilterEvaluator::~FilterEvaluator() = default;
+
+bool FilterEvaluator::needsRecords() const {
+  return needsRecords_;
+}
+
+void FilterEvaluator::observe(const Record& record) {
+  if (needsRecords_) root_->observe(record.example);
+}
+
+Mask FilterEvaluator::matchRecords(const CatalogChunk& chunk) {
+  Truth truth = root_ ? root_->evaluate(chunk, false) : Truth{Mask(chunk.rows.size(), 1)};
+  return takeRows(truth, chunk);
+}
+
+Mask FilterEvaluator::matchObjects(const CatalogChunk& chunk) {
+  Truth truth = root_ ? root_->evaluate(chunk, true) : Truth{Mask(chunk.rows.size(), 1)};
+  return takeObjects(truth, chunk);
+}
+
+const CatalogChunk& FilterEvaluator::chunkOf(const Record& record, const Schema& schema) {
+  single_.begin(record.id, record.place.shard);
+  single_.add(record, schema);
+  observe(record);
+  return single_.chunk();
+}
+
+bool FilterEvaluator::matches(const Record& record, const Schema& schema) {
+  return !root_ || matchRecords(chunkOf(record, schema)).front() != 0;
+}
+
+Mask FilterEvaluator::matchObjects(const Record& record, const Schema& schema) {
+  return matchObjects(chunkOf(record, schema));
+}
+
+}  // namespace rl

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "core/dataset/catalog_chunk.h"
+#include "core/query/filter.h"
+
+namespace rl {
+
+/// A byte, 0 or 1, for each row or object of a chunk.
+using Mask = std::vector<std::uint8_t>;
+
+/// Runs a filter over the columns of catalog chunks. One for each thread. Its arguments must outlive it.
+class FilterEvaluator {
+ public:
+  FilterEvaluator(const Filter& filter, const Dataset& dataset, const RecordSet& reviewed);
+  ~FilterEvaluator();
+
+  /// Whether the filter has feature() terms, which the catalog cannot answer. If so, each record of a chunk must be
+  /// shown to observe(), in order, before the chunk is evaluated.
+  bool needsRecords() const;
+  void observe(const Record& record);
+
+  Mask matchRecords(const CatalogChunk& chunk);
+  /// Asks the whole filter of each object, so `not label = cat` gives the objects that are not cats.
+  Mask matchObjects(const CatalogChunk& chunk);
+
+  /// The same for one record as it stands, with no catalog.
+  bool matches(const Record& record, const Schema& schema);
+  Mask matchObjects(const Record& record, const Schema& schema);
+
+ private:
+  class Node;
+  const CatalogChunk& chunkOf(const Record& record, const Schema& schema);
+
+  std::unique_ptr<Node> root_;
+  bool needsRecords_;
+  CatalogChunkBuilder single_;
+};
+
+}  // namespace rl

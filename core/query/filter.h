@@ -1,0 +1,83 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/base/names.h"
+#include "core/base/result.h"
+
+namespace rl {
+
+/// What a term of a filter speaks of. Those up to Record are about the record, and the next about one of its objects.
+enum class Field {
+  Filename,
+  File,
+  Split,
+  Boxes,
+  Width,
+  Height,
+  Bytes,
+  Record,
+  Label,
+  BoxArea,
+  BoxWidth,
+  BoxHeight,
+  BoxAspect,
+  BoxXMin,
+  BoxYMin,
+  BoxXMax,
+  BoxYMax,
+  Reviewed,
+  Edited,
+  Dropped,
+  Feature,
+  Word,  ///< a bare word; it has no name
+};
+inline constexpr EnumNames<Field, 21> kFieldNames{
+    {"filename", "file",     "split",    "boxes",     "width",      "height",     "bytes",
+     "record",   "label",    "box.area", "box.width", "box.height", "box.aspect", "box.xmin",
+     "box.ymin", "box.xmax", "box.ymax", "reviewed",  "edited",     "dropped",    "feature"}};
+
+enum class Comparison { Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual, Matches, NotMatches, Present };
+
+struct FilterNode {
+  enum class Kind { Term, Not, And, Or };
+
+  Kind kind = Kind::Term;
+  std::vector<FilterNode> children;
+
+  Field field = Field::Word;
+  std::string key;  ///< of a feature() term
+  Comparison comparison = Comparison::Present;
+  std::vector<std::string> values;  ///< several for `in`
+};
+
+struct FilterError {
+  std::size_t position = 0;  ///< in bytes
+  std::size_t length = 0;
+  std::string message;
+};
+
+/// A parsed filter; docs/filters.md gives the language. Immutable, and cheap to copy. The default one passes
+/// everything.
+class Filter {
+ public:
+  static tl::expected<Filter, FilterError> parse(std::string_view text);
+  /// With the error worded on three lines: the cause and column, the filter, and a caret.
+  static Result<Filter> parseOrExplain(std::string_view text);
+
+  const std::string& text() const { return text_; }
+  bool empty() const { return !root_; }
+  const FilterNode* root() const { return root_.get(); }
+  bool uses(Field field) const;
+
+ private:
+  std::string text_;
+  std::shared_ptr<const FilterNode> root_;
+};
+
+/// `value` as it must be written in a filter: bare where that is possible.
+std::string filterLiteral(std::string_view value);
+
+}  // namespace rl

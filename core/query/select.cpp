@@ -1,0 +1,110 @@
+#include "core/query/select.h"
+
+#include <algorithm>
+
+#include "core/query/evaluator.h"
+
+namespace rl {
+namespace {
+
+Result<std::vector<Mask>> matchChunks(const Catalog& catalog, const Filter& filter, const RecordSet& reviewed,
+                                      Job& job) {
+  std::vector<Mask> masks(catalog.chunks.size());
+  if (filter.uses(Field::Feature)) {
+    RL_TRY(
+        forEachChunk(*catalog.source, job, "Filtering", {}, [&](RecordReader& reader, std::size_t index) -> Result<> {
+          const CatalogChunk& chunk = *catalog.chunks[index];
+          FilterEvaluator evaluator(filter, catalog.dataset(), reviewed);
+          for (std::size_t row = 0; row < chunk.rows.size(); ++row)
+            evaluator.observe(reader.read(chunk.first + row, Payloads::Trust));
+          masks[index] = evaluator.matchRecords(chunk);
+          return {};
+        }));
+    return masks;
+  }
+  job.beginStage("Filtering", masks.size());
+  RL_TRY(runInParallel(job, job.threads(), [&](std::size_t thread) -> Result<> {
+    FilterEvaluator evaluator(filter, catalog.dataset(), reviewed);
+    for (std::size_t index = thread; index < masks.size(); index += job.threads()) {
+      if (job.stopRequested()) return cancelled();
+      masks[index] = evaluator.matchRecords(*catalog.chunks[index]);
+      job.advance(1);
+    }
+    return {};
+  }));
+  return masks;
+}
+
+template <typename KeyOf>
+std::vector<RecordId> sortedBy(const Catalog& catalog, const RecordSet& records, bool descending, KeyOf keyOf) {
+  std::vector<std::pair<std::invoke_result_t<KeyOf, const CatalogChunk&, std::size_t>, RecordId>> keyed;
+  keyed.reserve(records.size());
+  for (const RecordSet::Run& run : records.runs()) {
+    for (RecordId id = run.first; id < run.end;) {
+      const CatalogChunk& chunk = catalog.chunkOf(id);
+      for (; id < run.end && id - chunk.first < chunk.rows.size(); ++id)
+        keyed.emplace_back(keyOf(chunk, id - chunk.first), id);
+    }
+  }
+  std::ranges::stable_sort(
+      keyed, [&](const auto& a, const auto& b) { return descending ? b.first < a.first : a.first < b.first; });
+  std::vector<RecordId> ids;
+  ids.reserve(keyed.size());
+  for (const auto& [key, id] : keyed) ids.push_back(id);
+  return ids;
+}
+
+std::pair<std::string_view, std::int64_t> firstLabelOf(const CatalogChunk& chunk, std::size_t row) {
+  const auto variants = chunk.classesOfImage(row).empty() ? chunk.classesOfObjects(row) : chunk.classesOfImage(row);
+  if (variants.empty()) return {};
+  return {chunk.classes[variants[0]].name, chunk.classes[variants[0]].id.value_or(0)};
+}
+
+double numberToSortBy(SortKey key, const CatalogChunk& chunk, std::size_t row) {
+  switch (key) {
+    case SortKey::Boxes: return static_cast<double>(chunk.classesOfObjects(row).size());
+    case SortKey::Width: return chunk.rows[row].width;
+    case SortKey::Height: return chunk.rows[row].height;
+    case SortKey::Bytes: return chunk.rows[row].payloadBytes;
+    default: break;
+  }
+  float smallest = std::numeric_limits<float>::infinity();
+  for (std::size_t i = chunk.ends[row].objects; i < chunk.ends[row + 1].objects; ++i) {
+    smallest = std::min(smallest, std::abs(chunk.boxes[i].width() * chunk.boxes[i].height()));
+  }
+  return smallest;
+}
+
+}  // namespace
+
+Result<RecordSet> selectRecords(const Catalog& catalog, const Filter& filter, const RecordSet& reviewed, Job& job) {
+  RL_ASSIGN(const std::vector<Mask> masks, matchChunks(catalog, filter, reviewed, job));
+  RecordSet selected;
+  for (std::size_t index = 0; index < masks.size(); ++index) {
+    const Mask& mask = masks[index];
+    const RecordId first = catalog.chunks[index]->first;
+    for (auto start = std::ranges::find(mask, 1); start != mask.end();) {
+      const auto end = std::find(start, mask.end(), 0);
+      selected.insert({first + (start - mask.begin()), first + (end - mask.begin())});
+      start = std::find(end, mask.end(), 1);
+    }
+  }
+  return selected;
+}
+
+std::vector<RecordId> sortRecords(const Catalog& catalog, const RecordSet& records, SortOrder order) {
+  if (order.key == SortKey::Record) {
+    std::vector<RecordId> ids = records.toVector();
+    if (order.descending) std::ranges::reverse(ids);
+    return ids;
+  }
+  if (order.key == SortKey::Label) return sortedBy(catalog, records, order.descending, firstLabelOf);
+  if (order.key == SortKey::Filename) {
+    return sortedBy(catalog, records, order.descending,
+                    [](const CatalogChunk& chunk, std::size_t row) { return chunk.filename(row); });
+  }
+  return sortedBy(catalog, records, order.descending,
+                  [&](const CatalogChunk& chunk, std::size_t row) { return numberToSortBy(order.key, chunk, row); });
+}
+
+}  // namespace rl

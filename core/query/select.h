@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "core/dataset/catalog.h"
+#include "core/query/filter.h"
+
+namespace rl {
+
+/// The records that pass `filter`, dropped ones included. Reads records only for feature() terms.
+Result<RecordSet> selectRecords(const Catalog& catalog, const Filter& filter, const RecordSet& reviewed, Job& job);
+
+enum class SortKey { Record, Filename, Label, Boxes, SmallestBox, Width, Height, Bytes };
+inline constexpr EnumNames<SortKey, 8> kSortKeyNames{
+    {"record", "filename", "label", "boxes", "smallest-box", "width", "height", "bytes"}};
+
+struct SortOrder {
+  SortKey key = SortKey::Record;
+  bool descending = false;
+
+  bool operator==(const SortOrder&) const = default;
+};
+
+/// Records that compare equal stay in the order of their numbers.
+std::vector<RecordId> sortRecords(const Catalog& catalog, const RecordSet& records, SortOrder order);
+
+}  // namespace rl

@@ -1,0 +1,55 @@
+#include "core/query/value_test.h"
+
+#include "core/dataset/shard_name.h"
+#include "core/example/value_text.h"
+#include "core/layout/annotations.h"
+
+namespace rl {
+
+ValueTest::ValueTest(const FilterNode& term) : comparison_(term.comparison), texts_(term.values) {
+  for (const std::string& value : term.values) {
+    if (const auto number = parseDouble(value)) numbers_.push_back(*number);
+    if (const auto whole = parseInt(value)) ints_.push_back(*whole);
+    if (const auto split = term.field == Field::Split ? canonicalSplit(value) : std::nullopt) texts_.push_back(*split);
+  }
+  // The parser has compiled these once already.
+  if (term.field == Field::Word) regex_ = Regex::containing(term.values.front()).value();
+  if (comparison_ == Comparison::Matches || comparison_ == Comparison::NotMatches)
+    regex_ = Regex::compile(term.values.front()).value();
+}
+
+bool ValueTest::onText(std::string_view text) const {
+  if (regex_) return regex_->search(text) != negated();
+  if (comparison_ == Comparison::Equal || negated())
+    return (std::ranges::find(texts_, text) != texts_.end()) != negated();
+  const auto number = parseDouble(text);
+  return number && onNumber(*number);
+}
+
+bool ValueTest::onClass(std::optional<std::int64_t> id, std::string_view name) const {
+  if (regex_) return onText(classTitle(id, name));
+  const auto names = [&](const std::string& text) {
+    if (text == name && (!name.empty() || !id)) return true;
+    return id && (idInTitle(text) == id || (name.empty() && parseInt(text) == id));
+  };
+  return std::ranges::any_of(texts_, names) != negated();
+}
+
+bool ValueTest::onInt(std::int64_t value) const {
+  if (regex_) return onText(std::to_string(value));
+  const bool exact = ints_.size() == numbers_.size() && (comparison_ == Comparison::Equal || negated());
+  return exact ? (std::ranges::find(ints_, value) != ints_.end()) != negated() : onNumber(static_cast<double>(value));
+}
+
+bool ValueTest::onFeature(const FeatureView& feature) {
+  if (comparison_ == Comparison::Present) return feature.size() > 0;
+  feature.readBytes(bytesScratch_);
+  feature.readFloats(floatScratch_);
+  feature.readInts(intScratch_);
+  return std::ranges::any_of(bytesScratch_, [&](std::string_view value) { return onText(value); }) ||
+         std::ranges::any_of(floatScratch_,
+                             [&](float value) { return regex_ ? onText(formatFloat(value)) : onNumber(value); }) ||
+         std::ranges::any_of(intScratch_, [&](std::int64_t value) { return onInt(value); });
+}
+
+}  // namespace rl

@@ -1,0 +1,69 @@
+#include "core/record/framing.h"
+
+#include <array>
+
+#include <QtEndian>
+
+#include "core/base/limits.h"
+#include "core/base/text.h"
+#include "core/record/crc32c.h"
+
+namespace rl {
+namespace {
+
+Result<> checkRecordSize(std::uint64_t length) {
+  if (length <= limits::kRecordBytes) return {};
+  return fail("its size of {} is past the limit of 2 GiB for a record", formatBytes(length));
+}
+
+}  // namespace
+
+std::optional<std::uint64_t> parseHeader(std::string_view bytes) {
+  if (bytes.size() < kHeaderBytes) return std::nullopt;
+  if (maskCrc(crc32c(bytes.substr(0, 8))) != qFromLittleEndian<quint32>(bytes.data() + 8)) return std::nullopt;
+  return qFromLittleEndian<quint64>(bytes.data());
+}
+
+std::uint32_t Frame::storedChecksum() const {
+  return qFromLittleEndian<quint32>(bytes.data() + bytes.size() - kFooterBytes);
+}
+
+bool Frame::checksumHolds() const {
+  return maskCrc(crc32c(payload())) == storedChecksum();
+}
+
+Result<Frame> readFrame(ByteReader& reader, ByteOffset offset) {
+  const auto length = parseHeader(reader.read(offset, kHeaderBytes));
+  if (!length) return fail("its length fails its checksum");
+  RL_TRY(checkRecordSize(*length));
+  const std::string_view bytes = reader.read(offset, *length + kFramingBytes);
+  if (bytes.size() != *length + kFramingBytes) return fail("the file ends inside it");
+  return Frame{bytes};
+}
+
+Result<std::string> framed(std::string_view payload) {
+  struct StringSink final : ByteSink {
+    Result<> write(std::string_view piece) override {
+      bytes += piece;
+      return {};
+    }
+    Result<> finish() override { return {}; }
+    std::string bytes;
+  } sink;
+  RL_TRY(writeRecord(sink, payload));
+  return std::move(sink.bytes);
+}
+
+Result<> writeRecord(ByteSink& sink, std::string_view payload) {
+  RL_TRY(checkRecordSize(payload.size()));
+  std::array<char, kHeaderBytes> header{};
+  qToLittleEndian<quint64>(payload.size(), header.data());
+  qToLittleEndian<quint32>(maskCrc(crc32c({header.data(), 8})), header.data() + 8);
+  std::array<char, kFooterBytes> footer{};
+  qToLittleEndian<quint32>(maskCrc(crc32c(payload)), footer.data());
+  RL_TRY(sink.write({header.data(), header.size()}));
+  RL_TRY(sink.write(payload));
+  return sink.write({footer.data(), footer.size()});
+}
+
+}  // namespace rl

@@ -1,0 +1,26 @@
+#include "core/workspace/history.h"
+
+namespace rl {
+
+void History::addColoursTo(ClassColours& classColours) const {
+  for (const auto& [title, colour] : colours) classColours.set(displayTitle({std::nullopt, title}), QColor(colour));
+}
+
+void History::push(StepPtr step) {
+  source = source->with(std::move(step));
+  steps = source->steps();
+}
+
+void History::goTo(std::size_t target) {
+  const auto end = steps.begin() + static_cast<std::ptrdiff_t>(std::min(target, steps.size()));
+  source =
+      std::make_shared<EditedDataset>(source->sharedDataset(), source->startSchema(), std::vector(steps.begin(), end));
+}
+
+void History::mark(const RecordSet& records, bool asReviewed) {
+  auto marks = std::make_shared<RecordSet>(*reviewed);
+  asReviewed ? marks->insert(records) : marks->erase(records);
+  reviewed = std::move(marks);
+}
+
+}  // namespace rl

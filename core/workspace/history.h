@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/edit/edited_dataset.h"
+
+namespace rl {
+
+/// All that the user has done to one dataset. A value: copies are snapshots, and any thread may read one.
+struct History {
+  EditedDatasetPtr source;     ///< the dataset with the steps that are done
+  std::vector<StepPtr> steps;  ///< those, and then the ones that were undone
+  std::shared_ptr<const RecordSet> reviewed = std::make_shared<RecordSet>();
+  std::map<std::string, std::uint32_t> colours;  ///< chosen by the user: 0xRRGGBB by class title
+
+  std::size_t position() const { return source->steps().size(); }
+  void addColoursTo(ClassColours& classColours) const;
+
+  /// Discards what was undone.
+  void push(StepPtr step);
+  void goTo(std::size_t target);
+  void mark(const RecordSet& records, bool asReviewed);
+};
+
+}  // namespace rl

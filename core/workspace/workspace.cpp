@@ -1,0 +1,100 @@
+#include "core/workspace/workspace.h"
+
+#include "core/edit/preview.h"
+#include "core/edit/recipe.h"
+#include "core/edit/resolve.h"
+#include "core/workspace/workspace_file.h"
+
+namespace rl {
+
+Result<std::unique_ptr<Workspace>> Workspace::open(const DatasetPtr& dataset, const fs::path& journalFolder, Job& job) {
+  auto workspace = std::make_unique<Workspace>(journalFolder, dataset);
+  RL_ASSIGN(Journal::Restored restored, workspace->journal_.restore(job));
+  workspace->history_ = std::move(restored.history);
+  workspace->warnings_ = std::move(restored.problems);
+  return workspace;
+}
+
+Result<> Workspace::requireWritable() const {
+  if (readOnly()) return fail("this dataset is being edited in another window; close that one, and reload here");
+  return {};
+}
+
+Result<> Workspace::noteJournal(const Result<>& written) {
+  journalError_ = written ? std::nullopt : std::optional(written.error());
+  return {};
+}
+
+Result<> Workspace::apply(Edit edit, const CatalogPtr& catalog, Job& job) {
+  RL_TRY(requireWritable());
+  EditResolver resolver(*history_.source, *history_.reviewed, catalog, job);
+  RL_ASSIGN(StepPtr step, resolver.add(std::move(edit)));
+  if (!resolver.warnings().empty()) return fail("{}", resolver.warnings().front());
+  RL_TRY(checkStepApplies(history_.source, step, job));
+  history_.push(std::move(step));
+  return noteJournal(journal_.stepAdded(history_));
+}
+
+Result<> Workspace::goTo(std::size_t position) {
+  RL_TRY(requireWritable());
+  if (position == history_.position() || position > history_.steps.size()) return {};
+  history_.goTo(position);
+  return noteJournal(journal_.positionChanged(history_));
+}
+
+Result<> Workspace::mark(const RecordSet& records, bool asReviewed) {
+  RL_TRY(requireWritable());
+  history_.mark(records, asReviewed);
+  return noteJournal(journal_.marked(history_, records, asReviewed));
+}
+
+Result<> Workspace::setColour(const std::string& title, std::uint32_t colour) {
+  RL_TRY(requireWritable());
+  history_.colours[title] = colour;
+  return noteJournal(journal_.coloured(history_, title));
+}
+
+Result<> Workspace::applyRecipe(const fs::path& path, const CatalogPtr& catalog, Job& job) {
+  RL_TRY(requireWritable());
+  const DatasetPtr& dataset = history_.source->sharedDataset();
+  RL_ASSIGN(Recipe recipe, readRecipe(path, *dataset));
+  History next = history_;
+  std::vector<std::string> warnings;
+  if (next.position() == 0)
+    next.source =
+        std::make_shared<EditedDataset>(dataset, recipe.origin.schemaFor(*dataset, warnings), std::vector<StepPtr>());
+  next.steps = next.source->steps();
+  EditResolver resolver(*next.source, *next.reviewed, catalog, job);
+  for (std::size_t i = 0; i < recipe.edits.size(); ++i) {
+    const Result<> added = resolver.add(std::move(recipe.edits[i])).and_then([&](const StepPtr& step) {
+      return checkStepApplies(next.source, step, job).map([&] { next.push(step); });
+    });
+    if (!added) return failIn(fmt::format("{}: step {}", displayPath(path), i + 1), added.error());
+  }
+  history_ = std::move(next);
+  warnings_ = resolver.warnings();
+  warnings_.insert(warnings_.end(), warnings.begin(), warnings.end());
+  return retryJournal();
+}
+
+Result<> Workspace::load(const fs::path& path, Job& job) {
+  RL_TRY(requireWritable());
+  RL_ASSIGN(LoadedHistory loaded, readWorkspaceFile(path, history_.source->sharedDataset(), job));
+  if (history_.position() > 0 || !history_.reviewed->empty()) {
+    fs::path backup;
+    for (int number = 1; backup.empty() || isFile(backup); ++number)
+      backup = fmt::format("{}.replaced-{}.rlens", journal_.path().native(), number);
+    RL_TRY(writeWorkspaceFile(backup, history_));
+    loaded.warnings.push_back(
+        fmt::format("The edits and marks that you had here are kept in {}.", displayPath(backup)));
+  }
+  history_ = std::move(loaded.history);
+  warnings_ = std::move(loaded.warnings);
+  return retryJournal();
+}
+
+Result<> Workspace::retryJournal() {
+  return noteJournal(journal_.rewrite(history_));
+}
+
+}  // namespace rl

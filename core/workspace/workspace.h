@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/dataset/catalog.h"
+#include "core/workspace/history.h"
+#include "core/workspace/journal.h"
+
+namespace rl {
+
+/// One open dataset with its history, every change to which goes to the journal at once. Synchronous, and for one
+/// thread; others work on copies of history().
+///
+/// A change that fails leaves everything as it was. One that merely cannot be journalled stands: see journalError().
+class Workspace {
+ public:
+  /// Restores what the journal in `journalFolder` holds. `dataset` must be fully indexed.
+  static Result<std::unique_ptr<Workspace>> open(const DatasetPtr& dataset, const fs::path& journalFolder, Job& job);
+  Workspace(const fs::path& journalFolder, const DatasetPtr& dataset) : journal_(journalFolder, dataset) {}
+
+  const History& history() const { return history_; }
+  /// Another window has the dataset, so changes are refused.
+  bool readOnly() const { return journal_.heldElsewhere(); }
+  const std::optional<Error>& journalError() const { return journalError_; }
+  /// What the user should be told about the last change, or about restoring.
+  std::vector<std::string> takeWarnings() { return std::exchange(warnings_, {}); }
+
+  /// One undo step. Fails if any record refuses it. `catalog` may be null or out of date.
+  Result<> apply(Edit edit, const CatalogPtr& catalog, Job& job);
+  /// Undoes or redoes until `position` steps are done.
+  Result<> goTo(std::size_t position);
+  Result<> mark(const RecordSet& records, bool asReviewed);
+  Result<> setColour(const std::string& title, std::uint32_t colour);
+
+  /// Adds all of a recipe's steps, or none.
+  Result<> applyRecipe(const fs::path& path, const CatalogPtr& catalog, Job& job);
+  /// Replaces the history. The one it replaces is first saved as a workspace file beside the journal.
+  Result<> load(const fs::path& path, Job& job);
+  Result<> retryJournal();
+
+ private:
+  Result<> requireWritable() const;
+  Result<> noteJournal(const Result<>& written);
+
+  Journal journal_;
+  History history_;
+  std::optional<Error> journalError_;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace rl

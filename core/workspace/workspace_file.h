@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/base/json.h"
+#include "core/workspace/history.h"
+
+/// A History in one file, for someone else to carry on with. It holds no absolute path.
+namespace rl {
+
+struct LoadedHistory {
+  History history;
+  std::vector<std::string> warnings;
+};
+
+Result<> writeWorkspaceFile(const fs::path& path, const History& history);
+
+/// Fails, loading nothing, if any of it was made on other data.
+Result<LoadedHistory> readWorkspaceFile(const fs::path& path, const DatasetPtr& dataset, Job& job);
+
+/// How to open the dataset that lay near the workspace file when it was saved.
+Result<OpenOptions> datasetOfWorkspaceFile(const fs::path& path);
+
+/// {"name": …, "colour": "#rrggbb"}, here and in the journal.
+Json colourToJson(const std::string& title, std::uint32_t colour);
+Result<> readColour(const Json& json, History& history);
+
+}  // namespace rl

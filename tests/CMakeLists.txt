@@ -1,0 +1,41 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+protobuf_generate_cpp(proto_sources proto_headers proto/example.proto)
+add_library(recordlens_test_protos STATIC ${proto_sources})
+target_include_directories(recordlens_test_protos SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(recordlens_test_protos PUBLIC protobuf::libprotobuf)
+set_target_properties(recordlens_test_protos PROPERTIES UNITY_BUILD OFF)
+
+# Test code is mostly macros, which take far longer to optimise than to run.
+add_compile_options(-O0)
+
+add_library(recordlens_test_support STATIC)
+recordlens_sources(recordlens_test_support support)
+target_link_libraries(recordlens_test_support PUBLIC recordlens_core recordlens_test_protos)
+target_compile_definitions(recordlens_test_support
+  PRIVATE RECORDLENS_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures/data"
+  PUBLIC RECORDLENS_RLENS="$<TARGET_FILE:rlens>")
+
+add_executable(core_tests)
+recordlens_sources(core_tests core app)
+target_link_libraries(core_tests PRIVATE recordlens_test_support GTest::gmock rapidcheck)
+add_dependencies(core_tests rlens)
+gtest_discover_tests(core_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+
+if(RECORDLENS_WINDOW)
+  find_package(Qt6 REQUIRED COMPONENTS Test)
+  add_executable(window_tests)
+  recordlens_sources(window_tests ui)
+  set_target_properties(window_tests PROPERTIES AUTOMOC ON)
+  target_link_libraries(window_tests PRIVATE recordlens_test_support recordlens_ui Qt6::Test)
+  add_dependencies(window_tests rlens)
+  foreach(suite MainJobTest BrowsingTest EditingTest SafetyTest)
+    add_test(NAME window.${suite} COMMAND window_tests ${suite})
+  endforeach()
+
+  add_executable(window_bench)
+  recordlens_sources(window_bench bench)
+  target_link_libraries(window_bench PRIVATE recordlens_ui)
+endif()

@@ -1,0 +1,153 @@
+#include "tests/ui/driver.h"
+
+#include <QComboBox>
+#include <QPlainTextEdit>
+#include <QPushButton>
+
+namespace rl::test {
+namespace {
+
+constexpr int kPatienceMs = 30'000;
+
+ui::Theme& sharedTheme() {
+  static auto* const theme = new ui::Theme(qApp);
+  return *theme;
+}
+
+}  // namespace
+
+std::vector<QObject* (*)()>& suites() {
+  static std::vector<QObject* (*)()> all;
+  return all;
+}
+
+Driver::Driver(const fs::path& journals) : window_(sharedTheme(), journals) {
+  window_.resize(1280, 720);
+  window_.show();
+  waitFor("the window", [&] { return window_.isActiveWindow(); });
+}
+
+void Driver::waitFor(const char* what, const std::function<bool()>& condition) {
+  if (!QTest::qWaitFor(condition, kPatienceMs)) throw std::runtime_error(std::string("waited in vain for ") + what);
+}
+
+void Driver::settle() {
+  ui::Models& models = window_.models();
+  waitFor("background work", [&] {
+    QCoreApplication::processEvents();
+    QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+    return models.record.isSettled() && !models.tasks.busy() && !list().isUpdating() && std::ranges::none_of(document().workers(), &ui::Worker::busy);
+  });
+  // With no window manager, nobody hands the focus back when a dialog closes.
+  if (!QApplication::activePopupWidget() && !top()->isActiveWindow()) {
+    top()->activateWindow();
+    waitFor("the focus", [&] { return top()->isActiveWindow(); });
+  }
+}
+
+const ui::RecordDetail& Driver::detail() {
+  waitFor("a record", [&] { return window_.models().record.detail() != nullptr; });
+  return *window_.models().record.detail();
+}
+
+void Driver::open(const fs::path& path) {
+  window_.files().open(QStringList{QString::fromStdString(path)});
+  settle();
+}
+
+QWidget* Driver::top() {
+  if (QWidget* popup = QApplication::activePopupWidget(); popup && !popup->inherits("QAbstractItemView")) return popup;
+  return QApplication::activeModalWidget() ? QApplication::activeModalWidget() : &window_;
+}
+
+QWidget* Driver::focused() {
+  if (QWidget* popup = QApplication::activePopupWidget(); popup && !popup->focusWidget()) return popup;
+  return top()->focusWidget() ? top()->focusWidget() : top();
+}
+
+void Driver::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
+  QTest::keyClick(focused(), key, modifiers);
+  settle();
+}
+
+void Driver::type(const QString& text) {
+  for (const QChar letter : text) QTest::keyClicks(focused(), letter);
+  settle();
+}
+
+void Driver::fill(const QString& name, const QString& text) {
+  click(name);
+  press(Qt::Key_A, Qt::ControlModifier);
+  press(Qt::Key_Backspace);
+  type(text);
+}
+
+void Driver::choose(const QString& name, int index) {
+  auto* choice = find<QComboBox>(name);
+  while (choice->currentIndex() != index) QTest::keyClick(choice, choice->currentIndex() < index ? Qt::Key_Down : Qt::Key_Up);
+  settle();
+}
+
+void Driver::click(const QString& name) {
+  QWidget* widget = find(name);
+  widget->setFocus();
+  click(widget, {10, widget->height() / 2});
+}
+
+void Driver::click(QWidget* widget, QPoint position, Qt::KeyboardModifiers modifiers) {
+  QTest::mouseClick(widget, Qt::LeftButton, modifiers, position);
+  settle();
+}
+
+void Driver::clickTile(std::int64_t row, Qt::KeyboardModifiers modifiers) {
+  click(window_.views().grid().viewport(), window_.views().grid().cellRect(ViewRow(row)).center(), modifiers);
+}
+
+void Driver::clickRow(const QString& list, const QString& text) {
+  auto* view = find<QAbstractItemView>(list);
+  const QModelIndexList rows = view->model()->match(view->model()->index(0, 0), Qt::DisplayRole, text, 1, Qt::MatchExactly | Qt::MatchRecursive);
+  if (rows.isEmpty()) throw std::runtime_error("no row " + text.toStdString());
+  view->scrollTo(rows.front());
+  click(view->viewport(), view->visualRect(rows.front()).topLeft() + QPoint(30, view->visualRect(rows.front()).height() - 10));
+}
+
+QPoint Driver::onCanvas(QPointF pixel) {
+  return (canvas().imageRect().topLeft() + pixel * canvas().scale()).toPoint();
+}
+
+void Driver::drag(QPointF from, QPointF to, bool release) {
+  QTest::mousePress(&canvas(), Qt::LeftButton, {}, onCanvas(from));
+  for (const QPointF point : {(from + to) / 2, to}) QTest::mouseMove(&canvas(), onCanvas(point));
+  if (release) QTest::mouseRelease(&canvas(), Qt::LeftButton, {}, onCanvas(to));
+  settle();
+}
+
+void Driver::confirm() {
+  auto* button = find<QPushButton>("confirm");
+  waitFor("the dialog to be ready", [&] { return button->isEnabled(); });
+  click("confirm");
+}
+
+void Driver::exportTo(const fs::path& folder) {
+  press(Qt::Key_S, Qt::ControlModifier);
+  fill("folder", QString::fromStdString(folder));
+  confirm();
+}
+
+Driver& WindowSuite::start() {
+  driver.reset();
+  driver = std::make_unique<Driver>(*folder / "journals");
+  return *driver;
+}
+
+Driver& WindowSuite::startOn(const std::string& fixtureName) {
+  start().open(folder->copyFixture(fixtureName));
+  return *driver;
+}
+
+void WindowSuite::reset() {
+  driver.reset();
+  folder = std::make_unique<TempFolder>();
+}
+
+}  // namespace rl::test

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <QApplication>
+#include <QTest>
+
+#include "tests/support/test_files.h"
+#include "ui/window/main_window.h"
+
+namespace rl::test {
+
+/// Works a real MainWindow through key and mouse events, as a user would. Its helpers throw if the window does not get
+/// where it should, which fails the test.
+class Driver {
+ public:
+  explicit Driver(const fs::path& journals);
+
+  ui::MainWindow& window() { return window_; }
+  ui::Document& document() { return window_.models().document; }
+  ui::RecordList& list() { return window_.models().list; }
+  const ui::RecordDetail& detail();
+  ui::Canvas& canvas() { return window_.views().canvas(); }
+  std::size_t edits() { return document().history().position(); }
+  Features features(std::size_t record) { return featuresAt(*document().source(), record); }
+  QString banner(const QString& topic) { return window_.banners().textOf(topic); }
+
+  void open(const fs::path& path);
+  /// Until nothing is running in the background.
+  void settle();
+  void waitFor(const char* what, const std::function<bool()>& condition);
+
+  /// A visible widget by object name, in the dialog or popup on top, or else in the window.
+  template <typename Widget = QWidget>
+  Widget* find(const QString& name) {
+    Widget* found = nullptr;
+    waitFor(qPrintable(name), [&] {
+      for (Widget* each : top()->findChildren<Widget*>(name)) found = each->isVisible() ? each : found;
+      return found != nullptr;
+    });
+    return found;
+  }
+
+  /// Each of these settles afterwards.
+  void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
+  void type(const QString& text);
+  void fill(const QString& name, const QString& text);
+  void choose(const QString& name, int index);
+  void click(const QString& name);
+  void click(QWidget* widget, QPoint position, Qt::KeyboardModifiers modifiers = {});
+  void clickTile(std::int64_t row, Qt::KeyboardModifiers modifiers = {});
+  void clickRow(const QString& list, const QString& text);
+  /// In image pixels. Leaves the button down unless `release`.
+  void drag(QPointF from, QPointF to, bool release = true);
+  QPoint onCanvas(QPointF pixel);
+  /// Waits for the dialog's main button to be enabled, and clicks it.
+  void confirm();
+  void exportTo(const fs::path& folder);
+
+ private:
+  QWidget* top();
+  QWidget* focused();
+
+  ui::MainWindow window_;
+};
+
+/// What the suites share: a folder of their own for each test, with the journals in it.
+class WindowSuite : public QObject {
+ protected:
+  /// A new window, as after a restart.
+  Driver& start();
+  Driver& startOn(const std::string& fixtureName);
+  void reset();
+
+  std::unique_ptr<TempFolder> folder = std::make_unique<TempFolder>();
+  std::unique_ptr<Driver> driver;
+};
+
+/// The suites, which main() chooses among by class name.
+std::vector<QObject* (*)()>& suites();
+template <typename Suite>
+bool registerSuite() {
+  suites().push_back([]() -> QObject* { return new Suite; });
+  return true;
+}
+
+}  // namespace rl::test

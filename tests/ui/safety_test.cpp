@@ -1,0 +1,118 @@
+#include <thread>
+
+#include <QPushButton>
+
+#include "tests/ui/driver.h"
+
+namespace rl::test {
+
+/// Bad input is explained, and no edit is ever lost.
+class SafetyTest : public WindowSuite {
+  Q_OBJECT
+
+ private Q_SLOTS:
+  void cleanup() { reset(); }
+
+  void aBadFileIsNamedAndWhatIsOpenStaysOpen() {
+    Driver& user = startOn("detection");
+    user.open(folder->write("<b>notes.tfrecord", "some words here"));
+    QVERIFY(user.banner("open").contains("<b>notes.tfrecord: not a TFRecord file: a text file"));
+    QCOMPARE(user.list().size(), 6);
+    for (const QLabel* label : user.find("openBanner")->findChildren<QLabel*>()) QCOMPARE(label->textFormat(), Qt::PlainText);
+  }
+
+  void damagedRecordsAndImagesSayWhyAndTheRestIsExported() {
+    std::vector<std::string> payloads = payloadsIn(fixture("detection/train.tfrecord"));
+    payloads[1] = payloadOf({{"image/encoded", BytesValues{"\xff\xd8\xff not really"}}});
+    std::string bytes = fileOf(payloads);
+    bytes[100] ^= 1;
+    Driver& user = start();
+    user.open(folder->write("in/x.tfrecord", bytes.substr(0, bytes.size() - 9)));
+    QVERIFY(user.banner("problems").startsWith("x.tfrecord: the file is cut"));
+    QVERIFY(user.find<QLabel>("problem")->text().contains("fails its checksum"));
+    user.press(Qt::Key_D);
+    QVERIFY(user.find<QLabel>("problem")->text().contains("JPEG"));
+    user.press(Qt::Key_S, Qt::ControlModifier);
+    user.fill("folder", (*folder / "out").c_str());
+    QVERIFY(user.find<QLabel>("note")->text().contains("skip what is damaged"));
+    user.click("skipDamaged");
+    user.confirm();
+    QCOMPARE(payloadsIn(*folder / "out/x.tfrecord").size(), 4U);
+  }
+
+  void editsAndMarksAreThereAfterARestartWithUndo() {
+    startOn("detection").press(Qt::Key_Space);
+    QTest::keyClick(&driver->window().views().grid(), Qt::Key_Delete);  // and close at once
+    Driver& user = start();
+    user.open(*folder / "detection");
+    QCOMPARE(user.document().statistics().dropped, 1U);
+    QVERIFY(user.document().history().reviewed->contains(RecordId(0)));
+    user.press(Qt::Key_Z, Qt::ControlModifier);
+    QCOMPARE(user.document().statistics().dropped, 0U);
+  }
+
+  void aSourceCutWhileOpenOffersAReloadThatKeepsTheEdits() {
+    Driver& user = startOn("detection");
+    user.press(Qt::Key_Delete);
+    fs::resize_file(*folder / "detection/train.tfrecord", user.document().dataset().index.place(RecordId(2)).offset.value);
+    user.press(Qt::Key_End);
+    QVERIFY(user.detail().damaged);
+    user.click(user.find("filesBanner")->findChild<QPushButton*>(), {10, 10});
+    QCOMPARE(user.list().size(), 2);
+    QVERIFY(user.banner("history").contains("1 of 1 edit still applies"));
+  }
+
+  void aFailedExportLosesNoEdit() {
+    Driver& user = startOn("detection");
+    user.press(Qt::Key_Delete);
+    user.exportTo(folder->write("file", "") / "out");
+    QVERIFY(user.banner("task").contains("Nothing was exported"));
+    QCOMPARE(user.edits(), 1U);
+  }
+
+  void aLongJobShowsProgressAndCanBeCancelled() {
+    Driver& user = startOn("detection");
+    bool stopped = false;
+    const auto endless = [](Job& job) -> Result<> {
+      job.beginStage("Waiting", 2);
+      while (!job.stopRequested()) std::this_thread::yield();
+      return cancelled();
+    };
+    user.window().models().tasks.run(endless, [&](const Result<>& outcome) { stopped = outcome.error().cancelled; });
+    user.click("cancelJob");
+    QVERIFY(stopped);
+  }
+
+  void aJournalThatCannotBeWrittenIsShownAtOnce() {
+    folder->write("journals", "not a folder");
+    Driver& user = startOn("detection");
+    user.press(Qt::Key_Delete);
+    QVERIFY(user.banner("journal").contains("not being saved"));
+    QCOMPARE(user.edits(), 1U);
+  }
+
+  void aSecondWindowOnlyViews() {
+    startOn("detection").press(Qt::Key_Delete);
+    Driver second(*folder / "journals");
+    second.open(*folder / "detection");
+    QVERIFY(second.banner("journal").contains("another window"));
+    second.press(Qt::Key_Z, Qt::ControlModifier);
+    QCOMPARE(second.edits(), 1U);
+  }
+
+  void aWorkspaceFileOpensItsDatasetForSomeoneElse() {
+    startOn("detection").press(Qt::Key_Delete);
+    driver->window().files().saveWorkspace(*folder / "work.rlens");
+    driver->waitFor("the file", [&] { return isFile(*folder / "work.rlens"); });
+    Driver other(*folder / "their-journals");
+    other.open(*folder / "work.rlens");
+    other.waitFor("the edits", [&] { return other.document().statistics().dropped == 1; });
+    QCOMPARE(other.edits(), 1U);
+  }
+};
+
+const bool kSafetyRegistered = registerSuite<SafetyTest>();
+
+}  // namespace rl::test
+
+#include "safety_test.moc"

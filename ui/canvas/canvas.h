@@ -1,0 +1,73 @@
+#pragma once
+
+#include <optional>
+
+#include "ui/canvas/box_drag.h"
+#include "ui/canvas/picture_view.h"
+#include "ui/document/current_record.h"
+
+namespace rl::ui {
+
+/// The current record's picture, on which boxes are selected, drawn, moved, resized and nudged. A drag, or an arrow key
+/// held down, is one edit, made when it ends; Escape aborts it.
+class Canvas : public PictureView {
+  Q_OBJECT
+
+ public:
+  Canvas(Document& document, CurrentRecord& record);
+
+  bool isDrawing() const { return drawing_; }
+  /// The next drag draws a box.
+  void setDrawing(bool drawing);
+  /// Takes away the outline of a box that was drawn, once it has been added or given up.
+  void clearDraft();
+  QRectF rectOf(const Box& box) const { return placeBox(box.as<double>(), imageRect()); }
+
+ Q_SIGNALS:
+  void drawingChanged(bool drawing);
+  void boxDrawn(const rl::ExactBox& box);
+  void relabelRequested();
+  void menuRequested(const QPoint& globalPosition);
+  /// The pixel under the cursor and its value; empty outside the image.
+  void pointed(const QString& readout);
+
+ protected:
+  bool event(QEvent* event) override;
+  bool focusNextPrevChild(bool next) override;
+  void paintEvent(QPaintEvent* event) override;
+  void mousePressEvent(QMouseEvent* event) override;
+  void mouseMoveEvent(QMouseEvent* event) override;
+  void mouseReleaseEvent(QMouseEvent* event) override;
+  void mouseDoubleClickEvent(QMouseEvent* event) override;
+  void contextMenuEvent(QContextMenuEvent* event) override;
+  void keyPressEvent(QKeyEvent* event) override;
+  void keyReleaseEvent(QKeyEvent* event) override;
+  void focusOutEvent(QFocusEvent* event) override;
+  void leaveEvent(QEvent* event) override;
+
+ private:
+  enum class State { Idle, Pressed, Panning, Dragging, Nudging };
+
+  void showRecord();
+  /// The objects under a point, the smallest first.
+  std::vector<std::size_t> objectsAt(QPointF position) const;
+  Qt::Edges handleAt(QPointF position) const;
+  void beginOnObject(QPointF position);
+  void nudge(QPointF pixels);
+  void finish(bool commit);
+  void hover(QPointF position);
+  void paintHandles(QPainter& painter, const QRectF& rect) const;
+
+  CurrentRecord& record_;
+  std::optional<RecordId> shown_;
+  State state_ = State::Idle;
+  bool drawing_ = false;
+  std::optional<BoxDrag> drag_;
+  std::optional<ExactBox> draft_;  // the box as the drag or the nudge has it now
+  QPointF pressedAt_;
+  QPointF lastClick_;
+  bool cycles_ = false;  // a click without a drag goes on to the next box under the cursor
+  std::optional<QPointF> cursor_;
+};
+
+}  // namespace rl::ui

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <QPlainTextEdit>
+#include <QTabWidget>
+#include <QTreeWidget>
+
+#include "ui/document/record_detail.h"
+
+namespace rl::ui {
+
+/// A payload that is not an Example: as a tree of protobuf fields, as text, or in hex.
+class PayloadView : public QTabWidget {
+  Q_OBJECT
+
+ public:
+  PayloadView();
+  void setPayload(const PayloadDetail& payload);
+
+ private:
+  QTreeWidget* fields_;
+  QPlainTextEdit* text_;
+  QPlainTextEdit* hex_;
+  bool userChose_ = false;
+};
+
+}  // namespace rl::ui

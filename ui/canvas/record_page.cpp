@@ -1,0 +1,129 @@
+#include "ui/canvas/record_page.h"
+
+#include <QKeyEvent>
+
+#include "ui/theme/theme.h"
+#include "ui/theme/widgets.h"
+
+namespace rl::ui {
+
+RecordPage::RecordPage(Document& document, RecordList& list, CurrentRecord& record, RecordLoader& thumbnails)
+    : document_(document),
+      list_(list),
+      record_(record),
+      stack_(new QStackedWidget),
+      canvas_(new Canvas(document, record)),
+      payloadPage_(new QWidget),
+      payload_(new PayloadView),
+      frameRow_(new QWidget),
+      frames_(new QSlider(Qt::Horizontal)),
+      frameLabel_(makeLabel({}, "muted")),
+      controls_(new QHBoxLayout),
+      images_(new QComboBox),
+      hint_(makeLabel({}, "muted")),
+      zoom_(makeLabel({}, "muted")),
+      filmstrip_(new RecordGrid(document, list, thumbnails, RecordGrid::Shape::Filmstrip)) {
+  setObjectName("stage");
+  setAttribute(Qt::WA_StyledBackground);
+  setFocusProxy(canvas_);
+  (new QVBoxLayout(payloadPage_))->addWidget(payload_);
+  stack_->addWidget(canvas_);
+  stack_->addWidget(payloadPage_);
+
+  frames_->setObjectName("frames");
+  frames_->setAccessibleName(tr("Frame"));
+  frames_->setFocusPolicy(Qt::NoFocus);
+  frames_->setPageStep(1);
+  frameLabel_->setMinimumWidth(110);
+  auto* frameLayout = new QHBoxLayout(frameRow_);
+  frameLayout->setContentsMargins(18, 0, 18, 4);
+  frameLayout->addWidget(frameLabel_);
+  frameLayout->addWidget(frames_, 1);
+
+  images_->setObjectName("images");
+  images_->setAccessibleName(tr("Image to show"));
+  images_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  images_->setMaximumWidth(260);
+  hint_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  for (QLabel* label : {hint_, zoom_}) label->setFont(sizedFont(12));
+  controls_->setContentsMargins(14, 0, 10, 2);
+  controls_->setSpacing(4);
+  controls_->addWidget(images_);
+  controls_->addWidget(hint_, 1);
+  controls_->addWidget(zoom_);
+  controls_->addSpacing(4);
+
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  layout->addWidget(stack_, 1);
+  layout->addWidget(frameRow_);
+  layout->addLayout(controls_);
+  layout->addWidget(filmstrip_);
+
+  connect(&record, &CurrentRecord::changed, this, &RecordPage::showRecord);
+  connect(canvas_, &Canvas::pointed, this, &RecordPage::showHint);
+  connect(canvas_, &Canvas::drawingChanged, this, [this] { showHint(); });
+  connect(canvas_, &Canvas::zoomChanged, this,
+          [this] { zoom_->setText(tr("%1%").arg(qRound(canvas_->scale() * devicePixelRatioF() * 100))); });
+  connect(frames_, &QSlider::valueChanged, this,
+          [this](int frame) { record_.setFrame(static_cast<std::size_t>(frame)); });
+  connect(images_, &QComboBox::activated, this, [this](int index) {
+    record_.setImage(record_.detail()->images.at(static_cast<std::size_t>(index)));
+    canvas_->setFocus();
+  });
+  showRecord();
+}
+
+void RecordPage::showRecord() {
+  const RecordDetail* detail = record_.detail();
+  const bool raw = detail && detail->payload;
+  if (raw) payload_->setPayload(*detail->payload);
+  stack_->setCurrentWidget(raw ? payloadPage_ : canvas_);
+  zoom_->setVisible(!raw);
+  filmstrip_->setVisible(document_.isOpen() && document_.layout().hasImages());
+
+  const std::size_t frames = detail ? detail->picture.frames : 1;
+  frameRow_->setVisible(frames > 1);
+  const QSignalBlocker blocker(frames_);
+  frames_->setMaximum(static_cast<int>(frames) - 1);
+  if (detail && !frames_->isSliderDown()) frames_->setValue(static_cast<int>(detail->picture.frame));
+  if (detail) frameLabel_->setText(tr("Frame %1 of %2").arg(number(detail->picture.frame + 1), number(frames)));
+  showImageChoices(detail);
+  showHint();
+}
+
+void RecordPage::showImageChoices(const RecordDetail* detail) {
+  images_->clear();
+  images_->setVisible(detail && detail->images.size() > 1);
+  if (!detail) return;
+  for (const ImageChoice& choice : detail->images) {
+    const bool numbered = std::ranges::count(detail->images, choice.key, &ImageChoice::key) > 1;
+    images_->addItem(shown(choice.key) + (numbered ? QString(" [%1]").arg(choice.index) : ""));
+    if (choice == record_.image()) images_->setCurrentIndex(images_->count() - 1);
+  }
+}
+
+void RecordPage::showHint(const QString& readout) {
+  const bool boxes = document_.isOpen() && document_.layout().hasBoxes();
+  const QString keys = record_.showsOriginal() ? tr("This is the record before your edits · B goes back")
+                       : canvas_->isDrawing()  ? tr("Drag to draw a box · Esc cancels")
+                       : boxes ? tr("A / D previous, next · W new box · E relabel · Space reviewed · Esc back")
+                               : tr("A / D previous, next · Space reviewed · Esc back");
+  hint_->setText(readout.isEmpty() || record_.showsOriginal() ? keys : readout);
+}
+
+/// With no box selected, the canvas leaves the arrows to us.
+void RecordPage::keyPressEvent(QKeyEvent* event) {
+  switch (event->key()) {
+    case Qt::Key_Left: return list_.step(-1);
+    case Qt::Key_Right: return list_.step(1);
+    case Qt::Key_Home: return list_.step(-list_.size());
+    case Qt::Key_End: return list_.step(list_.size());
+    case Qt::Key_PageUp: return stepFrame(-1);
+    case Qt::Key_PageDown: return stepFrame(1);
+    default: event->ignore();
+  }
+}
+
+}  // namespace rl::ui

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <QComboBox>
+#include <QHBoxLayout>
+#include <QLabel>
+#include <QSlider>
+#include <QStackedWidget>
+
+#include "ui/canvas/canvas.h"
+#include "ui/canvas/payload_view.h"
+#include "ui/grid/record_grid.h"
+
+namespace rl::ui {
+
+/// The record view: the canvas, or a raw payload, over a row of controls and the filmstrip.
+class RecordPage : public QWidget {
+  Q_OBJECT
+
+ public:
+  RecordPage(Document& document, RecordList& list, CurrentRecord& record, RecordLoader& thumbnails);
+
+  Canvas& canvas() const { return *canvas_; }
+  RecordGrid& filmstrip() const { return *filmstrip_; }
+  /// To the right end of the row of controls.
+  void addControl(QWidget* control) { controls_->addWidget(control); }
+  void stepFrame(int frames) { frames_->setValue(frames_->value() + frames); }
+
+ protected:
+  void keyPressEvent(QKeyEvent* event) override;
+
+ private:
+  void showRecord();
+  void showImageChoices(const RecordDetail* detail);
+  void showHint(const QString& readout = {});
+
+  Document& document_;
+  RecordList& list_;
+  CurrentRecord& record_;
+  QStackedWidget* stack_;
+  Canvas* canvas_;
+  QWidget* payloadPage_;
+  PayloadView* payload_;
+  QWidget* frameRow_;
+  QSlider* frames_;
+  QLabel* frameLabel_;
+  QHBoxLayout* controls_;
+  QComboBox* images_;
+  QLabel* hint_;
+  QLabel* zoom_;
+  RecordGrid* filmstrip_;
+};
+
+}  // namespace rl::ui

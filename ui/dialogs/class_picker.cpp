@@ -1,0 +1,95 @@
+#include "ui/dialogs/class_picker.h"
+
+#include <QCoreApplication>
+#include <QKeyEvent>
+#include <QScreen>
+#include <QVBoxLayout>
+
+#include "ui/theme/theme.h"
+#include "ui/theme/widgets.h"
+
+namespace rl::ui {
+
+ClassPicker::ClassPicker(const Document& document, const QString& current, QWidget* parent)
+    : QFrame(parent, Qt::Popup),
+      classes_(document.classes().all()),
+      colours_(document.classes().colours()),
+      field_(new QLineEdit),
+      list_(new QListWidget) {
+  setObjectName("popup");
+  setAttribute(Qt::WA_DeleteOnClose);
+  std::erase_if(classes_, [](const ClassCount& each) { return each.title().empty(); });
+  field_->setPlaceholderText(tr("Type a class, or a new one"));
+  field_->setAccessibleName(tr("Class"));
+  field_->installEventFilter(this);
+  list_->setFocusPolicy(Qt::NoFocus);
+  list_->setUniformItemSizes(true);
+  list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  list_->setAccessibleName(tr("Classes"));
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins(7, 7, 7, 7);
+  layout->addWidget(field_);
+  layout->addWidget(list_);
+  connect(field_, &QLineEdit::textChanged, this, &ClassPicker::refill);
+  connect(field_, &QLineEdit::returnPressed, this, &ClassPicker::pickCurrent);
+  connect(list_, &QListWidget::clicked, this, &ClassPicker::pickCurrent);
+  refill();
+  if (const auto found = list_->findItems(current, Qt::MatchExactly); !found.isEmpty())
+    list_->setCurrentItem(found.front());
+  resize(260, 60 + 25 * std::clamp(list_->count(), 3, 10));
+}
+
+void ClassPicker::popUp(QPoint globalPosition) {
+  const QRect room = parentWidget()->screen()->availableGeometry();
+  move(std::max(room.left(), std::min(globalPosition.x(), room.right() - width())),
+       std::max(room.top(), std::min(globalPosition.y(), room.bottom() - height())));
+  show();
+  field_->setFocus();
+}
+
+void ClassPicker::refill() {
+  constexpr std::size_t kMostOffered = 300;
+  const QString typed = field_->text().trimmed();
+  std::vector<std::pair<int, std::string>> ranked;
+  bool exists = typed.isEmpty();
+  for (const ClassCount& each : classes_) {
+    const QString title = displayTitle({each.id, each.name});
+    const bool exact = title == typed || (each.name.empty() && title == '#' + typed);
+    exists = exists || exact;
+    if (title.contains(typed, Qt::CaseInsensitive))
+      ranked.emplace_back(exact ? 0 : title.startsWith(typed, Qt::CaseInsensitive) ? 1 : 2, each.title());
+  }
+  std::ranges::stable_sort(ranked, {}, &std::pair<int, std::string>::first);
+  ranked.resize(std::min(ranked.size(), kMostOffered));
+  list_->clear();
+  offered_.clear();
+  for (const auto& [rank, title] : ranked) {
+    const QString text = displayTitle({std::nullopt, title});
+    new QListWidgetItem(swatchIcon(colours_[text]), text, list_);
+    offered_.push_back(title);
+  }
+  if (!exists) {
+    // Where no class has a name, a number is surely an id.
+    const bool isId =
+        parseInt(typed.toStdString()) && std::ranges::all_of(classes_, &std::string::empty, &ClassCount::name);
+    new QListWidgetItem(icon("plus"), tr("New class “%1”").arg(typed), list_);
+    offered_.push_back((isId ? '#' + typed : typed).toStdString());
+  }
+  list_->setCurrentRow(0);
+}
+
+void ClassPicker::pickCurrent() {
+  if (list_->currentRow() < 0) return;
+  const std::string title = offered_[static_cast<std::size_t>(list_->currentRow())];
+  close();
+  Q_EMIT picked(title);
+}
+
+bool ClassPicker::eventFilter(QObject* /*watched*/, QEvent* event) {
+  const int key = event->type() == QEvent::KeyPress ? static_cast<QKeyEvent*>(event)->key() : 0;
+  const bool moves = key == Qt::Key_Up || key == Qt::Key_Down || key == Qt::Key_PageUp || key == Qt::Key_PageDown;
+  if (moves) QCoreApplication::sendEvent(list_, event);
+  return moves;
+}
+
+}  // namespace rl::ui

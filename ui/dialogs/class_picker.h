@@ -1,0 +1,37 @@
+#pragma once
+
+#include <QFrame>
+#include <QLineEdit>
+#include <QListWidget>
+
+#include "ui/document/document.h"
+
+namespace rl::ui {
+
+/// A popup in which a class is found by typing, or a new one named. Deletes itself when closed.
+class ClassPicker : public QFrame {
+  Q_OBJECT
+
+ public:
+  /// `current` is the title to start on.
+  ClassPicker(const Document& document, const QString& current, QWidget* parent);
+  void popUp(QPoint globalPosition);
+
+ Q_SIGNALS:
+  void picked(const std::string& title);
+
+ protected:
+  bool eventFilter(QObject* watched, QEvent* event) override;
+
+ private:
+  void refill();
+  void pickCurrent();
+
+  std::vector<ClassCount> classes_;
+  ClassColours colours_;
+  std::vector<std::string> offered_;  // a title for each row
+  QLineEdit* field_;
+  QListWidget* list_;
+};
+
+}  // namespace rl::ui

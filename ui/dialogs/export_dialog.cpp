@@ -1,0 +1,180 @@
+#include "ui/dialogs/export_dialog.h"
+
+#include <QHeaderView>
+
+#include "ui/theme/theme.h"
+
+namespace rl::ui {
+
+ExportDialog::ExportDialog(QWidget* parent, const Document& document, const RecordList& list,
+                           const ExportOptions& start)
+    : FormDialog(parent, tr("Export"), tr("Export")),
+      document_(document),
+      filtered_(list.records()),
+      folder_(makeField("folder", tr("Output folder"))),
+      force_(new QCheckBox(tr("Replace an earlier export"))),
+      scope_(makeChoice("scope", {tr("All records")})),
+      split_(new QCheckBox(tr("Make new splits"))),
+      shares_(makeField("shares", tr("Splits and their shares"))),
+      groupBy_(makeField("groupBy", tr("Group by"), tr("Optional: a pattern on filenames, such as ^(video\\d+)_"))),
+      shards_(makeSpinBox("shards", 0, 99'999, tr("As now"))),
+      shuffle_(new QCheckBox(tr("Shuffle, with seed"))),
+      seed_(makeSpinBox("seed", 0, std::numeric_limits<int>::max())),
+      compression_(makeChoice("compression", {tr("As now"), tr("None"), "GZIP", "ZLIB"})),
+      index_(new QCheckBox(tr("Write DALI indexes"))),
+      merge_(new QCheckBox(tr("Merge the label maps by name"))),
+      skipDamaged_(new QCheckBox(tr("Skip what is damaged"))),
+      totals_(makeLabel({}, "muted")),
+      files_(new QTreeWidget) {
+  if (!list.filter().empty())
+    scope_->addItem(tr("The filter's %1").arg(counted(filtered_.size(), tr("record"), tr("records"))));
+  split_->setObjectName("split");
+  force_->setObjectName("force");
+  skipDamaged_->setObjectName("skipDamaged");
+  totals_->setObjectName("totals");
+  shards_->setToolTip(tr("Files for each split"));
+  seed_->setAccessibleName(tr("Seed"));
+  groupBy_->setToolTip(tr("Records whose filenames have the same capture go to the same split"));
+  addSummary();
+  form().addRow(tr("&Folder"), withBrowseButton(folder_, PathKind::Folder));
+  form().addRow(tr("&Records"), scope_);
+  form().addRow(tr("S&plits"), makeRow({split_, shares_}));
+  form().addRow(tr("&Keep together"), groupBy_);
+  form().addRow(tr("&Shards"), makeRow({shards_, shuffle_, seed_}, true));
+  form().addRow(tr("&Compression"), makeRow({compression_, index_}, true));
+  form().addRow({}, makeRow({force_, skipDamaged_}, true));
+  form().addRow({}, merge_);
+  form().setRowVisible(merge_, findLabelMapConflict(document.source()->schema()->labelMaps, true).has_value());
+
+  files_->setAccessibleName(tr("Files to be written"));
+  files_->setColumnCount(2);
+  files_->setHeaderHidden(true);
+  files_->setRootIsDecorated(false);
+  files_->setFocusPolicy(Qt::NoFocus);
+  files_->setMinimumHeight(60);
+  files_->header()->setStretchLastSection(false);
+  files_->header()->setSectionResizeMode(0, QHeaderView::Stretch);
+  files_->header()->resizeSection(1, 170);
+  body().addWidget(totals_);
+  body().addWidget(files_, 1);
+
+  setOptions(start);
+  pause_.setSingleShot(true);
+  pause_.setInterval(150);
+  connect(&pause_, &QTimer::timeout, this, &ExportDialog::rehearse);
+  connect(&document, &Document::replaced, this, &QDialog::reject);
+  onAnyChange([this] { invalidate(); });
+  invalidate();
+  folder_->setFocus();
+  folder_->selectAll();
+  resize(660, 560);
+}
+
+void ExportDialog::addSummary() {
+  constexpr std::size_t kMostListed = 4;
+  const std::vector<StepPtr>& steps = document_.source()->steps();
+  QStringList lines;
+  for (const StepPtr& step : std::span(steps).last(std::min(steps.size(), kMostListed)))
+    lines << "•  " + qs(describe(step->edit));
+  if (steps.size() > kMostListed)
+    lines.prepend("•  " + counted(steps.size() - kMostListed, tr("earlier edit"), tr("earlier edits")));
+  QLabel* heading = makeLabel(steps.empty() ? tr("There are no edits.")
+                                            : tr("%1 will be applied. The source files stay as they are.")
+                                                  .arg(counted(steps.size(), tr("edit"), tr("edits"))));
+  form().addRow(heading);
+  if (lines.isEmpty()) return;
+  QLabel* list = makeLabel(lines.join('\n'), "muted");
+  list->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  list->setContentsMargins(2, 0, 0, 6);
+  form().addRow(list);
+}
+
+void ExportDialog::setOptions(const ExportOptions& start) {
+  folder_->setText(qs(start.folder.native()));
+  force_->setChecked(start.force);
+  scope_->setCurrentIndex(start.only ? scope_->count() - 1 : 0);
+  split_->setChecked(!start.splits.empty());
+  shares_->setText(start.splits.empty() ? "train=0.8,val=0.2" : qs(formatSplitShares(start.splits)));
+  groupBy_->setText(qs(start.groupBy));
+  shards_->setValue(static_cast<int>(start.shards.value_or(0)));
+  shuffle_->setChecked(start.shuffleSeed.has_value());
+  seed_->setValue(static_cast<int>(start.shuffleSeed.value_or(1)));
+  compression_->setCurrentIndex(start.compression ? static_cast<int>(*start.compression) + 1 : 0);
+  index_->setChecked(start.daliIndex);
+  merge_->setChecked(start.mergeLabels);
+  skipDamaged_->setChecked(start.skipDamaged);
+}
+
+Result<ExportOptions> ExportDialog::options() const {
+  ExportOptions options{.folder = pathFrom(folder_->text()),
+                        .mergeLabels = merge_->isChecked(),
+                        .daliIndex = index_->isChecked(),
+                        .skipDamaged = skipDamaged_->isChecked(),
+                        .force = force_->isChecked()};
+  if (options.folder.empty()) return fail("choose a folder to write to");
+  if (scope_->currentIndex() == 1) options.only = filtered_;
+  if (shards_->value() > 0) options.shards = shards_->value();
+  if (shuffle_->isChecked()) options.shuffleSeed = seed_->value();
+  if (compression_->currentIndex() > 0)
+    options.compression = static_cast<Compression>(compression_->currentIndex() - 1);
+  if (split_->isChecked()) {
+    RL_ASSIGN(options.splits, parseSplitShares(shares_->text().toStdString()));
+    options.groupBy = groupBy_->text().toStdString();
+  }
+  return options;
+}
+
+void ExportDialog::invalidate() {
+  worker_.abandon();
+  shares_->setEnabled(split_->isChecked());
+  groupBy_->setEnabled(split_->isChecked());
+  seed_->setEnabled(shuffle_->isChecked());
+  // The dry run reads every record, and nobody need wait for it.
+  confirmButton().setEnabled(options().has_value());
+  totals_->setText(tr("Checking every record…"));
+  pause_.start();
+}
+
+void ExportDialog::rehearse() {
+  worker_.runInstead(
+      [options = options(), source = document_.source(),
+       catalog = document_.catalog()](Job& job) mutable -> Result<ExportReport> {
+        RL_TRY(options);
+        options->dryRun = true;
+        return exportRecords(source, *options, catalog, job);
+      },
+      [this](const Result<ExportReport>& report) {
+        files_->clear();
+        confirmButton().setEnabled(report.has_value());
+        if (report) return show(*report);
+        totals_->setText(tr("Nothing can be written yet."));
+        note().say(Severity::Error, sentence(report.error().message));
+      });
+}
+
+void ExportDialog::show(const ExportReport& report) {
+  constexpr std::size_t kMostListed = 200;
+  totals_->setText(
+      tr("%1 will be written: %2 changed, %3 dropped.")
+          .arg(counted(report.records, tr("record"), tr("records")), number(report.changed), number(report.dropped)));
+  const auto add = [&](const QString& name, const QString& detail) {
+    auto* item = new QTreeWidgetItem(files_, {name, detail});
+    item->setForeground(1, colours().muted);
+    item->setTextAlignment(1, Qt::AlignRight | Qt::AlignVCenter);
+  };
+  for (const ExportedFile& file : std::span(report.files).first(std::min(report.files.size(), kMostListed))) {
+    add(shown(file.name.native()), counted(file.records, tr("record"), tr("records")));
+  }
+  if (report.files.size() > kMostListed) add(tr("and %1 more").arg(number(report.files.size() - kMostListed)), {});
+  for (const fs::path& name : std::span(report.sidecars).first(std::min(report.sidecars.size(), kMostListed)))
+    add(shown(name.native()), {});
+  for (const MergedClass& each : report.mergedClasses)
+    add(tr("class %1").arg(shown(each.name)), tr("id %1 → %2").arg(each.from).arg(each.to));
+  QStringList warnings;
+  if (!report.skipped.empty())
+    warnings << tr("%1 will be left out.").arg(counted(report.skipped.size(), tr("damaged part"), tr("damaged parts")));
+  for (const std::string& warning : report.warnings) warnings << sentence(warning);
+  note().say(Severity::Warning, warnings.join(' '));
+}
+
+}  // namespace rl::ui

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <QCheckBox>
+
+#include "core/edit/edit.h"
+#include "ui/dialogs/form_dialog.h"
+#include "ui/dialogs/values_field.h"
+
+namespace rl::ui {
+
+/// Adds a feature to one record, or sets all of a feature's values at once.
+class FeatureDialog : public FormDialog {
+  Q_OBJECT
+
+ public:
+  /// For a new feature, which may not have one of the `taken` keys.
+  FeatureDialog(QWidget* parent, std::vector<std::string> taken);
+  FeatureDialog(QWidget* parent, const op::SetFeature& existing);
+
+  Result<op::SetFeature> result() const;
+
+ private:
+  FeatureDialog(QWidget* parent, const QString& title, const QString& confirm);
+
+  std::vector<std::string> taken_;
+  std::optional<op::SetFeature> existing_;
+  QLineEdit* key_;
+  ValuesField* values_;
+  QCheckBox* asList_;
+};
+
+}  // namespace rl::ui

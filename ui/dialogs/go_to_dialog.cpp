@@ -1,0 +1,43 @@
+#include "ui/dialogs/go_to_dialog.h"
+
+namespace rl::ui {
+
+GoToDialog::GoToDialog(QWidget* parent, DatasetPtr dataset, std::size_t currentShard)
+    : FormDialog(parent, tr("Go To"), tr("Go")),
+      dataset_(std::move(dataset)),
+      kind_(makeChoice("kind", {tr("Record number"), tr("Byte offset")})),
+      file_(makeChoice("file", {})),
+      number_(makeField("number", tr("Number"))) {
+  for (const Shard& shard : dataset_->shards) file_->addItem(shown(shard.name.native()));
+  file_->setCurrentIndex(static_cast<int>(currentShard));
+  kind_->setAccessibleName(tr("Go by"));
+  form().addRow(kind_, number_);
+  form().addRow(tr("In the &file"), file_);
+  const auto check = [this] {
+    const Result<RecordId> found = record();
+    file_->setEnabled(kind_->currentIndex() == 1);
+    confirmButton().setEnabled(found.has_value());
+    note().say(Severity::Error, found || number_->text().isEmpty() ? "" : sentence(found.error().message));
+  };
+  onAnyChange(check);
+  check();
+  number_->setFocus();
+  resize(440, 0);
+}
+
+Result<RecordId> GoToDialog::record() const {
+  const auto value = parseInt(number_->text().remove(',').trimmed().toStdString());
+  if (!value || *value < 0) return fail("type a whole number");
+  if (kind_->currentIndex() == 0) {
+    if (*value >= dataset_->index.size())
+      return fail("the dataset has {}, numbered from 0", countOf(dataset_->index.size(), "record"));
+    return RecordId(*value);
+  }
+  const auto shard = static_cast<std::size_t>(file_->currentIndex());
+  const auto found = dataset_->index.recordAt(shard, ByteOffset(*value));
+  if (!found || ByteOffset(*value).value > dataset_->shards[shard].source->size().value_or(0))
+    return fail("no record lies at that offset");
+  return *found;
+}
+
+}  // namespace rl::ui

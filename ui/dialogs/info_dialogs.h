@@ -1,0 +1,23 @@
+#pragma once
+
+#include "ui/dialogs/form_dialog.h"
+
+namespace rl::ui {
+
+/// The keys of the actions that have one, and those of the canvas.
+class KeysDialog : public FormDialog {
+  Q_OBJECT
+
+ public:
+  KeysDialog(QWidget* parent, const QList<QAction*>& actions);
+};
+
+/// Messages too many or too long for a banner, as text that can be copied.
+class DetailsDialog : public FormDialog {
+  Q_OBJECT
+
+ public:
+  DetailsDialog(QWidget* parent, const QString& title, const QStringList& lines);
+};
+
+}  // namespace rl::ui

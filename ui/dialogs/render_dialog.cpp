@@ -1,0 +1,27 @@
+#include "ui/dialogs/render_dialog.h"
+
+namespace rl::ui {
+
+RenderDialog::RenderDialog(QWidget* parent, const RecordList& list, const fs::path& folder)
+    : FormDialog(parent, tr("Save Pictures"), tr("Save")),
+      list_(list),
+      folder_(makeField("folder", tr("Output folder"))),
+      scope_(makeChoice("scope", {tr("The selection (%1)").arg(number(list.selection().size())),
+                                  tr("All in view (%1)").arg(number(static_cast<std::uint64_t>(list.size())))})),
+      form_(makeChoice("form", {tr("A JPEG for each record"), tr("Contact sheets")})),
+      size_(makeSpinBox("size", 0, kLargestRenderSize, tr("Automatic"))) {
+  folder_->setText(qs(folder.native()));
+  size_->setSingleStep(160);
+  form().addRow(tr("&Folder"), withBrowseButton(folder_, PathKind::Folder));
+  form().addRow(tr("&Records"), scope_);
+  form().addRow(tr("&As"), form_);
+  form().addRow(tr("&Longer side"), makeRow({size_}, true));
+  resize(560, 0);
+}
+
+RenderOptions RenderDialog::options() const {
+  return {pathFrom(folder_->text()), (scope_->currentIndex() == 0 ? list_.selection() : list_.records()).toVector(),
+          size_->value(), form_->currentIndex() == 1};
+}
+
+}  // namespace rl::ui

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/exchange/render.h"
+#include "ui/dialogs/form_dialog.h"
+#include "ui/document/record_list.h"
+
+namespace rl::ui {
+
+/// Takes the options for saving records as pictures.
+class RenderDialog : public FormDialog {
+  Q_OBJECT
+
+ public:
+  RenderDialog(QWidget* parent, const RecordList& list, const fs::path& folder);
+
+  RenderOptions options() const;
+
+ private:
+  const RecordList& list_;
+  QLineEdit* folder_;
+  QComboBox* scope_;
+  QComboBox* form_;
+  QSpinBox* size_;
+};
+
+}  // namespace rl::ui

@@ -1,0 +1,169 @@
+#include "ui/document/current_record.h"
+
+namespace rl::ui {
+
+CurrentRecord::CurrentRecord(Document& document, RecordList& list, QObject* parent)
+    : QObject(parent), document_(document), list_(list) {
+  connect(&document, &Document::replaced, this, [this] {
+    loader_.abandon();
+    request_ = {};
+    showsOriginal_ = false;
+    loaded_.reset();
+    detail_.reset();
+    Q_EMIT changed();
+  });
+  connect(&document, &Document::settled, this, &CurrentRecord::load);
+  connect(&list, &RecordList::currentChanged, this, [this] {
+    request_.frame = 0;
+    showsOriginal_ = false;
+    loaded_.reset();
+    load();
+  });
+}
+
+bool CurrentRecord::isEditable() const {
+  return detail_ && !detail_->payload && !detail_->damaged && !showsOriginal_;
+}
+
+EditedDatasetPtr CurrentRecord::source() const {
+  const EditedDatasetPtr& edited = document_.source();
+  if (!showsOriginal_) return edited;
+  // A corrected layout is no change to the record, so it holds for the original too.
+  Schema schema = *edited->startSchema();
+  for (const StepPtr& step : edited->steps()) {
+    if (const auto* set = std::get_if<op::SetLayout>(&step->edit.op)) schema.layout = set->layout;
+  }
+  return std::make_shared<EditedDataset>(edited->sharedDataset(), std::make_shared<Schema>(std::move(schema)),
+                                         std::vector<StepPtr>());
+}
+
+void CurrentRecord::load() {
+  const auto id = document_.isOpen() ? list_.current() : std::nullopt;
+  if (!id) {
+    loader_.abandon();
+    loaded_.reset();
+    if (std::exchange(detail_, std::nullopt)) Q_EMIT changed();
+    return;
+  }
+  // Between two quick edits, reading the record would undo the second on screen.
+  if (document_.isComplete() && document_.changesPending() && detail_ && detail_->id == id) return;
+  const EditedDatasetPtr source = this->source();
+  const auto wanted = std::tuple(*id, source->revisionOf({*id, *id + 1}), source->schema());
+  if (std::exchange(loaded_, wanted) == wanted) return;
+  loader_.runInstead(
+      [source, id = *id, request = request_](Job&) -> Result<RecordDetail> { return loadDetail(*source, id, request); },
+      [this, id = *id](Result<RecordDetail> detail) {
+        show(detail ? std::move(*detail) : RecordDetail{.id = id, .picture = {.problem = detail.error().message}});
+      });
+}
+
+void CurrentRecord::show(RecordDetail detail) {
+  const bool same = detail_ && detail_->id == detail.id;
+  detail_ = std::move(detail);
+  const auto& objects = detail_->picture.overlay.objects;
+  if (std::exchange(selectLast_, false) && same && !objects.empty()) selected_ = objects.back().index;
+  if (!same || !selectedObject()) selected_.reset();
+  Q_EMIT changed();
+}
+
+void CurrentRecord::select(std::optional<std::size_t> object) {
+  selectLast_ = false;
+  if (std::exchange(selected_, object) != object) Q_EMIT selectionChanged();
+}
+
+void CurrentRecord::selectNext(int direction) {
+  if (!detail_ || detail_->picture.overlay.objects.empty()) return;
+  const auto& objects = detail_->picture.overlay.objects;
+  const std::ptrdiff_t count = std::ssize(objects);
+  const std::ptrdiff_t from = selectedObject() ? selectedObject() - objects.data() : direction > 0 ? -1 : 0;
+  select(objects.begin()[(from + direction + count) % count].index);
+}
+
+void CurrentRecord::setFrame(std::size_t frame) {
+  if (std::exchange(request_.frame, frame) == frame) return;
+  select(std::nullopt);
+  loaded_.reset();
+  load();
+}
+
+void CurrentRecord::setImage(ImageChoice image) {
+  request_.image = std::move(image);
+  loaded_.reset();
+  load();
+}
+
+void CurrentRecord::setShowsOriginal(bool original) {
+  showsOriginal_ = original;
+  select(std::nullopt);
+  loaded_.reset();
+  load();
+}
+
+void CurrentRecord::apply(Op op) {
+  if (!isEditable()) return;
+  loader_.abandon();
+  loaded_.reset();
+  document_.apply(editOf(detail_->id, std::move(op)));
+}
+
+void CurrentRecord::showEarly(Op op, const std::function<void(std::vector<Overlay::Object>&)>& change) {
+  if (!isEditable()) return;
+  apply(std::move(op));
+  change(detail_->picture.overlay.objects);
+  Q_EMIT changed();
+}
+
+void CurrentRecord::setBox(std::size_t object, const ExactBox& box) {
+  showEarly(op::SetObject{object, box}, [&](auto& objects) {
+    for (Overlay::Object& each : objects) each.box = each.index == object ? box.as<float>() : each.box;
+  });
+}
+
+void CurrentRecord::relabel(std::size_t object, const std::string& title) {
+  const QString label = displayTitle({std::nullopt, title});
+  showEarly(op::SetObject{object, std::nullopt, title}, [&](auto& objects) {
+    for (Overlay::Object& each : objects) each.label = each.index == object ? label : each.label;
+  });
+}
+
+void CurrentRecord::append(op::AddObject add, const QString& label) {
+  const Box box = add.box.as<float>();
+  showEarly(std::move(add), [&](auto& objects) {
+    // In a sequence, an empty frame does not tell what number its first object gets.
+    selectLast_ = true;
+    if (objects.empty() && detail_->picture.frames > 1) return;
+    selected_ = objects.empty() ? 0 : objects.back().index + 1;
+    objects.push_back({*selected_, box, label});
+  });
+}
+
+void CurrentRecord::addObject(const ExactBox& box, const std::optional<std::string>& title) {
+  if (detail_) append({box, title, detail_->picture.frame}, displayTitle({std::nullopt, title.value_or("")}));
+}
+
+void CurrentRecord::duplicate(std::size_t object) {
+  const Overlay::Object* original = detail_ ? detail_->findObject(object) : nullptr;
+  if (!original) return;
+  // A little aside, so that it can be seen and taken hold of.
+  ExactBox box = original->box.as<double>();
+  const auto aside = [](double& low, double& high, int pixels) {
+    const double step = pixels > 0 ? std::ceil(pixels * 0.02) / pixels : 0.02;
+    const double shift = high + step <= 1 ? step : low - step >= 0 ? -step : 0;
+    low += shift;
+    high += shift;
+  };
+  aside(box.xmin, box.xmax, detail_->imageSize().width());
+  aside(box.ymin, box.ymax, detail_->imageSize().height());
+  append({.box = box, .copyOf = object}, QString(original->label));
+}
+
+void CurrentRecord::deleteObject(std::size_t object) {
+  showEarly(op::DeleteObject{object}, [&](auto& objects) {
+    selected_.reset();
+    selectLast_ = false;
+    std::erase_if(objects, [&](const Overlay::Object& each) { return each.index == object; });
+    for (Overlay::Object& each : objects) each.index -= each.index > object ? 1 : 0;
+  });
+}
+
+}  // namespace rl::ui

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <optional>
+
+#include <QObject>
+
+#include "ui/document/record_detail.h"
+#include "ui/document/record_list.h"
+
+namespace rl::ui {
+
+/// The record that the canvas and the inspector show, the object selected in it, and the edits made to it by hand.
+///
+/// An edit goes to the record that is on show, even if the next is already loading. Edits of boxes are shown at once,
+/// and confirmed or taken back when the record has been read again.
+class CurrentRecord : public QObject {
+  Q_OBJECT
+
+ public:
+  CurrentRecord(Document& document, RecordList& list, QObject* parent = nullptr);
+
+  const RecordDetail* detail() const { return detail_ ? &*detail_ : nullptr; }
+  /// Whether detail() is the list's current record with every edit in it.
+  bool isSettled() const { return !loader_.busy() && !document_.changesPending(); }
+  bool isEditable() const;
+  /// What detail() is read from.
+  EditedDatasetPtr source() const;
+
+  std::optional<std::size_t> selected() const { return selected_; }
+  const Overlay::Object* selectedObject() const {
+    return detail_ && selected_ ? detail_->findObject(*selected_) : nullptr;
+  }
+  void select(std::optional<std::size_t> object);
+  void selectNext(int direction);
+
+  void setFrame(std::size_t frame);
+  const std::optional<ImageChoice>& image() const { return request_.image; }
+  void setImage(ImageChoice image);
+  bool showsOriginal() const { return showsOriginal_; }
+  /// Shows the record as it is in its file. It cannot be edited meanwhile.
+  void setShowsOriginal(bool original);
+
+  void apply(Op op);
+  void setBox(std::size_t object, const ExactBox& box);
+  void relabel(std::size_t object, const std::string& title);
+  void addObject(const ExactBox& box, const std::optional<std::string>& title);
+  void duplicate(std::size_t object);
+  void deleteObject(std::size_t object);
+
+ Q_SIGNALS:
+  /// Another record or frame, or the same one edited.
+  void changed();
+  void selectionChanged();
+
+ private:
+  void load();
+  void show(RecordDetail detail);
+  void showEarly(Op op, const std::function<void(std::vector<Overlay::Object>&)>& change);
+  void append(op::AddObject add, const QString& label);
+
+  Document& document_;
+  RecordList& list_;
+  std::optional<RecordDetail> detail_;
+  std::optional<std::size_t> selected_;
+  bool selectLast_ = false;
+  PictureRequest request_;
+  bool showsOriginal_ = false;
+  std::optional<std::tuple<RecordId, std::uint64_t, SchemaPtr>> loaded_;  // what detail_ is, or is about to be
+  Worker loader_;
+};
+
+}  // namespace rl::ui

@@ -1,0 +1,237 @@
+#include "ui/document/document.h"
+
+#include <set>
+
+#include "core/dataset/open.h"
+#include "ui/theme/widgets.h"
+
+namespace rl::ui {
+
+struct Document::Session {
+  std::unique_ptr<Workspace> workspace;
+  std::uint64_t opening = 0;
+};
+
+struct Document::Snapshot {
+  Snapshot() = default;
+  explicit Snapshot(Workspace& workspace)
+      : history(workspace.history()),
+        readOnly(workspace.readOnly()),
+        journalError(workspace.journalError()),
+        warnings(workspace.takeWarnings()) {}
+
+  History history;
+  bool readOnly = false;
+  std::optional<Error> journalError;
+  std::vector<std::string> warnings;
+};
+
+Document::Document(fs::path journalFolder, QObject* parent)
+    : QObject(parent), journalFolder_(std::move(journalFolder)), session_(std::make_shared<Session>()) {
+  watchTimer_.setInterval(1500);
+  connect(&watchTimer_, &QTimer::timeout, this, &Document::checkFiles);
+  connect(&changes_, &Worker::busyChanged, this, [this] {
+    if (!changesPending()) Q_EMIT settled();
+  });
+}
+
+Document::~Document() {
+  if (isComplete()) changes_.finishAll();
+}
+
+void Document::open(const OpenOptions& options) {
+  if (!isComplete()) changes_.cancel();
+  changes_.run([options](Job& job) { return openFiles(options, job); },
+               [this](const Result<DatasetPtr>& opened) {
+                 if (opened) return index(*opened);
+                 if (!opened.error().cancelled) Q_EMIT openFailed(sentence(opened.error().message));
+               });
+}
+
+void Document::close() {
+  if (!isComplete()) changes_.cancel();
+  changes_.run(
+      [session = session_](Job&) {
+        *session = {};
+        return Result<>();
+      },
+      [](const Result<>&) {});
+  reset(nullptr);
+}
+
+void Document::reset(EditedDatasetPtr source) {
+  ++opening_;
+  cataloguer_.abandon();
+  watcher_.abandon();
+  history_ = {std::move(source)};
+  catalog_ = nullptr;
+  statistics_ = {};
+  classes_ = {};
+  readOnly_ = false;
+  journalError_.reset();
+  isOpen() ? watchTimer_.start() : watchTimer_.stop();
+  Q_EMIT replaced();
+  Q_EMIT sourceChanged();
+  Q_EMIT catalogChanged();
+}
+
+void Document::index(const DatasetPtr& opened) {
+  const std::uint64_t opening = opening_ + 1;
+  const auto grew = [this, opening](const DatasetPtr& partial) {
+    QMetaObject::invokeMethod(this, [this, opening, partial] {
+      if (opening != opening_ || isComplete()) return;
+      history_.source = std::make_shared<EditedDataset>(partial);
+      Q_EMIT sourceChanged();
+    });
+  };
+  changes_.run(
+      [opened, opening, grew, session = session_, folder = journalFolder_](Job& job) -> Result<Snapshot> {
+        *session = {nullptr, opening};  // gives up the journal's lock, which a reload needs again
+        RL_ASSIGN(const DatasetPtr dataset, indexRecords(*opened, Payloads::Trust, job, grew));
+        RL_ASSIGN(session->workspace, Workspace::open(dataset, folder, job));
+        return Snapshot(*session->workspace);
+      },
+      [this, opening](Result<Snapshot> snapshot) {
+        if (opening != opening_) return;
+        if (!snapshot) return stopped(snapshot.error());
+        adopt(std::move(*snapshot));
+        Q_EMIT completed();
+      });
+  reset(std::make_shared<EditedDataset>(opened));
+}
+
+void Document::stopped(const Error& error) {
+  if (error.cancelled) {
+    Q_EMIT scanStopped();
+  } else {
+    watchTimer_.stop();
+    Q_EMIT filesChanged(sentence(error.message));
+  }
+}
+
+void Document::adopt(Snapshot snapshot) {
+  history_ = std::move(snapshot.history);
+  readOnly_ = snapshot.readOnly;
+  journalError_ = std::move(snapshot.journalError);
+  if (catalog_) classes_.update(statistics_, history_);
+  refreshCatalog();
+  Q_EMIT sourceChanged();
+  QStringList warnings;
+  for (const std::string& warning : snapshot.warnings) warnings << sentence(warning);
+  if (!warnings.isEmpty()) Q_EMIT warned(warnings);
+}
+
+void Document::change(std::function<Result<>(Workspace&, Job&)> action) {
+  if (!isOpen()) return;
+  changes_.run(
+      [action = std::move(action), session = session_, opening = opening_](Job& job) -> Result<Snapshot> {
+        if (!session->workspace || session->opening != opening)
+          return fail("the dataset has not been read to its end; reload it to edit");
+        RL_TRY(action(*session->workspace, job));
+        return Snapshot(*session->workspace);
+      },
+      [this, opening = opening_](Result<Snapshot> snapshot) {
+        if (opening != opening_) return;
+        if (snapshot) return adopt(std::move(*snapshot));
+        if (!snapshot.error().cancelled) Q_EMIT changeRefused(sentence(snapshot.error().message));
+      });
+}
+
+std::vector<std::string> Document::featureKeys() const {
+  std::set<std::string> keys;
+  for (const FeatureKey& feature : dataset().sampledKeys) keys.insert(feature.key);
+  for (const StepPtr& step : source()->steps()) {
+    std::visit(Overloaded{[&](const op::SetFeature& set) { keys.insert(set.key); },
+                          [&](const op::RenameFeature& rename) { keys.insert(rename.to); },
+                          [&](const op::RegexReplace& replace) { keys.insert(replace.flag); }, [](const auto&) {}},
+               step->edit.op);
+  }
+  keys.erase("");
+  return {keys.begin(), keys.end()};
+}
+
+void Document::apply(Edit edit) {
+  apply([edit = std::move(edit)](const History&) { return edit; });
+}
+
+void Document::apply(std::function<Result<Edit>(const History&)> makeEdit) {
+  change([makeEdit = std::move(makeEdit), catalog = catalog_](Workspace& workspace, Job& job) -> Result<> {
+    RL_ASSIGN(Edit edit, makeEdit(workspace.history()));
+    return workspace.apply(std::move(edit), catalog, job);
+  });
+}
+
+void Document::undo() {
+  change([](Workspace& workspace, Job&) {
+    return workspace.goTo(std::max<std::size_t>(workspace.history().position(), 1) - 1);
+  });
+}
+
+void Document::redo() {
+  change([](Workspace& workspace, Job&) { return workspace.goTo(workspace.history().position() + 1); });
+}
+
+void Document::goTo(std::size_t position) {
+  change([position](Workspace& workspace, Job&) { return workspace.goTo(position); });
+}
+
+void Document::mark(RecordSet records, bool asReviewed) {
+  change([records = std::move(records), asReviewed](Workspace& workspace, Job&) {
+    return workspace.mark(records, asReviewed);
+  });
+}
+
+void Document::setColour(std::string title, QColor colour) {
+  change([title = std::move(title), rgb = colour.rgb() & 0xffffffU](Workspace& workspace, Job&) {
+    return workspace.setColour(title, rgb);
+  });
+}
+
+void Document::applyRecipe(fs::path path) {
+  change([path = std::move(path), catalog = catalog_](Workspace& workspace, Job& job) {
+    return workspace.applyRecipe(path, catalog, job);
+  });
+}
+
+void Document::loadWorkspace(fs::path path) {
+  change([path = std::move(path)](Workspace& workspace, Job& job) { return workspace.load(path, job); });
+}
+
+void Document::retryJournal() {
+  change([](Workspace& workspace, Job&) { return workspace.retryJournal(); });
+}
+
+void Document::afterChanges(std::function<void()> callback) {
+  changes_.run([](Job&) { return Result<>(); },
+               [this, callback = std::move(callback), opening = opening_](const Result<>&) {
+                 if (opening == opening_ && isOpen()) callback();
+               });
+}
+
+/// A running scan is left to finish, since the next one needs only the chunks that have changed again.
+void Document::refreshCatalog() {
+  using Counted = std::pair<CatalogPtr, Statistics>;
+  if (!isComplete() || catalogIsCurrent() || cataloguer_.busy()) return;
+  cataloguer_.run(
+      [source = source(), earlier = catalog_](Job& job) -> Result<Counted> {
+        RL_ASSIGN(const CatalogPtr catalog, buildCatalog(source, earlier.get(), job));
+        return Counted(catalog, computeStatistics(*catalog));
+      },
+      [this](Result<Counted> counted) {
+        if (!counted) return stopped(counted.error());
+        std::tie(catalog_, statistics_) = std::move(*counted);
+        classes_.update(statistics_, history_);
+        refreshCatalog();
+        Q_EMIT catalogChanged();
+      });
+}
+
+void Document::checkFiles() {
+  if (watcher_.busy()) return;
+  watcher_.run([dataset = source()->sharedDataset()](Job&) { return dataset->checkUnchanged(); },
+               [this](const Result<>& unchanged) {
+                 if (!unchanged) stopped(unchanged.error());
+               });
+}
+
+}  // namespace rl::ui

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include <QObject>
+#include <QTimer>
+
+#include "core/dataset/statistics.h"
+#include "core/workspace/workspace.h"
+#include "ui/document/class_list.h"
+#include "ui/document/worker.h"
+
+namespace rl::ui {
+
+/// The open dataset, as snapshots for the GUI thread. The Workspace itself lives on a worker, where opening and every
+/// change take their turn in order; each one's end brings a new snapshot and a signal.
+class Document : public QObject {
+  Q_OBJECT
+
+ public:
+  explicit Document(fs::path journalFolder, QObject* parent = nullptr);
+  /// Waits for the edits that have been asked for to reach the journal.
+  ~Document() override;
+
+  /// What is open stays so until the new files turn out to be usable.
+  void open(const OpenOptions& options);
+  void reload() { open(dataset().options); }
+  void close();
+
+  bool isOpen() const { return history_.source != nullptr; }
+  /// Indexed to its end, with the journal restored.
+  bool isComplete() const { return isOpen() && dataset().indexComplete; }
+  bool changesPending() const { return changes_.busy(); }
+
+  // All of these need isOpen().
+  const History& history() const { return history_; }
+  const EditedDatasetPtr& source() const { return history_.source; }
+  const Dataset& dataset() const { return source()->dataset(); }
+  const Layout& layout() const { return source()->layout(); }
+  /// Null until the first scan ends, and may lag behind source().
+  const CatalogPtr& catalog() const { return catalog_; }
+  bool catalogIsCurrent() const { return catalog_ && catalog_->source == source(); }
+  const Statistics& statistics() const { return statistics_; }
+  const ClassList& classes() const { return classes_; }
+  /// The keys in the dataset's sample and those that edits have brought, in order.
+  std::vector<std::string> featureKeys() const;
+  bool readOnly() const { return readOnly_; }
+  const std::optional<Error>& journalError() const { return journalError_; }
+
+  void apply(Edit edit);
+  /// For an edit that takes reading to make, such as one whose value is a file. It is made on the worker.
+  void apply(std::function<Result<Edit>(const History&)> makeEdit);
+  void undo();
+  void redo();
+  void goTo(std::size_t position);
+  void mark(RecordSet records, bool asReviewed);
+  void setColour(std::string title, QColor colour);
+  void applyRecipe(fs::path path);
+  void loadWorkspace(fs::path path);
+  void retryJournal();
+  /// Calls back once every change asked for so far is in history().
+  void afterChanges(std::function<void()> callback);
+  void refreshCatalog();
+
+  std::vector<Worker*> workers() { return {&changes_, &cataloguer_}; }
+
+ Q_SIGNALS:
+  /// Another dataset, or none: everything known about records is void.
+  void replaced();
+  /// More records, other edits, or other marks.
+  void sourceChanged();
+  void catalogChanged();
+  void completed();
+  /// No change is waiting any more.
+  void settled();
+
+  void openFailed(const QString& message);
+  void scanStopped();
+  void changeRefused(const QString& message);
+  void warned(const QStringList& warnings);
+  void filesChanged(const QString& message);
+
+ private:
+  struct Session;
+  struct Snapshot;
+
+  void index(const DatasetPtr& opened);
+  void change(std::function<Result<>(Workspace&, Job&)> action);
+  void adopt(Snapshot snapshot);
+  void reset(EditedDatasetPtr source);
+  void stopped(const Error& error);
+  void checkFiles();
+
+  fs::path journalFolder_;
+  std::shared_ptr<Session> session_;  // touched only on changes_
+  History history_;
+  CatalogPtr catalog_;
+  Statistics statistics_;
+  ClassList classes_;
+  bool readOnly_ = false;
+  std::optional<Error> journalError_;
+  std::uint64_t opening_ = 0;  // counts datasets, so that late news of an earlier one is ignored
+  QTimer watchTimer_;
+  Worker watcher_;
+  Worker cataloguer_;
+  Worker changes_;
+};
+
+}  // namespace rl::ui

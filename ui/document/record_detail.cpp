@@ -1,0 +1,97 @@
+#include "ui/document/record_detail.h"
+
+#include "core/example/compare.h"
+#include "core/example/value_text.h"
+#include "core/image/codec.h"
+#include "ui/theme/widgets.h"
+
+namespace rl::ui {
+namespace {
+
+constexpr std::size_t kMostValuesListed = 500;
+constexpr std::size_t kMostStepsListed = 500;
+constexpr std::size_t kLongestEditableText = 4000;
+constexpr int kReducedSide = 1600;
+
+FeatureDetail::Value describeBytes(std::string_view bytes) {
+  if (const auto format = sniffImageFormat(bytes))
+    return {qs(fmt::format("{}, {}", kImageFormatNames[*format], formatBytes(bytes.size())))};
+  if (bytes.size() > kLongestEditableText || !isPlainText(bytes)) return {qs(formatBytes(bytes.size()))};
+  const std::string line = printable(bytes, kLongestEditableText);
+  return {qs(line), line == bytes};
+}
+
+FeatureDetail describeFeature(std::string_view key, std::optional<std::size_t> step, const FeatureView& feature) {
+  FeatureDetail detail{std::string(key), step, feature.kind(), feature.size(), qs(summarizeValues(feature, 6))};
+  const auto add = [&](const auto& values, auto describe) {
+    for (std::size_t i = 0; i < std::min(values.size(), kMostValuesListed); ++i)
+      detail.values.push_back(describe(values[i]));
+  };
+  std::vector<std::string_view> bytes;
+  feature.readBytes(bytes);
+  add(bytes, describeBytes);
+  FloatValues floats;
+  feature.readFloats(floats);
+  add(floats, [](float value) { return FeatureDetail::Value{qs(formatFloat(value)), true}; });
+  IntValues ints;
+  feature.readInts(ints);
+  add(ints, [](std::int64_t value) { return FeatureDetail::Value{QString::number(value), true}; });
+  if (detail.values.size() == 1 && !detail.values[0].editable) detail.summary = detail.values[0].text;
+  return detail;
+}
+
+PayloadDetail describePayload(std::string_view payload) {
+  constexpr std::size_t kMostBytesShown = 64 << 10;
+  const std::string_view start = payload.substr(0, kMostBytesShown);
+  const QString more = start.size() < payload.size() ? "\n…" : "";
+  std::vector<std::string> lines;
+  for (const std::string_view line : split(start, '\n')) lines.push_back(printable(line, kMostBytesShown));
+  return {readFieldTree(payload).value_or(std::vector<FieldNode>()), qs(join(lines, "\n")) + more,
+          qs(hexDump(start)) + more, isPlainText(payload)};
+}
+
+}  // namespace
+
+const Overlay::Object* RecordDetail::findObject(std::size_t index) const {
+  const auto found = std::ranges::find(picture.overlay.objects, index, &Overlay::Object::index);
+  return found == picture.overlay.objects.end() ? nullptr : &*found;
+}
+
+RecordDetail loadDetail(const RecordSource& source, RecordId id, const PictureRequest& request) {
+  const auto reader = source.reader();
+  const Record& record = reader->read(id, Payloads::Check);
+  RecordDetail detail{id,
+                      record.place,
+                      record.frame.bytes.empty() ? 0 : record.frame.payload().size(),
+                      record.edited(),
+                      record.dropped,
+                      !record.damage.empty(),
+                      sentence(record.damage.empty() ? record.refusal : record.damage)};
+  if (!record.damage.empty()) {
+    detail.picture.problem = record.damage;
+    return detail;
+  }
+  if (record.example.kind() == PayloadKind::Other) {
+    detail.payload = describePayload(record.frame.payload());
+    return detail;
+  }
+  const RecordContext context = source.contextOf(record);
+  AnnotationReader annotations;
+  const Annotations& found = annotations.read(record.example, context.layout, context.labelMaps);
+  detail.filename = found.filename;
+  detail.picture = loadPicture(context, found, request);
+  const QImage& pixels = detail.picture.image.pixels;
+  if (std::max(pixels.width(), pixels.height()) > kReducedSide) detail.reduced = forDisplay(pixels, kReducedSide);
+  detail.images = imageChoices(context, detail.picture.frame);
+  for (const ClassRef& label : found.labels) detail.imageLabels.push_back(classTitle(label.id, label.name));
+  for (const auto& [key, feature] : record.example.features())
+    detail.features.push_back(describeFeature(key, std::nullopt, feature));
+  for (const auto& [key, steps] : record.example.lists()) {
+    FeatureListDetail& list = detail.lists.emplace_back(FeatureListDetail{std::string(key), steps.size()});
+    for (std::size_t step = 0; step < std::min(steps.size(), kMostStepsListed); ++step)
+      list.steps.push_back(describeFeature(key, step, steps[step]));
+  }
+  return detail;
+}
+
+}  // namespace rl::ui

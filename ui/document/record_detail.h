@@ -1,0 +1,70 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <QString>
+
+#include "core/dataset/record_source.h"
+#include "core/example/field_tree.h"
+
+namespace rl::ui {
+
+/// One feature, or one step of a feature list, worded for the inspector.
+struct FeatureDetail {
+  struct Value {
+    QString text;
+    bool editable = false;  ///< `text` is the whole value, and not a description of it
+  };
+
+  std::string key;
+  std::optional<std::size_t> step;
+  FeatureKind kind = FeatureKind::None;
+  std::size_t count = 0;
+  QString summary;
+  std::vector<Value> values;  ///< the first few hundred
+};
+
+struct FeatureListDetail {
+  std::string key;
+  std::size_t stepCount = 0;
+  std::vector<FeatureDetail> steps;  ///< the first few hundred
+};
+
+/// A payload that is not an Example, in the three ways that it can be shown.
+struct PayloadDetail {
+  std::vector<FieldNode> fields;
+  QString text;
+  QString hex;
+  bool isText = false;
+};
+
+/// Everything that the record view and the inspector show of one record. Owns its data.
+struct RecordDetail {
+  RecordId id;
+  RecordPlace place;
+  std::size_t payloadBytes = 0;
+  bool edited = false;
+  bool dropped = false;
+  bool damaged = false;
+  QString problem;  ///< damage, or an edit that it refused
+
+  std::string filename;
+  Picture picture;
+  QImage reduced;  ///< for showing a large image small without aliasing; else null
+  std::vector<ImageChoice> images;
+  std::vector<std::string> imageLabels;
+  std::vector<FeatureDetail> features;
+  std::vector<FeatureListDetail> lists;
+  std::optional<PayloadDetail> payload;
+
+  /// What box fractions are multiplied by to give pixels; empty if unknown.
+  QSize imageSize() const { return picture.image.fullSize; }
+  const Overlay::Object* findObject(std::size_t index) const;
+};
+
+/// Reads and decodes, so not for the GUI thread.
+RecordDetail loadDetail(const RecordSource& source, RecordId id, const PictureRequest& request);
+
+}  // namespace rl::ui

@@ -1,0 +1,122 @@
+#include "ui/document/record_list.h"
+
+#include <algorithm>
+
+namespace rl::ui {
+
+RecordList::RecordList(Document& document, QObject* parent) : QObject(parent), document_(document) {
+  connect(&document, &Document::replaced, this, [this] {
+    worker_.abandon();
+    filter_ = {};
+    order_ = {};
+    waiting_ = false;
+    currentRow_.reset();
+    wanted_.reset();
+    Q_EMIT filterChanged();
+    setRows(nullptr);
+  });
+  connect(&document, &Document::sourceChanged, this, [this] {
+    if (!rows_) Q_EMIT rowsChanged();
+    if (!currentRow_) pick(ViewRow(0));
+  });
+  for (const auto signal : {&Document::catalogChanged, &Document::settled}) {
+    connect(&document, signal, this, [this] {
+      if (waiting_) update();
+    });
+  }
+}
+
+void RecordList::setFilter(Filter filter) {
+  filter_ = std::move(filter);
+  update();
+  Q_EMIT filterChanged();
+}
+
+void RecordList::setSortOrder(SortOrder order) {
+  order_ = order;
+  update();
+  Q_EMIT filterChanged();
+}
+
+void RecordList::update() {
+  worker_.abandon();
+  const bool plain = filter_.empty() && order_ == SortOrder();
+  waiting_ = !plain && (!document_.catalogIsCurrent() || document_.changesPending());
+  if (plain) return setRows(nullptr);
+  if (waiting_) return document_.refreshCatalog();
+  worker_.run(
+      [catalog = document_.catalog(), filter = filter_, order = order_,
+       reviewed = document_.history().reviewed](Job& job) -> Result<Rows> {
+        RL_ASSIGN(RecordSet records, selectRecords(*catalog, filter, *reviewed, job));
+        return Rows{sortRecords(*catalog, records, order), std::move(records), order == SortOrder()};
+      },
+      [this](Result<Rows> rows) {
+        if (rows) return setRows(std::make_shared<Rows>(std::move(*rows)));
+        // The rows must never seem to be those of a filter that did not finish.
+        order_ = {};
+        setFilter({});
+      });
+}
+
+void RecordList::setRows(std::shared_ptr<const Rows> rows) {
+  const std::optional<RecordId> keep = wanted_ ? std::exchange(wanted_, std::nullopt) : current();
+  rows_ = std::move(rows);
+  currentRow_.reset();
+  selection_ = {};
+  Q_EMIT rowsChanged();
+  if (size() > 0) return pick((keep ? rowOf(*keep) : std::nullopt).value_or(ViewRow(0)));
+  Q_EMIT currentChanged();
+  Q_EMIT selectionChanged();
+}
+
+std::int64_t RecordList::size() const {
+  return rows_ ? std::ssize(rows_->ids) : document_.isOpen() ? document_.dataset().index.size() : 0;
+}
+
+std::optional<ViewRow> RecordList::rowOf(RecordId id) const {
+  if (!rows_) return id.value < size() ? std::optional(ViewRow(id.value)) : std::nullopt;
+  if (!rows_->records.contains(id)) return std::nullopt;
+  const std::vector<RecordId>& ids = rows_->ids;
+  return ViewRow((rows_->ascending ? std::ranges::lower_bound(ids, id) : std::ranges::find(ids, id)) - ids.begin());
+}
+
+RecordSet RecordList::records() const {
+  return rows_ ? rows_->records : RecordSet(RecordSet::Run{RecordId(0), RecordId(size())});
+}
+
+RecordSet RecordList::recordsBetween(ViewRow a, ViewRow b) const {
+  const auto [first, last] = std::minmax(a, b);
+  if (!rows_) return RecordSet(RecordSet::Run{at(first), at(last) + 1});
+  std::vector<RecordId> ids(rows_->ids.begin() + first.value, rows_->ids.begin() + last.value + 1);
+  if (!rows_->ascending) std::ranges::sort(ids);
+  RecordSet between;
+  for (const RecordId id : ids) between.insert(id);
+  return between;
+}
+
+void RecordList::pick(ViewRow row, Pick how) {
+  if (size() == 0) return;
+  row = ViewRow(std::clamp<std::int64_t>(row.value, 0, size() - 1));
+  if (how != Pick::Range) anchor_ = row;
+  if (how == Pick::Only || how == Pick::Range) selection_ = recordsBetween(anchor_, row);
+  if (how == Pick::Toggle) selection_.contains(at(row)) ? selection_.erase(at(row)) : selection_.insert(at(row));
+  if (std::exchange(currentRow_, row) != row) Q_EMIT currentChanged();
+  Q_EMIT selectionChanged();
+}
+
+void RecordList::step(std::int64_t rows, Pick how) {
+  if (currentRow_) pick(*currentRow_ + rows, how);
+}
+
+void RecordList::reveal(RecordId id) {
+  if (const auto row = rowOf(id)) return pick(*row);
+  wanted_ = id;
+  setFilter({});
+}
+
+void RecordList::selectAll() {
+  selection_ = records();
+  Q_EMIT selectionChanged();
+}
+
+}  // namespace rl::ui

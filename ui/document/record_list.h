@@ -1,0 +1,83 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include <QObject>
+
+#include "core/query/select.h"
+#include "ui/document/document.h"
+
+namespace rl::ui {
+
+/// The filter, sort, selection and current record that all views share.
+///
+/// The rows change when the filter or the sort is applied, and not when records are edited: a record that an edit takes
+/// out of the filter stays in view until the filter is applied again.
+class RecordList : public QObject {
+  Q_OBJECT
+
+ public:
+  enum class Pick { Only, Toggle, Range, KeepSelection };
+
+  explicit RecordList(Document& document, QObject* parent = nullptr);
+
+  const Filter& filter() const { return filter_; }
+  SortOrder sortOrder() const { return order_; }
+  void setFilter(Filter filter);
+  void setSortOrder(SortOrder order);
+  /// True from a change of filter or sort until the rows show it.
+  bool isUpdating() const { return waiting_ || worker_.busy(); }
+
+  std::int64_t size() const;
+  RecordId at(ViewRow row) const {
+    return rows_ ? rows_->ids[static_cast<std::size_t>(row.value)] : RecordId(row.value);
+  }
+  std::optional<ViewRow> rowOf(RecordId id) const;
+  /// The records in view.
+  RecordSet records() const;
+
+  std::optional<ViewRow> currentRow() const { return currentRow_; }
+  std::optional<RecordId> current() const { return currentRow_ ? std::optional(at(*currentRow_)) : std::nullopt; }
+  const RecordSet& selection() const { return selection_; }
+
+  /// `row` is clamped to the list.
+  void pick(ViewRow row, Pick how = Pick::Only);
+  void step(std::int64_t rows, Pick how = Pick::Only);
+  /// Clears the filter if that hides the record.
+  void reveal(RecordId id);
+  void selectAll();
+
+  Worker& worker() { return worker_; }
+
+ Q_SIGNALS:
+  void filterChanged();
+  void rowsChanged();
+  void currentChanged();
+  void selectionChanged();
+
+ private:
+  struct Rows {
+    std::vector<RecordId> ids;
+    RecordSet records;
+    bool ascending = true;
+  };
+
+  void update();
+  void setRows(std::shared_ptr<const Rows> rows);
+  RecordSet recordsBetween(ViewRow a, ViewRow b) const;
+
+  Document& document_;
+  Filter filter_;
+  SortOrder order_;
+  std::shared_ptr<const Rows> rows_;  // null for every record in order, which needs no catalog
+  bool waiting_ = false;              // for the catalog
+  std::optional<ViewRow> currentRow_;
+  std::optional<RecordId> wanted_;
+  ViewRow anchor_;
+  RecordSet selection_;
+  Worker worker_;
+};
+
+}  // namespace rl::ui

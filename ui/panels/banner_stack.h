@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include <QHash>
+#include <QVBoxLayout>
+#include <QWidget>
+
+#include "core/dataset/notice.h"
+
+namespace rl::ui {
+
+struct Banner {
+  struct Action {
+    QString text;
+    std::function<void()> run;
+  };
+
+  Severity severity = Severity::Note;
+  QStringList lines;  ///< the first is shown, and the others are a click away
+  std::vector<Action> actions;
+};
+
+/// Messages above the views. They name a cause and a next step, and never block.
+class BannerStack : public QWidget {
+  Q_OBJECT
+
+ public:
+  BannerStack();
+
+  /// Takes the place of the banner on the same topic.
+  void post(const QString& topic, const Banner& banner);
+  void dismiss(const QString& topic);
+  void dismissAll();
+  /// All lines of that banner; empty if there is none.
+  QString textOf(const QString& topic) const { return shown_.value(topic).text; }
+
+ private:
+  struct Shown {
+    QWidget* widget = nullptr;
+    QString text;
+  };
+
+  QVBoxLayout* layout_;
+  QHash<QString, Shown> shown_;
+};
+
+}  // namespace rl::ui

@@ -1,0 +1,170 @@
+#include "ui/panels/feature_commands.h"
+
+#include <QClipboard>
+#include <QFileDialog>
+#include <QGuiApplication>
+#include <QInputDialog>
+#include <QMenu>
+
+#include "core/base/limits.h"
+#include "ui/dialogs/feature_dialog.h"
+
+namespace rl::ui {
+namespace {
+
+FeatureValues oneBlankValue(FeatureKind kind) {
+  FeatureValues values = emptyValues(kind);
+  visitList(values, [](auto& list) { list.emplace_back(); });
+  return values;
+}
+
+}  // namespace
+
+FeatureCommands::FeatureCommands(Document& document, CurrentRecord& record, FeatureTree& tree)
+    : QObject(&tree), document_(document), record_(record), tree_(tree) {
+  tree.setContextMenuPolicy(Qt::CustomContextMenu);
+  connect(&tree, &QWidget::customContextMenuRequested, this, &FeatureCommands::showMenu);
+  connect(&tree, &FeatureTree::valuesRequested, this, &FeatureCommands::editValues);
+}
+
+template <typename Use, typename Done>
+void FeatureCommands::withFeature(Use use, Done done) {
+  using Outcome = std::invoke_result_t<Use, const FeatureView&>;
+  if (!tree_.currentTarget()) return;
+  worker_.run(
+      [use, target = *tree_.currentTarget(), source = record_.source(), id = record_.detail()->id](Job&) -> Outcome {
+        const auto reader = source->reader();
+        const FeatureView* feature =
+            FrameFeatures{reader->read(id, Payloads::Check).example, target.step}.find(target.key);
+        if (!feature) return fail("the record no longer has that feature");
+        return use(*feature);
+      },
+      [this, done](const Outcome& outcome) {
+        outcome ? done(outcome) : Q_EMIT failed(sentence(outcome.error().message));
+      });
+}
+
+void FeatureCommands::add() {
+  if (!record_.isEditable()) return;
+  std::vector<std::string> taken;
+  for (const FeatureDetail& feature : record_.detail()->features) taken.push_back(feature.key);
+  for (const FeatureListDetail& list : record_.detail()->lists) taken.push_back(list.key);
+  auto* dialog = new FeatureDialog(tree_.window(), std::move(taken));
+  connect(dialog, &QDialog::accepted, this,
+          [this, dialog, id = record_.detail()->id] { document_.apply(editOf(id, dialog->result().value())); });
+  dialog->open();
+}
+
+void FeatureCommands::editValues() {
+  const auto target = tree_.currentTarget();
+  if (!target || !record_.isEditable()) return;
+  withFeature(
+      [](const FeatureView& feature) -> Result<FeatureValues> {
+        FeatureValues values = feature.values();
+        if (!ValuesField::canHold(values))
+          return fail("these values cannot be edited as lines of text; right-click a value to save or replace it");
+        return values;
+      },
+      [this, target = *target, id = record_.detail()->id](const Result<FeatureValues>& values) {
+        auto* dialog = new FeatureDialog(tree_.window(), op::SetFeature{target.key, *values, target.step});
+        connect(dialog, &QDialog::accepted, this,
+                [this, dialog, id] { document_.apply(editOf(id, dialog->result().value())); });
+        dialog->open();
+      });
+}
+
+void FeatureCommands::rename() {
+  const auto target = tree_.currentTarget();
+  if (!target || !record_.isEditable()) return;
+  auto* dialog = new QInputDialog(tree_.window());
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setWindowTitle(tr("Rename Feature"));
+  dialog->setLabelText(tr("New key, in this record only:"));
+  dialog->setTextValue(shown(target->key));
+  dialog->resize(420, 0);
+  connect(dialog, &QInputDialog::textValueSelected, this,
+          [this, key = target->key, id = record_.detail()->id](const QString& to) {
+            if (to != shown(key)) document_.apply(editOf(id, op::RenameFeature{key, to.trimmed().toStdString()}));
+          });
+  dialog->open();
+}
+
+void FeatureCommands::remove() {
+  const auto target = tree_.currentTarget();
+  if (!target || !record_.isSettled()) return;
+  if (!target->isValueRow && !target->step) return record_.apply(op::DeleteFeature{target->key});
+  // A step is emptied and not removed, or it would no longer line up with those of other lists.
+  record_.apply(op::SetFeature{target->key,
+                               emptyValues(target->kind == FeatureKind::None ? FeatureKind::Bytes : target->kind),
+                               target->step, target->isValueRow ? target->index : std::nullopt});
+}
+
+void FeatureCommands::saveValue(const fs::path& path) {
+  const auto target = tree_.currentTarget();
+  if (!target || !target->index || path.empty()) return;
+  withFeature(
+      [path, index = *target->index,
+       dataset = document_.source()->sharedDataset()](const FeatureView& feature) -> Result<> {
+        std::vector<std::string_view> values;
+        feature.readBytes(values);
+        if (index >= values.size()) return fail("the record no longer has that value");
+        RL_TRY(dataset->checkNotSource(path));
+        return replaceFile(path, values[index]);
+      },
+      [](const Result<>&) {});
+}
+
+void FeatureCommands::replaceValue(const fs::path& path) {
+  const auto target = tree_.currentTarget();
+  if (!target || path.empty() || !record_.isEditable()) return;
+  document_.apply([path, target = *target, id = record_.detail()->id](const History&) -> Result<Edit> {
+    // As base64 in a saved list of edits, the value must stay under the limit for such files.
+    RL_ASSIGN(std::string bytes, readFile(path, limits::kSidecarBytes / 2));
+    return editOf(id, op::SetFeature{target.key, BytesValues{std::move(bytes)}, target.step, target.index});
+  });
+}
+
+void FeatureCommands::showMenu(const QPoint& position) {
+  auto* menu = new QMenu(&tree_);
+  menu->setAttribute(Qt::WA_DeleteOnClose);
+  const auto offer = [&](QMenu* in, const QString& text, bool edits, const std::function<void()>& run) {
+    in->addAction(text, this, run)->setEnabled(!edits || record_.isEditable());
+  };
+  if (const auto found = tree_.currentTarget()) {
+    const FeatureTarget& target = *found;
+    if (!target.isWholeList()) offer(menu, tr("Edit All Values…"), true, [this] { editValues(); });
+    if (target.kind != FeatureKind::None) {
+      offer(menu, target.isWholeList() ? tr("Add a Step") : tr("Add a Value"), true, [this, target] {
+        record_.apply(target.isWholeList()
+                          ? op::SetFeature{target.key, emptyValues(target.kind), target.count}
+                          : op::SetFeature{target.key, oneBlankValue(target.kind), target.step, target.count});
+      });
+    }
+    if (target.kind == FeatureKind::Bytes && (target.index || target.count == 0) && !target.isWholeList()) {
+      const QString name = QFileInfo(shown(record_.detail()->filename)).fileName();
+      offer(menu, tr("Save to File…"), false,
+            [this, name] { saveValue(pathFrom(QFileDialog::getSaveFileName(&tree_, tr("Save Value"), name))); });
+      offer(menu, tr("Replace from File…"), true,
+            [this] { replaceValue(pathFrom(QFileDialog::getOpenFileName(&tree_, tr("Replace Value")))); });
+    }
+    menu->addSeparator();
+    offer(menu, tr("Copy Key"), false, [target] { QGuiApplication::clipboard()->setText(qs(target.key)); });
+    offer(menu, tr("Rename…"), true, [this] { rename(); });
+    QMenu* types = menu->addMenu(tr("Change Type"));
+    for (const FeatureKind kind : {FeatureKind::Bytes, FeatureKind::Float, FeatureKind::Int64}) {
+      if (kind != target.kind)
+        offer(types, qs(kFeatureKindNames[kind]), true,
+              [this, target, kind] { record_.apply(op::CastFeature{target.key, kind}); });
+    }
+    offer(menu,
+          target.isValueRow ? tr("Delete Value")
+          : target.step     ? tr("Empty This Step")
+                            : tr("Delete Feature"),
+          true, [this] { remove(); });
+    menu->addSeparator();
+  }
+  offer(menu, tr("Add Feature…"), true, [this] { add(); });
+  menu->popup(tree_.viewport()->mapToGlobal(position));
+}
+
+}  // namespace rl::ui

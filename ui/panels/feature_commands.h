@@ -1,0 +1,39 @@
+#pragma once
+
+#include <QObject>
+
+#include "ui/panels/feature_tree.h"
+
+namespace rl::ui {
+
+/// What can be done to the row of a FeatureTree beyond typing in it, and the menu that offers it.
+class FeatureCommands : public QObject {
+  Q_OBJECT
+
+ public:
+  FeatureCommands(Document& document, CurrentRecord& record, FeatureTree& tree);
+
+  void add();
+  void editValues();
+  void rename();
+  /// The value, or else the whole feature.
+  void remove();
+  void saveValue(const fs::path& path);
+  void replaceValue(const fs::path& path);
+
+ Q_SIGNALS:
+  void failed(const QString& message);
+
+ private:
+  void showMenu(const QPoint& position);
+  /// Reads the current row's feature in the background, and passes it to `use` there.
+  template <typename Use, typename Done>
+  void withFeature(Use use, Done done);
+
+  Document& document_;
+  CurrentRecord& record_;
+  FeatureTree& tree_;
+  Worker worker_;
+};
+
+}  // namespace rl::ui

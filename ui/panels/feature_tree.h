@@ -1,0 +1,59 @@
+#pragma once
+
+#include <QHash>
+#include <QTreeWidget>
+
+#include "ui/document/current_record.h"
+
+namespace rl::ui {
+
+/// What a row of the FeatureTree stands for.
+struct FeatureTarget {
+  std::string key;
+  bool inLists = false;
+  std::optional<std::size_t> step;
+  std::optional<std::size_t> index;  ///< of a value; 0 on the row of a feature that has just one
+  bool isValueRow = false;
+  FeatureKind kind = FeatureKind::None;
+  std::size_t count = 0;  ///< of the feature's values, or of the list's steps
+  std::optional<QString> editableText;
+
+  bool isWholeList() const { return inLists && !step; }
+};
+
+/// Every feature of the current record, grouped by the folders in their keys. Values are edited in place.
+class FeatureTree : public QTreeWidget {
+  Q_OBJECT
+
+ public:
+  explicit FeatureTree(CurrentRecord& record);
+
+  std::optional<FeatureTarget> currentTarget() const;
+  /// Opens whatever hides the row of that feature, and makes it current.
+  void reveal(const std::string& key);
+
+ Q_SIGNALS:
+  void valuesRequested();
+  void inputRefused(const QString& message);
+
+ protected:
+  void keyPressEvent(QKeyEvent* event) override;
+
+ private:
+  class Item;
+  class ValueDelegate;
+
+  void refill();
+  Item* addKey(const std::string& key, bool inLists);
+  void describe(Item& item, const FeatureDetail& feature);
+  void addChildren(Item& item);
+  void restoreState(QTreeWidgetItem* parent, const QString& current);
+  void activate();
+  void setValue(const FeatureTarget& target, const QString& text);
+
+  CurrentRecord& record_;
+  QHash<QString, Item*> folders_;
+  QHash<QString, bool> expanded_;  // by path; kept from record to record
+};
+
+}  // namespace rl::ui

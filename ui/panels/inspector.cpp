@@ -1,0 +1,175 @@
+#include "ui/panels/inspector.h"
+
+#include <QKeyEvent>
+#include <QMenu>
+#include <QVBoxLayout>
+
+#include "ui/theme/theme.h"
+
+namespace rl::ui {
+namespace {
+
+QWidget* headingWith(QLabel* heading, QToolButton* button, int spaceAbove) {
+  auto* row = new QWidget;
+  auto* layout = new QHBoxLayout(row);
+  layout->setContentsMargins(6, spaceAbove, 0, 0);
+  layout->addWidget(heading, 1);
+  layout->addWidget(button);
+  row->setFixedHeight(spaceAbove + 24);
+  return row;
+}
+
+}  // namespace
+
+Inspector::Inspector(Document& document, CurrentRecord& record, QAction* showOriginal, QAction* drawBox)
+    : document_(document),
+      record_(record),
+      title_(makeHeading({})),
+      original_(makeButton(showOriginal, "quiet")),
+      filename_(makeField("filename", tr("Filename"), tr("No filename"))),
+      facts_(makeLabel({}, "muted")),
+      problem_(new NoteLabel),
+      labels_(new RowList("labels", tr("Image labels"))),
+      objects_(new ObjectList(document, record)),
+      features_(new FeatureTree(record)),
+      commands_(new FeatureCommands(document, record, *features_)) {
+  QToolButton* addLabel = makeIconButton("plus", tr("Add a label"));
+  QToolButton* addFeature = makeIconButton("plus", tr("Add a feature"));
+  addFeature->setObjectName("addFeature");
+  labelsHeading_ = headingWith(makeHeading(tr("Image labels")), addLabel, 8);
+  objectsHeading_ = headingWith(makeHeading(tr("Objects")), makeButton(drawBox, "quiet"), 8);
+  featuresHeading_ = headingWith(makeHeading(tr("Features")), addFeature, 8);
+  problem_->setObjectName("problem");
+  facts_->setWordWrap(true);
+  facts_->setContentsMargins(6, 2, 0, 2);
+  filename_->installEventFilter(this);
+  labels_->setContextMenuPolicy(Qt::CustomContextMenu);
+
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->setSpacing(3);
+  layout->addWidget(headingWith(title_, original_, 0));
+  for (QWidget* part : std::initializer_list<QWidget*>{filename_, facts_, problem_, labelsHeading_, labels_,
+                                                       objectsHeading_, objects_, featuresHeading_}) {
+    layout->addWidget(part);
+  }
+  layout->addWidget(features_, 1);
+
+  const auto requestLabel = [this](std::size_t index, const QWidget* below) {
+    Q_EMIT imageLabelRequested(index, below->mapToGlobal(QPoint(0, below->height())));
+  };
+  connect(addLabel, &QToolButton::clicked, this, [=, this] { requestLabel(labels_->rows().size(), labelsHeading_); });
+  connect(labels_, &RowList::chosen, this,
+          [=, this](int row) { requestLabel(static_cast<std::size_t>(row), labels_); });
+  connect(labels_, &QWidget::customContextMenuRequested, this, &Inspector::showLabelMenu);
+  connect(addFeature, &QToolButton::clicked, commands_, &FeatureCommands::add);
+  connect(filename_, &QLineEdit::editingFinished, this, &Inspector::commitFilename);
+  connect(filename_, &QLineEdit::returnPressed, this, &Inspector::finished);
+  connect(objects_, &ObjectList::inputRefused, this, &Inspector::inputRefused);
+  connect(features_, &FeatureTree::inputRefused, this, &Inspector::inputRefused);
+  connect(commands_, &FeatureCommands::failed, this, &Inspector::inputRefused);
+  connect(&record, &CurrentRecord::changed, this, &Inspector::refill);
+  connect(&document, &Document::catalogChanged, this, &Inspector::refillLabels);
+  connect(&document, &Document::replaced, this, [this] { filename_->setModified(false); });
+  refill();
+}
+
+void Inspector::refill() {
+  const RecordDetail* detail = record_.detail();
+  const auto id = detail ? std::optional(detail->id) : std::nullopt;
+  if (id != named_ && document_.isOpen()) commitFilename();
+  named_ = id;
+  if (!filename_->isModified()) {
+    filename_->setText(detail ? qs(printable(detail->filename, 4000)) : "");
+    filename_->setCursorPosition(0);
+  }
+  const bool isExample = detail && !detail->payload && !detail->damaged;
+  filename_->setReadOnly(!record_.isEditable());
+  filename_->setVisible(isExample && !document_.layout()[Role::Filename].empty());
+  title_->setText(detail ? tr("Record %1").arg(number(detail->id.value)) : tr("No record"));
+  original_->setVisible(detail && (detail->edited || record_.showsOriginal()));
+  facts_->setText(detail ? factsOf(*detail) : "");
+  facts_->setToolTip(detail ? plainTip(qs(document_.dataset().describe(detail->id))) : "");
+  objectsHeading_->setVisible(isExample && document_.layout().hasBoxes());
+  featuresHeading_->setVisible(isExample);
+  refillLabels();
+
+  if (!detail) return problem_->clearNote();
+  const bool expectsImage = isExample && document_.layout().hasImages();
+  const std::string& imageTrouble =
+      expectsImage && !detail->picture.problem.empty() ? detail->picture.problem : detail->picture.image.warning;
+  if (detail->dropped) {
+    problem_->say(Severity::Note, tr("Dropped: it will not be exported. Shift+Del restores it."));
+  } else if (!detail->problem.isEmpty()) {
+    problem_->say(Severity::Error, detail->problem);
+  } else {
+    problem_->say(Severity::Warning, sentence(imageTrouble));
+  }
+}
+
+void Inspector::refillLabels() {
+  const RecordDetail* detail = record_.detail();
+  std::vector<ListRow> rows;
+  for (const QString& label : detail ? detail->picture.overlay.imageLabels : std::vector<QString>()) {
+    rows.push_back({.text = label, .swatch = document_.classes().colours()[label], .hint = "▼"});
+  }
+  const auto isUsed = [&](Role role) { return document_.dataset().hasKey(document_.layout()[role]); };
+  labelsHeading_->setVisible(detail && !detail->payload && !detail->damaged &&
+                             (!rows.empty() || isUsed(Role::LabelId) || isUsed(Role::LabelText)));
+  labels_->setFixedHeight(std::min(static_cast<int>(rows.size()), 4) * RowList::kRowHeight);
+  labels_->setVisible(!rows.empty());
+  labels_->setRows(std::move(rows));
+}
+
+QString Inspector::factsOf(const RecordDetail& detail) const {
+  const DecodedImage& image = detail.picture.image;
+  const std::size_t files = document_.dataset().shards.size();
+  QStringList facts;
+  if (detail.payload) facts << tr("Not an Example");
+  if (!image.pixels.isNull())
+    facts << qs(kImageFormatNames[image.format])
+          << QString("%1 × %2").arg(image.fullSize.width()).arg(image.fullSize.height());
+  facts << qs(formatBytes(image.pixels.isNull() ? detail.payloadBytes : image.storedBytes));
+  if (files > 1) facts << tr("file %1 of %2").arg(number(detail.place.shard + 1), number(files));
+  return facts.join(" · ");
+}
+
+void Inspector::editFilename() {
+  if (!filename_->isVisible()) return;
+  filename_->setFocus();
+  const qsizetype dot = filename_->text().lastIndexOf('.');
+  filename_->setSelection(0, static_cast<int>(dot > 0 ? dot : filename_->text().size()));
+}
+
+void Inspector::commitFilename() {
+  if (!filename_->isModified() || !named_) return;
+  filename_->setModified(false);
+  const std::string text = filename_->text().toStdString();
+  if (record_.detail() && record_.detail()->id == named_ && record_.detail()->filename == text) return;
+  document_.apply(editOf(*named_, op::SetFeature{document_.layout()[Role::Filename], BytesValues{text}}));
+}
+
+void Inspector::showLabelMenu(const QPoint& position) {
+  const int row = labels_->indexAt(position).row();
+  if (row < 0 || !record_.isEditable()) return;
+  auto* menu = new QMenu(this);
+  menu->setAttribute(Qt::WA_DeleteOnClose);
+  std::vector<std::string> rest = record_.detail()->imageLabels;
+  rest.erase(rest.begin() + row);
+  menu->addAction(tr("Remove Label"), this, [this, rest] { record_.apply(op::SetImageLabels{rest}); });
+  menu->popup(labels_->viewport()->mapToGlobal(position));
+}
+
+bool Inspector::eventFilter(QObject* /*watched*/, QEvent* event) {
+  const bool isKey = event->type() == QEvent::ShortcutOverride || event->type() == QEvent::KeyPress;
+  if (!isKey || static_cast<QKeyEvent*>(event)->key() != Qt::Key_Escape) return false;
+  event->accept();
+  if (event->type() == QEvent::KeyPress) {
+    filename_->setModified(false);
+    refill();
+    Q_EMIT finished();
+  }
+  return true;
+}
+
+}  // namespace rl::ui

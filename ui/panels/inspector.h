@@ -1,0 +1,58 @@
+#pragma once
+
+#include <QLineEdit>
+
+#include "ui/panels/feature_commands.h"
+#include "ui/panels/object_list.h"
+#include "ui/theme/widgets.h"
+
+namespace rl::ui {
+
+/// The right dock: the current record's filename, problems, labels, objects and features.
+class Inspector : public QWidget {
+  Q_OBJECT
+
+ public:
+  /// The two actions get buttons in the headings that they belong to.
+  Inspector(Document& document, CurrentRecord& record, QAction* showOriginal, QAction* drawBox);
+
+  ObjectList& objects() const { return *objects_; }
+  FeatureTree& features() const { return *features_; }
+  FeatureCommands& featureCommands() const { return *commands_; }
+  void editFilename();
+
+ Q_SIGNALS:
+  /// To change the image's label at `index`, or to add one if that is past the last.
+  void imageLabelRequested(std::size_t index, const QPoint& globalPosition);
+  void inputRefused(const QString& message);
+  /// The keyboard should go back to the records.
+  void finished();
+
+ protected:
+  bool eventFilter(QObject* watched, QEvent* event) override;
+
+ private:
+  void refill();
+  void refillLabels();
+  QString factsOf(const RecordDetail& detail) const;
+  void commitFilename();
+  void showLabelMenu(const QPoint& position);
+
+  Document& document_;
+  CurrentRecord& record_;
+  std::optional<RecordId> named_;  // the record whose filename is in the field
+  QLabel* title_;
+  QToolButton* original_;
+  QLineEdit* filename_;
+  QLabel* facts_;
+  NoteLabel* problem_;
+  QWidget* labelsHeading_;
+  RowList* labels_;
+  QWidget* objectsHeading_;
+  ObjectList* objects_;
+  QWidget* featuresHeading_;
+  FeatureTree* features_;
+  FeatureCommands* commands_;
+};
+
+}  // namespace rl::ui

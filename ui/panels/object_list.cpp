@@ -1,0 +1,121 @@
+#include "ui/panels/object_list.h"
+
+#include <QMouseEvent>
+#include <QRegularExpression>
+#include <QScopedValueRollback>
+
+#include "ui/theme/theme.h"
+
+namespace rl::ui {
+
+ObjectList::ObjectList(const Document& document, CurrentRecord& record)
+    : RowList("objects", tr("Objects")), document_(document), record_(record) {
+  setDetailFont(monoFont());
+  setUniformItemSizes(true);
+  connect(&record, &CurrentRecord::changed, this, [this] {
+    if (state() == EditingState) reset();  // what was being typed was for another box
+    refill();
+  });
+  connect(&record, &CurrentRecord::selectionChanged, this, &ObjectList::refill);
+  connect(&document, &Document::catalogChanged, this, &ObjectList::refill);
+  connect(&document, &Document::sourceChanged, this, &ObjectList::refill);
+  connect(this, &RowList::chosen, this, &ObjectList::editCorners);
+  connect(this, &RowList::detailEdited, this, &ObjectList::setCorners, Qt::QueuedConnection);
+}
+
+QSizeF ObjectList::unit() const {
+  return record_.detail()->imageSize().isEmpty() ? QSize(1, 1) : record_.detail()->imageSize();
+}
+
+QStringList ObjectList::cornersOf(const rl::Box& box) const {
+  const QSizeF size = unit();
+  const double precision = size.width() > 1 ? 10 : 1000;
+  QStringList corners;
+  for (const double value :
+       {box.xmin * size.width(), box.ymin * size.height(), box.xmax * size.width(), box.ymax * size.height()}) {
+    corners << QString::number(std::round(value * precision) / precision + 0.0, 'g', 7);
+  }
+  return corners;
+}
+
+void ObjectList::refill() {
+  const QScopedValueRollback guard(refilling_, true);
+  std::vector<ListRow> rows;
+  int selected = -1;
+  for (const Overlay::Object& object :
+       record_.detail() ? std::span(record_.detail()->picture.overlay.objects) : std::span<const Overlay::Object>()) {
+    const QString fault = !object.box.isFinite()     ? tr("A corner is not a number.")
+                          : object.box.isInverted()  ? tr("The box is inverted: a minimum is above its maximum.")
+                          : object.box.leavesImage() ? tr("The box reaches outside the image.")
+                                                     : "";
+    if (object.index == record_.selected()) selected = static_cast<int>(rows.size());
+    const QString corners = cornersOf(object.box).join(", ");
+    rows.push_back(
+        {.text = object.label.isEmpty() ? tr("No class") : object.label,
+         .detail = corners,
+         .tip =
+             tr("Box %1: xmin, ymin, xmax, ymax\n%2\n%3").arg(QString::number(object.index), corners, fault).trimmed(),
+         .swatch = document_.classes().colours()[object.label],
+         .hint = "▼",
+         .active = object.index == record_.selected(),
+         .alarming = !fault.isEmpty(),
+         .editableDetail = true});
+  }
+  constexpr int kMostRowsShown = 8;
+  setFixedHeight(std::min(static_cast<int>(rows.size()), kMostRowsShown) * kRowHeight);
+  setRows(std::move(rows));
+  setCurrentIndex(model()->index(selected, 0));
+}
+
+void ObjectList::currentChanged(const QModelIndex& current, const QModelIndex& previous) {
+  RowList::currentChanged(current, previous);
+  if (!refilling_ && current.isValid() && hasFocus()) record_.select(objectAt(current.row()).index);
+}
+
+void ObjectList::mousePressEvent(QMouseEvent* event) {
+  const int row = indexAt(event->position().toPoint()).row();
+  if (row < 0) return;
+  const bool again = record_.selected() == objectAt(row).index;
+  record_.select(objectAt(row).index);
+  if (event->button() != Qt::LeftButton) return;
+  const int arrow = 24 + fontMetrics().horizontalAdvance(rows()[static_cast<std::size_t>(row)].text);
+  const double x = event->position().x();
+  if (x >= detailLeft(row)) {
+    if (again) editCorners();
+  } else if (again || (x > arrow && x < arrow + 22)) {
+    Q_EMIT relabelRequested();
+  }
+}
+
+void ObjectList::contextMenuEvent(QContextMenuEvent* event) {
+  if (record_.selectedObject()) Q_EMIT menuRequested(event->globalPos());
+}
+
+QPoint ObjectList::popupPosition() const {
+  return viewport()->mapToGlobal(visualRect(currentIndex()).bottomLeft());
+}
+
+void ObjectList::editCorners() {
+  if (record_.selectedObject() && record_.isEditable()) edit(currentIndex());
+}
+
+void ObjectList::setCorners(int row, const QString& text) {
+  static const QRegularExpression separators("[,;\\s]+");
+  if (row >= std::ssize(rows()) || row != currentIndex().row()) return;
+  const Overlay::Object& object = objectAt(row);
+  const QStringList before = cornersOf(object.box);
+  const QStringList typed = text.split(separators, Qt::SkipEmptyParts);
+  ExactBox box = object.box.as<double>();
+  const std::array sides{&box.xmin, &box.ymin, &box.xmax, &box.ymax};
+  for (int i = 0; i < 4; ++i) {
+    const auto value = typed.size() == 4 ? parseDouble(typed[i].toStdString()) : std::nullopt;
+    if (!value || !std::isfinite(*value))
+      return Q_EMIT inputRefused(tr("A box is four numbers: xmin, ymin, xmax, ymax."));
+    // A number that was only shown rounded keeps its exact value.
+    if (typed[i] != before[i])
+      *sides[static_cast<std::size_t>(i)] = *value / (i % 2 == 0 ? unit().width() : unit().height());
+  }
+  record_.setBox(object.index, box);
+}
+
+}  // namespace rl::ui

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "ui/document/current_record.h"
+#include "ui/panels/row_list.h"
+
+namespace rl::ui {
+
+/// The current frame's objects, with their corners in pixels. A click on the selected one's class changes it, and one
+/// on its corners lets them be typed.
+class ObjectList : public RowList {
+  Q_OBJECT
+
+ public:
+  ObjectList(const Document& document, CurrentRecord& record);
+
+  void editCorners();
+  /// Just below the selected row.
+  QPoint popupPosition() const;
+
+ Q_SIGNALS:
+  void relabelRequested();
+  void menuRequested(const QPoint& globalPosition);
+  void inputRefused(const QString& message);
+
+ protected:
+  void mousePressEvent(QMouseEvent* event) override;
+  void mouseDoubleClickEvent(QMouseEvent* event) override { mousePressEvent(event); }
+  void mouseReleaseEvent(QMouseEvent* /*event*/) override {}
+  void contextMenuEvent(QContextMenuEvent* event) override;
+  void currentChanged(const QModelIndex& current, const QModelIndex& previous) override;
+
+ private:
+  const Overlay::Object& objectAt(int row) const {
+    return record_.detail()->picture.overlay.objects[static_cast<std::size_t>(row)];
+  }
+  QSizeF unit() const;
+  QStringList cornersOf(const rl::Box& box) const;
+  void refill();
+  void setCorners(int row, const QString& text);
+
+  const Document& document_;
+  CurrentRecord& record_;
+  bool refilling_ = false;
+};
+
+}  // namespace rl::ui

@@ -1,0 +1,175 @@
+#include "ui/panels/row_list.h"
+
+#include <QKeyEvent>
+#include <QPainter>
+#include <QScrollBar>
+#include <QStyledItemDelegate>
+
+#include "ui/theme/theme.h"
+#include "ui/theme/widgets.h"
+
+namespace rl::ui {
+
+class RowList::Model final : public QAbstractListModel {
+ public:
+  explicit Model(RowList& list) : QAbstractListModel(&list), list_(list) {}
+
+  const std::vector<ListRow>& rows() const { return rows_; }
+  const ListRow& at(const QModelIndex& index) const { return rows_[static_cast<std::size_t>(index.row())]; }
+
+  void setRows(std::vector<ListRow> rows) {
+    const bool sameShape = std::ranges::equal(rows, rows_, {}, &ListRow::heading, &ListRow::heading);
+    if (!sameShape) beginResetModel();
+    rows_ = std::move(rows);
+    if (!sameShape) endResetModel();
+    list_.viewport()->update();
+  }
+
+  int rowCount(const QModelIndex& parent) const override {
+    return parent.isValid() ? 0 : static_cast<int>(rows_.size());
+  }
+
+  Qt::ItemFlags flags(const QModelIndex& index) const override {
+    return QAbstractListModel::flags(index).setFlag(Qt::ItemIsEditable, index.isValid() && at(index).editableDetail);
+  }
+
+  QVariant data(const QModelIndex& index, int role) const override {
+    switch (role) {
+      case Qt::DisplayRole: return at(index).text;
+      case Qt::EditRole: return at(index).detail;
+      case Qt::ToolTipRole: return plainTip(at(index).tip);
+      case Qt::AccessibleTextRole: return at(index).text + ' ' + at(index).detail;
+      default: return {};
+    }
+  }
+
+  bool setData(const QModelIndex& index, const QVariant& value, int /*role*/) override {
+    if (value.toString() != at(index).detail) Q_EMIT list_.detailEdited(index.row(), value.toString());
+    return true;
+  }
+
+ private:
+  RowList& list_;
+  std::vector<ListRow> rows_;
+};
+
+class RowList::Delegate final : public QStyledItemDelegate {
+ public:
+  explicit Delegate(RowList& list) : QStyledItemDelegate(&list), list_(list) {}
+
+  QSize sizeHint(const QStyleOptionViewItem& /*option*/, const QModelIndex& index) const override {
+    return {0, kRowHeight + (list_.model_->at(index).heading && index.row() > 0 ? 12 : 0)};
+  }
+
+  void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    const ListRow& row = list_.model_->at(index);
+    QRect area = option.rect.adjusted(0, option.rect.height() - kRowHeight + 1, 0, -1);
+    painter->save();
+    painter->setRenderHint(QPainter::Antialiasing);
+    if (!row.heading) paintBackground(*painter, area, row, option.state);
+    area.adjust(6, 0, -6, 0);
+    if (row.swatch.isValid()) {
+      paintSwatch(*painter, QRectF(area.left(), area.center().y() - 4, 10, 10), row.swatch);
+      area.setLeft(area.left() + 18);
+    }
+    QRect used;
+    painter->setFont(row.heading ? sizedFont(11) : list_.detailFont_);
+    painter->setPen(row.alarming ? colours().error : row.active ? colours().text : colours().muted);
+    painter->drawText(area, Qt::AlignRight | Qt::AlignVCenter,
+                      painter->fontMetrics().elidedText(row.detail, Qt::ElideRight, area.width() * 2 / 3), &used);
+    if (!row.detail.isEmpty()) area.setRight(used.left() - 8);
+
+    QFont font = row.heading ? sizedFont(11, QFont::DemiBold) : option.font;
+    font.setLetterSpacing(QFont::AbsoluteSpacing, row.heading ? 0.6 : 0);
+    painter->setFont(font);
+    const bool keyboardHere = row.heading && (option.state & QStyle::State_HasFocus);
+    painter->setPen(keyboardHere  ? colours().accent
+                    : row.faint   ? colours().faint
+                    : row.heading ? colours().muted
+                                  : colours().text);
+    const QString text = row.heading ? row.text.toUpper() : row.text;
+    painter->drawText(
+        area, Qt::AlignVCenter,
+        painter->fontMetrics().elidedText(text, Qt::ElideMiddle, area.width() - (row.hint.isEmpty() ? 0 : 14)), &used);
+    painter->setFont(sizedFont(10));
+    painter->setPen(colours().faint);
+    painter->drawText(area.adjusted(used.width() + 7, 1, 0, 0), Qt::AlignVCenter, row.hint);
+    painter->restore();
+  }
+
+  QWidget* createEditor(QWidget* parent, const QStyleOptionViewItem& /*option*/,
+                        const QModelIndex& /*index*/) const override {
+    auto* editor = new QLineEdit(parent);
+    editor->setFont(list_.detailFont_);
+    editor->setAlignment(Qt::AlignRight);
+    return editor;
+  }
+
+  void updateEditorGeometry(QWidget* editor, const QStyleOptionViewItem& option,
+                            const QModelIndex& /*index*/) const override {
+    editor->setGeometry(option.rect.adjusted(option.rect.width() / 4, 1, 0, -1));
+  }
+
+ private:
+  static void paintBackground(QPainter& painter, const QRect& area, const ListRow& row, QStyle::State state) {
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(row.active                        ? colours().selection
+                     : state & QStyle::State_MouseOver ? colours().hover
+                                                       : QColor(Qt::transparent));
+    painter.drawRoundedRect(area, 5, 5);
+    if (row.share > 0 && !row.active) {
+      QColor bar = colours().faint;
+      bar.setAlpha(48);
+      painter.setBrush(bar);
+      painter.drawRoundedRect(QRectF(area.topLeft(), QSizeF(std::max(3.0, area.width() * row.share), area.height())), 4,
+                              4);
+    }
+    if (!(state & QStyle::State_HasFocus) || row.active) return;
+    painter.setPen(colours().accent);
+    painter.setBrush(Qt::NoBrush);
+    painter.drawRoundedRect(QRectF(area).adjusted(0.5, 0.5, -0.5, -0.5), 5, 5);
+  }
+
+  RowList& list_;
+};
+
+RowList::RowList(const QString& objectName, const QString& accessibleName)
+    : model_(new Model(*this)), detailFont_(font()) {
+  setObjectName(objectName);
+  setAccessibleName(accessibleName);
+  setModel(model_);
+  setItemDelegate(new Delegate(*this));
+  setMouseTracking(true);
+  setFocusPolicy(Qt::TabFocus);
+  setEditTriggers(NoEditTriggers);
+  setVerticalScrollMode(ScrollPerPixel);
+  setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  connect(this, &QListView::clicked, this, [this](const QModelIndex& index) { Q_EMIT chosen(index.row()); });
+}
+
+void RowList::setRows(std::vector<ListRow> rows) {
+  if (rows == model_->rows()) return;
+  const int current = currentIndex().row();
+  const int scrolled = verticalScrollBar()->value();
+  model_->setRows(std::move(rows));
+  if (currentIndex().row() == current) return;
+  setCurrentIndex(model_->index(current));
+  doItemsLayout();
+  verticalScrollBar()->setValue(scrolled);
+}
+
+const std::vector<ListRow>& RowList::rows() const {
+  return model_->rows();
+}
+
+int RowList::detailLeft(int row) const {
+  return viewport()->width() - 12 - QFontMetrics(detailFont_).horizontalAdvance(model_->at(model_->index(row)).detail);
+}
+
+void RowList::keyPressEvent(QKeyEvent* event) {
+  const bool enter = event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter;
+  if (!enter || state() == EditingState || !currentIndex().isValid()) return QListView::keyPressEvent(event);
+  Q_EMIT chosen(currentIndex().row());
+}
+
+}  // namespace rl::ui

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <vector>
+
+#include <QAbstractListModel>
+#include <QListView>
+
+namespace rl::ui {
+
+/// One row of the side panels' lists.
+struct ListRow {
+  QString text;
+  QString detail;  ///< at the right
+  QString tip;
+  QColor swatch;
+  QString hint;      ///< a key to press, after the text
+  double share = 0;  ///< of the row's width that a bar fills
+  bool heading = false;
+  bool active = false;
+  bool faint = false;
+  bool alarming = false;
+  bool editableDetail = false;
+
+  bool operator==(const ListRow&) const = default;
+};
+
+/// A list of ListRows, painted in the window's style. Its text is never taken for markup.
+class RowList : public QListView {
+  Q_OBJECT
+
+ public:
+  static constexpr int kRowHeight = 26;
+
+  RowList(const QString& objectName, const QString& accessibleName);
+
+  /// Keeps the scroll position, and the current row where it can.
+  void setRows(std::vector<ListRow> rows);
+  const std::vector<ListRow>& rows() const;
+  void setDetailFont(const QFont& font) { detailFont_ = font; }
+  const QFont& detailFont() const { return detailFont_; }
+  /// Where a row's detail starts, in the viewport.
+  int detailLeft(int row) const;
+
+ Q_SIGNALS:
+  /// By a click or by Enter.
+  void chosen(int row);
+  void detailEdited(int row, const QString& text);
+
+ protected:
+  void keyPressEvent(QKeyEvent* event) override;
+
+ private:
+  class Model;
+  class Delegate;
+
+  Model* model_;
+  QFont detailFont_;
+};
+
+}  // namespace rl::ui

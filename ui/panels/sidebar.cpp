@@ -1,0 +1,117 @@
+#include "ui/panels/sidebar.h"
+
+#include <QContextMenuEvent>
+#include <QGuiApplication>
+
+#include "ui/theme/widgets.h"
+
+namespace rl::ui {
+
+Sidebar::Sidebar(const Document& document, RecordList& list)
+    : RowList("sidebar", tr("Splits, files and classes")), document_(document), list_(list) {
+  connect(&document, &Document::replaced, this, [this] { opened_.clear(); });
+  connect(&document, &Document::sourceChanged, this, &Sidebar::refill);
+  connect(&document, &Document::catalogChanged, this, &Sidebar::refill);
+  connect(&list, &RecordList::filterChanged, this, &Sidebar::refill);
+  connect(this, &RowList::chosen, this, &Sidebar::choose);
+}
+
+bool Sidebar::addHeading(Section section, const QString& text, std::size_t rows) {
+  constexpr std::size_t kMostFilesShownAtFirst = 4;
+  const bool open =
+      opened_.try_emplace(section, section != Section::Files || rows <= kMostFilesShownAtFirst).first->second;
+  building_.push_back({.text = text, .detail = open ? "" : number(rows) + "  ▸", .heading = true});
+  meanings_.push_back({section});
+  return open;
+}
+
+ListRow& Sidebar::addRow(const QString& text, std::uint64_t count, std::string filter) {
+  building_.push_back(
+      {.text = text, .detail = number(count), .tip = qs(filter), .active = filter == trimmed(list_.filter().text())});
+  meanings_.push_back({meanings_.back().section, std::move(filter)});
+  return building_.back();
+}
+
+void Sidebar::refill() {
+  meanings_.clear();
+  if (document_.isOpen()) {
+    addFiles();
+    addClasses();
+  }
+  if (document_.catalog() && addHeading(Section::Review, tr("Review"), 4)) {
+    const std::uint64_t reviewed = document_.history().reviewed->size();
+    addRow(tr("Not reviewed"), document_.dataset().index.size() - reviewed, "not reviewed");
+    addRow(tr("Reviewed"), reviewed, "reviewed");
+    addRow(tr("Edited"), document_.statistics().edited, "edited and not dropped");
+    addRow(tr("Dropped"), document_.statistics().dropped, "dropped");
+  }
+  setRows(std::exchange(building_, {}));
+}
+
+void Sidebar::addFiles() {
+  const Dataset& dataset = document_.dataset();
+  const auto recordsIn = [&](std::size_t shard) -> std::uint64_t {
+    const RecordSet::Run records = dataset.index.recordsOfShard(shard);
+    return document_.catalog() ? document_.statistics().recordsByShard[shard] : records.end - records.first;
+  };
+  std::map<std::pair<int, std::string>, std::uint64_t> splits;
+  for (std::size_t shard = 0; shard < dataset.shards.size(); ++shard) {
+    const std::string& split = dataset.shards[shard].split;
+    splits[{split == "train" ? 0 : split == "val" ? 1 : split.empty() ? 3 : 2, split}] += recordsIn(shard);
+  }
+  if (!splits.begin()->first.second.empty() && addHeading(Section::Splits, tr("Splits"), splits.size())) {
+    for (const auto& [split, records] : splits)
+      addRow(split.second.empty() ? tr("No split") : shown(split.second), records,
+             "split = " + filterLiteral(split.second));
+  }
+  if (!addHeading(Section::Files, tr("Files"), dataset.shards.size())) return;
+  for (std::size_t shard = 0; shard < dataset.shards.size(); ++shard) {
+    const Shard& file = dataset.shards[shard];
+    ListRow& row = addRow(shown(file.name.native()), recordsIn(shard), "file = " + filterLiteral(file.name.native()));
+    row.tip = tr("%1\n%2, compression: %3")
+                  .arg(shown(file.path.native()), qs(formatBytes(file.source->file().bytes().size())),
+                       qs(kCompressionNames[file.source->compression()]));
+  }
+}
+
+void Sidebar::addClasses() {
+  const auto classes = document_.classes().inUse();
+  if (classes.empty() || !addHeading(Section::Classes, tr("Classes"), classes.size())) return;
+  const auto most = static_cast<double>(std::ranges::max(classes, {}, &ClassCount::uses).uses());
+  for (std::size_t i = 0; i < classes.size(); ++i) {
+    const ClassCount& each = classes[i];
+    const std::uint64_t count = each.boxes > 0 ? each.boxes : each.imageLabels;
+    ListRow& row = addRow(each.title().empty() ? tr("No class") : shown(each.title()), count,
+                          "label = " + filterLiteral(each.title()));
+    row.swatch = document_.classes().colourOf(each);
+    row.share = static_cast<double>(each.uses()) / most;
+    row.hint = i < 9 ? QString::number(i + 1) : "";
+    row.tip = tr("%1, in %2").arg(row.text, counted(each.records, tr("record"), tr("records")));
+    if (each.id) row.tip += tr("\nId %1").arg(*each.id);
+    if (!row.hint.isEmpty()) row.tip += tr("\nPress %1 to give this class").arg(row.hint);
+    meanings_.back().classTitle = each.title();
+  }
+}
+
+void Sidebar::choose(int row) {
+  const Meaning meaning = meanings_[static_cast<std::size_t>(row)];
+  if (meaning.filter.empty()) {
+    opened_[meaning.section] = !opened_[meaning.section];
+    return refill();
+  }
+  const Filter& now = list_.filter();
+  std::string text = rows()[static_cast<std::size_t>(row)].active ? "" : meaning.filter;
+  if (!text.empty() && !now.empty() && (QGuiApplication::keyboardModifiers() & Qt::ControlModifier)) {
+    text = (now.root()->kind == FilterNode::Kind::Or ? '(' + now.text() + ')' : now.text()) + " and " + text;
+  }
+  list_.setFilter(Filter::parse(text).value_or(Filter()));
+}
+
+void Sidebar::contextMenuEvent(QContextMenuEvent* event) {
+  const int row = indexAt(event->pos()).row();
+  if (row >= 0 && meanings_[static_cast<std::size_t>(row)].section == Section::Classes) {
+    Q_EMIT classMenuRequested(meanings_[static_cast<std::size_t>(row)].classTitle, event->globalPos());
+  }
+}
+
+}  // namespace rl::ui

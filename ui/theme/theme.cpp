@@ -1,0 +1,189 @@
+#include "ui/theme/theme.h"
+
+#include <QApplication>
+#include <QDBusConnection>
+#include <QDBusMessage>
+#include <QDBusPendingCallWatcher>
+#include <QDBusPendingReply>
+#include <QDBusVariant>
+#include <QFile>
+#include <QFontDatabase>
+#include <QIconEngine>
+#include <QPainter>
+#include <QSettings>
+#include <QStyle>
+#include <QSvgRenderer>
+
+namespace rl::ui {
+namespace {
+
+struct ColourRow {
+  const char* name;
+  QColor Colours::* field;
+  QRgb dark;
+  QRgb light;
+};
+
+constexpr std::array kColourTable{
+    ColourRow{"stage", &Colours::stage, 0x17191d, 0xe9ebef},
+    ColourRow{"panel", &Colours::panel, 0x1f2227, 0xf7f8fa},
+    ColourRow{"bar", &Colours::bar, 0x24272e, 0xffffff},
+    ColourRow{"card", &Colours::card, 0x252830, 0xffffff},
+    ColourRow{"field", &Colours::field, 0x16181c, 0xffffff},
+    ColourRow{"well", &Colours::well, 0x191b20, 0xe9ebef},
+    ColourRow{"control", &Colours::control, 0x31353f, 0xe6e9ee},
+    ColourRow{"hover", &Colours::hover, 0x3c414d, 0xd9dde4},
+    ColourRow{"raised", &Colours::raised, 0x3c414d, 0xffffff},
+    ColourRow{"raisedEdge", &Colours::raisedEdge, 0x454b58, 0xc0c6d0},
+    ColourRow{"line", &Colours::line, 0x30343d, 0xdde0e6},
+    ColourRow{"border", &Colours::border, 0x3d424e, 0xc9ced7},
+    ColourRow{"text", &Colours::text, 0xe4e7ec, 0x1c2027},
+    ColourRow{"muted", &Colours::muted, 0x9aa2b1, 0x5b6472},
+    ColourRow{"faint", &Colours::faint, 0x687080, 0x949caa},
+    ColourRow{"accent", &Colours::accent, 0x3b7dff, 0x2668ec},
+    ColourRow{"accentHover", &Colours::accentHover, 0x5790ff, 0x1b58d3},
+    ColourRow{"selection", &Colours::selection, 0x2a3b62, 0xd6e3fd},
+    ColourRow{"error", &Colours::error, 0xff6b6b, 0xd42f2f},
+    ColourRow{"errorWash", &Colours::errorWash, 0x45262a, 0xfddede},
+    ColourRow{"warning", &Colours::warning, 0xf5b73b, 0xb06f00},
+    ColourRow{"warningWash", &Colours::warningWash, 0x3d3420, 0xfdefc9},
+    ColourRow{"success", &Colours::success, 0x4ade80, 0x16924a},
+};
+
+constexpr auto kAppearanceGroup = "org.freedesktop.appearance";
+constexpr auto kSchemeKey = "color-scheme";
+
+Colours& currentColours() {
+  static Colours current;
+  return current;
+}
+
+QByteArray readResource(const QString& path) {
+  QFile file(path);
+  return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+}
+
+class TintedIconEngine final : public QIconEngine {
+ public:
+  explicit TintedIconEngine(QByteArray svg) : svg_(std::move(svg)) {}
+
+  void paint(QPainter* painter, const QRect& rect, QIcon::Mode mode, QIcon::State /*state*/) override {
+    const QColor ink = mode == QIcon::Disabled ? colours().faint : colours().text;
+    QSvgRenderer(QByteArray(svg_).replace("currentColor", ink.name().toLatin1())).render(painter, rect);
+  }
+
+  QPixmap pixmap(const QSize& size, QIcon::Mode mode, QIcon::State state) override {
+    QPixmap pixmap(size);
+    pixmap.fill(Qt::transparent);
+    QPainter painter(&pixmap);
+    paint(&painter, pixmap.rect(), mode, state);
+    return pixmap;
+  }
+
+  QIconEngine* clone() const override { return new TintedIconEngine(svg_); }
+
+ private:
+  QByteArray svg_;
+};
+
+QPalette paletteOf(const Colours& theme) {
+  QPalette palette(theme.control, theme.panel);
+  for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText}) {
+    palette.setColor(role, theme.text);
+    palette.setColor(QPalette::Disabled, role, theme.faint);
+  }
+  palette.setColor(QPalette::Base, theme.field);
+  palette.setColor(QPalette::AlternateBase, theme.card);
+  palette.setColor(QPalette::ToolTipBase, theme.bar);
+  palette.setColor(QPalette::Highlight, theme.selection);
+  palette.setColor(QPalette::HighlightedText, theme.text);
+  palette.setColor(QPalette::PlaceholderText, theme.faint);
+  palette.setColor(QPalette::Link, theme.accent);
+  return palette;
+}
+
+}  // namespace
+
+const Colours& colours() {
+  return currentColours();
+}
+
+QFont monoFont() {
+  static const QString family = QFontDatabase::hasFamily("DejaVu Sans Mono")
+                                    ? "DejaVu Sans Mono"
+                                    : QFontDatabase::systemFont(QFontDatabase::FixedFont).family();
+  QFont font(family);
+  font.setStyleHint(QFont::Monospace);
+  font.setPixelSize(12);
+  return font;
+}
+
+QFont sizedFont(int pixels, QFont::Weight weight) {
+  QFont font = QApplication::font();
+  font.setPixelSize(pixels);
+  font.setWeight(weight);
+  return font;
+}
+
+QIcon icon(const QString& name) {
+  return QIcon(new TintedIconEngine(readResource(":/icons/" + name + ".svg")));
+}
+
+Theme::Theme(QObject* parent)
+    : QObject(parent),
+      choice_(static_cast<Choice>(std::clamp(QSettings().value("theme").toInt(), 0, 2))),
+      systemIsDark_(QApplication::palette().window().color().lightness() < 128) {
+  QApplication::setStyle("Fusion");
+  QFont font = QFontDatabase::hasFamily("Inter") ? QFont("Inter") : QApplication::font();
+  font.setPixelSize(13);
+  QApplication::setFont(font);
+  apply();
+  followDesktop();
+}
+
+/// Qt 6.4 does not pass on the desktop's preference, so it is asked of the desktop portal.
+void Theme::followDesktop() {
+  if (qEnvironmentVariableIsEmpty("DBUS_SESSION_BUS_ADDRESS") || QGuiApplication::platformName() == "offscreen") return;
+  const QString service = "org.freedesktop.portal.Desktop";
+  const QString path = "/org/freedesktop/portal/desktop";
+  const QString settings = "org.freedesktop.portal.Settings";
+  QDBusConnection bus = QDBusConnection::sessionBus();
+  bus.connect(service, path, settings, "SettingChanged", this,
+              SLOT(desktopSettingChanged(QString, QString, QDBusVariant)));
+  QDBusMessage read = QDBusMessage::createMethodCall(service, path, settings, "Read");
+  read << QString(kAppearanceGroup) << QString(kSchemeKey);
+  connect(new QDBusPendingCallWatcher(bus.asyncCall(read), this), &QDBusPendingCallWatcher::finished, this,
+          [this](QDBusPendingCallWatcher* call) {
+            const QDBusPendingReply<QDBusVariant> reply = *call;
+            // Read wraps the value in one variant more than the signal does.
+            if (reply.isValid())
+              desktopSettingChanged(kAppearanceGroup, kSchemeKey, reply.value().variant().value<QDBusVariant>());
+          });
+}
+
+void Theme::desktopSettingChanged(const QString& group, const QString& key, const QDBusVariant& value) {
+  constexpr uint kPrefersDark = 1;
+  if (group != kAppearanceGroup || key != kSchemeKey) return;
+  systemIsDark_ = value.variant().toUInt() == kPrefersDark;
+  apply();
+}
+
+void Theme::choose(Choice choice) {
+  choice_ = choice;
+  QSettings().setValue("theme", static_cast<int>(choice));
+  apply();
+}
+
+void Theme::apply() {
+  const bool dark = choice_ == Choice::Dark || (choice_ == Choice::System && systemIsDark_);
+  QString sheet = QString::fromUtf8(readResource(":/theme/window.qss"));
+  for (const ColourRow& row : kColourTable) {
+    const QColor colour(dark ? row.dark : row.light);
+    currentColours().*row.field = colour;
+    sheet.replace(QString("@%1;").arg(row.name), colour.name() + ';');
+  }
+  QApplication::setPalette(paletteOf(colours()));
+  if (qApp->styleSheet() != sheet) qApp->setStyleSheet(sheet);
+}
+
+}  // namespace rl::ui

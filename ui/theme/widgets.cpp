@@ -1,0 +1,149 @@
+#include "ui/theme/widgets.h"
+
+#include <QAction>
+#include <QCoreApplication>
+#include <QPainter>
+#include <QStyle>
+#include <QTextDocument>
+
+#include "ui/theme/theme.h"
+
+namespace rl::ui {
+namespace {
+
+void setStyleProperty(QWidget* widget, const char* name, const QVariant& value) {
+  if (widget->property(name) == value) return;
+  widget->setProperty(name, value);
+  widget->style()->unpolish(widget);
+  widget->style()->polish(widget);
+  QEvent restyled(QEvent::StyleChange);  // a frame works out its padding only on this
+  QCoreApplication::sendEvent(widget, &restyled);
+}
+
+}  // namespace
+
+QString shown(std::string_view bytes) {
+  return qs(printable(bytes, 400));
+}
+
+QString number(std::uint64_t count) {
+  return qs(formatCount(count));
+}
+
+QString counted(std::uint64_t count, const QString& singular, const QString& plural) {
+  return number(count) + ' ' + (count == 1 ? singular : plural);
+}
+
+QString sentence(std::string_view message) {
+  QString text = qs(message);
+  if (text.isEmpty()) return text;
+  const QString firstWord = text.section(' ', 0, 0);
+  if (std::ranges::all_of(firstWord, [](QChar c) { return c.isLetter(); })) text[0] = text[0].toUpper();
+  return text.endsWith('.') || text.endsWith('?') ? text : text + '.';
+}
+
+QString plainTip(const QString& text) {
+  return text.isEmpty() ? text
+                        : Qt::convertFromPlainText(text, text.size() > 80 ? Qt::WhiteSpaceNormal : Qt::WhiteSpacePre);
+}
+
+QString plainMenuText(QString text) {
+  return text.replace('&', "&&");
+}
+
+void setLook(QWidget* widget, const char* look) {
+  setStyleProperty(widget, "look", QString(look));
+}
+
+void setFlag(QWidget* widget, const char* name, bool value) {
+  setStyleProperty(widget, name, value);
+}
+
+QLabel* makeLabel(const QString& text, const char* look) {
+  auto* label = new QLabel;
+  label->setTextFormat(Qt::PlainText);
+  label->setText(text);
+  label->setProperty("look", look);
+  return label;
+}
+
+QLabel* makeHeading(const QString& text) {
+  QLabel* label = makeLabel(text, "heading");
+  QFont font = label->font();
+  font.setCapitalization(QFont::AllUppercase);
+  font.setLetterSpacing(QFont::AbsoluteSpacing, 0.6);
+  label->setFont(font);
+  return label;
+}
+
+QLineEdit* makeField(const QString& objectName, const QString& accessibleName, const QString& placeholder) {
+  auto* field = new QLineEdit;
+  field->setObjectName(objectName);
+  field->setAccessibleName(accessibleName);
+  field->setPlaceholderText(placeholder);
+  field->setFont(monoFont());
+  field->setMinimumHeight(28);
+  return field;
+}
+
+QToolButton* makeButton(QAction* action, const char* look) {
+  auto* button = new QToolButton;
+  button->setDefaultAction(action);
+  button->setObjectName(action->objectName() + "Button");
+  button->setAccessibleName(action->iconText());
+  button->setProperty("look", look);
+  return button;
+}
+
+QToolButton* makeIconButton(const QString& iconName, const QString& tip) {
+  auto* button = new QToolButton;
+  button->setIcon(icon(iconName));
+  button->setToolTip(tip);
+  button->setAccessibleName(tip);
+  button->setProperty("look", "quiet");
+  return button;
+}
+
+NoteLabel::NoteLabel() {
+  setTextFormat(Qt::PlainText);
+  setWordWrap(true);
+  setTextInteractionFlags(Qt::TextSelectableByMouse);
+  setMinimumWidth(100);  // or a long path would widen the window
+  hide();
+}
+
+void NoteLabel::say(Severity severity, const QString& text) {
+  if (!text.isEmpty()) setLook(this, severityLook(severity));
+  setText(text.isEmpty() || severity == Severity::Note ? text : severityMark(severity) + "  " + text);
+  setHidden(text.isEmpty());
+}
+
+QString severityMark(Severity severity) {
+  return severity == Severity::Error ? "●" : severity == Severity::Warning ? "▲" : "◆";
+}
+
+const char* severityLook(Severity severity) {
+  return kSeverityNames[severity].data();
+}
+
+void paintSwatch(QPainter& painter, const QRectF& rect, const QColor& colour) {
+  painter.save();
+  painter.setRenderHint(QPainter::Antialiasing);
+  painter.setPen(Qt::NoPen);
+  painter.setBrush(colour);
+  painter.drawRoundedRect(rect, rect.width() * 0.3, rect.width() * 0.3);
+  painter.restore();
+}
+
+QIcon swatchIcon(const QColor& colour) {
+  QPixmap pixmap(48, 48);
+  pixmap.fill(Qt::transparent);
+  QPainter painter(&pixmap);
+  paintSwatch(painter, QRectF(9, 9, 30, 30), colour);
+  painter.end();
+  QIcon swatch(pixmap);
+  swatch.addPixmap(pixmap, QIcon::Selected);
+  return swatch;
+}
+
+}  // namespace rl::ui

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include <QLabel>
+#include <QLineEdit>
+#include <QToolButton>
+
+#include "core/dataset/notice.h"
+
+/// Small pieces that make the window's parts look and behave alike.
+namespace rl::ui {
+
+inline QString qs(std::string_view text) {
+  return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
+}
+/// Bytes from a dataset, as one safe line.
+QString shown(std::string_view bytes);
+QString number(std::uint64_t count);
+/// "1 record", "12,345 records"
+QString counted(std::uint64_t count, const QString& singular, const QString& plural);
+/// A message from the core as a sentence: capitalised unless it starts with a path, and ended.
+QString sentence(std::string_view message);
+/// Qt takes a tooltip for rich text if it looks like it, and a menu's & for a mnemonic.
+QString plainTip(const QString& text);
+QString plainMenuText(QString text);
+
+/// Chooses one of the style sheet's looks.
+void setLook(QWidget* widget, const char* look);
+void setFlag(QWidget* widget, const char* name, bool value);
+
+/// Never takes its text for markup.
+QLabel* makeLabel(const QString& text = {}, const char* look = "");
+QLabel* makeHeading(const QString& text);
+QLineEdit* makeField(const QString& objectName, const QString& accessibleName, const QString& placeholder = {});
+QToolButton* makeButton(QAction* action, const char* look = "");
+QToolButton* makeIconButton(const QString& iconName, const QString& tip);
+
+/// A coloured line of text that is hidden while it has nothing to say.
+class NoteLabel : public QLabel {
+ public:
+  NoteLabel();
+  void say(Severity severity, const QString& text);
+  void clearNote() { say(Severity::Note, {}); }
+};
+
+/// Severity has a shape as well as a colour.
+QString severityMark(Severity severity);
+const char* severityLook(Severity severity);
+
+void paintSwatch(QPainter& painter, const QRectF& rect, const QColor& colour);
+QIcon swatchIcon(const QColor& colour);
+
+}  // namespace rl::ui

@@ -1,0 +1,99 @@
+#include "ui/window/actions.h"
+
+#include "ui/theme/theme.h"
+
+namespace rl::ui {
+namespace {
+
+/// A null action stands for a separator.
+void addItems(QMenu& menu, const QList<QAction*>& items) {
+  for (QAction* item : items) item ? menu.addAction(item) : void(menu.addSeparator());
+}
+
+void addChoices(QActionGroup& group, const QStringList& texts) {
+  for (const QString& text : texts) group.addAction(text)->setCheckable(true);
+  group.actions().front()->setChecked(true);
+}
+
+}  // namespace
+
+Actions::Actions(QWidget* window) : window_(window) {
+  for (int digit = 1; digit <= 9; ++digit)
+    digits.push_back(make(QString("class%1").arg(digit), {}, {QString::number(digit)}));
+  for (QAction* action :
+       {showGrid, showRecord, showTable, hideOverlays, showHistory, showOriginal, drawBox, descending})
+    action->setCheckable(true);
+  for (QAction* view : {showGrid, showRecord, showTable}) views->addAction(view);
+  for (QAction* action : {drop, remove, duplicate, showOriginal}) action->setAutoRepeat(false);
+  for (const auto& [action, name] : {std::pair(undo, "undo"), {redo, "redo"}, {drawBox, "box"}}) {
+    action->setIcon(icon(name));
+    action->setIconVisibleInMenu(false);
+  }
+  for (const auto& [action, text] : {std::pair(showOriginal, tr("Before")),
+                                     {loadRecipe, tr("Load…")},
+                                     {saveRecipe, tr("Save…")},
+                                     {actualSize, tr("100%")}}) {
+    action->setIconText(text);
+  }
+
+  addChoices(*sortKeys, {tr("Record number"), tr("Filename"), tr("First label"), tr("Number of boxes"),
+                         tr("Smallest box"), tr("Width"), tr("Height"), tr("Size in bytes")});
+  addItems(*sortMenu, sortKeys->actions() + QList<QAction*>{nullptr, descending});
+  addChoices(*themes, {tr("As the System"), tr("Light"), tr("Dark")});
+  overlays->setExclusive(false);
+  addChoices(*overlays, {tr("Boxes"), tr("Class Names"), tr("Image Labels"), tr("Instance Masks"), tr("Class Masks"),
+                         tr("Keypoints")});
+  for (QAction* layer : overlays->actions()) layer->setChecked(true);
+  addItems(*overlayMenu, overlays->actions() + QList<QAction*>{nullptr, hideOverlays});
+}
+
+QAction* Actions::make(const QString& name, const QString& text, const QStringList& shortcuts) {
+  auto* action = new QAction(text, window_);
+  action->setObjectName(name);
+  action->setShortcuts(QList<QKeySequence>(shortcuts.begin(), shortcuts.end()));
+  if (!shortcuts.isEmpty())
+    action->setToolTip(QString("%1 (%2)").arg(action->iconText().remove("…"), shortcuts.front()));
+  window_->addAction(action);
+  return action;
+}
+
+void Actions::fillMenuBar(QMenuBar& bar) const {
+  addItems(*bar.addMenu(tr("&File")),
+           {openFiles, openFolder, openWithOptions, recentMenu->menuAction(), openDemo, nullptr, reload, verify,
+            nullptr, openWorkspace, saveWorkspace, nullptr, exportRecords, savePictures, nullptr, close, quit});
+  addItems(*bar.addMenu(tr("&Edit")), {undo, redo, nullptr, selectAll, focusFilter, nullptr, batchEdit, classes, layout,
+                                       nullptr, loadRecipe, saveRecipe});
+  QMenu* view = bar.addMenu(tr("&View"));
+  addItems(*view, {showGrid, showRecord, showTable, back, nullptr, zoomIn, zoomOut, fit, actualSize, nullptr,
+                   sortMenu->menuAction(), overlayMenu->menuAction(), showHistory, nullptr});
+  addItems(*view->addMenu(tr("Th&eme")), themes->actions());
+  addItems(*bar.addMenu(tr("&Record")), {previous, next, goTo, nullptr, rename, drop, review, unreview, showOriginal,
+                                         nullptr, drawBox, relabel, editCorners, duplicate, remove});
+  addItems(*bar.addMenu(tr("&Help")), {keys, about});
+}
+
+void Actions::popUp(const QList<QAction*>& items, const QPoint& globalPosition) const {
+  auto* menu = new QMenu(window_);
+  menu->setAttribute(Qt::WA_DeleteOnClose);
+  addItems(*menu, items);
+  menu->popup(globalPosition);
+}
+
+void Actions::popUpRecordMenu(const QPoint& globalPosition) const {
+  popUp({rename, relabel, drawBox, drop, nullptr, review, unreview, nullptr, selectAll, batchEdit, savePictures,
+         sortMenu->menuAction()},
+        globalPosition);
+}
+
+void Actions::popUpObjectMenu(const QPoint& globalPosition) const {
+  popUp({relabel, editCorners, duplicate, remove}, globalPosition);
+}
+
+OverlayLayers Actions::layers() const {
+  const auto on = [&](qsizetype layer) {
+    return !hideOverlays->isChecked() && overlays->actions()[layer]->isChecked();
+  };
+  return {on(0), on(1), on(2), on(3), on(4), on(5)};
+}
+
+}  // namespace rl::ui

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <QAction>
+#include <QActionGroup>
+#include <QCoreApplication>
+#include <QMenu>
+#include <QMenuBar>
+
+#include "core/image/overlay.h"
+
+namespace rl::ui {
+
+/// Everything that can be asked of the window, with its text and keys. What each does is connected elsewhere.
+class Actions {
+  Q_DECLARE_TR_FUNCTIONS(Actions)
+
+  QWidget* window_;  // first, since the actions below are made for it
+
+ public:
+  explicit Actions(QWidget* window);
+
+  void fillMenuBar(QMenuBar& bar) const;
+  /// For the record under the cursor, and for the box under it.
+  void popUpRecordMenu(const QPoint& globalPosition) const;
+  void popUpObjectMenu(const QPoint& globalPosition) const;
+  OverlayLayers layers() const;
+
+  QAction* const openFiles = make("openFiles", tr("&Open Files…"), {"Ctrl+O"});
+  QAction* const openFolder = make("openFolder", tr("Open &Folder…"), {"Ctrl+Shift+O"});
+  QAction* const openWithOptions = make("openWithOptions", tr("Open with O&ptions…"));
+  QAction* const openDemo = make("openDemo", tr("Try the &Demo"));
+  QAction* const reload = make("reload", tr("Re&load"), {"F5"});
+  QAction* const verify = make("verify", tr("&Verify Checksums"));
+  QAction* const openWorkspace = make("openWorkspace", tr("Open &Workspace…"));
+  QAction* const saveWorkspace = make("saveWorkspace", tr("&Save Workspace…"), {"Ctrl+Shift+S"});
+  QAction* const exportRecords = make("export", tr("&Export…"), {"Ctrl+S"});
+  QAction* const savePictures = make("savePictures", tr("Save P&ictures…"));
+  QAction* const close = make("close", tr("&Close"), {"Ctrl+W"});
+  QAction* const quit = make("quit", tr("&Quit"), {"Ctrl+Q"});
+
+  QAction* const undo = make("undo", tr("&Undo"), {"Ctrl+Z"});
+  QAction* const redo = make("redo", tr("&Redo"), {"Ctrl+Shift+Z", "Ctrl+Y"});
+  QAction* const selectAll = make("selectAll", tr("Select &All"), {"Ctrl+A"});
+  QAction* const focusFilter = make("focusFilter", tr("&Filter"), {"Ctrl+F"});
+  QAction* const batchEdit = make("batchEdit", tr("&Batch Edit…"), {"Ctrl+B"});
+  QAction* const classes = make("classes", tr("&Classes…"), {"Ctrl+K"});
+  QAction* const layout = make("layout", tr("&Layout…"), {"Ctrl+L"});
+  QAction* const loadRecipe = make("loadRecipe", tr("A&pply Recipe…"));
+  QAction* const saveRecipe = make("saveRecipe", tr("&Save Edits as Recipe…"));
+
+  QAction* const showGrid = make("showGrid", tr("&Grid"), {"Ctrl+1"});
+  QAction* const showRecord = make("showRecord", tr("&Record"), {"Ctrl+2"});
+  QAction* const showTable = make("showTable", tr("&Table"), {"Ctrl+4"});
+  QAction* const back = make("back", tr("&Back"), {"Esc"});
+  QAction* const zoomIn = make("zoomIn", tr("Zoom &In"), {"+", "=", "Ctrl++"});
+  QAction* const zoomOut = make("zoomOut", tr("Zoom &Out"), {"-", "Ctrl+-"});
+  QAction* const fit = make("fit", tr("&Fit"), {"F"});
+  QAction* const actualSize = make("actualSize", tr("&Actual Size"), {"0"});
+  QAction* const hideOverlays = make("hideOverlays", tr("&Hide Overlays"), {"H"});
+  QAction* const showHistory = make("showHistory", tr("Histor&y"), {"Ctrl+H"});
+
+  QAction* const previous = make("previous", tr("&Previous Record"), {"A"});
+  QAction* const next = make("next", tr("&Next Record"), {"D"});
+  QAction* const goTo = make("goTo", tr("&Go To…"), {"Ctrl+G"});
+  QAction* const rename = make("rename", tr("&Rename"), {"F2"});
+  QAction* const drop = make("drop", tr("&Drop or Restore"), {"Shift+Del"});
+  QAction* const review = make("review", tr("&Mark Reviewed"), {"Space"});
+  QAction* const unreview = make("unreview", tr("Mark N&ot Reviewed"), {"Shift+Space"});
+  QAction* const showOriginal = make("showOriginal", tr("Show &Before Edits"), {"B"});
+  QAction* const drawBox = make("drawBox", tr("Dra&w a Box"), {"W", "R"});
+  QAction* const relabel = make("relabel", tr("R&elabel…"), {"E", "Ctrl+E"});
+  QAction* const editCorners = make("editCorners", tr("Type &Corners"), {"C"});
+  QAction* const duplicate = make("duplicate", tr("D&uplicate Box"), {"Ctrl+D"});
+  QAction* const remove = make("delete", tr("De&lete"), {"Del"});
+
+  QAction* const keys = make("keys", tr("&Keys"), {"?", "F1"});
+  QAction* const about = make("about", tr("&About"));
+
+  std::vector<QAction*> digits;
+  QActionGroup* const views = new QActionGroup(window_);
+  QActionGroup* const sortKeys = new QActionGroup(window_);  ///< in the order of SortKey
+  QAction* const descending = make("descending", tr("&Descending"));
+  QActionGroup* const themes = new QActionGroup(window_);  ///< in the order of Theme::Choice
+  QActionGroup* const overlays = new QActionGroup(window_);
+  QMenu* const recentMenu = new QMenu(tr("Open &Recent"), window_);
+  QMenu* const sortMenu = new QMenu(tr("&Sort By"), window_);
+  QMenu* const overlayMenu = new QMenu(tr("O&verlays"), window_);
+
+ private:
+  QAction* make(const QString& name, const QString& text, const QStringList& shortcuts = {});
+  void popUp(const QList<QAction*>& items, const QPoint& globalPosition) const;
+};
+
+}  // namespace rl::ui

@@ -1,0 +1,231 @@
+#include "ui/window/edit_commands.h"
+
+#include "ui/dialogs/batch_dialog.h"
+#include "ui/dialogs/class_picker.h"
+#include "ui/dialogs/classes_dialog.h"
+#include "ui/dialogs/go_to_dialog.h"
+#include "ui/dialogs/layout_dialog.h"
+
+namespace rl::ui {
+
+EditCommands::EditCommands(Models& models, const Actions& actions, Views& views, Inspector& inspector)
+    : QObject(&views), models_(models), actions_(actions), views_(views), inspector_(inspector) {
+  Document& document = models.document;
+  connect(actions.undo, &QAction::triggered, &document, &Document::undo);
+  connect(actions.redo, &QAction::triggered, &document, &Document::redo);
+  connect(actions.selectAll, &QAction::triggered, &models.list, &RecordList::selectAll);
+  connect(actions.batchEdit, &QAction::triggered, this,
+          [this] { (new BatchDialog(views_.window(), models_.document, models_.list))->open(); });
+  connect(actions.layout, &QAction::triggered, this,
+          [this] { (new LayoutDialog(views_.window(), models_.document, models_.list))->open(); });
+  connect(actions.classes, &QAction::triggered, this, [this] { manageClasses(); });
+  connectRecordActions();
+  connectObjectActions();
+
+  for (const auto signal : {&Document::sourceChanged, &Document::catalogChanged, &Document::settled})
+    connect(&document, signal, this, &EditCommands::updateAvailability);
+  for (const auto signal : {&CurrentRecord::changed, &CurrentRecord::selectionChanged})
+    connect(&models.record, signal, this, &EditCommands::updateAvailability);
+  connect(document.workers().front(), &Worker::busyChanged, this, &EditCommands::updateAvailability);
+  updateAvailability();
+}
+
+void EditCommands::connectRecordActions() {
+  connect(actions_.previous, &QAction::triggered, this, [this] { models_.list.step(-1); });
+  connect(actions_.next, &QAction::triggered, this, [this] { models_.list.step(1); });
+  connect(actions_.goTo, &QAction::triggered, this, &EditCommands::goTo);
+  connect(actions_.drop, &QAction::triggered, this, &EditCommands::dropOrRestore);
+  connect(actions_.review, &QAction::triggered, this, [this] { review(true); });
+  connect(actions_.unreview, &QAction::triggered, this, [this] { review(false); });
+  connect(actions_.showOriginal, &QAction::triggered, &models_.record, &CurrentRecord::setShowsOriginal);
+  connect(actions_.rename, &QAction::triggered, this, [this] {
+    inspector_.features().hasFocus() ? inspector_.featureCommands().rename() : inspector_.editFilename();
+  });
+  connect(&inspector_, &Inspector::imageLabelRequested, this, &EditCommands::setImageLabel);
+}
+
+void EditCommands::connectObjectActions() {
+  Canvas& canvas = views_.canvas();
+  connect(actions_.drawBox, &QAction::triggered, this, [this](bool drawing) {
+    views_.showRecord();
+    views_.canvas().setDrawing(drawing);
+  });
+  connect(&canvas, &Canvas::drawingChanged, actions_.drawBox, &QAction::setChecked);
+  connect(&canvas, &Canvas::boxDrawn, this, &EditCommands::addDrawnBox);
+  connect(&canvas, &Canvas::relabelRequested, actions_.relabel, &QAction::trigger);
+  connect(&inspector_.objects(), &ObjectList::relabelRequested, actions_.relabel, &QAction::trigger);
+  connect(&inspector_.objects(), &ObjectList::menuRequested, this,
+          [this](const QPoint& position) { actions_.popUpObjectMenu(position); });
+  connect(actions_.relabel, &QAction::triggered, this, &EditCommands::relabel);
+  connect(actions_.remove, &QAction::triggered, this, &EditCommands::remove);
+  connect(actions_.editCorners, &QAction::triggered, &inspector_.objects(), &ObjectList::editCorners);
+  connect(actions_.duplicate, &QAction::triggered, this,
+          [this] { models_.record.duplicate(*models_.record.selected()); });
+  for (std::size_t i = 0; i < actions_.digits.size(); ++i) {
+    connect(actions_.digits[i], &QAction::triggered, this, [this, i] {
+      const std::vector<ClassCount>& classes = models_.document.classes().all();
+      if (const Labeller give = i < classes.size() ? labeller() : nullptr) give(classes[i].title());
+    });
+  }
+}
+
+void EditCommands::updateAvailability() {
+  const Document& document = models_.document;
+  const CurrentRecord& record = models_.record;
+  const Actions& a = actions_;
+  const auto enable = [](const std::vector<QAction*>& actions, bool enabled) {
+    for (QAction* action : actions) action->setEnabled(enabled);
+  };
+  enable({a.selectAll, a.focusFilter, a.showGrid, a.showRecord, a.showTable, a.back, a.zoomIn, a.zoomOut, a.fit,
+          a.actualSize, a.hideOverlays, a.showHistory, a.previous, a.next, a.goTo, a.reload, a.close,
+          a.sortMenu->menuAction(), a.overlayMenu->menuAction()},
+         document.isOpen());
+  enable({a.batchEdit, a.classes, a.layout, a.loadRecipe, a.saveRecipe, a.saveWorkspace, a.exportRecords,
+          a.savePictures, a.verify},
+         document.isComplete());
+  enable({a.drop, a.remove, a.review, a.unreview}, record.detail() != nullptr);
+  enable({a.rename, a.relabel}, record.isEditable());
+  enable(a.digits, record.isEditable());
+  enable({a.drawBox}, record.isEditable() && document.layout().hasBoxes());
+  enable({a.editCorners, a.duplicate}, record.isEditable() && record.selectedObject());
+  enable({a.showOriginal}, record.detail() && (record.detail()->edited || record.showsOriginal()));
+  a.showOriginal->setChecked(record.showsOriginal());
+
+  // While changes are on their way, there may be more to undo or redo than the history shows yet.
+  const History& history = document.history();
+  const std::size_t position = document.isOpen() ? history.position() : 0;
+  const bool unknown = document.isComplete() && document.changesPending();
+  a.undo->setEnabled(position > 0 || unknown);
+  a.redo->setEnabled(position < history.steps.size() || (unknown && !history.steps.empty()));
+  a.undo->setToolTip(
+      plainTip(position > 0 ? tr("Undo: %1").arg(qs(describe(history.steps[position - 1]->edit))) : tr("Undo")));
+  a.redo->setToolTip(plainTip(
+      position < history.steps.size() ? tr("Redo: %1").arg(qs(describe(history.steps[position]->edit))) : tr("Redo")));
+}
+
+void EditCommands::manageClasses(const std::string& selectedTitle) {
+  auto* dialog = new ClassesDialog(views_.window(), models_.document);
+  dialog->select(selectedTitle);
+  dialog->open();
+}
+
+RecordSet EditCommands::targetRecords() const {
+  if (!views_.showsRecord()) return models_.list.selection();
+  return models_.list.current() ? RecordSet(*models_.list.current()) : RecordSet();
+}
+
+const Overlay::Object* EditCommands::targetObject() const {
+  const auto& objects = models_.record.detail()->picture.overlay.objects;
+  return objects.size() == 1 ? objects.data() : models_.record.selectedObject();
+}
+
+EditCommands::Labeller EditCommands::labeller() {
+  const Layout& layout = models_.document.layout();
+  const RecordDetail& detail = *models_.record.detail();
+  const bool labelsImages = !layout[Role::LabelId].empty() || !layout[Role::LabelText].empty();
+  const RecordSet records = targetRecords();
+  if (const Overlay::Object* object = targetObject(); object && records.size() <= 1) {
+    models_.record.select(object->index);
+    return [this, index = object->index](const std::string& title) { models_.record.relabel(index, title); };
+  }
+  if (labelsImages && !records.empty() && (models_.document.statistics().boxes == 0 || !detail.imageLabels.empty())) {
+    return
+        [this, records](const std::string& title) { models_.document.apply({op::SetImageLabels{{title}}, records}); };
+  }
+  Q_EMIT inputRefused(records.size() > 1 ? tr("To relabel boxes in several records, use Batch Edit.")
+                      : detail.picture.overlay.objects.empty()
+                          ? tr("This record has nothing to label.")
+                          : tr("Choose a box first: click it, or press Tab in the record view."));
+  return nullptr;
+}
+
+QObject* EditCommands::pickClass(const QString& current, const QPoint& position, const Labeller& give) {
+  auto* picker = new ClassPicker(models_.document, current, views_.window());
+  connect(picker, &ClassPicker::picked, this, [this, give](const std::string& title) {
+    lastClass_ = displayTitle({std::nullopt, title});
+    give(title);
+  });
+  // The class is meant for the record that was on show.
+  connect(&models_.record, &CurrentRecord::changed, picker, [this, picker, id = models_.record.detail()->id] {
+    if (!models_.record.detail() || models_.record.detail()->id != id) picker->close();
+  });
+  picker->popUp(position);
+  return picker;
+}
+
+void EditCommands::relabel() {
+  const Labeller give = labeller();
+  if (!give) return;
+  const Overlay::Object* object = models_.record.selectedObject();
+  const Canvas& canvas = views_.canvas();
+  QPoint position = views_.mapToGlobal(views_.rect().center() - QPoint(130, 120));
+  if (object) {
+    const bool onCanvas = views_.showsRecord() && !inspector_.underMouse() && object->box.isFinite();
+    position = onCanvas
+                   ? canvas.mapToGlobal((canvas.rectOf(object->box) & canvas.rect()).topLeft().toPoint() + QPoint(4, 4))
+                   : inspector_.objects().popupPosition();
+  }
+  pickClass(object ? object->label : lastClass_, position, give);
+}
+
+void EditCommands::setImageLabel(std::size_t index, const QPoint& position) {
+  if (!models_.record.isEditable()) return;
+  std::vector<std::string> labels = models_.record.detail()->imageLabels;
+  labels.resize(std::max(labels.size(), index + 1));
+  pickClass(displayTitle({std::nullopt, labels[index]}), position,
+            [this, labels, index](const std::string& title) mutable {
+              labels[index] = title;
+              models_.record.apply(op::SetImageLabels{labels});
+            });
+}
+
+void EditCommands::addDrawnBox(const ExactBox& box) {
+  const Layout& layout = models_.document.layout();
+  const std::vector<ClassCount>& classes = models_.document.classes().all();
+  const bool classless = (layout[Role::ObjectId].empty() && layout[Role::ObjectText].empty()) ||
+                         (classes.size() == 1 && classes[0].title().empty());
+  Canvas& canvas = views_.canvas();
+  if (classless || classes.size() == 1) {
+    canvas.clearDraft();
+    return models_.record.addObject(box, classless ? std::nullopt : std::optional(classes[0].title()));
+  }
+  const QPoint position = canvas.mapToGlobal(canvas.rectOf(box.as<float>()).topRight().toPoint() + QPoint(8, 0));
+  const QObject* picker = pickClass(lastClass_, position, [this, box](const std::string& title) {
+    views_.canvas().clearDraft();
+    models_.record.addObject(box, title);
+  });
+  connect(picker, &QObject::destroyed, &canvas, &Canvas::clearDraft);
+}
+
+void EditCommands::remove() {
+  if (inspector_.features().hasFocus()) return inspector_.featureCommands().remove();
+  if (const auto object = models_.record.selected()) return models_.record.deleteObject(*object);
+  if (!views_.showsRecord()) return dropOrRestore();
+  Q_EMIT inputRefused(tr("No box is selected. To drop the whole record, press Shift+Del."));
+}
+
+/// The first of the records decides. Whether it is dropped is known only once the changes before this one are made.
+void EditCommands::dropOrRestore() {
+  if (targetRecords().empty()) return;
+  models_.document.apply([records = targetRecords()](const History& history) {
+    const bool dropped = history.source->reader()->read(records.runs().front().first, Payloads::Trust).dropped;
+    return Edit{dropped ? Op(op::RestoreRecords()) : Op(op::DropRecords()), records};
+  });
+}
+
+void EditCommands::review(bool asReviewed) {
+  const RecordSet records = targetRecords();
+  models_.document.mark(records, asReviewed);
+  if (asReviewed && records.size() == 1) models_.list.step(1);
+}
+
+void EditCommands::goTo() {
+  const Dataset& dataset = models_.document.dataset();
+  const auto current = models_.list.current();
+  auto* dialog = new GoToDialog(views_.window(), models_.document.source()->sharedDataset(),
+                                current ? dataset.index.place(*current).shard : 0);
+  connect(dialog, &QDialog::accepted, this, [this, dialog] { models_.list.reveal(dialog->record().value()); });
+  dialog->open();
+}
+
+}  // namespace rl::ui

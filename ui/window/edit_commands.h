@@ -1,0 +1,50 @@
+#pragma once
+
+#include "ui/panels/inspector.h"
+#include "ui/window/views.h"
+
+namespace rl::ui {
+
+/// The Edit and Record menus: works out what each action means for the focus and selection of the moment, and when it
+/// is available.
+class EditCommands : public QObject {
+  Q_OBJECT
+
+ public:
+  EditCommands(Models& models, const Actions& actions, Views& views, Inspector& inspector);
+
+  void manageClasses(const std::string& selectedTitle = {});
+
+ Q_SIGNALS:
+  void inputRefused(const QString& message);
+
+ private:
+  using Labeller = std::function<void(const std::string&)>;
+
+  void connectRecordActions();
+  void connectObjectActions();
+  void updateAvailability();
+
+  /// The selected object, or the record's only one.
+  const Overlay::Object* targetObject() const;
+  /// What giving a class would do just now; empty after telling the user why it would do nothing.
+  Labeller labeller();
+  QObject* pickClass(const QString& current, const QPoint& position, const Labeller& give);
+  void relabel();
+  void setImageLabel(std::size_t index, const QPoint& position);
+  void addDrawnBox(const ExactBox& box);
+  void remove();
+  void dropOrRestore();
+  void review(bool asReviewed);
+  void goTo();
+  /// The selection in a view of many; the record on show in the record view.
+  RecordSet targetRecords() const;
+
+  Models& models_;
+  const Actions& actions_;
+  Views& views_;
+  Inspector& inspector_;
+  QString lastClass_;
+};
+
+}  // namespace rl::ui

@@ -1,0 +1,234 @@
+#include "ui/window/main_window.h"
+
+#include <QCloseEvent>
+#include <QMessageBox>
+#include <QMimeData>
+#include <QPushButton>
+#include <QScreen>
+#include <QSettings>
+#include <QToolBar>
+
+#include "ui/dialogs/info_dialogs.h"
+#include "ui/panels/history_panel.h"
+#include "ui/panels/sidebar.h"
+#include "ui/panels/status_bar.h"
+#include "ui/window/edit_commands.h"
+#include "ui/window/notifier.h"
+
+namespace rl::ui {
+namespace {
+
+QStringList localFilesOf(const QMimeData& data) {
+  QStringList paths;
+  for (const QUrl& url : data.urls()) {
+    if (url.isLocalFile()) paths << url.toLocalFile();
+  }
+  return paths;
+}
+
+QToolButton* withMenu(QToolButton* button, QMenu* menu) {
+  button->setMenu(menu);
+  button->setPopupMode(QToolButton::InstantPopup);
+  return button;
+}
+
+}  // namespace
+
+MainWindow::MainWindow(Theme& theme, fs::path journalFolder)
+    : models_(std::move(journalFolder)),
+      actions_(this),
+      banners_(new BannerStack),
+      views_(new Views(models_, actions_)),
+      inspector_(new Inspector(models_.document, models_.record, actions_.showOriginal, actions_.drawBox)),
+      filter_(new FilterBar(models_.document, models_.list)),
+      files_(new FileCommands(this, models_, actions_, *banners_)) {
+  setWindowIcon(icon("recordlens"));
+  setAcceptDrops(true);
+  setContextMenuPolicy(Qt::NoContextMenu);
+  auto* middle = new QWidget;
+  auto* column = new QVBoxLayout(middle);
+  column->setContentsMargins({});
+  column->setSpacing(0);
+  column->addWidget(banners_);
+  column->addWidget(views_, 1);
+  setCentralWidget(middle);
+  actions_.fillMenuBar(*menuBar());
+  addToolBar();
+  addDocks();
+  std::vector<Worker*> workers = models_.document.workers();
+  workers.insert(workers.begin(), {&models_.tasks, &models_.list.worker()});
+  setStatusBar(new StatusBar(models_.document, models_.list, std::move(workers)));
+
+  auto* edits = new EditCommands(models_, actions_, *views_, *inspector_);
+  auto* notifier = new Notifier(models_.document, actions_, *files_, *banners_);
+  connect(edits, &EditCommands::inputRefused, notifier, &Notifier::refuse);
+  connect(inspector_, &Inspector::inputRefused, notifier, &Notifier::refuse);
+  connect(inspector_, &Inspector::finished, views_, &Views::takeFocus);
+  connect(filter_, &FilterBar::finished, views_, &Views::takeFocus);
+  connect(findChild<Sidebar*>(), &Sidebar::classMenuRequested, this,
+          [this, edits](const std::string& title, const QPoint& position) {
+            auto* menu = new QMenu(this);
+            menu->setAttribute(Qt::WA_DeleteOnClose);
+            menu->addAction(tr("Rename, Merge or Delete…"), this, [edits, title] { edits->manageClasses(title); });
+            menu->popup(position);
+          });
+  connect(files_, &FileCommands::recentChanged, this, [this] { views_->welcome().setRecent(files_->recent()); });
+  views_->welcome().setRecent(files_->recent());
+  connect(&models_.document, &Document::replaced, this, &MainWindow::showOpenState);
+  connectWindowActions(theme);
+  restoreSettings();
+  showOpenState();
+}
+
+/// The widgets hold references to the models, which as members would otherwise go first.
+MainWindow::~MainWindow() {
+  hide();
+  while (auto* dialog = findChild<QDialog*>()) delete dialog;
+  for (QObject* part : std::initializer_list<QObject*>{centralWidget(), inspectorDock_, historyDock_, sidebarDock_,
+                                                       toolBar_, statusBar(), files_})
+    delete part;
+}
+
+void MainWindow::addToolBar() {
+  toolBar_ = QMainWindow::addToolBar(tr("Toolbar"));
+  toolBar_->setObjectName("toolBar");
+  toolBar_->setMovable(false);
+  auto* openMenu = new QMenu(this);
+  openMenu->addActions(
+      {actions_.openFolder, actions_.openFiles, actions_.openWithOptions, actions_.recentMenu->menuAction()});
+  auto* open = new QToolButton;
+  open->setText(tr("Open"));
+  toolBar_->addWidget(withMenu(open, openMenu));
+
+  auto* switcher = new QFrame;
+  switcher->setObjectName("switcher");
+  auto* segments = new QHBoxLayout(switcher);
+  segments->setContentsMargins(2, 2, 2, 2);
+  segments->setSpacing(2);
+  for (QAction* view : actions_.views->actions()) segments->addWidget(makeButton(view));
+  toolBar_->addWidget(switcher);
+  toolBar_->addWidget(filter_);
+  QToolButton* sort = withMenu(makeIconButton("sort", tr("Sort")), actions_.sortMenu);
+  sort->setProperty("look", "icon");
+  for (QToolButton* button : {sort, makeButton(actions_.undo, "icon"), makeButton(actions_.redo, "icon"),
+                              makeButton(actions_.batchEdit), makeButton(actions_.exportRecords, "primary")}) {
+    button->setFixedHeight(28);
+    toolBar_->addWidget(button);
+  }
+  open->setFixedHeight(28);
+}
+
+QDockWidget* MainWindow::addDock(Qt::DockWidgetArea area, const QString& name, QWidget* content) {
+  auto* panel = new QFrame;
+  panel->setObjectName("panel");
+  panel->setMinimumWidth(180);
+  auto* layout = new QVBoxLayout(panel);
+  layout->setContentsMargins(10, 10, 10, 6);
+  layout->addWidget(content);
+  auto* dock = new QDockWidget(this);
+  dock->setObjectName(name);
+  dock->setFeatures(QDockWidget::NoDockWidgetFeatures);
+  dock->setTitleBarWidget(new QWidget);
+  dock->setWidget(panel);
+  addDockWidget(area, dock);
+  return dock;
+}
+
+void MainWindow::addDocks() {
+  sidebarDock_ = addDock(Qt::LeftDockWidgetArea, "sidebarDock", new Sidebar(models_.document, models_.list));
+  inspectorDock_ = addDock(Qt::RightDockWidgetArea, "inspectorDock", inspector_);
+  historyDock_ = addDock(Qt::RightDockWidgetArea, "historyDock",
+                         new HistoryPanel(models_.document, actions_.loadRecipe, actions_.saveRecipe));
+  resizeDocks({sidebarDock_, inspectorDock_}, {232, 324}, Qt::Horizontal);
+  resizeDocks({inspectorDock_, historyDock_}, {560, 200}, Qt::Vertical);
+}
+
+void MainWindow::connectWindowActions(Theme& theme) {
+  connect(actions_.quit, &QAction::triggered, this, &QWidget::close);
+  connect(actions_.close, &QAction::triggered, this, [this] {
+    if (!mayLeave(false)) return;
+    saveSettings();
+    models_.document.close();
+  });
+  connect(actions_.showHistory, &QAction::toggled, this, &MainWindow::showOpenState);
+  connect(actions_.focusFilter, &QAction::triggered, this, [this] {
+    filter_->setFocus();
+    filter_->selectAll();
+  });
+  connect(actions_.keys, &QAction::triggered, this, [this] { (new KeysDialog(this, actions()))->open(); });
+  connect(actions_.about, &QAction::triggered, this, [this] {
+    QMessageBox::about(this, tr("About RecordLens"),
+                       tr("RecordLens %1\n\nA browser and editor for TFRecord datasets.\nApache License 2.0.")
+                           .arg(RECORDLENS_VERSION));
+  });
+  actions_.themes->actions()[static_cast<qsizetype>(theme.choice())]->setChecked(true);
+  connect(actions_.themes, &QActionGroup::triggered, &theme, [this, &theme](QAction* chosen) {
+    theme.choose(static_cast<Theme::Choice>(actions_.themes->actions().indexOf(chosen)));
+  });
+}
+
+void MainWindow::showOpenState() {
+  const bool open = models_.document.isOpen();
+  for (QWidget* part : std::initializer_list<QWidget*>{toolBar_, sidebarDock_, inspectorDock_}) part->setVisible(open);
+  historyDock_->setVisible(open && actions_.showHistory->isChecked());
+  if (!open) return setWindowTitle("RecordLens");
+  const Dataset& dataset = models_.document.dataset();
+  const bool oneFile = dataset.shards.size() == 1 && dataset.inputFolders.empty();
+  setWindowTitle(
+      tr("%1 – RecordLens").arg(shown((oneFile ? dataset.shards.front().name : dataset.root.filename()).native())));
+}
+
+void MainWindow::restoreSettings() {
+  const QSettings settings;
+  if (!restoreGeometry(settings.value("geometry").toByteArray()))
+    resize(QSize(1440, 860).boundedTo(screen()->availableSize()));
+  restoreState(settings.value("docks").toByteArray());
+  actions_.showHistory->setChecked(settings.value("history").toBool());
+  views_->grid().setTileWidth(settings.value("tileWidth", RecordGrid::kUsualTileWidth).toInt());
+}
+
+void MainWindow::saveSettings() const {
+  QSettings settings;
+  settings.setValue("geometry", saveGeometry());
+  if (models_.document.isOpen()) settings.setValue("docks", saveState());
+  settings.setValue("history", actions_.showHistory->isChecked());
+  settings.setValue("tileWidth", views_->grid().tileWidth());
+}
+
+bool MainWindow::mayLeave(bool quitting) {
+  const QString loss = models_.document.journalError() ? tr("Your edits could not be saved, and will be lost.")
+                       : quitting && models_.tasks.busy()
+                           ? tr("A job is still running. It will be cancelled, and leave no files behind.")
+                           : "";
+  if (loss.isEmpty()) return true;
+  QMessageBox question(QMessageBox::Warning, tr("Close"), loss, QMessageBox::Cancel, this);
+  const QAbstractButton* leave = question.addButton(tr("Close Anyway"), QMessageBox::DestructiveRole);
+  question.exec();
+  return question.clickedButton() == leave;
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+  views_->takeFocus();  // which commits whatever was being typed
+  event->setAccepted(mayLeave(true));
+  saveSettings();
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+  if (localFilesOf(*event->mimeData()).isEmpty()) return;
+  event->setDropAction(Qt::CopyAction);  // never Move, after which a file manager would delete the source
+  event->accept();
+  views_->welcome().setDropActive(true);
+}
+
+void MainWindow::dragLeaveEvent(QDragLeaveEvent* /*event*/) {
+  views_->welcome().setDropActive(false);
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+  views_->welcome().setDropActive(false);
+  event->setDropAction(Qt::CopyAction);
+  event->accept();
+  files_->open(localFilesOf(*event->mimeData()));
+}
+
+}  // namespace rl::ui

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <QDockWidget>
+#include <QMainWindow>
+
+#include "ui/panels/filter_bar.h"
+#include "ui/panels/inspector.h"
+#include "ui/theme/theme.h"
+#include "ui/window/file_commands.h"
+#include "ui/window/views.h"
+
+namespace rl::ui {
+
+/// Puts the parts together, and remembers how they were arranged.
+class MainWindow : public QMainWindow {
+  Q_OBJECT
+
+ public:
+  MainWindow(Theme& theme, fs::path journalFolder);
+  ~MainWindow() override;
+
+  Models& models() { return models_; }
+  FileCommands& files() const { return *files_; }
+  Views& views() const { return *views_; }
+  BannerStack& banners() const { return *banners_; }
+
+ protected:
+  void closeEvent(QCloseEvent* event) override;
+  void dragEnterEvent(QDragEnterEvent* event) override;
+  void dragLeaveEvent(QDragLeaveEvent* event) override;
+  void dropEvent(QDropEvent* event) override;
+
+ private:
+  void addToolBar();
+  QDockWidget* addDock(Qt::DockWidgetArea area, const QString& name, QWidget* content);
+  void addDocks();
+  void connectWindowActions(Theme& theme);
+  void showOpenState();
+  void restoreSettings();
+  void saveSettings() const;
+  /// Asks first if leaving would lose edits or stop an export.
+  bool mayLeave(bool quitting);
+
+  Models models_;
+  Actions actions_;
+  BannerStack* banners_;
+  Views* views_;
+  Inspector* inspector_;
+  FilterBar* filter_;
+  FileCommands* files_;
+  QToolBar* toolBar_ = nullptr;
+  QDockWidget* sidebarDock_ = nullptr;
+  QDockWidget* historyDock_ = nullptr;
+  QDockWidget* inspectorDock_ = nullptr;
+};
+
+}  // namespace rl::ui

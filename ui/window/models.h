@@ -1,0 +1,21 @@
+#pragma once
+
+#include "ui/document/current_record.h"
+#include "ui/document/record_loader.h"
+
+namespace rl::ui {
+
+/// All of one window's state that is not a widget.
+struct Models {
+  explicit Models(fs::path journalFolder) : document(std::move(journalFolder)) {}
+
+  Document document;
+  RecordList list{document};
+  CurrentRecord record{document, list};
+  RecordLoader thumbnails{document, RecordLoader::Content::Pictures};
+  RecordLoader cells{document, RecordLoader::Content::Cells};
+  /// Exports and other long jobs that leave the document as it is.
+  Worker tasks;
+};
+
+}  // namespace rl::ui

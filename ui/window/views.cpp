@@ -1,0 +1,100 @@
+#include "ui/window/views.h"
+
+#include "ui/theme/theme.h"
+#include "ui/theme/widgets.h"
+
+namespace rl::ui {
+
+Views::Views(Models& models, const Actions& actions)
+    : models_(models),
+      actions_(actions),
+      welcome_(new WelcomePage(actions.openFolder, actions.openFiles, actions.openDemo)),
+      grid_(new RecordGrid(models.document, models.list, models.thumbnails, RecordGrid::Shape::Grid)),
+      record_(new RecordPage(models.document, models.list, models.record, models.thumbnails)),
+      table_(new RecordTable(models.document, models.list, models.cells)) {
+  for (QWidget* page : std::initializer_list<QWidget*>{welcome_, grid_, record_, table_}) addWidget(page);
+  QToolButton* layers = makeIconButton("layers", tr("Overlays"));
+  layers->setMenu(actions.overlayMenu);
+  layers->setPopupMode(QToolButton::InstantPopup);
+  for (QToolButton* control : {makeButton(actions.fit, "quiet"), makeButton(actions.actualSize, "quiet"), layers})
+    record_->addControl(control);
+  connectViews();
+  connectZoom();
+
+  const auto applyLayers = [this] {
+    grid_->setLayers(actions_.layers());
+    record_->filmstrip().setLayers(actions_.layers());
+    canvas().setLayers(actions_.layers());
+  };
+  connect(actions.overlays, &QActionGroup::triggered, this, applyLayers);
+  connect(actions.hideOverlays, &QAction::toggled, this, applyLayers);
+  const auto applySort = [this] {
+    const auto key = actions_.sortKeys->actions().indexOf(actions_.sortKeys->checkedAction());
+    models_.list.setSortOrder({static_cast<SortKey>(key), actions_.descending->isChecked()});
+  };
+  connect(actions.sortKeys, &QActionGroup::triggered, this, applySort);
+  connect(actions.descending, &QAction::triggered, this, applySort);
+  connect(&models.list, &RecordList::filterChanged, this, [this] {
+    actions_.sortKeys->actions()[static_cast<qsizetype>(models_.list.sortOrder().key)]->setChecked(true);
+    actions_.descending->setChecked(models_.list.sortOrder().descending);
+  });
+}
+
+void Views::connectViews() {
+  connect(actions_.showGrid, &QAction::triggered, this, [this] { switchTo(grid_); });
+  connect(actions_.showRecord, &QAction::triggered, this, &Views::showRecord);
+  connect(actions_.showTable, &QAction::triggered, this, [this] { switchTo(table_); });
+  connect(actions_.back, &QAction::triggered, this, &Views::back);
+  for (RecordView* view : std::initializer_list<RecordView*>{grid_, table_, &record_->filmstrip()}) {
+    connect(view, &RecordView::activated, this, &Views::showRecord);
+    connect(view, &RecordView::menuRequested, this,
+            [this](const QPoint& position) { actions_.popUpRecordMenu(position); });
+  }
+  connect(&canvas(), &Canvas::menuRequested, this, [this](const QPoint& position) {
+    models_.record.selectedObject() ? actions_.popUpObjectMenu(position) : actions_.popUpRecordMenu(position);
+  });
+  connect(&models_.document, &Document::replaced, this, [this] { hadImages_.reset(); });
+  connect(&models_.document, &Document::sourceChanged, this, &Views::chooseFirstView);
+}
+
+void Views::connectZoom() {
+  const auto zoom = [this](int direction) {
+    showsRecord() ? canvas().zoomTo(canvas().scale() * std::pow(1.5, direction)) : grid_->zoom(direction);
+  };
+  connect(actions_.zoomIn, &QAction::triggered, this, [zoom] { zoom(1); });
+  connect(actions_.zoomOut, &QAction::triggered, this, [zoom] { zoom(-1); });
+  connect(actions_.fit, &QAction::triggered, this,
+          [this] { showsRecord() ? canvas().fit() : grid_->setTileWidth(RecordGrid::kUsualTileWidth); });
+  connect(actions_.actualSize, &QAction::triggered, this, [this] { canvas().zoomTo(1 / devicePixelRatioF()); });
+}
+
+/// The layout can change after opening, as it is settled or corrected.
+void Views::chooseFirstView() {
+  if (!models_.document.isOpen()) return setCurrentWidget(welcome_);
+  const bool hasImages = models_.document.layout().hasImages() || models_.document.layout().hasBoxes();
+  if (std::exchange(hadImages_, hasImages) != hasImages) hasImages ? switchTo(grid_) : switchTo(table_);
+}
+
+void Views::switchTo(QWidget* view) {
+  if (view != record_) {
+    overview_ = view;
+    canvas().setDrawing(false);
+    models_.record.select(std::nullopt);
+  }
+  (view == grid_ ? actions_.showGrid : view == table_ ? actions_.showTable : actions_.showRecord)->setChecked(true);
+  setCurrentWidget(view);
+  takeFocus();
+}
+
+void Views::back() {
+  if (showsRecord() && models_.record.selected()) {
+    models_.record.select(std::nullopt);
+  } else if (showsRecord()) {
+    switchTo(overview_);
+  } else if (models_.list.selection().size() > 1) {
+    models_.list.step(0);
+  }
+  takeFocus();
+}
+
+}  // namespace rl::ui
