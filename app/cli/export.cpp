@@ -52,6 +52,9 @@ class ExportCommand final : public Command {
     options_.only = opened.only;
     RL_ASSIGN(const ExportReport report, exportRecords(edited, options_, opened.catalog, console.job()));
     for (const Notice& notice : report.skipped) console.report(Severity::Warning, "left out: " + notice.message);
+    if (!steps_.empty() && report.changed + report.dropped == 0 && edited->schema() == edited->startSchema()) {
+      console.report(Severity::Warning, "the steps changed nothing; check their keys, patterns and filters");
+    }
     for (const std::string& warning : report.warnings) console.report(Severity::Warning, warning);
     wantsJson() ? console.printJson(toJson(report)) : print(console, report);
     return ExitStatus::Done;

@@ -77,12 +77,12 @@ class StatsCommand final : public Command {
     console.printTable(rows, "ll");
     if (statistics.classes.empty()) return;
 
-    rows = {{"id", "class", "boxes", "records"}};
+    rows = {{"id", "class", statistics.boxes > 0 ? "boxes" : "", "records"}};
     for (const ClassCount& each : statistics.classes) {
       std::string bar;
       for (std::uint64_t i = 0; i * statistics.classes.front().uses() < each.uses() * kBarWidth; ++i) bar += "▪";
-      rows.push_back({each.id ? std::to_string(*each.id) : "", printable(each.name), formatCount(each.boxes),
-                      formatCount(each.records), bar});
+      rows.push_back({each.id ? std::to_string(*each.id) : "", printable(each.name),
+                      statistics.boxes > 0 ? formatCount(each.boxes) : "", formatCount(each.records), bar});
     }
     console.print("");
     console.printTable(rows, "rlrrl");

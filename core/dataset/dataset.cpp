@@ -53,6 +53,10 @@ bool Dataset::hasKey(std::string_view key) const {
   return std::ranges::find(sampledKeys, key, &FeatureKey::key) != sampledKeys.end();
 }
 
+bool Dataset::mixesTfdsWithOthers() const {
+  return !tfds.empty() && std::ranges::any_of(shards, [](const Shard& shard) { return !shard.tfds; });
+}
+
 ImageFolder Dataset::imageFolder(std::size_t shard) const {
   const Shard& file = shards[shard];
   return {options.imageFolder.empty() ? file.path.parent_path() : options.imageFolder, file.path.stem()};

@@ -67,6 +67,7 @@ struct Dataset {
   SchemaPtr schema;
   PayloadKind payloadKind = PayloadKind::Example;
   std::vector<FeatureKey> sampledKeys;
+  bool imagesAreFiles = false;  ///< the records only name them
 
   std::vector<Notice> fileNotices;
   std::vector<Notice> schemaNotices;
@@ -83,6 +84,7 @@ struct Dataset {
   fs::path sidecarName(const fs::path& path) const;
   /// Whether any sampled record has this feature.
   bool hasKey(std::string_view key) const;
+  bool mixesTfdsWithOthers() const;
   ImageFolder imageFolder(std::size_t shard) const;
   /// "file, record 12 at byte 3456"
   std::string describe(RecordId id) const;

@@ -23,6 +23,7 @@ struct Notice {
     LabelMapInvalid,
     LabelMapAmbiguous,
     MetadataInvalid,
+    LayoutMismatch,
     LayoutGuessed,
   };
 
@@ -42,8 +43,8 @@ struct Notice {
   }
 };
 
-inline constexpr EnumNames<Notice::Kind, 9> kNoticeNames{{"record-corrupt", "file-truncated", "file-unreadable",
-                                                          "shard-missing", "file-empty", "label-map-invalid",
-                                                          "label-map-ambiguous", "metadata-invalid", "layout-guessed"}};
+inline constexpr EnumNames<Notice::Kind, 10> kNoticeNames{
+    {"record-corrupt", "file-truncated", "file-unreadable", "shard-missing", "file-empty", "label-map-invalid",
+     "label-map-ambiguous", "metadata-invalid", "layout-mismatch", "layout-guessed"}};
 
 }  // namespace rl

@@ -5,6 +5,7 @@
 
 #include "core/dataset/label_map_search.h"
 #include "core/dataset/shard_name.h"
+#include "core/layout/annotations.h"
 #include "core/layout/inference.h"
 #include "core/record/framing.h"
 #include "core/record/scanner.h"
@@ -80,7 +81,9 @@ class Sampler {
 Result<InferredLayout> chooseLayout(const Dataset& dataset, const FeatureSample& sample) {
   const std::string& wanted = dataset.options.layout;
   if (wanted.empty() || (wanted == "tfds" && !dataset.tfds.empty())) {
-    return inferLayout(sample, dataset.tfds.empty() ? nullptr : &dataset.tfds.front());
+    const auto fullest = std::ranges::max_element(dataset.tfds, {},
+                                                  [](const TfdsMetadata& each) { return tfdsLayout(each).hasBoxes(); });
+    return inferLayout(sample, dataset.tfds.empty() ? nullptr : &*fullest);
   }
   if (const KnownLayout* known = findKnownLayout(wanted); known && !isFile(wanted)) return adaptLayout(sample, *known);
   std::error_code ignored;
@@ -103,6 +106,47 @@ std::optional<double> lowestClassId(const FeatureSample& sample, const Layout& l
     }
   }
   return lowest;
+}
+
+/// One layout serves the whole dataset, so files from another writer would seem to hold nothing.
+void noteFilesOfOtherLayouts(Dataset& dataset) {
+  const Layout& layout = dataset.schema->layout;
+  if (dataset.shards.size() < 2 || !(layout.hasImages() || layout.hasBoxes())) return;
+  Example example;
+  for (const Shard& shard : dataset.shards) {
+    const auto reader = shard.source->reader();
+    const auto frame = readFrame(*reader, shard.start);
+    if (!frame || !frame->checksumHolds() || !example.parse(frame->payload()) || frame->payload().empty()) continue;
+    const auto has = [&](const std::string& key) { return FrameFeatures{example, 0}.find(key) != nullptr; };
+    if (has(layout[Role::Image].empty() ? layout[Role::ImagePath] : layout[Role::Image]) ||
+        std::ranges::any_of(layout.boxKeys, has))
+      continue;
+    dataset.schemaNotices.push_back({Notice::Kind::LayoutMismatch,
+                                     fmt::format("{}: its first record lacks the keys of the {} layout, so its images "
+                                                 "and boxes may not be found; open it by itself",
+                                                 displayPath(shard.path), printable(layout.name)),
+                                     shard.path});
+  }
+}
+
+/// Some writers count ids from 0 in the records and from 1 in the map.
+void noteShiftedIds(Dataset& dataset, const FeatureSample& sample) {
+  const Schema& schema = *dataset.schema;
+  const SampledFeature* ids = sample.find(schema.layout[Role::ObjectId]);
+  const SampledFeature* texts = sample.find(schema.layout[Role::ObjectText]);
+  if (!ids || !texts || schema.labelMaps.maps.size() != 1) return;
+  const LabelMap& map = *schema.labelMaps.maps.front();
+  const auto disagrees = [&](SampledFeature::Place place, const SampledFeature::Occurrence& text) {
+    const LabelClass* known = map.findName(text.text);
+    const SampledFeature::Occurrence* id = ids->at(place);
+    return known && id && !id->numbers.empty() && id->numbers[0] != static_cast<double>(known->id);
+  };
+  if (!texts->mostly(disagrees, 0.9)) return;
+  dataset.schemaNotices.push_back(
+      {Notice::Kind::LabelMapInvalid,
+       fmt::format("{}: its ids are not those in the records; classes go by their text, and edits write the map's ids",
+                   displayPath(map.file().path)),
+       map.file().path});
 }
 
 }  // namespace
@@ -147,6 +191,13 @@ Result<> resolveSchema(Dataset& dataset, const Job& job) {
   const std::int64_t firstId = lowestClassId(sample, inferred.layout) == 0 ? 0 : inferred.layout.firstClassId;
   RL_ASSIGN(LabelMaps labelMaps, findLabelMaps(dataset, inferred.layout, firstId, dataset.schemaNotices));
   dataset.schema = std::make_shared<Schema>(Schema{std::move(inferred.layout), std::move(labelMaps)});
+
+  const Layout& layout = dataset.schema->layout;
+  const SampledFeature* images = sample.find(layout[Role::Image]);
+  dataset.imagesAreFiles =
+      sample.find(layout[Role::ImagePath]) && !(images && images->mostly([](auto, const auto&) { return true; }));
+  noteShiftedIds(dataset, sample);
+  if (dataset.indexComplete) noteFilesOfOtherLayouts(dataset);
   return {};
 }
 

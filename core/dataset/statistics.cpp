@@ -56,6 +56,7 @@ class Tally {
       }
       statistics_.classes.push_back(std::move(tally.count));
     }
+    joinUnnamedToNamed();
     std::ranges::stable_sort(statistics_.classes, std::greater(), &ClassCount::uses);
     for (const LabelMapPtr& map : labelMaps.maps) {
       for (const LabelClass& known : map->classes()) {
@@ -74,6 +75,23 @@ class Tally {
     std::map<std::int64_t, std::uint64_t> usesById;
     std::optional<RecordId> lastRecord;
   };
+
+  /// Where only one name goes with an id, uses of the bare id are of that class.
+  void joinUnnamedToNamed() {
+    std::map<std::int64_t, std::vector<ClassCount*>> byId;
+    for (ClassCount& each : statistics_.classes) {
+      if (each.id) byId[*each.id].push_back(&each);
+    }
+    for (auto& [id, pair] : byId) {
+      std::ranges::sort(pair, {}, &ClassCount::name);
+      if (pair.size() != 2 || !pair[0]->name.empty()) continue;
+      pair[1]->boxes += std::exchange(pair[0]->boxes, 0);
+      pair[1]->imageLabels += std::exchange(pair[0]->imageLabels, 0);
+      pair[1]->records += pair[0]->records;
+      pair[1]->alsoUnnamed = true;
+    }
+    std::erase_if(statistics_.classes, [](const ClassCount& each) { return each.uses() == 0; });
+  }
 
   void addRow(const CatalogChunk& chunk, std::size_t row) {
     const CatalogChunk::Row& facts = chunk.rows[row];
@@ -94,7 +112,10 @@ class Tally {
 }  // namespace
 
 void Statistics::addColoursTo(ClassColours& colours) const {
-  for (const ClassCount& each : classes) colours.add(displayTitle({each.id, each.name}));
+  for (const ClassCount& each : classes) {
+    colours.add(displayTitle({each.id, each.name}));
+    if (each.alsoUnnamed) colours.set(displayTitle({each.id, {}}), colours[displayTitle({each.id, each.name})]);
+  }
 }
 
 Statistics computeStatistics(const Catalog& catalog, const RecordSet* only) {

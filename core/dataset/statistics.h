@@ -16,6 +16,7 @@ struct ClassCount {
   std::uint64_t boxes = 0;
   std::uint64_t imageLabels = 0;
   std::uint64_t records = 0;
+  bool alsoUnnamed = false;  ///< some of its uses have only the id
 
   std::string title() const { return classTitle(id, name); }
   std::uint64_t uses() const { return boxes + imageLabels; }

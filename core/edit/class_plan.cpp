@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/edit/class_merge.h"
 #include "core/layout/annotations.h"
 
 namespace rl {
@@ -181,42 +182,6 @@ std::set<std::size_t> mapsWrittenTo(const Edit& edit, const LabelMaps& maps, con
   return written;
 }
 
-/// One map for all: the first keeps its ids, and names that only the others have are numbered after them.
-void planMerge(ClassPlan& plan, const Dataset& dataset) {
-  const std::vector<LabelMapPtr>& maps = plan.before.maps;
-  if (maps.size() < 2) return;
-  std::vector<LabelClass> united = maps.front()->classes();
-  std::map<std::string, std::int64_t> ids;
-  std::int64_t next = 0;
-  for (const LabelClass& each : united) {
-    ids[each.name] = ids[each.title()] = each.id;
-    next = std::max(next, each.id + 1);
-  }
-  ids.erase("");
-  for (std::size_t map = 1; map < maps.size(); ++map) {
-    for (const LabelClass& each : maps[map]->classes()) {
-      const auto known = ids.contains(each.name) ? ids.find(each.name) : ids.find(each.title());
-      const std::int64_t id = known != ids.end() ? known->second : next++;
-      if (known == ids.end()) {
-        united.emplace_back(each).id = ids[each.title()] = id;
-      } else if (const LabelClass& kept = *std::ranges::find(united, id, &LabelClass::id);
-                 kept.name != each.name || kept.displayName != each.displayName) {
-        for (const std::string& name : {each.name, each.displayName}) {
-          if (!name.empty() && name != kept.name && name != kept.displayName)
-            plan.rewrites[map].byText[name] = {id, kept.title()};
-        }
-      }
-      plan.rewrites[map].byText.emplace(each.name, ClassTarget{id});
-      plan.rewrites[map].byText.emplace(each.title(), ClassTarget{id});
-      plan.rewrites[map].byIdWithoutText.emplace(each.id, ClassTarget{id});
-    }
-  }
-  const LabelMapFile& first = maps.front()->file();
-  const fs::path name = first.format == LabelMapFormat::Pbtxt ? "label_map.pbtxt" : first.path.filename();
-  plan.after.maps = {std::make_shared<LabelMap>(std::move(united), LabelMapFile{dataset.root / name, first.format})};
-  std::ranges::fill(plan.after.useByShard, LabelMaps::Use{0, 0});
-}
-
 Result<> planMap(MapPlanner& planner, const Edit& edit, const LabelMaps& maps, bool writtenTo) {
   if (const auto* deletion = std::get_if<op::DeleteClass>(&edit.op)) planner.remove(deletion->name);
   if (const auto* renumber = std::get_if<op::Renumber>(&edit.op)) RL_TRY(planner.renumber(renumber->ids));
@@ -262,7 +227,7 @@ Result<ClassPlan> planClasses(const Edit& edit, const Schema& schema, const Data
     if (real) plan.after.maps[index] = std::move(after);
     plan.rewrites.push_back(planner.takeRewrite());
   }
-  if (std::holds_alternative<op::MergeLabels>(edit.op)) planMerge(plan, dataset);
+  if (std::holds_alternative<op::MergeLabels>(edit.op)) RL_TRY(planMerge(plan, dataset));
   if (dataset.hasKey(schema.layout[Role::ClassMask]) && changesIds(plan)) {
     return fail("the class masks in \"{}\" hold class ids, which cannot be rewritten",
                 printable(schema.layout[Role::ClassMask]));

@@ -125,7 +125,11 @@ Result<std::vector<ObjectSlices>> sliceObjectLists(const FrameFeatures& features
   std::vector<ObjectSlices> lists;
   for (const std::string_view key : keys) {
     const FeatureView* feature = features.find(key);
-    if (!feature || feature->size() == 0 || !layout.isPerObject(key)) continue;
+    if (!feature || feature->size() == 0) continue;
+    // Where the sample held no boxes, nothing is known of custom lists but their lengths here.
+    const bool fits = layout.objectLists.empty() && !layout.uses(key) && feature->size() > 1 &&
+                      feature->size() == countObjects(features, layout);
+    if (!layout.isPerObject(key) && !fits) continue;
     RL_ASSIGN(lists.emplace_back(), slicer.slice(key, *feature));
   }
   return lists;

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include <fmt/format.h>
+
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/example/wire.h"
@@ -31,7 +33,11 @@ FieldNode readField(const WireField& field, int depth, std::size_t& budget) {
   } else if (isPlainText(field.bytes) && !(field.bytes.starts_with('\n') && looksLikeMessage(field.bytes))) {
     node.text = fmt::format("\"{}\"", printable(field.bytes));
   } else if (!looksLikeMessage(field.bytes)) {
-    node.text = size;
+    constexpr std::size_t kMostInHex = 16;
+    node.text = field.bytes.size() > kMostInHex
+                    ? size
+                    : fmt::format("{}: {:02x}", size,
+                                  fmt::join(std::vector<unsigned char>(field.bytes.begin(), field.bytes.end()), " "));
   } else if (depth >= limits::kNesting) {
     node.text = fmt::format("{}, nested past the limit of {} levels", size, limits::kNesting);
   } else {

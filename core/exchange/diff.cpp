@@ -1,6 +1,7 @@
 #include "core/exchange/diff.h"
 
 #include <algorithm>
+#include <map>
 #include <unordered_map>
 
 namespace rl {
@@ -10,9 +11,20 @@ struct Digest {
   RecordId id;
   std::uint64_t name = 0;  // 0 without a filename
   std::uint64_t content = 0;
+  std::uint64_t contentButName = 0;
   bool present = false;
   bool damaged = false;
 };
+
+Digest digestOf(Record& record, const Layout& layout) {
+  if (record.example.kind() == PayloadKind::Other) return {record.id, 0, hashOfBytes(record.frame.payload()), 0, true};
+  const std::string_view name = filenameOf(record.example, layout);
+  const std::uint64_t ofName = name.empty() ? 0 : hashOfBytes(name);
+  const FeatureView* feature = record.example.find(layout[Role::Filename]);
+  if (ofName != 0 && feature && feature->size() == 1) record.example.remove(layout[Role::Filename]);
+  const std::uint64_t ofRest = hashOfMeaning(record.example);
+  return {record.id, ofName, ofRest + ofName, ofRest, true};
+}
 
 Result<std::vector<Digest>> digestRecords(DiffSide side, DatasetDiff& diff, Job& job) {
   const RecordIndex& index = side.source.dataset().index;
@@ -20,13 +32,10 @@ Result<std::vector<Digest>> digestRecords(DiffSide side, DatasetDiff& diff, Job&
   RL_TRY(forEachChunk(side.source, job, "Comparing", {}, [&](RecordReader& reader, std::size_t chunk) -> Result<> {
     for (auto [id, end] = index.recordsOfChunk(chunk); id < end; ++id) {
       if (side.only && !side.only->contains(id)) continue;
-      const Record& record = reader.read(id, Payloads::Check);
+      Record& record = reader.read(id, Payloads::Check);
       digests[id.value].damaged = !record.damage.empty() && !record.dropped;
       if (!record.damage.empty() || record.dropped) continue;
-      const std::string_view name = filenameOf(record.example, side.source.layout());
-      const bool opaque = record.example.kind() == PayloadKind::Other;
-      digests[id.value] = {id, name.empty() ? 0 : hashOfBytes(name),
-                           opaque ? hashOfBytes(record.frame.payload()) : hashOfMeaning(record.example), true};
+      digests[id.value] = digestOf(record, side.source.layout());
     }
     return {};
   }));
@@ -36,6 +45,22 @@ Result<std::vector<Digest>> digestRecords(DiffSide side, DatasetDiff& diff, Job&
 }
 
 using DigestPair = std::pair<const Digest*, const Digest*>;
+
+/// A record that went and one that came, alike in all but their names, are one record renamed.
+void joinRenames(std::vector<DigestPair>& pairs) {
+  std::multimap<std::uint64_t, DigestPair*> arrivals;
+  for (DigestPair& pair : pairs) {
+    if (!pair.first && pair.second->name != 0) arrivals.emplace(pair.second->contentButName, &pair);
+  }
+  for (DigestPair& pair : pairs) {
+    if (!pair.first || pair.second) continue;
+    const auto arrival = arrivals.lower_bound(pair.first->contentButName);
+    if (arrival == arrivals.end() || arrival->first != pair.first->contentButName) continue;
+    std::swap(pair.second, arrival->second->second);
+    arrivals.erase(arrival);
+  }
+  std::erase(pairs, DigestPair());
+}
 
 std::vector<DigestPair> pairUp(const std::vector<Digest>& before, const std::vector<Digest>& after) {
   struct NameUses {
@@ -69,6 +94,7 @@ std::vector<DigestPair> pairUp(const std::vector<Digest>& before, const std::vec
     if (isUnique(*digest) ? names[digest->name].before == 0 : digest >= byPosition)
       pairs.emplace_back(nullptr, &*digest);
   }
+  joinRenames(pairs);
   return pairs;
 }
 

@@ -33,6 +33,7 @@ struct DiffSide {
 };
 
 /// Compares by meaning. Records pair up by filename where that is unique on both sides, and the others by position.
+/// A record whose filename alone differs counts as changed.
 Result<DatasetDiff> diffDatasets(DiffSide before, DiffSide after, std::size_t maxDifferences, Job& job);
 
 }  // namespace rl

@@ -170,10 +170,7 @@ std::string formatSplitShares(const std::vector<SplitShare>& shares) {
 
 std::optional<std::string> findLabelMapConflict(const LabelMaps& maps, bool mustBeOne) {
   for (const auto role : {&LabelMaps::Use::objects, &LabelMaps::Use::image}) {
-    std::set<std::size_t> used;
-    for (const LabelMaps::Use& use : maps.useByShard) {
-      if (use.*role) used.insert(*(use.*role));
-    }
+    const std::set<std::size_t> used = maps.usedAs(role);
     for (const std::size_t first : used) {
       for (const std::size_t second : std::ranges::subrange(used.upper_bound(first), used.end())) {
         const LabelMap& a = *maps.maps[first];

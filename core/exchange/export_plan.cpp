@@ -37,6 +37,8 @@ class ExportPlanner {
       return fail("the number of shards must be from 1 to 99,999");
     if (!options_.groupBy.empty() && options_.splits.empty())
       return fail("grouping keeps records in one split, so it needs splits to be made");
+    if (options_.rearranges() && dataset_.mixesTfdsWithOthers())
+      return fail("TFDS shards cannot be mixed with other files; export them apart");
     if (!options_.rearranges()) {
       for (std::size_t shard = 0; shard < dataset_.shards.size(); ++shard) plan_.files.push_back(likeSource(shard));
     } else {

@@ -23,9 +23,7 @@ class SidecarMaker {
     RL_TRY(addLabelMaps());
     for (const TfdsMetadata& metadata : dataset_.tfds) RL_TRY(addTfdsFiles(metadata));
     RL_TRY(addRecipe());
-    if (source_.layout()[Role::Image].empty() && source_.layout().hasImages()) {
-      report_.warnings.emplace_back("the records only name their images, and those files are not copied");
-    }
+    warnOfStaleLinks();
     return std::move(sidecars_);
   }
 
@@ -45,14 +43,42 @@ class SidecarMaker {
     return {};
   }
 
+  void warnOfStaleLinks() {
+    bool renamesImages = false;
+    std::set<std::string> undescribed;
+    for (const StepPtr& step : source_.steps()) {
+      const Layout& layout = step->before->layout;
+      const auto writes = [&](const std::string& key) {
+        renamesImages = renamesImages || (!key.empty() && key == layout[Role::ImagePath]);
+        if (!key.empty() && !dataset_.hasKey(key)) undescribed.insert(printable(key));
+      };
+      std::visit(
+          Overloaded{[&](const op::RegexReplace& op) { std::ranges::for_each(std::array{op.key, op.flag}, writes); },
+                     [&](const op::SetFeature& op) { writes(op.key); },
+                     [&](const op::RenameFeature& op) { undescribed.insert(printable(op.key)); },
+                     [&](const op::DeleteFeature& op) { undescribed.insert(printable(op.key)); },
+                     [&](const op::CastFeature& op) { undescribed.insert(printable(op.key)); }, [](const auto&) {}},
+          step->edit.op);
+    }
+    if (dataset_.imagesAreFiles) {
+      report_.warnings.push_back(
+          fmt::format("the records only name their images, and those files are not copied{}",
+                      renamesImages ? "; edits have changed the names, so the files must be renamed to match" : ""));
+    }
+    if (!dataset_.tfds.empty() && !undescribed.empty()) {
+      report_.warnings.push_back(fmt::format("{} does not follow the edits to {}; mend it before loading with TFDS",
+                                             kTfdsFeaturesFile,
+                                             join(std::vector(undescribed.begin(), undescribed.end()), ", ")));
+    }
+  }
+
   Result<> addLabelMaps() {
     const LabelMaps& maps = source_.schema()->labelMaps;
     std::set<std::size_t> used;
     for (const auto role : {&LabelMaps::Use::objects, &LabelMaps::Use::image}) {
-      for (const LabelMaps::Use& use : maps.useByShard) {
-        if (use.*role) used.insert(*(use.*role));
-        if (use.*role && flattened()) break;  // they are known to be alike
-      }
+      const std::set<std::size_t> all = maps.usedAs(role);
+      used.insert(all.begin(),
+                  flattened() && !all.empty() ? std::next(all.begin()) : all.end());  // then they are alike
     }
     for (const std::size_t index : used) {
       const LabelMap& map = *maps.maps[index];
@@ -74,9 +100,12 @@ class SidecarMaker {
       stated[name->split] = number->count;
     }
     for (const auto& [split, count] : stated) {
-      if (std::ssize(splits[split].shardLengths) == count) continue;
+      const std::vector<std::uint64_t>& lengths = splits[split].shardLengths;
+      const auto filled = std::ssize(lengths) - std::ranges::count(lengths, 0);
+      if (filled == 0) splits.erase(split);
+      if (filled == 0 || filled == count) continue;
       report_.warnings.push_back(
-          fmt::format("only some shards of the split \"{}\" are here, so TFDS will not find it; reshard to mend that",
+          fmt::format("some shards of the split \"{}\" are missing or empty, which TFDS refuses; reshard to mend that",
                       printable(split)));
     }
     return splits;

@@ -27,6 +27,7 @@ struct Group {
 
 struct Grouping {
   std::vector<Group> groups;
+  bool anyCaptured = false;
   std::vector<std::uint32_t> groupOf;  // for each of the records
 };
 
@@ -60,6 +61,7 @@ Grouping groupRecords(const Catalog& catalog, const std::vector<RecordId>& recor
     }
     grouping.groupOf.push_back(number);
   }
+  grouping.anyCaptured = !byCapture.empty();
   return grouping;
 }
 
@@ -77,6 +79,8 @@ Result<std::vector<std::vector<RecordId>>> splitRecords(const Catalog& catalog, 
     RL_ASSIGN(pattern, Regex::compile(groupBy));
   }
   Grouping grouping = groupRecords(catalog, records, pattern);
+  if (pattern && !grouping.anyCaptured && !records.empty())
+    return fail("no filename matches the pattern \"{}\" to group by", printable(groupBy));
   std::vector<Group>& groups = grouping.groups;
 
   // Class by class, each group goes to the part that is furthest behind its share. Any stretch of such a walk is

@@ -58,7 +58,13 @@ const Annotations& AnnotationReader::read(const Example& example, const Layout& 
   readClasses(first, layout[Role::LabelId], layout[Role::LabelText]);
   for (std::size_t i = 0; i < std::max(ids_.size(), texts_.size()); ++i) {
     const ClassRef label = classAt(i, maps.image);
-    if (label.id || !label.name.empty()) annotations_.labels.push_back(label);
+    if (label.name.empty() && label.id.value_or(-1) == -1) continue;  // TFDS's mark for unlabelled
+    annotations_.labels.push_back(label);
+    // ImageNet names the class only once, for the image, and its boxes repeat the id.
+    for (Object& object : annotations_.objects) {
+      if (maps.objects == maps.image && object.label.name.empty() && object.label.id == label.id)
+        object.label.name = label.name;
+    }
   }
   return annotations_;
 }

@@ -30,6 +30,8 @@ std::vector<CornerNames> cornerNamings() {
       {{"xcenter", "ycenter", "w", "h"}, {Cxcywh}},
       {{"centerx", "centery", "width", "height"}, {Cxcywh}},
       {{"centerx", "centery", "w", "h"}, {Cxcywh}},
+      {{"xcenter", "ycenter", "boxwidth", "boxheight"}, {Cxcywh}},
+      {{"xcenter", "ycenter", "bboxwidth", "bboxheight"}, {Cxcywh}},
       {{"cx", "cy", "width", "height"}, {Cxcywh}},
       {{"cx", "cy", "w", "h"}, {Cxcywh}},
       {{"xc", "yc", "w", "h"}, {Cxcywh}},
@@ -115,6 +117,10 @@ std::vector<BoxOrder> findPackedList(const FeatureSample& sample, Layout& layout
       for (const std::string& word : feature.words) {
         if (const auto order = kBoxOrderNames.parse(word)) return {*order};
       }
+      const auto speaksCoco = [](const auto& other) {
+        return other.second.hasWord({"iscrowd"}) || other.first.ends_with("category_id");
+      };
+      if (std::ranges::any_of(sample.features(), speaksCoco)) return {Xywh, Xyxy, Yxyx, Cxcywh, Xxyy};
       return {Xyxy, Yxyx, Xywh, Cxcywh, Xxyy};
     }
   }

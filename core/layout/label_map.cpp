@@ -69,6 +69,14 @@ LabelMapPtr withClasses(const LabelMapPtr& map, std::vector<LabelClass> classes)
   return std::make_shared<LabelMap>(std::move(classes), LabelMapFile{map->file().path, map->file().format});
 }
 
+std::set<std::size_t> LabelMaps::usedAs(std::optional<std::size_t> Use::* role) const {
+  std::set<std::size_t> used;
+  for (const Use& use : useByShard) {
+    if (use.*role) used.insert(*(use.*role));
+  }
+  return used;
+}
+
 RecordLabelMaps LabelMaps::forShard(std::size_t shard) const {
   const auto at = [&](std::optional<std::size_t> index) { return index ? maps[*index].get() : nullptr; };
   return shard < useByShard.size() ? RecordLabelMaps{at(useByShard[shard].objects), at(useByShard[shard].image)}

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -84,6 +85,8 @@ struct LabelMaps {
   std::vector<Use> useByShard;
 
   RecordLabelMaps forShard(std::size_t shard) const;
+  /// The maps that any file uses for its objects, or for its image labels.
+  std::set<std::size_t> usedAs(std::optional<std::size_t> Use::* role) const;
 };
 
 }  // namespace rl

@@ -98,6 +98,8 @@ class LabelMapParser {
     };
     if ((!attempt(text) || !notes.warnings.empty()) && !attempt(repaired(text))) {
       if (notes.errors.empty()) return fail("it is not a label map");
+      if (std::ranges::count(text, '{') > std::ranges::count(text, '}'))
+        return fail("line {}: a closing brace is missing at or before this line", notes.errors[0].line);
       return fail("line {}: {}", notes.errors[0].line, printable(notes.errors[0].text));
     }
     for (const LineNote& note : notes.warnings) {
@@ -191,6 +193,16 @@ class LabelMapParser {
       }
       classes_.push_back({0, std::string(trimmed(line))});
       lines_.push_back(number);
+    }
+    if (!classes_.empty() &&
+        (classes_[0].name.starts_with('[') || std::ranges::count(classes_, "names:", &LabelClass::name) > 0 ||
+         std::ranges::any_of(classes_, [](const LabelClass& each) { return each.name.starts_with("names: ["); }))) {
+      return fail("this is JSON or YAML; a label map is a .pbtxt file, or a list of names one to a line");
+    }
+    static const RE2 header(R"((?i)(\w*id\s*[,;\t]\s*\w*(name|label|class)|\w*(name|label|class)\s*[,;\t]\s*\w*id))");
+    if (!classes_.empty() && RE2::FullMatch(classes_[0].name, header)) {
+      classes_.erase(classes_.begin());
+      lines_.erase(lines_.begin());
     }
     const bool tfds = file_.path.native().ends_with(".labels.txt");
     const bool numbered = !tfds && takeNumbers();

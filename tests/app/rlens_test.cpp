@@ -31,8 +31,8 @@ Outcome rlens(const std::vector<std::string>& arguments) {
   process.setProcessEnvironment(environment);
   process.start(RECORDLENS_RLENS, words);
   process.waitForFinished(-1);
-  return {process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1, process.readAllStandardOutput().toStdString(),
-          process.readAllStandardError().toStdString()};
+  return {process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1,
+          process.readAllStandardOutput().toStdString(), process.readAllStandardError().toStdString()};
 }
 
 TEST(Rlens, InfoAndStatsHoldTheDocumentedFields) {
@@ -46,7 +46,8 @@ TEST(Rlens, InfoAndStatsHoldTheDocumentedFields) {
   const Json stats = rlens({"stats", "--where", "boxes > 2", fixture("detection"), "--json"}).json();
   EXPECT_EQ(stats["records"], 2);
   EXPECT_EQ(stats["boxes"], 7);
-  EXPECT_EQ(stats["classes"][0], Json({{"id", 2}, {"label", "block"}, {"boxes", 3}, {"image_labels", 0}, {"records", 2}}));
+  EXPECT_EQ(stats["classes"][0],
+            Json({{"id", 2}, {"label", "block"}, {"boxes", 3}, {"image_labels", 0}, {"records", 2}}));
 }
 
 TEST(Rlens, ShowPrintsWhatTensorFlowReads) {
@@ -57,8 +58,10 @@ TEST(Rlens, ShowPrintsWhatTensorFlowReads) {
   EXPECT_EQ(shown["objects"][2]["box"].get<FloatValues>(), scene["boxes"][2].get<FloatValues>());
   EXPECT_FALSE(shown["features"]["image/encoded"]["bytes"][0].contains("base64"));
   const TempFolder folder;
-  const fs::path odd = folder.write("x.tfrecord", fileOf({payloadOf({{"f", FloatValues{NAN, -INFINITY}}, {"b", BytesValues{"\xff"}}})}));
-  EXPECT_EQ(rlens({"show", odd, "--base64"}).json()["features"].dump(), R"({"b":{"bytes":[{"size":1,"base64":"/w=="}]},"f":{"float":["NaN","-Infinity"]}})");
+  const fs::path odd =
+      folder.write("x.tfrecord", fileOf({payloadOf({{"f", FloatValues{NAN, -INFINITY}}, {"b", BytesValues{"\xff"}}})}));
+  EXPECT_EQ(rlens({"show", odd, "--base64"}).json()["features"].dump(),
+            R"({"b":{"bytes":[{"size":1,"base64":"/w=="}]},"f":{"float":["NaN","-Infinity"]}})");
   EXPECT_EQ(rlens({"show", fixture("detection"), "--limit", "4"}).lines().size(), 4);
 }
 
@@ -72,7 +75,8 @@ TEST(Rlens, ExitStatusTellsFindingsFromFailures) {
   EXPECT_EQ(rlens({"export", cut, "-o", folder / "out", "--skip-damaged"}).status, 0);
   EXPECT_EQ(rlens({"diff", fixture("detection"), fixture("gzip")}).status, 0);
   EXPECT_EQ(rlens({"diff", fixture("detection"), folder / "out"}).status, 1);
-  for (const auto& wrong : std::vector<std::vector<std::string>>{{}, {"info"}, {"info", folder / "gone"}, {"show", cut, "--record", "9"}, {"show", cut, "--limit", "-1"}}) {
+  for (const auto& wrong : std::vector<std::vector<std::string>>{
+           {}, {"info"}, {"info", folder / "gone"}, {"show", cut, "--record", "9"}, {"show", cut, "--limit", "-1"}}) {
     const Outcome outcome = rlens(wrong);
     EXPECT_EQ(outcome.status, 2);
     EXPECT_THAT(outcome.out, IsEmpty());
@@ -82,22 +86,27 @@ TEST(Rlens, ExitStatusTellsFindingsFromFailures) {
 
 TEST(Rlens, ExportAppliesStepsInTheOrderGiven) {
   const TempFolder folder;
-  const fs::path recipe = folder.write("r.json", R"({"version": 1, "steps": [{"op": "relabel", "from": "rod", "to": "disc"}]})");
-  const Outcome outcome = rlens({"export", "--rename", "[_]data_augmentation", "", "--relabel", "bar=rod", "--recipe", recipe, "--rename", "-?\\.jpg", "-x.jpeg",
-                                 "--drop", "filename = scene_4-x.jpeg", "--where", "boxes > 0", fixture("detection"), "-o", folder / "out", "--json"});
+  const fs::path recipe =
+      folder.write("r.json", R"({"version": 1, "steps": [{"op": "relabel", "from": "rod", "to": "disc"}]})");
+  const Outcome outcome = rlens({"export", "--rename", "[_]data_augmentation", "", "--relabel", "bar=rod", "--recipe",
+                                 recipe, "--rename", "-?\\.jpg", "-x.jpeg", "--drop", "filename = scene_4-x.jpeg",
+                                 "--where", "boxes > 0", fixture("detection"), "-o", folder / "out", "--json"});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_EQ(outcome.json()["records"], 4);
   EXPECT_EQ(outcome.json()["dropped"], 1);
   const Features second = featuresOf(payloadsIn(folder / "out/train.tfrecord")[1]);
   EXPECT_EQ(second.at(kFilename), FeatureValues(BytesValues{"scene_1-x.jpeg"}));
   EXPECT_EQ(second.at(kClassId), FeatureValues(IntValues{2, 1, 1}));
-  ASSERT_EQ(rlens({"export", fixture("detection"), "--recipe", folder / "out/recipe.json", "-o", folder / "again"}).status, 0);
+  ASSERT_EQ(
+      rlens({"export", fixture("detection"), "--recipe", folder / "out/recipe.json", "-o", folder / "again"}).status,
+      0);
   EXPECT_EQ(filesIn(folder / "again"), filesIn(folder / "out"));
 }
 
 TEST(Rlens, RenderNeedsNoDisplayAndKeepsFilenamesInsideItsFolder) {
   const TempFolder folder;
-  must(exportTo(edited(open(fixture("rich")), {{op::SetFeature{kFilename, BytesValues{"../../up.jpg"}}}}), {folder / "set"}));
+  must(exportTo(edited(open(fixture("rich")), {{op::SetFeature{kFilename, BytesValues{"../../up.jpg"}}}}),
+                {folder / "set"}));
   EXPECT_EQ(rlens({"render", folder / "set", "-o", folder / "pictures", "--size", "160", "--limit", "2"}).status, 0);
   EXPECT_EQ(filesIn(folder / "pictures").size(), 3);
   EXPECT_EQ(must(probeImage(bytesOf(folder / "pictures/000000_up.jpg"))), QSize(160, 100));
@@ -109,10 +118,13 @@ TEST(Rlens, RenderNeedsNoDisplayAndKeepsFilenamesInsideItsFolder) {
 TEST(Rlens, TheDemoHasSplitsClassesAndFaultsToFind) {
   const TempFolder folder;
   ASSERT_EQ(rlens({"demo", folder / "demo"}).status, 0);
-  const auto count = [&](const std::string& where) { return rlens({"stats", folder / "demo", "--json", "--where", where}).json()["records"].get<std::size_t>(); };
+  const auto count = [&](const std::string& where) {
+    return rlens({"stats", folder / "demo", "--json", "--where", where}).json()["records"].get<std::size_t>();
+  };
   EXPECT_EQ(count("split = train"), kDemoTrainRecords);
   EXPECT_EQ(count("split = val"), kDemoValRecords);
-  for (const char* fault : {"box.width < 0", "box.xmax > 1", "box.area < 0.0001", "label ~ ^[A-Z]", "augmentation"}) EXPECT_GE(count(fault), 5) << fault;
+  for (const char* fault : {"box.width < 0", "box.xmax > 1", "box.area < 0.0001", "label ~ ^[A-Z]", "augmentation"})
+    EXPECT_GE(count(fault), 5) << fault;
 }
 
 class RealData : public testing::Test {
@@ -130,8 +142,11 @@ TEST_F(RealData, EveryCorpusFileHasItsCountAndEveryLabelMapReads) {
     if (cells.size() > 2 && cells[2] == "label-map") {
       EXPECT_EQ(rlens({"info", fixture("detection"), "--label-map", path}).status, 0) << path;
     } else if (cells.size() > 2 && parseInt(cells[1])) {
-      EXPECT_EQ(rlens({"verify", path, "--json"}).json(), Json({{"records", *parseInt(cells[1])}, {"findings", Json::array()}})) << path;
-      EXPECT_EQ(rlens({"info", path, "--json"}).json()["payload"] == "other", cells[2] == "tfrecord/non-example") << path;
+      EXPECT_EQ(rlens({"verify", path, "--json"}).json(),
+                Json({{"records", *parseInt(cells[1])}, {"findings", Json::array()}}))
+          << path;
+      EXPECT_EQ(rlens({"info", path, "--json"}).json()["payload"] == "other", cells[2] == "tfrecord/non-example")
+          << path;
     }
   }
 }
@@ -150,7 +165,8 @@ TEST_F(RealData, DamagedFilesGiveEveryGoodRecordAndTheirFinding) {
 
 TEST_F(RealData, EveryLayoutGivesTheExpectedBoxes) {
   const Json expected = jsonIn(*realData("cases/layouts/expected.json"));
-  for (const std::string name : {"detection-api", "detection-api-pixels", "masks-keypoints", "raw-pixels", "slim-imagenet", "tao-dali", "tfds"}) {
+  for (const std::string name : {"detection-api", "detection-api-pixels", "masks-keypoints", "raw-pixels",
+                                 "slim-imagenet", "tao-dali", "tfds"}) {
     const std::vector<Json> records = rlens({"show", *realData("cases/layouts") / name}).lines();
     ASSERT_EQ(records.size(), expected.size()) << name;
     for (std::size_t i = 0; i < records.size(); ++i) {
@@ -160,11 +176,14 @@ TEST_F(RealData, EveryLayoutGivesTheExpectedBoxes) {
         const Json& theirs = expected[i]["objects"][object];
         const char* field = name == "tfds" ? "label" : "id";
         EXPECT_EQ(ours[field], theirs[field]) << name;
-        EXPECT_THAT(ours["box"].get<FloatValues>(), testing::Pointwise(testing::FloatNear(1e-4F), theirs["box"].get<FloatValues>())) << name;
+        EXPECT_THAT(ours["box"].get<FloatValues>(),
+                    testing::Pointwise(testing::FloatNear(1e-4F), theirs["box"].get<FloatValues>()))
+            << name;
       }
     }
   }
-  EXPECT_EQ(open(*realData("cases/layouts/deeplab"))->schema->layout[Role::ClassMask], "image/segmentation/class/encoded");
+  EXPECT_EQ(open(*realData("cases/layouts/deeplab"))->schema->layout[Role::ClassMask],
+            "image/segmentation/class/encoded");
 }
 
 }  // namespace

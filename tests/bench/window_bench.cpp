@@ -39,7 +39,8 @@ class WindowBench {
       if (!indexed && document.isComplete()) indexed = now() - start;
       return screen && document.catalogIsCurrent();
     });
-    endPhase(fmt::format("open: a full screen of thumbnails at {:.0f} ms, indexed at {:.0f} ms, counted at {:.0f} ms", *screen, *indexed, now() - start));
+    endPhase(fmt::format("open: a full screen of thumbnails at {:.0f} ms, indexed at {:.0f} ms, counted at {:.0f} ms",
+                         *screen, *indexed, now() - start));
   }
 
   void scroll(const char* name, int step) {

@@ -25,30 +25,41 @@ CatalogPtr catalogOf(const std::shared_ptr<const RecordSource>& source, const Ca
 
 TEST(Opening, SearchesFoldersByContentInBytewiseOrder) {
   const TempFolder folder;
-  for (const char* name : {"valid/x.bin", "train/b.tfrecord", "train/B.tfrecord", "coco_test2017.record", ".hidden/x.tfrecord"}) folder.write(name, fileOf({"a"}));
+  for (const char* name :
+       {"valid/x.bin", "train/b.tfrecord", "train/B.tfrecord", "coco_test2017.record", ".hidden/x.tfrecord"})
+    folder.write(name, fileOf({"a"}));
   folder.write("README.md", "# Notes");
   folder.write("train/empty.log", "");
   fs::create_directory_symlink(folder.path(), folder / "loop");
   const DatasetPtr dataset = open(folder.path());
-  EXPECT_THAT(shardNamesOf(dataset), ElementsAre("coco_test2017.record:test", "train/B.tfrecord:train", "train/b.tfrecord:train", "valid/x.bin:val"));
+  EXPECT_THAT(shardNamesOf(dataset), ElementsAre("coco_test2017.record:test", "train/B.tfrecord:train",
+                                                 "train/b.tfrecord:train", "valid/x.bin:val"));
   EXPECT_THAT(dataset->notices(), IsEmpty());
 }
 
 TEST(Opening, ExpandsGlobsAndShardCountsAndReportsGaps) {
   const TempFolder folder;
-  for (const char* name : {"a-00000-of-00003", "a-00002-of-00003", "b-00001-of-00002.tfrecord", "b-00002-of-00002.tfrecord"}) folder.write(name, fileOf({"a"}));
-  EXPECT_THAT(messagesOf(open(folder / "a@3")->notices()), ElementsAre(HasSubstr("a-00001-of-00003: this shard is missing")));
+  for (const char* name :
+       {"a-00000-of-00003", "a-00002-of-00003", "b-00001-of-00002.tfrecord", "b-00002-of-00002.tfrecord"})
+    folder.write(name, fileOf({"a"}));
+  EXPECT_THAT(messagesOf(open(folder / "a@3")->notices()),
+              ElementsAre(HasSubstr("a-00001-of-00003: this shard is missing")));
   EXPECT_EQ(open(folder / "b@2.tfrecord")->shards.size(), 2);
   EXPECT_THAT(open(folder / "b-*")->notices(), IsEmpty());
-  EXPECT_THAT(open(folder / "b-00001-of-00002.tfrecord")->unopenedSiblings, ElementsAre(folder / "b-00002-of-00002.tfrecord"));
+  EXPECT_THAT(open(folder / "b-00001-of-00002.tfrecord")->unopenedSiblings,
+              ElementsAre(folder / "b-00002-of-00002.tfrecord"));
   ASSERT_THROWS_WITH(open(folder / "c*"), "no file matches");
 }
 
 TEST(Opening, BadFilesAreNamedAndTheRestStaysUsable) {
   const TempFolder folder;
-  const DatasetPtr dataset = open(fixture("detection"), {.inputs = {folder / "gone", folder.write("text.tfrecord", "some words here"), folder.write("empty.tfrecord", "")}});
+  const DatasetPtr dataset =
+      open(fixture("detection"), {.inputs = {folder / "gone", folder.write("text.tfrecord", "some words here"),
+                                             folder.write("empty.tfrecord", "")}});
   EXPECT_EQ(dataset->index.size(), 6);
-  EXPECT_THAT(messagesOf(dataset->notices()), ElementsAre(HasSubstr("gone: no such file"), HasSubstr("text.tfrecord: not a TFRecord"), HasSubstr("empty.tfrecord: the file is empty")));
+  EXPECT_THAT(messagesOf(dataset->notices()),
+              ElementsAre(HasSubstr("gone: no such file"), HasSubstr("text.tfrecord: not a TFRecord"),
+                          HasSubstr("empty.tfrecord: the file is empty")));
 }
 
 TEST(Opening, AThousandShardsNeedFewDescriptors) {
@@ -65,7 +76,8 @@ TEST(Opening, AThousandShardsNeedFewDescriptors) {
 
 TEST(Opening, ByteOffsetsCountUncompressedBytesAndMustBeRecordStarts) {
   const auto second = static_cast<std::int64_t>(open(fixture("detection"))->index.place(RecordId(1)).offset.value);
-  for (const std::int64_t buffer : {-1, 0, 7}) EXPECT_EQ(open(fixture("gzip"), {.byteOffsets = {second}, .bufferSize = buffer})->index.size(), 5);
+  for (const std::int64_t buffer : {-1, 0, 7})
+    EXPECT_EQ(open(fixture("gzip"), {.byteOffsets = {second}, .bufferSize = buffer})->index.size(), 5);
   const DatasetPtr two = open(fixture("zlib"), {.inputs = {fixture("gzip")}, .byteOffsets = {second, 0}});
   EXPECT_EQ(two->index.recordsOfShard(0).end, RecordId(6));  // offsets go in the order given, and shards are sorted
   EXPECT_EQ(two->index.size(), 11);
@@ -80,7 +92,8 @@ TEST(Opening, EachFileUsesTheNearestLabelMap) {
   const std::string records = bytesOf(fixture("detection/train.tfrecord"));
   for (const char* name : {"a/x.tfrecord", "b/c/y.tfrecord"}) folder.write(name, records);
   folder.write("a/graph.pbtxt", "node { name: 'x' }");
-  for (const char* name : {"label_map.pbtxt", "b/c/one.pbtxt", "b/c/other.pbtxt"}) folder.write(name, "item { id: 1 name: 'disc' }");
+  for (const char* name : {"label_map.pbtxt", "b/c/one.pbtxt", "b/c/other.pbtxt"})
+    folder.write(name, "item { id: 1 name: 'disc' }");
   const DatasetPtr dataset = open(folder.path());
   EXPECT_EQ(dataset->sidecarName(dataset->schema->labelMaps.forShard(0).objects->file().path), "label_map.pbtxt");
   EXPECT_EQ(dataset->sidecarName(dataset->schema->labelMaps.forShard(1).objects->file().path), "b/c/one.pbtxt");
@@ -88,12 +101,40 @@ TEST(Opening, EachFileUsesTheNearestLabelMap) {
   EXPECT_THAT(open(folder.path(), {.labelMap = folder / "b/c/other.pbtxt"})->notices(), IsEmpty());
 }
 
+TEST(Opening, PointsOutFilesOfAnotherLayoutAndIdsThatDisagreeWithTheMap) {
+  EXPECT_THAT(messagesOf(open(fixture("detection"), {.inputs = {fixture("tfds")}})->notices()),
+              ElementsAre(HasSubstr("00001: its first record lacks the keys")));
+  const TempFolder folder;
+  const fs::path shifted =
+      folder.write("map.pbtxt", "item {id: 2 name: 'disc'} item {id: 3 name: 'block'} item {id: 4 name: 'bar'}");
+  EXPECT_THAT(messagesOf(open(fixture("detection"), {.labelMap = shifted})->notices()),
+              ElementsAre(HasSubstr("its ids are not those in the records")));
+}
+
+TEST(Catalog, ABareIdCountsWithTheOneNameThatItHas) {
+  const TempFolder folder;
+  const auto record = [](std::int64_t id, const char* text) {
+    return payloadOf({{"bbox", FloatValues{0, 0, 1, 1}},
+                      {"image/encoded", BytesValues{""}},
+                      {"image/object/bbox/label", IntValues{5}},
+                      {"image/class/label", IntValues{id}},
+                      {"image/class/text", BytesValues{text}}});
+  };
+  const Statistics statistics = computeStatistics(
+      *catalogOf(edited(open(folder.write("x.tfrecord", fileOf({record(5, "fish"), record(-1, "")}))), {})));
+  ASSERT_EQ(statistics.classes.size(), 1);
+  EXPECT_EQ(statistics.classes[0].name, "fish");
+  EXPECT_EQ(statistics.classes[0].boxes, 2);
+}
+
 TEST(Indexing, SnapshotsAreUsableWhileTheIndexGrows) {
   const TempFolder folder;
   Job job;
-  const DatasetPtr opened = must(openFiles({{folder.write("x.tfrecord", fileOf(std::vector<std::string>(10'000, "payload")))}}, job));
+  const DatasetPtr opened =
+      must(openFiles({{folder.write("x.tfrecord", fileOf(std::vector<std::string>(10'000, "payload")))}}, job));
   std::vector<DatasetPtr> snapshots;
-  const DatasetPtr whole = must(indexRecords(*opened, Payloads::Trust, job, [&](const DatasetPtr& partial) { snapshots.push_back(partial); }));
+  const DatasetPtr whole = must(
+      indexRecords(*opened, Payloads::Trust, job, [&](const DatasetPtr& partial) { snapshots.push_back(partial); }));
   EXPECT_EQ(whole->index.size(), 10'000);
   EXPECT_LT(snapshots.at(0)->index.size(), 1000);
   EXPECT_EQ(RecordReader(*snapshots[0]).read(RecordId(100), Payloads::Check).frame.payload(), "payload");
@@ -154,19 +195,38 @@ TEST(RecordSets, BehaveLikeSets) {
 std::string selected(const std::string& text) {
   Job job;
   std::string ids;
-  for (const RecordId id : must(selectRecords(*catalogOf(edited(open(fixture("rich")), {})), filter(text), RecordSet(RecordId(2)), job)).toVector()) ids += std::to_string(id.value);
+  for (const RecordId id :
+       must(selectRecords(*catalogOf(edited(open(fixture("rich")), {})), filter(text), RecordSet(RecordId(2)), job))
+           .toVector())
+    ids += std::to_string(id.value);
   return ids;
 }
 
 // The records hold: 0 disc block; 1 block bar disc; 2 bar; 3 nothing; 4 block bar disc block; 5 bar disc.
 TEST(Filters, SelectRecords) {
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"", "012345"}, {"BLOCK", "014"}, {"augmentation", "14"}, {"scene_1 disc", "1"}, {"label = bar", "1245"}, {"label = #1", "0145"},
-      {"label != bar", "0145"}, {"not label = bar", "03"}, {"label in (disc, 'block')", "0145"}, {"boxes = 0", "3"},
-      {"width > 64 or height >= 56", "1245"}, {R"(filename ~ "_\d_data")", "14"}, {"not reviewed and boxes < 2", "3"},
-      {"boxes = 0 or boxes = 1 and width = 40", "3"}, {"split = training and file ~ train", "012345"}, {"record in (1, 5)", "15"},
-      {"label = disc and label = bar", ""}, {"label = disc and not label = bar", "0"}, {"(label = disc or label = bar) and label = bar", "1245"},
-      {R"(feature("team/confidence") > 2)", "14"}, {R"(feature("image/width") in ("40", "72"))", "1245"}, {R"(not feature("image/object/mask"))", "3"}};
+      {"", "012345"},
+      {"BLOCK", "014"},
+      {"augmentation", "14"},
+      {"scene_1 disc", "1"},
+      {"label = bar", "1245"},
+      {"label = #1", "0145"},
+      {"label != bar", "0145"},
+      {"not label = bar", "03"},
+      {"label in (disc, 'block')", "0145"},
+      {"boxes = 0", "3"},
+      {"width > 64 or height >= 56", "1245"},
+      {R"(filename ~ "_\d_data")", "14"},
+      {"not reviewed and boxes < 2", "3"},
+      {"boxes = 0 or boxes = 1 and width = 40", "3"},
+      {"split = training and file ~ train", "012345"},
+      {"record in (1, 5)", "15"},
+      {"label = disc and label = bar", ""},
+      {"label = disc and not label = bar", "0"},
+      {"(label = disc or label = bar) and label = bar", "1245"},
+      {R"(feature("team/confidence") > 2)", "14"},
+      {R"(feature("image/width") in ("40", "72"))", "1245"},
+      {R"(not feature("image/object/mask"))", "3"}};
   for (const auto& [text, ids] : cases) EXPECT_EQ(selected(text), ids) << text;
 }
 
@@ -184,18 +244,24 @@ TEST(Filters, TermsJoinedByAndSpeakOfOneObject) {
 
 TEST(Filters, ErrorsPointAtTheirColumn) {
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"é and lable = cat", "column 7: \"lable\" is not a field; did you mean \"label\"?"}, {"boxes > many", "column 9: \"many\" is not a number"},
-      {"label = traffic light", "column 17: expected \"and\""}, {"(cat", "column 5: expected \")\""}, {"label = \"cat", "column 9: the closing quote"},
-      {"filename ~ \"(\"", "column 12: the pattern"}, {std::string(5000, '('), "limit of 64 levels"}};
+      {"é and lable = cat", "column 7: \"lable\" is not a field; did you mean \"label\"?"},
+      {"boxes > many", "column 9: \"many\" is not a number"},
+      {"label = traffic light", "column 17: expected \"and\""},
+      {"(cat", "column 5: expected \")\""},
+      {"label = \"cat", "column 9: the closing quote"},
+      {"filename ~ \"(\"", "column 12: the pattern"},
+      {std::string(5000, '('), "limit of 64 levels"}};
   for (const auto& [text, error] : cases) EXPECT_THAT(errorOf(Filter::parseOrExplain(text)), HasSubstr(error));
 }
 
 TEST(Filters, AnyValueCanBeWrittenAsALiteral) {
-  for (const char* value : {"cat", "", "or", "traffic light", "a\"b\\x41", "\xff\n", "(x)"}) EXPECT_THAT(filter("label = " + filterLiteral(value)).root()->values, ElementsAre(value));
+  for (const char* value : {"cat", "", "or", "traffic light", "a\"b\\x41", "\xff\n", "(x)"})
+    EXPECT_THAT(filter("label = " + filterLiteral(value)).root()->values, ElementsAre(value));
 }
 
 TEST(Sorting, IsStable) {
-  const std::vector<RecordId> ids = sortRecords(*catalogOf(edited(open(fixture("rich")), {})), RecordSet({RecordId(0), RecordId(6)}), {SortKey::Boxes, true});
+  const std::vector<RecordId> ids = sortRecords(*catalogOf(edited(open(fixture("rich")), {})),
+                                                RecordSet({RecordId(0), RecordId(6)}), {SortKey::Boxes, true});
   EXPECT_THAT(ids, ElementsAre(RecordId(4), RecordId(1), RecordId(0), RecordId(5), RecordId(2), RecordId(3)));
 }
 

@@ -8,7 +8,8 @@ namespace {
 
 std::string mapAfter(const EditedDatasetPtr& source) {
   std::string listed;
-  for (const LabelClass& each : source->schema()->labelMaps.maps.at(0)->classes()) listed += fmt::format("{}={};", each.id, each.name);
+  for (const LabelClass& each : source->schema()->labelMaps.maps.at(0)->classes())
+    listed += fmt::format("{}={};", each.id, each.name);
   return listed;
 }
 
@@ -26,13 +27,18 @@ TEST(RegexReplace, GivesWhatTensorFlowGives) {
   for (const Json& row : table) {
     BytesValues expected;
     for (const Json& pair : row["results"]) expected.push_back(pair[1]);
-    EXPECT_EQ(featuresAt(*edited(dataset, {{op::RegexReplace{"s", row["pattern"], row["rewrite"], row["global"]}}}), 0).at("s"), FeatureValues(expected)) << row;
+    EXPECT_EQ(featuresAt(*edited(dataset, {{op::RegexReplace{"s", row["pattern"], row["rewrite"], row["global"]}}}), 0)
+                  .at("s"),
+              FeatureValues(expected))
+        << row;
   }
-  for (const char* rewrite : {"\\9", "x\\ny", "x\\"}) EXPECT_THAT(errorOf(tryEdits(dataset, {{op::RegexReplace{"s", "a", rewrite}}})), HasSubstr("rewrite"));
+  for (const char* rewrite : {"\\9", "x\\ny", "x\\"})
+    EXPECT_THAT(errorOf(tryEdits(dataset, {{op::RegexReplace{"s", "a", rewrite}}})), HasSubstr("rewrite"));
 }
 
 TEST(RegexReplace, FlagsTheRecordsThatMatched) {
-  const auto source = edited(open(fixture("detection")), {{op::RegexReplace{kFilename, "_data_augmentation", "", true, "augmented"}}});
+  const auto source =
+      edited(open(fixture("detection")), {{op::RegexReplace{kFilename, "_data_augmentation", "", true, "augmented"}}});
   EXPECT_EQ(featuresAt(*source, 1).at(kFilename), FeatureValues(BytesValues{"scene_1.jpg"}));
   EXPECT_EQ(featuresAt(*source, 1).at("augmented"), FeatureValues(IntValues{1}));
   EXPECT_EQ(featuresAt(*source, 0).at("augmented"), FeatureValues(IntValues{0}));
@@ -49,12 +55,18 @@ TEST(Classes, TextIdAndLabelMapChangeTogether) {
   const std::vector<Case> cases{
       {{op::Relabel{"bar", "rod"}}, {"block", "rod", "disc"}, {2, 3, 1}, "1=disc;2=block;3=rod;"},
       {{op::Relabel{"#3", "disc"}}, {"block", "disc", "disc"}, {2, 1, 1}, "1=disc;2=block;"},
-      {{op::Relabel{"bar", "rod"}, {}, filter("boxes = 3")}, {"block", "rod", "disc"}, {2, 4, 1}, "1=disc;2=block;3=bar;4=rod;"},
+      {{op::Relabel{"bar", "rod"}, {}, filter("boxes = 3")},
+       {"block", "rod", "disc"},
+       {2, 4, 1},
+       "1=disc;2=block;3=bar;4=rod;"},
       {{op::RegexReplace{"", "^b.*", "b"}}, {"b", "b", "disc"}, {3, 3, 1}, "1=disc;3=b;"},
       {{op::RegexReplace{kClassText, "$", "s"}}, {"blocks", "bars", "discs"}, {2, 3, 1}, "1=discs;2=blocks;3=bars;"},
       {{op::Renumber{{{"disc", 2}, {"block", 1}}}}, {"block", "bar", "disc"}, {1, 3, 2}, "2=disc;1=block;3=bar;"},
       {{op::DeleteClass{"bar"}}, {"block", "disc"}, {2, 1}, "1=disc;2=block;"},
-      {editOf(RecordId(1), op::SetObject{0, {}, "ring"}), {"ring", "bar", "disc"}, {4, 3, 1}, "1=disc;2=block;3=bar;4=ring;"}};
+      {editOf(RecordId(1), op::SetObject{0, {}, "ring"}),
+       {"ring", "bar", "disc"},
+       {4, 3, 1},
+       "1=disc;2=block;3=bar;4=ring;"}};
   for (const Case& each : cases) {
     SCOPED_TRACE(describe(each.edit));
     const auto source = edited(open(fixture("detection")), {each.edit});
@@ -62,14 +74,16 @@ TEST(Classes, TextIdAndLabelMapChangeTogether) {
     EXPECT_EQ(featuresAt(*source, 1).at(kClassId), FeatureValues(each.ids));
     EXPECT_EQ(mapAfter(source), each.map);
   }
-  EXPECT_THAT(errorOf(tryEdits(open(fixture("detection")), {{op::Renumber{{{"disc", 2}}}}})), HasSubstr("two classes would have the id 2"));
+  EXPECT_THAT(errorOf(tryEdits(open(fixture("detection")), {{op::Renumber{{{"disc", 2}}}}})),
+              HasSubstr("two classes would have the id 2"));
 }
 
 TEST(Classes, WithoutALabelMapIdsComeFromTheData) {
   const auto merged = edited(open(fixture("pixels")), {{op::Relabel{"bar", "disc"}}});
   EXPECT_EQ(featuresAt(*merged, 1).at(kClassId), FeatureValues(IntValues{2, 1, 1}));
   EXPECT_EQ(mapAfter(merged), "1=disc;2=block;");
-  const auto named = edited(open(fixture("raw")), {{op::Relabel{"#2", "block"}}, editOf(RecordId(1), op::SetObject{1, {}, "ring"})});
+  const auto named =
+      edited(open(fixture("raw")), {{op::Relabel{"#2", "block"}}, editOf(RecordId(1), op::SetObject{1, {}, "ring"})});
   EXPECT_EQ(featuresAt(*named, 1).at("labels"), FeatureValues(IntValues{2, 4, 1}));
   EXPECT_EQ(mapAfter(named), "2=block;4=ring;");
 }
@@ -96,9 +110,12 @@ TEST(Objects, DeletingOneKeepsEveryListInStep) {
 // Record 3 is 64 × 40 and has no object keys at all.
 TEST(Objects, AreAddedInTheLayoutsOwnOrderAndUnits) {
   const ExactBox box{0.25, 0.1, 0.5, 0.6};
-  EXPECT_EQ(afterHandEdit("pixels", 3, op::AddObject{box, "bar"}).at("image/object/bbox/ymax"), FeatureValues(FloatValues{24}));
-  EXPECT_EQ(afterHandEdit("tfds", 3, op::AddObject{box, "#1"}).at("objects/bbox"), FeatureValues(FloatValues{0.1F, 0.25F, 0.6F, 0.5F}));
-  EXPECT_EQ(afterHandEdit("unknown-xywh", 3, op::AddObject{box, "#1"}).at("rects"), FeatureValues(IntValues{16, 4, 16, 20}));
+  EXPECT_EQ(afterHandEdit("pixels", 3, op::AddObject{box, "bar"}).at("image/object/bbox/ymax"),
+            FeatureValues(FloatValues{24}));
+  EXPECT_EQ(afterHandEdit("tfds", 3, op::AddObject{box, "#1"}).at("objects/bbox"),
+            FeatureValues(FloatValues{0.1F, 0.25F, 0.6F, 0.5F}));
+  EXPECT_EQ(afterHandEdit("unknown-xywh", 3, op::AddObject{box, "#1"}).at("rects"),
+            FeatureValues(IntValues{16, 4, 16, 20}));
   const Features rich = afterHandEdit("rich", 3, op::AddObject{box, "bar"});
   EXPECT_EQ(rich.at(kClassId), FeatureValues(IntValues{3}));
   EXPECT_EQ(rich.at("image/object/area"), FeatureValues(FloatValues{320}));
@@ -111,12 +128,15 @@ TEST(Objects, AreAddedInTheLayoutsOwnOrderAndUnits) {
 TEST(Objects, ResizingRewritesOnlyTheSideThatMoved) {
   const Json stored = jsonIn(fixture("scenes.json"))[2]["boxes"][0];
   const Features after = afterHandEdit("pixels", 2, op::SetObject{0, ExactBox{stored[0], stored[1], 1, stored[3]}});
-  EXPECT_THAT(changedKeys(payloadsIn(fixture("pixels/train.tfrecord"))[2], payloadOf(after)), ElementsAre("image/object/bbox/xmax"));
+  EXPECT_THAT(changedKeys(payloadsIn(fixture("pixels/train.tfrecord"))[2], payloadOf(after)),
+              ElementsAre("image/object/bbox/xmax"));
   EXPECT_EQ(after.at("image/object/bbox/xmax"), FeatureValues(FloatValues{72}));
 }
 
 TEST(Objects, AListThatCannotBeKeptInStepRefusesTheEditWhole) {
-  const auto source = edited(open(fixture("rich")), {editOf(RecordId(1), op::SetFeature{"image/object/is_crowd", IntValues{0, 0}}), editOf(RecordId(1), op::DeleteObject{0})});
+  const auto source =
+      edited(open(fixture("rich")), {editOf(RecordId(1), op::SetFeature{"image/object/is_crowd", IntValues{0, 0}}),
+                                     editOf(RecordId(1), op::DeleteObject{0})});
   const auto reader = source->reader();
   const Record& record = reader->read(RecordId(1), Payloads::Check);
   EXPECT_THAT(record.refusal, HasSubstr("\"image/object/is_crowd\" has 2 values for 3 boxes"));
@@ -125,11 +145,14 @@ TEST(Objects, AListThatCannotBeKeptInStepRefusesTheEditWhole) {
 }
 
 TEST(Objects, AFilterChoosesWhichToDrop) {
-  EXPECT_EQ(featuresAt(*edited(open(fixture("rich")), {{op::DropObjects(), {}, filter("not label = block")}}), 4).at(kClassId), FeatureValues(IntValues{2, 2}));
+  EXPECT_EQ(featuresAt(*edited(open(fixture("rich")), {{op::DropObjects(), {}, filter("not label = block")}}), 4)
+                .at(kClassId),
+            FeatureValues(IntValues{2, 2}));
 }
 
 TEST(Objects, InASequenceAreEditedInTheirOwnStep) {
-  const auto source = edited(open(fixture("sequence")), {editOf(RecordId(0), op::DeleteObject{1}), editOf(RecordId(0), op::AddObject{{0, 0, 1, 1}, "disc", 2})});
+  const auto source = edited(open(fixture("sequence")), {editOf(RecordId(0), op::DeleteObject{1}),
+                                                         editOf(RecordId(0), op::AddObject{{0, 0, 1, 1}, "disc", 2})});
   std::string payload;
   source->reader()->read(RecordId(0), Payloads::Check).example.serialize(payload);
   reference::SequenceExample clip;
@@ -142,7 +165,9 @@ TEST(Objects, InASequenceAreEditedInTheirOwnStep) {
 TEST(Preview, CountsMatchesAndNewCollisions) {
   const auto source = edited(open(fixture("detection")), {});
   Job job;
-  const auto preview = [&](const Edit& edit) { return must(previewStep(source, edited(source->sharedDataset(), {edit})->steps()[0], 1, job)); };
+  const auto preview = [&](const Edit& edit) {
+    return must(previewStep(source, edited(source->sharedDataset(), {edit})->steps()[0], 1, job));
+  };
   const EditPreview harmless = preview({op::RegexReplace{kFilename, "_data_augmentation", ""}});
   EXPECT_EQ(harmless.matches, 2);
   EXPECT_EQ(harmless.collisions, 0);
@@ -155,14 +180,21 @@ TEST(Recipes, AreStrictAboutOpsFieldsAndVersions) {
   const TempFolder folder;
   const DatasetPtr dataset = open(fixture("detection"));
   const std::vector<std::pair<std::string, std::string>> cases{
-      {R"({"version": 2, "steps": []})", "version 2 is unknown"}, {R"({"steps": []})", "\"version\" is missing"},
+      {R"({"version": 2, "steps": []})", "version 2 is unknown"},
+      {R"({"steps": []})", "\"version\" is missing"},
       {R"({"version": 1, "steps": [{"op": "relable"}]})", "step 1: unknown op \"relable\"; did you mean \"relabel\"?"},
       {R"({"version": 1, "steps": [{"op": "relabel", "form": "a", "to": "b"}]})", "step 1: unknown field \"form\""},
-      {R"({"version": 1, "steps": [{"op": "set-feature", "key": "a", "int64": [1.5]}]})", "step 1: \"int64\": expected a whole number"},
-      {"{\n,", "not valid JSON: parse error at line 2"}, {std::string(99, '['), "the JSON nests deeper"}};
-  for (const auto& [text, error] : cases) EXPECT_THAT(errorOf(readRecipe(folder.write("r.json", text), *dataset)), HasSubstr("r.json: " + error));
-  const std::string windows = "\xef\xbb\xbf{\"version\": 1,\r\n\"steps\": [{\"op\": \"set-feature\", \"key\": \"a\", \"bytes\": [{\"size\": 1, \"base64\": \"/w==\"}]}]}";
-  EXPECT_EQ(std::get<op::SetFeature>(must(readRecipe(folder.write("r.json", windows), *dataset)).edits.at(0).op).values, FeatureValues(BytesValues{"\xff"}));
+      {R"({"version": 1, "steps": [{"op": "set-feature", "key": "a", "int64": [1.5]}]})",
+       "step 1: \"int64\": expected a whole number"},
+      {"{\n,", "not valid JSON: parse error at line 2"},
+      {std::string(99, '['), "the JSON nests deeper"}};
+  for (const auto& [text, error] : cases)
+    EXPECT_THAT(errorOf(readRecipe(folder.write("r.json", text), *dataset)), HasSubstr("r.json: " + error));
+  const std::string windows =
+      "\xef\xbb\xbf{\"version\": 1,\r\n\"steps\": [{\"op\": \"set-feature\", \"key\": \"a\", \"bytes\": [{\"size\": 1, "
+      "\"base64\": \"/w==\"}]}]}";
+  EXPECT_EQ(std::get<op::SetFeature>(must(readRecipe(folder.write("r.json", windows), *dataset)).edits.at(0).op).values,
+            FeatureValues(BytesValues{"\xff"}));
 }
 
 TEST(Recipes, AHandEditIsRefusedOnOtherData) {

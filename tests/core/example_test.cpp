@@ -18,8 +18,8 @@ std::string message(std::uint32_t number, const std::string& content) {
   return field + content;
 }
 
-/// Makes payloads in every encoding that protobuf allows: packed and unpacked runs, repeated kinds and keys, values before
-/// keys, unknown fields at each level, and concatenated messages.
+/// Makes payloads in every encoding that protobuf allows: packed and unpacked runs, repeated kinds and keys, values
+/// before keys, unknown fields at each level, and concatenated messages.
 class WireMaker {
  public:
   explicit WireMaker(std::uint32_t seed) : random_(seed) {}
@@ -33,7 +33,8 @@ class WireMaker {
 
   FeatureValues values() {
     FeatureValues values = emptyValues(static_cast<FeatureKind>(below(4)));
-    for (unsigned i = below(4); i > 0; --i) must(appendParsed(values, std::to_string(static_cast<int>(below(600)) - 300)));
+    for (unsigned i = below(4); i > 0; --i)
+      must(appendParsed(values, std::to_string(static_cast<int>(below(600)) - 300)));
     return values;
   }
 
@@ -45,20 +46,24 @@ class WireMaker {
   std::string several(unsigned most, Make make) {
     std::string bytes;
     for (unsigned i = below(most + 1); i > 0; --i) bytes += make();
-    if (below(12) == 0) bytes += fromHex(std::array{"3805", "4a0178", "3d01020304", "390102030405060708", "3b08013c"}[below(5)]);
+    if (below(12) == 0)
+      bytes += fromHex(std::array{"3805", "4a0178", "3d01020304", "390102030405060708", "3b08013c"}[below(5)]);
     return bytes;
   }
 
   std::string varint() {
     std::string bytes;
-    appendVarint(bytes, std::array<std::uint64_t, 4>{below(100), random_(), ~std::uint64_t{below(9)}, 1ULL << 62}[below(4)]);
+    appendVarint(bytes,
+                 std::array<std::uint64_t, 4>{below(100), random_(), ~std::uint64_t{below(9)}, 1ULL << 62}[below(4)]);
     return bytes;
   }
 
   std::string list(std::uint32_t kind) {
     return several(3, [&] {
       if (kind == 1) return message(1, std::string(below(200), static_cast<char>(below(256))));
-      const auto number = [&] { return kind == 3 ? varint() : std::string{'\0', static_cast<char>(below(256)), '\x40', '\x3f'}; };
+      const auto number = [&] {
+        return kind == 3 ? varint() : std::string{'\0', static_cast<char>(below(256)), '\x40', '\x3f'};
+      };
       if (below(3) == 0) return (kind == 3 ? "\x08" : "\x0d") + number();
       std::string run;
       for (unsigned i = below(4); i > 0; --i) run += number();
@@ -149,10 +154,11 @@ TEST(ExampleRewriter, ChangesWhatIsNamedAndNothingElse) {
 }
 
 TEST(ExampleRewriter, WritesTensorFlowsBytes) {
-  const std::vector<std::pair<FeatureValues, std::string>> cases{{{}, "0a07 0a05 0a0161 1200"},
-                                                                 {IntValues(), "0a09 0a07 0a0161 1202 1a00"},
-                                                                 {FloatValues{1}, "0a0f 0a0d 0a0161 1208 1206 0a04 0000803f"},
-                                                                 {BytesValues{""}, "0a0b 0a09 0a0161 1204 0a02 0a00"}};
+  const std::vector<std::pair<FeatureValues, std::string>> cases{
+      {{}, "0a07 0a05 0a0161 1200"},
+      {IntValues(), "0a09 0a07 0a0161 1202 1a00"},
+      {FloatValues{1}, "0a0f 0a0d 0a0161 1208 1206 0a04 0000803f"},
+      {BytesValues{""}, "0a0b 0a09 0a0161 1204 0a02 0a00"}};
   for (const auto& [values, hex] : cases) {
     Example example;
     example.set("a", values);

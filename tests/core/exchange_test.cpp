@@ -15,7 +15,9 @@ class Exports : public testing::Test {
   /// 200 frames of 40 videos; one video in five is of a rare class.
   EditedDatasetPtr videos() const {
     std::vector<std::string> payloads;
-    for (int i = 0; i < 200; ++i) payloads.push_back(payloadOf({{"filename", BytesValues{fmt::format("v{}_{}.jpg", i / 5, i)}}, {"label", IntValues{i / 5 % 5 == 0}}}));
+    for (int i = 0; i < 200; ++i)
+      payloads.push_back(payloadOf(
+          {{"filename", BytesValues{fmt::format("v{}_{}.jpg", i / 5, i)}}, {"label", IntValues{i / 5 % 5 == 0}}}));
     return edited(open(folder.write("in/all.tfrecord", fileOf(payloads))), {});
   }
 
@@ -72,7 +74,8 @@ TEST_F(Exports, RefuseDamageUnlessToldToSkipIt) {
   bytes[300] ^= 1;
   const DatasetPtr dataset = open(folder.write("in/x.tfrecord", bytes));
   const Edit touchAll{op::SetFeature{"a", IntValues{1}}};
-  EXPECT_THAT(errorOf(exportTo(edited(dataset, {touchAll}), {out})), HasSubstr("record 0 at byte 0: the payload fails its checksum"));
+  EXPECT_THAT(errorOf(exportTo(edited(dataset, {touchAll}), {out})),
+              HasSubstr("record 0 at byte 0: the payload fails its checksum"));
   EXPECT_THAT(leftovers(), ElementsAre("in"));
   EXPECT_EQ(must(exportTo(edited(dataset, {editOf(RecordId(0), op::DropRecords())}), {.dryRun = true})).records, 5);
   EXPECT_EQ(must(exportTo(edited(dataset, {touchAll}), {.folder = out, .skipDamaged = true})).skipped.size(), 1);
@@ -80,7 +83,8 @@ TEST_F(Exports, RefuseDamageUnlessToldToSkipIt) {
 }
 
 TEST_F(Exports, ShuffleTheSameWayFromCompressedAndPlainFiles) {
-  const ExportOptions options{.folder = out, .shards = 2, .shuffleSeed = 5, .compression = Compression::None, .force = true};
+  const ExportOptions options{
+      .folder = out, .shards = 2, .shuffleSeed = 5, .compression = Compression::None, .force = true};
   std::vector<std::vector<std::string>> orders;
   for (const char* name : {"detection", "gzip"}) {
     must(exportTo(edited(open(fixture(name)), {}), options));
@@ -93,7 +97,8 @@ TEST_F(Exports, ShuffleTheSameWayFromCompressedAndPlainFiles) {
 }
 
 TEST_F(Exports, SplitEachClassInItsSharesAndKeepGroupsTogether) {
-  must(exportTo(videos(), {.folder = out, .splits = must(parseSplitShares("train=75,val=25")), .groupBy = "^(v\\d+)_"}));
+  must(
+      exportTo(videos(), {.folder = out, .splits = must(parseSplitShares("train=75,val=25")), .groupBy = "^(v\\d+)_"}));
   std::map<std::string, int> frames;
   std::int64_t rare = 0;
   for (const std::string& payload : payloadsIn(out / "val.tfrecord")) {
@@ -106,19 +111,28 @@ TEST_F(Exports, SplitEachClassInItsSharesAndKeepGroupsTogether) {
   EXPECT_EQ(rare, 10);
   EXPECT_EQ(payloadsIn(out / "train.tfrecord").size(), 150);
   EXPECT_THAT(errorOf(parseSplitShares("train=0.8,val=0.3")), HasSubstr("add up to 1.1"));
+  EXPECT_THAT(errorOf(exportTo(videos(), {.splits = {{"all", 1}}, .groupBy = "typo", .dryRun = true})),
+              HasSubstr("no filename matches"));
   EXPECT_THAT(errorOf(parseSplitShares("../x=1")), HasSubstr("only letters"));
 }
 
 TEST_F(Exports, MergeLabelMapsOnlyWhenAsked) {
   const fs::path first = folder.copyFixture("detection");
   const fs::path second = folder / "other";
-  must(exportTo(edited(open(first), {{op::Renumber{{{"disc", 3}, {"bar", 1}}}}, {op::Relabel{"block", "cube"}}}), {second}));
+  must(exportTo(edited(open(first), {{op::Renumber{{{"disc", 3}, {"bar", 1}}}}, {op::Relabel{"block", "cube"}}}),
+                {second}));
   const auto both = edited(open(first, {.inputs = {second}}), {});
   EXPECT_THAT(errorOf(exportTo(both, {out})), HasSubstr("--merge-labels"));
   EXPECT_EQ(must(exportTo(both, {.folder = out, .mergeLabels = true})).mergedClasses.size(), 3);
   const DatasetPtr merged = open(out);
   EXPECT_EQ(featuresAt(RecordSource(merged), 7).at(kClassId), FeatureValues(IntValues{4, 3, 1}));
   EXPECT_EQ(merged->schema->labelMaps.forShard(1).objects->findId(4)->name, "cube");
+}
+
+TEST_F(Exports, WarnThatImagesBesideTheDatasetAreLeftBehind) {
+  const auto renamed = edited(open(fixture("tao")), {{op::RegexReplace{"frame/id", "scene", "shot"}}});
+  EXPECT_THAT(must(exportTo(renamed, {out})).warnings,
+              ElementsAre(HasSubstr("not copied; edits have changed the names")));
 }
 
 TEST_F(Exports, KeepIndexesAndCountedNamesTrue) {
@@ -133,28 +147,44 @@ TEST_F(Exports, KeepTfdsMetadataTrue) {
   const fs::path set = folder.copyFixture("tfds");
   folder.write("tfds/objects-label.labels.txt", "disc\nblock\nbar\n");
   folder.write("tfds/dataset_info.json", R"({"name": "shapes", "splits": [{"name": "train", "shardLengths": ["6"]}]})");
-  folder.write("tfds/features.json", R"({"type": "FeaturesDict", "content": {"objects": {"type": "Sequence", "content": {"feature":
+  folder.write("tfds/features.json",
+               R"({"type": "FeaturesDict", "content": {"objects": {"type": "Sequence", "content": {"feature":
       {"type": "FeaturesDict", "content": {"bbox": {"type": "BBoxFeature", "content": {}},
       "label": {"type": "ClassLabel", "content": {"num_classes": 3}}}}}}}})");
-  must(exportTo(edited(open(set), {editOf(RecordId(0), op::DropRecords()), editOf(RecordId(1), op::SetObject{0, {}, "ring"}), {op::Relabel{"disc", "bar"}}}),
+  must(exportTo(edited(open(set), {editOf(RecordId(0), op::DropRecords()),
+                                   editOf(RecordId(1), op::SetObject{0, {}, "ring"}),
+                                   {op::Relabel{"disc", "bar"}}}),
                 {.folder = out, .shards = 2}));
   EXPECT_EQ(jsonIn(out / "dataset_info.json")["splits"][0]["shardLengths"], Json({"2", "3"}));
   EXPECT_EQ(bytesOf(out / "objects-label.labels.txt"), "disc\nblock\nbar\nring\n");
   EXPECT_THAT(bytesOf(out / "features.json"), HasSubstr("\"num_classes\": 4"));
-  EXPECT_EQ(featuresOf(payloadsIn(out / "shapes-train.tfrecord-00000-of-00002")[0]).at("objects/label"), FeatureValues(IntValues{3, 2, 2}));
+  EXPECT_EQ(featuresOf(payloadsIn(out / "shapes-train.tfrecord-00000-of-00002")[0]).at("objects/label"),
+            FeatureValues(IntValues{3, 2, 2}));
   EXPECT_THAT(open(out)->notices(), IsEmpty());
+  EXPECT_THAT(must(exportTo(edited(open(set), {{op::DeleteFeature{kFilename}}}), {.dryRun = true})).warnings,
+              ElementsAre(HasSubstr("features.json does not follow")));
+
+  folder.write("out/objects-label.labels.txt", "ring\nbar\nblock\ndisc\n");
+  must(exportTo(edited(open(set, {.inputs = {out}}), {}), {.folder = folder / "both", .mergeLabels = true}));
+  EXPECT_EQ(bytesOf(folder / "both/tfds/objects-label.labels.txt"), "ring\nbar\nblock\ndisc\n");
+  EXPECT_EQ(featuresAt(RecordSource(open(folder / "both/tfds")), 1).at("objects/label"),
+            FeatureValues(IntValues{2, 1, 3}));
 }
 
 TEST_F(Exports, DiffPairsRecordsByNameOrElseByPosition) {
   const auto compare = [&](const char* name, std::vector<Edit> edits, std::optional<std::uint64_t> seed) {
     must(exportTo(edited(open(fixture(name)), std::move(edits)), {.folder = out, .shuffleSeed = seed, .force = true}));
     Job job;
-    const DatasetDiff diff = must(diffDatasets({RecordSource(open(fixture(name)))}, {RecordSource(open(out))}, 10, job));
+    const DatasetDiff diff =
+        must(diffDatasets({RecordSource(open(fixture(name)))}, {RecordSource(open(out))}, 10, job));
     return fmt::format("+{} -{} ~{}", diff.added, diff.removed, diff.changed);
   };
   EXPECT_EQ(compare("detection", {}, 3), "+0 -0 ~0");
-  EXPECT_EQ(compare("detection", {editOf(RecordId(0), op::DropRecords()), editOf(RecordId(4), op::DeleteObject{0})}, 3), "+0 -1 ~1");
-  EXPECT_EQ(compare("raw", {editOf(RecordId(5), op::DropRecords()), editOf(RecordId(1), op::DeleteObject{0})}, {}), "+0 -1 ~1");
+  EXPECT_EQ(compare("detection", {{op::RegexReplace{kFilename, "_data", ""}}}, 3), "+0 -0 ~2");
+  EXPECT_EQ(compare("detection", {editOf(RecordId(0), op::DropRecords()), editOf(RecordId(4), op::DeleteObject{0})}, 3),
+            "+0 -1 ~1");
+  EXPECT_EQ(compare("raw", {editOf(RecordId(5), op::DropRecords()), editOf(RecordId(1), op::DeleteObject{0})}, {}),
+            "+0 -1 ~1");
 }
 
 }  // namespace

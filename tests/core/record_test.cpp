@@ -35,7 +35,8 @@ Salvage salvage(std::string_view bytes) {
   Salvage saved{.notices = dataset->fileNotices};
   RecordReader reader(*dataset);
   for (RecordId id; id.value < dataset->index.size(); ++id) {
-    if (const Record& record = reader.read(id, Payloads::Check); record.damage.empty()) saved.payloads.emplace_back(record.frame.payload());
+    if (const Record& record = reader.read(id, Payloads::Check); record.damage.empty())
+      saved.payloads.emplace_back(record.frame.payload());
   }
   return saved;
 }
@@ -115,7 +116,8 @@ TEST(Compression, IsDetectedByContentAndWrittenAsTensorFlowWritesIt) {
 }
 
 TEST(Compression, APlainFileMayStartWithEitherMagic) {
-  for (const std::size_t length : {0x088b1fU, 0x9c78U}) EXPECT_EQ(salvage(fileOf({std::string(length, 'x')})).payloads.size(), 1);
+  for (const std::size_t length : {0x088b1fU, 0x9c78U})
+    EXPECT_EQ(salvage(fileOf({std::string(length, 'x')})).payloads.size(), 1);
 }
 
 TEST(Compression, ReadsEveryMemberEvenEmptyOnesAndRecordsThatSpanThem) {
@@ -138,7 +140,8 @@ TEST(Compression, ReportsWhatTensorFlowSilentlyAccepts) {
 TEST(Compression, JumpsAnywhereThroughCheckpointsUnderOnePercent) {
   const std::string bytes = randomBytes(13 << 20, 7, 100);
   const TempFolder folder;
-  const std::string gzip = compressed(bytes.substr(0, 6 << 20), Compression::Gzip) + compressed(bytes.substr(6 << 20), Compression::Gzip);
+  const std::string gzip =
+      compressed(bytes.substr(0, 6 << 20), Compression::Gzip) + compressed(bytes.substr(6 << 20), Compression::Gzip);
   const InflatingSource source(must(MappedFile::open(folder.write("big", gzip))), Compression::Gzip, 1000);
   EXPECT_EQ(source.reader()->read(ByteOffset(bytes.size() - 5), 100), bytes.substr(bytes.size() - 5));
   EXPECT_GT(source.checkpointBytes(), 3 * 32'768);
@@ -154,7 +157,8 @@ TEST(Identify, SaysWhatAFileIsInstead) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"version https://git-lfs.github.com/spec/v1\noid sha256:00\n", "Git LFS pointer"},
       {"PK\x03\x04" + randomBytes(99, 1), "zip archive"},
-      {compressed(std::string(257, '\0') + "ustar" + std::string(250, '\0') + fileOf({"inside"}), Compression::Gzip), "tar archive"},
+      {compressed(std::string(257, '\0') + "ustar" + std::string(250, '\0') + fileOf({"inside"}), Compression::Gzip),
+       "tar archive"},
       {fromHex("83af70d10d884a3f") + std::string(56, '\0'), "ArrayRecord"},
       {fromHex("00000015 13 48") + must(framed("abc")).replace(13, 1, "?"), "Snappy"},
       {"just some words\n", "a text file"},
@@ -169,7 +173,8 @@ TEST(Limits, ARecordPastTheLimitIsRefusedUnread) {
   const TempFolder folder;
   const std::string length = fromHex("000000c000000000");
   const std::uint32_t checksum = maskCrc(crc32c(length));
-  const fs::path path = folder.write("huge.tfrecord", length + std::string(reinterpret_cast<const char*>(&checksum), 4));
+  const fs::path path =
+      folder.write("huge.tfrecord", length + std::string(reinterpret_cast<const char*>(&checksum), 4));
   fs::resize_file(path, 0xc0000000ULL + kFramingBytes);
   EXPECT_THAT(RecordReader(*open(path)).read(RecordId(0), Payloads::Check).damage, HasSubstr("limit of 2 GiB"));
 }

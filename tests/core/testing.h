@@ -2,7 +2,6 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-
 #include <nlohmann/json.hpp>
 
 #include "core/base/json.h"
@@ -26,7 +25,8 @@ inline Json jsonIn(const fs::path& path) {
 
 inline std::vector<std::string> messagesOf(const std::vector<Notice>& notices) {
   std::vector<std::string> messages;
-  for (const Notice& notice : notices) messages.push_back(std::string(kNoticeNames[notice.kind]) + ": " + notice.message);
+  for (const Notice& notice : notices)
+    messages.push_back(std::string(kNoticeNames[notice.kind]) + ": " + notice.message);
   return messages;
 }
 

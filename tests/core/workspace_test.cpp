@@ -19,8 +19,12 @@ class Workspaces : public testing::Test {
     return *workspace;
   }
 
-  void rename(std::size_t record, const std::string& name) { must(workspace->apply(editOf(RecordId(record), op::SetFeature{kFilename, BytesValues{name}}), nullptr, job)); }
-  std::string nameOf(std::size_t record) const { return std::get<BytesValues>(featuresAt(*workspace->history().source, record).at(kFilename)).at(0); }
+  void rename(std::size_t record, const std::string& name) {
+    must(workspace->apply(editOf(RecordId(record), op::SetFeature{kFilename, BytesValues{name}}), nullptr, job));
+  }
+  std::string nameOf(std::size_t record) const {
+    return std::get<BytesValues>(featuresAt(*workspace->history().source, record).at(kFilename)).at(0);
+  }
 
   fs::path journalFile() const {
     for (const auto& [name, bytes] : filesIn(folder / "journals")) {
@@ -56,8 +60,11 @@ std::pair<Edit, std::vector<std::string>> randomEdit(std::mt19937& random) {
     case 4: return {{op::DropObjects(), {}, filter("label = disc and box.area < 0.05")}, objectLists};
     case 5: return {{op::Relabel{label(), label()}, {}, where}, {"image/object/class/"}};
     case 6: return {{op::RegexReplace{kFilename, "_\\w", "-", below(2) == 0, "flag"}, {}, where}, {kFilename, "flag"}};
-    case 7: return {{op::SetFeature{"extra", BytesValues{"\xff\x01"}}, RecordSet({record, record + 1}), where}, {"extra"}};
-    case 8: return {{op::CastFeature{"image/width", below(2) == 0 ? FeatureKind::Float : FeatureKind::Int64}, {}, where}, {"image/width"}};
+    case 7:
+      return {{op::SetFeature{"extra", BytesValues{"\xff\x01"}}, RecordSet({record, record + 1}), where}, {"extra"}};
+    case 8:
+      return {{op::CastFeature{"image/width", below(2) == 0 ? FeatureKind::Float : FeatureKind::Int64}, {}, where},
+              {"image/width"}};
     case 9: return {{op::RenameFeature{"team/note", "note"}, {}, where}, {"team/note", "note"}};
     case 10: return {{op::DeleteFeature{"image/format"}, {}, where}, {"image/format"}};
     case 11: return {{op::DeleteClass{label()}}, objectLists};
@@ -76,8 +83,10 @@ TEST_F(Workspaces, RandomEditsTouchOnlyWhatTheyNameReplayToTheSameBytesAndUndoTo
       const EditedDatasetPtr before = workspace->history().source;
       if (!workspace->apply(edit, nullptr, job)) continue;
       for (std::size_t record = 0; record < 6; ++record) {
-        for (const std::string& key : changedKeys(payloadOf(featuresAt(*before, record)), payloadOf(featuresAt(*workspace->history().source, record)))) {
-          ASSERT_TRUE(std::ranges::any_of(named, [&](const std::string& prefix) { return key.starts_with(prefix); })) << describe(edit) << " changed " << key;
+        for (const std::string& key : changedKeys(payloadOf(featuresAt(*before, record)),
+                                                  payloadOf(featuresAt(*workspace->history().source, record)))) {
+          ASSERT_TRUE(std::ranges::any_of(named, [&](const std::string& prefix) { return key.starts_with(prefix); }))
+              << describe(edit) << " changed " << key;
         }
       }
     }
@@ -135,7 +144,8 @@ TEST_F(Workspaces, ChangedSourcesKeepTheEditsThatStillApplyAndTheJournal) {
   std::vector<std::string> payloads = payloadsIn(set / "train.tfrecord");
   payloads[5] = payloads[4];
   must(replaceFile(set / "train.tfrecord", fileOf(payloads)));
-  EXPECT_THAT(reopen().takeWarnings(), ElementsAre(HasSubstr("1 of 2 edits still applies"), HasSubstr("Edit 2"), HasSubstr("journal is kept")));
+  EXPECT_THAT(reopen().takeWarnings(),
+              ElementsAre(HasSubstr("1 of 2 edits still applies"), HasSubstr("Edit 2"), HasSubstr("journal is kept")));
   EXPECT_EQ(nameOf(0), "a");
   must(replaceFile(set / "train.tfrecord", original));
   reopen();
@@ -180,13 +190,15 @@ TEST_F(Workspaces, AWorkspaceFileMovesWithItsDataset) {
   must(workspace->mark(RecordSet(RecordId(3)), true));
   must(writeWorkspaceFile(set / "work.rlens", workspace->history()));
   EXPECT_THAT(bytesOf(set / "work.rlens"), Not(HasSubstr(folder.path())));
-  EXPECT_THAT(errorOf(writeWorkspaceFile(set / "train.tfrecord", workspace->history())), HasSubstr("never overwritten"));
+  EXPECT_THAT(errorOf(writeWorkspaceFile(set / "train.tfrecord", workspace->history())),
+              HasSubstr("never overwritten"));
   fs::rename(set, folder / "moved");
   set = must(datasetOfWorkspaceFile(folder / "moved/work.rlens")).inputs.at(0);
   must(reopen().load(folder / "moved/work.rlens", job));
   EXPECT_EQ(nameOf(0), "a");
   EXPECT_TRUE(reopen().history().reviewed->contains(RecordId(3)));
-  EXPECT_THAT(errorOf(readWorkspaceFile(folder / "moved/work.rlens", open(fixture("pixels")), job)), HasSubstr("other data"));
+  EXPECT_THAT(errorOf(readWorkspaceFile(folder / "moved/work.rlens", open(fixture("pixels")), job)),
+              HasSubstr("other data"));
 }
 
 }  // namespace

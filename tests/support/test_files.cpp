@@ -51,9 +51,15 @@ std::string payloadOf(const Features& features) {
   for (const auto& [key, values] : features) {
     reference::Feature& feature = (*example.mutable_features()->mutable_feature())[key];
     std::visit(Overloaded{[](std::monostate) {},
-                          [&](const BytesValues& list) { feature.mutable_bytes_list()->mutable_value()->Add(list.begin(), list.end()); },
-                          [&](const FloatValues& list) { feature.mutable_float_list()->mutable_value()->Add(list.begin(), list.end()); },
-                          [&](const IntValues& list) { feature.mutable_int64_list()->mutable_value()->Add(list.begin(), list.end()); }},
+                          [&](const BytesValues& list) {
+                            feature.mutable_bytes_list()->mutable_value()->Add(list.begin(), list.end());
+                          },
+                          [&](const FloatValues& list) {
+                            feature.mutable_float_list()->mutable_value()->Add(list.begin(), list.end());
+                          },
+                          [&](const IntValues& list) {
+                            feature.mutable_int64_list()->mutable_value()->Add(list.begin(), list.end());
+                          }},
                values);
   }
   return example.SerializeAsString();

@@ -113,8 +113,9 @@ class BrowsingTest : public WindowSuite {
     user.press(Qt::Key_PageDown);
     QCOMPARE(user.canvas().picture().image.fullSize, QSize(72, 48));
     QCOMPARE(user.canvas().picture().overlay.objects.size(), 1U);
-    user.open(folder->write("pair/x.tfrecord", fileOf({payloadOf({{"image", BytesValues{bytesOf(fixture("images/colour.jpg"))}},
-                                                                  {"depth", BytesValues{bytesOf(fixture("images/deep.png"))}}})})));
+    user.open(folder->write("pair/x.tfrecord",
+                            fileOf({payloadOf({{"image", BytesValues{bytesOf(fixture("images/colour.jpg"))}},
+                                               {"depth", BytesValues{bytesOf(fixture("images/deep.png"))}}})})));
     user.press(Qt::Key_Return);
     user.choose("images", 1);
     QCOMPARE(user.canvas().picture().image.format, ImageFormat::Png);
@@ -158,7 +159,8 @@ class BrowsingTest : public WindowSuite {
     user.press(Qt::Key_L, Qt::ControlModifier);
     user.choose("order", 1);
     const Overlay& preview = user.find<ui::PictureView>("preview")->picture().overlay;
-    user.waitFor("the preview", [&] { return !preview.objects.empty() && preview.objects[0].box.xmin == guessed.ymin; });
+    user.waitFor("the preview",
+                 [&] { return !preview.objects.empty() && preview.objects[0].box.xmin == guessed.ymin; });
     user.confirm();
     start().open(*folder / "raw");
     QCOMPARE(driver->detail().picture.overlay.objects[0].box.xmin, guessed.ymin);

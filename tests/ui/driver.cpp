@@ -34,9 +34,10 @@ void Driver::waitFor(const char* what, const std::function<bool()>& condition) {
 void Driver::settle() {
   ui::Models& models = window_.models();
   waitFor("background work", [&] {
-    QCoreApplication::processEvents();
+    for (int hop = 0; hop < 3; ++hop) QCoreApplication::processEvents();  // one queued call can post the next
     QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
-    return models.record.isSettled() && !models.tasks.busy() && !list().isUpdating() && std::ranges::none_of(document().workers(), &ui::Worker::busy);
+    return models.record.isSettled() && !models.tasks.busy() && !list().isUpdating() &&
+           std::ranges::none_of(document().workers(), &ui::Worker::busy);
   });
   // With no window manager, nobody hands the focus back when a dialog closes.
   if (!QApplication::activePopupWidget() && !top()->isActiveWindow()) {
@@ -84,7 +85,8 @@ void Driver::fill(const QString& name, const QString& text) {
 
 void Driver::choose(const QString& name, int index) {
   auto* choice = find<QComboBox>(name);
-  while (choice->currentIndex() != index) QTest::keyClick(choice, choice->currentIndex() < index ? Qt::Key_Down : Qt::Key_Up);
+  while (choice->currentIndex() != index)
+    QTest::keyClick(choice, choice->currentIndex() < index ? Qt::Key_Down : Qt::Key_Up);
   settle();
 }
 
@@ -105,10 +107,12 @@ void Driver::clickTile(std::int64_t row, Qt::KeyboardModifiers modifiers) {
 
 void Driver::clickRow(const QString& list, const QString& text) {
   auto* view = find<QAbstractItemView>(list);
-  const QModelIndexList rows = view->model()->match(view->model()->index(0, 0), Qt::DisplayRole, text, 1, Qt::MatchExactly | Qt::MatchRecursive);
+  const QModelIndexList rows =
+      view->model()->match(view->model()->index(0, 0), Qt::DisplayRole, text, 1, Qt::MatchExactly | Qt::MatchRecursive);
   if (rows.isEmpty()) throw std::runtime_error("no row " + text.toStdString());
   view->scrollTo(rows.front());
-  click(view->viewport(), view->visualRect(rows.front()).topLeft() + QPoint(30, view->visualRect(rows.front()).height() - 10));
+  click(view->viewport(),
+        view->visualRect(rows.front()).topLeft() + QPoint(30, view->visualRect(rows.front()).height() - 10));
 }
 
 QPoint Driver::onCanvas(QPointF pixel) {

@@ -103,7 +103,9 @@ class EditingTest : public WindowSuite {
 
   void aDigitLabelsEverySelectedImage() {
     std::vector<std::string> payloads;
-    for (const std::int64_t label : {7, 7, 7, 2, 2}) payloads.push_back(payloadOf({{"image", BytesValues{bytesOf(fixture("images/grey.jpg"))}}, {"label", IntValues{label}}}));
+    for (const std::int64_t label : {7, 7, 7, 2, 2})
+      payloads.push_back(
+          payloadOf({{"image", BytesValues{bytesOf(fixture("images/grey.jpg"))}}, {"label", IntValues{label}}}));
     Driver& user = start();
     user.open(folder->write("in/x.tfrecord", fileOf(payloads)));
     user.clickTile(1, Qt::ShiftModifier);
@@ -177,7 +179,8 @@ class EditingTest : public WindowSuite {
 
   FloatValues pixels() {
     FloatValues corners;
-    for (const std::string& key : driver->document().layout().boxKeys) corners.push_back(std::get<FloatValues>(driver->features(3).at(key)).at(0));
+    for (const std::string& key : driver->document().layout().boxKeys)
+      corners.push_back(std::get<FloatValues>(driver->features(3).at(key)).at(0));
     return corners;
   }
 };

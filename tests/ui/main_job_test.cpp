@@ -69,7 +69,10 @@ class MainJobTest : public WindowSuite {
     QCOMPARE(std::get<IntValues>(featuresOf(written[2]).at("image/object/class/label"))[0], newId);
     QVERIFY(bytesOf(*folder / "out" / labelMap).ends_with(fmt::format("id: {}\n  name: 'panda'\n}}\n", newId)));
 
-    QCOMPARE(QProcess::execute(RECORDLENS_RLENS, {"export", dataset.c_str(), "--recipe", (*folder / "out/recipe.json").c_str(), "-o", (*folder / "again").c_str()}), 0);
+    QCOMPARE(
+        QProcess::execute(RECORDLENS_RLENS, {"export", dataset.c_str(), "--recipe",
+                                             (*folder / "out/recipe.json").c_str(), "-o", (*folder / "again").c_str()}),
+        0);
     QVERIFY(filesIn(*folder / "again") == filesIn(*folder / "out"));
   }
 };

@@ -18,7 +18,8 @@ class SafetyTest : public WindowSuite {
     user.open(folder->write("<b>notes.tfrecord", "some words here"));
     QVERIFY(user.banner("open").contains("<b>notes.tfrecord: not a TFRecord file: a text file"));
     QCOMPARE(user.list().size(), 6);
-    for (const QLabel* label : user.find("openBanner")->findChildren<QLabel*>()) QCOMPARE(label->textFormat(), Qt::PlainText);
+    for (const QLabel* label : user.find("openBanner")->findChildren<QLabel*>())
+      QCOMPARE(label->textFormat(), Qt::PlainText);
   }
 
   void damagedRecordsAndImagesSayWhyAndTheRestIsExported() {
@@ -54,7 +55,8 @@ class SafetyTest : public WindowSuite {
   void aSourceCutWhileOpenOffersAReloadThatKeepsTheEdits() {
     Driver& user = startOn("detection");
     user.press(Qt::Key_Delete);
-    fs::resize_file(*folder / "detection/train.tfrecord", user.document().dataset().index.place(RecordId(2)).offset.value);
+    fs::resize_file(*folder / "detection/train.tfrecord",
+                    user.document().dataset().index.place(RecordId(2)).offset.value);
     user.press(Qt::Key_End);
     QVERIFY(user.detail().damaged);
     user.click(user.find("filesBanner")->findChild<QPushButton*>(), {10, 10});

@@ -18,7 +18,7 @@ RecordPage::RecordPage(Document& document, RecordList& list, CurrentRecord& reco
       frameRow_(new QWidget),
       frames_(new QSlider(Qt::Horizontal)),
       frameLabel_(makeLabel({}, "muted")),
-      controls_(new QHBoxLayout),
+      pictureControls_(new QWidget),
       images_(new QComboBox),
       hint_(makeLabel({}, "muted")),
       zoom_(makeLabel({}, "muted")),
@@ -46,19 +46,25 @@ RecordPage::RecordPage(Document& document, RecordList& list, CurrentRecord& reco
   images_->setMaximumWidth(260);
   hint_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   for (QLabel* label : {hint_, zoom_}) label->setFont(sizedFont(12));
-  controls_->setContentsMargins(14, 0, 10, 2);
-  controls_->setSpacing(4);
-  controls_->addWidget(images_);
-  controls_->addWidget(hint_, 1);
-  controls_->addWidget(zoom_);
-  controls_->addSpacing(4);
+  auto* zoomRow = new QHBoxLayout(pictureControls_);
+  zoomRow->setContentsMargins({});
+  zoomRow->setSpacing(4);
+  zoomRow->addWidget(zoom_);
+  zoomRow->addSpacing(4);
+  auto* controls = new QHBoxLayout;
+  controls->setContentsMargins(14, 0, 10, 2);
+  controls->setSpacing(10);
+  controls->addWidget(images_);
+  controls->addWidget(hint_, 1);
+  controls->addWidget(pictureControls_);
+  hint_->setMinimumHeight(26);
 
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
   layout->setSpacing(0);
   layout->addWidget(stack_, 1);
   layout->addWidget(frameRow_);
-  layout->addLayout(controls_);
+  layout->addLayout(controls);
   layout->addWidget(filmstrip_);
 
   connect(&record, &CurrentRecord::changed, this, &RecordPage::showRecord);
@@ -80,7 +86,8 @@ void RecordPage::showRecord() {
   const bool raw = detail && detail->payload;
   if (raw) payload_->setPayload(*detail->payload);
   stack_->setCurrentWidget(raw ? payloadPage_ : canvas_);
-  zoom_->setVisible(!raw);
+  pictureControls_->setVisible(!raw);
+  setFocusProxy(raw ? static_cast<QWidget*>(payload_) : canvas_);
   filmstrip_->setVisible(document_.isOpen() && document_.layout().hasImages());
 
   const std::size_t frames = detail ? detail->picture.frames : 1;

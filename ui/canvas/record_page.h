@@ -22,7 +22,7 @@ class RecordPage : public QWidget {
   Canvas& canvas() const { return *canvas_; }
   RecordGrid& filmstrip() const { return *filmstrip_; }
   /// To the right end of the row of controls.
-  void addControl(QWidget* control) { controls_->addWidget(control); }
+  void addControl(QWidget* control) { pictureControls_->layout()->addWidget(control); }
   void stepFrame(int frames) { frames_->setValue(frames_->value() + frames); }
 
  protected:
@@ -43,7 +43,7 @@ class RecordPage : public QWidget {
   QWidget* frameRow_;
   QSlider* frames_;
   QLabel* frameLabel_;
-  QHBoxLayout* controls_;
+  QWidget* pictureControls_;
   QComboBox* images_;
   QLabel* hint_;
   QLabel* zoom_;

@@ -22,7 +22,7 @@ CurrentRecord::CurrentRecord(Document& document, RecordList& list, QObject* pare
 }
 
 bool CurrentRecord::isEditable() const {
-  return detail_ && !detail_->payload && !detail_->damaged && !showsOriginal_;
+  return detail_ && detail_->id == list_.current() && !detail_->payload && !detail_->damaged && !showsOriginal_;
 }
 
 EditedDatasetPtr CurrentRecord::source() const {

@@ -11,8 +11,8 @@ namespace rl::ui {
 
 /// The record that the canvas and the inspector show, the object selected in it, and the edits made to it by hand.
 ///
-/// An edit goes to the record that is on show, even if the next is already loading. Edits of boxes are shown at once,
-/// and confirmed or taken back when the record has been read again.
+/// Nothing can be edited while the next record loads, since a key might be meant for either. Edits of boxes are shown
+/// at once, and confirmed or taken back when the record has been read again.
 class CurrentRecord : public QObject {
   Q_OBJECT
 

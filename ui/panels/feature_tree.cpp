@@ -111,7 +111,11 @@ void FeatureTree::refill() {
   const int scrolled = verticalScrollBar()->value();
   clear();
   folders_.clear();
+  folderSizes_.clear();
   if (!record_.detail()) return;
+  const auto countIn = [&](const std::string& key) { ++folderSizes_[shown(key.substr(0, key.rfind('/') + 1))]; };
+  for (const FeatureDetail& feature : record_.detail()->features) countIn(feature.key);
+  for (const FeatureListDetail& list : record_.detail()->lists) countIn(list.key);
   for (const FeatureDetail& feature : record_.detail()->features) describe(*addKey(feature.key, false), feature);
   for (const FeatureListDetail& list : record_.detail()->lists) {
     Item* item = addKey(list.key, true);
@@ -133,7 +137,7 @@ void FeatureTree::refill() {
   verticalScrollBar()->setValue(scrolled);
 }
 
-/// "image/object/bbox/xmin" goes into "image", and there into "object/bbox".
+/// "image/object/bbox/xmin" goes into "image", and there into "object/bbox" unless it would be alone in it.
 FeatureTree::Item* FeatureTree::addKey(const std::string& key, bool inLists) {
   const QString name = shown(key);
   const qsizetype firstSlash = name.indexOf('/');
@@ -142,7 +146,7 @@ FeatureTree::Item* FeatureTree::addKey(const std::string& key, bool inLists) {
   QTreeWidgetItem* parent = invisibleRootItem();
   qsizetype start = 0;
   for (const qsizetype end : {firstSlash, lastSlash}) {
-    if (end <= start) continue;
+    if (end <= start || (start > 0 && folderSizes_.value(name.left(end + 1)) < 2)) continue;
     const QString path = space + name.left(end + 1);
     if (!folders_.contains(path)) folders_[path] = new Item(parent, name.mid(start, end - start), path);
     if (inLists && start == 0) folders_[path]->setText(1, tr("lists"));

@@ -52,6 +52,7 @@ class FeatureTree : public QTreeWidget {
   void setValue(const FeatureTarget& target, const QString& text);
 
   CurrentRecord& record_;
+  QHash<QString, int> folderSizes_;
   QHash<QString, Item*> folders_;
   QHash<QString, bool> expanded_;  // by path; kept from record to record
 };

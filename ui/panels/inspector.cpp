@@ -84,7 +84,7 @@ void Inspector::refill() {
     filename_->setCursorPosition(0);
   }
   const bool isExample = detail && !detail->payload && !detail->damaged;
-  filename_->setReadOnly(!record_.isEditable());
+  filename_->setReadOnly(record_.showsOriginal());
   filename_->setVisible(isExample && !document_.layout()[Role::Filename].empty());
   title_->setText(detail ? tr("Record %1").arg(number(detail->id.value)) : tr("No record"));
   original_->setVisible(detail && (detail->edited || record_.showsOriginal()));
@@ -111,7 +111,7 @@ void Inspector::refillLabels() {
   const RecordDetail* detail = record_.detail();
   std::vector<ListRow> rows;
   for (const QString& label : detail ? detail->picture.overlay.imageLabels : std::vector<QString>()) {
-    rows.push_back({.text = label, .swatch = document_.classes().colours()[label], .hint = "▼"});
+    rows.push_back({.text = label, .swatch = document_.classes().colours()[label], .opensChoice = true});
   }
   const auto isUsed = [&](Role role) { return document_.dataset().hasKey(document_.layout()[role]); };
   labelsHeading_->setVisible(detail && !detail->payload && !detail->damaged &&

@@ -27,9 +27,9 @@ QSizeF ObjectList::unit() const {
   return record_.detail()->imageSize().isEmpty() ? QSize(1, 1) : record_.detail()->imageSize();
 }
 
-QStringList ObjectList::cornersOf(const rl::Box& box) const {
+QStringList ObjectList::cornersOf(const rl::Box& box, double stepsPerPixel) const {
   const QSizeF size = unit();
-  const double precision = size.width() > 1 ? 10 : 1000;
+  const double precision = size.width() > 1 ? stepsPerPixel : 100 * stepsPerPixel;
   QStringList corners;
   for (const double value :
        {box.xmin * size.width(), box.ymin * size.height(), box.xmax * size.width(), box.ymax * size.height()}) {
@@ -52,14 +52,15 @@ void ObjectList::refill() {
     const QString corners = cornersOf(object.box).join(", ");
     rows.push_back(
         {.text = object.label.isEmpty() ? tr("No class") : object.label,
-         .detail = corners,
+         .detail = cornersOf(object.box, 1).join(", "),
+         .editText = corners,
          .tip =
              tr("Box %1: xmin, ymin, xmax, ymax\n%2\n%3").arg(QString::number(object.index), corners, fault).trimmed(),
          .swatch = document_.classes().colours()[object.label],
-         .hint = "▼",
+
          .active = object.index == record_.selected(),
          .alarming = !fault.isEmpty(),
-         .editableDetail = true});
+         .opensChoice = true});
   }
   constexpr int kMostRowsShown = 8;
   setFixedHeight(std::min(static_cast<int>(rows.size()), kMostRowsShown) * kRowHeight);

@@ -34,7 +34,7 @@ class ObjectList : public RowList {
     return record_.detail()->picture.overlay.objects[static_cast<std::size_t>(row)];
   }
   QSizeF unit() const;
-  QStringList cornersOf(const rl::Box& box) const;
+  QStringList cornersOf(const rl::Box& box, double stepsPerPixel = 100) const;
   void refill();
   void setCorners(int row, const QString& text);
 

@@ -30,13 +30,14 @@ class RowList::Model final : public QAbstractListModel {
   }
 
   Qt::ItemFlags flags(const QModelIndex& index) const override {
-    return QAbstractListModel::flags(index).setFlag(Qt::ItemIsEditable, index.isValid() && at(index).editableDetail);
+    return QAbstractListModel::flags(index).setFlag(Qt::ItemIsEditable,
+                                                    index.isValid() && !at(index).editText.isEmpty());
   }
 
   QVariant data(const QModelIndex& index, int role) const override {
     switch (role) {
       case Qt::DisplayRole: return at(index).text;
-      case Qt::EditRole: return at(index).detail;
+      case Qt::EditRole: return at(index).editText;
       case Qt::ToolTipRole: return plainTip(at(index).tip);
       case Qt::AccessibleTextRole: return at(index).text + ' ' + at(index).detail;
       default: return {};
@@ -44,7 +45,7 @@ class RowList::Model final : public QAbstractListModel {
   }
 
   bool setData(const QModelIndex& index, const QVariant& value, int /*role*/) override {
-    if (value.toString() != at(index).detail) Q_EMIT list_.detailEdited(index.row(), value.toString());
+    if (value.toString() != at(index).editText) Q_EMIT list_.detailEdited(index.row(), value.toString());
     return true;
   }
 
@@ -88,12 +89,11 @@ class RowList::Delegate final : public QStyledItemDelegate {
                     : row.heading ? colours().muted
                                   : colours().text);
     const QString text = row.heading ? row.text.toUpper() : row.text;
-    painter->drawText(
-        area, Qt::AlignVCenter,
-        painter->fontMetrics().elidedText(text, Qt::ElideMiddle, area.width() - (row.hint.isEmpty() ? 0 : 14)), &used);
-    painter->setFont(sizedFont(10));
-    painter->setPen(colours().faint);
-    painter->drawText(area.adjusted(used.width() + 7, 1, 0, 0), Qt::AlignVCenter, row.hint);
+    painter->drawText(area, Qt::AlignVCenter,
+                      painter->fontMetrics().elidedText(
+                          text, Qt::ElideMiddle, area.width() - (row.hint.isEmpty() && !row.opensChoice ? 0 : 20)),
+                      &used);
+    paintHint(*painter, QRectF(area.left() + used.width() + 7.5, area.center().y() - 5.5, 13, 13), row);
     painter->restore();
   }
 
@@ -111,6 +111,17 @@ class RowList::Delegate final : public QStyledItemDelegate {
   }
 
  private:
+  static void paintHint(QPainter& painter, const QRectF& area, const ListRow& row) {
+    painter.setPen(QPen(colours().faint, 1.3, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+    if (row.opensChoice) painter.drawPolyline(QPolygonF({{-5, -1}, {-2, 2}, {1, -1}}).translated(area.center()));
+    if (row.hint.isEmpty()) return;
+    painter.setFont(sizedFont(9));
+    painter.drawText(area, Qt::AlignCenter, row.hint);
+    painter.setPen(colours().raisedEdge);
+    painter.setBrush(Qt::NoBrush);
+    painter.drawRoundedRect(area, 3, 3);
+  }
+
   static void paintBackground(QPainter& painter, const QRect& area, const ListRow& row, QStyle::State state) {
     painter.setPen(Qt::NoPen);
     painter.setBrush(row.active                        ? colours().selection

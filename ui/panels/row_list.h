@@ -10,7 +10,8 @@ namespace rl::ui {
 /// One row of the side panels' lists.
 struct ListRow {
   QString text;
-  QString detail;  ///< at the right
+  QString detail;    ///< at the right
+  QString editText;  ///< if set, the detail can be edited, starting from this
   QString tip;
   QColor swatch;
   QString hint;      ///< a key to press, after the text
@@ -19,7 +20,7 @@ struct ListRow {
   bool active = false;
   bool faint = false;
   bool alarming = false;
-  bool editableDetail = false;
+  bool opensChoice = false;  ///< shows an arrow after the text
 
   bool operator==(const ListRow&) const = default;
 };

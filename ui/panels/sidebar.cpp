@@ -9,7 +9,10 @@ namespace rl::ui {
 
 Sidebar::Sidebar(const Document& document, RecordList& list)
     : RowList("sidebar", tr("Splits, files and classes")), document_(document), list_(list) {
-  connect(&document, &Document::replaced, this, [this] { opened_.clear(); });
+  connect(&document, &Document::replaced, this, [this] {
+    opened_.clear();
+    allClasses_ = false;
+  });
   connect(&document, &Document::sourceChanged, this, &Sidebar::refill);
   connect(&document, &Document::catalogChanged, this, &Sidebar::refill);
   connect(&list, &RecordList::filterChanged, this, &Sidebar::refill);
@@ -78,11 +81,14 @@ void Sidebar::addClasses() {
   const auto classes = document_.classes().inUse();
   if (classes.empty() || !addHeading(Section::Classes, tr("Classes"), classes.size())) return;
   const auto most = static_cast<double>(std::ranges::max(classes, {}, &ClassCount::uses).uses());
-  for (std::size_t i = 0; i < classes.size(); ++i) {
+  constexpr std::size_t kShownAtFirst = 12;  // leaves room for the section below
+  const std::size_t listed = allClasses_ || classes.size() <= kShownAtFirst + 2 ? classes.size() : kShownAtFirst;
+  for (std::size_t i = 0; i < listed; ++i) {
     const ClassCount& each = classes[i];
     const std::uint64_t count = each.boxes > 0 ? each.boxes : each.imageLabels;
     ListRow& row = addRow(each.title().empty() ? tr("No class") : shown(each.title()), count,
-                          "label = " + filterLiteral(each.title()));
+                          each.alsoUnnamed ? fmt::format("label in ({}, #{})", filterLiteral(each.name), *each.id)
+                                           : "label = " + filterLiteral(each.title()));
     row.swatch = document_.classes().colourOf(each);
     row.share = static_cast<double>(each.uses()) / most;
     row.hint = i < 9 ? QString::number(i + 1) : "";
@@ -91,12 +97,16 @@ void Sidebar::addClasses() {
     if (!row.hint.isEmpty()) row.tip += tr("\nPress %1 to give this class").arg(row.hint);
     meanings_.back().classTitle = each.title();
   }
+  if (listed == classes.size()) return;
+  building_.push_back({.text = tr("Show %1 more").arg(number(classes.size() - listed)), .faint = true});
+  meanings_.push_back({Section::Classes});
 }
 
 void Sidebar::choose(int row) {
   const Meaning meaning = meanings_[static_cast<std::size_t>(row)];
   if (meaning.filter.empty()) {
-    opened_[meaning.section] = !opened_[meaning.section];
+    allClasses_ = !rows()[static_cast<std::size_t>(row)].heading;
+    if (!allClasses_) opened_[meaning.section] = !opened_[meaning.section];
     return refill();
   }
   const Filter& now = list_.filter();

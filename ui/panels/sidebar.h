@@ -25,7 +25,7 @@ class Sidebar : public RowList {
   enum class Section { Splits, Files, Classes, Review };
   struct Meaning {
     Section section;
-    std::string filter;  ///< empty on a heading
+    std::string filter;  ///< empty on a heading, and on the row that shows the other classes
     std::string classTitle;
   };
 
@@ -41,6 +41,7 @@ class Sidebar : public RowList {
   RecordList& list_;
   std::vector<ListRow> building_;
   std::vector<Meaning> meanings_;
+  bool allClasses_ = false;
   std::map<Section, bool> opened_;  // where the user has said
 };
 

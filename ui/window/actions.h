@@ -50,7 +50,7 @@ class Actions {
 
   QAction* const showGrid = make("showGrid", tr("&Grid"), {"Ctrl+1"});
   QAction* const showRecord = make("showRecord", tr("&Record"), {"Ctrl+2"});
-  QAction* const showTable = make("showTable", tr("&Table"), {"Ctrl+4"});
+  QAction* const showTable = make("showTable", tr("&Table"), {"Ctrl+3"});
   QAction* const back = make("back", tr("&Back"), {"Esc"});
   QAction* const zoomIn = make("zoomIn", tr("Zoom &In"), {"+", "=", "Ctrl++"});
   QAction* const zoomOut = make("zoomOut", tr("Zoom &Out"), {"-", "Ctrl+-"});

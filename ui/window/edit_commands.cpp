@@ -161,9 +161,9 @@ void EditCommands::relabel() {
   QPoint position = views_.mapToGlobal(views_.rect().center() - QPoint(130, 120));
   if (object) {
     const bool onCanvas = views_.showsRecord() && !inspector_.underMouse() && object->box.isFinite();
-    position = onCanvas
-                   ? canvas.mapToGlobal((canvas.rectOf(object->box) & canvas.rect()).topLeft().toPoint() + QPoint(4, 4))
-                   : inspector_.objects().popupPosition();
+    position =
+        onCanvas ? canvas.mapToGlobal((canvas.rectOf(object->box) & canvas.rect()).topRight().toPoint() + QPoint(10, 0))
+                 : inspector_.objects().popupPosition();
   }
   pickClass(object ? object->label : lastClass_, position, give);
 }

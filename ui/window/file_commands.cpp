@@ -2,6 +2,7 @@
 
 #include <QDesktopServices>
 #include <QFileDialog>
+#include <QMessageBox>
 #include <QSettings>
 #include <QStandardPaths>
 #include <QUrl>
@@ -65,7 +66,7 @@ void FileCommands::connectOpening() {
     if (!path.isEmpty()) models_.document.applyRecipe(pathFrom(path));
   });
   connect(actions_.openDemo, &QAction::triggered, this, &FileCommands::openDemo);
-  connect(actions_.reload, &QAction::triggered, &models_.document, &Document::reload);
+  connect(actions_.reload, &QAction::triggered, this, [this] { open(models_.document.dataset().options); });
   connect(actions_.verify, &QAction::triggered, this, &FileCommands::verify);
 }
 
@@ -99,8 +100,21 @@ void FileCommands::open(const QStringList& paths) {
 }
 
 void FileCommands::open(OpenOptions options) {
+  if (!mayLeave(false)) return;
   lastTried_ = std::move(options);
   models_.document.open(lastTried_);
+}
+
+bool FileCommands::mayLeave(bool quitting) {
+  const QString loss = models_.document.journalError() ? tr("Your edits could not be saved, and will be lost.")
+                       : quitting && models_.tasks.busy()
+                           ? tr("A job is still running. It will be cancelled, and leave no files behind.")
+                           : "";
+  if (loss.isEmpty()) return true;
+  QMessageBox question(QMessageBox::Warning, tr("Close"), loss, QMessageBox::Cancel, window_);
+  const QAbstractButton* leave = question.addButton(tr("Close Anyway"), QMessageBox::DestructiveRole);
+  question.exec();
+  return question.clickedButton() == leave;
 }
 
 void FileCommands::openDemo() {
@@ -163,7 +177,8 @@ void FileCommands::withFreeFolder(const std::string& ending, const std::function
         fs::path beside = dataset->root;
         while (beside.has_filename() && !dataset->checkOutside(beside.native() + ending)) beside = beside.parent_path();
         const QFileInfo parent(qs(beside.parent_path().native()));
-        const bool usable = parent.isWritable() && parent.permission(QFile::WriteOwner) && !parent.filePath().contains("/.");
+        const bool usable =
+            parent.isWritable() && parent.permission(QFile::WriteOwner) && !parent.filePath().contains("/.");
         if (!usable) beside = pathFrom("~") / dataset->root.filename();
         fs::path folder = beside.native() + ending;
         for (int number = 2; isFolder(folder); ++number)

@@ -22,6 +22,9 @@ class FileCommands : public QObject {
   void saveWorkspace(const fs::path& path);
   void saveRecipe(const fs::path& path);
 
+  /// Asks first if leaving the dataset would lose edits, or quitting would stop an export.
+  bool mayLeave(bool quitting);
+
   const QList<QAction*>& recent() const { return recent_; }
 
  Q_SIGNALS:

@@ -3,7 +3,6 @@
 #include <QCloseEvent>
 #include <QMessageBox>
 #include <QMimeData>
-#include <QPushButton>
 #include <QScreen>
 #include <QSettings>
 #include <QToolBar>
@@ -146,7 +145,7 @@ void MainWindow::addDocks() {
 void MainWindow::connectWindowActions(Theme& theme) {
   connect(actions_.quit, &QAction::triggered, this, &QWidget::close);
   connect(actions_.close, &QAction::triggered, this, [this] {
-    if (!mayLeave(false)) return;
+    if (!files_->mayLeave(false)) return;
     saveSettings();
     models_.document.close();
   });
@@ -195,21 +194,9 @@ void MainWindow::saveSettings() const {
   settings.setValue("tileWidth", views_->grid().tileWidth());
 }
 
-bool MainWindow::mayLeave(bool quitting) {
-  const QString loss = models_.document.journalError() ? tr("Your edits could not be saved, and will be lost.")
-                       : quitting && models_.tasks.busy()
-                           ? tr("A job is still running. It will be cancelled, and leave no files behind.")
-                           : "";
-  if (loss.isEmpty()) return true;
-  QMessageBox question(QMessageBox::Warning, tr("Close"), loss, QMessageBox::Cancel, this);
-  const QAbstractButton* leave = question.addButton(tr("Close Anyway"), QMessageBox::DestructiveRole);
-  question.exec();
-  return question.clickedButton() == leave;
-}
-
 void MainWindow::closeEvent(QCloseEvent* event) {
   views_->takeFocus();  // which commits whatever was being typed
-  event->setAccepted(mayLeave(true));
+  event->setAccepted(files_->mayLeave(true));
   saveSettings();
 }
 

@@ -38,8 +38,6 @@ class MainWindow : public QMainWindow {
   void showOpenState();
   void restoreSettings();
   void saveSettings() const;
-  /// Asks first if leaving would lose edits or stop an export.
-  bool mayLeave(bool quitting);
 
   Models models_;
   Actions actions_;
