@@ -38,9 +38,9 @@ template <typename... Args>
 #define RL_JOIN(a, b) RL_JOIN_TOKENS(a, b)
 
 /// Returns the error of a failed Result from the enclosing function.
-#define RL_TRY(...)                                                              \
-  do {                                                                           \
-    if (auto tried = (__VA_ARGS__); !tried) return ::rl::Failure(tried.error()); \
+#define RL_TRY(...)                                                                     \
+  do {                                                                                  \
+    if (const auto& tried = (__VA_ARGS__); !tried) return ::rl::Failure(tried.error()); \
   } while (false)
 
 /// Declares or assigns `target` from a Result, or returns its error.

@@ -21,46 +21,46 @@ struct WireField {
 };
 
 /// Walks the fields of one protobuf message without copying them.
+///
+/// Nearly every field of an Example has a one-byte tag and a short length, and is read inline. All others are left to
+/// protobuf's CodedInputStream, which costs more to set up than such a field does to read.
 class WireReader {
  public:
-  explicit WireReader(std::string_view message)
-      : message_(message),
-        stream_(reinterpret_cast<const std::uint8_t*>(message.data()), static_cast<int>(message.size())) {}
+  explicit WireReader(std::string_view message) : rest_(message) {}
 
   /// False at the end of the message, or where it is malformed.
-  bool next(WireField& field) {
-    const std::size_t start = position();
-    if (start == message_.size()) return false;
-    const std::uint32_t tag = stream_.ReadTagNoLastTag();
+  [[gnu::always_inline]] bool next(WireField& field) {
+    if (rest_.size() < 3) return !rest_.empty() && readAnyField(field);
+    const std::uint32_t tag = byteAt(0);
+    const bool twoBytes = byteAt(1) >= 0x80;
+    const std::size_t size = twoBytes ? (byteAt(1) & 0x7f) | byteAt(2) << 7 : byteAt(1);
+    const std::size_t header = twoBytes ? 3 : 2;
+    if ((tag & 0x87) != 2 || tag < 8 || size >= 1 << 14 || header + size > rest_.size()) return readAnyField(field);
     field.number = tag >> 3;
-    field.type = static_cast<WireType>(tag & 7);
-    failed_ = field.number == 0 || !(field.type == WireType::Bytes ? readBytes(field) : readScalar(tag, field));
-    field.whole = {message_.data() + start, position() - start};
-    return !failed_;
+    field.type = WireType::Bytes;
+    field.bytes = {rest_.data() + header, size};
+    field.whole = {rest_.data(), header + size};
+    rest_.remove_prefix(header + size);
+    return true;
   }
 
   /// For a packed run, which holds varints with no tags.
   bool nextVarint(std::uint64_t& value) {
-    if (position() == message_.size()) return false;
-    failed_ = !stream_.ReadVarint64(&value);
-    return !failed_;
+    if (rest_.empty()) return false;
+    value = byteAt(0);
+    if (value >= 0x80) return readAnyVarint(value);
+    rest_.remove_prefix(1);
+    return true;
   }
 
   bool failed() const { return failed_; }
 
  private:
-  std::size_t position() const { return static_cast<std::size_t>(stream_.CurrentPosition()); }
+  std::uint32_t byteAt(std::size_t index) const { return static_cast<unsigned char>(rest_[index]); }
+  bool readAnyField(WireField& field);
+  bool readAnyVarint(std::uint64_t& value);
 
-  bool readBytes(WireField& field) {
-    int size = 0;
-    if (!stream_.ReadVarintSizeAsInt(&size)) return false;
-    field.bytes = {message_.data() + position(), static_cast<std::size_t>(size)};
-    return stream_.Skip(size);
-  }
-  bool readScalar(std::uint32_t tag, WireField& field);
-
-  std::string_view message_;
-  google::protobuf::io::CodedInputStream stream_;
+  std::string_view rest_;
   bool failed_ = false;
 };
 

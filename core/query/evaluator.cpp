@@ -1,7 +1,7 @@
 #include "core/query/evaluator.h"
 
 #include <algorithm>
-#include <cstring>
+#include <numeric>
 
 #include "core/query/value_test.h"
 
@@ -15,13 +15,6 @@ struct Truth {
   std::optional<Mask> objects;
 };
 
-template <typename Test>
-Mask maskOf(std::size_t count, Test test) {
-  Mask mask(count);
-  for (std::size_t i = 0; i < count; ++i) mask[i] = test(i) ? 1 : 0;
-  return mask;
-}
-
 Mask takeObjects(Truth& truth, const CatalogChunk& chunk) {
   if (truth.objects) return std::move(*truth.objects);
   Mask objects(chunk.boxes.size());
@@ -33,15 +26,18 @@ Mask takeObjects(Truth& truth, const CatalogChunk& chunk) {
 }
 
 Mask takeRows(Truth& truth, const CatalogChunk& chunk) {
-  for (std::size_t row = 0; truth.objects && row < truth.rows.size(); ++row) {
-    const std::size_t count = chunk.ends[row + 1].objects - chunk.ends[row].objects;
-    if (count > 0 && std::memchr(truth.objects->data() + chunk.ends[row].objects, 1, count)) truth.rows[row] = 1;
-  }
-  return std::move(truth.rows);
+  if (!truth.objects) return std::move(truth.rows);
+  // Running totals answer "any in this row?" without a branch that depends on the data.
+  std::vector<std::uint32_t> before(truth.objects->size() + 1);
+  std::inclusive_scan(truth.objects->begin(), truth.objects->end(), before.begin() + 1, std::plus(), std::uint32_t{0});
+  return maskOf(truth.rows.size(), [&](std::size_t row) {
+    return truth.rows[row] | int{before[chunk.ends[row + 1].objects] != before[chunk.ends[row].objects]};
+  });
 }
 
 Mask combined(Mask left, const Mask& right, bool both) {
-  for (std::size_t i = 0; i < left.size(); ++i) left[i] = both ? left[i] & right[i] : left[i] | right[i];
+  if (both) std::ranges::transform(left, right, left.begin(), std::bit_and<std::uint8_t>());
+  if (!both) std::ranges::transform(left, right, left.begin(), std::bit_or<std::uint8_t>());
   return left;
 }
 
@@ -94,11 +90,12 @@ class FilterEvaluator::Node {
     const std::size_t count = chunk.rows.size();
     const auto byRow = [&](auto holds) { return Truth{maskOf(count, holds)}; };
     const auto byNumber = [&](auto number) {
-      return byRow([&](std::size_t row) { return test.onNumber(static_cast<double>(number(row))); });
+      return Truth{test.onColumn(count, [&](std::size_t row) { return static_cast<double>(number(row)); })};
     };
     const auto byBox = [&](auto number) {
-      return Truth{Mask(count),
-                   maskOf(chunk.boxes.size(), [&](std::size_t i) { return test.onNumber(number(chunk.boxes[i])); })};
+      return Truth{Mask(count), test.onColumn(chunk.boxes.size(), [&, boxes = chunk.boxes.data()](std::size_t i) {
+                     return number(boxes[i]);
+                   })};
     };
     switch (node_.field) {
       case Field::Filename: return byRow([&](std::size_t row) { return test.onText(chunk.filename(row)); });
@@ -131,9 +128,13 @@ class FilterEvaluator::Node {
       return test_->onClass(chunk.classes[i].id, chunk.classes[i].name);
     });
     const auto meets = [&](std::uint32_t variant) { return classes[variant] != 0; };
-    return {maskOf(chunk.rows.size(),
-                   [&](std::size_t row) { return std::ranges::any_of(chunk.classesOfImage(row), meets); }),
-            maskOf(chunk.boxes.size(), [&](std::size_t i) { return meets(chunk.boxClasses[i]); })};
+    return {chunk.labelClasses.empty()
+                ? Mask(chunk.rows.size())
+                : maskOf(chunk.rows.size(),
+                         [&](std::size_t row) { return std::ranges::any_of(chunk.classesOfImage(row), meets); }),
+            maskOf(chunk.boxes.size(), [table = classes.data(), variants = chunk.boxClasses.data()](std::size_t i) {
+              return table[variants[i]];
+            })};
   }
 
   Truth evaluateWord(const CatalogChunk& chunk) const {

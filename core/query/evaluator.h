@@ -6,11 +6,9 @@
 
 #include "core/dataset/catalog_chunk.h"
 #include "core/query/filter.h"
+#include "core/query/mask.h"
 
 namespace rl {
-
-/// A byte, 0 or 1, for each row or object of a chunk.
-using Mask = std::vector<std::uint8_t>;
 
 /// Runs a filter over the columns of catalog chunks. One for each thread. Its arguments must outlive it.
 class FilterEvaluator {

@@ -7,6 +7,7 @@
 
 #include "core/example/feature.h"
 #include "core/query/filter.h"
+#include "core/query/mask.h"
 #include "core/query/regex.h"
 
 namespace rl {
@@ -22,23 +23,41 @@ class ValueTest {
   /// Whether any value does.
   bool onFeature(const FeatureView& feature);
 
-  /// The term's numbers are first rounded to `Number`, so that `= 0.1` finds a float 0.1.
+  /// Tests `numberAt(0)` up to `numberAt(count - 1)`, choosing the comparison once for all. The term's numbers are
+  /// first rounded to the column's type, so that `= 0.1` finds a float 0.1.
+  template <typename NumberAt>
+  Mask onColumn(std::size_t count, NumberAt numberAt) const {
+    using Number = decltype(numberAt(std::size_t()));
+    Mask mask;
+    withComparison<Number>(
+        [&](auto holds) { mask = maskOf(count, [&](std::size_t i) { return holds(numberAt(i)); }); });
+    return mask;
+  }
+
   template <typename Number>
   bool onNumber(Number value) const {
-    if (numbers_.empty()) return comparison_ == Comparison::NotEqual;
-    const auto first = static_cast<Number>(numbers_.front());
-    switch (comparison_) {
-      case Comparison::Less: return value < first;
-      case Comparison::LessOrEqual: return value <= first;
-      case Comparison::Greater: return value > first;
-      case Comparison::GreaterOrEqual: return value >= first;
-      default:
-        return negated() !=
-               std::ranges::any_of(numbers_, [&](double each) { return static_cast<Number>(each) == value; });
-    }
+    bool met = false;
+    withComparison<Number>([&](auto holds) { met = holds(value); });
+    return met;
   }
 
  private:
+  template <typename Number, typename Use>
+  void withComparison(Use use) const {
+    const auto first = static_cast<Number>(numbers_.empty() ? 0 : numbers_.front());
+    switch (comparison_) {
+      case Comparison::Less: return use([first](Number value) { return value < first; });
+      case Comparison::LessOrEqual: return use([first](Number value) { return value <= first; });
+      case Comparison::Greater: return use([first](Number value) { return value > first; });
+      case Comparison::GreaterOrEqual: return use([first](Number value) { return value >= first; });
+      default:
+        return use([this](Number value) {
+          return negated() !=
+                 std::ranges::any_of(numbers_, [&](double each) { return static_cast<Number>(each) == value; });
+        });
+    }
+  }
+
   bool negated() const { return comparison_ == Comparison::NotEqual || comparison_ == Comparison::NotMatches; }
   bool onInt(std::int64_t value) const;
 

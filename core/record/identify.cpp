@@ -41,15 +41,15 @@ constexpr std::array kSignatures{
     Signature{0, "%PDF-", "a PDF document"},
 };
 
-/// TensorFlow's Snappy container: a big-endian block length, the block's own length as a varint, and then a literal
-/// that starts with the first record's length.
-bool isSnappyContainer(std::string_view start, std::uint64_t fileSize) {
-  if (start.size() < 16) return false;
-  const auto blockLength = qFromBigEndian<quint32>(start.data());
-  if (blockLength < 4 || blockLength > fileSize - 4 || blockLength >= 1U << 24) return false;
-  std::size_t tag = 4;
-  while (tag < 8 && (start[tag] & 0x80) != 0) ++tag;
-  return (start[tag + 1] & 3) == 0;
+/// TensorFlow's Snappy container has no magic. It is blocks, each behind a big-endian length, to the very end.
+bool isSnappyContainer(std::string_view bytes) {
+  constexpr int kBlocksForProof = 16;
+  for (int block = 0; block < kBlocksForProof && !bytes.empty(); ++block) {
+    const std::size_t length = bytes.size() > 4 ? qFromBigEndian<quint32>(bytes.data()) : 0;
+    if (length == 0 || length > bytes.size() - 4) return false;
+    bytes.remove_prefix(4 + length);
+  }
+  return true;
 }
 
 std::optional<std::string_view> describeForeign(std::string_view start) {
@@ -84,12 +84,13 @@ Result<> checkHoldsRecords(const ByteSource& source, Expectation expectation, co
     if (expected && std::ranges::all_of(faults, &StreamFault::truncated)) return {};
     return fail("{}", faults.empty() ? "too short to hold a record" : faults.front().message);
   }
+  // Before the search, which would find the records that Snappy could not shrink.
+  if (isSnappyContainer(source.file().bytes())) {
+    return fail("compressed with Snappy, which is not supported; write it again with GZIP or no compression");
+  }
   const ByteOffset searched(expected ? 256 << 20 : 256 << 10);
   if (RecordFinder(source).findFrom(ByteOffset(1), searched, job)) return {};
   if (job.stopRequested()) return cancelled();
-  if (isSnappyContainer(start, source.file().bytes().size())) {
-    return fail("probably compressed with Snappy, which is not supported; write it again with GZIP or no compression");
-  }
   return fail("no record with valid checksums was found in it");
 }
 

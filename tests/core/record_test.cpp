@@ -160,7 +160,7 @@ TEST(Identify, SaysWhatAFileIsInstead) {
       {compressed(std::string(257, '\0') + "ustar" + std::string(250, '\0') + fileOf({"inside"}), Compression::Gzip),
        "tar archive"},
       {fromHex("83af70d10d884a3f") + std::string(56, '\0'), "ArrayRecord"},
-      {fromHex("00000015 13 48") + must(framed("abc")).replace(13, 1, "?"), "Snappy"},
+      {fromHex("00000015 13 48") + must(framed("abc")), "Snappy"},
       {"just some words\n", "a text file"},
       {"\x01" + randomBytes(5000, 2), "no record with valid checksums"}};
   for (const auto& each : cases) {

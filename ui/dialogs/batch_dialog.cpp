@@ -73,6 +73,7 @@ BatchDialog::BatchDialog(QWidget* parent, Document& document, const RecordList& 
   body().addWidget(count_);
   body().addWidget(table_, 1);
 
+  followProgress(worker_, count_);
   pause_.setSingleShot(true);
   pause_.setInterval(120);
   connect(&pause_, &QTimer::timeout, this, &BatchDialog::preview);

@@ -63,7 +63,7 @@ class BatchDialog : public FormDialog {
   QLabel* count_;
   QTreeWidget* table_;
   QTimer pause_;
-  Worker worker_;
+  Worker worker_{Worker::Priority::Background};
 };
 
 }  // namespace rl::ui

@@ -59,6 +59,7 @@ ExportDialog::ExportDialog(QWidget* parent, const Document& document, const Reco
   body().addWidget(files_, 1);
 
   setOptions(start);
+  followProgress(worker_, totals_);
   pause_.setSingleShot(true);
   pause_.setInterval(150);
   connect(&pause_, &QTimer::timeout, this, &ExportDialog::rehearse);

@@ -44,7 +44,7 @@ class ExportDialog : public FormDialog {
   QLabel* totals_;
   QTreeWidget* files_;
   QTimer pause_;
-  Worker worker_;
+  Worker worker_{Worker::Priority::Background};
 };
 
 }  // namespace rl::ui

@@ -3,6 +3,7 @@
 #include <QDir>
 #include <QFileDialog>
 #include <QPlainTextEdit>
+#include <QTimer>
 
 namespace rl::ui {
 
@@ -49,6 +50,15 @@ void FormDialog::onAnyChange(const std::function<void()>& slot) {
   for (auto* choice : findChildren<QComboBox*>()) connect(choice, &QComboBox::currentIndexChanged, this, slot);
   for (auto* spin : findChildren<QSpinBox*>()) connect(spin, &QSpinBox::valueChanged, this, slot);
   for (auto* button : findChildren<QAbstractButton*>()) connect(button, &QAbstractButton::toggled, this, slot);
+}
+
+void FormDialog::followProgress(const Worker& worker, QLabel* label) {
+  auto* ticker = new QTimer(this);
+  connect(ticker, &QTimer::timeout, this, [&worker, label] {
+    const auto progress = worker.busy() ? worker.progress() : std::nullopt;
+    if (progress && !progress->stage.empty()) label->setText(progressText(*progress));
+  });
+  ticker->start(200);
 }
 
 QWidget* FormDialog::withBrowseButton(QLineEdit* field, PathKind kind) {

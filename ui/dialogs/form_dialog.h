@@ -8,6 +8,7 @@
 #include <QSpinBox>
 
 #include "core/dataset/dataset.h"
+#include "ui/document/worker.h"
 #include "ui/theme/widgets.h"
 
 namespace rl::ui {
@@ -28,6 +29,9 @@ class FormDialog : public QDialog {
 
   /// Calls `slot` whenever the user changes any field, box or choice that the dialog holds by now.
   void onAnyChange(const std::function<void()>& slot);
+
+  /// While `worker` is busy, `label` says how far it has come.
+  void followProgress(const Worker& worker, QLabel* label);
 
   enum class PathKind { File, Folder };
   /// The field with a button beside it that browses.

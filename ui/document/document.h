@@ -103,8 +103,8 @@ class Document : public QObject {
   std::uint64_t opening_ = 0;  // counts datasets, so that late news of an earlier one is ignored
   QTimer watchTimer_;
   Worker watcher_;
-  Worker cataloguer_;
-  Worker changes_;
+  Worker cataloguer_{Worker::Priority::Background};
+  Worker changes_{Worker::Priority::Background};
 };
 
 }  // namespace rl::ui

@@ -1,8 +1,14 @@
 #include "ui/document/worker.h"
 
+#include "core/io/thread_priority.h"
+
 namespace rl::ui {
 
-Worker::Worker() : thread_([this](const std::stop_token& stop) { loop(stop); }) {}
+Worker::Worker(Priority priority)
+    : thread_([this, priority](const std::stop_token& stop) {
+        if (priority == Priority::Background) lowerThreadPriority();
+        loop(stop);
+      }) {}
 
 Worker::~Worker() {
   blockSignals(true);

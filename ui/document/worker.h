@@ -23,7 +23,10 @@ class Worker : public QObject {
   Q_OBJECT
 
  public:
-  Worker();
+  /// Jobs that keep every core busy should be Background, so that painting and thumbnails go first.
+  enum class Priority { Normal, Background };
+
+  explicit Worker(Priority priority = Priority::Normal);
   ~Worker() override;
 
   /// `work(Job&)` returns a Result, which `done` receives.

@@ -28,7 +28,7 @@ FeatureCommands::FeatureCommands(Document& document, CurrentRecord& record, Feat
 }
 
 template <typename Use, typename Done>
-void FeatureCommands::withFeature(Use use, Done done) {
+void FeatureCommands::withFeature(const Use& use, const Done& done) {
   using Outcome = std::invoke_result_t<Use, const FeatureView&>;
   if (!tree_.currentTarget()) return;
   worker_.run(

@@ -28,7 +28,7 @@ class FeatureCommands : public QObject {
   void showMenu(const QPoint& position);
   /// Reads the current row's feature in the background, and passes it to `use` there.
   template <typename Use, typename Done>
-  void withFeature(Use use, Done done);
+  void withFeature(const Use& use, const Done& done);
 
   Document& document_;
   CurrentRecord& record_;

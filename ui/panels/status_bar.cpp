@@ -56,7 +56,7 @@ void StatusBar::showJob() {
   for (QWidget* part : std::initializer_list<QWidget*>{stage_, progress_, cancel_})
     part->setVisible(!progress.stage.empty());
   progress_->setValue(qRound(progress.fraction * 100));
-  stage_->setText(tr("%1 %2%").arg(qs(progress.stage)).arg(progress_->value()));
+  stage_->setText(progressText(progress));
 }
 
 void StatusBar::showCounts() {

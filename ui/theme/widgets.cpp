@@ -42,6 +42,10 @@ QString sentence(std::string_view message) {
   return text.endsWith('.') || text.endsWith('?') ? text : text + '.';
 }
 
+QString progressText(const Job::Progress& progress) {
+  return qs(progress.stage) + QString(" %1%").arg(qRound(progress.fraction * 100));
+}
+
 QString plainTip(const QString& text) {
   return text.isEmpty() ? text
                         : Qt::convertFromPlainText(text, text.size() > 80 ? Qt::WhiteSpaceNormal : Qt::WhiteSpacePre);

@@ -7,6 +7,7 @@
 #include <QLineEdit>
 #include <QToolButton>
 
+#include "core/base/job.h"
 #include "core/dataset/notice.h"
 
 /// Small pieces that make the window's parts look and behave alike.
@@ -22,6 +23,8 @@ QString number(std::uint64_t count);
 QString counted(std::uint64_t count, const QString& singular, const QString& plural);
 /// A message from the core as a sentence: capitalised unless it starts with a path, and ended.
 QString sentence(std::string_view message);
+/// "Indexing 64%"
+QString progressText(const Job::Progress& progress);
 /// Qt takes a tooltip for rich text if it looks like it, and a menu's & for a mnemonic.
 QString plainTip(const QString& text);
 QString plainMenuText(QString text);

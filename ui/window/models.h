@@ -15,7 +15,7 @@ struct Models {
   RecordLoader thumbnails{document, RecordLoader::Content::Pictures};
   RecordLoader cells{document, RecordLoader::Content::Cells};
   /// Exports and other long jobs that leave the document as it is.
-  Worker tasks;
+  Worker tasks{Worker::Priority::Background};
 };
 
 }  // namespace rl::ui
