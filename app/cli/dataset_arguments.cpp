@@ -6,11 +6,6 @@
 
 namespace rl::cli {
 
-Result<> OpenedDataset::requireCatalog(Job& job) {
-  RL_ASSIGN(catalog, buildCatalog(history.source, catalog.get(), job));
-  return {};
-}
-
 DatasetArguments::DatasetArguments(CLI::App& app, Where where, bool takesInputs) {
   if (takesInputs) app.add_option("DATASET", options_.inputs, "Files, folders, globs or name@N")->required();
   if (where == Where::Taken)
@@ -50,8 +45,7 @@ Result<OpenedDataset> DatasetArguments::load(Console& console, Payloads payloads
 Result<> DatasetArguments::select(OpenedDataset& opened, Job& job) const {
   RL_ASSIGN(const Filter filter, Filter::parseOrExplain(where_));
   if (filter.empty()) return {};
-  RL_TRY(opened.requireCatalog(job));
-  RL_ASSIGN(opened.only, selectRecords(*opened.catalog, filter, *opened.history.reviewed, job));
+  RL_ASSIGN(opened.only, scanForRecords(opened.source(), filter, *opened.history.reviewed, job));
   return {};
 }
 

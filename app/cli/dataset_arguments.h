@@ -4,7 +4,6 @@
 #include <string>
 
 #include "app/cli/command.h"
-#include "core/dataset/catalog.h"
 #include "core/workspace/history.h"
 
 namespace rl::cli {
@@ -12,14 +11,12 @@ namespace rl::cli {
 /// A dataset as a command sees it: with the workspace's edits, and narrowed by `--where`.
 struct OpenedDataset {
   History history;
-  CatalogPtr catalog;  ///< null until something has needed it
   std::optional<RecordSet> only;
 
   const EditedDataset& source() const { return *history.source; }
   const Dataset& dataset() const { return history.source->dataset(); }
   const RecordSet* selection() const { return only ? &*only : nullptr; }
   bool selects(RecordId id) const { return !only || only->contains(id); }
-  Result<> requireCatalog(Job& job);
 };
 
 /// The arguments of every command that takes a DATASET.

@@ -50,7 +50,7 @@ class ExportCommand final : public Command {
     }
     RL_ASSIGN(const EditedDatasetPtr edited, applySteps(opened, console));
     options_.only = opened.only;
-    RL_ASSIGN(const ExportReport report, exportRecords(edited, options_, opened.catalog, console.job()));
+    RL_ASSIGN(const ExportReport report, exportRecords(edited, options_, nullptr, console.job()));
     for (const Notice& notice : report.skipped) console.report(Severity::Warning, "left out: " + notice.message);
     if (!steps_.empty() && report.changed + report.dropped == 0 && edited->schema() == edited->startSchema()) {
       console.report(Severity::Warning, "the steps changed nothing; check their keys, patterns and filters");
@@ -111,7 +111,7 @@ class ExportCommand final : public Command {
           dataset, recipes.front().origin.schemaFor(*dataset, warnings), std::vector<StepPtr>());
     }
     RL_TRY(arguments_.select(opened, console.job()));
-    EditResolver resolver(opened.source(), *opened.history.reviewed, opened.catalog, console.job());
+    EditResolver resolver(opened.source(), *opened.history.reviewed, nullptr, console.job());
     auto recipe = recipes.begin();
     for (const StepArgument& step : steps_) {
       if (step.kind == StepArgument::Kind::Recipe) {

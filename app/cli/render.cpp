@@ -19,12 +19,13 @@ class RenderCommand final : public Command {
   bool drawsText() const override { return true; }
 
   Result<ExitStatus> run(Console& console) override {
-    RL_ASSIGN(OpenedDataset opened, arguments_.open(console));
-    RL_TRY(opened.requireCatalog(console.job()));
-    computeStatistics(*opened.catalog).addColoursTo(options_.colours);
+    RL_ASSIGN(const OpenedDataset opened, arguments_.open(console));
+    RL_ASSIGN(const Statistics statistics, scanStatistics(opened.source(), nullptr, nullptr, console.job()));
+    RL_ASSIGN(const RecordSet dropped, findDropped(opened.source(), nullptr, console.job()));
+    statistics.addColoursTo(options_.colours);
     opened.history.addColoursTo(options_.colours);
     for (RecordId id; id.value < opened.dataset().index.size() && options_.records.size() != limit_; ++id) {
-      if (opened.selects(id) && !opened.catalog->row(id).dropped) options_.records.push_back(id);
+      if (opened.selects(id) && !dropped.contains(id)) options_.records.push_back(id);
     }
     options_.folder = folder_;
     RL_ASSIGN(const RenderReport report, renderRecords(opened.source(), options_, console.job()));

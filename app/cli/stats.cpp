@@ -9,9 +9,8 @@ class StatsCommand final : public Command {
   explicit StatsCommand(CLI::App& app) : Command(app), arguments_(app, DatasetArguments::Where::Taken) {}
 
   Result<ExitStatus> run(Console& console) override {
-    RL_ASSIGN(OpenedDataset opened, arguments_.open(console));
-    RL_TRY(opened.requireCatalog(console.job()));
-    const Statistics statistics = computeStatistics(*opened.catalog, opened.selection());
+    RL_ASSIGN(const OpenedDataset opened, arguments_.open(console));
+    RL_ASSIGN(const Statistics statistics, scanStatistics(opened.source(), opened.selection(), nullptr, console.job()));
     wantsJson() ? console.printJson(toJson(statistics)) : print(console, statistics);
     return console.status();
   }

@@ -14,15 +14,19 @@ struct Catalog {
 
   const Dataset& dataset() const { return source->dataset(); }
   const CatalogChunk& chunkOf(RecordId id) const { return *chunks[dataset().index.chunkOf(id)]; }
-  const CatalogChunk::Row& row(RecordId id) const {
-    const CatalogChunk& chunk = chunkOf(id);
-    return chunk.rows[id - chunk.first];
-  }
 };
 using CatalogPtr = std::shared_ptr<const Catalog>;
 
 /// Scans the records without touching their images or checking their payloads. Given an `earlier` catalog of the same
 /// dataset, it reads only the chunks whose records have since been edited.
 Result<CatalogPtr> buildCatalog(std::shared_ptr<const RecordSource> source, const Catalog* earlier, Job& job);
+
+/// Shows each chunk to `visit`, on the job's threads, and keeps none: memory does not grow with the dataset. Those that
+/// `cached` has up to date are not read again.
+Result<> scanCatalog(const RecordSource& source, const Catalog* cached, Job& job,
+                     const std::function<void(std::size_t index, const CatalogChunk&)>& visit);
+
+/// The records that edits have dropped.
+Result<RecordSet> findDropped(const RecordSource& source, const Catalog* cached, Job& job);
 
 }  // namespace rl

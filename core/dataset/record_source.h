@@ -65,7 +65,7 @@ class RecordSource {
 
   virtual std::unique_ptr<RecordReader> reader() const { return std::make_unique<RecordReader>(*dataset_); }
 
-  /// Equal between two sources with one origin only if they give these records alike.
+  /// Equal between two sources with one origin only if they give these records alike; 0 if no edit reaches them.
   virtual std::uint64_t revisionOf(RecordSet::Run /*records*/) const { return 0; }
 
  private:

@@ -1,6 +1,7 @@
 #include "core/dataset/statistics.h"
 
 #include <algorithm>
+#include <mutex>
 #include <set>
 
 namespace rl {
@@ -8,8 +9,8 @@ namespace {
 
 class Tally {
  public:
-  explicit Tally(const Catalog& catalog) : catalog_(catalog) {
-    statistics_.recordsByShard.resize(catalog.dataset().shards.size());
+  explicit Tally(const RecordSource& source) : source_(source) {
+    statistics_.recordsByShard.resize(source.dataset().shards.size());
   }
 
   void add(const CatalogChunk& chunk, const RecordSet* only) {
@@ -42,7 +43,7 @@ class Tally {
   }
 
   Statistics finish() {
-    const LabelMaps& labelMaps = catalog_.source->schema()->labelMaps;
+    const LabelMaps& labelMaps = source_.schema()->labelMaps;
     std::set<std::string> seen;
     for (auto& [title, tally] : classes_) {
       if (tally.count.uses() == 0) continue;
@@ -63,7 +64,7 @@ class Tally {
         if (seen.insert(known.title()).second) statistics_.unusedClasses.push_back({known.id, known.title()});
       }
     }
-    const std::vector<Shard>& shards = catalog_.dataset().shards;
+    const std::vector<Shard>& shards = source_.dataset().shards;
     for (std::size_t i = 0; i < shards.size(); ++i)
       statistics_.recordsBySplit[shards[i].split] += statistics_.recordsByShard[i];
     return std::move(statistics_);
@@ -104,7 +105,7 @@ class Tally {
     if (facts.width != 0 && facts.height != 0) ++statistics_.recordsBySize[{facts.width, facts.height}];
   }
 
-  const Catalog& catalog_;
+  const RecordSource& source_;
   Statistics statistics_;
   std::map<std::string, ClassTally> classes_;
 };
@@ -118,9 +119,19 @@ void Statistics::addColoursTo(ClassColours& colours) const {
   }
 }
 
-Statistics computeStatistics(const Catalog& catalog, const RecordSet* only) {
-  Tally tally(catalog);
-  for (const auto& chunk : catalog.chunks) tally.add(*chunk, only);
+Statistics computeStatistics(const Catalog& catalog) {
+  Tally tally(*catalog.source);
+  for (const auto& chunk : catalog.chunks) tally.add(*chunk, nullptr);
+  return tally.finish();
+}
+
+Result<Statistics> scanStatistics(const RecordSource& source, const RecordSet* only, const Catalog* cached, Job& job) {
+  Tally tally(source);
+  std::mutex mutex;
+  RL_TRY(scanCatalog(source, cached, job, [&](std::size_t, const CatalogChunk& chunk) {
+    const std::scoped_lock lock(mutex);
+    tally.add(chunk, only);
+  }));
   return tally.finish();
 }
 

@@ -39,7 +39,9 @@ struct Statistics {
   void addColoursTo(ClassColours& colours) const;
 };
 
-/// Of `only` those records, if given.
-Statistics computeStatistics(const Catalog& catalog, const RecordSet* only = nullptr);
+Statistics computeStatistics(const Catalog& catalog);
+
+/// The same without keeping a catalog, and of `only` those records if given. `cached` may be null or out of date.
+Result<Statistics> scanStatistics(const RecordSource& source, const RecordSet* only, const Catalog* cached, Job& job);
 
 }  // namespace rl

@@ -1,7 +1,7 @@
 #include "core/edit/resolve.h"
 
 #include <algorithm>
-#include <set>
+#include <mutex>
 
 #include "core/dataset/statistics.h"
 #include "core/query/regex.h"
@@ -22,15 +22,6 @@ std::vector<std::string> namesGivenBy(const Edit& edit) {
   return names;
 }
 
-/// Every pair of id and name in the data, those of dropped records too, since they may be restored.
-std::set<std::pair<std::optional<std::int64_t>, std::string>> variantsOf(const Catalog& catalog) {
-  std::set<std::pair<std::optional<std::int64_t>, std::string>> variants;
-  for (const auto& chunk : catalog.chunks) {
-    for (const ClassVariant& variant : chunk->classes) variants.emplace(variant.id, variant.name);
-  }
-  return variants;
-}
-
 }  // namespace
 
 EditResolver::EditResolver(const EditedDataset& source, RecordSet reviewed, CatalogPtr catalog, Job& job)
@@ -42,6 +33,7 @@ EditResolver::EditResolver(const EditedDataset& source, RecordSet reviewed, Cata
       job_(job) {}
 
 Result<StepPtr> EditResolver::add(Edit edit) {
+  variants_.reset();
   if (edit.where.uses(Field::Reviewed) && !edit.resolved.reviewed) edit.resolved.reviewed = reviewed_;
   if (!edit.resolved.renames) RL_TRY(resolveRenames(edit));
   if (!edit.resolved.classes) RL_TRY(resolveMapFromData(edit));
@@ -58,15 +50,22 @@ Result<> EditResolver::addAll(std::vector<Edit> edits) {
   return {};
 }
 
-Result<> EditResolver::refreshCatalog() {
-  RL_ASSIGN(catalog_, buildCatalog(result(), catalog_.get(), job_));
+Result<> EditResolver::findVariants() {
+  if (variants_) return {};
+  decltype(variants_)::value_type found;
+  std::mutex mutex;
+  RL_TRY(scanCatalog(*result(), catalog_.get(), job_, [&](std::size_t, const CatalogChunk& chunk) {
+    const std::scoped_lock lock(mutex);
+    for (const ClassVariant& variant : chunk.classes) found.emplace(variant.id, variant.name);
+  }));
+  variants_ = std::move(found);
   return {};
 }
 
 Result<std::vector<std::string>> EditResolver::knownTitles() {
-  RL_TRY(refreshCatalog());
+  RL_TRY(findVariants());
   std::set<std::string> titles;
-  for (const auto& [id, name] : variantsOf(*catalog_)) titles.insert(classTitle(id, name));
+  for (const auto& [id, name] : *variants_) titles.insert(classTitle(id, name));
   for (const LabelMapPtr& map : schema()->labelMaps.maps) {
     for (const LabelClass& each : map->classes()) titles.insert(each.title());
   }
@@ -110,10 +109,9 @@ Result<> EditResolver::resolveMapFromData(Edit& edit) {
   }
   if (!needsMap || unmapped.empty()) return {};
 
-  RL_TRY(refreshCatalog());
   std::vector<LabelClass> classes;
   std::int64_t next = schema()->layout.firstClassId;
-  const Statistics statistics = computeStatistics(*catalog_, &unmapped);
+  RL_ASSIGN(const Statistics statistics, scanStatistics(*result(), &unmapped, catalog_.get(), job_));
   for (const ClassCount& each : statistics.classes) next = std::max(next, each.id.value_or(0) + (each.id ? 1 : 0));
   for (const ClassCount& each : statistics.classes) {
     if (!each.name.empty()) classes.push_back({each.id ? *each.id : next++, each.name});
@@ -138,8 +136,8 @@ Result<> EditResolver::resolveNewIds(Edit& edit) {
   }
   if (fresh.empty()) return {};
 
-  RL_TRY(refreshCatalog());
-  const auto variants = variantsOf(*catalog_);
+  RL_TRY(findVariants());
+  const auto& variants = *variants_;
   std::int64_t next = taken.empty() ? schema()->layout.firstClassId : *taken.rbegin() + 1;
   for (const std::string& name : fresh) {
     // A name keeps the id that the data gives it already, or that its whole class had.

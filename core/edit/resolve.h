@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -30,7 +32,7 @@ class EditResolver {
   Result<> resolveMapFromData(Edit& edit);
   Result<> resolveNewIds(Edit& edit);
   Result<std::vector<std::string>> knownTitles();
-  Result<> refreshCatalog();
+  Result<> findVariants();
   const SchemaPtr& schema() const { return steps_.empty() ? start_ : steps_.back()->after; }
 
   DatasetPtr dataset_;
@@ -38,6 +40,8 @@ class EditResolver {
   std::vector<StepPtr> steps_;
   RecordSet reviewed_;
   CatalogPtr catalog_;
+  /// Every pair of id and name in the data so far, those of dropped records too, since they may be restored.
+  std::optional<std::set<std::pair<std::optional<std::int64_t>, std::string>>> variants_;
   Job& job_;
   std::vector<std::string> warnings_;
 };

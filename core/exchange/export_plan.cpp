@@ -42,8 +42,7 @@ class ExportPlanner {
     if (!options_.rearranges()) {
       for (std::size_t shard = 0; shard < dataset_.shards.size(); ++shard) plan_.files.push_back(likeSource(shard));
     } else {
-      RL_ASSIGN(const CatalogPtr catalog, buildCatalog(source_, earlier.get(), job));
-      RL_TRY(rearrange(*catalog));
+      RL_TRY(rearrange(earlier.get(), job));
     }
     RL_TRY(checkCompression());
     return std::move(plan_);
@@ -66,17 +65,18 @@ class ExportPlanner {
     return file;
   }
 
-  std::vector<RecordId> keptOf(const Catalog& catalog, std::size_t shard) {
+  std::vector<RecordId> keptOf(const RecordSet& dropped, std::size_t shard) {
     std::vector<RecordId> kept;
     for (auto [id, end] = dataset_.index.recordsOfShard(shard); id < end; ++id) {
       if (options_.only && !options_.only->contains(id)) continue;
-      catalog.row(id).dropped ? void(++plan_.dropped) : kept.push_back(id);
+      dropped.contains(id) ? void(++plan_.dropped) : kept.push_back(id);
     }
     return kept;
   }
 
   /// Splits that exist already stay apart, unless new ones are asked for.
-  Result<> rearrange(const Catalog& catalog) {
+  Result<> rearrange(const Catalog* cached, Job& job) {
+    RL_ASSIGN(const RecordSet dropped, findDropped(*source_, cached, job));
     std::map<std::string, std::vector<std::size_t>> shardsBySplit;
     for (std::size_t shard = 0; shard < dataset_.shards.size(); ++shard) {
       shardsBySplit[options_.splits.empty() ? dataset_.shards[shard].split : ""].push_back(shard);
@@ -85,20 +85,19 @@ class ExportPlanner {
       std::vector<RecordId> records;
       std::vector<std::size_t> sizes;
       for (const std::size_t shard : shards) {
-        const std::vector<RecordId> kept = keptOf(catalog, shard);
+        const std::vector<RecordId> kept = keptOf(dropped, shard);
         records.insert(records.end(), kept.begin(), kept.end());
         sizes.push_back(kept.size());
       }
-      if (!options_.splits.empty()) return addNewSplits(catalog, records);
+      if (!options_.splits.empty()) return addNewSplits(records, cached, job);
       if (options_.shuffleSeed) shuffleRecords(records, *options_.shuffleSeed);
       options_.shards ? addShards(split, shards.front(), records) : refill(shards, sizes, records);
     }
     return {};
   }
 
-  Result<> addNewSplits(const Catalog& catalog, const std::vector<RecordId>& records) {
-    RL_ASSIGN(auto parts,
-              splitRecords(catalog, records, options_.splits, options_.groupBy, options_.shuffleSeed.value_or(0)));
+  Result<> addNewSplits(const std::vector<RecordId>& records, const Catalog* cached, Job& job) {
+    RL_ASSIGN(auto parts, splitRecords(*source_, records, options_, cached, job));
     for (std::size_t i = 0; i < parts.size(); ++i) {
       if (options_.shuffleSeed) shuffleRecords(parts[i], *options_.shuffleSeed);
       if (parts[i].empty())

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "core/dataset/statistics.h"
+#include "core/example/compare.h"
 #include "core/query/regex.h"
 
 namespace rl {
@@ -25,40 +26,61 @@ struct Group {
   std::uint32_t part = 0;
 };
 
-struct Grouping {
-  std::vector<Group> groups;
-  bool anyCaptured = false;
-  std::vector<std::uint32_t> groupOf;  // for each of the records
+/// What decides where one record goes.
+struct Traits {
+  std::uint64_t capture = 0;  // a hash; 0 if its filename has none
+  std::uint32_t rarestClass = 0;
 };
 
-Grouping groupRecords(const Catalog& catalog, const std::vector<RecordId>& records,
-                      const std::optional<Regex>& pattern) {
+/// For every record of the dataset, with classes ranked among `records`.
+Result<std::vector<Traits>> readTraits(const RecordSource& source, const std::vector<RecordId>& records,
+                                       const std::optional<Regex>& pattern, const Catalog* cached, Job& job) {
   RecordSet all;
   for (const RecordId id : records) all.insert(id);
+  RL_ASSIGN(const Statistics statistics, scanStatistics(source, &all, cached, job));
   std::unordered_map<std::string, std::uint32_t> ranks;
-  for (const ClassCount& each : computeStatistics(catalog, &all).classes) ranks.emplace(each.title(), ranks.size() + 1);
-
-  Grouping grouping;
-  std::unordered_map<std::string_view, std::uint32_t> byCapture;
-  const CatalogChunk* chunk = nullptr;
-  std::vector<std::uint32_t> rankOfVariant;
-  for (const RecordId id : records) {
-    if (!chunk || id - chunk->first >= chunk->rows.size()) {
-      chunk = &catalog.chunkOf(id);
-      rankOfVariant.clear();
-      for (const ClassVariant& variant : chunk->classes) rankOfVariant.push_back(ranks[variant.title()]);
+  for (const ClassCount& each : statistics.classes) {
+    const auto rank = static_cast<std::uint32_t>(&each - statistics.classes.data() + 1);
+    ranks[each.title()] = rank;
+    if (each.alsoUnnamed) ranks[classTitle(each.id, {})] = rank;
+  }
+  std::vector<Traits> traits(source.dataset().index.size());
+  RL_TRY(scanCatalog(source, cached, job, [&](std::size_t, const CatalogChunk& chunk) {
+    std::vector<std::uint32_t> rankOfVariant;
+    for (const ClassVariant& variant : chunk.classes) {
+      const auto rank = ranks.find(variant.title());
+      rankOfVariant.push_back(rank == ranks.end() ? 0 : rank->second);
     }
-    const std::size_t row = id - chunk->first;
+    for (std::size_t row = 0; row < chunk.rows.size(); ++row) {
+      Traits& each = traits[chunk.first.value + row];
+      if (const auto capture = pattern ? pattern->capture(chunk.filename(row)) : std::nullopt)
+        each.capture = hashOfBytes(*capture);
+      for (const auto variants : {chunk.classesOfObjects(row), chunk.classesOfImage(row)}) {
+        for (const std::uint32_t variant : variants)
+          each.rarestClass = std::max(each.rarestClass, rankOfVariant[variant]);
+      }
+    }
+  }));
+  return traits;
+}
+
+struct Grouping {
+  std::vector<Group> groups;
+  std::vector<std::uint32_t> groupOf;  // for each of the records
+  bool anyCaptured = false;
+};
+
+Grouping groupRecords(const std::vector<RecordId>& records, const std::vector<Traits>& traits) {
+  Grouping grouping;
+  std::unordered_map<std::uint64_t, std::uint32_t> byCapture;
+  for (const RecordId id : records) {
+    const Traits& each = traits[id.value];
     auto number = static_cast<std::uint32_t>(grouping.groups.size());
-    if (const auto capture = pattern ? pattern->capture(chunk->filename(row)) : std::nullopt)
-      number = byCapture.emplace(*capture, number).first->second;
+    if (each.capture != 0) number = byCapture.emplace(each.capture, number).first->second;
     if (number == grouping.groups.size()) grouping.groups.emplace_back();
     Group& group = grouping.groups[number];
     ++group.records;
-    for (const auto variants : {chunk->classesOfObjects(row), chunk->classesOfImage(row)}) {
-      for (const std::uint32_t variant : variants)
-        group.rarestClass = std::max(group.rarestClass, rankOfVariant[variant]);
-    }
+    group.rarestClass = std::max(group.rarestClass, each.rarestClass);
     grouping.groupOf.push_back(number);
   }
   grouping.anyCaptured = !byCapture.empty();
@@ -71,14 +93,17 @@ void shuffleRecords(std::vector<RecordId>& records, std::uint64_t seed) {
   shufflePortably(records, seed);
 }
 
-Result<std::vector<std::vector<RecordId>>> splitRecords(const Catalog& catalog, const std::vector<RecordId>& records,
-                                                        const std::vector<SplitShare>& shares,
-                                                        const std::string& groupBy, std::uint64_t seed) {
+Result<std::vector<std::vector<RecordId>>> splitRecords(const RecordSource& source,
+                                                        const std::vector<RecordId>& records,
+                                                        const ExportOptions& options, const Catalog* cached, Job& job) {
+  const std::vector<SplitShare>& shares = options.splits;
+  const std::string& groupBy = options.groupBy;
   std::optional<Regex> pattern;
   if (!groupBy.empty()) {
     RL_ASSIGN(pattern, Regex::compile(groupBy));
   }
-  Grouping grouping = groupRecords(catalog, records, pattern);
+  RL_ASSIGN(const std::vector<Traits> traits, readTraits(source, records, pattern, cached, job));
+  Grouping grouping = groupRecords(records, traits);
   if (pattern && !grouping.anyCaptured && !records.empty())
     return fail("no filename matches the pattern \"{}\" to group by", printable(groupBy));
   std::vector<Group>& groups = grouping.groups;
@@ -87,7 +112,7 @@ Result<std::vector<std::vector<RecordId>>> splitRecords(const Catalog& catalog, 
   // divided in the right shares to within a group, and so are each class and the whole.
   std::vector<std::uint32_t> order(groups.size());
   std::iota(order.begin(), order.end(), 0);
-  shufflePortably(order, seed);
+  shufflePortably(order, options.shuffleSeed.value_or(0));
   std::ranges::stable_sort(order, std::greater(), [&](std::uint32_t group) { return groups[group].rarestClass; });
   std::vector<double> owed(shares.size());
   for (const std::uint32_t number : order) {

@@ -173,10 +173,6 @@ FilterEvaluator::FilterEvaluator(const Filter& filter, const Dataset& dataset, c
 
 FilterEvaluator::~FilterEvaluator() = default;
 
-bool FilterEvaluator::needsRecords() const {
-  return needsRecords_;
-}
-
 void FilterEvaluator::observe(const Record& record) {
   if (needsRecords_) root_->observe(record.example);
 }

@@ -16,9 +16,8 @@ class FilterEvaluator {
   FilterEvaluator(const Filter& filter, const Dataset& dataset, const RecordSet& reviewed);
   ~FilterEvaluator();
 
-  /// Whether the filter has feature() terms, which the catalog cannot answer. If so, each record of a chunk must be
-  /// shown to observe(), in order, before the chunk is evaluated.
-  bool needsRecords() const;
+  /// The catalog cannot answer feature() terms. If there are any, each record of a chunk must be shown here, in order,
+  /// before the chunk is evaluated.
   void observe(const Record& record);
 
   Mask matchRecords(const CatalogChunk& chunk);

@@ -7,32 +7,18 @@
 namespace rl {
 namespace {
 
-Result<std::vector<Mask>> matchChunks(const Catalog& catalog, const Filter& filter, const RecordSet& reviewed,
-                                      Job& job) {
-  std::vector<Mask> masks(catalog.chunks.size());
-  if (filter.uses(Field::Feature)) {
-    RL_TRY(
-        forEachChunk(*catalog.source, job, "Filtering", {}, [&](RecordReader& reader, std::size_t index) -> Result<> {
-          const CatalogChunk& chunk = *catalog.chunks[index];
-          FilterEvaluator evaluator(filter, catalog.dataset(), reviewed);
-          for (std::size_t row = 0; row < chunk.rows.size(); ++row)
-            evaluator.observe(reader.read(chunk.first + row, Payloads::Trust));
-          masks[index] = evaluator.matchRecords(chunk);
-          return {};
-        }));
-    return masks;
-  }
-  job.beginStage("Filtering", masks.size());
-  RL_TRY(runInParallel(job, job.threads(), [&](std::size_t thread) -> Result<> {
-    FilterEvaluator evaluator(filter, catalog.dataset(), reviewed);
-    for (std::size_t index = thread; index < masks.size(); index += job.threads()) {
-      if (job.stopRequested()) return cancelled();
-      masks[index] = evaluator.matchRecords(*catalog.chunks[index]);
-      job.advance(1);
+RecordSet recordsOf(const std::vector<Mask>& masks, const RecordIndex& index) {
+  RecordSet selected;
+  for (std::size_t chunk = 0; chunk < masks.size(); ++chunk) {
+    const Mask& mask = masks[chunk];
+    const RecordId first = index.recordsOfChunk(chunk).first;
+    for (auto start = std::ranges::find(mask, 1); start != mask.end();) {
+      const auto end = std::find(start, mask.end(), 0);
+      selected.insert({first + (start - mask.begin()), first + (end - mask.begin())});
+      start = std::find(end, mask.end(), 1);
     }
-    return {};
-  }));
-  return masks;
+  }
+  return selected;
 }
 
 template <typename KeyOf>
@@ -78,18 +64,38 @@ double numberToSortBy(SortKey key, const CatalogChunk& chunk, std::size_t row) {
 }  // namespace
 
 Result<RecordSet> selectRecords(const Catalog& catalog, const Filter& filter, const RecordSet& reviewed, Job& job) {
-  RL_ASSIGN(const std::vector<Mask> masks, matchChunks(catalog, filter, reviewed, job));
-  RecordSet selected;
-  for (std::size_t index = 0; index < masks.size(); ++index) {
-    const Mask& mask = masks[index];
-    const RecordId first = catalog.chunks[index]->first;
-    for (auto start = std::ranges::find(mask, 1); start != mask.end();) {
-      const auto end = std::find(start, mask.end(), 0);
-      selected.insert({first + (start - mask.begin()), first + (end - mask.begin())});
-      start = std::find(end, mask.end(), 1);
+  if (filter.uses(Field::Feature)) return scanForRecords(*catalog.source, filter, reviewed, job);
+  std::vector<Mask> masks(catalog.chunks.size());
+  job.beginStage("Filtering", masks.size());
+  RL_TRY(runInParallel(job, job.threads(), [&](std::size_t thread) -> Result<> {
+    FilterEvaluator evaluator(filter, catalog.dataset(), reviewed);
+    for (std::size_t index = thread; index < masks.size(); index += job.threads()) {
+      if (job.stopRequested()) return cancelled();
+      masks[index] = evaluator.matchRecords(*catalog.chunks[index]);
+      job.advance(1);
     }
-  }
-  return selected;
+    return {};
+  }));
+  return recordsOf(masks, catalog.dataset().index);
+}
+
+Result<RecordSet> scanForRecords(const RecordSource& source, const Filter& filter, const RecordSet& reviewed,
+                                 Job& job) {
+  const RecordIndex& index = source.dataset().index;
+  std::vector<Mask> masks(index.chunkCount());
+  RL_TRY(forEachChunk(source, job, "Filtering", {}, [&](RecordReader& reader, std::size_t chunk) -> Result<> {
+    FilterEvaluator evaluator(filter, source.dataset(), reviewed);
+    CatalogChunkBuilder builder;
+    builder.begin(index.recordsOfChunk(chunk).first, index.chunk(chunk).shard);
+    for (auto [id, end] = index.recordsOfChunk(chunk); id < end; ++id) {
+      const Record& record = reader.read(id, Payloads::Trust);
+      builder.add(record, *source.schema());
+      evaluator.observe(record);
+    }
+    masks[chunk] = evaluator.matchRecords(builder.chunk());
+    return {};
+  }));
+  return recordsOf(masks, index);
 }
 
 std::vector<RecordId> sortRecords(const Catalog& catalog, const RecordSet& records, SortOrder order) {

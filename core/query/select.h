@@ -10,6 +10,9 @@ namespace rl {
 /// The records that pass `filter`, dropped ones included. Reads records only for feature() terms.
 Result<RecordSet> selectRecords(const Catalog& catalog, const Filter& filter, const RecordSet& reviewed, Job& job);
 
+/// The same by reading every record, with no catalog.
+Result<RecordSet> scanForRecords(const RecordSource& source, const Filter& filter, const RecordSet& reviewed, Job& job);
+
 enum class SortKey { Record, Filename, Label, Boxes, SmallestBox, Width, Height, Bytes };
 inline constexpr EnumNames<SortKey, 8> kSortKeyNames{
     {"record", "filename", "label", "boxes", "smallest-box", "width", "height", "bytes"}};
