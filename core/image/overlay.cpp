@@ -140,6 +140,8 @@ void paintOverlay(QPainter& painter, const Overlay& overlay, const QRectF& image
   QFont font = painter.font();
   font.setPixelSize(style.fontPixels);
   font.setWeight(QFont::DemiBold);
+  font.setStyleStrategy(
+      QFont::PreferNoShaping);  // a screen has hundreds of tags; scripts that need shaping still get it
   painter.setFont(font);
 
   OverlayPainter shapes(painter, image, bounds, colours, style);

@@ -32,6 +32,8 @@ Result<LoadedHistory> historyFromJson(const Json& json, const DatasetPtr& datase
   for (const Json* colour : fields.elements("colours")) RL_TRY(readColour(*colour, history));
   const Json* reviewed = fields.find("reviewed");
   RL_TRY(fields.finish());
+  if (recipe.origin.fingerprint != dataset->fingerprint())
+    loaded.warnings.emplace_back("the workspace was saved from other files than these");
   if (reviewed) {
     RL_ASSIGN(const FoundRecords found, findRecords(*reviewed, *dataset));
     if (found.firstMiss) return failIn("a review mark", *found.firstMiss);

@@ -16,7 +16,7 @@ struct LoadedHistory {
 
 Result<> writeWorkspaceFile(const fs::path& path, const History& history);
 
-/// Fails, loading nothing, if any of it was made on other data.
+/// Fails, loading nothing, if it names records that `dataset` does not hold.
 Result<LoadedHistory> readWorkspaceFile(const fs::path& path, const DatasetPtr& dataset, Job& job);
 
 /// How to open the dataset that lay near the workspace file when it was saved.

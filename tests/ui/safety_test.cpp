@@ -64,6 +64,57 @@ class SafetyTest : public WindowSuite {
     QVERIFY(user.banner("history").contains("1 of 1 edit still applies"));
   }
 
+  void whatIsBeingTypedGoesToItsOwnRecordWhenTheUserMovesOn() {
+    Driver& user = startOn("detection");
+    user.clickRow("features", "format");
+    user.press(Qt::Key_Return);
+    user.type("png");
+    user.clickRow("sidebar", "bar");
+    QCOMPARE(user.detail().id, RecordId(1));
+    QCOMPARE(user.features(0).at("image/format"), FeatureValues(BytesValues{"png"}));
+    QCOMPARE(user.features(1).at("image/format"), FeatureValues(BytesValues{"jpeg"}));
+
+    user.click("showRecordButton");
+    user.press(Qt::Key_Tab);
+    user.press(Qt::Key_C);
+    user.type("10 14 20 28");
+    user.canvas().setFocus();
+    user.click(&user.canvas(), {3, 3});
+    QCOMPARE(std::get<FloatValues>(user.features(1).at("image/object/bbox/xmin"))[0], 0.25F);
+
+    user.press(Qt::Key_F2);
+    user.type("last");
+    user.press(Qt::Key_W, Qt::ControlModifier);
+    user.open(*folder / "detection");
+    QCOMPARE(user.features(1).at("image/filename"), FeatureValues(BytesValues{"last.jpg"}));
+  }
+
+  void deleteMeansTheBoxThatWasClickedLast() {
+    Driver& user = startOn("detection");
+    user.clickRow("features", "format");
+    user.clickRow("objects", "block");
+    user.press(Qt::Key_Delete);
+    QVERIFY(user.features(0).contains("image/format"));
+    QCOMPARE(user.features(0).at("image/object/class/text"), FeatureValues(BytesValues{"disc"}));
+  }
+
+  void aBoxIsNotEditedByANumberThatABatchIsAboutToChange() {
+    Driver& user = startOn("detection");
+    user.document().apply({op::DeleteClass{"disc"}});
+    user.window().models().record.deleteObject(0);
+    user.settle();
+    QCOMPARE(user.features(0).at("image/object/class/text"), FeatureValues(BytesValues{"block"}));
+  }
+
+  void drawingEndsWhenThereIsNoRecord() {
+    Driver& user = startOn("detection");
+    user.press(Qt::Key_W);
+    user.clickRow("sidebar", "Dropped");
+    user.drag({10, 10}, {200, 200});
+    QVERIFY(!user.canvas().isDrawing());
+    QCOMPARE(user.edits(), 0U);
+  }
+
   void aFailedExportLosesNoEdit() {
     Driver& user = startOn("detection");
     user.press(Qt::Key_Delete);
@@ -107,9 +158,10 @@ class SafetyTest : public WindowSuite {
     driver->window().files().saveWorkspace(*folder / "work.rlens");
     driver->waitFor("the file", [&] { return isFile(*folder / "work.rlens"); });
     Driver other(*folder / "their-journals");
+    other.open(fixture("pixels"));
     other.open(*folder / "work.rlens");
     other.waitFor("the edits", [&] { return other.document().statistics().dropped == 1; });
-    QCOMPARE(other.edits(), 1U);
+    QCOMPARE(other.document().dataset().root.filename(), "detection");
   }
 };
 

@@ -44,6 +44,7 @@ void Canvas::showRecord() {
   if (another || (draft_ && !drawing_ && state_ != State::Idle && !record_.selectedObject())) finish(false);
   detail ? setPicture(detail->picture, detail->reduced) : setPicture({});
   if (another) fit();
+  if (drawing_ && !record_.isEditable()) setDrawing(false);
 }
 
 void Canvas::setDrawing(bool drawing) {

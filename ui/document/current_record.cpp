@@ -12,6 +12,7 @@ CurrentRecord::CurrentRecord(Document& document, RecordList& list, QObject* pare
     detail_.reset();
     Q_EMIT changed();
   });
+  connect(&list, &RecordList::selectionChanged, this, [this] { select(std::nullopt); });
   connect(&document, &Document::settled, this, &CurrentRecord::load);
   connect(&list, &RecordList::currentChanged, this, [this] {
     request_.frame = 0;
@@ -22,7 +23,8 @@ CurrentRecord::CurrentRecord(Document& document, RecordList& list, QObject* pare
 }
 
 bool CurrentRecord::isEditable() const {
-  return detail_ && detail_->id == list_.current() && !detail_->payload && !detail_->damaged && !showsOriginal_;
+  return detail_ && epoch_ && epoch_ == document_.epoch() && detail_->id == list_.current() && !detail_->payload &&
+         !detail_->damaged && !showsOriginal_;
 }
 
 EditedDatasetPtr CurrentRecord::source() const {
@@ -48,11 +50,12 @@ void CurrentRecord::load() {
   // Between two quick edits, reading the record would undo the second on screen.
   if (document_.isComplete() && document_.changesPending() && detail_ && detail_->id == id) return;
   const EditedDatasetPtr source = this->source();
-  const auto wanted = std::tuple(*id, source->revisionOf({*id, *id + 1}), source->schema());
+  const auto wanted = std::tuple(*id, source->revisionOf({*id, *id + 1}), source->schema(), document_.epoch());
   if (std::exchange(loaded_, wanted) == wanted) return;
   loader_.runInstead(
       [source, id = *id, request = request_](Job&) -> Result<RecordDetail> { return loadDetail(*source, id, request); },
-      [this, id = *id](Result<RecordDetail> detail) {
+      [this, id = *id, epoch = document_.epoch()](Result<RecordDetail> detail) {
+        epoch_ = epoch;
         show(detail ? std::move(*detail) : RecordDetail{.id = id, .picture = {.problem = detail.error().message}});
       });
 }

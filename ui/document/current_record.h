@@ -61,11 +61,13 @@ class CurrentRecord : public QObject {
   Document& document_;
   RecordList& list_;
   std::optional<RecordDetail> detail_;
+  std::optional<std::uint64_t> epoch_;  // in which detail_ was read
   std::optional<std::size_t> selected_;
   bool selectLast_ = false;
   PictureRequest request_;
   bool showsOriginal_ = false;
-  std::optional<std::tuple<RecordId, std::uint64_t, SchemaPtr>> loaded_;  // what detail_ is, or is about to be
+  std::optional<std::tuple<RecordId, std::uint64_t, SchemaPtr, std::optional<std::uint64_t>>>
+      loaded_;  // what detail_ is, or is about to be
   Worker loader_;
 };
 

@@ -36,11 +36,16 @@ Document::Document(fs::path journalFolder, QObject* parent)
 }
 
 Document::~Document() {
-  if (isComplete()) changes_.finishAll();
+  if (!isOpen() || isComplete()) changes_.finishAll();
+}
+
+void Document::prepareToLeave() {
+  Q_EMIT leaving();
+  if (isOpen() && !isComplete()) changes_.cancel();  // only ever the indexing, never an edit
 }
 
 void Document::open(const OpenOptions& options) {
-  if (!isComplete()) changes_.cancel();
+  prepareToLeave();
   changes_.run([options](Job& job) { return openFiles(options, job); },
                [this](const Result<DatasetPtr>& opened) {
                  if (opened) return index(*opened);
@@ -49,7 +54,7 @@ void Document::open(const OpenOptions& options) {
 }
 
 void Document::close() {
-  if (!isComplete()) changes_.cancel();
+  prepareToLeave();
   changes_.run(
       [session = session_](Job&) {
         *session = {};
@@ -121,8 +126,11 @@ void Document::adopt(Snapshot snapshot) {
   if (!warnings.isEmpty()) Q_EMIT warned(warnings);
 }
 
-void Document::change(std::function<Result<>(Workspace&, Job&)> action) {
+void Document::change(std::function<Result<>(Workspace&, Job&)> action, Reach reach) {
   if (!isOpen()) return;
+  const int sweeps = reach == Reach::Sweeping ? 1 : 0;
+  sweepsPending_ += sweeps;
+  epoch_ += static_cast<std::uint64_t>(sweeps);
   changes_.run(
       [action = std::move(action), session = session_, opening = opening_](Job& job) -> Result<Snapshot> {
         if (!session->workspace || session->opening != opening)
@@ -130,7 +138,8 @@ void Document::change(std::function<Result<>(Workspace&, Job&)> action) {
         RL_TRY(action(*session->workspace, job));
         return Snapshot(*session->workspace);
       },
-      [this, opening = opening_](Result<Snapshot> snapshot) {
+      [this, sweeps, opening = opening_](Result<Snapshot> snapshot) {
+        sweepsPending_ -= sweeps;
         if (opening != opening_) return;
         if (snapshot) return adopt(std::move(*snapshot));
         if (!snapshot.error().cancelled) Q_EMIT changeRefused(sentence(snapshot.error().message));
@@ -151,7 +160,10 @@ std::vector<std::string> Document::featureKeys() const {
 }
 
 void Document::apply(Edit edit) {
-  apply([edit = std::move(edit)](const History&) { return edit; });
+  const Reach reach = edit.records && edit.records->size() == 1 ? Reach::Known : Reach::Sweeping;
+  change([edit = std::move(edit), catalog = catalog_](Workspace& workspace,
+                                                      Job& job) { return workspace.apply(edit, catalog, job); },
+         reach);
 }
 
 void Document::apply(std::function<Result<Edit>(const History&)> makeEdit) {
@@ -176,9 +188,9 @@ void Document::goTo(std::size_t position) {
 }
 
 void Document::mark(RecordSet records, bool asReviewed) {
-  change([records = std::move(records), asReviewed](Workspace& workspace, Job&) {
-    return workspace.mark(records, asReviewed);
-  });
+  change([records = std::move(records), asReviewed](Workspace& workspace,
+                                                    Job&) { return workspace.mark(records, asReviewed); },
+         Reach::Known);
 }
 
 void Document::setColour(std::string title, QColor colour) {

@@ -32,6 +32,11 @@ class Document : public QObject {
   /// Indexed to its end, with the journal restored.
   bool isComplete() const { return isOpen() && dataset().indexComplete; }
   bool changesPending() const { return changes_.busy(); }
+  /// Counts the changes that can renumber a record's objects unseen: batches, undo, restoring the journal. Nothing
+  /// while one is on its way. What was read in another epoch is no basis for an edit by hand.
+  std::optional<std::uint64_t> epoch() const {
+    return isComplete() && sweepsPending_ == 0 ? std::optional(epoch_) : std::nullopt;
+  }
 
   // All of these need isOpen().
   const History& history() const { return history_; }
@@ -66,6 +71,8 @@ class Document : public QObject {
   std::vector<Worker*> workers() { return {&changes_, &cataloguer_}; }
 
  Q_SIGNALS:
+  /// The last moment to make the edits that are still being typed.
+  void leaving();
   /// Another dataset, or none: everything known about records is void.
   void replaced();
   /// More records, other edits, or other marks.
@@ -86,7 +93,9 @@ class Document : public QObject {
   struct Snapshot;
 
   void index(const DatasetPtr& opened);
-  void change(std::function<Result<>(Workspace&, Job&)> action);
+  enum class Reach { Known, Sweeping };
+  void change(std::function<Result<>(Workspace&, Job&)> action, Reach reach = Reach::Sweeping);
+  void prepareToLeave();
   void adopt(Snapshot snapshot);
   void reset(EditedDatasetPtr source);
   void stopped(const Error& error);
@@ -101,6 +110,8 @@ class Document : public QObject {
   bool readOnly_ = false;
   std::optional<Error> journalError_;
   std::uint64_t opening_ = 0;  // counts datasets, so that late news of an earlier one is ignored
+  std::uint64_t epoch_ = 0;
+  int sweepsPending_ = 0;
   QTimer watchTimer_;
   Worker watcher_;
   Worker cataloguer_{Worker::Priority::Background};

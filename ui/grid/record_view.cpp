@@ -47,17 +47,22 @@ void RecordView::rearrange() {
   bar()->setPageStep(static_cast<int>(along(viewport()->size()) / barUnit_));
   bar()->setSingleStep(static_cast<int>(std::max<std::int64_t>(1, 40 / barUnit_)));
   scrollTo(offset);
+  viewport()->update();
 }
 
 void RecordView::scrollTo(std::int64_t offset) {
-  offset_ = std::clamp<std::int64_t>(offset, 0, farthestOffset());
+  offset = std::clamp<std::int64_t>(offset, 0, farthestOffset());
+  const std::int64_t moved = std::exchange(offset_, offset) - offset;
   bar()->setValue(static_cast<int>(offset_ / barUnit_));
-  viewport()->update();
+  if (std::abs(moved) >= along(viewport()->size())) return viewport()->update();
+  // What stays in view is moved, not painted again.
+  const auto pixels = static_cast<int>(moved);
+  scrolling_ == Qt::Vertical ? viewport()->scroll(0, pixels) : viewport()->scroll(pixels, 0);
 }
 
-void RecordView::scrollContentsBy(int /*dx*/, int /*dy*/) {
-  if (bar()->value() != offset_ / barUnit_) offset_ = std::min(bar()->value() * barUnit_, farthestOffset());
-  viewport()->update();
+void RecordView::scrollContentsBy(int dx, int /*dy*/) {
+  if (bar()->value() != offset_ / barUnit_) scrollTo(bar()->value() * barUnit_);
+  if (dx != 0 && scrolling_ == Qt::Vertical) viewport()->update();
 }
 
 void RecordView::showCurrent() {

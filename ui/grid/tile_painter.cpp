@@ -56,6 +56,7 @@ void TilePainter::paintPicture(const QRect& area, const RecordSummary& summary, 
 
 void TilePainter::paintCaption(const QRect& area, const TileState& state, const RecordSummary* summary) {
   QFont font = sizedFont(11);
+  font.setStyleStrategy(QFont::PreferNoShaping);
   painter_.setFont(font);
   painter_.setPen(colours().muted);
   QRect rest = area;

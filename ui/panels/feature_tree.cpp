@@ -5,7 +5,6 @@
 #include <QPainter>
 #include <QScrollBar>
 #include <QStyledItemDelegate>
-#include <QTreeWidgetItemIterator>
 
 #include "core/example/value_text.h"
 #include "ui/theme/theme.h"
@@ -75,7 +74,7 @@ class FeatureTree::ValueDelegate final : public QStyledItemDelegate {
   FeatureTree& tree_;
 };
 
-FeatureTree::FeatureTree(CurrentRecord& record) : record_(record) {
+FeatureTree::FeatureTree(Document& document, CurrentRecord& record) : document_(document), record_(record) {
   setObjectName("features");
   setAccessibleName(tr("Features"));
   setHeaderHidden(true);
@@ -99,13 +98,6 @@ std::optional<FeatureTarget> FeatureTree::currentTarget() const {
   return currentItem() ? static_cast<Item*>(currentItem())->target : std::nullopt;
 }
 
-void FeatureTree::reveal(const std::string& key) {
-  for (QTreeWidgetItemIterator each(this); *each != nullptr; ++each) {
-    const auto& target = static_cast<Item*>(*each)->target;
-    if (target && target->key == key) return setCurrentItem(*each);
-  }
-}
-
 void FeatureTree::refill() {
   const QString current = currentItem() ? static_cast<Item*>(currentItem())->path : "";
   const int scrolled = verticalScrollBar()->value();
@@ -113,6 +105,7 @@ void FeatureTree::refill() {
   folders_.clear();
   folderSizes_.clear();
   if (!record_.detail()) return;
+  shown_ = record_.detail()->id;
   const auto countIn = [&](const std::string& key) { ++folderSizes_[shown(key.substr(0, key.rfind('/') + 1))]; };
   for (const FeatureDetail& feature : record_.detail()->features) countIn(feature.key);
   for (const FeatureListDetail& list : record_.detail()->lists) countIn(list.key);
@@ -223,12 +216,12 @@ void FeatureTree::keyPressEvent(QKeyEvent* event) {
 }
 
 void FeatureTree::setValue(const FeatureTarget& target, const QString& text) {
-  if (text == target.editableText) return;
+  if (text == target.editableText || !document_.isComplete()) return;
   FeatureValues values = emptyValues(target.kind);
   if (const Result<> parsed = appendParsed(values, text.toStdString()); !parsed)
     return Q_EMIT inputRefused(sentence(parsed.error().message));
-  record_.apply(
-      op::SetFeature{target.key, std::move(values), target.step, target.isValueRow ? target.index : std::nullopt});
+  document_.apply(editOf(shown_, op::SetFeature{target.key, std::move(values), target.step,
+                                                target.isValueRow ? target.index : std::nullopt}));
 }
 
 }  // namespace rl::ui

@@ -26,11 +26,9 @@ class FeatureTree : public QTreeWidget {
   Q_OBJECT
 
  public:
-  explicit FeatureTree(CurrentRecord& record);
+  FeatureTree(Document& document, CurrentRecord& record);
 
   std::optional<FeatureTarget> currentTarget() const;
-  /// Opens whatever hides the row of that feature, and makes it current.
-  void reveal(const std::string& key);
 
  Q_SIGNALS:
   void valuesRequested();
@@ -51,7 +49,9 @@ class FeatureTree : public QTreeWidget {
   void activate();
   void setValue(const FeatureTarget& target, const QString& text);
 
+  Document& document_;
   CurrentRecord& record_;
+  RecordId shown_;  // an editor that is closed by moving on still belongs to this one
   QHash<QString, int> folderSizes_;
   QHash<QString, Item*> folders_;
   QHash<QString, bool> expanded_;  // by path; kept from record to record

@@ -31,7 +31,7 @@ Inspector::Inspector(Document& document, CurrentRecord& record, QAction* showOri
       problem_(new NoteLabel),
       labels_(new RowList("labels", tr("Image labels"))),
       objects_(new ObjectList(document, record)),
-      features_(new FeatureTree(record)),
+      features_(new FeatureTree(document, record)),
       commands_(new FeatureCommands(document, record, *features_)) {
   QToolButton* addLabel = makeIconButton("plus", tr("Add a label"));
   QToolButton* addFeature = makeIconButton("plus", tr("Add a feature"));
@@ -65,26 +65,26 @@ Inspector::Inspector(Document& document, CurrentRecord& record, QAction* showOri
   connect(addFeature, &QToolButton::clicked, commands_, &FeatureCommands::add);
   connect(filename_, &QLineEdit::editingFinished, this, &Inspector::commitFilename);
   connect(filename_, &QLineEdit::returnPressed, this, &Inspector::finished);
+  connect(objects_, &ObjectList::focusWanted, this, &Inspector::finished);
   connect(objects_, &ObjectList::inputRefused, this, &Inspector::inputRefused);
   connect(features_, &FeatureTree::inputRefused, this, &Inspector::inputRefused);
   connect(commands_, &FeatureCommands::failed, this, &Inspector::inputRefused);
   connect(&record, &CurrentRecord::changed, this, &Inspector::refill);
   connect(&document, &Document::catalogChanged, this, &Inspector::refillLabels);
-  connect(&document, &Document::replaced, this, [this] { filename_->setModified(false); });
   refill();
 }
 
 void Inspector::refill() {
   const RecordDetail* detail = record_.detail();
   const auto id = detail ? std::optional(detail->id) : std::nullopt;
-  if (id != named_ && document_.isOpen()) commitFilename();
+  if (id != named_) commitFilename();
   named_ = id;
   if (!filename_->isModified()) {
     filename_->setText(detail ? qs(printable(detail->filename, 4000)) : "");
     filename_->setCursorPosition(0);
   }
   const bool isExample = detail && !detail->payload && !detail->damaged;
-  filename_->setReadOnly(record_.showsOriginal());
+  filename_->setReadOnly(record_.showsOriginal() || !document_.isComplete());
   filename_->setVisible(isExample && !document_.layout()[Role::Filename].empty());
   title_->setText(detail ? tr("Record %1").arg(number(detail->id.value)) : tr("No record"));
   original_->setVisible(detail && (detail->edited || record_.showsOriginal()));
@@ -142,8 +142,9 @@ void Inspector::editFilename() {
 }
 
 void Inspector::commitFilename() {
-  if (!filename_->isModified() || !named_) return;
+  if (!filename_->isModified()) return;
   filename_->setModified(false);
+  if (!named_ || !document_.isComplete()) return;  // another dataset has taken the place of that record's
   const std::string text = filename_->text().toStdString();
   if (record_.detail() && record_.detail()->id == named_ && record_.detail()->filename == text) return;
   document_.apply(editOf(*named_, op::SetFeature{document_.layout()[Role::Filename], BytesValues{text}}));

@@ -13,14 +13,14 @@ ObjectList::ObjectList(const Document& document, CurrentRecord& record)
   setDetailFont(monoFont());
   setUniformItemSizes(true);
   connect(&record, &CurrentRecord::changed, this, [this] {
-    if (state() == EditingState) reset();  // what was being typed was for another box
+    if (std::exchange(typing_, false) && state() == EditingState) reset();  // it may be another box now
     refill();
   });
   connect(&record, &CurrentRecord::selectionChanged, this, &ObjectList::refill);
   connect(&document, &Document::catalogChanged, this, &ObjectList::refill);
   connect(&document, &Document::sourceChanged, this, &ObjectList::refill);
   connect(this, &RowList::chosen, this, &ObjectList::editCorners);
-  connect(this, &RowList::detailEdited, this, &ObjectList::setCorners, Qt::QueuedConnection);
+  connect(this, &RowList::detailEdited, this, &ObjectList::setCorners);
 }
 
 QSizeF ObjectList::unit() const {
@@ -77,7 +77,9 @@ void ObjectList::mousePressEvent(QMouseEvent* event) {
   const int row = indexAt(event->position().toPoint()).row();
   if (row < 0) return;
   const bool again = record_.selected() == objectAt(row).index;
-  record_.select(objectAt(row).index);
+  const std::size_t object = objectAt(row).index;
+  if (!hasFocus()) Q_EMIT focusWanted();  // or Del would still mean the feature that was clicked before
+  record_.select(object);
   if (event->button() != Qt::LeftButton) return;
   const int arrow = 24 + fontMetrics().horizontalAdvance(rows()[static_cast<std::size_t>(row)].text);
   const double x = event->position().x();
@@ -97,12 +99,14 @@ QPoint ObjectList::popupPosition() const {
 }
 
 void ObjectList::editCorners() {
-  if (record_.selectedObject() && record_.isEditable()) edit(currentIndex());
+  if (!record_.selectedObject() || !record_.isEditable()) return;
+  typing_ = true;
+  edit(currentIndex());
 }
 
 void ObjectList::setCorners(int row, const QString& text) {
   static const QRegularExpression separators("[,;\\s]+");
-  if (row >= std::ssize(rows()) || row != currentIndex().row()) return;
+  if (!std::exchange(typing_, false)) return;
   const Overlay::Object& object = objectAt(row);
   const QStringList before = cornersOf(object.box);
   const QStringList typed = text.split(separators, Qt::SkipEmptyParts);

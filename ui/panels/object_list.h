@@ -18,6 +18,8 @@ class ObjectList : public RowList {
   QPoint popupPosition() const;
 
  Q_SIGNALS:
+  /// The keyboard should leave the other fields, and go back to the records.
+  void focusWanted();
   void relabelRequested();
   void menuRequested(const QPoint& globalPosition);
   void inputRefused(const QString& message);
@@ -40,6 +42,7 @@ class ObjectList : public RowList {
 
   const Document& document_;
   CurrentRecord& record_;
+  bool typing_ = false;  // corners, over a box that has not changed since
   bool refilling_ = false;
 };
 

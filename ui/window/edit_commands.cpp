@@ -83,7 +83,7 @@ void EditCommands::updateAvailability() {
   enable({a.batchEdit, a.classes, a.layout, a.loadRecipe, a.saveRecipe, a.saveWorkspace, a.exportRecords,
           a.savePictures, a.verify},
          document.isComplete());
-  enable({a.drop, a.remove, a.review, a.unreview}, record.detail() != nullptr);
+  enable({a.drop, a.remove, a.review, a.unreview}, document.isComplete() && record.detail());
   enable({a.rename, a.relabel}, record.isEditable());
   enable(a.digits, record.isEditable());
   enable({a.drawBox}, record.isEditable() && document.layout().hasBoxes());
@@ -125,7 +125,7 @@ EditCommands::Labeller EditCommands::labeller() {
   const bool labelsImages = !layout[Role::LabelId].empty() || !layout[Role::LabelText].empty();
   const RecordSet records = targetRecords();
   if (const Overlay::Object* object = targetObject(); object && records.size() <= 1) {
-    models_.record.select(object->index);
+    if (views_.showsRecord()) models_.record.select(object->index);  // in the grid, Del must still mean the record
     return [this, index = object->index](const std::string& title) { models_.record.relabel(index, title); };
   }
   if (labelsImages && !records.empty() && (models_.document.statistics().boxes == 0 || !detail.imageLabels.empty())) {
@@ -180,6 +180,7 @@ void EditCommands::setImageLabel(std::size_t index, const QPoint& position) {
 }
 
 void EditCommands::addDrawnBox(const ExactBox& box) {
+  if (!models_.record.isEditable()) return views_.canvas().clearDraft();
   const Layout& layout = models_.document.layout();
   const std::vector<ClassCount>& classes = models_.document.classes().all();
   const bool classless = (layout[Role::ObjectId].empty() && layout[Role::ObjectText].empty()) ||

@@ -129,13 +129,21 @@ void FileCommands::openDemo() {
 
 void FileCommands::openWorkspace(const fs::path& path) {
   if (path.empty()) return;
-  if (models_.document.isOpen()) return models_.document.loadWorkspace(path);
-  quickTasks_.run([path](Job&) { return datasetOfWorkspaceFile(path); },
-                  [this, path](const Result<OpenOptions>& options) {
-                    if (!options) return reportFailure(tr("The workspace could not be opened."), options.error());
-                    pendingWorkspace_ = path;
-                    open(*options);
-                  });
+  const DatasetPtr current = models_.document.isOpen() ? models_.document.source()->sharedDataset() : nullptr;
+  quickTasks_.run(
+      [path, current](Job&) -> Result<std::optional<OpenOptions>> {
+        // It is for the open dataset unless it lies beside another.
+        const Result<OpenOptions> own = datasetOfWorkspaceFile(path);
+        const auto isOpen = [&](const std::string& file) { return !current->checkNotSource(file); };
+        if (current && (!own || std::ranges::all_of(own->inputs, isOpen))) return std::nullopt;
+        return own;
+      },
+      [this, path](const Result<std::optional<OpenOptions>>& other) {
+        if (!other) return reportFailure(tr("The workspace could not be opened."), other.error());
+        if (!*other) return models_.document.loadWorkspace(path);
+        pendingWorkspace_ = path;
+        open(**other);
+      });
 }
 
 void FileCommands::remember() {

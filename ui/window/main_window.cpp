@@ -73,6 +73,7 @@ MainWindow::MainWindow(Theme& theme, fs::path journalFolder)
           });
   connect(files_, &FileCommands::recentChanged, this, [this] { views_->welcome().setRecent(files_->recent()); });
   views_->welcome().setRecent(files_->recent());
+  connect(&models_.document, &Document::leaving, views_, &Views::takeFocus);
   connect(&models_.document, &Document::replaced, this, &MainWindow::showOpenState);
   connectWindowActions(theme);
   restoreSettings();
