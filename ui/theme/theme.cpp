@@ -148,6 +148,7 @@ void Theme::followDesktop() {
   const QString path = "/org/freedesktop/portal/desktop";
   const QString settings = "org.freedesktop.portal.Settings";
   QDBusConnection bus = QDBusConnection::sessionBus();
+  qRegisterMetaType<QDBusVariant>();  // or connect() cannot match the slot, and fails without a word
   bus.connect(service, path, settings, "SettingChanged", this,
               SLOT(desktopSettingChanged(QString, QString, QDBusVariant)));
   QDBusMessage read = QDBusMessage::createMethodCall(service, path, settings, "Read");
