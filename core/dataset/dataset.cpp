@@ -18,14 +18,16 @@ Result<> Dataset::checkUnchanged() const {
   return {};
 }
 
-Result<> Dataset::checkNotSource(const fs::path& path) const {
+bool Dataset::isSource(const fs::path& path) const {
   std::error_code ignored;
   const auto same = [&](const fs::path& source) { return fs::equivalent(path, source, ignored); };
-  if (std::ranges::any_of(shards, same, &Shard::path) ||
-      std::ranges::any_of(schema->labelMaps.maps, [&](const LabelMapPtr& map) { return same(map->file().path); })) {
-    return fail("{}: this is one of the dataset's own files, which are never overwritten", displayPath(path));
-  }
-  return {};
+  return std::ranges::any_of(shards, same, &Shard::path) ||
+         std::ranges::any_of(schema->labelMaps.maps, [&](const LabelMapPtr& map) { return same(map->file().path); });
+}
+
+Result<> Dataset::checkNotSource(const fs::path& path) const {
+  if (!isSource(path)) return {};
+  return fail("{}: this is one of the dataset's own files, which are never overwritten", displayPath(path));
 }
 
 Result<> Dataset::checkOutside(const fs::path& folder) const {

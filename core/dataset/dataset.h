@@ -76,6 +76,8 @@ struct Dataset {
   std::vector<Notice> notices() const;
   /// Fails if any source was cut, changed, replaced or removed since it was opened.
   Result<> checkUnchanged() const;
+  /// Whether `path` is one of the shards or label maps, under whatever name.
+  bool isSource(const fs::path& path) const;
   /// Fails if writing to `path` would overwrite a shard or a label map.
   Result<> checkNotSource(const fs::path& path) const;
   /// Fails if `folder` holds a source, or lies in a folder that was opened, where its files would join the dataset.

@@ -25,7 +25,6 @@ struct LabelClass {
 };
 
 enum class LabelMapFormat { Pbtxt, NameList, NumberedList };
-inline constexpr EnumNames<LabelMapFormat, 3> kLabelMapFormatNames{{"pbtxt", "names", "numbered-names"}};
 
 /// Where a label map came from. An export writes it under the same name, and as the same bytes if nothing changed.
 struct LabelMapFile {

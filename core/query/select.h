@@ -14,8 +14,6 @@ Result<RecordSet> selectRecords(const Catalog& catalog, const Filter& filter, co
 Result<RecordSet> scanForRecords(const RecordSource& source, const Filter& filter, const RecordSet& reviewed, Job& job);
 
 enum class SortKey { Record, Filename, Label, Boxes, SmallestBox, Width, Height, Bytes };
-inline constexpr EnumNames<SortKey, 8> kSortKeyNames{
-    {"record", "filename", "label", "boxes", "smallest-box", "width", "height", "bytes"}};
 
 struct SortOrder {
   SortKey key = SortKey::Record;

@@ -7,7 +7,7 @@
 
 namespace rl::ui {
 
-struct Document::Session {
+struct Document::WorkerState {
   std::unique_ptr<Workspace> workspace;
   std::uint64_t opening = 0;
 };
@@ -27,7 +27,7 @@ struct Document::Snapshot {
 };
 
 Document::Document(fs::path journalFolder, QObject* parent)
-    : QObject(parent), journalFolder_(std::move(journalFolder)), session_(std::make_shared<Session>()) {
+    : QObject(parent), journalFolder_(std::move(journalFolder)), state_(std::make_shared<WorkerState>()) {
   watchTimer_.setInterval(1500);
   connect(&watchTimer_, &QTimer::timeout, this, &Document::checkFiles);
   connect(&changes_, &Worker::busyChanged, this, [this] {
@@ -56,8 +56,8 @@ void Document::open(const OpenOptions& options) {
 void Document::close() {
   prepareToLeave();
   changes_.run(
-      [session = session_](Job&) {
-        *session = {};
+      [state = state_](Job&) {
+        *state = {};
         return Result<>();
       },
       [](const Result<>&) {});
@@ -90,11 +90,11 @@ void Document::index(const DatasetPtr& opened) {
     });
   };
   changes_.run(
-      [opened, opening, grew, session = session_, folder = journalFolder_](Job& job) -> Result<Snapshot> {
-        *session = {nullptr, opening};  // gives up the journal's lock, which a reload needs again
+      [opened, opening, grew, state = state_, folder = journalFolder_](Job& job) -> Result<Snapshot> {
+        *state = {nullptr, opening};  // gives up the journal's lock, which a reload needs again
         RL_ASSIGN(const DatasetPtr dataset, indexRecords(*opened, Payloads::Trust, job, grew));
-        RL_ASSIGN(session->workspace, Workspace::open(dataset, folder, job));
-        return Snapshot(*session->workspace);
+        RL_ASSIGN(state->workspace, Workspace::open(dataset, folder, job));
+        return Snapshot(*state->workspace);
       },
       [this, opening](Result<Snapshot> snapshot) {
         if (opening != opening_) return;
@@ -132,11 +132,11 @@ void Document::change(std::function<Result<>(Workspace&, Job&)> action, Reach re
   sweepsPending_ += sweeps;
   epoch_ += static_cast<std::uint64_t>(sweeps);
   changes_.run(
-      [action = std::move(action), session = session_, opening = opening_](Job& job) -> Result<Snapshot> {
-        if (!session->workspace || session->opening != opening)
+      [action = std::move(action), state = state_, opening = opening_](Job& job) -> Result<Snapshot> {
+        if (!state->workspace || state->opening != opening)
           return fail("the dataset has not been read to its end; reload it to edit");
-        RL_TRY(action(*session->workspace, job));
-        return Snapshot(*session->workspace);
+        RL_TRY(action(*state->workspace, job));
+        return Snapshot(*state->workspace);
       },
       [this, sweeps, opening = opening_](Result<Snapshot> snapshot) {
         sweepsPending_ -= sweeps;

@@ -89,7 +89,7 @@ class Document : public QObject {
   void filesChanged(const QString& message);
 
  private:
-  struct Session;
+  struct WorkerState;
   struct Snapshot;
 
   void index(const DatasetPtr& opened);
@@ -102,7 +102,7 @@ class Document : public QObject {
   void checkFiles();
 
   fs::path journalFolder_;
-  std::shared_ptr<Session> session_;  // touched only on changes_
+  std::shared_ptr<WorkerState> state_;  // touched only on changes_
   History history_;
   CatalogPtr catalog_;
   Statistics statistics_;

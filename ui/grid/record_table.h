@@ -15,8 +15,6 @@ class RecordTable : public RecordView {
  public:
   RecordTable(Document& document, RecordList& list, RecordLoader& loader);
 
-  QStringList columns() const { return columns_; }
-
  protected:
   Arrangement arrangement() const override;
   void paintCell(QPainter& painter, const QRect& rect, RecordId id, const RecordSummary* summary) override;

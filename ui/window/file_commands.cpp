@@ -134,7 +134,7 @@ void FileCommands::openWorkspace(const fs::path& path) {
       [path, current](Job&) -> Result<std::optional<OpenOptions>> {
         // It is for the open dataset unless it lies beside another.
         const Result<OpenOptions> own = datasetOfWorkspaceFile(path);
-        const auto isOpen = [&](const std::string& file) { return !current->checkNotSource(file); };
+        const auto isOpen = [&](const std::string& file) { return current->isSource(file); };
         if (current && (!own || std::ranges::all_of(own->inputs, isOpen))) return std::nullopt;
         return own;
       },
