@@ -37,6 +37,9 @@ std::unique_ptr<Command> addStats(CLI::App& rlens);
 std::unique_ptr<Command> addRender(CLI::App& rlens);
 std::unique_ptr<Command> addExport(CLI::App& rlens);
 std::unique_ptr<Command> addDiff(CLI::App& rlens);
+std::unique_ptr<Command> addSpec(CLI::App& rlens);
+std::unique_ptr<Command> addParse(CLI::App& rlens);
+std::unique_ptr<Command> addTensor(CLI::App& rlens);
 std::unique_ptr<Command> addDemo(CLI::App& rlens);
 
 /// Accepts only the names of an enum, in any letter case, and stores the value.

@@ -61,7 +61,7 @@ class ShowCommand final : public Command {
                  {"labels", Json::array()},
                  {"features", Json::object()},
                  {"feature_lists", nullptr},
-                 {"data", opaque ? bytesToJson(record.frame.payload(), base64_) : Json()}};
+                 {"data", opaque ? bytesToJson(example.payload(), base64_) : Json()}};
     for (const Object& object : found.objects) {
       Json& entry = json["objects"].emplace_back(classToJson(object.label));
       entry["box"] = {floatToJson(object.box.xmin), floatToJson(object.box.ymin), floatToJson(object.box.xmax),

@@ -26,6 +26,10 @@ std::string describeOp(const Op& any) {
                                op.key.empty() ? "class names" : printable(op.key));
           },
           [](const op::SetFeature& op) { return describeSet(op); },
+          [](const op::SetTensorValue& op) {
+            return fmt::format("Set element {} of {} to {}", op.element,
+                               op.key.empty() ? "the tensor" : printable(op.key), printable(op.value, 80));
+          },
           [](const op::RenameFeature& op) {
             return fmt::format("Rename {} to {}", printable(op.key), printable(op.to));
           },

@@ -30,6 +30,14 @@ struct SetFeature {
   std::optional<std::size_t> step;   ///< of a feature list
   std::optional<std::size_t> index;  ///< the values take the place of just this one; the list's size appends
 };
+/// One value inside a serialized tensor or ragged variant.
+struct SetTensorValue {
+  std::string key;  ///< empty where the whole record is the tensor
+  std::optional<std::size_t> step;
+  std::size_t index = 0;    ///< which of the feature's values holds the tensor
+  std::size_t element = 0;  ///< among the tensor's flat values
+  std::string value;        ///< as typed
+};
 struct RenameFeature {
   std::string key;
   std::string to;
@@ -87,7 +95,7 @@ struct SetLayout {
 using Op = std::variant<op::RegexReplace, op::SetFeature, op::RenameFeature, op::DeleteFeature, op::CastFeature,
                         op::Relabel, op::AddClass, op::DeleteClass, op::Renumber, op::MergeLabels, op::SetObject,
                         op::AddObject, op::DeleteObject, op::DropObjects, op::SetImageLabels, op::DropRecords,
-                        op::RestoreRecords, op::SetLayout>;
+                        op::RestoreRecords, op::SetLayout, op::SetTensorValue>;
 
 /// What an edit needs from beyond the record at hand. It is worked out once, when the edit is made, and stored with it.
 struct Resolution {

@@ -12,9 +12,10 @@ namespace {
 
 /// In the order of Op's alternatives.
 constexpr std::array<std::string_view, std::variant_size_v<Op>> kOpNames{
-    "regex-replace", "set-feature",  "rename-feature",   "delete-feature", "cast-feature",    "relabel",
-    "add-class",     "delete-class", "renumber",         "merge-labels",   "set-object",      "add-object",
-    "delete-object", "drop-objects", "set-image-labels", "drop-records",   "restore-records", "set-layout"};
+    "regex-replace", "set-feature",     "rename-feature", "delete-feature",  "cast-feature",
+    "relabel",       "add-class",       "delete-class",   "renumber",        "merge-labels",
+    "set-object",    "add-object",      "delete-object",  "drop-objects",    "set-image-labels",
+    "drop-records",  "restore-records", "set-layout",     "set-tensor-value"};
 
 using ClassIds = std::map<std::string, std::int64_t>;
 
@@ -34,6 +35,12 @@ void fieldsOf(Self& op, Visitor& field) {
     field.values(op.values);
     field.optional("step", op.step);
     field.optional("index", op.index);
+  } else if constexpr (std::is_same_v<Type, op::SetTensorValue>) {
+    field.defaulted("key", op.key, std::string());
+    field.optional("step", op.step);
+    field.defaulted("index", op.index, std::size_t{0});
+    field.required("element", op.element);
+    field.required("value", op.value);
   } else if constexpr (std::is_same_v<Type, op::RenameFeature> || std::is_same_v<Type, op::CastFeature>) {
     field.required("key", op.key);
     field.required("to", op.to);

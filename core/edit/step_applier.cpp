@@ -1,6 +1,7 @@
 #include "core/edit/step_applier.h"
 
 #include "core/example/value_text.h"
+#include "core/tensor/rewrite.h"
 
 namespace rl {
 namespace {
@@ -50,7 +51,8 @@ Result<bool> StepApplier::apply(Record& record) {
       std::holds_alternative<op::DropRecords>(edit.op) || std::holds_alternative<op::RestoreRecords>(edit.op);
   // Nothing in a damaged record can be believed, so it can only be dropped, and only by name.
   if (!record.damage.empty() && !(wholeRecords && edit.records && !where_)) return false;
-  if (record.example.kind() == PayloadKind::Other && !wholeRecords) return false;
+  const bool ofAnyPayload = wholeRecords || std::holds_alternative<op::SetTensorValue>(edit.op);
+  if (record.example.kind() == PayloadKind::Other && !ofAnyPayload) return false;
 
   const bool asksEachObject = std::holds_alternative<op::DropObjects>(edit.op) ||
                               std::holds_alternative<op::DeleteClass>(edit.op) || edit.resolved.renames;
@@ -92,6 +94,22 @@ Result<bool> StepApplier::run(Record& record, const op::SetFeature& op) {
   if (op.index) {
     RL_ASSIGN(values, spliced(FrameFeatures{record.example, op.step}.find(op.key), op));
   }
+  pending_.set(op.key, op.step, std::move(values));
+  return true;
+}
+
+Result<bool> StepApplier::run(Record& record, const op::SetTensorValue& op) {
+  if (op.key.empty()) {
+    RL_ASSIGN(const std::string payload, withTensorValue(record.example.payload(), op.element, op.value));
+    record.example.replacePayload(payload);
+    return true;
+  }
+  const FeatureView* feature = FrameFeatures{record.example, op.step}.find(op.key);
+  if (!feature || feature->kind() != FeatureKind::Bytes || op.index >= feature->size())
+    return fail("\"{}\" has no bytes value {}", printable(op.key), op.index);
+  FeatureValues values = feature->values();
+  std::string& tensor = std::get<BytesValues>(values)[op.index];
+  RL_ASSIGN(tensor, withTensorValue(tensor, op.element, op.value));
   pending_.set(op.key, op.step, std::move(values));
   return true;
 }

@@ -27,6 +27,7 @@ class StepApplier {
 
   Result<bool> run(Record& record, const op::RegexReplace& op);
   Result<bool> run(Record& record, const op::SetFeature& op);
+  Result<bool> run(Record& record, const op::SetTensorValue& op);
   Result<bool> run(Record& record, const op::RenameFeature& op);
   Result<bool> run(Record& record, const op::DeleteFeature& op);
   Result<bool> run(Record& record, const op::CastFeature& op);

@@ -110,7 +110,15 @@ void Example::rename(std::string_view key, std::string_view to) {
   touched_ = true;
 }
 
+void Example::replacePayload(std::string_view payload) {
+  payload_ = payload == parsed_ ? parsed_ : keep(payload);
+  blocks_.clear();
+  features_.clear();
+  lists_.clear();
+}
+
 bool Example::changed() const {
+  if (payload_.data() != parsed_.data()) return true;
   const auto differs = [](const auto& entry) { return entry.removed ? !entry.source.empty() : entry.rewritten; };
   return touched_ && (std::ranges::any_of(features_, differs) || std::ranges::any_of(lists_, differs));
 }

@@ -38,6 +38,14 @@ class Example {
   /// Other messages often parse without error, so this also looks at the shape of what was parsed.
   PayloadKind kind() const { return kind_; }
 
+  /// Whether it is encoded as TensorFlow's writers do. If not, TensorFlow's own parser may still refuse it.
+  bool isPlain() const { return plain_; }
+
+  /// Without the changes to features.
+  std::string_view payload() const { return payload_; }
+  /// For a payload that is no Example, and so has no features to change.
+  void replacePayload(std::string_view payload);
+
   /// A feature of an Example, or of a SequenceExample's context.
   const FeatureView* find(std::string_view key) const;
   std::optional<Steps> findList(std::string_view key) const;
@@ -84,6 +92,8 @@ class Example {
   std::string_view keep(std::string_view bytes) { return newStorage().assign(bytes); }
 
   std::string_view payload_;
+  std::string_view parsed_;  // payload_, unless that was replaced
+  bool plain_ = true;
   PayloadKind kind_ = PayloadKind::Example;
   std::vector<Block> blocks_;
   std::vector<FeatureEntry> features_;  // in payload order; of equal keys the last counts

@@ -31,6 +31,8 @@ class Example::Parser {
     return sawLists_ ? PayloadKind::SequenceExample : PayloadKind::Example;
   }
 
+  bool sawOddity() const { return sawOddity_; }
+
  private:
   template <typename Value>
   bool parseMap(const WireField& block, std::vector<Entry<Value>>& entries) {
@@ -122,11 +124,12 @@ bool Example::parse(std::string_view payload) {
     storageUsed_ = 0;
   };
   reset();
-  payload_ = payload;
+  payload_ = parsed_ = payload;
   Parser parser(*this);
   const bool wellFormed = parser.parse();
   if (!wellFormed) reset();
   kind_ = wellFormed ? parser.kind() : PayloadKind::Other;
+  plain_ = wellFormed && !parser.sawOddity();
   return wellFormed;
 }
 

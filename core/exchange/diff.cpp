@@ -17,7 +17,8 @@ struct Digest {
 };
 
 Digest digestOf(Record& record, const Layout& layout) {
-  if (record.example.kind() == PayloadKind::Other) return {record.id, 0, hashOfBytes(record.frame.payload()), 0, true};
+  if (record.example.kind() == PayloadKind::Other)
+    return {record.id, 0, hashOfBytes(record.example.payload()), 0, true};
   const std::string_view name = filenameOf(record.example, layout);
   const std::uint64_t ofName = name.empty() ? 0 : hashOfBytes(name);
   const FeatureView* feature = record.example.find(layout[Role::Filename]);

@@ -50,6 +50,8 @@ class Document : public QObject {
   const ClassList& classes() const { return classes_; }
   /// The keys in the dataset's sample and those that edits have brought, in order.
   std::vector<std::string> featureKeys() const;
+  /// The records that the filter `fails-spec` stands for.
+  void setSpecFailures(RecordSet records) { specFailures_ = std::make_shared<RecordSet>(std::move(records)); }
   bool readOnly() const { return readOnly_; }
   const std::optional<Error>& journalError() const { return journalError_; }
 
@@ -107,6 +109,7 @@ class Document : public QObject {
   CatalogPtr catalog_;
   Statistics statistics_;
   ClassList classes_;
+  std::shared_ptr<const RecordSet> specFailures_;
   bool readOnly_ = false;
   std::optional<Error> journalError_;
   std::uint64_t opening_ = 0;  // counts datasets, so that late news of an earlier one is ignored

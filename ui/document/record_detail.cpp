@@ -72,7 +72,7 @@ RecordDetail loadDetail(const RecordSource& source, RecordId id, const PictureRe
     return detail;
   }
   if (record.example.kind() == PayloadKind::Other) {
-    detail.payload = describePayload(record.frame.payload());
+    detail.payload = describePayload(record.example.payload());
     return detail;
   }
   const RecordContext context = source.contextOf(record);

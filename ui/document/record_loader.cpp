@@ -13,7 +13,7 @@ constexpr qsizetype kCacheBytes = 192 << 20;
 void addCells(const Record& record, RecordSummary& summary) {
   constexpr std::size_t kValuesInCell = 6;
   if (!record.damage.empty() || record.example.kind() == PayloadKind::Other) {
-    const std::string_view payload = record.damage.empty() ? record.frame.payload() : record.damage;
+    const std::string_view payload = record.damage.empty() ? record.example.payload() : record.damage;
     summary.cells.insert(
         {}, record.damage.empty() ? qs(formatBytes(payload.size())) + "   " + shown(payload) : sentence(payload));
     return;

@@ -21,7 +21,7 @@ Actions::Actions(QWidget* window) : window_(window) {
   for (int digit = 1; digit <= 9; ++digit)
     digits.push_back(make(QString("class%1").arg(digit), {}, {QString::number(digit)}));
   for (QAction* action :
-       {showGrid, showRecord, showTable, hideOverlays, showHistory, showOriginal, drawBox, descending})
+       {showGrid, showRecord, showTable, hideOverlays, showSpec, showHistory, showOriginal, drawBox, descending})
     action->setCheckable(true);
   for (QAction* view : {showGrid, showRecord, showTable}) views->addAction(view);
   for (QAction* action : {drop, remove, duplicate, showOriginal}) action->setAutoRepeat(false);
@@ -65,7 +65,7 @@ void Actions::fillMenuBar(QMenuBar& bar) const {
                                        nullptr, loadRecipe, saveRecipe});
   QMenu* view = bar.addMenu(tr("&View"));
   addItems(*view, {showGrid, showRecord, showTable, back, nullptr, zoomIn, zoomOut, fit, actualSize, nullptr,
-                   sortMenu->menuAction(), overlayMenu->menuAction(), showHistory, nullptr});
+                   sortMenu->menuAction(), overlayMenu->menuAction(), showSpec, showHistory, nullptr});
   addItems(*view->addMenu(tr("Th&eme")), themes->actions());
   addItems(*bar.addMenu(tr("&Record")), {previous, next, goTo, nullptr, rename, drop, review, unreview, showOriginal,
                                          nullptr, drawBox, relabel, editCorners, duplicate, remove});

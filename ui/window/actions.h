@@ -57,6 +57,7 @@ class Actions {
   QAction* const fit = make("fit", tr("&Fit"), {"F"});
   QAction* const actualSize = make("actualSize", tr("&Actual Size"), {"0"});
   QAction* const hideOverlays = make("hideOverlays", tr("&Hide Overlays"), {"H"});
+  QAction* const showSpec = make("showSpec", tr("S&pec"), {"Ctrl+P"});
   QAction* const showHistory = make("showHistory", tr("Histor&y"), {"Ctrl+H"});
 
   QAction* const previous = make("previous", tr("&Previous Record"), {"A"});

@@ -39,6 +39,7 @@ MainWindow::MainWindow(Theme& theme, fs::path journalFolder)
       banners_(new BannerStack),
       views_(new Views(models_, actions_)),
       inspector_(new Inspector(models_.document, models_.record, actions_.showOriginal, actions_.drawBox)),
+      spec_(new SpecPanel(models_.document, models_.list, models_.record)),
       filter_(new FilterBar(models_.document, models_.list)),
       files_(new FileCommands(this, models_, actions_, *banners_)) {
   setWindowIcon(icon("recordlens"));
@@ -55,7 +56,7 @@ MainWindow::MainWindow(Theme& theme, fs::path journalFolder)
   addToolBar();
   addDocks();
   std::vector<Worker*> workers = models_.document.workers();
-  workers.insert(workers.begin(), {&models_.tasks, &models_.list.worker()});
+  workers.insert(workers.begin(), {&models_.tasks, &spec_->worker(), &models_.list.worker()});
   setStatusBar(new StatusBar(models_.document, models_.list, std::move(workers)));
 
   auto* edits = new EditCommands(models_, actions_, *views_, *inspector_);
@@ -84,8 +85,8 @@ MainWindow::MainWindow(Theme& theme, fs::path journalFolder)
 MainWindow::~MainWindow() {
   hide();
   while (auto* dialog = findChild<QDialog*>()) delete dialog;
-  for (QObject* part : std::initializer_list<QObject*>{centralWidget(), inspectorDock_, historyDock_, sidebarDock_,
-                                                       toolBar_, statusBar(), files_})
+  for (QObject* part : std::initializer_list<QObject*>{centralWidget(), inspectorDock_, historyDock_, specDock_,
+                                                       sidebarDock_, toolBar_, statusBar(), files_})
     delete part;
 }
 
@@ -139,6 +140,9 @@ void MainWindow::addDocks() {
   inspectorDock_ = addDock(Qt::RightDockWidgetArea, "inspectorDock", inspector_);
   historyDock_ = addDock(Qt::RightDockWidgetArea, "historyDock",
                          new HistoryPanel(models_.document, actions_.loadRecipe, actions_.saveRecipe));
+  specDock_ = addDock(Qt::BottomDockWidgetArea, "specDock", spec_);
+  setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
+  resizeDocks({specDock_}, {300}, Qt::Vertical);
   resizeDocks({sidebarDock_, inspectorDock_}, {232, 324}, Qt::Horizontal);
   resizeDocks({inspectorDock_, historyDock_}, {560, 200}, Qt::Vertical);
 }
@@ -150,7 +154,8 @@ void MainWindow::connectWindowActions(Theme& theme) {
     saveSettings();
     models_.document.close();
   });
-  connect(actions_.showHistory, &QAction::toggled, this, &MainWindow::showOpenState);
+  for (QAction* toggle : {actions_.showHistory, actions_.showSpec})
+    connect(toggle, &QAction::toggled, this, &MainWindow::showOpenState);
   connect(actions_.focusFilter, &QAction::triggered, this, [this] {
     filter_->setFocus();
     filter_->selectAll();
@@ -171,6 +176,7 @@ void MainWindow::showOpenState() {
   const bool open = models_.document.isOpen();
   for (QWidget* part : std::initializer_list<QWidget*>{toolBar_, sidebarDock_, inspectorDock_}) part->setVisible(open);
   historyDock_->setVisible(open && actions_.showHistory->isChecked());
+  specDock_->setVisible(open && actions_.showSpec->isChecked());
   if (!open) return setWindowTitle("RecordLens");
   const Dataset& dataset = models_.document.dataset();
   const bool oneFile = dataset.shards.size() == 1 && dataset.inputFolders.empty();

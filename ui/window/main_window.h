@@ -5,6 +5,7 @@
 
 #include "ui/panels/filter_bar.h"
 #include "ui/panels/inspector.h"
+#include "ui/spec/spec_panel.h"
 #include "ui/theme/theme.h"
 #include "ui/window/file_commands.h"
 #include "ui/window/views.h"
@@ -44,10 +45,12 @@ class MainWindow : public QMainWindow {
   BannerStack* banners_;
   Views* views_;
   Inspector* inspector_;
+  SpecPanel* spec_;
   FilterBar* filter_;
   FileCommands* files_;
   QToolBar* toolBar_ = nullptr;
   QDockWidget* sidebarDock_ = nullptr;
+  QDockWidget* specDock_ = nullptr;
   QDockWidget* historyDock_ = nullptr;
   QDockWidget* inspectorDock_ = nullptr;
 };
