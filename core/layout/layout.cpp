@@ -90,6 +90,16 @@ bool Layout::uses(std::string_view key) const {
   return std::ranges::find(keys, key) != keys.end() || std::ranges::find(boxKeys, key) != boxKeys.end();
 }
 
+TensorFormat Layout::tensorFormat(std::string_view key) const {
+  const auto found = std::ranges::find(tensors, key, &TensorFormat::key);
+  return found == tensors.end() ? TensorFormat{std::string(key)} : *found;
+}
+
+void Layout::setTensorFormat(TensorFormat format) {
+  const auto found = std::ranges::find(tensors, format.key, &TensorFormat::key);
+  (found == tensors.end() ? tensors.emplace_back() : *found) = std::move(format);
+}
+
 bool Layout::isPerObject(std::string_view key) const {
   using enum Role;
   if (key.empty() || key == (*this)[ObjectCount] || key == (*this)[ObjectTime]) return false;
@@ -125,6 +135,7 @@ Json layoutToJson(const Layout& layout) {
                                     {"per_object", list.perObject}});
   }
   if (!layout.classIdLists.empty()) json["class_id_lists"] = keysToJson(layout.classIdLists);
+  for (const TensorFormat& format : layout.tensors) json["tensors"].push_back(tensorFormatToJson(format));
   json["first_class_id"] = layout.firstClassId;
   if (layout.frames) json["frames"] = true;
   return json;
@@ -146,6 +157,9 @@ Result<Layout> layoutFromJson(const Json& json) {
     if (auto list = fields.take("object_lists", readObjectList(*element))) layout.objectLists.push_back(*list);
   }
   layout.classIdLists = fields.strings("class_id_lists");
+  for (const Json* element : fields.elements("tensors")) {
+    if (auto format = fields.take("tensors", tensorFormatFromJson(*element))) layout.setTensorFormat(*format);
+  }
   layout.firstClassId = fields.integer("first_class_id").value_or(0);
   layout.frames = fields.boolean("frames").value_or(false);
   RL_TRY(fields.finish());

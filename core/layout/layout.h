@@ -9,6 +9,7 @@
 #include "core/example/feature.h"
 #include "core/image/box.h"
 #include "core/image/raw_pixels.h"
+#include "core/tensor/format.h"
 
 namespace rl {
 
@@ -34,13 +35,16 @@ enum class Role {
   ClassMask,
   FrameTime,
   ObjectTime,  ///< where a sequence's boxes have timestamps of their own
+  Volume,
+  LabelVolume,  ///< a class id for each voxel
 };
-inline constexpr std::size_t kRoleCount = 20;
+inline constexpr std::size_t kRoleCount = 22;
 inline constexpr EnumNames<Role, kRoleCount> kRoleNames{
     {"image",       "image_path",     "filename",   "width",       "height",
      "channels",    "shape",          "object_id",  "object_text", "object_count",
      "object_area", "instance_masks", "keypoint_x", "keypoint_y",  "keypoint_visibility",
-     "label_id",    "label_text",     "class_mask", "frame_time",  "object_time"}};
+     "label_id",    "label_text",     "class_mask", "frame_time",  "object_time",
+     "volume",      "label_volume"}};
 
 enum class BoxOrder { Xyxy, Yxyx, Xywh, Yxhw, Cxcywh, Xxyy };
 inline constexpr EnumNames<BoxOrder, 6> kBoxOrderNames{{"xyxy", "yxyx", "xywh", "yxhw", "cxcywh", "xxyy"}};
@@ -75,13 +79,19 @@ struct Layout {
   std::vector<std::string> objectPrefixes;  ///< every list whose key starts so is per object
   std::vector<ObjectList> objectLists;
   std::vector<std::string> classIdLists;  ///< further features that hold class ids
+  std::vector<TensorFormat> tensors;      ///< how to read the volumes, and any other features that are tensors
   std::int64_t firstClassId = 0;
   bool frames = false;  ///< images and objects are in a SequenceExample's lists, a step for each frame
 
   std::string& operator[](Role role) { return keys[static_cast<std::size_t>(role)]; }
   const std::string& operator[](Role role) const { return keys[static_cast<std::size_t>(role)]; }
   bool hasBoxes() const { return !boxKeys.empty(); }
-  bool hasImages() const { return !(*this)[Role::Image].empty() || !(*this)[Role::ImagePath].empty(); }
+  bool hasVolume() const { return !(*this)[Role::Volume].empty(); }
+  /// Whether records have a picture to show. That of a volume is its middle slice.
+  bool hasImages() const { return !(*this)[Role::Image].empty() || !(*this)[Role::ImagePath].empty() || hasVolume(); }
+  /// Its entry in `tensors`, or else one that leaves everything open.
+  TensorFormat tensorFormat(std::string_view key) const;
+  void setTensorFormat(TensorFormat format);
   /// Whether a feature has a role, or is one of the box lists.
   bool uses(std::string_view key) const;
   /// Whether it is declared to hold values for each object: by its role, by a prefix, or in `objectLists`.
