@@ -118,7 +118,7 @@ void noteFilesOfOtherLayouts(Dataset& dataset) {
     const auto frame = readFrame(*reader, shard.start);
     if (!frame || !frame->checksumHolds() || !example.parse(frame->payload()) || frame->payload().empty()) continue;
     const auto has = [&](const std::string& key) { return FrameFeatures{example, 0}.find(key) != nullptr; };
-    if (has(layout[Role::Image].empty() ? layout[Role::ImagePath] : layout[Role::Image]) ||
+    if (has(layout[Role::Image].empty() ? layout[Role::ImagePath] : layout[Role::Image]) || has(layout[Role::Volume]) ||
         std::ranges::any_of(layout.boxKeys, has))
       continue;
     dataset.schemaNotices.push_back({Notice::Kind::LayoutMismatch,

@@ -133,4 +133,27 @@ Result<DecodedImage> decodeRawPixels(const FeatureView& feature, RawShape shape)
   return DecodedImage{pixels, ImageFormat::Raw, pixels.size(), feature.encodedList().size()};
 }
 
+std::optional<RawShape> imageShapeOf(Shape shape) {
+  if (shape.size() == 4 && shape[0] == 1) shape.erase(shape.begin());
+  if (shape.size() == 2) shape.push_back(1);
+  const RawShape raw = combineShape({}, 0, 0, 0, std::vector<double>(shape.begin(), shape.end()));
+  return raw.height > 0 && raw.width > 0 && raw.channels > 0 ? std::optional(raw) : std::nullopt;
+}
+
+Result<DecodedImage> decodeTensorPixels(const Tensor& tensor) {
+  const auto shape = imageShapeOf(tensor.shape());
+  if (!shape || tensor.dtype() == DType::String)
+    return fail("a tensor of {}, {}, is no image", kDTypeNames[tensor.dtype()], formatShape(tensor.shape()));
+  RL_TRY(checkImageSize(shape->width, shape->height));
+  const auto paint = [&] {
+    if (tensor.dtype() == DType::UInt8) return paintSamples<std::uint8_t>(tensor.bytes(), *shape);
+    if (tensor.dtype() == DType::Float32) return paintSamples<float>(tensor.bytes(), *shape);
+    std::vector<double> numbers(static_cast<std::size_t>(tensor.size()));
+    tensor.readNumbers(0, 1, numbers);
+    return paintList(numbers, *shape);
+  };
+  RL_ASSIGN(const QImage pixels, paint());
+  return DecodedImage{pixels, ImageFormat::Raw, pixels.size(), tensor.bytes().size()};
+}
+
 }  // namespace rl

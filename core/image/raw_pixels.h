@@ -6,6 +6,7 @@
 
 #include "core/example/feature.h"
 #include "core/image/image_info.h"
+#include "core/tensor/tensor.h"
 
 namespace rl {
 
@@ -31,5 +32,12 @@ std::uint64_t rawCount(const FeatureView& feature);
 
 /// Samples from 0 to 1 or from 0 to 255 are shown as they are, and any others stretched over their range.
 Result<DecodedImage> decodeRawPixels(const FeatureView& feature, RawShape shape);
+
+/// The shape of the image that a tensor is: height and width, with up to four channels after or before them, and
+/// perhaps a batch of one in front.
+std::optional<RawShape> imageShapeOf(Shape shape);
+
+/// Shown by the same rule as raw pixels.
+Result<DecodedImage> decodeTensorPixels(const Tensor& tensor);
 
 }  // namespace rl

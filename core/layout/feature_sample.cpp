@@ -16,6 +16,13 @@ constexpr std::size_t kLongestListRead = 20000;
 
 }  // namespace
 
+bool isBulky(const FeatureView& feature) {
+  constexpr std::uint64_t kLeastCount = 32;
+  if (rawCount(feature) < kLeastCount) return false;
+  const std::string_view first = feature.firstBytes().value_or("");
+  return feature.isNumeric() || (feature.size() == 1 && !sniffImageFormat(first) && !isPlainText(first));
+}
+
 FeatureKind SampledFeature::kind() const {
   const auto commonest = std::max_element(kindCounts.begin() + 1, kindCounts.end());
   return *commonest == 0 ? FeatureKind::None : static_cast<FeatureKind>(commonest - kindCounts.begin());
@@ -33,7 +40,10 @@ const SampledFeature::Occurrence* SampledFeature::at(Place place) const {
 void FeatureSample::add(const Example& example) {
   ++payloadCounts_[static_cast<std::size_t>(example.kind())];
   if (example.kind() != PayloadKind::Other) {
-    for (const auto& [key, feature] : example.features()) add(key, false, {records_, 0}, feature);
+    for (const auto& [key, feature] : example.features()) {
+      add(key, false, {records_, 0}, feature);
+      if (bulkyPayload_.empty() && isBulky(feature)) bulkyPayload_ = example.payload();
+    }
     for (const auto& [key, steps] : example.lists()) {
       for (std::size_t step = 0; step < std::min(steps.size(), kMostSampledSteps); ++step) {
         add(key, true, {records_, step}, steps[step]);

@@ -55,6 +55,9 @@ struct SampledFeature {
   }
 };
 
+/// Whether it is large enough for pixels or voxels, and neither text nor an image file.
+bool isBulky(const FeatureView& feature);
+
 /// The features of some records of a dataset, kept for working out its layout.
 class FeatureSample {
  public:
@@ -65,6 +68,8 @@ class FeatureSample {
   std::size_t records() const { return records_; }
   /// What most of the records are.
   PayloadKind payloadKind() const;
+  /// The first record that has a bulky feature, since shapes and types are told from whole values. May be empty.
+  std::string_view bulkyPayload() const { return bulkyPayload_; }
 
  private:
   void add(std::string_view key, bool inLists, SampledFeature::Place place, const FeatureView& feature);
@@ -72,6 +77,7 @@ class FeatureSample {
   std::map<std::string, SampledFeature, std::less<>> features_;
   std::array<std::size_t, 3> payloadCounts_{};
   std::size_t records_ = 0;
+  std::string bulkyPayload_;
 };
 
 }  // namespace rl

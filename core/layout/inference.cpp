@@ -5,6 +5,7 @@
 
 #include "core/layout/box_inference.h"
 #include "core/layout/image_folder.h"
+#include "core/layout/tensor_inference.h"
 
 namespace rl {
 namespace {
@@ -148,13 +149,17 @@ class LayoutInferrer {
     });
     const SampledFeature* image = sampled(layout_[Role::Image]);
     if (image && isEncoded(*image)) return;
+    inferShapedTensors(sample_, layout_, guesses_);
+    if (layout_.hasVolume() || layout_.hasTensorFormat(layout_[Role::Image])) return;
     if (!sampled(layout_[Role::Width])) findShapeList();
     const bool sized = sampled(layout_[Role::Width]) != nullptr;
     assign(Role::Image, [&](const SampledFeature& feature) {
       const bool named = mayBeRawImage(feature);
       return (named || sized) && fitsShape(feature) ? 2 + int{named} - int{feature.hasWord(kMaskWords)} : 0;
     });
-    if (!sized && layout_[Role::Shape].empty() && layout_.rawShape.width == 0) guessSquareImage();
+    if (sized || !layout_[Role::Shape].empty() || layout_.rawShape.width != 0) return;
+    guessFlatVolume(sample_, layout_, guesses_);
+    if (!layout_.hasVolume()) guessSquareImage();
   }
 
   void findShapeList() {
@@ -186,7 +191,7 @@ class LayoutInferrer {
   }
 
   void findFilename() {
-    const bool hasImage = sampled(layout_[Role::Image]) != nullptr;
+    const bool hasImage = sampled(layout_[Role::Image]) || layout_.hasVolume();
     assign(Role::Filename, [&](const SampledFeature& feature) {
       if (feature.inLists || !isText(feature) || !isSingle(feature) || feature.hasWord(kMaskWords)) return 0;
       const bool named = feature.hasWord({"filename", "file", "fname", "filepath", "path"});
@@ -296,7 +301,8 @@ void pointOutAbsentKeys(const FeatureSample& sample, InferredLayout& inferred) {
   const Layout& layout = inferred.layout;
   std::vector<std::string> keys;
   for (const auto& [key, feature] : sample.features()) keys.push_back(key);
-  for (const std::string& key : {layout[Role::Image], layout.hasBoxes() ? layout.boxKeys[0] : ""}) {
+  for (const std::string& key :
+       {layout[Role::Image], layout[Role::Volume], layout.hasBoxes() ? layout.boxKeys[0] : ""}) {
     if (key.empty() || sample.records() == 0 || sample.find(key)) continue;
     inferred.guesses.push_back(
         fmt::format("The layout names \"{}\", which no sampled record has{}", printable(key), suggestion(key, keys)));

@@ -90,6 +90,10 @@ bool Layout::uses(std::string_view key) const {
   return std::ranges::find(keys, key) != keys.end() || std::ranges::find(boxKeys, key) != boxKeys.end();
 }
 
+bool Layout::hasTensorFormat(std::string_view key) const {
+  return std::ranges::find(tensors, key, &TensorFormat::key) != tensors.end();
+}
+
 TensorFormat Layout::tensorFormat(std::string_view key) const {
   const auto found = std::ranges::find(tensors, key, &TensorFormat::key);
   return found == tensors.end() ? TensorFormat{std::string(key)} : *found;

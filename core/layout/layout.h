@@ -89,6 +89,7 @@ struct Layout {
   bool hasVolume() const { return !(*this)[Role::Volume].empty(); }
   /// Whether records have a picture to show. That of a volume is its middle slice.
   bool hasImages() const { return !(*this)[Role::Image].empty() || !(*this)[Role::ImagePath].empty() || hasVolume(); }
+  bool hasTensorFormat(std::string_view key) const;
   /// Its entry in `tensors`, or else one that leaves everything open.
   TensorFormat tensorFormat(std::string_view key) const;
   void setTensorFormat(TensorFormat format);

@@ -5,6 +5,9 @@
 #include "core/base/limits.h"
 #include "core/image/codec.h"
 #include "core/image/mask.h"
+#include "core/layout/record_volume.h"
+#include "core/tensor/shading.h"
+#include "core/tensor/tensor_proto.h"
 
 namespace rl {
 namespace {
@@ -26,16 +29,57 @@ Result<DecodedImage> decodeBeside(const RecordContext& record, const FrameFeatur
   return image;
 }
 
+/// Whether the feature says its own shape and type, or the layout does.
+bool isTensor(const RecordContext& record, std::string_view key, std::string_view bytes) {
+  return record.layout.hasTensorFormat(key) || sniffTensorProto(bytes);
+}
+
+Result<Tensor> readDense(const RecordContext& record, const FrameFeatures& features, const std::string& key,
+                         std::size_t index) {
+  RL_ASSIGN(FeatureTensor read, readTensor({record.example, features.step, index}, record.layout.tensorFormat(key)));
+  if (read.tensor.isRagged()) return fail("\"{}\" is ragged, and so no image", printable(key));
+  return std::move(read.tensor.values);
+}
+
+/// The key of the volume to show, unless an image is to be shown instead.
+std::optional<std::string> chosenVolume(const RecordContext& record, const PictureRequest& request) {
+  const Layout& layout = record.layout;
+  if (!layout.hasVolume()) return std::nullopt;
+  if (request.image && record.example.find(request.image->key)) {
+    const std::string& key = request.image->key;
+    const bool isVolume = key == layout[Role::Volume] || (layout.hasTensorFormat(key) && key != layout[Role::Image]);
+    return isVolume ? std::optional(key) : std::nullopt;
+  }
+  const bool onlyImage = !record.example.find(layout[Role::Volume]) && record.example.find(layout[Role::Image]);
+  return onlyImage ? std::nullopt : std::optional(layout[Role::Volume]);
+}
+
+Result<DecodedImage> decodeMiddleSlice(const RecordContext& record, const std::string& key,
+                                       const PictureRequest& request, Picture& picture) {
+  RL_ASSIGN(RecordVolume volume, loadVolume(record.example, record.layout, record.labelMaps.objects, key));
+  const Volume& voxels = volume.voxels;
+  const std::int64_t middle = voxels.size()[0] / 2;
+  const QImage pixels =
+      shade(voxels.slice(0, middle, 0), automaticWindow(voxels.tensor(), voxels.channelRun(0)), ColourMap::Grey);
+  if (pixels.isNull()) return fail("there is not enough memory to show the volume");
+  DecodedImage image{pixels, ImageFormat::Raw, pixels.size(), voxels.tensor().bytes().size(), volume.warning};
+  if (volume.labels) picture.overlay.classMask = volume.maskOf(volume.labels->slice(0, middle, 0));
+  if (request.keepVolume) picture.volume = std::make_shared<RecordVolume>(std::move(volume));
+  return image;
+}
+
 Result<DecodedImage> decodeChoice(const RecordContext& record, const FrameFeatures& features,
                                   const PictureRequest& request) {
   const FeatureView* feature = request.image ? features.find(request.image->key) : nullptr;
   const std::size_t index = feature && request.image->index < feature->size() ? request.image->index : 0;
-  if (!feature) feature = features.find(record.layout[Role::Image]);
+  const std::string& key = feature ? request.image->key : record.layout[Role::Image];
+  if (!feature) feature = features.find(key);
   if (!feature || rawCount(*feature) == 0) return decodeBeside(record, features, request.maxSide);
 
   std::vector<std::string_view> values;
   feature->readBytes(values);
   const std::string_view bytes = index < values.size() ? values[index] : "";
+  if (isTensor(record, key, bytes)) return readDense(record, features, key, index).and_then(decodeTensorPixels);
   const RawShape shape = rawShapeOf(features, record.layout);
   const bool fitsRaw = fitRawShape(feature->kind(), rawCount(*feature), shape).has_value();
   // Raw pixels can begin like a JPEG by chance, and a JPEG can have the length of raw pixels.
@@ -46,6 +90,15 @@ Result<DecodedImage> decodeChoice(const RecordContext& record, const FrameFeatur
   if (shape.width != 0 && shape.height != 0) return decodeRawPixels(*feature, shape);
   if (!feature->isNumeric()) return decodeImage(bytes, request.maxSide);
   return fail("the shape of its {} is unknown; give it in the layout", countOf(feature->size(), "number"));
+}
+
+/// Whether the layout shapes a feature that has no role as it does the volume or the image: a second modality, say.
+bool isLikeMain(const Layout& layout, std::string_view key) {
+  const std::string& mainKey = layout[layout.hasVolume() ? Role::Volume : Role::Image];
+  if (layout.uses(key) || !layout.hasTensorFormat(key) || !layout.hasTensorFormat(mainKey)) return false;
+  const TensorFormat main = layout.tensorFormat(mainKey);
+  const TensorFormat other = layout.tensorFormat(key);
+  return other.shape == main.shape && other.shapeKeys.size() == main.shapeKeys.size() && other.rowLengthKeys.empty();
 }
 
 class OverlayBuilder {
@@ -67,7 +120,9 @@ class OverlayBuilder {
 
   void addClassMask(const FrameFeatures& features) {
     const FeatureView* feature = features.find(layout_[Role::ClassMask]);
-    const auto values = feature ? decode(*feature, 0, 1) : std::nullopt;
+    if (!feature || picture_.overlay.classMask) return;
+    const bool tensor = isTensor(record_, layout_[Role::ClassMask], feature->firstBytes().value_or(""));
+    const auto values = tensor ? decodeTensorMask(features) : decode(*feature, 0, 1);
     if (!values) return;
     std::array<bool, 256> present{};
     for (int y = 0; y < values->height(); ++y) {
@@ -93,6 +148,18 @@ class OverlayBuilder {
     if (mask) return std::move(*mask);
     if (picture_.image.warning.empty()) picture_.image.warning = "a mask cannot be shown: " + mask.error().message;
     return std::nullopt;
+  }
+
+  std::optional<QImage> decodeTensorMask(const FrameFeatures& features) {
+    const auto tensor = readDense(record_, features, layout_[Role::ClassMask], 0);
+    if (!tensor) {
+      picture_.image.warning = "a mask cannot be shown: " + tensor.error().message;
+      return std::nullopt;
+    }
+    std::vector<double> ids(static_cast<std::size_t>(tensor->size()));
+    tensor->readNumbers(0, 1, ids);
+    std::string storage;
+    return decode(FeatureView::encode(FloatValues(ids.begin(), ids.end()), storage), 0, 1);
   }
 
   void addInstanceMasks(const FrameFeatures& features) {
@@ -158,7 +225,9 @@ Picture loadPicture(const RecordContext& record, const Annotations& annotations,
   picture.frames = frameCount(record.example, record.layout);
   picture.frame = std::min(request.frame, picture.frames - 1);
   const FrameFeatures features = featuresAt(record, picture.frame);
-  if (auto image = decodeChoice(record, features, request)) {
+  const auto volumeKey = chosenVolume(record, request);
+  if (auto image = volumeKey ? decodeMiddleSlice(record, *volumeKey, request, picture)
+                             : decodeChoice(record, features, request)) {
     picture.image = std::move(*image);
     picture.image.pixels = forDisplay(picture.image.pixels, request.maxSide);
   } else {
@@ -182,8 +251,8 @@ std::vector<ImageChoice> imageChoices(const RecordContext& record, std::size_t f
   std::vector<std::string_view> values;
   const auto consider = [&](std::string_view key) {
     const FeatureView* feature = features.find(key);
-    if (!feature || key == layout[Role::InstanceMasks]) return;
-    const bool main = key == layout[Role::Image];
+    if (!feature || key == layout[Role::InstanceMasks] || key == layout[Role::LabelVolume]) return;
+    const bool main = key == layout[Role::Image] || key == layout[Role::Volume] || isLikeMain(layout, key);
     const bool raw = !layout.uses(key) && rawCount(*feature) >= 64 &&
                      fitRawShape(feature->kind(), rawCount(*feature), {shape.height, shape.width});
     feature->readBytes(values);
@@ -192,9 +261,10 @@ std::vector<ImageChoice> imageChoices(const RecordContext& record, std::size_t f
         choices.push_back({std::string(key), i});
     }
   };
+  consider(layout[Role::Volume]);
   consider(layout[Role::Image]);
   for (const auto& [key, feature] : record.example.features()) {
-    if (key != layout[Role::Image]) consider(key);
+    if (key != layout[Role::Image] && key != layout[Role::Volume]) consider(key);
   }
   for (const auto& [key, steps] : record.example.lists()) {
     if (key != layout[Role::Image] && layout.frames) consider(key);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,7 +12,9 @@
 
 namespace rl {
 
-/// One of the images in a record: a value of a feature.
+struct RecordVolume;
+
+/// One of the images or volumes in a record: a value of a feature.
 struct ImageChoice {
   std::string key;
   std::size_t index = 0;
@@ -23,6 +26,7 @@ struct PictureRequest {
   int maxSide = 0;                   ///< 0 for the full size
   std::size_t frame = 0;             ///< of a sequence
   std::optional<ImageChoice> image;  ///< the layout's image is used if the record lacks this one
+  bool keepVolume = false;
 };
 
 /// One frame of a record, ready to paint. Owns its data.
@@ -32,6 +36,7 @@ struct Picture {
   Overlay overlay;
   std::size_t frame = 0;
   std::size_t frames = 1;
+  std::shared_ptr<const RecordVolume> volume;  ///< if it was asked for, and the image is its middle slice
 };
 
 /// A record, with all that is needed to understand it.
@@ -45,7 +50,7 @@ struct RecordContext {
 /// Decodes an image and gathers its overlay. Without an image there is still the overlay, and the stated size.
 Picture loadPicture(const RecordContext& record, const Annotations& annotations, const PictureRequest& request);
 
-/// The layout's image first, then every other value that is one.
+/// The layout's image or volume first, then every other value that is one.
 std::vector<ImageChoice> imageChoices(const RecordContext& record, std::size_t frame);
 
 /// A class title as the window and rendered pictures show it.

@@ -59,6 +59,7 @@ class FeatureWalker {
     if (type == "FeaturesDict") return walkChildren(content, place, depth);
     if (Json* inner = type == "Sequence" || type == "Dataset" ? memberOf(content, {"feature"}) : nullptr) {
       if (place.sequenceKey.empty()) place.sequenceKey = place.key;
+      ++place.sequenceDepth;
       return walk(*inner, place, depth + 1);
     }
     using enum TfdsFeature::Kind;
@@ -67,6 +68,9 @@ class FeatureWalker {
     place.boxFormat = textOf(content, {"bboxFormat", "bbox_format"});
     Json* shape = memberOf(content, {"shape"});
     place.shape = integersOf(shape && shape->is_object() ? memberOf(*shape, {"dimensions"}) : shape);
+    if (const auto dtype = kDTypeNames.parse(textOf(content, {"dtype"})); dtype && type == "Tensor")
+      place.dtype = *dtype;
+    place.encoding = lowerAscii(textOf(content, {"encoding"}));
     visit_(place, content);
   }
 
@@ -107,6 +111,29 @@ const TfdsFeature* pickFeature(const TfdsMetadata& metadata, TfdsFeature::Kind k
   return picked;
 }
 
+/// Nothing for what is no more than a plain list.
+std::optional<TensorFormat> tensorFormatOf(const TfdsFeature& feature) {
+  if (!feature.dtype) return std::nullopt;
+  TensorFormat format{feature.key,
+                      feature.encoding == "bytes"  ? TensorEncoding::Raw
+                      : feature.encoding == "zlib" ? TensorEncoding::Zlib
+                                                   : TensorEncoding::List,
+                      feature.dtype};
+  if (format.encoding == TensorEncoding::List && feature.shape.size() + feature.sequenceDepth < 2) return std::nullopt;
+  const auto unknown = std::ranges::count(feature.shape, kUnknownSize);
+  if (unknown > 1) {
+    format.key += "/value";
+    format.shapeKeys = {feature.key + "/shape"};
+  } else if (feature.sequenceDepth == 0 || unknown == 0) {
+    format.shape = feature.shape;
+    if (feature.sequenceDepth > 0) format.shape.insert(format.shape.begin(), kUnknownSize);
+  }
+  for (int level = 0; level + 1 < feature.sequenceDepth; ++level)
+    format.rowLengthKeys.push_back(fmt::format("{}/ragged_row_lengths_{}", format.key, level));
+  if (feature.sequenceDepth > 1) format.key += "/ragged_flat_values";
+  return format;
+}
+
 }  // namespace
 
 const TfdsFeature* TfdsMetadata::find(std::string_view key) const {
@@ -129,11 +156,14 @@ Result<TfdsMetadata> readTfdsMetadata(const fs::path& folder) {
 Layout tfdsLayout(const TfdsMetadata& metadata) {
   using enum TfdsFeature::Kind;
   Layout layout{.name = "tfds"};
+  for (const TfdsFeature& feature : metadata.features) {
+    if (auto format = tensorFormatOf(feature)) layout.tensors.push_back(std::move(*format));
+  }
   // Masks are Images too, so the choice among several is left to the rules for any dataset.
   if (const TfdsFeature* image = metadata.find("image"); image && image->kind == Image) {
     layout[Role::Image] = image->key;
-  } else if (image && (image->shape.size() == 2 || image->shape.size() == 3) && image->shape[0] > 0 &&
-             image->shape[1] > 0) {
+  } else if (image && !layout.hasTensorFormat(image->key) && (image->shape.size() == 2 || image->shape.size() == 3) &&
+             image->shape[0] > 0 && image->shape[1] > 0) {
     const std::vector<double> sizes(image->shape.begin(), image->shape.end());
     layout.rawShape = combineShape({}, 0, 0, 0, sizes);
   }

@@ -22,6 +22,9 @@ struct TfdsFeature {
   std::string sequenceKey;  ///< of the Sequence that holds it, if any
   std::vector<std::int64_t> shape;
   std::string boxFormat;
+  std::optional<DType> dtype;  ///< of a Tensor, as are its shape and encoding
+  std::string encoding;
+  int sequenceDepth = 0;  ///< how many Sequences hold it
 };
 
 struct TfdsMetadata {

@@ -7,6 +7,10 @@
 
 #include "core/tensor/dtype.h"
 
+// Sizes and indices of tensors are signed, as in TensorFlow, since padding lies at negative places. Clang, unlike GCC,
+// counts indexing with them under -Wconversion.
+#pragma GCC diagnostic ignored "-Wsign-conversion"
+
 namespace rl {
 
 namespace limits {
