@@ -1,76 +1,122 @@
 #include "core/dataset/feature_survey.h"
 
-#include <algorithm>
 #include <map>
 #include <mutex>
 #include <numeric>
+
+#include "core/image/image_info.h"
 
 namespace rl {
 namespace {
 
 struct KeyTally {
-  std::array<std::uint64_t, 4> byKind{};
-  std::size_t fewest = std::numeric_limits<std::size_t>::max();
-  std::size_t most = 0;
+  FeatureUse use;
+  SizeRange lengths;  // values, or the steps of a feature list
 
-  void add(FeatureKind kind, std::size_t values) {
-    ++byKind[static_cast<std::size_t>(kind)];
-    fewest = std::min(fewest, values);
-    most = std::max(most, values);
+  void addRecord(FeatureKind kind, std::size_t length) {
+    ++use.recordsByKind[static_cast<std::size_t>(kind)];
+    lengths.add(length);
+  }
+
+  void addValues(const FeatureView& feature, std::vector<std::string_view>& values) {
+    use.counts.add(feature.size());
+    feature.readBytes(values);
+    for (const std::string_view value : values) {
+      use.valueBytes.add(value.size());
+      if (!value.empty()) ++use.filledValues;
+      if (const auto format = sniffImageFormat(value); format && *format <= ImageFormat::Bmp) ++use.imageValues;
+    }
   }
 
   void add(const KeyTally& other) {
-    std::ranges::transform(byKind, other.byKind, byKind.begin(), std::plus());
-    fewest = std::min(fewest, other.fewest);
-    most = std::max(most, other.most);
+    std::ranges::transform(use.recordsByKind, other.use.recordsByKind, use.recordsByKind.begin(), std::plus());
+    lengths.add(other.lengths);
+    use.counts.add(other.use.counts);
+    use.valueBytes.add(other.use.valueBytes);
+    use.filledValues += other.use.filledValues;
+    use.imageValues += other.use.imageValues;
+  }
+
+  FeatureUse finish(const std::string& key, bool inLists) const {
+    FeatureUse whole = use;
+    const auto& byKind = use.recordsByKind;
+    const auto commonest = std::max_element(byKind.begin() + 1, byKind.end());
+    whole.feature = {key, static_cast<FeatureKind>(*commonest == 0 ? 0 : commonest - byKind.begin()), inLists};
+    whole.records = std::accumulate(byKind.begin(), byKind.end(), std::uint64_t{0});
+    whole.fewestValues = lengths.least;
+    whole.mostValues = lengths.most;
+    return whole;
   }
 };
 
-/// Plain features, and then feature lists.
-using KeyTallies = std::array<std::map<std::string, KeyTally, std::less<>>, 2>;
+struct KeyTallies {
+  std::uint64_t records = 0;
+  std::array<std::map<std::string, KeyTally, std::less<>>, 2> byKey;  // plain features, and then feature lists
+  std::vector<std::string_view> values;
 
-void tallyKeys(const Example& example, KeyTallies& tallies) {
-  const auto tallyOf = [&](bool inLists, std::string_view key) -> KeyTally& {
-    auto& map = tallies[inLists ? 1 : 0];
+  KeyTally& of(bool inLists, std::string_view key) {
+    auto& map = byKey[inLists ? 1 : 0];
     const auto found = map.find(key);
     return found != map.end() ? found->second : map[std::string(key)];
-  };
-  for (const auto& [key, feature] : example.features()) tallyOf(false, key).add(feature.kind(), feature.size());
-  for (const auto& [key, steps] : example.lists()) {
-    const auto typed =
-        std::ranges::find_if(steps, [](const FeatureView& step) { return step.kind() != FeatureKind::None; });
-    tallyOf(true, key).add(typed == steps.end() ? FeatureKind::None : typed->kind(), steps.size());
   }
-}
+
+  void add(const Example& example) {
+    ++records;
+    for (const auto& [key, feature] : example.features()) {
+      KeyTally& tally = of(false, key);
+      tally.addRecord(feature.kind(), feature.size());
+      if (feature.kind() != FeatureKind::None) tally.addValues(feature, values);
+    }
+    for (const auto& [key, steps] : example.lists()) {
+      KeyTally& tally = of(true, key);
+      const auto typed =
+          std::ranges::find_if(steps, [](const FeatureView& step) { return step.kind() != FeatureKind::None; });
+      tally.addRecord(typed == steps.end() ? FeatureKind::None : typed->kind(), steps.size());
+      for (const FeatureView& step : steps) tally.addValues(step, values);
+    }
+  }
+};
 
 }  // namespace
 
-Result<std::vector<FeatureUse>> surveyFeatures(const RecordSource& source, Job& job) {
+const FeatureUse* FeatureSurvey::find(std::string_view key, bool inLists) const {
+  const auto placeOf = [](const FeatureUse& use) {
+    return std::pair<std::string_view, bool>(use.feature.key, use.feature.inLists);
+  };
+  const auto found = std::ranges::equal_range(features, std::pair(key, inLists), {}, placeOf);
+  return found.empty() ? nullptr : &found.front();
+}
+
+Result<FeatureSurvey> surveyRecords(const RecordSource& source, const RecordSet* only, Job& job) {
+  const RecordIndex& index = source.dataset().index;
   std::mutex mutex;
   std::map<std::pair<std::string, bool>, KeyTally> all;
-  RL_TRY(forEachChunk(source, job, "Reading features", {}, [&](RecordReader& reader, std::size_t chunk) -> Result<> {
-    KeyTallies tallies;
-    const RecordSet::Run records = source.dataset().index.recordsOfChunk(chunk);
-    for (RecordId id = records.first; id < records.end; ++id) {
-      const Record& record = reader.read(id, Payloads::Trust);
-      if (!record.dropped && record.example.kind() != PayloadKind::Other) tallyKeys(record.example, tallies);
-    }
-    const std::scoped_lock lock(mutex);
-    for (const bool inLists : {false, true}) {
-      for (const auto& [key, tally] : tallies[inLists ? 1 : 0]) all[{key, inLists}].add(tally);
-    }
-    return {};
-  }));
-  std::vector<FeatureUse> uses;
-  for (const auto& [place, tally] : all) {
-    const auto commonest = std::max_element(tally.byKind.begin() + 1, tally.byKind.end());
-    const auto kind = static_cast<FeatureKind>(*commonest == 0 ? 0 : commonest - tally.byKind.begin());
-    uses.push_back({{place.first, kind, place.second},
-                    std::accumulate(tally.byKind.begin(), tally.byKind.end(), std::uint64_t{0}),
-                    tally.fewest,
-                    tally.most});
-  }
-  return uses;
+  FeatureSurvey survey;
+  const auto wanted = [&](std::size_t chunk) { return !only || only->intersects(index.recordsOfChunk(chunk)); };
+  RL_TRY(
+      forEachChunk(source, job, "Reading features", wanted, [&](RecordReader& reader, std::size_t chunk) -> Result<> {
+        KeyTallies tallies;
+        const RecordSet::Run records = index.recordsOfChunk(chunk);
+        for (RecordId id = records.first; id < records.end; ++id) {
+          if (only && !only->contains(id)) continue;
+          const Record& record = reader.read(id, Payloads::Trust);
+          if (!record.dropped && record.damage.empty() && record.example.kind() != PayloadKind::Other)
+            tallies.add(record.example);
+        }
+        const std::scoped_lock lock(mutex);
+        survey.records += tallies.records;
+        for (const bool inLists : {false, true}) {
+          for (const auto& [key, tally] : tallies.byKey[inLists ? 1 : 0]) all[{key, inLists}].add(tally);
+        }
+        return {};
+      }));
+  for (const auto& [place, tally] : all) survey.features.push_back(tally.finish(place.first, place.second));
+  return survey;
+}
+
+Result<std::vector<FeatureUse>> surveyFeatures(const RecordSource& source, Job& job) {
+  RL_ASSIGN(FeatureSurvey survey, surveyRecords(source, nullptr, job));
+  return std::move(survey.features);
 }
 
 }  // namespace rl
