@@ -1,7 +1,296 @@
 #include "ui/spec/spec_panel.h"
 
+#include <QActionGroup>
+#include <QFileDialog>
+#include <QMenu>
+#include <QSplitter>
+
+#include "ui/spec/spec_feature_dialog.h"
+#include "ui/spec/spec_words.h"
+#include "ui/theme/theme.h"
+
 namespace rl::ui {
 
-SpecPanel::SpecPanel(Document& /*document*/, RecordList& /*list*/, CurrentRecord& /*record*/) {}
+SpecPanel::SpecPanel(Document& document, RecordList& list, CurrentRecord& record)
+    : document_(document),
+      record_(record),
+      spec_(document, list),
+      origin_(makeLabel({}, "muted")),
+      note_(new NoteLabel),
+      verdict_(new QToolButton),
+      table_(new SpecTable),
+      featureTitle_(makeHeading({})),
+      text_(new TensorText) {
+  note_->setObjectName("specNote");
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->setSpacing(6);
+  layout->addLayout(makeHeader());
+  auto* halves = new QSplitter;
+  halves->setChildrenCollapsible(false);
+  halves->setHandleWidth(10);
+  halves->setStyleSheet("QSplitter::handle { background: transparent; }");
+  halves->addWidget(table_);
+  halves->addWidget(makeSide());
+  halves->setStretchFactor(0, 7);
+  halves->setStretchFactor(1, 3);
+  halves->setSizes({7200, 2800});
+  layout->addWidget(halves, 1);
+  layout->addWidget(note_);
+
+  connect(&spec_, &SpecDocument::changed, this, [this] {
+    if (parsedBy_ != spec_.spec()) tensors_.reset();
+    parseCurrent();
+    showAll();
+  });
+  connect(&spec_, &SpecDocument::said, this, [this](Severity severity, const QString& text) {
+    news_ = {severity, text};
+    showVerdict();
+  });
+  connect(&worker(), &Worker::busyChanged, this, &SpecPanel::enableCommands);
+  connect(&document, &Document::settled, this, &SpecPanel::catchUp);
+  connect(&document, &Document::completed, this, &SpecPanel::catchUp);
+  connect(&record, &CurrentRecord::changed, this, [this] {
+    if (spec_.spec()) news_ = {};
+    parseCurrent();
+  });
+  connect(table_, &QTreeWidget::currentItemChanged, this, &SpecPanel::showCurrentFeature);
+  connect(table_, &SpecTable::menuRequested, this, &SpecPanel::offerKinds);
+  connect(table_, &SpecTable::removeRequested, this, &SpecPanel::removeFeature);
+  connect(table_, &SpecTable::editRequested, this, [this] {
+    if (const auto index = table_->currentFeature()) editFeature(*index, spec_.spec()->features[*index]);
+  });
+  showAll();
+}
+
+QAction* SpecPanel::addCommand(const QString& name, const QString& text, const QString& tip,
+                               const std::function<void()>& run) {
+  auto* action = new QAction(text, this);
+  action->setObjectName(name);
+  action->setToolTip(tip);
+  connect(action, &QAction::triggered, this, run);
+  return action;
+}
+
+QLayout* SpecPanel::makeHeader() {
+  undo_ = addCommand("undoSpec", tr("Undo"), tr("Go back to the spec before this one"), [this] { spec_.undo(); });
+  infer_ =
+      addCommand("inferSpec", tr("Infer"), tr("Work the spec out afresh from every record"), [this] { spec_.infer(); });
+  load_ = addCommand("loadSpec", tr("Load…"), tr("Load a spec file"), [this] { askToLoad(); });
+  copyPython_ = addCommand("copyPython", tr("Copy Python"), tr("Copy the TensorFlow code that reads this dataset"),
+                           [this] { spec_.copyPython(); });
+  check_ = addCommand("checkSpec", tr("Check all"), tr("Show the records that TensorFlow would fail on"),
+                      [this] { spec_.checkAll(); });
+  QAction* add = addCommand("addToSpec", tr("Add…"), tr("Add a feature to the spec"), [this] { addFeature(); });
+  QAction* save =
+      addCommand("saveSpec", tr("Save…"), tr("Save the spec, as rlens parse reads it"), [this] { askToSave(); });
+  onSpec_ = {add, save};
+  origin_->setObjectName("specOrigin");
+  origin_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  verdict_->setObjectName("specVerdict");
+  verdict_->setProperty("look", "quiet");
+  connect(verdict_, &QToolButton::clicked, this, [this] {
+    if (spec_.report() && !spec_.report()->failures.empty()) spec_.showFailures();
+  });
+
+  auto* header = new QHBoxLayout;
+  header->setContentsMargins(6, 0, 0, 0);
+  header->setSpacing(2);
+  header->addWidget(makeHeading(tr("Spec")));
+  header->addSpacing(8);
+  header->addWidget(origin_, 1);
+  header->addWidget(verdict_);
+  header->addSpacing(8);
+  for (QAction* action : {undo_, add, infer_, load_, save}) header->addWidget(makeButton(action, "quiet"));
+  header->addSpacing(6);
+  header->addWidget(makeButton(copyPython_));
+  header->addSpacing(4);
+  header->addWidget(makeButton(check_));
+  return header;
+}
+
+QWidget* SpecPanel::makeSide() {
+  QAction* edit =
+      addCommand("editInSpec", tr("Edit…"), tr("Change this feature's kind, type, shape or default (Enter)"),
+                 [this] { Q_EMIT table_->editRequested(); });
+  QAction* remove = addCommand("removeFromSpec", tr("Remove"), tr("Leave this feature out of the spec (Del)"),
+                               [this] { removeFeature(); });
+  onFeature_ = {edit, remove};
+  auto* header = new QHBoxLayout;
+  header->setSpacing(2);
+  header->addWidget(featureTitle_, 1);
+  for (QAction* action : onFeature_) header->addWidget(makeButton(action, "quiet"));
+  auto* side = new QWidget;
+  auto* column = new QVBoxLayout(side);
+  column->setContentsMargins({});
+  column->setSpacing(4);
+  column->addLayout(header);
+  column->addWidget(text_);
+  return side;
+}
+
+void SpecPanel::showEvent(QShowEvent* /*event*/) {
+  catchUp();
+  parseCurrent();
+}
+
+void SpecPanel::changeEvent(QEvent* event) {
+  QWidget::changeEvent(event);
+  if (event->type() == QEvent::PaletteChange) showVerdict();  // which takes its colour from the theme
+}
+
+void SpecPanel::catchUp() {
+  if (isVisible() && document_.isComplete() && !document_.changesPending() && spec_.isUntouched()) spec_.infer();
+  enableCommands();
+}
+
+void SpecPanel::parseCurrent() {
+  parser_.abandon();
+  if (!isVisible()) return;
+  if (!spec_.spec() || !document_.isOpen() || !record_.detail()) {
+    tensors_.reset();
+    return showAll();
+  }
+  parser_.run(
+      [spec = spec_.spec(), source = record_.source(), id = record_.detail()->id](Job&) -> Result<RecordTensors> {
+        return parseForShow(*spec, *source, id);
+      },
+      [this, id = record_.detail()->id](Result<RecordTensors> tensors) {
+        const bool another = !tensors_ || tensors_->id != id;
+        const bool sameSpec = std::exchange(parsedBy_, spec_.spec()) == spec_.spec();
+        tensors_ = tensors ? std::move(*tensors) : RecordTensors{id, sentence(tensors.error().message)};
+        // On stepping to a record that fails, go to the cause.
+        const auto fails = [](const TensorWords& words) { return !words.error.isEmpty(); };
+        const auto& features = tensors_->features;
+        const auto cause = std::ranges::find_if(features, fails);
+        if (another && sameSpec && cause != features.end() && !fails(features[table_->currentFeature().value_or(0)]))
+          table_->setCurrentFeature(static_cast<std::size_t>(cause - features.begin()));
+        showAll();
+      });
+}
+
+void SpecPanel::showAll() {
+  table_->show(spec_.spec().get(), tensors_ ? &*tensors_ : nullptr, spec_.report() ? &*spec_.report() : nullptr);
+  showCurrentFeature();
+  showVerdict();
+  enableCommands();
+}
+
+void SpecPanel::showVerdict() {
+  const std::optional<SpecReport>& report = spec_.report();
+  verdict_->setVisible(report.has_value());
+  if (report) {
+    const QString all = counted(report->checked, tr("record"), tr("records"));
+    const bool passed = report->failures.empty();
+    verdict_->setText(
+        passed ? tr("✓ No failure in %1").arg(all)
+               : tr("%1 %2 of %3 would fail").arg(severityMark(Severity::Error), number(report->failures.size()), all));
+    verdict_->setToolTip(passed ? QString() : tr("Show them"));
+    verdict_->setStyleSheet(
+        QString("QToolButton { color: %1; }").arg((passed ? colours().success : colours().error).name()));
+  }
+  const QString failure = tensors_ ? tensors_->failure() : QString();
+  if (!news_.second.isEmpty() || failure.isEmpty()) return note_->say(news_.first, news_.second);
+  note_->say(Severity::Error, tr("TensorFlow would fail on record %1. %2").arg(number(tensors_->id.value), failure));
+}
+
+void SpecPanel::showCurrentFeature() {
+  const auto index = table_->currentFeature();
+  featureTitle_->setText(tensors_ ? tr("In record %1").arg(number(tensors_->id.value)) : QString());
+  if (!index || !spec_.spec() || *index >= spec_.spec()->features.size()) return text_->setWords({});
+  const FeatureSpec& feature = spec_.spec()->features[*index];
+  const QString className = qs(kSpecClassNames[feature.kind]);
+  text_->setWords(tensors_ && *index < tensors_->features.size() ? tensors_->features[*index] : TensorWords(),
+                  feature.reason.empty() ? className : tr("%1: %2.").arg(className, shown(feature.reason)));
+}
+
+void SpecPanel::enableCommands() {
+  const bool ready = document_.isComplete() && !worker().busy();
+  const bool opaque = ready && document_.dataset().payloadKind == PayloadKind::Other;
+  for (QAction* action : onSpec_ + onFeature_) action->setEnabled(spec_.spec() != nullptr);
+  undo_->setEnabled(spec_.canUndo());
+  infer_->setEnabled(ready);
+  load_->setEnabled(document_.isOpen());
+  copyPython_->setEnabled(ready && (spec_.spec() || opaque));
+  check_->setEnabled(ready && spec_.spec());
+  origin_->setText(spec_.spec() ? spec_.origin() : ready ? QString() : tr("Reading the records…"));
+}
+
+void SpecPanel::offerKinds(const QPoint& position) {
+  const std::size_t index = table_->currentFeature().value();
+  const FeatureSpec& feature = spec_.spec()->features[index];
+  auto* menu = new QMenu(this);
+  menu->setAttribute(Qt::WA_DeleteOnClose);
+  menu->setToolTipsVisible(true);
+  connect(&spec_, &SpecDocument::changed, menu, &QWidget::close);
+  auto* kinds = new QActionGroup(menu);
+  for (const SpecKind kind : kindsAllowedIn(spec_.spec()->sectionOf(feature))) {
+    QAction* action = menu->addAction(kindTitle(kind) + '\t' + qs(kSpecClassNames[kind]), this,
+                                      [this, index, kind] { changeKind(index, kind); });
+    action->setToolTip(kindExplanation(kind, feature.inLists));
+    action->setCheckable(true);
+    action->setChecked(kind == feature.kind);
+    kinds->addAction(action);
+  }
+  menu->setActiveAction(kinds->checkedAction());
+  menu->addSeparator();
+  menu->addActions(onFeature_);
+  menu->popup(position);
+}
+
+void SpecPanel::changeKind(std::size_t index, SpecKind kind) {
+  const FeatureSpec& now = spec_.spec()->features[index];
+  const FeatureSpec* original = spec_.original(now);
+  const FeatureSpec changed = original && original->kind == kind && now.kind != kind ? *original : withKind(now, kind);
+  // A change that needs more to be said, as a sparse feature always does, goes on in the dialog.
+  Result<Spec> spec = spec_.with(index, changed);
+  spec ? spec_.set(std::move(*spec)) : editFeature(index, changed);
+}
+
+void SpecPanel::editFeature(std::size_t index, const FeatureSpec& feature) {
+  const std::optional<RecordId> id = record_.detail() ? std::optional(record_.detail()->id) : std::nullopt;
+  auto* dialog =
+      new SpecFeatureDialog(window(), spec_, index, feature, {record_.source(), id, document_.featureKeys()});
+  connect(dialog, &QDialog::accepted, this, [this, index] { table_->setCurrentFeature(index); });
+  dialog->open();
+}
+
+void SpecPanel::addFeature() {
+  FeatureSpec feature{.kind = SpecKind::VarLen};
+  for (const FeatureKey& key : document_.dataset().sampledKeys) {
+    const auto reads = [&](const FeatureSpec& each) {
+      return each.inLists == key.inLists && each.keyOfValues() == key.key;
+    };
+    if (key.kind == FeatureKind::None || (key.inLists && !spec_.spec()->sequence) ||
+        std::ranges::any_of(spec_.spec()->features, reads))
+      continue;
+    feature = {.name = key.key, .inLists = key.inLists, .kind = SpecKind::VarLen, .dtype = key.kind};
+    break;
+  }
+  editFeature(spec_.spec()->features.size(), feature);
+}
+
+void SpecPanel::removeFeature() {
+  Result<Spec> spec = spec_.with(table_->currentFeature().value(), std::nullopt);
+  if (spec) return spec_.set(std::move(*spec));
+  news_ = {Severity::Warning, tr("A spec needs at least one feature.")};
+  showVerdict();
+}
+
+void SpecPanel::askToLoad() {
+  const QString path =
+      QFileDialog::getOpenFileName(this, tr("Load Spec"), folder_, tr("Specs (*.json);;All files (*)"));
+  if (path.isEmpty()) return;
+  folder_ = QFileInfo(path).path();
+  spec_.load(pathFrom(path));
+}
+
+void SpecPanel::askToSave() {
+  const QString start = folder_.isEmpty() ? QFile::decodeName(document_.dataset().root.c_str()) : folder_;
+  const QString path = QFileDialog::getSaveFileName(this, tr("Save Spec"), start + "/spec.json", tr("Specs (*.json)"));
+  if (path.isEmpty() || !spec_.spec()) return;
+  folder_ = QFileInfo(path).path();
+  spec_.save(pathFrom(path));
+}
 
 }  // namespace rl::ui

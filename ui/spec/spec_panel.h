@@ -1,11 +1,16 @@
 #pragma once
 
+#include <QAction>
 #include <QWidget>
 
 #include "ui/document/current_record.h"
+#include "ui/spec/spec_table.h"
+#include "ui/spec/tensor_text.h"
+#include "ui/theme/widgets.h"
 
 namespace rl::ui {
 
+/// The parsing spec, and what TensorFlow would make of the current record by it. Does no work while it is hidden.
 class SpecPanel : public QWidget {
   Q_OBJECT
 
@@ -13,10 +18,56 @@ class SpecPanel : public QWidget {
   SpecPanel(Document& document, RecordList& list, CurrentRecord& record);
 
   /// Runs the jobs that the status bar should show.
-  Worker& worker() { return worker_; }
+  Worker& worker() { return spec_.worker(); }
+  SpecDocument& specDocument() { return spec_; }
+  bool isSettled() { return !worker().busy() && !parser_.busy(); }
+
+ protected:
+  void showEvent(QShowEvent* event) override;
+  void changeEvent(QEvent* event) override;
 
  private:
-  Worker worker_{Worker::Priority::Background};
+  QAction* addCommand(const QString& name, const QString& text, const QString& tip, const std::function<void()>& run);
+  QLayout* makeHeader();
+  QWidget* makeSide();
+
+  void catchUp();
+  void parseCurrent();
+  void showAll();
+  void showVerdict();
+  void showCurrentFeature();
+  void enableCommands();
+
+  void offerKinds(const QPoint& position);
+  void changeKind(std::size_t index, SpecKind kind);
+  void editFeature(std::size_t index, const FeatureSpec& feature);
+  void addFeature();
+  void removeFeature();
+  void askToLoad();
+  void askToSave();
+
+  Document& document_;
+  CurrentRecord& record_;
+  SpecDocument spec_;
+  std::optional<RecordTensors> tensors_;
+  SpecPtr parsedBy_;  // the spec that tensors_ came from
+  std::pair<Severity, QString> news_;
+  QString folder_;
+
+  QLabel* origin_;
+  NoteLabel* note_;
+  QToolButton* verdict_;
+  SpecTable* table_;
+  QLabel* featureTitle_;
+  TensorText* text_;
+  QAction* infer_ = nullptr;
+  QAction* load_ = nullptr;
+  QAction* undo_ = nullptr;
+  QAction* copyPython_ = nullptr;
+  QAction* check_ = nullptr;
+  QList<QAction*> onSpec_;
+  QList<QAction*> onFeature_;
+  Worker parser_;
 };
 
 }  // namespace rl::ui

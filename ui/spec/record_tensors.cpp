@@ -1,0 +1,56 @@
+#include "ui/spec/record_tensors.h"
+
+#include "core/spec/spec_check.h"
+#include "core/spec/spec_parser.h"
+#include "ui/theme/widgets.h"
+
+namespace rl::ui {
+namespace {
+
+QString valuesInText(const Result<ParsedTensor>& tensor) {
+  const Result<std::string> text = tensor.and_then(parsedToText);
+  return text ? qs(*text) : QObject::tr("None: %1").arg(qs(text.error().message));
+}
+
+TensorWords wordsFor(Result<ParsedTensor> tensor) {
+  if (!tensor) return {.error = sentence(tensor.error().message)};
+  TensorWords words{.type = qs(fmt::format("{} {}", kSpecDtypeNames[tensor->dtype()], sizesText(tensor->fullShape())))};
+  if (const auto flaw = tensor->malformation())
+    words.warning = QObject::tr("TensorFlow gives no error, but a malformed tensor: %1.").arg(qs(*flaw));
+  if (tensor->form != ParsedTensor::Form::Sparse) {
+    words.parts = {{{}, valuesInText(tensor)}};
+    return words;
+  }
+  const QString dense = valuesInText(denseForm(*tensor));
+  const std::int64_t entries = countOfViews(tensor->values);
+  QString indices =
+      valuesInText(ParsedTensor{.values = std::move(tensor->indices), .shape = {entries, std::ssize(tensor->shape)}});
+  words.parts = {{QObject::tr("as dense"), dense},
+                 {"indices", indices.remove('\n')},
+                 {"values", valuesInText(ParsedTensor{.values = std::move(tensor->values), .shape = {entries}})},
+                 {"dense_shape", qs(sizesText(tensor->shape))}};
+  return words;
+}
+
+}  // namespace
+
+QString RecordTensors::failure() const {
+  const auto failed = std::ranges::find_if(features, [](const TensorWords& words) { return !words.error.isEmpty(); });
+  return failed == features.end() ? error : failed->error;
+}
+
+RecordTensors parseForShow(const Spec& spec, const RecordSource& source, RecordId id) {
+  RecordTensors tensors{.id = id};
+  const auto reader = source.reader();
+  std::string buffer;
+  SpecParser parser(spec);
+  const Result<> read =
+      exportedPayload(reader->read(id, Payloads::Check), buffer).and_then([&](std::string_view payload) {
+        return parser.setRecord(payload);
+      });
+  if (!read) return {.id = id, .error = sentence(read.error().message)};
+  for (const FeatureSpec& feature : spec.features) tensors.features.push_back(wordsFor(parser.parse(feature)));
+  return tensors;
+}
+
+}  // namespace rl::ui

@@ -1,0 +1,230 @@
+#include "ui/spec/spec_feature_dialog.h"
+
+#include <QRegularExpression>
+
+#include "core/example/value_text.h"
+#include "core/spec/parsed_tensor.h"
+#include "core/tensor/shape.h"
+#include "ui/spec/spec_words.h"
+
+namespace rl::ui {
+namespace {
+
+QCheckBox* makeSpecCheck(const QString& objectName, const QString& text, bool checked) {
+  auto* box = new QCheckBox(text);
+  box->setObjectName(objectName);
+  box->setChecked(checked);
+  return box;
+}
+
+QString defaultInText(const FeatureValues& values) {
+  QStringList texts;
+  const Overloaded toText{[](const std::string& value) { return shown(value); },
+                          [](float value) { return qs(formatFloat(value)); },
+                          [](std::int64_t value) { return QString::number(value); }};
+  visitList(values, [&](const auto& list) { std::ranges::transform(list, std::back_inserter(texts), toText); });
+  return texts.count(texts.value(0)) == texts.size() ? texts.value(0) : texts.join(", ");
+}
+
+/// One typed value stands for all `count`.
+Result<FeatureValues> defaultFromText(const QString& text, FeatureKind dtype, std::int64_t count) {
+  static const QRegularExpression separators("[,;\\s\\[\\]]+");
+  FeatureValues values = emptyValues(dtype);
+  for (const QString& value :
+       dtype == FeatureKind::Bytes ? QStringList{text} : text.split(separators, Qt::SkipEmptyParts))
+    RL_TRY(appendParsed(values, value.toStdString()));
+  if (sizeOf(values) != 1) return values;
+  constexpr std::int64_t kMostRepeats = 1 << 16;
+  if (count > kMostRepeats) return fail("a default typed here can have at most {} values", formatCount(kMostRepeats));
+  visitList(values, [&](auto& list) {
+    list = std::remove_reference_t<decltype(list)>(static_cast<std::size_t>(count), list.front());
+  });
+  return values;
+}
+
+}  // namespace
+
+SpecFeatureDialog::SpecFeatureDialog(QWidget* parent, SpecDocument& spec, std::size_t index, const FeatureSpec& feature,
+                                     Sample sample)
+    : FormDialog(parent, tr("Feature of the Spec"), index < spec.spec()->features.size() ? tr("Set") : tr("Add")),
+      spec_(spec),
+      base_(spec.spec()),
+      index_(index),
+      initial_(feature),
+      sample_(std::move(sample)),
+      name_(new KeyChoice("name", sample_.keys)),
+      inLists_(makeSpecCheck("inLists", tr("A feature list, with a step for each frame"), feature.inLists)),
+      kind_(makeChoice("kind", {})),
+      explanation_(makeLabel({}, "muted")),
+      dtype_(makeChoice("dtype", {"string", "float32", "int64"})),
+      shape_(makeField("shape", tr("Shape"), tr("one value; or sizes such as 2, 3"))),
+      useDefault_(makeSpecCheck("useDefault", {}, feature.hasDefault())),
+      default_(makeField("default", tr("Default"))),
+      defaultRow_(makeRow({useDefault_, default_})),
+      allowMissing_(makeSpecCheck("allowMissing", tr("A record may lack the list"), feature.allowMissing)),
+      valueKey_(new KeyChoice("valueKey", sample_.keys)),
+      partitions_(new PartRows(PartRows::Holds::Partitions, sample_.keys)),
+      indices_(new PartRows(PartRows::Holds::Indices, sample_.keys)),
+      validate_(makeSpecCheck("validate", tr("Fail if the rows do not fit the values"),
+                              feature.validate || feature.kind != SpecKind::Ragged)),
+      longSplits_(makeSpecCheck("longSplits", tr("Row splits as int64, and not int32"), feature.longSplits)),
+      alreadySorted_(makeSpecCheck("alreadySorted", tr("The indices are sorted already"), feature.alreadySorted)),
+      previewTitle_(makeHeading({})),
+      preview_(new TensorText) {
+  addFields();
+  fill();
+  connect(inLists_, &QCheckBox::toggled, this, [this] { offerKinds(chosenSpecKind()); });
+  for (PartRows* rows : {partitions_, indices_}) connect(rows, &PartRows::changed, this, &SpecFeatureDialog::refresh);
+  connect(&spec, &SpecDocument::changed, this, [this] {
+    if (spec_.spec() != base_ && isVisible()) reject();  // as when a job that was running brings another spec
+  });
+  onAnyChange([this] { refresh(); });
+  // Added only now, or its own text would count as a change.
+  preview_->setMinimumHeight(70);
+  body().setSpacing(6);
+  body().addSpacing(4);
+  body().addWidget(previewTitle_);
+  body().addWidget(preview_, 1);
+  refresh();
+  (index < base_->features.size() ? static_cast<QWidget*>(kind_) : name_)->setFocus();
+  resize(560, 540);
+}
+
+void SpecFeatureDialog::addFields() {
+  explanation_->setWordWrap(true);
+  explanation_->setAlignment(Qt::AlignTop);
+  explanation_->setFixedHeight(2 * fontMetrics().lineSpacing() + 2);
+  valueKey_->lineEdit()->setPlaceholderText(tr("the feature of this name"));
+  form().addRow(tr("&Name"), name_);
+  form().addRow({}, inLists_);
+  form().addRow(tr("&Kind"), kind_);
+  form().addRow({}, explanation_);
+  form().addRow(tr("&Type"), dtype_);
+  form().addRow(tr("&Shape"), shape_);
+  form().addRow(tr("&Default"), defaultRow_);
+  form().addRow({}, allowMissing_);
+  form().addRow(tr("&Values from"), valueKey_);
+  form().addRow(tr("&Rows from"), partitions_);
+  form().addRow(tr("&Indices from"), indices_);
+  for (QCheckBox* box : {validate_, longSplits_, alreadySorted_}) form().addRow({}, box);
+  form().setRowVisible(inLists_, base_->sequence);
+}
+
+void SpecFeatureDialog::fill() {
+  name_->setKey(initial_.name);
+  offerKinds(initial_.kind);
+  dtype_->setCurrentIndex(static_cast<int>(initial_.dtype) - 1);
+  if (initial_.hasShape()) shape_->setText(qs(sizesText(initial_.shape)).remove('[').remove(']'));
+  default_->setText(defaultInText(initial_.defaultValue));
+  valueKey_->setKey(initial_.valueKey);
+  for (const Partition& partition : initial_.partitions) partitions_->add(partition);
+  for (std::size_t i = 0; i < initial_.indexKeys.size(); ++i)
+    indices_->add({.key = initial_.indexKeys[i], .length = initial_.shape[i]});
+  if (initial_.indexKeys.empty()) indices_->add({});
+}
+
+void SpecFeatureDialog::offerKinds(SpecKind wanted) {
+  const QSignalBlocker quiet(kind_);
+  kind_->clear();
+  for (const SpecKind kind : kindsAllowedIn(base_->sectionOf({.inLists = inLists_->isChecked()})))
+    kind_->addItem(QString("%1 (%2)").arg(kindTitle(kind), qs(kSpecClassNames[kind])), static_cast<int>(kind));
+  kind_->setCurrentIndex(std::max(0, kind_->findData(static_cast<int>(wanted))));
+}
+
+SpecKind SpecFeatureDialog::chosenSpecKind() const {
+  return static_cast<SpecKind>(kind_->currentData().toInt());
+}
+
+Result<> SpecFeatureDialog::readDense(FeatureSpec& feature) const {
+  if (const QString sizes = shape_->text().remove('[').remove(']').trimmed(); !sizes.isEmpty()) {
+    RL_ASSIGN(feature.shape, parseShape(sizes.toStdString()));
+  }
+  if (feature.inLists) feature.allowMissing = allowMissing_->isChecked();
+  if (feature.inLists || !useDefault_->isChecked()) return {};
+  const std::int64_t count =
+      feature.kind == SpecKind::Fixed ? std::max<std::int64_t>(0, productOfSizes(feature.shape).value_or(0)) : 1;
+  // Strings cannot all be typed, so those that were not touched are kept.
+  if (kindOf(initial_.defaultValue) == feature.dtype && std::cmp_equal(sizeOf(initial_.defaultValue), count) &&
+      !default_->isModified()) {
+    feature.defaultValue = initial_.defaultValue;
+    return {};
+  }
+  RL_ASSIGN(feature.defaultValue, defaultFromText(default_->text(), feature.dtype, count));
+  return {};
+}
+
+Result<> SpecFeatureDialog::readParts(FeatureSpec& feature) const {
+  feature.valueKey = valueKey_->key();
+  if (feature.kind == SpecKind::Ragged) {
+    RL_ASSIGN(feature.partitions, partitions_->parts());
+    feature.validate = validate_->isChecked();
+    feature.longSplits = longSplits_->isChecked();
+    return {};
+  }
+  if (feature.valueKey.empty()) feature.valueKey = feature.name;
+  RL_ASSIGN(const std::vector<Partition> indices, indices_->parts());
+  for (const Partition& index : indices) {
+    feature.indexKeys.push_back(index.key);
+    feature.shape.push_back(index.length);
+  }
+  feature.alreadySorted = alreadySorted_->isChecked();
+  return {};
+}
+
+Result<FeatureSpec> SpecFeatureDialog::feature() const {
+  FeatureSpec feature{.name = name_->currentText() == shown(initial_.name) ? initial_.name : name_->key(),
+                      .inLists = inLists_->isChecked(),
+                      .kind = chosenSpecKind(),
+                      .dtype = static_cast<FeatureKind>(dtype_->currentIndex() + 1)};
+  if (feature.name.empty() && (index_ >= base_->features.size() || !initial_.name.empty()))
+    return fail("choose a feature, or type a name");
+  if (feature.kind != SpecKind::VarLen) RL_TRY(feature.hasShape() ? readDense(feature) : readParts(feature));
+  return feature;
+}
+
+void SpecFeatureDialog::refresh() {
+  const SpecKind kind = chosenSpecKind();
+  const bool list = inLists_->isChecked();
+  const bool dense = kind == SpecKind::Fixed || kind == SpecKind::FixedSequence;
+  explanation_->setText(kindExplanation(kind, list));
+  useDefault_->setText(kind == SpecKind::Fixed ? tr("Where it is missing") : tr("Pad batches with"));
+  default_->setEnabled(useDefault_->isChecked());
+  form().setRowVisible(shape_, dense);
+  form().setRowVisible(defaultRow_, dense && !list);
+  form().setRowVisible(allowMissing_, dense && list);
+  form().setRowVisible(valueKey_, kind == SpecKind::Ragged || kind == SpecKind::Sparse);
+  for (QWidget* row : std::initializer_list<QWidget*>{partitions_, validate_, longSplits_})
+    form().setRowVisible(row, kind == SpecKind::Ragged);
+  for (QWidget* row : std::initializer_list<QWidget*>{indices_, alreadySorted_})
+    form().setRowVisible(row, kind == SpecKind::Sparse);
+
+  const Result<FeatureSpec> typed = feature();
+  const Result<Spec> whole = typed.and_then([&](const FeatureSpec& each) { return spec_.with(index_, each); });
+  confirmButton().setEnabled(whole.has_value());
+  note().say(typed ? Severity::Error : Severity::Warning, whole ? QString() : sentence(whole.error().message));
+  previewTitle_->setText(sample_.record ? tr("In record %1").arg(number(sample_.record->value)) : tr("No record"));
+  worker_.abandon();
+  whole&& sample_.record ? preview(*typed) : preview_->setWords({});
+}
+
+void SpecFeatureDialog::preview(const FeatureSpec& feature) {
+  worker_.run([spec = Spec{base_->sequence, {feature}}, source = sample_.source,
+               id = *sample_.record](Job&) -> Result<RecordTensors> { return parseForShow(spec, *source, id); },
+              [this](Result<RecordTensors> tensors) {
+                if (!tensors) return preview_->setWords({.error = sentence(tensors.error().message)});
+                TensorWords words =
+                    tensors->features.empty() ? TensorWords{.error = tensors->error} : tensors->features.front();
+                if (!words.type.isEmpty()) words.parts.insert(words.parts.begin(), {{}, words.type});
+                preview_->setWords(std::move(words));
+              });
+}
+
+void SpecFeatureDialog::accept() {
+  Result<Spec> whole = feature().and_then([&](const FeatureSpec& each) { return spec_.with(index_, each); });
+  if (!whole) return;
+  hide();
+  spec_.set(std::move(*whole));
+  FormDialog::accept();
+}
+
+}  // namespace rl::ui
