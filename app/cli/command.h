@@ -34,6 +34,7 @@ std::unique_ptr<Command> addInfo(CLI::App& rlens);
 std::unique_ptr<Command> addVerify(CLI::App& rlens);
 std::unique_ptr<Command> addShow(CLI::App& rlens);
 std::unique_ptr<Command> addStats(CLI::App& rlens);
+std::unique_ptr<Command> addAudit(CLI::App& rlens);
 std::unique_ptr<Command> addRender(CLI::App& rlens);
 std::unique_ptr<Command> addExport(CLI::App& rlens);
 std::unique_ptr<Command> addDiff(CLI::App& rlens);

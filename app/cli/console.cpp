@@ -49,6 +49,12 @@ void Console::print(std::string_view line) {
   write(stdout, line);
 }
 
+void Console::printPart(std::string_view text) {
+  const std::scoped_lock lock(mutex_);
+  eraseProgress();
+  std::fwrite(text.data(), 1, text.size(), stdout);
+}
+
 void Console::printJson(const Json& json, int indent) {
   print(dumpJson(json, indent));
 }

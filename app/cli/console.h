@@ -23,6 +23,8 @@ class Console {
   Job& job() { return job_; }
 
   void print(std::string_view line);
+  /// Without ending the line.
+  void printPart(std::string_view text);
   void printJson(const Json& json, int indent = 2);
   /// Rows of cells, in columns as wide as they need. `alignment` has an l or an r for each column.
   void printTable(const std::vector<std::vector<std::string>>& rows, std::string_view alignment);

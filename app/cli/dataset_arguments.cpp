@@ -1,6 +1,7 @@
 #include "app/cli/dataset_arguments.h"
 
 #include "core/dataset/open.h"
+#include "core/query/outside_terms.h"
 #include "core/query/select.h"
 #include "core/workspace/workspace_file.h"
 
@@ -8,8 +9,10 @@ namespace rl::cli {
 
 DatasetArguments::DatasetArguments(CLI::App& app, Where where, bool takesInputs) {
   if (takesInputs) app.add_option("DATASET", options_.inputs, "Files, folders, globs or name@N")->required();
-  if (where == Where::Taken)
+  if (where == Where::Taken) {
     app.add_option("--where", where_, "Only the records that pass this filter")->type_name("FILTER");
+    audit_.emplace(app);
+  }
   const auto addPath = [&](const std::string& flag, fs::path& path, const std::string& help) {
     return app.add_option_function<std::string>(flag, [&path](const std::string& text) { path = text; }, help);
   };
@@ -30,14 +33,20 @@ DatasetArguments::DatasetArguments(CLI::App& app, Where where, bool takesInputs)
 
 Result<OpenedDataset> DatasetArguments::load(Console& console, Payloads payloads, bool withWorkspace) const {
   RL_TRY(Filter::parseOrExplain(where_));  // a slip should not cost a scan
+  if (audit_) RL_TRY(audit_->settings({}));
   RL_ASSIGN(const DatasetPtr dataset, openDataset(options_, console.job(), payloads));
   if (const std::size_t siblings = dataset->unopenedSiblings.size(); siblings > 0) {
     console.report(Severity::Note,
                    fmt::format("{} of the same set {} not opened, such as {}", countOf(siblings, "other shard"),
                                siblings == 1 ? "was" : "were", displayPath(dataset->unopenedSiblings.front())));
   }
-  if (workspace_.empty() || !withWorkspace) return OpenedDataset{{std::make_shared<EditedDataset>(dataset)}};
-  RL_ASSIGN(LoadedHistory loaded, readWorkspaceFile(workspace_, dataset, console.job()));
+  LoadedHistory loaded{{std::make_shared<EditedDataset>(dataset)}};
+  if (!workspace_.empty() && withWorkspace) {
+    RL_ASSIGN(loaded, readWorkspaceFile(workspace_, dataset, console.job()));
+  }
+  if (audit_) {
+    RL_ASSIGN(loaded.history.audit, audit_->settings(loaded.history.audit));
+  }
   for (const std::string& warning : loaded.warnings) console.report(Severity::Warning, warning);
   return OpenedDataset{std::move(loaded.history)};
 }
@@ -45,7 +54,15 @@ Result<OpenedDataset> DatasetArguments::load(Console& console, Payloads payloads
 Result<> DatasetArguments::select(OpenedDataset& opened, Job& job) const {
   RL_ASSIGN(const Filter filter, Filter::parseOrExplain(where_));
   if (filter.empty()) return {};
-  RL_ASSIGN(opened.only, scanForRecords(opened.source(), filter, *opened.history.reviewed, job));
+  if (asksForFindings(filter)) {
+    RL_ASSIGN(opened.findings,
+              Auditor(opened.findings).run(opened.history.auditRequest(depthFor(checksAskedBy(filter))), job));
+  }
+  RL_ASSIGN(std::vector<RecordSet> answers, answerOutsideTerms(filter, opened.findings.get(), nullptr));
+  const Filter bound = filter.boundTo(std::move(answers));
+  const RecordSet& reviewed = *opened.history.reviewed;
+  RL_ASSIGN(opened.only, opened.findings ? selectRecords(opened.findings->catalog(), bound, reviewed, job)
+                                         : scanForRecords(opened.source(), bound, reviewed, job));
   return {};
 }
 

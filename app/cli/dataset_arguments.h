@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "app/cli/command.h"
+#include "app/cli/audit_arguments.h"
 #include "core/workspace/history.h"
 
 namespace rl::cli {
@@ -12,6 +12,7 @@ namespace rl::cli {
 struct OpenedDataset {
   History history;
   std::optional<RecordSet> only;
+  FindingsPtr findings;  ///< if anything has needed them yet
 
   const EditedDataset& source() const { return *history.source; }
   const Dataset& dataset() const { return history.source->dataset(); }
@@ -27,6 +28,7 @@ class DatasetArguments {
   /// With `takesInputs` false the command declares its own positional arguments, and calls setInputs().
   DatasetArguments(CLI::App& app, Where where, bool takesInputs = true);
   void setInputs(std::vector<std::string> inputs) { options_.inputs = std::move(inputs); }
+  bool hasInputs() const { return !options_.inputs.empty(); }
 
   /// Opens, reports the dataset's notices, and selects.
   Result<OpenedDataset> open(Console& console, bool withWorkspace = true) const;
@@ -39,6 +41,7 @@ class DatasetArguments {
   OpenOptions options_;
   std::string workspace_;
   std::string where_;
+  std::optional<AuditArguments> audit_;  // wherever a filter can ask for findings
 };
 
 }  // namespace rl::cli

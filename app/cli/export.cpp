@@ -9,7 +9,7 @@ namespace {
 
 /// A step as it was given on the command line.
 struct StepArgument {
-  enum class Kind { Recipe, Rename, Relabel, Drop };
+  enum class Kind { Recipe, Rename, Relabel, Drop, FixStep };
 
   Kind kind;
   std::string first;
@@ -31,6 +31,8 @@ class ExportCommand final : public Command {
             ->type_name("train=0.8,val=0.2"),
         app.add_option("--group-by", options_.groupBy, "Keep filenames with the same capture in one split")
             ->type_name("REGEX"),
+        app.add_flag("--part-duplicates", options_.partDuplicates,
+                     "Split without decoding images to keep duplicates together"),
         app.add_flag("--merge-labels", options_.mergeLabels, "Unite label maps by name, and rewrite the ids"),
         addChoice(app, "--compress", options_.compression, kCompressionNames, "Of the output (default: as the input)"),
         app.add_flag("--index", options_.daliIndex, "Write a DALI index beside each file"),
@@ -50,13 +52,14 @@ class ExportCommand final : public Command {
     }
     RL_ASSIGN(const EditedDatasetPtr edited, applySteps(opened, console));
     options_.only = opened.only;
-    RL_ASSIGN(const ExportReport report, exportRecords(edited, options_, nullptr, console.job()));
+    options_.audit = opened.history.audit;
+    RL_ASSIGN(const ExportReport report, exportRecords(edited, options_, {nullptr, opened.findings}, console.job()));
     for (const Notice& notice : report.skipped) console.report(Severity::Warning, "left out: " + notice.message);
     if (!steps_.empty() && report.changed + report.dropped == 0 && edited->schema() == edited->startSchema()) {
       console.report(Severity::Warning, "the steps changed nothing; check their keys, patterns and filters");
     }
     for (const std::string& warning : report.warnings) console.report(Severity::Warning, warning);
-    wantsJson() ? console.printJson(toJson(report)) : print(console, report);
+    wantsJson() ? console.printJson(toJson(report)) : print(console, report, opened.dataset());
     return ExitStatus::Done;
   }
 
@@ -79,9 +82,19 @@ class ExportCommand final : public Command {
     add("--rename", Rename, "PATTERN REWRITE", "Replace an RE2 pattern in filenames");
     add("--relabel", Relabel, "OLD=NEW", "Rename a class, or merge it into NEW; #3 names an id");
     add("--drop", Drop, "FILTER", "Leave out the records that pass this filter");
+    add("--fix", FixStep, "CHECK[=FIX]|all", "Fix a check's findings; all makes every fix that guesses nothing");
+  }
+
+  static Result<Edit> fixFor(std::string_view text) {
+    if (text == "all") return Edit{op::FixFindings()};
+    const std::size_t equals = std::min(text.find('='), text.size());
+    RL_ASSIGN(const Check check, parseCheck(text.substr(0, equals)));
+    RL_ASSIGN(const Fix fix, parseFix(check, text.substr(std::min(equals + 1, text.size()))));
+    return Edit{op::FixFindings{check, fix}};
   }
 
   static Result<Edit> editFor(const StepArgument& step, const Layout& layout) {
+    if (step.kind == StepArgument::Kind::FixStep) return fixFor(step.first);
     if (step.kind == StepArgument::Kind::Rename) {
       if (layout[Role::Filename].empty())
         return fail("--rename: this dataset has no filenames; a recipe's regex-replace can name any feature");
@@ -111,7 +124,7 @@ class ExportCommand final : public Command {
           dataset, recipes.front().origin.schemaFor(*dataset, warnings), std::vector<StepPtr>());
     }
     RL_TRY(arguments_.select(opened, console.job()));
-    EditResolver resolver(opened.source(), *opened.history.reviewed, nullptr, console.job());
+    EditResolver resolver(opened.source(), opened.history.judgements(), {nullptr, opened.findings}, console.job());
     auto recipe = recipes.begin();
     for (const StepArgument& step : steps_) {
       if (step.kind == StepArgument::Kind::Recipe) {
@@ -124,13 +137,14 @@ class ExportCommand final : public Command {
     }
     std::ranges::copy(resolver.warnings(), std::back_inserter(warnings));
     for (const std::string& warning : warnings) console.report(Severity::Warning, warning);
+    opened.findings = resolver.findings();
     return resolver.result();
   }
 
   Json toJson(const ExportReport& report) const {
-    Json json = {{"records", report.records}, {"changed", report.changed}, {"dropped", report.dropped},
-                 {"files", Json::array()},    {"sidecars", Json::array()}, {"merged_classes", Json::array()},
-                 {"skipped", Json::array()},  {"dry_run", options_.dryRun}};
+    Json json = {{"records", report.records}, {"changed", report.changed},        {"dropped", report.dropped},
+                 {"files", Json::array()},    {"sidecars", Json::array()},        {"merged_classes", Json::array()},
+                 {"skipped", Json::array()},  {"removed_objects", Json::array()}, {"dry_run", options_.dryRun}};
     for (const ExportedFile& file : report.files) {
       json["files"].push_back({{"path", (options_.folder / file.name).native()},
                                {"records", file.records},
@@ -142,11 +156,22 @@ class ExportCommand final : public Command {
       json["merged_classes"].push_back(
           {{"label_map", each.labelMap.native()}, {"label", each.name}, {"from", each.from}, {"to", each.to}});
     }
+    for (const auto& [record, object, check, label, box] : report.removedByFixes) {
+      json["removed_objects"].push_back(
+          {{"record", record.value},
+           {"object", object},
+           {"check", check},
+           {"label", bytesToJson(label, true)},
+           {"box", {floatToJson(box.xmin), floatToJson(box.ymin), floatToJson(box.xmax), floatToJson(box.ymax)}}});
+    }
     for (const Notice& notice : report.skipped) json["skipped"].push_back(noticeToJson(notice));
     return json;
   }
 
-  void print(Console& console, const ExportReport& report) const {
+  void print(Console& console, const ExportReport& report, const Dataset& dataset) const {
+    if (!report.removedByFixes.empty())
+      console.print(fmt::format("Fixes removed {}:", countOf(report.removedByFixes.size(), "object")));
+    for (const RemovedObject& each : report.removedByFixes) console.print("  " + describe(each, dataset));
     std::vector<std::vector<std::string>> rows;
     for (const MergedClass& each : report.mergedClasses)
       rows.push_back({printable(each.name), fmt::format("{} → {}", each.from, each.to), displayPath(each.labelMap)});

@@ -1,5 +1,5 @@
 #include "app/cli/dataset_arguments.h"
-#include "core/dataset/statistics.h"
+#include "core/query/charts.h"
 
 namespace rl::cli {
 namespace {
@@ -16,14 +16,17 @@ class StatsCommand final : public Command {
   }
 
  private:
-  static Json toJson(const std::vector<ClassCount>& classes) {
+  static Json toJson(const std::vector<ClassCount>& classes, const Statistics& statistics) {
     Json json = Json::array();
     for (const ClassCount& each : classes) {
       json.push_back({{"id", orNull(each.id)},
                       {"label", each.name.empty() ? Json() : bytesToJson(each.name, true)},
                       {"boxes", each.boxes},
                       {"image_labels", each.imageLabels},
-                      {"records", each.records}});
+                      {"records", each.records},
+                      {"splits", Json::array()}});
+      for (const auto& [split, records] : statistics.recordsBySplit)
+        json.back()["splits"].push_back({{"split", orNull(split)}, {"count", statistics.usesIn(split, each)}});
     }
     return json;
   }
@@ -31,8 +34,8 @@ class StatsCommand final : public Command {
   static Json toJson(const Statistics& statistics) {
     Json json = {{"records", statistics.records},
                  {"boxes", statistics.boxes},
-                 {"classes", toJson(statistics.classes)},
-                 {"unused_classes", toJson(statistics.unusedClasses)},
+                 {"classes", toJson(statistics.classes, statistics)},
+                 {"unused_classes", toJson(statistics.unusedClasses, statistics)},
                  {"splits", Json::array()},
                  {"boxes_per_record", Json::array()},
                  {"image_sizes", Json::array()}};
@@ -43,6 +46,14 @@ class StatsCommand final : public Command {
     for (const auto& [size, records] : statistics.recordsBySize) {
       json["image_sizes"].push_back({{"width", size.first}, {"height", size.second}, {"records", records}});
     }
+    const Distributions& spread = statistics.spread;
+    for (std::size_t bin = 0; bin < spread.boxesByArea.size(); ++bin)
+      json["box_areas"].push_back({{"from", Distributions::areaFrom(bin)}, {"boxes", spread.boxesByArea[bin]}});
+    for (std::size_t bin = 0; bin < spread.boxesByAspect.size(); ++bin) {
+      json["box_aspects"].push_back({{"from", bin == 0 ? Json() : floatToJson(Distributions::kAspectEdges[bin - 1])},
+                                     {"boxes", spread.boxesByAspect[bin]}});
+    }
+    json["box_centres"] = spread.boxesByCentre;
     return json;
   }
 
@@ -76,15 +87,20 @@ class StatsCommand final : public Command {
     console.printTable(rows, "ll");
     if (statistics.classes.empty()) return;
 
+    const ClassBalance balance = classBalance(statistics);
+    const std::size_t splits = balance.splits.size() > 1 ? balance.splits.size() : 0;
     rows = {{"id", "class", statistics.boxes > 0 ? "boxes" : "", "records"}};
-    for (const ClassCount& each : statistics.classes) {
+    for (std::size_t i = 0; i < splits; ++i) rows.back().push_back(printable(balance.splits[i]));
+    for (const auto& [each, filter, bySplit] : balance.classes) {
       std::string bar;
       for (std::uint64_t i = 0; i * statistics.classes.front().uses() < each.uses() * kBarWidth; ++i) bar += "▪";
       rows.push_back({each.id ? std::to_string(*each.id) : "", printable(each.name),
-                      statistics.boxes > 0 ? formatCount(each.boxes) : "", formatCount(each.records), bar});
+                      statistics.boxes > 0 ? formatCount(each.boxes) : "", formatCount(each.records)});
+      for (std::size_t i = 0; i < splits; ++i) rows.back().push_back(formatCount(bySplit[i].count));
+      rows.back().push_back(bar);
     }
     console.print("");
-    console.printTable(rows, "rlrrl");
+    console.printTable(rows, "rlrr" + std::string(splits, 'r') + 'l');
     if (!statistics.unusedClasses.empty())
       console.print(fmt::format("  and {} that only the label map has", formatCount(statistics.unusedClasses.size())));
   }

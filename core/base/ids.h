@@ -31,6 +31,14 @@ using ViewRow = Position<struct ViewRowTag, std::int64_t>;
 /// A place in a file, counted in uncompressed bytes.
 using ByteOffset = Position<struct ByteOffsetTag, std::uint64_t>;
 
+/// One of a record's boxes, counted from 0 across its frames.
+struct ObjectRef {
+  RecordId record;
+  std::uint32_t object = 0;
+
+  auto operator<=>(const ObjectRef&) const = default;
+};
+
 }  // namespace rl
 
 template <typename Tag, typename Number>

@@ -1,16 +1,12 @@
 #include "core/dataset/catalog.h"
 
 namespace rl {
-namespace {
-
 std::shared_ptr<const CatalogChunk> upToDateChunk(const RecordSource& source, const Catalog* cached,
                                                   std::size_t index) {
   if (!cached || !cached->source->sameOrigin(source)) return nullptr;
   const auto& chunk = cached->chunks[index];
   return chunk->revision == source.revisionOf(source.dataset().index.recordsOfChunk(index)) ? chunk : nullptr;
 }
-
-}  // namespace
 
 Result<> scanCatalog(const RecordSource& source, const Catalog* cached, Job& job,
                      const std::function<void(std::size_t, const CatalogChunk&)>& visit) {

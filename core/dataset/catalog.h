@@ -17,6 +17,9 @@ struct Catalog {
 };
 using CatalogPtr = std::shared_ptr<const Catalog>;
 
+/// A chunk of `cached`, which may be null, if no edit has touched its records since.
+std::shared_ptr<const CatalogChunk> upToDateChunk(const RecordSource& source, const Catalog* cached, std::size_t index);
+
 /// Scans the records without touching their images or checking their payloads. Given an `earlier` catalog of the same
 /// dataset, it reads only the chunks whose records have since been edited.
 Result<CatalogPtr> buildCatalog(std::shared_ptr<const RecordSource> source, const Catalog* earlier, Job& job);

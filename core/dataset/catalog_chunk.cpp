@@ -16,8 +16,10 @@ void CatalogChunkBuilder::begin(RecordId first, std::size_t shard) {
 }
 
 void CatalogChunkBuilder::add(const Record& record, const Schema& schema) {
-  const Annotations& found =
-      annotations_.read(record.example, schema.layout, schema.labelMaps.forShard(record.place.shard));
+  add(record, annotations_.read(record.example, schema.layout, schema.labelMaps.forShard(record.place.shard)));
+}
+
+void CatalogChunkBuilder::add(const Record& record, const Annotations& found) {
   const auto side = [](double pixels) { return pixels > 0 ? static_cast<std::uint32_t>(std::min(pixels, 4e9)) : 0; };
   const std::size_t payloadBytes = record.frame.bytes.empty() ? 0 : record.frame.payload().size();
   chunk_.rows.push_back({side(found.size.width()), side(found.size.height()), static_cast<std::uint32_t>(payloadBytes),

@@ -26,6 +26,11 @@ struct CatalogChunk {
     std::uint32_t payloadBytes = 0;
     bool edited = false;
     bool dropped = false;
+
+    /// Width over height; 1 if the record states no size.
+    float aspect() const {
+      return width != 0 && height != 0 ? static_cast<float>(width) / static_cast<float>(height) : 1;
+    }
   };
   /// Where a row's share of each variable-length column ends.
   struct Ends {
@@ -61,6 +66,7 @@ class CatalogChunkBuilder {
  public:
   void begin(RecordId first, std::size_t shard);
   void add(const Record& record, const Schema& schema);
+  void add(const Record& record, const Annotations& found);
 
   const CatalogChunk& chunk() const { return chunk_; }
 

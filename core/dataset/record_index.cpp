@@ -13,6 +13,13 @@ std::size_t RecordIndex::chunkOf(RecordId id) const {
   return static_cast<std::size_t>(std::ranges::upper_bound(firsts_, id) - firsts_.begin() - 1);
 }
 
+std::uint64_t RecordIndex::bytesOf(RecordId id) const {
+  const std::size_t index = chunkOf(id);
+  const std::vector<ByteOffset>& offsets = chunk(index).offsets;
+  const std::size_t row = id - firsts_[index];
+  return (row + 1 < offsets.size() ? offsets[row + 1] : chunk(index).end) - offsets[row];
+}
+
 RecordPlace RecordIndex::place(RecordId id) const {
   const std::size_t index = chunkOf(id);
   const IndexChunk& found = chunk(index);

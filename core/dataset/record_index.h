@@ -34,6 +34,8 @@ class RecordIndex {
 
   std::uint32_t size() const { return firsts_.back().value; }
   RecordPlace place(RecordId id) const;
+  /// From its start to that of the next.
+  std::uint64_t bytesOf(RecordId id) const;
 
   std::size_t chunkCount() const { return chunks_.size(); }
   const IndexChunk& chunk(std::size_t index) const { return *chunks_[index]; }

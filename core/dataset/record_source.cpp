@@ -12,6 +12,7 @@ Record& RecordReader::read(RecordId id, Payloads payloads) {
   record_.dropped = false;
   record_.refusal.clear();
   record_.damage.clear();
+  record_.removedByFixes.clear();
   record_.frame = {};
   if (const auto frame = readStored(payloads)) {
     record_.frame = *frame;

@@ -12,6 +12,15 @@
 
 namespace rl {
 
+/// An object that a fix took out of a record.
+struct RemovedObject {
+  RecordId record;
+  std::size_t object = 0;  ///< its index at the time
+  std::string_view check;
+  std::string label;
+  Box box;
+};
+
 struct Record {
   RecordId id;
   RecordPlace place;
@@ -20,6 +29,7 @@ struct Record {
   bool dropped = false;
   std::string damage;   ///< why it cannot be trusted
   std::string refusal;  ///< why an edit could not be applied to it
+  std::vector<RemovedObject> removedByFixes;
 
   bool edited() const { return example.changed(); }
 };

@@ -17,6 +17,7 @@ class Tally {
     std::vector<ClassTally*> tallies;
     for (const ClassVariant& variant : chunk.classes) tallies.push_back(&classes_[variant.title()]);
     std::vector<std::uint64_t> uses(chunk.classes.size());
+    statistics_.spread.add(chunk, source_.dataset().shards[chunk.shard].split, only);
     for (std::size_t row = 0; row < chunk.rows.size(); ++row) {
       const RecordId id = chunk.first + row;
       if (only && !only->contains(id)) continue;
@@ -39,6 +40,24 @@ class Tally {
     for (std::size_t variant = 0; variant < uses.size(); ++variant) {
       tallies[variant]->count.name = chunk.classes[variant].name;
       if (chunk.classes[variant].id) tallies[variant]->usesById[*chunk.classes[variant].id] += uses[variant];
+    }
+  }
+
+  void add(const Tally& other) {
+    const Statistics& more = other.statistics_;
+    for (const auto field : {&Statistics::records, &Statistics::boxes, &Statistics::edited, &Statistics::dropped})
+      statistics_.*field += more.*field;
+    std::ranges::transform(statistics_.recordsByShard, more.recordsByShard, statistics_.recordsByShard.begin(),
+                           std::plus());
+    for (const auto& [boxes, records] : more.recordsByBoxCount) statistics_.recordsByBoxCount[boxes] += records;
+    for (const auto& [size, records] : more.recordsBySize) statistics_.recordsBySize[size] += records;
+    statistics_.spread.add(more.spread);
+    for (const auto& [title, theirs] : other.classes_) {
+      ClassTally& ours = classes_[title];
+      ours.count.name = theirs.count.name;
+      for (const auto field : {&ClassCount::boxes, &ClassCount::imageLabels, &ClassCount::records})
+        ours.count.*field += theirs.count.*field;
+      for (const auto& [id, uses] : theirs.usesById) ours.usesById[id] += uses;
     }
   }
 
@@ -112,6 +131,14 @@ class Tally {
 
 }  // namespace
 
+std::uint64_t Statistics::usesIn(const std::string& split, const ClassCount& each) const {
+  const auto uses = spread.usesBySplit.find(split);
+  const auto of = [&](const std::string& title) {
+    return uses != spread.usesBySplit.end() && uses->second.contains(title) ? uses->second.at(title) : 0;
+  };
+  return of(each.title()) + (each.alsoUnnamed ? of(classTitle(each.id, {})) : 0);
+}
+
 void Statistics::addColoursTo(ClassColours& colours) const {
   for (const ClassCount& each : classes) {
     colours.add(displayTitle({each.id, each.name}));
@@ -129,8 +156,10 @@ Result<Statistics> scanStatistics(const RecordSource& source, const RecordSet* o
   Tally tally(source);
   std::mutex mutex;
   RL_TRY(scanCatalog(source, cached, job, [&](std::size_t, const CatalogChunk& chunk) {
+    Tally part(source);
+    part.add(chunk, only);
     const std::scoped_lock lock(mutex);
-    tally.add(chunk, only);
+    tally.add(part);
   }));
   return tally.finish();
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/dataset/catalog.h"
+#include "core/dataset/distributions.h"
 #include "core/image/class_colours.h"
 
 namespace rl {
@@ -35,6 +36,9 @@ struct Statistics {
   std::map<std::size_t, std::uint64_t> recordsByBoxCount;
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint64_t> recordsBySize;  ///< by stated width and height
 
+  Distributions spread;
+
+  std::uint64_t usesIn(const std::string& split, const ClassCount& each) const;
   /// Gives colours to the classes that have none yet, the commonest first.
   void addColoursTo(ClassColours& colours) const;
 };

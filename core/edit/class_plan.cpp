@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/edit/class_merge.h"
+#include "core/edit/fix_plan.h"
 #include "core/layout/annotations.h"
 
 namespace rl {
@@ -228,7 +229,8 @@ Result<ClassPlan> planClasses(const Edit& edit, const Schema& schema, const Data
     plan.rewrites.push_back(planner.takeRewrite());
   }
   if (std::holds_alternative<op::MergeLabels>(edit.op)) RL_TRY(planMerge(plan, dataset));
-  if (dataset.hasKey(schema.layout[Role::ClassMask]) && changesIds(plan)) {
+  if (std::holds_alternative<op::FixFindings>(edit.op)) planFix(plan, edit);
+  if (dataset.hasKey(schema.layout[Role::ClassMask]) && (changesIds(plan) || makesFix(edit, Fix::ShiftIds))) {
     return fail("the class masks in \"{}\" hold class ids, which cannot be rewritten",
                 printable(schema.layout[Role::ClassMask]));
   }
@@ -258,6 +260,7 @@ std::vector<std::string> classesGivenBy(const Op& op) {
       Overloaded{[](const op::AddClass& add) { return Titles{add.name}; },
                  [](const op::SetObject& set) { return set.label ? Titles{*set.label} : Titles(); },
                  [](const op::AddObject& add) { return add.label ? Titles{*add.label} : Titles(); },
+                 [](const op::LabelObjects& set) { return Titles{set.label}; },
                  [](const op::SetImageLabels& set) { return set.labels; }, [](const auto&) { return Titles(); }},
       op);
 }

@@ -31,6 +31,10 @@ struct ClassPlan {
   LabelMaps after;
   std::vector<ClassRewrite> rewrites;  ///< for each map in `before`, and lastly for files with none
 
+  bool rewritesRecords() const {
+    return std::ranges::any_of(rewrites,
+                               [](const ClassRewrite& each) { return !each.byId.empty() || !each.byText.empty(); });
+  }
   const ClassRewrite& rewriteFor(std::optional<std::size_t> map) const {
     return map ? rewrites[*map] : rewrites.back();
   }

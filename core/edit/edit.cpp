@@ -53,6 +53,12 @@ std::string describeOp(const Op& any) {
           },
           [](const op::DeleteObject& op) { return fmt::format("Delete box {}", op.object); },
           [](const op::DropObjects&) { return std::string("Delete boxes"); },
+          [](const op::LabelObjects& op) { return "Label boxes as " + inQuotes(op.label); },
+          [](const op::FixFindings& op) {
+            if (!op.check) return std::string("Fix all that takes no guess");
+            return fmt::format("Fix {}{}", infoOf(*op.check).name,
+                               op.fix ? fmt::format(" ({})", kFixNames[*op.fix]) : "");
+          },
           [](const op::SetImageLabels& op) {
             return op.labels.empty() ? "Remove the image's labels"
                                      : "Label the image as " + inQuotes(join(op.labels, ", "));

@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/audit/settings.h"
 #include "core/base/record_set.h"
 #include "core/example/feature.h"
 #include "core/layout/label_map.h"
@@ -80,6 +81,9 @@ struct DeleteObject {
   std::size_t object = 0;
 };
 struct DropObjects {};
+struct LabelObjects {
+  std::string label;
+};
 struct SetImageLabels {
   std::vector<std::string> labels;
 };
@@ -90,12 +94,26 @@ struct SetLayout {
   Layout layout;
 };
 
+/// What is not given is filled in when the step is made.
+struct FixFindings {
+  std::optional<Check> check;  ///< none for every fix that guesses nothing
+  std::optional<Fix> fix;
+  std::optional<std::size_t> object;  ///< only this one's finding
+  std::optional<Profile> profile;
+  std::optional<Thresholds> thresholds;
+};
+
 }  // namespace op
 
 using Op = std::variant<op::RegexReplace, op::SetFeature, op::RenameFeature, op::DeleteFeature, op::CastFeature,
                         op::Relabel, op::AddClass, op::DeleteClass, op::Renumber, op::MergeLabels, op::SetObject,
                         op::AddObject, op::DeleteObject, op::DropObjects, op::SetImageLabels, op::DropRecords,
-                        op::RestoreRecords, op::SetLayout, op::SetTensorValue>;
+                        op::RestoreRecords, op::SetLayout, op::SetTensorValue, op::LabelObjects, op::FixFindings>;
+
+struct FoundRecordsOfCheck {
+  Check check = Check::RecordCorrupt;
+  RecordSet records;
+};
 
 /// What an edit needs from beyond the record at hand. It is worked out once, when the edit is made, and stored with it.
 struct Resolution {
@@ -103,6 +121,13 @@ struct Resolution {
   std::optional<std::vector<op::Relabel>> renames;  ///< the classes that a relabel or a pattern turned out to name
   std::map<std::string, std::int64_t> newIds;       ///< for names that a label map lacks
   std::optional<RecordSet> reviewed;                ///< if the filter asks
+  std::optional<std::vector<RecordSet>> answers;    ///< to the filter's outside terms
+
+  // For a fix:
+  std::optional<std::vector<FoundRecordsOfCheck>> found;
+  std::vector<op::CastFeature> casts;
+  std::vector<LabelClass> added;
+  std::int64_t firstNumber = 0;  ///< a new source id is this plus the record's number
 };
 
 /// One step of the undo stack, the journal and a recipe: a rule, never a copy of records.
@@ -111,6 +136,7 @@ struct Edit {
   std::optional<RecordSet> records;  ///< all of them, if not given
   Filter where;
   Resolution resolved;
+  std::vector<ObjectRef> objects;  ///< in order. If there are any, an op on many objects keeps to these
 
   bool coversEverything() const { return !records && where.empty(); }
 };

@@ -12,10 +12,13 @@ namespace {
 
 /// In the order of Op's alternatives.
 constexpr std::array<std::string_view, std::variant_size_v<Op>> kOpNames{
-    "regex-replace", "set-feature",     "rename-feature", "delete-feature",  "cast-feature",
-    "relabel",       "add-class",       "delete-class",   "renumber",        "merge-labels",
-    "set-object",    "add-object",      "delete-object",  "drop-objects",    "set-image-labels",
-    "drop-records",  "restore-records", "set-layout",     "set-tensor-value"};
+    "regex-replace",    "set-feature",     "rename-feature",
+    "delete-feature",   "cast-feature",    "relabel",
+    "add-class",        "delete-class",    "renumber",
+    "merge-labels",     "set-object",      "add-object",
+    "delete-object",    "drop-objects",    "set-image-labels",
+    "drop-records",     "restore-records", "set-layout",
+    "set-tensor-value", "label-objects",   "fix"};
 
 using ClassIds = std::map<std::string, std::int64_t>;
 
@@ -68,6 +71,17 @@ void fieldsOf(Self& op, Visitor& field) {
     field.required("labels", op.labels);
   } else if constexpr (std::is_same_v<Type, op::SetLayout>) {
     field.required("layout", op.layout);
+  } else if constexpr (std::is_same_v<Type, op::LabelObjects>) {
+    field.required("label", op.label);
+  } else if constexpr (std::is_same_v<Type, op::FixFindings>) {
+    field.required("check", op.check);
+    field.optional("fix", op.fix);
+    field.optional("object", op.object);
+    field.optional("profile", op.profile);
+    field.optional("thresholds", op.thresholds);
+  } else if constexpr (std::is_same_v<Type, FoundRecordsOfCheck>) {
+    field.required("check", op.check);
+    field.required("records", op.records);
   } else if constexpr (std::is_same_v<Type, LabelClass>) {
     field.required("id", op.id);
     field.required("name", op.name);
@@ -76,6 +90,11 @@ void fieldsOf(Self& op, Visitor& field) {
     field.optional("renames", op.renames);
     field.defaulted("new_ids", op.newIds, ClassIds());
     field.optional("reviewed", op.reviewed);
+    field.optional("answers", op.answers);
+    field.optional("found", op.found);
+    field.listed("casts", op.casts);
+    field.listed("added", op.added);
+    field.defaulted("first_number", op.firstNumber, std::int64_t{0});
   }
 }
 
@@ -94,6 +113,10 @@ class FieldWriter {
   template <typename Value>
   void defaulted(const char* name, const Value& value, const Value& usual) {
     if (value != usual) required(name, value);
+  }
+  template <typename Value>
+  void listed(const char* name, const std::vector<Value>& list) {
+    if (!list.empty()) required(name, list);
   }
   void values(const FeatureValues& values) { json_.update(valuesToJson(values)); }
   void keyOrClasses(const std::string& key) { key.empty() ? required("classes", true) : required("key", key); }
@@ -121,6 +144,11 @@ class FieldWriter {
     return write(classes);
   }
   Json write(const std::string& bytes) const { return bytesToJson(bytes, /*withBase64=*/true); }
+  Json write(Check check) const { return infoOf(check).name; }
+  Json write(std::optional<Check> check) const { return check ? write(*check) : "all"; }
+  Json write(Fix fix) const { return kFixNames[fix]; }
+  Json write(Profile profile) const { return kProfileNames[profile]; }
+  Json write(const Thresholds& thresholds) const { return thresholdsToJson(thresholds); }
   Json write(FeatureKind kind) const { return kFeatureKindNames[kind]; }
   Json write(const ExactBox& box) const { return {box.xmin, box.ymin, box.xmax, box.ymax}; }
   Json write(const Layout& layout) const { return layoutToJson(layout); }
@@ -147,6 +175,10 @@ class FieldReader {
   template <typename Value>
   void defaulted(const char* name, Value& value, const Value& /*usual*/) {
     if (const Json* json = fields_.find(name)) fields_.take(name, read(*json, value).map([] { return true; }));
+  }
+  template <typename Value>
+  void listed(const char* name, std::vector<Value>& list) {
+    defaulted(name, list, list);
   }
   void values(FeatureValues& values) { values = valuesFromJson(fields_); }
   void keyOrClasses(std::string& key) {
@@ -184,6 +216,21 @@ class FieldReader {
   Result<> read(const Json& json, std::string& bytes) const { return assign(bytes, bytesFromJson(json)); }
   Result<> read(const Json& json, std::int64_t& number) const { return assign(number, intFromJson(json)); }
   Result<> read(const Json& json, Layout& layout) const { return assign(layout, layoutFromJson(json)); }
+  Result<> read(const Json& json, Check& check) const {
+    return assign(check, bytesFromJson(json).and_then(parseCheck));
+  }
+  Result<> read(const Json& json, std::optional<Check>& check) const {
+    return json == "all" ? Result<>() : read(json, check.emplace());
+  }
+  Result<> read(const Json& json, Fix& fix) const {
+    RL_ASSIGN(const std::string name, bytesFromJson(json));
+    return assign(fix, kFixNames.parse(name));
+  }
+  Result<> read(const Json& json, Profile& profile) const {
+    RL_ASSIGN(const std::string name, bytesFromJson(json));
+    return assign(profile, kProfileNames.parse(name));
+  }
+  Result<> read(const Json& json, Thresholds& thresholds) const { return assign(thresholds, thresholdsFromJson(json)); }
   Result<> read(const Json& json, bool& flag) const {
     return assign(flag, json.is_boolean() ? Result<bool>(json.get<bool>()) : fail("expected true or false"));
   }
@@ -211,6 +258,32 @@ class FieldReader {
   const Dataset& dataset_;
 };
 
+/// For each of an edit's records, the indices of its chosen objects.
+using ObjectLists = std::vector<std::vector<std::size_t>>;
+
+ObjectLists listsOf(const std::vector<ObjectRef>& objects) {
+  ObjectLists lists;
+  for (std::size_t i = 0; i < objects.size(); ++i) {
+    if (i == 0 || objects[i].record != objects[i - 1].record) lists.emplace_back();
+    lists.back().push_back(objects[i].object);
+  }
+  return lists;
+}
+
+Result<std::vector<ObjectRef>> objectsOf(const ObjectLists& lists, const std::optional<RecordSet>& records) {
+  std::vector<ObjectRef> objects;
+  if (lists.empty()) return objects;
+  if (!records || records->size() != lists.size() || std::ranges::any_of(lists, &std::vector<std::size_t>::empty))
+    return fail("\"objects\" needs a list of indices for each of \"records\"");
+  auto list = lists.begin();
+  for (const RecordId record : records->toVector()) {
+    for (const std::size_t object : *list++)
+      objects.push_back({record, static_cast<std::uint32_t>(std::min<std::size_t>(object, ~0U))});
+  }
+  std::ranges::sort(objects);
+  return objects;
+}
+
 template <std::size_t... Index>
 Op opNumber(std::size_t number, std::index_sequence<Index...> /*all*/) {
   return std::array{Op(std::in_place_index<Index>)...}[number];
@@ -224,6 +297,7 @@ Json editToJson(const Edit& edit, const Dataset& dataset) {
   std::visit([&](const auto& op) { fieldsOf(op, writer); }, edit.op);
   writer.defaulted("where", edit.where.text(), std::string());
   writer.optional("records", edit.records);
+  writer.listed("objects", listsOf(edit.objects));
   if (Json resolved = writer.write(edit.resolved); !resolved.empty()) json["resolved"] = std::move(resolved);
   return json;
 }
@@ -244,8 +318,11 @@ Result<Edit> editFromJson(const Json& json, const Dataset& dataset) {
   edit.where = fields.take("where", Filter::parseOrExplain(fields.bytes("where").value_or(""))).value_or(Filter());
   reader.optional("records", edit.records);
   reader.defaulted("resolved", edit.resolved, {});
+  ObjectLists objects;
+  reader.listed("objects", objects);
   fields.bytes("note");
   RL_TRY(fields.finish());
+  RL_ASSIGN(edit.objects, objectsOf(objects, edit.records));
   return edit;
 }
 

@@ -102,17 +102,20 @@ Result<> ObjectEditor::setBox(std::size_t object, const ExactBox& box) {
   return {};
 }
 
-Result<> ObjectEditor::setClass(std::size_t object, const ClassTarget& target) {
+Result<> ObjectEditor::setClasses(std::span<const std::optional<ClassTarget>> targets) {
   bool written = false;
   for (const Role role : {Role::ObjectId, Role::ObjectText}) {
     const FeatureView* list = features_.find(layout_[role]);
     if (!list || list->size() == 0) continue;
-    if (object > list->size()) {
-      return fail("\"{}\" has only {} for {}", printable(layout_[role]), countOf(list->size(), "value"),
-                  countOf(count_, "box", "boxes"));
-    }
     FeatureValues values = list->values();
-    RL_TRY(putClass(values, object, target));
+    for (std::size_t object = 0; object < targets.size(); ++object) {
+      if (!targets[object]) continue;
+      if (object > sizeOf(values)) {
+        return fail("\"{}\" has only {} for {}", printable(layout_[role]), countOf(list->size(), "value"),
+                    countOf(count_, "box", "boxes"));
+      }
+      RL_TRY(putClass(values, object, *targets[object]));
+    }
     pending_.set(layout_[role], features_.step, std::move(values));
     written = true;
   }

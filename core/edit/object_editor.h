@@ -3,8 +3,8 @@
 #include <optional>
 #include <span>
 
+#include "core/dataset/object_lists.h"
 #include "core/edit/class_plan.h"
-#include "core/edit/object_lists.h"
 #include "core/edit/pending_changes.h"
 
 namespace rl {
@@ -18,8 +18,8 @@ class ObjectEditor {
   std::size_t count() const { return count_; }
 
   Result<> setBox(std::size_t object, const ExactBox& box);
-  Result<> setClass(std::size_t object, const ClassTarget& target);
-  /// `doomed` has a flag for each object.
+  /// `targets` and `doomed` have an entry for each object.
+  Result<> setClasses(std::span<const std::optional<ClassTarget>> targets);
   Result<> remove(std::span<const std::uint8_t> doomed);
   /// Lists other than box and class get the values of `copyOf`, or else neutral ones.
   Result<> add(const ExactBox& box, const std::optional<ClassTarget>& target, std::optional<std::size_t> copyOf);

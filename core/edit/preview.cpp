@@ -86,7 +86,8 @@ void findCollisions(std::vector<NameUse> names, RecordReader& after, const Layou
 
 bool canBeRefused(const Edit& edit) {
   return std::visit(
-      Overloaded{[](const op::RegexReplace&) { return false; }, [](const op::DeleteFeature&) { return false; },
+      Overloaded{[&](const op::FixFindings&) { return edit.records && edit.records->size() == 1; },
+                 [](const op::RegexReplace&) { return false; }, [](const op::DeleteFeature&) { return false; },
                  [](const op::Relabel&) { return false; }, [](const op::AddClass&) { return false; },
                  [](const op::Renumber&) { return false; }, [](const op::MergeLabels&) { return false; },
                  [](const op::DropRecords&) { return false; }, [](const op::RestoreRecords&) { return false; },
@@ -125,7 +126,8 @@ Result<> checkStepApplies(const EditedDatasetPtr& source, const StepPtr& step, J
     Record& record = reader->read(only->runs().front().first, Payloads::Check);
     const std::string subject = fmt::format("record {}", record.id.value);
     if (!record.damage.empty()) return fail("{}: {}, so it can only be dropped", subject, record.damage);
-    if (record.example.kind() == PayloadKind::Other)
+    const Op& op = step->edit.op;
+    if (record.example.kind() == PayloadKind::Other && !std::holds_alternative<op::SetTensorValue>(op) && !step->rules)
       return fail("{}: it is not an Example, so it can only be dropped", subject);
     const Result<bool> applied = StepApplier(*step, source->dataset()).apply(record);
     return applied ? Result<>() : failIn(subject, applied.error());

@@ -95,9 +95,11 @@ Origin readOrigin(JsonFields& fields, const Dataset& dataset) {
 }
 
 Result<Edit> readStep(const Json& json, const Origin& origin, const std::string& fingerprint, const Dataset& dataset) {
-  RL_ASSIGN(Edit edit, editFromJson(json, dataset));
-  if (origin.fingerprint != fingerprint) edit.resolved = {.reviewed = std::move(edit.resolved.reviewed)};
-  return edit;
+  if (origin.fingerprint == fingerprint || !json.contains("resolved")) return editFromJson(json, dataset);
+  Json rule = json;
+  rule["resolved"] = Json::object();
+  if (json["resolved"].contains("reviewed")) rule["resolved"]["reviewed"] = json["resolved"]["reviewed"];
+  return editFromJson(rule, dataset);
 }
 
 Recipe readRecipeFields(JsonFields& fields, const Dataset& dataset) {

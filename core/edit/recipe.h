@@ -23,7 +23,7 @@ struct Origin {
 void writeOrigin(Json& json, const EditedDataset& source);
 Origin readOrigin(JsonFields& fields, const Dataset& dataset);
 
-/// Reads a step that was saved with `origin`. On other data, what was resolved about classes is forgotten.
+/// Reads a step that was saved with `origin`. On other data, what was resolved about classes and findings is forgotten.
 Result<Edit> readStep(const Json& json, const Origin& origin, const std::string& fingerprint, const Dataset& dataset);
 
 struct Recipe {

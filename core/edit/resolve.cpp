@@ -4,6 +4,8 @@
 #include <mutex>
 
 #include "core/dataset/statistics.h"
+#include "core/edit/fix_plan.h"
+#include "core/query/outside_terms.h"
 #include "core/query/regex.h"
 
 namespace rl {
@@ -24,17 +26,19 @@ std::vector<std::string> namesGivenBy(const Edit& edit) {
 
 }  // namespace
 
-EditResolver::EditResolver(const EditedDataset& source, RecordSet reviewed, CatalogPtr catalog, Job& job)
+EditResolver::EditResolver(const EditedDataset& source, Judgements judgements, Known known, Job& job)
     : dataset_(source.sharedDataset()),
       start_(source.startSchema()),
       steps_(source.steps()),
-      reviewed_(std::move(reviewed)),
-      catalog_(std::move(catalog)),
+      judgements_(std::move(judgements)),
+      known_(std::move(known)),
       job_(job) {}
 
 Result<StepPtr> EditResolver::add(Edit edit) {
   variants_.reset();
-  if (edit.where.uses(Field::Reviewed) && !edit.resolved.reviewed) edit.resolved.reviewed = reviewed_;
+  if (edit.where.uses(Field::Reviewed) && !edit.resolved.reviewed) edit.resolved.reviewed = *judgements_.reviewed;
+  if (!edit.resolved.answers && !edit.where.outsideTerms().empty()) RL_TRY(resolveAnswers(edit));
+  if (auto* fix = std::get_if<op::FixFindings>(&edit.op)) RL_TRY(resolveFindings(edit, *fix));
   if (!edit.resolved.renames) RL_TRY(resolveRenames(edit));
   if (!edit.resolved.classes) RL_TRY(resolveMapFromData(edit));
   if (!namesGivenBy(edit).empty()) RL_TRY(resolveNewIds(edit));
@@ -50,11 +54,51 @@ Result<> EditResolver::addAll(std::vector<Edit> edits) {
   return {};
 }
 
+Result<> EditResolver::audit(const AuditSettings& settings, AuditDepth depth) {
+  RL_ASSIGN(known_.findings,
+            Auditor(known_.findings).run({result(), settings, judgements_.dismissals, depth, known_.catalog}, job_));
+  return {};
+}
+
+Result<> EditResolver::resolveAnswers(Edit& edit) {
+  if (asksForFindings(edit.where)) RL_TRY(audit(judgements_.audit, depthFor(checksAskedBy(edit.where))));
+  RL_ASSIGN(edit.resolved.answers, answerOutsideTerms(edit.where, known_.findings.get(), known_.failsSpec.get()));
+  return {};
+}
+
+Result<> EditResolver::resolveFindings(Edit& edit, op::FixFindings& fix) {
+  if (!fix.check && fix.fix) return fail("\"all\" takes no fix: it stands for those that guess nothing");
+  if (fix.check) {
+    RL_ASSIGN(fix.fix, parseFix(*fix.check, fix.fix ? kFixNames[*fix.fix] : ""));
+  }
+  AuditSettings settings = judgements_.audit;
+  const Profile usual = settings.profile.value_or(usualProfile(schema()->layout));
+  if (fix.profile && fix.profile != usual) settings.profile = fix.profile;
+  settings.thresholds = fix.thresholds.value_or(settings.thresholds);
+  fix.profile = fix.profile.value_or(usual);
+  fix.thresholds = settings.thresholds;
+  if (edit.resolved.found) return {};
+  if (fix.check && standsAlone(*fix.fix) && edit.records && edit.records->size() == 1) {
+    edit.resolved.found = {{*fix.check, *edit.records}};
+    return {};
+  }
+  if (fix.check) settings.off[*fix.check] = false;
+  CheckSet checks = checksFixedBy(fix);
+  if (!dataset_->hasKey(CompanionKeys(schema()->layout).digest) && !fix.check) checks[Check::HashMismatch] = false;
+  RL_TRY(audit(settings, depthFor(checks)));
+  resolveFix(edit, *known_.findings);
+  if (edit.resolved.found->empty()) {
+    warnings_.push_back(fix.check ? fmt::format("there is no {} finding to fix", infoOf(*fix.check).name)
+                                  : "there is no finding that can be fixed without a guess");
+  }
+  return {};
+}
+
 Result<> EditResolver::findVariants() {
   if (variants_) return {};
   decltype(variants_)::value_type found;
   std::mutex mutex;
-  RL_TRY(scanCatalog(*result(), catalog_.get(), job_, [&](std::size_t, const CatalogChunk& chunk) {
+  RL_TRY(scanCatalog(*result(), known_.catalog.get(), job_, [&](std::size_t, const CatalogChunk& chunk) {
     const std::scoped_lock lock(mutex);
     for (const ClassVariant& variant : chunk.classes) found.emplace(variant.id, variant.name);
   }));
@@ -99,7 +143,13 @@ Result<> EditResolver::resolveRenames(Edit& edit) {
 }
 
 Result<> EditResolver::resolveMapFromData(Edit& edit) {
-  const bool needsMap = !namesGivenBy(edit).empty() || std::holds_alternative<op::Renumber>(edit.op) ||
+  const auto fixesClassesOfRecords = [&](Check check) {
+    return known_.findings && known_.findings->tallies[check].records > 0 && edit.resolved.found &&
+           std::ranges::count(*edit.resolved.found, check, &FoundRecordsOfCheck::check) > 0 &&
+           !makesFix(edit, Fix::ShiftIds);
+  };
+  const bool needsMap = !namesGivenBy(edit).empty() || fixesClassesOfRecords(Check::LabelZero) ||
+                        fixesClassesOfRecords(Check::LabelMismatch) || std::holds_alternative<op::Renumber>(edit.op) ||
                         std::holds_alternative<op::MergeLabels>(edit.op) ||
                         (edit.resolved.renames && !edit.resolved.renames->empty());
   RecordSet unmapped;
@@ -111,7 +161,7 @@ Result<> EditResolver::resolveMapFromData(Edit& edit) {
 
   std::vector<LabelClass> classes;
   std::int64_t next = schema()->layout.firstClassId;
-  RL_ASSIGN(const Statistics statistics, scanStatistics(*result(), &unmapped, catalog_.get(), job_));
+  RL_ASSIGN(const Statistics statistics, scanStatistics(*result(), &unmapped, known_.catalog.get(), job_));
   for (const ClassCount& each : statistics.classes) next = std::max(next, each.id.value_or(0) + (each.id ? 1 : 0));
   for (const ClassCount& each : statistics.classes) {
     if (!each.name.empty()) classes.push_back({each.id ? *each.id : next++, each.name});

@@ -5,17 +5,36 @@
 #include <string>
 #include <vector>
 
-#include "core/dataset/catalog.h"
+#include "core/audit/auditor.h"
 #include "core/edit/edited_dataset.h"
 
 namespace rl {
 
-/// Makes edits into steps, looking beyond the record where an edit needs it: at the classes in the data, and at the
-/// review marks. What an edit has resolved already is left as it is.
+/// What has been worked out about a dataset already. Any of it may be null or out of date; it only spares reading.
+struct Known {
+  Known(CatalogPtr catalog = nullptr, FindingsPtr findings = nullptr,
+        std::shared_ptr<const RecordSet> failsSpec = nullptr)
+      : catalog(std::move(catalog)), findings(std::move(findings)), failsSpec(std::move(failsSpec)) {}
+  Known(std::nullptr_t) {}
+
+  CatalogPtr catalog;
+  FindingsPtr findings;
+  std::shared_ptr<const RecordSet> failsSpec;  ///< this alone cannot be made up for
+};
+
+/// What the user has said about a dataset, apart from edits.
+struct Judgements {
+  std::shared_ptr<const RecordSet> reviewed = std::make_shared<RecordSet>();
+  AuditSettings audit;
+  std::shared_ptr<const Dismissals> dismissals = std::make_shared<Dismissals>();
+};
+
+/// Makes edits into steps, looking beyond the record where an edit needs it: at the classes in the data, the review
+/// marks and the findings. What an edit has resolved already is left as it is.
 class EditResolver {
  public:
-  /// The new steps follow those of `source`. `catalog` may be null or out of date; it only spares reading.
-  EditResolver(const EditedDataset& source, RecordSet reviewed, CatalogPtr catalog, Job& job);
+  /// The new steps follow those of `source`.
+  EditResolver(const EditedDataset& source, Judgements judgements, Known known, Job& job);
 
   Result<StepPtr> add(Edit edit);
   /// An error names the step.
@@ -24,10 +43,16 @@ class EditResolver {
   /// The dataset with every step so far.
   EditedDatasetPtr result() const { return std::make_shared<EditedDataset>(dataset_, start_, steps_); }
 
+  /// The latest that any step needed, or else those that were known.
+  const FindingsPtr& findings() const { return known_.findings; }
+
   /// About edits that turned out to do nothing.
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
+  Result<> audit(const AuditSettings& settings, AuditDepth depth);
+  Result<> resolveAnswers(Edit& edit);
+  Result<> resolveFindings(Edit& edit, op::FixFindings& fix);
   Result<> resolveRenames(Edit& edit);
   Result<> resolveMapFromData(Edit& edit);
   Result<> resolveNewIds(Edit& edit);
@@ -38,8 +63,8 @@ class EditResolver {
   DatasetPtr dataset_;
   SchemaPtr start_;
   std::vector<StepPtr> steps_;
-  RecordSet reviewed_;
-  CatalogPtr catalog_;
+  Judgements judgements_;
+  Known known_;
   /// Every pair of id and name in the data so far, those of dropped records too, since they may be restored.
   std::optional<std::set<std::pair<std::optional<std::int64_t>, std::string>>> variants_;
   Job& job_;

@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "core/edit/fix_plan.h"
 #include "core/query/regex.h"
 
 namespace rl {
@@ -30,6 +31,14 @@ Result<> checkEdit(const Edit& edit) {
                         [](const op::RenameFeature& op) { return checkKey(op.to); },
                         [](const op::CastFeature& op) -> Result<> {
                           if (op.to == FeatureKind::None) return fail("cast to bytes, float or int64");
+                          return {};
+                        },
+                        [&](const op::FixFindings&) -> Result<> {
+                          const auto hasFixes = [](const FoundRecordsOfCheck& each) {
+                            return !infoOf(each.check).fixes.empty();
+                          };
+                          if (!edit.resolved.found || !std::ranges::all_of(*edit.resolved.found, hasFixes))
+                            return fail("\"found\" names a check that has no fix");
                           return {};
                         },
                         [&](const op::Renumber&) { return wholeDataset(); },
@@ -63,6 +72,15 @@ Layout layoutAfter(const Edit& edit, Layout layout) {
   return layout;
 }
 
+/// A fix judges records as the step leaves the label maps, unless it is the one to add what they lack.
+AuditRulesPtr rulesOfFix(const Edit& edit, const Layout& layout, const ClassPlan& classes) {
+  const auto* fix = std::get_if<op::FixFindings>(&edit.op);
+  if (!fix) return nullptr;
+  auto schema = std::make_shared<Schema>(Schema{layout, fix->fix == Fix::AddToMap ? classes.before : classes.after});
+  return std::make_shared<AuditRules>(std::move(schema),
+                                      AuditSettings{fix->profile, fix->thresholds.value_or(Thresholds())});
+}
+
 /// Most edits leave the schema alone, and ten thousand of them should share one.
 SchemaPtr schemaOf(const SchemaPtr& earlier, Layout layout, const LabelMaps& maps) {
   if (layout == earlier->layout && maps.maps == earlier->labelMaps.maps) return earlier;
@@ -76,10 +94,16 @@ Result<StepPtr> makeStep(Edit edit, const SchemaPtr& schema, const Dataset& data
   RL_TRY(checkEdit(edit));
   RL_ASSIGN(ClassPlan classes, planClasses(edit, *schema, dataset));
   SchemaPtr before = schemaOf(schema, schema->layout, classes.before);
-  SchemaPtr after = schemaOf(before, layoutAfter(edit, schema->layout), classes.after);
+  AuditRulesPtr rules = rulesOfFix(edit, schema->layout, classes);
+  // Boxes that were shown as pixels are fractions once divided, and one layout cannot describe both.
+  const bool changesUnits = rules && rules->overridesUnits() && makesFix(edit, Fix::Divide);
+  if (changesUnits && !edit.coversEverything())
+    return fail("the whole dataset's boxes are in pixels, so they must all be divided at once");
+  SchemaPtr after = schemaOf(before, changesUnits ? rules->layout : layoutAfter(edit, schema->layout), classes.after);
+  Filter where = edit.where.boundTo(edit.resolved.answers.value_or(std::vector<RecordSet>()));
   classes.before = classes.after = {};  // the two schemas hold them now
-  return std::make_shared<Step>(
-      Step{std::move(edit), std::move(before), std::move(after), std::move(classes), ++revisions});
+  return std::make_shared<Step>(Step{std::move(edit), std::move(before), std::move(after), std::move(classes),
+                                     ++revisions, std::move(where), std::move(rules)});
 }
 
 }  // namespace rl

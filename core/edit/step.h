@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "core/audit/rules.h"
 #include "core/edit/class_plan.h"
 #include "core/edit/edit.h"
 
@@ -14,9 +15,11 @@ struct Step {
   SchemaPtr after;
   ClassPlan classes;
   std::uint64_t revision = 0;  ///< unique in the process, and greater than that of any step before it
+  Filter where;                ///< the edit's, bound to its answers
+  AuditRulesPtr rules;         ///< of a fix
 
   /// Whether records outside `edit.records` may look different afterwards.
-  bool reachesAllRecords() const { return !edit.records || edit.resolved.classes; }
+  bool reachesAllRecords() const { return !edit.records || edit.resolved.classes || !edit.resolved.added.empty(); }
 };
 using StepPtr = std::shared_ptr<const Step>;
 

@@ -1,19 +1,10 @@
 #include "core/edit/step_applier.h"
 
-#include "core/example/value_text.h"
+#include "core/edit/record_changes.h"
 #include "core/tensor/rewrite.h"
 
 namespace rl {
 namespace {
-
-/// Calls `visit` with the feature of that key, and with each step of the list of that key.
-template <typename Visit>
-Result<> forEachOccurrence(const Example& example, const std::string& key, Visit visit) {
-  if (const FeatureView* feature = example.find(key)) RL_TRY(visit(*feature, std::optional<std::size_t>()));
-  const Example::Steps steps = example.findList(key).value_or(Example::Steps());
-  for (std::size_t step = 0; step < steps.size(); ++step) RL_TRY(visit(steps[step], std::optional(step)));
-  return {};
-}
 
 bool hasKey(const Example& example, const std::string& key) {
   return example.find(key) || example.findList(key);
@@ -40,8 +31,9 @@ StepApplier::StepApplier(const Step& step, const Dataset& dataset) : step_(step)
   static const RecordSet noRecords;
   const Edit& edit = step.edit;
   if (!edit.where.empty())
-    where_.emplace(edit.where, dataset, edit.resolved.reviewed ? *edit.resolved.reviewed : noRecords);
+    where_.emplace(step.where, dataset, edit.resolved.reviewed ? *edit.resolved.reviewed : noRecords);
   if (const auto* replace = std::get_if<op::RegexReplace>(&edit.op)) regex_ = Regex::compile(replace->pattern).value();
+  if (step.rules) fixer_.emplace(step, dataset);
 }
 
 Result<bool> StepApplier::apply(Record& record) {
@@ -51,10 +43,11 @@ Result<bool> StepApplier::apply(Record& record) {
       std::holds_alternative<op::DropRecords>(edit.op) || std::holds_alternative<op::RestoreRecords>(edit.op);
   // Nothing in a damaged record can be believed, so it can only be dropped, and only by name.
   if (!record.damage.empty() && !(wholeRecords && edit.records && !where_)) return false;
-  const bool ofAnyPayload = wholeRecords || std::holds_alternative<op::SetTensorValue>(edit.op);
+  const bool ofAnyPayload = wholeRecords || fixer_ || std::holds_alternative<op::SetTensorValue>(edit.op);
   if (record.example.kind() == PayloadKind::Other && !ofAnyPayload) return false;
 
   const bool asksEachObject = std::holds_alternative<op::DropObjects>(edit.op) ||
+                              std::holds_alternative<op::LabelObjects>(edit.op) ||
                               std::holds_alternative<op::DeleteClass>(edit.op) || edit.resolved.renames;
   if (where_ && !asksEachObject && !where_->matches(record, *step_.before)) return false;
   pending_.discard();
@@ -129,19 +122,16 @@ Result<bool> StepApplier::run(Record& record, const op::DeleteFeature& op) {
 }
 
 Result<bool> StepApplier::run(Record& record, const op::CastFeature& op) {
-  bool matched = false;
-  RL_TRY(forEachOccurrence(
-      record.example, op.key, [&](const FeatureView& feature, std::optional<std::size_t> step) -> Result<> {
-        if (feature.kind() == op.to) return {};
-        auto cast = castValues(feature.values(), op.to);
-        if (!cast)
-          return failIn(fmt::format("\"{}\" cannot become {}", printable(op.key), kFeatureKindNames[op.to]),
-                        cast.error());
-        pending_.set(op.key, step, std::move(*cast));
-        matched = true;
-        return {};
-      }));
-  return matched;
+  return castFeature(record.example, op.key, op.to, pending_);
+}
+
+Result<bool> StepApplier::run(Record& record, const op::FixFindings& /*op*/) {
+  bool rewritten = false;
+  if (step_.edit.resolved.renames || step_.classes.rewritesRecords()) {
+    rewritten = rewriteClasses(record).value_or(false);
+    pending_.commit(record.example);
+  }
+  return fixer_->fix(record).map([&](bool fixed) { return fixed || rewritten; });
 }
 
 }  // namespace rl

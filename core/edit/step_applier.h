@@ -4,6 +4,7 @@
 
 #include "core/dataset/record_source.h"
 #include "core/edit/pending_changes.h"
+#include "core/edit/record_fixer.h"
 #include "core/edit/step.h"
 #include "core/query/evaluator.h"
 #include "core/query/regex.h"
@@ -20,11 +21,6 @@ class StepApplier {
   Result<bool> apply(Record& record);
 
  private:
-  struct ObjectPlace {
-    std::optional<std::size_t> step;
-    std::size_t index = 0;
-  };
-
   Result<bool> run(Record& record, const op::RegexReplace& op);
   Result<bool> run(Record& record, const op::SetFeature& op);
   Result<bool> run(Record& record, const op::SetTensorValue& op);
@@ -36,7 +32,9 @@ class StepApplier {
   Result<bool> run(Record& record, const op::AddObject& op);
   Result<bool> run(Record& record, const op::DeleteObject& op);
   Result<bool> run(Record& record, const op::DropObjects& op);
+  Result<bool> run(Record& record, const op::LabelObjects& op);
   Result<bool> run(Record& record, const op::SetImageLabels& op);
+  Result<bool> run(Record& record, const op::FixFindings& op);
   Result<bool> run(Record& record, const op::Relabel& /*op*/) { return rewriteClasses(record); }
   Result<bool> run(Record& record, const op::Renumber& /*op*/) { return rewriteClasses(record); }
   Result<bool> run(Record& record, const op::MergeLabels& /*op*/) { return rewriteClasses(record); }
@@ -47,9 +45,6 @@ class StepApplier {
 
   // In step_applier_objects.cpp, with the ops on classes and objects.
   Result<bool> rewriteClasses(Record& record);
-  Result<bool> removeObjects(Record& record, const Mask& doomed);
-  Result<ObjectPlace> locateObject(const Record& record, std::size_t object) const;
-  std::vector<std::optional<std::size_t>> objectSteps(const Record& record) const;
   Mask chosenObjects(const Record& record);
   const LabelMaps::Use& mapsOf(const Record& record) const {
     return step_.before->labelMaps.useByShard[record.place.shard];
@@ -59,6 +54,7 @@ class StepApplier {
   const Layout& layout_;
   std::optional<FilterEvaluator> where_;
   std::optional<Regex> regex_;
+  std::optional<RecordFixer> fixer_;
   PendingChanges pending_;
   AnnotationReader annotations_;
 };

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/edit/object_editor.h"
+#include "core/edit/record_changes.h"
 #include "core/edit/step_applier.h"
 
 namespace rl {
@@ -91,27 +92,14 @@ Result<> checkLabelSiblings(const Example& example, const Layout& layout, std::s
 
 }  // namespace
 
-std::vector<std::optional<std::size_t>> StepApplier::objectSteps(const Record& record) const {
-  if (!layout_.frames) return {std::nullopt};
-  std::vector<std::optional<std::size_t>> steps;
-  const auto boxes = layout_.hasBoxes() ? record.example.findList(layout_.boxKeys[0]) : std::nullopt;
-  for (std::size_t step = 0; boxes && step < boxes->size(); ++step) steps.emplace_back(step);
-  return steps;
-}
-
-Result<StepApplier::ObjectPlace> StepApplier::locateObject(const Record& record, std::size_t object) const {
-  std::size_t index = object;
-  for (const auto step : objectSteps(record)) {
-    const std::size_t count = countObjects({record.example, step}, layout_);
-    if (index < count) return ObjectPlace{step, index};
-    index -= count;
-  }
-  return fail("it has no box {}", object);
-}
-
 Mask StepApplier::chosenObjects(const Record& record) {
-  if (where_) return where_->matchObjects(record, *step_.before);
-  return Mask(annotations_.read(record.example, layout_, {}).objects.size(), 1);
+  Mask chosen = where_ ? where_->matchObjects(record, *step_.before)
+                       : Mask(annotations_.read(record.example, layout_, {}).objects.size(), 1);
+  const std::vector<ObjectRef>& only = step_.edit.objects;
+  for (std::uint32_t i = 0; i < chosen.size() && !only.empty(); ++i) {
+    if (!std::ranges::binary_search(only, ObjectRef{record.id, i})) chosen[i] = 0;
+  }
+  return chosen;
 }
 
 Result<bool> StepApplier::rewriteClasses(Record& record) {
@@ -124,7 +112,7 @@ Result<bool> StepApplier::rewriteClasses(Record& record) {
     return {};
   };
   std::size_t first = 0;
-  for (const auto step : objectSteps(record)) {
+  for (const auto step : objectSteps(record.example, layout_)) {
     const FrameFeatures features{record.example, step};
     const std::size_t count = where_ ? countObjects(features, layout_) : 0;
     RL_TRY(rewrite({features, layout_[Role::ObjectId], layout_[Role::ObjectText]}, ofObjects, [&](std::size_t i) {
@@ -142,24 +130,20 @@ Result<bool> StepApplier::rewriteClasses(Record& record) {
   return matched;
 }
 
-Result<bool> StepApplier::removeObjects(Record& record, const Mask& doomed) {
-  std::span<const std::uint8_t> rest(doomed);
-  for (const auto step : objectSteps(record)) {
-    ObjectEditor editor({record.example, step}, layout_, pending_);
-    if (editor.count() > rest.size()) return fail("it changed while it was read");
-    const auto flags = rest.first(editor.count());
-    if (std::ranges::count(flags, 1) > 0) RL_TRY(editor.remove(flags));
-    rest = rest.subspan(editor.count());
-  }
-  return std::ranges::count(doomed, 1) > 0;
+Result<bool> StepApplier::run(Record& record, const op::DropObjects& /*op*/) {
+  return removeObjects(record.example, layout_, chosenObjects(record), pending_);
 }
 
-Result<bool> StepApplier::run(Record& record, const op::DropObjects& /*op*/) {
-  return removeObjects(record, chosenObjects(record));
+Result<bool> StepApplier::run(Record& record, const op::LabelObjects& op) {
+  const ClassTarget target = targetOf(step_.after->labelMaps.forShard(record.place.shard).objects, op.label);
+  std::vector<std::optional<ClassTarget>> targets;
+  for (const std::uint8_t chosen : chosenObjects(record))
+    targets.push_back(chosen != 0 ? std::optional(target) : std::nullopt);
+  return setObjectClasses(record.example, layout_, targets, pending_);
 }
 
 Result<bool> StepApplier::run(Record& record, const op::DeleteObject& op) {
-  RL_ASSIGN(const ObjectPlace place, locateObject(record, op.object));
+  RL_ASSIGN(const ObjectPlace place, locateObject(record.example, layout_, op.object));
   ObjectEditor editor({record.example, place.step}, layout_, pending_);
   Mask doomed(editor.count());
   doomed[place.index] = 1;
@@ -173,7 +157,7 @@ Result<bool> StepApplier::run(Record& record, const op::DeleteClass& /*op*/) {
   for (std::size_t i = 0; i < std::min(objects.size(), doomed.size()); ++i) {
     if (!ofObjects.find(objects[i].label.id, objects[i].label.name)) doomed[i] = 0;
   }
-  RL_ASSIGN(bool matched, removeObjects(record, doomed));
+  RL_ASSIGN(bool matched, removeObjects(record.example, layout_, doomed, pending_));
   if (where_ && !where_->matches(record, *step_.before)) return matched;
   const FrameFeatures context{record.example, std::nullopt};
   const ClassLists labels(context, layout_[Role::LabelId], layout_[Role::LabelText]);
@@ -193,19 +177,19 @@ Result<bool> StepApplier::run(Record& record, const op::DeleteClass& /*op*/) {
 }
 
 Result<bool> StepApplier::run(Record& record, const op::SetObject& op) {
-  RL_ASSIGN(const ObjectPlace place, locateObject(record, op.object));
+  RL_ASSIGN(const ObjectPlace place, locateObject(record.example, layout_, op.object));
   ObjectEditor editor({record.example, place.step}, layout_, pending_);
   if (op.box) RL_TRY(editor.setBox(place.index, *op.box));
-  if (op.label)
-    RL_TRY(
-        editor.setClass(place.index, targetOf(step_.after->labelMaps.forShard(record.place.shard).objects, *op.label)));
-  return true;
+  if (!op.label) return true;
+  std::vector<std::optional<ClassTarget>> targets(editor.count());
+  targets[place.index] = targetOf(step_.after->labelMaps.forShard(record.place.shard).objects, *op.label);
+  return editor.setClasses(targets).map([] { return true; });
 }
 
 Result<bool> StepApplier::run(Record& record, const op::AddObject& op) {
   ObjectPlace place;
   if (op.copyOf) {
-    RL_ASSIGN(place, locateObject(record, *op.copyOf));
+    RL_ASSIGN(place, locateObject(record.example, layout_, *op.copyOf));
   } else if (layout_.frames) {
     place.step = objectStepOf(record.example, layout_, op.frame);
     if (!place.step || op.frame >= frameCount(record.example, layout_))
@@ -220,22 +204,15 @@ Result<bool> StepApplier::run(Record& record, const op::AddObject& op) {
 
 Result<bool> StepApplier::run(Record& record, const op::SetImageLabels& op) {
   const FrameFeatures context{record.example, std::nullopt};
-  const bool hasAny = context.find(layout_[Role::LabelId]) || context.find(layout_[Role::LabelText]);
   if (layout_[Role::LabelId].empty() && layout_[Role::LabelText].empty())
     return fail("this dataset's layout has no image labels");
   RL_TRY(checkLabelSiblings(record.example, layout_,
                             ClassLists(context, layout_[Role::LabelId], layout_[Role::LabelText]).size(),
                             op.labels.size()));
-  const LabelMap* map = step_.after->labelMaps.forShard(record.place.shard).image;
-  for (const auto& [role, usualKind] :
-       {std::pair(Role::LabelId, FeatureKind::Int64), std::pair(Role::LabelText, FeatureKind::Bytes)}) {
-    const FeatureView* present = context.find(layout_[role]);
-    if (layout_[role].empty() || (hasAny && !present)) continue;
-    FeatureValues values = emptyValues(present && present->kind() != FeatureKind::None ? present->kind() : usualKind);
-    for (const std::string& title : op.labels) RL_TRY(putClass(values, sizeOf(values), targetOf(map, title)));
-    pending_.set(layout_[role], std::nullopt, std::move(values));
-  }
-  return true;
+  std::vector<ClassTarget> labels;
+  for (const std::string& title : op.labels)
+    labels.push_back(targetOf(step_.after->labelMaps.forShard(record.place.shard).image, title));
+  return setImageLabels(record.example, layout_, labels, pending_).map([] { return true; });
 }
 
 }  // namespace rl

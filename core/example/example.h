@@ -50,6 +50,14 @@ class Example {
   const FeatureView* find(std::string_view key) const;
   std::optional<Steps> findList(std::string_view key) const;
 
+  /// Calls `visit(key, feature)` in no particular order, and allocates nothing.
+  template <typename Visit>
+  void forEachFeature(Visit visit) const {
+    for (const FeatureEntry& entry : features_) {
+      if (!entry.removed) visit(entry.key, entry.value);
+    }
+  }
+
   /// In bytewise order of keys.
   std::vector<Named<FeatureView>> features() const;
   std::vector<Named<Steps>> lists() const;

@@ -31,7 +31,7 @@ class Example::Parser {
     return sawLists_ ? PayloadKind::SequenceExample : PayloadKind::Example;
   }
 
-  bool sawOddity() const { return sawOddity_; }
+  bool isPlain() const { return !sawOddity_ && !sawRareEncoding_; }
 
  private:
   template <typename Value>
@@ -64,6 +64,7 @@ class Example::Parser {
       } else if (field.isMessage(2)) {
         if (!merge(field.bytes, entry.value)) return false;
         ++values;
+        sawRareEncoding_ = sawRareEncoding_ || keys == 0;
       } else {
         ++unknownFields_;
       }
@@ -95,6 +96,7 @@ class Example::Parser {
       }
       const auto list = FeatureView::parse(static_cast<FeatureKind>(field.number), field.bytes);
       if (!list) return false;
+      sawRareEncoding_ = sawRareEncoding_ || !list->isPlain() || feature.kind() != FeatureKind::None;
       if (list->kind() != feature.kind()) {
         feature = *list;
         joined = nullptr;
@@ -111,6 +113,7 @@ class Example::Parser {
   int unknownFields_ = 0;  // in the current entry
   bool sawPlainEntry_ = false;
   bool sawOddity_ = false;
+  bool sawRareEncoding_ = false;  // legal in an Example, unlike an oddity
   bool sawLists_ = false;
 };
 
@@ -129,7 +132,7 @@ bool Example::parse(std::string_view payload) {
   const bool wellFormed = parser.parse();
   if (!wellFormed) reset();
   kind_ = wellFormed ? parser.kind() : PayloadKind::Other;
-  plain_ = wellFormed && !parser.sawOddity();
+  plain_ = wellFormed && parser.isPlain();
   return wellFormed;
 }
 

@@ -64,6 +64,29 @@ void walkNumbers(FeatureKind kind, std::string_view list, Visit visit) {
   });
 }
 
+/// Nothing unless the list is encoded as TensorFlow's writers do.
+std::optional<std::size_t> countPlainValues(FeatureKind kind, std::string_view list) {
+  constexpr std::size_t kLongestVarint = 10;
+  WireReader reader(list);
+  WireField field;
+  std::size_t fields = 0;
+  for (; reader.next(field); ++fields) {
+    if (!field.isMessage(kValueField)) return std::nullopt;
+  }
+  if (reader.failed() || (fields > 1 && kind != FeatureKind::Bytes)) return std::nullopt;
+  if (kind == FeatureKind::Bytes) return fields;
+  if (kind == FeatureKind::Float)
+    return field.bytes.size() % sizeof(float) == 0 ? std::optional(field.bytes.size() / sizeof(float)) : std::nullopt;
+  std::size_t count = 0;
+  std::size_t open = 0;  // bytes of a varint that has not ended
+  for (const char byte : field.bytes) {
+    open = (byte & 0x80) != 0 ? open + 1 : 0;
+    count += open == 0 ? 1 : 0;
+    if (open == kLongestVarint) return std::nullopt;
+  }
+  return open == 0 ? std::optional(count) : std::nullopt;
+}
+
 void encodeList(const BytesValues& values, std::string& out) {
   for (const std::string& value : values) {
     appendFieldHeader(out, kValueField, value.size());
@@ -103,13 +126,14 @@ FeatureValues emptyValues(FeatureKind kind) {
 }
 
 std::optional<FeatureView> FeatureView::parse(FeatureKind kind, std::string_view list) {
+  if (const auto size = countPlainValues(kind, list)) return FeatureView(kind, *size, list);
   std::size_t size = 0;
   const auto countOne = [&](auto /*value*/) { ++size; };
   const auto countRun = [&](std::string_view run) { size += run.size() / sizeof(float); };
   const bool wellFormed = kind == FeatureKind::Bytes   ? walkBytes(list, countOne)
                           : kind == FeatureKind::Float ? walkFloatRuns(list, countRun)
                                                        : walkInts(list, countOne);
-  return wellFormed ? std::optional(FeatureView(kind, size, list)) : std::nullopt;
+  return wellFormed ? std::optional(FeatureView(kind, size, list, /*plain=*/false)) : std::nullopt;
 }
 
 FeatureView FeatureView::encode(const FeatureValues& values, std::string& storage) {

@@ -49,6 +49,8 @@ class FeatureView {
   FeatureKind kind() const { return kind_; }
   std::size_t size() const { return size_; }
   bool isNumeric() const { return kind_ == FeatureKind::Float || kind_ == FeatureKind::Int64; }
+  /// One packed run of numbers, or nothing but bytes values.
+  bool isPlain() const { return plain_; }
   std::string_view encodedList() const { return list_; }
 
   /// Each replaces the content of `out`, and leaves it empty if the feature is of another kind.
@@ -66,12 +68,13 @@ class FeatureView {
   bool sameValues(const FeatureView& other) const;
 
  private:
-  FeatureView(FeatureKind kind, std::size_t size, std::string_view list)
-      : list_(list), size_(static_cast<std::uint32_t>(size)), kind_(kind) {}
+  FeatureView(FeatureKind kind, std::size_t size, std::string_view list, bool plain = true)
+      : list_(list), size_(static_cast<std::uint32_t>(size)), kind_(kind), plain_(plain) {}
 
   std::string_view list_;
   std::uint32_t size_ = 0;
   FeatureKind kind_ = FeatureKind::None;
+  bool plain_ = true;
 };
 
 }  // namespace rl

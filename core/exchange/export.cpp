@@ -186,7 +186,7 @@ std::optional<std::string> findLabelMapConflict(const LabelMaps& maps, bool must
   return std::nullopt;
 }
 
-Result<ExportReport> exportRecords(EditedDatasetPtr source, const ExportOptions& options, const CatalogPtr& catalog,
+Result<ExportReport> exportRecords(EditedDatasetPtr source, const ExportOptions& options, const Known& known,
                                    Job& job) {
   const DatasetPtr dataset = source->sharedDataset();
   if (!dataset->indexComplete) return fail("the dataset has not been read to its end");
@@ -197,8 +197,8 @@ Result<ExportReport> exportRecords(EditedDatasetPtr source, const ExportOptions&
   RL_TRY(dataset->checkUnchanged());
   ExportReport report;
   RL_TRY(checkDamage(*dataset, options, report));
-  RL_ASSIGN(source, settleLabelMaps(source, options, catalog, report, job));
-  RL_ASSIGN(const ExportPlan plan, planExport(source, options, catalog, job));
+  RL_ASSIGN(source, settleLabelMaps(source, options, known.catalog, report, job));
+  RL_ASSIGN(const ExportPlan plan, planExport(source, options, known, job));
   report.dropped = plan.dropped;
   report.warnings = plan.warnings;
   if (const Result<> written = writeEverything(source, plan, options, report, job); !written) {

@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/dataset/catalog.h"
-#include "core/edit/edited_dataset.h"
+#include "core/edit/resolve.h"
 
 namespace rl {
 
@@ -24,7 +23,9 @@ struct ExportOptions {
   std::optional<std::size_t> shards;  ///< for each split
   std::optional<std::uint64_t> shuffleSeed;
   std::vector<SplitShare> splits;
-  std::string groupBy;  ///< a pattern on filenames; records with the same capture go to the same split
+  std::string groupBy;          ///< a pattern on filenames; records with the same capture go to the same split
+  bool partDuplicates = false;  ///< new splits need not keep the same picture on one side, which spares decoding
+  AuditSettings audit;          ///< says how alike such pictures are
   std::optional<Compression> compression;
   bool mergeLabels = false;
   bool daliIndex = false;
@@ -59,14 +60,18 @@ struct ExportReport {
   std::vector<ExportedFile> files;
   std::vector<fs::path> sidecars;
   std::vector<MergedClass> mergedClasses;
+  std::vector<RemovedObject> removedByFixes;
   std::vector<Notice> skipped;  ///< damage that was left out
   std::vector<std::string> warnings;
 };
 
+/// Lists the objects that fixes removed, a line for each.
+inline constexpr std::string_view kRemovedObjectsFile = "removed-objects.txt";
+std::string describe(const RemovedObject& removed, const Dataset& dataset);
+
 /// Writes the dataset with its edits applied. The folder appears whole or not at all, every source checksum is
-/// verified, and the same input gives the same bytes. `catalog` may be null or out of date.
-Result<ExportReport> exportRecords(EditedDatasetPtr source, const ExportOptions& options, const CatalogPtr& catalog,
-                                   Job& job);
+/// verified, and the same input gives the same bytes.
+Result<ExportReport> exportRecords(EditedDatasetPtr source, const ExportOptions& options, const Known& known, Job& job);
 
 /// The first conflict between label maps that records of one export would use, if there is one.
 std::optional<std::string> findLabelMapConflict(const LabelMaps& maps, bool mustBeOne);

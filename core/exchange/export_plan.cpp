@@ -32,7 +32,7 @@ class ExportPlanner {
   ExportPlanner(const EditedDatasetPtr& source, const ExportOptions& options)
       : source_(source), dataset_(source->dataset()), options_(options) {}
 
-  Result<ExportPlan> run(const CatalogPtr& earlier, Job& job) {
+  Result<ExportPlan> run(const Known& known, Job& job) {
     if (options_.shards && (*options_.shards < 1 || *options_.shards > kMostShards))
       return fail("the number of shards must be from 1 to 99,999");
     if (!options_.groupBy.empty() && options_.splits.empty())
@@ -42,7 +42,7 @@ class ExportPlanner {
     if (!options_.rearranges()) {
       for (std::size_t shard = 0; shard < dataset_.shards.size(); ++shard) plan_.files.push_back(likeSource(shard));
     } else {
-      RL_TRY(rearrange(earlier.get(), job));
+      RL_TRY(rearrange(known, job));
     }
     RL_TRY(checkCompression());
     return std::move(plan_);
@@ -75,8 +75,8 @@ class ExportPlanner {
   }
 
   /// Splits that exist already stay apart, unless new ones are asked for.
-  Result<> rearrange(const Catalog* cached, Job& job) {
-    RL_ASSIGN(const RecordSet dropped, findDropped(*source_, cached, job));
+  Result<> rearrange(const Known& known, Job& job) {
+    RL_ASSIGN(const RecordSet dropped, findDropped(*source_, known.catalog.get(), job));
     std::map<std::string, std::vector<std::size_t>> shardsBySplit;
     for (std::size_t shard = 0; shard < dataset_.shards.size(); ++shard) {
       shardsBySplit[options_.splits.empty() ? dataset_.shards[shard].split : ""].push_back(shard);
@@ -89,15 +89,15 @@ class ExportPlanner {
         records.insert(records.end(), kept.begin(), kept.end());
         sizes.push_back(kept.size());
       }
-      if (!options_.splits.empty()) return addNewSplits(records, cached, job);
+      if (!options_.splits.empty()) return addNewSplits(records, known, job);
       if (options_.shuffleSeed) shuffleRecords(records, *options_.shuffleSeed);
       options_.shards ? addShards(split, shards.front(), records) : refill(shards, sizes, records);
     }
     return {};
   }
 
-  Result<> addNewSplits(const std::vector<RecordId>& records, const Catalog* cached, Job& job) {
-    RL_ASSIGN(auto parts, splitRecords(*source_, records, options_, cached, job));
+  Result<> addNewSplits(const std::vector<RecordId>& records, const Known& known, Job& job) {
+    RL_ASSIGN(auto parts, splitRecords(source_, records, options_, known, job));
     for (std::size_t i = 0; i < parts.size(); ++i) {
       if (options_.shuffleSeed) shuffleRecords(parts[i], *options_.shuffleSeed);
       if (parts[i].empty())
@@ -169,9 +169,9 @@ fs::path indexNameFor(fs::path file, const std::string& ending, bool replacesExt
   return replacesExtension ? file.replace_extension(ending) : file += ending;
 }
 
-Result<ExportPlan> planExport(const EditedDatasetPtr& source, const ExportOptions& options, const CatalogPtr& catalog,
+Result<ExportPlan> planExport(const EditedDatasetPtr& source, const ExportOptions& options, const Known& known,
                               Job& job) {
-  return ExportPlanner(source, options).run(catalog, job);
+  return ExportPlanner(source, options).run(known, job);
 }
 
 }  // namespace rl

@@ -30,7 +30,7 @@ struct ExportPlan {
 fs::path indexNameFor(fs::path file, const std::string& ending, bool replacesExtension);
 
 /// Decides which records go to which file. Reads no record unless they are to be rearranged.
-Result<ExportPlan> planExport(const EditedDatasetPtr& source, const ExportOptions& options, const CatalogPtr& catalog,
+Result<ExportPlan> planExport(const EditedDatasetPtr& source, const ExportOptions& options, const Known& known,
                               Job& job);
 
 }  // namespace rl

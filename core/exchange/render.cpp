@@ -29,6 +29,12 @@ std::string pictureName(RecordId id, std::string_view filename) {
   return fmt::format("{:06}{}{}.jpg", id.value, stem.empty() ? "" : "_", stem);
 }
 
+void setFontSize(QPainter& painter, int pixels) {
+  QFont font = painter.font();
+  font.setPixelSize(pixels);
+  painter.setFont(font);
+}
+
 class BatchRenderer {
  public:
   BatchRenderer(const RecordSource& source, const RenderOptions& options, StagedFolder& folder, Job& job)
@@ -69,43 +75,14 @@ class BatchRenderer {
   }
 
  private:
-  static void setFontSize(QPainter& painter, int pixels) {
-    QFont font = painter.font();
-    font.setPixelSize(pixels);
-    painter.setFont(font);
-  }
-
   QImage draw(RecordId id, int size) {
     const Record& record = reader_->read(id, Payloads::Check);
-    const RecordContext context = source_.contextOf(record);
-    const Annotations& annotations = annotations_.read(record.example, context.layout, context.labelMaps);
-    filename_ = annotations.filename;
-    const Picture picture =
-        record.damage.empty() ? loadPicture(context, annotations, {size}) : Picture{.problem = record.damage};
-    const std::string& trouble = picture.problem.empty() ? picture.image.warning : picture.problem;
-    if (!trouble.empty()) report_.problems.push_back(fmt::format("{}: {}", source_.dataset().describe(id), trouble));
+    filename_ = filenameOf(record.example, source_.layout());
+    DrawnRecord drawn = drawRecord(source_, record, size, options_.colours, options_.layers);
+    if (!drawn.trouble.empty())
+      report_.problems.push_back(fmt::format("{}: {}", source_.dataset().describe(id), drawn.trouble));
     job_.advance(1);
-
-    const QImage& pixels = picture.image.pixels;
-    const QSize shape = !pixels.isNull()                   ? pixels.size()
-                        : picture.image.fullSize.isEmpty() ? QSize(4, 3)
-                                                           : picture.image.fullSize;
-    const int side = size != 0 ? size : std::max({pixels.width(), pixels.height(), kSmallestPicture});
-    QImage canvas(shape.scaled(side, side, Qt::KeepAspectRatio).expandedTo({1, 1}), QImage::Format_RGB32);
-    canvas.fill(QColor(kBackdrop));
-    QPainter painter(&canvas);
-    const int fontPixels = std::clamp(side / 45, 10, 40);
-    if (pixels.isNull()) {
-      setFontSize(painter, fontPixels);
-      painter.setPen(QColor(kCaptionInk));
-      painter.drawText(canvas.rect().adjusted(6, 6, -6, -6), Qt::AlignCenter | Qt::TextWordWrap,
-                       QString::fromStdString(picture.problem));
-    } else {
-      painter.drawImage(canvas.rect(), pixels);
-    }
-    paintOverlay(painter, picture.overlay, canvas.rect(), canvas.rect(), options_.colours,
-                 {options_.layers, std::max(1.0, std::round(side / 320.0)), fontPixels, side < 400});
-    return canvas;
+    return std::move(drawn.image);
   }
 
   Result<> save(const QImage& image, std::string name) {
@@ -120,12 +97,41 @@ class BatchRenderer {
   StagedFolder& folder_;
   Job& job_;
   std::unique_ptr<RecordReader> reader_;
-  AnnotationReader annotations_;
   std::string filename_;  // of the record last drawn
   RenderReport report_;
 };
 
 }  // namespace
+
+DrawnRecord drawRecord(const RecordSource& source, const Record& record, int size, const ClassColours& colours,
+                       OverlayLayers layers) {
+  const RecordContext context = source.contextOf(record);
+  AnnotationReader reader;
+  const Annotations& annotations = reader.read(record.example, context.layout, context.labelMaps);
+  const Picture picture =
+      record.damage.empty() ? loadPicture(context, annotations, {size}) : Picture{.problem = record.damage};
+  const QImage& pixels = picture.image.pixels;
+  const QSize shape = !pixels.isNull()                   ? pixels.size()
+                      : picture.image.fullSize.isEmpty() ? QSize(4, 3)
+                                                         : picture.image.fullSize;
+  const int side = size != 0 ? size : std::max({pixels.width(), pixels.height(), kSmallestPicture});
+  QImage canvas(shape.scaled(side, side, Qt::KeepAspectRatio).expandedTo({1, 1}), QImage::Format_RGB32);
+  canvas.fill(QColor(kBackdrop));
+  QPainter painter(&canvas);
+  const int fontPixels = std::clamp(side / 45, 10, 40);
+  if (pixels.isNull()) {
+    setFontSize(painter, fontPixels);
+    painter.setPen(QColor(kCaptionInk));
+    painter.drawText(canvas.rect().adjusted(6, 6, -6, -6), Qt::AlignCenter | Qt::TextWordWrap,
+                     QString::fromStdString(picture.problem));
+  } else {
+    painter.drawImage(canvas.rect(), pixels);
+  }
+  paintOverlay(painter, picture.overlay, canvas.rect(), canvas.rect(), colours,
+               {layers, std::max(1.0, std::round(side / 320.0)), fontPixels, side < 400});
+  painter.end();
+  return {canvas, picture.problem.empty() ? picture.image.warning : picture.problem};
+}
 
 Result<RenderReport> renderRecords(const RecordSource& source, const RenderOptions& options, Job& job) {
   if (options.size < 0 || options.size > kLargestRenderSize)

@@ -23,6 +23,15 @@ struct RenderReport {
   std::vector<std::string> problems;  ///< each such record gets a picture that says why
 };
 
+struct DrawnRecord {
+  QImage image;
+  std::string trouble;  ///< if its picture is missing or damaged
+};
+
+/// `size` is that of the longer side, or 0 for the image's own.
+DrawnRecord drawRecord(const RecordSource& source, const Record& record, int size, const ClassColours& colours,
+                       OverlayLayers layers);
+
 inline constexpr int kLargestRenderSize = 8192;
 
 /// Writes a JPEG for each record, or contact sheets of them, into a folder that appears whole or not at all.

@@ -69,6 +69,7 @@ class ShardWriter {
     if (sink_) RL_TRY(changed ? writeRecord(*sink_, payload_) : sink_->write(record.frame.bytes));
     if (index_) RL_TRY(index_->write(fmt::format("{} {}\n", file_.bytes, size)));
     report_.changed += changed ? 1 : 0;
+    std::ranges::copy(record.removedByFixes, std::back_inserter(report_.removedByFixes));
     ++file_.records;
     file_.bytes += size;
     return {};
@@ -139,7 +140,9 @@ Result<> writeShards(const EditedDataset& source, const ExportPlan& plan, const 
     report.files.push_back(part.files.front());
     std::ranges::move(part.sidecars, std::back_inserter(report.sidecars));
     std::ranges::move(part.skipped, std::back_inserter(report.skipped));
+    std::ranges::move(part.removedByFixes, std::back_inserter(report.removedByFixes));
   }
+  std::ranges::stable_sort(report.removedByFixes, {}, &RemovedObject::record);
   return {};
 }
 

@@ -23,6 +23,7 @@ class SidecarMaker {
     RL_TRY(addLabelMaps());
     for (const TfdsMetadata& metadata : dataset_.tfds) RL_TRY(addTfdsFiles(metadata));
     RL_TRY(addRecipe());
+    if (!report_.removedByFixes.empty()) RL_TRY(add(kRemovedObjectsFile, listRemovedObjects()));
     warnOfStaleLinks();
     return std::move(sidecars_);
   }
@@ -138,9 +139,16 @@ class SidecarMaker {
     if (!options_.splits.empty()) flags.push_back("--split " + formatSplitShares(options_.splits));
     if (!options_.groupBy.empty()) flags.push_back(fmt::format("--group-by '{}'", options_.groupBy));
     if (options_.compression) flags.push_back(fmt::format("--compress {}", kCompressionNames[*options_.compression]));
+    if (options_.partDuplicates) flags.emplace_back("--part-duplicates");
     if (options_.daliIndex) flags.emplace_back("--index");
     if (options_.skipDamaged) flags.emplace_back("--skip-damaged");
     return join(flags, " ");
+  }
+
+  std::string listRemovedObjects() const {
+    std::string text;
+    for (const RemovedObject& each : report_.removedByFixes) text += describe(each, dataset_) + '\n';
+    return text;
   }
 
   Result<> addRecipe() {
@@ -163,6 +171,13 @@ class SidecarMaker {
 };
 
 }  // namespace
+
+std::string describe(const RemovedObject& removed, const Dataset& dataset) {
+  const Box& box = removed.box;
+  return fmt::format("{}, record {}: box {} ({}) at {:.6g}, {:.6g}, {:.6g}, {:.6g}, for {}",
+                     displayPath(dataset.shards[dataset.index.place(removed.record).shard].name), removed.record.value,
+                     removed.object, printable(removed.label), box.xmin, box.ymin, box.xmax, box.ymax, removed.check);
+}
 
 Result<std::vector<Sidecar>> makeSidecars(const EditedDataset& source, const ExportOptions& options,
                                           ExportReport& report) {

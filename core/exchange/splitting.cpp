@@ -5,6 +5,7 @@
 #include <random>
 #include <unordered_map>
 
+#include "core/base/disjoint_sets.h"
 #include "core/dataset/statistics.h"
 #include "core/example/compare.h"
 #include "core/query/regex.h"
@@ -70,20 +71,31 @@ struct Grouping {
   bool anyCaptured = false;
 };
 
-Grouping groupRecords(const std::vector<RecordId>& records, const std::vector<Traits>& traits) {
-  Grouping grouping;
+/// `sameLook` is as in ImageGroups, or empty.
+Grouping groupRecords(const std::vector<RecordId>& records, const std::vector<Traits>& traits,
+                      std::span<const std::uint32_t> sameLook) {
+  std::vector<std::uint32_t> parents(traits.size());
+  std::iota(parents.begin(), parents.end(), 0);
+  DisjointSets sets(parents);
   std::unordered_map<std::uint64_t, std::uint32_t> byCapture;
   for (const RecordId id : records) {
-    const Traits& each = traits[id.value];
-    auto number = static_cast<std::uint32_t>(grouping.groups.size());
-    if (each.capture != 0) number = byCapture.emplace(each.capture, number).first->second;
-    if (number == grouping.groups.size()) grouping.groups.emplace_back();
-    Group& group = grouping.groups[number];
-    ++group.records;
-    group.rarestClass = std::max(group.rarestClass, each.rarestClass);
-    grouping.groupOf.push_back(number);
+    if (const std::uint64_t capture = traits[id.value].capture; capture != 0)
+      sets.unite(id.value, byCapture.emplace(capture, id.value).first->second);
+    if (!sameLook.empty() && sameLook[id.value] != ImageGroups::kAlone) sets.unite(id.value, sameLook[id.value]);
   }
-  grouping.anyCaptured = !byCapture.empty();
+  Grouping grouping{.anyCaptured = !byCapture.empty()};
+  std::vector<std::uint32_t> groupOfSet(traits.size());  // from 1
+  for (const RecordId id : records) {
+    std::uint32_t& number = groupOfSet[sets.find(id.value)];
+    if (number == 0) {
+      grouping.groups.emplace_back();
+      number = static_cast<std::uint32_t>(grouping.groups.size());
+    }
+    Group& group = grouping.groups[number - 1];
+    ++group.records;
+    group.rarestClass = std::max(group.rarestClass, traits[id.value].rarestClass);
+    grouping.groupOf.push_back(number - 1);
+  }
   return grouping;
 }
 
@@ -93,17 +105,25 @@ void shuffleRecords(std::vector<RecordId>& records, std::uint64_t seed) {
   shufflePortably(records, seed);
 }
 
-Result<std::vector<std::vector<RecordId>>> splitRecords(const RecordSource& source,
+Result<std::vector<std::vector<RecordId>>> splitRecords(const EditedDatasetPtr& source,
                                                         const std::vector<RecordId>& records,
-                                                        const ExportOptions& options, const Catalog* cached, Job& job) {
+                                                        const ExportOptions& options, const Known& known, Job& job) {
   const std::vector<SplitShare>& shares = options.splits;
   const std::string& groupBy = options.groupBy;
   std::optional<Regex> pattern;
   if (!groupBy.empty()) {
     RL_ASSIGN(pattern, Regex::compile(groupBy));
   }
-  RL_ASSIGN(const std::vector<Traits> traits, readTraits(source, records, pattern, cached, job));
-  Grouping grouping = groupRecords(records, traits);
+  FindingsPtr findings;
+  CatalogPtr catalog = known.catalog;
+  if (!options.partDuplicates && source->layout().hasImages()) {
+    RL_ASSIGN(findings,
+              Auditor(known.findings).run({.source = source, .settings = options.audit, .catalog = catalog}, job));
+    catalog = std::make_shared<Catalog>(findings->catalog());
+  }
+  RL_ASSIGN(const std::vector<Traits> traits, readTraits(*source, records, pattern, catalog.get(), job));
+  Grouping grouping = groupRecords(records, traits,
+                                   findings ? std::span(findings->survey->sameLook) : std::span<const std::uint32_t>());
   if (pattern && !grouping.anyCaptured && !records.empty())
     return fail("no filename matches the pattern \"{}\" to group by", printable(groupBy));
   std::vector<Group>& groups = grouping.groups;

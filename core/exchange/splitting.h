@@ -10,9 +10,10 @@ namespace rl {
 void shuffleRecords(std::vector<RecordId>& records, std::uint64_t seed);
 
 /// Deals `records` into the splits of `options`, each in ascending order, so that every class is divided in their
-/// shares as nearly as it can be. Records whose filenames have the same capture of `groupBy` stay together.
-Result<std::vector<std::vector<RecordId>>> splitRecords(const RecordSource& source,
+/// shares as nearly as it can be. Records whose filenames have the same capture of `groupBy` stay together, and so do
+/// those with the same or nearly the same picture.
+Result<std::vector<std::vector<RecordId>>> splitRecords(const EditedDatasetPtr& source,
                                                         const std::vector<RecordId>& records,
-                                                        const ExportOptions& options, const Catalog* cached, Job& job);
+                                                        const ExportOptions& options, const Known& known, Job& job);
 
 }  // namespace rl

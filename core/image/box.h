@@ -15,6 +15,11 @@ struct Corners {
 
   Number width() const { return xmax - xmin; }
   Number height() const { return ymax - ymin; }
+  Number area() const { return std::abs(width() * height()); }
+  /// Width over height in pixels, given the image's.
+  Number aspect(Number ofImage) const { return ofImage * width() / height(); }
+  Number centreX() const { return (xmin + xmax) / 2; }
+  Number centreY() const { return (ymin + ymax) / 2; }
   bool isFinite() const { return std::isfinite(xmin + ymin + xmax + ymax); }
   bool isInverted() const { return xmin > xmax || ymin > ymax; }
   bool leavesImage() const {

@@ -87,7 +87,13 @@ Result<std::string> encodeImage(const QImage& image, ImageFormat format, int qua
   QBuffer buffer;
   QImageWriter writer(&buffer, qtFormatName(format));
   if (format == ImageFormat::Jpeg) writer.setQuality(quality);
-  if (!writer.write(image)) return fail("cannot encode the image: {}", writer.errorString().toStdString());
+  // Qt would otherwise record the resolution of the screen, and the same edit must give the same bytes everywhere.
+  constexpr int kDotsPerMetre = 3780;
+  QImage plain(image.constBits(), image.width(), image.height(), image.bytesPerLine(), image.format());
+  plain.setColorTable(image.colorTable());
+  plain.setDotsPerMeterX(kDotsPerMetre);
+  plain.setDotsPerMeterY(kDotsPerMetre);
+  if (!writer.write(plain)) return fail("cannot encode the image: {}", writer.errorString().toStdString());
   return buffer.data().toStdString();
 }
 

@@ -24,6 +24,7 @@ struct DecodedImage {
   QSize fullSize;
   std::size_t storedBytes = 0;
   std::string warning;  ///< set if it can be shown, but is damaged
+  bool cutShort = false;
 };
 
 /// Fails, naming the limit, on a size too large to decode.

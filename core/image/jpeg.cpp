@@ -61,6 +61,7 @@ class JpegDecoder {
     return image;
   }
 
+  bool cutShort() const { return truncated_; }
   std::string warning() const {
     if (truncated_) return "the JPEG is cut short; TensorFlow fails on it";
     return damaged_ ? fmt::format("the JPEG is damaged: {}", message_.data()) : "";
@@ -116,7 +117,7 @@ Result<DecodedImage> decodeJpeg(std::string_view bytes, int minSide) {
   RL_ASSIGN(const QSize size, decoder.readHeader(bytes));
   RL_TRY(checkImageSize(size.width(), size.height()));
   RL_ASSIGN(QImage pixels, decoder.readPixels(minSide));
-  return DecodedImage{std::move(pixels), ImageFormat::Jpeg, size, bytes.size(), decoder.warning()};
+  return DecodedImage{std::move(pixels), ImageFormat::Jpeg, size, bytes.size(), decoder.warning(), decoder.cutShort()};
 }
 
 }  // namespace rl

@@ -69,10 +69,6 @@ Result<std::string> encodeEmptyMask(QSize size) {
   RL_TRY(checkImageSize(size.width(), size.height()));
   QImage mask(size, QImage::Format_Grayscale8);
   mask.fill(0);
-  // Qt would otherwise record the resolution of the screen, and the same edit must give the same bytes everywhere.
-  constexpr int kDotsPerMetre = 3780;
-  mask.setDotsPerMeterX(kDotsPerMetre);
-  mask.setDotsPerMeterY(kDotsPerMetre);
   return encodeImage(mask, ImageFormat::Png);
 }
 

@@ -36,8 +36,11 @@ Mask takeRows(Truth& truth, const CatalogChunk& chunk) {
 }
 
 Mask combined(Mask left, const Mask& right, bool both) {
-  if (both) std::ranges::transform(left, right, left.begin(), std::bit_and<std::uint8_t>());
-  if (!both) std::ranges::transform(left, right, left.begin(), std::bit_or<std::uint8_t>());
+  if (both) {
+    std::ranges::transform(left, right, left.begin(), std::bit_and<std::uint8_t>());
+  } else {
+    std::ranges::transform(left, right, left.begin(), std::bit_or<std::uint8_t>());
+  }
   return left;
 }
 
@@ -107,7 +110,7 @@ class FilterEvaluator::Node {
       case Field::Bytes: return byNumber([&](std::size_t row) { return chunk.rows[row].payloadBytes; });
       case Field::Record: return byNumber([&](std::size_t row) { return (chunk.first + row).value; });
       case Field::Label: return evaluateLabel(chunk);
-      case Field::BoxArea: return byBox([](const Box& box) { return std::abs(box.width() * box.height()); });
+      case Field::BoxArea: return byBox([](const Box& box) { return box.area(); });
       case Field::BoxWidth: return byBox([](const Box& box) { return box.width(); });
       case Field::BoxHeight: return byBox([](const Box& box) { return box.height(); });
       case Field::BoxAspect: return evaluateAspect(chunk);
@@ -115,6 +118,12 @@ class FilterEvaluator::Node {
       case Field::BoxYMin: return byBox([](const Box& box) { return box.ymin; });
       case Field::BoxXMax: return byBox([](const Box& box) { return box.xmax; });
       case Field::BoxYMax: return byBox([](const Box& box) { return box.ymax; });
+      case Field::BoxX: return byBox([](const Box& box) { return box.centreX(); });
+      case Field::BoxY: return byBox([](const Box& box) { return box.centreY(); });
+      case Field::FailsSpec:
+      case Field::Finding:
+      case Field::Severity:
+        return byRow([&](std::size_t row) { return node_.answer && node_.answer->contains(chunk.first + row); });
       case Field::Reviewed: return byRow([&](std::size_t row) { return reviewed_.contains(chunk.first + row); });
       case Field::Edited: return byRow([&](std::size_t row) { return chunk.rows[row].edited; });
       case Field::Dropped: return byRow([&](std::size_t row) { return chunk.rows[row].dropped; });
@@ -148,12 +157,8 @@ class FilterEvaluator::Node {
   Truth evaluateAspect(const CatalogChunk& chunk) const {
     Mask objects(chunk.boxes.size());
     for (std::size_t row = 0; row < chunk.rows.size(); ++row) {
-      const CatalogChunk::Row& facts = chunk.rows[row];
-      const float image = facts.width != 0 && facts.height != 0
-                              ? static_cast<float>(facts.width) / static_cast<float>(facts.height)
-                              : 1;
       for (std::size_t i = chunk.ends[row].objects; i < chunk.ends[row + 1].objects; ++i) {
-        objects[i] = test_->onNumber(image * chunk.boxes[i].width() / chunk.boxes[i].height()) ? 1 : 0;
+        objects[i] = test_->onNumber(chunk.boxes[i].aspect(chunk.rows[row].aspect())) ? 1 : 0;
       }
     }
     return {Mask(chunk.rows.size()), std::move(objects)};

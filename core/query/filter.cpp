@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "core/audit/check.h"
 #include "core/base/limits.h"
 #include "core/query/regex.h"
 
@@ -61,11 +62,26 @@ std::optional<Comparison> comparisonOf(const Token& token) {
 }
 
 bool isTextField(Field field) {
-  return field == Field::Filename || field == Field::File || field == Field::Split || field == Field::Label;
+  return field == Field::Filename || field == Field::File || field == Field::Split || field == Field::Label ||
+         field == Field::Finding || field == Field::Severity;
 }
 
 bool isFlag(Field field) {
-  return field == Field::Reviewed || field == Field::Edited || field == Field::Dropped;
+  return field == Field::Reviewed || field == Field::Edited || field == Field::Dropped || field == Field::FailsSpec;
+}
+
+/// Checks and severities are a closed set, in which a slip would silently match nothing.
+Result<> checkName(Field field, std::string_view value) {
+  if (field == Field::Finding) RL_TRY(parseCheck(value));
+  if (field == Field::Severity) RL_TRY(kSeverityNames.parse(value));
+  return {};
+}
+
+template <typename Node>
+void collectOutsideTerms(Node& node, std::vector<Node*>& terms) {
+  if (node.kind == FilterNode::Kind::Term && node.field >= Field::FailsSpec && node.field <= Field::Severity)
+    terms.push_back(&node);
+  for (Node& child : node.children) collectOutsideTerms(child, terms);
 }
 
 /// Recursive descent. After an error every token reads as the end, so the descent unwinds by itself.
@@ -153,7 +169,8 @@ class FilterParser {
       term.field = Field::Feature;
       term.key = unescaped(takeValue());
       expect(")");
-    } else if (field && (isFlag(*field) || (comparisonOf(token_) && field != Field::Feature))) {
+    } else if (field &&
+               (isFlag(*field) || field == Field::Finding || (comparisonOf(token_) && field != Field::Feature))) {
       term.field = *field;
     } else if (comparisonOf(token_)) {
       rejectField(name);
@@ -196,6 +213,8 @@ class FilterParser {
       term.values.push_back(regex ? std::string(value.text) : unescaped(value));
       if ((numeric || ordering) && !parseDouble(term.values.back()))
         reject(value, fmt::format("\"{}\" is not a number", printable(value.text)));
+      if (const Result<> known = regex ? Result<>() : checkName(term.field, term.values.back()); !known)
+        reject(value, known.error().message);
       if (const auto compiled = Regex::compile(regex ? value.text : ""); !compiled)
         reject(value, compiled.error().message);
     } while (list && accept(","));
@@ -235,6 +254,24 @@ Result<Filter> Filter::parseOrExplain(std::string_view text) {
 
 bool Filter::uses(Field field) const {
   return root_ && usesField(*root_, field);
+}
+
+std::vector<const FilterNode*> Filter::outsideTerms() const {
+  std::vector<const FilterNode*> terms;
+  if (root_) collectOutsideTerms(*root_, terms);
+  return terms;
+}
+
+Filter Filter::boundTo(std::vector<RecordSet> answers) const {
+  if (answers.empty() || !root_) return *this;
+  auto root = std::make_shared<FilterNode>(*root_);
+  std::vector<FilterNode*> terms;
+  collectOutsideTerms(*root, terms);
+  for (std::size_t i = 0; i < std::min(terms.size(), answers.size()); ++i)
+    terms[i]->answer = std::make_shared<RecordSet>(std::move(answers[i]));
+  Filter bound = *this;
+  bound.root_ = std::move(root);
+  return bound;
 }
 
 std::string filterLiteral(std::string_view value) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/base/names.h"
+#include "core/base/record_set.h"
 #include "core/base/result.h"
 
 namespace rl {
@@ -28,16 +29,21 @@ enum class Field {
   BoxYMin,
   BoxXMax,
   BoxYMax,
+  BoxX,
+  BoxY,
   Reviewed,
   Edited,
   Dropped,
+  FailsSpec,
+  Finding,
+  Severity,
   Feature,
   Word,  ///< a bare word; it has no name
 };
-inline constexpr EnumNames<Field, 21> kFieldNames{
-    {"filename", "file",     "split",    "boxes",     "width",      "height",     "bytes",
-     "record",   "label",    "box.area", "box.width", "box.height", "box.aspect", "box.xmin",
-     "box.ymin", "box.xmax", "box.ymax", "reviewed",  "edited",     "dropped",    "feature"}};
+inline constexpr EnumNames<Field, 26> kFieldNames{
+    {"filename", "file",      "split",      "boxes",      "width",      "height",   "bytes",    "record",   "label",
+     "box.area", "box.width", "box.height", "box.aspect", "box.xmin",   "box.ymin", "box.xmax", "box.ymax", "box.x",
+     "box.y",    "reviewed",  "edited",     "dropped",    "fails-spec", "finding",  "severity", "feature"}};
 
 enum class Comparison { Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual, Matches, NotMatches, Present };
 
@@ -50,7 +56,8 @@ struct FilterNode {
   Field field = Field::Word;
   std::string key;  ///< of a feature() term
   Comparison comparison = Comparison::Present;
-  std::vector<std::string> values;  ///< several for `in`
+  std::vector<std::string> values;          ///< several for `in`
+  std::shared_ptr<const RecordSet> answer;  ///< of an outside term, once the filter is bound
 };
 
 struct FilterError {
@@ -71,6 +78,10 @@ class Filter {
   bool empty() const { return !root_; }
   const FilterNode* root() const { return root_.get(); }
   bool uses(Field field) const;
+
+  /// The finding, severity and fails-spec terms, in order. No record meets one until the filter is bound to its answer.
+  std::vector<const FilterNode*> outsideTerms() const;
+  Filter boundTo(std::vector<RecordSet> answers) const;
 
  private:
   std::string text_;

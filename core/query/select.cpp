@@ -56,7 +56,7 @@ double numberToSortBy(SortKey key, const CatalogChunk& chunk, std::size_t row) {
   }
   float smallest = std::numeric_limits<float>::infinity();
   for (std::size_t i = chunk.ends[row].objects; i < chunk.ends[row + 1].objects; ++i) {
-    smallest = std::min(smallest, std::abs(chunk.boxes[i].width() * chunk.boxes[i].height()));
+    smallest = std::min(smallest, chunk.boxes[i].area());
   }
   return smallest;
 }
@@ -98,11 +98,19 @@ Result<RecordSet> scanForRecords(const RecordSource& source, const Filter& filte
   return recordsOf(masks, index);
 }
 
-std::vector<RecordId> sortRecords(const Catalog& catalog, const RecordSet& records, SortOrder order) {
+std::vector<RecordId> sortRecords(const Catalog& catalog, const RecordSet& records, SortOrder order,
+                                  const Findings* findings) {
   if (order.key == SortKey::Record) {
     std::vector<RecordId> ids = records.toVector();
     if (order.descending) std::ranges::reverse(ids);
     return ids;
+  }
+  if (order.needsImages()) {
+    return sortedBy(catalog, records, order.descending, [&](const CatalogChunk& chunk, std::size_t row) {
+      const ImageFacts* image = findings ? findings->imageOf(chunk.first + row) : nullptr;
+      if (!image || image->state != ImageFacts::State::Decoded) return order.descending ? -1 : 256;
+      return int{order.key == SortKey::Brightness ? image->appearance.brightness : image->appearance.sharpness};
+    });
   }
   if (order.key == SortKey::Label) return sortedBy(catalog, records, order.descending, firstLabelOf);
   if (order.key == SortKey::Filename) {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/dataset/catalog.h"
+#include "core/audit/findings.h"
 #include "core/query/filter.h"
 
 namespace rl {
@@ -13,16 +13,19 @@ Result<RecordSet> selectRecords(const Catalog& catalog, const Filter& filter, co
 /// The same by reading every record, with no catalog.
 Result<RecordSet> scanForRecords(const RecordSource& source, const Filter& filter, const RecordSet& reviewed, Job& job);
 
-enum class SortKey { Record, Filename, Label, Boxes, SmallestBox, Width, Height, Bytes };
+enum class SortKey { Record, Filename, Label, Boxes, SmallestBox, Width, Height, Bytes, Brightness, Sharpness };
 
 struct SortOrder {
   SortKey key = SortKey::Record;
   bool descending = false;
 
+  bool needsImages() const { return key == SortKey::Brightness || key == SortKey::Sharpness; }
   bool operator==(const SortOrder&) const = default;
 };
 
-/// Records that compare equal stay in the order of their numbers.
-std::vector<RecordId> sortRecords(const Catalog& catalog, const RecordSet& records, SortOrder order);
+/// Records that compare equal stay in the order of their numbers. Brightness and sharpness come from `findings`; images
+/// that it has not seen come last.
+std::vector<RecordId> sortRecords(const Catalog& catalog, const RecordSet& records, SortOrder order,
+                                  const Findings* findings = nullptr);
 
 }  // namespace rl

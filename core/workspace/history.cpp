@@ -23,4 +23,15 @@ void History::mark(const RecordSet& records, bool asReviewed) {
   reviewed = std::move(marks);
 }
 
+void History::dismiss(const Dismissal& dismissal, bool dismissed) {
+  auto next = std::make_shared<Dismissals>(*dismissals);
+  RecordSet& records = next->records[dismissal.check];
+  dismissed ? records.insert(dismissal.records) : records.erase(dismissal.records);
+  for (const std::string& subject : dismissal.subjects) {
+    std::set<std::string>& subjects = next->subjects[dismissal.check];
+    dismissed ? void(subjects.insert(subject)) : void(subjects.erase(subject));
+  }
+  dismissals = std::move(next);
+}
+
 }  // namespace rl

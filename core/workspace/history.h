@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/edit/edited_dataset.h"
+#include "core/edit/resolve.h"
 
 namespace rl {
 
@@ -15,7 +15,11 @@ struct History {
   std::vector<StepPtr> steps;  ///< those, and then the ones that were undone
   std::shared_ptr<const RecordSet> reviewed = std::make_shared<RecordSet>();
   std::map<std::string, std::uint32_t> colours;  ///< chosen by the user: 0xRRGGBB by class title
+  AuditSettings audit;
+  std::shared_ptr<const Dismissals> dismissals = std::make_shared<Dismissals>();
 
+  Judgements judgements() const { return {reviewed, audit, dismissals}; }
+  AuditRequest auditRequest(AuditDepth depth) const { return {source, audit, dismissals, depth}; }
   std::size_t position() const { return source->steps().size(); }
   void addColoursTo(ClassColours& classColours) const;
 
@@ -23,6 +27,7 @@ struct History {
   void push(StepPtr step);
   void goTo(std::size_t target);
   void mark(const RecordSet& records, bool asReviewed);
+  void dismiss(const Dismissal& dismissal, bool dismissed);
 };
 
 }  // namespace rl

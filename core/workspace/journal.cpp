@@ -113,4 +113,12 @@ Result<> Journal::coloured(const History& history, const std::string& title) {
   return append(history, journal::colourEntry(title, history.colours.at(title)));
 }
 
+Result<> Journal::dismissed(const History& history, const Dismissal& dismissal, bool dismissed) {
+  return append(history, journal::dismissalEntry(dismissal, dismissed, *dataset_));
+}
+
+Result<> Journal::auditChanged(const History& history) {
+  return append(history, journal::auditEntry(history.audit));
+}
+
 }  // namespace rl

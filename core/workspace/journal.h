@@ -35,6 +35,8 @@ class Journal {
   Result<> positionChanged(const History& history);
   Result<> marked(const History& history, const RecordSet& records, bool asReviewed);
   Result<> coloured(const History& history, const std::string& title);
+  Result<> dismissed(const History& history, const Dismissal& dismissal, bool dismissed);
+  Result<> auditChanged(const History& history);
   Result<> rewrite(const History& history);
 
  private:

@@ -8,6 +8,7 @@
 #include "core/edit/recipe.h"
 #include "core/edit/record_refs.h"
 #include "core/edit/resolve.h"
+#include "core/workspace/dismissal_json.h"
 #include "core/workspace/workspace_file.h"
 
 namespace rl::journal {
@@ -55,7 +56,7 @@ class Replayer {
     RL_TRY(readHeader(read.entries.front()));
     for (const Json& entry : std::span(read.entries).subspan(1)) RL_TRY(readEntry(entry));
     RL_TRY(bindSteps());
-    if (lostMarks_) problem("Some review marks were on records that have changed, and no longer apply.");
+    if (lostMarks_) problem("Some review marks or dismissals were on records that have changed, and no longer apply.");
     if (read.damaged) problem("The journal is damaged; the changes made after the damage could not be restored.");
     replay_.tornEnd = read.tornEnd;
     return std::move(replay_);
@@ -100,6 +101,16 @@ class Replayer {
       lostMarks_ = lostMarks_ || found.firstMiss;
       history.mark(found.records, asReviewed);
     }
+    for (const bool dismissed : {true, false}) {
+      const Json* dismissal = fields.find(dismissed ? "dismiss" : "undismiss");
+      if (!dismissal) continue;
+      RL_ASSIGN(const ReadDismissal read, dismissalFromJson(*dismissal, *dataset_));
+      lostMarks_ = lostMarks_ || read.firstMiss;
+      history.dismiss(read.dismissal, dismissed);
+    }
+    if (const Json* audit = fields.find("audit")) {
+      RL_ASSIGN(history.audit, auditSettingsFromJson(*audit));
+    }
     if (const Json* colour = fields.find("colour")) RL_TRY(readColour(*colour, history));
     return fields.finish();
   }
@@ -107,7 +118,7 @@ class Replayer {
   Result<> bindSteps() {
     constexpr std::size_t kMostNamed = 20;
     History& history = replay_.restored.history;
-    EditResolver resolver({dataset_, origin_.schemaFor(*dataset_, replay_.restored.problems), {}}, *history.reviewed,
+    EditResolver resolver({dataset_, origin_.schemaFor(*dataset_, replay_.restored.problems), {}}, history.judgements(),
                           nullptr, job_);
     std::size_t kept = 0;
     std::vector<std::string> lost;
@@ -176,6 +187,14 @@ Json colourEntry(const std::string& title, std::uint32_t colour) {
   return {{"colour", colourToJson(title, colour)}};
 }
 
+Json dismissalEntry(const Dismissal& dismissal, bool dismissed, const Dataset& dataset) {
+  return {{dismissed ? "dismiss" : "undismiss", dismissalToJson(dismissal, dataset)}};
+}
+
+Json auditEntry(const AuditSettings& settings) {
+  return {{"audit", auditSettingsToJson(settings)}};
+}
+
 Result<std::string> serialize(const History& history) {
   const Dataset& dataset = history.source->dataset();
   const Subject subject = subjectOf(dataset);
@@ -187,6 +206,9 @@ Result<std::string> serialize(const History& history) {
   if (history.position() != history.steps.size()) entries.push_back(positionEntry(history.position()));
   if (!history.reviewed->empty()) entries.push_back(markEntry(*history.reviewed, true, dataset));
   for (const auto& [title, colour] : history.colours) entries.push_back(colourEntry(title, colour));
+  for (const Dismissal& each : listDismissals(*history.dismissals))
+    entries.push_back(dismissalEntry(each, true, dataset));
+  if (history.audit != AuditSettings()) entries.push_back(auditEntry(history.audit));
   std::string bytes;
   for (const Json& entry : entries) {
     RL_ASSIGN(const std::string record, framed(dumpJson(entry)));

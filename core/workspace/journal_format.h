@@ -22,6 +22,8 @@ Json stepEntry(const Step& step, const Dataset& dataset);
 Json positionEntry(std::size_t position);
 Json markEntry(const RecordSet& records, bool asReviewed, const Dataset& dataset);
 Json colourEntry(const std::string& title, std::uint32_t colour);
+Json dismissalEntry(const Dismissal& dismissal, bool dismissed, const Dataset& dataset);
+Json auditEntry(const AuditSettings& settings);
 
 /// A whole journal that replays to `history`.
 Result<std::string> serialize(const History& history);

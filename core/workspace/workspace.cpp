@@ -25,9 +25,9 @@ Result<> Workspace::noteJournal(const Result<>& written) {
   return {};
 }
 
-Result<> Workspace::apply(Edit edit, const CatalogPtr& catalog, Job& job) {
+Result<> Workspace::apply(Edit edit, const Known& known, Job& job) {
   RL_TRY(requireWritable());
-  EditResolver resolver(*history_.source, *history_.reviewed, catalog, job);
+  EditResolver resolver(*history_.source, history_.judgements(), known, job);
   RL_ASSIGN(StepPtr step, resolver.add(std::move(edit)));
   if (!resolver.warnings().empty()) return fail("{}", resolver.warnings().front());
   RL_TRY(checkStepApplies(history_.source, step, job));
@@ -54,7 +54,19 @@ Result<> Workspace::setColour(const std::string& title, std::uint32_t colour) {
   return noteJournal(journal_.coloured(history_, title));
 }
 
-Result<> Workspace::applyRecipe(const fs::path& path, const CatalogPtr& catalog, Job& job) {
+Result<> Workspace::dismiss(const Dismissal& dismissal, bool dismissed) {
+  RL_TRY(requireWritable());
+  history_.dismiss(dismissal, dismissed);
+  return noteJournal(journal_.dismissed(history_, dismissal, dismissed));
+}
+
+Result<> Workspace::setAuditSettings(const AuditSettings& settings) {
+  RL_TRY(requireWritable());
+  history_.audit = settings;
+  return noteJournal(journal_.auditChanged(history_));
+}
+
+Result<> Workspace::applyRecipe(const fs::path& path, const Known& known, Job& job) {
   RL_TRY(requireWritable());
   const DatasetPtr& dataset = history_.source->sharedDataset();
   RL_ASSIGN(Recipe recipe, readRecipe(path, *dataset));
@@ -64,7 +76,7 @@ Result<> Workspace::applyRecipe(const fs::path& path, const CatalogPtr& catalog,
     next.source =
         std::make_shared<EditedDataset>(dataset, recipe.origin.schemaFor(*dataset, warnings), std::vector<StepPtr>());
   next.steps = next.source->steps();
-  EditResolver resolver(*next.source, *next.reviewed, catalog, job);
+  EditResolver resolver(*next.source, next.judgements(), known, job);
   for (std::size_t i = 0; i < recipe.edits.size(); ++i) {
     const Result<> added = resolver.add(std::move(recipe.edits[i])).and_then([&](const StepPtr& step) {
       return checkStepApplies(next.source, step, job).map([&] { next.push(step); });
@@ -80,7 +92,7 @@ Result<> Workspace::applyRecipe(const fs::path& path, const CatalogPtr& catalog,
 Result<> Workspace::load(const fs::path& path, Job& job) {
   RL_TRY(requireWritable());
   RL_ASSIGN(LoadedHistory loaded, readWorkspaceFile(path, history_.source->sharedDataset(), job));
-  if (history_.position() > 0 || !history_.reviewed->empty()) {
+  if (history_.position() > 0 || !history_.reviewed->empty() || *history_.dismissals != Dismissals()) {
     fs::path backup;
     for (int number = 1; backup.empty() || isFile(backup); ++number)
       backup = fmt::format("{}.replaced-{}.rlens", journal_.path().native(), number);

@@ -28,15 +28,17 @@ class Workspace {
   /// What the user should be told about the last change, or about restoring.
   std::vector<std::string> takeWarnings() { return std::exchange(warnings_, {}); }
 
-  /// One undo step. Fails if any record refuses it. `catalog` may be null or out of date.
-  Result<> apply(Edit edit, const CatalogPtr& catalog, Job& job);
+  /// One undo step. Fails if any record refuses it.
+  Result<> apply(Edit edit, const Known& known, Job& job);
   /// Undoes or redoes until `position` steps are done.
   Result<> goTo(std::size_t position);
   Result<> mark(const RecordSet& records, bool asReviewed);
   Result<> setColour(const std::string& title, std::uint32_t colour);
+  Result<> dismiss(const Dismissal& dismissal, bool dismissed);
+  Result<> setAuditSettings(const AuditSettings& settings);
 
   /// Adds all of a recipe's steps, or none.
-  Result<> applyRecipe(const fs::path& path, const CatalogPtr& catalog, Job& job);
+  Result<> applyRecipe(const fs::path& path, const Known& known, Job& job);
   /// Replaces the history. The one it replaces is first saved as a workspace file beside the journal.
   Result<> load(const fs::path& path, Job& job);
   Result<> retryJournal();

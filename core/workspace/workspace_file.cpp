@@ -6,7 +6,7 @@
 
 #include "core/edit/recipe.h"
 #include "core/edit/record_refs.h"
-#include "core/edit/resolve.h"
+#include "core/workspace/dismissal_json.h"
 
 namespace rl {
 namespace {
@@ -30,6 +30,13 @@ Result<LoadedHistory> historyFromJson(const Json& json, const DatasetPtr& datase
   fields.find("workspace");
   Recipe recipe = readRecipeFields(fields, *dataset);
   for (const Json* colour : fields.elements("colours")) RL_TRY(readColour(*colour, history));
+  for (const Json* element : fields.elements("dismissed")) {
+    RL_ASSIGN(const ReadDismissal read, dismissalFromJson(*element, *dataset));
+    if (read.firstMiss) return failIn("a dismissed finding", *read.firstMiss);
+    history.dismiss(read.dismissal, true);
+  }
+  if (const Json* audit = fields.find("audit"))
+    history.audit = fields.take("audit", auditSettingsFromJson(*audit)).value_or(AuditSettings());
   const Json* reviewed = fields.find("reviewed");
   RL_TRY(fields.finish());
   if (recipe.origin.fingerprint != dataset->fingerprint())
@@ -39,8 +46,8 @@ Result<LoadedHistory> historyFromJson(const Json& json, const DatasetPtr& datase
     if (found.firstMiss) return failIn("a review mark", *found.firstMiss);
     history.mark(found.records, true);
   }
-  EditResolver resolver({dataset, recipe.origin.schemaFor(*dataset, loaded.warnings), {}}, *history.reviewed, nullptr,
-                        job);
+  EditResolver resolver({dataset, recipe.origin.schemaFor(*dataset, loaded.warnings), {}}, history.judgements(),
+                        nullptr, job);
   RL_TRY(resolver.addAll(std::move(recipe.edits)));
   history.source = resolver.result();
   history.steps = history.source->steps();
@@ -77,6 +84,10 @@ Result<> writeWorkspaceFile(const fs::path& path, const History& history) {
   json["reviewed"] = recordsToJson(*history.reviewed, dataset);
   json["colours"] = Json::array();
   for (const auto& [title, colour] : history.colours) json["colours"].push_back(colourToJson(title, colour));
+  json["audit"] = auditSettingsToJson(history.audit);
+  json["dismissed"] = Json::array();
+  for (const Dismissal& each : listDismissals(*history.dismissals))
+    json["dismissed"].push_back(dismissalToJson(each, dataset));
   json["workspace"] = {{"root", bytesToJson(root.native(), true)}, {"files", std::move(files)}};
   return replaceFile(path, formatSavedJson(json));
 }

@@ -37,7 +37,8 @@ void Driver::settle() {
     for (int hop = 0; hop < 3; ++hop) QCoreApplication::processEvents();  // one queued call can post the next
     QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
     return models.record.isSettled() && !models.tasks.busy() && !list().isUpdating() &&
-           std::ranges::none_of(document().workers(), &ui::Worker::busy);
+           std::ranges::none_of(document().workers(), &ui::Worker::busy) &&
+           !window_.views().objects().worker().busy() && !window_.views().statistics().worker().busy();
   });
   // With no window manager, nobody hands the focus back when a dialog closes.
   if (!QApplication::activePopupWidget() && !top()->isActiveWindow()) {

@@ -1,14 +1,7 @@
 #include "ui/dialogs/batch_dialog.h"
 
-#include <QHeaderView>
-
-#include "core/edit/resolve.h"
-#include "ui/theme/theme.h"
-
 namespace rl::ui {
 namespace {
-
-constexpr std::size_t kPreviewedRecords = 100;
 
 std::vector<std::string> classTitles(const Document& document) {
   std::vector<std::string> titles;
@@ -39,7 +32,7 @@ BatchDialog::BatchDialog(QWidget* parent, Document& document, const RecordList& 
       newKind_(makeKindChoice("newKind")),
       where_(makeField("where", tr("Only where"), tr("Optional: a filter, such as box.area < 0.0001"))),
       count_(makeLabel({}, "muted")),
-      table_(new QTreeWidget) {
+      table_(new PreviewTable) {
   addScopes(list);
   if (!document.layout()[Role::Filename].empty()) key_->setKey(document.layout()[Role::Filename]);
   to_->setKey("");
@@ -60,16 +53,6 @@ BatchDialog::BatchDialog(QWidget* parent, Document& document, const RecordList& 
   static_cast<QBoxLayout*>(global_->parentWidget()->layout())->setStretchFactor(global_, 0);
 
   count_->setObjectName("count");
-  table_->setObjectName("preview");
-  table_->setAccessibleName(tr("Before and after"));
-  table_->setHeaderLabels({tr("Record"), tr("Feature"), tr("Before"), tr("After")});
-  table_->setRootIsDecorated(false);
-  table_->setUniformRowHeights(true);
-  table_->setFocusPolicy(Qt::NoFocus);
-  table_->setTextElideMode(Qt::ElideMiddle);
-  table_->header()->resizeSection(0, 72);
-  table_->header()->resizeSection(1, 190);
-  for (const int column : {2, 3}) table_->header()->setSectionResizeMode(column, QHeaderView::Stretch);
   body().addWidget(count_);
   body().addWidget(table_, 1);
 
@@ -156,7 +139,6 @@ void BatchDialog::invalidate() {
 }
 
 void BatchDialog::preview() {
-  using Previewed = std::pair<EditPreview, bool>;  // and whether label maps would change
   const auto giveUp = [this](const QString& problem) {
     note().say(Severity::Error, problem);
     table_->clear();
@@ -165,36 +147,18 @@ void BatchDialog::preview() {
   const Result<std::optional<Edit>> edit = makeEdit();
   if (!edit || !*edit) return giveUp(edit ? "" : sentence(edit.error().message));
   count_->setText(tr("Counting…"));
-  worker_.runInstead(
-      [edit = **edit, history = document_.history(), catalog = document_.catalog()](Job& job) -> Result<Previewed> {
-        EditResolver resolver(*history.source, *history.reviewed, catalog, job);
-        RL_ASSIGN(const StepPtr step, resolver.add(edit));
-        if (!resolver.warnings().empty()) return fail("{}", resolver.warnings().front());
-        RL_ASSIGN(EditPreview found, previewStep(history.source, step, kPreviewedRecords, job));
-        return Previewed(std::move(found), step->before != step->after);
-      },
-      [this, giveUp](const Result<Previewed>& previewed) {
-        if (!previewed) return giveUp(sentence(previewed.error().message));
-        const EditPreview& found = previewed->first;
-        show(found);
-        confirmButton().setEnabled(found.refusals == 0 && (found.matches > 0 || previewed->second));
-      });
+  worker_.runInstead([edit = **edit, history = document_.history(),
+                      known = document_.known()](Job& job) { return rehearse(edit, history, known, job); },
+                     [this, giveUp](const Result<Rehearsal>& rehearsal) {
+                       rehearsal ? show(*rehearsal) : giveUp(sentence(rehearsal.error().message));
+                     });
 }
 
-void BatchDialog::show(const EditPreview& preview) {
-  table_->clear();
-  std::optional<RecordId> previous;
-  const auto orAbsent = [](const std::string& summary) { return summary.empty() ? "—" : qs(summary); };
-  for (const auto& [record, change] : preview.rows) {
-    const QString id = std::exchange(previous, record) == record ? "" : number(record.value);
-    auto* item = new QTreeWidgetItem(table_, {id, shown(change.key), orAbsent(change.before), orAbsent(change.after)});
-    for (const int column : {0, 1, 2}) item->setForeground(column, colours().muted);
-    for (const int column : {1, 2, 3}) item->setToolTip(column, plainTip(item->text(column)));
-  }
-  const QString matches = counted(preview.matches, tr("record matches"), tr("records match"));
-  count_->setText(preview.matches > kPreviewedRecords
-                      ? tr("%1; the first %2 are shown.").arg(matches, number(kPreviewedRecords))
-                      : matches + '.');
+void BatchDialog::show(const Rehearsal& rehearsal) {
+  const EditPreview& preview = rehearsal.preview;
+  table_->show(rehearsal);
+  count_->setText(PreviewTable::summaryOf(preview));
+  confirmButton().setEnabled(preview.refusals == 0 && rehearsal.changesAnything());
   if (preview.refusals > 0) {
     note().say(Severity::Error, tr("%1 this edit. %2")
                                     .arg(counted(preview.refusals, tr("record refuses"), tr("records refuse")),

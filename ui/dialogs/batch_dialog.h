@@ -2,10 +2,9 @@
 
 #include <QCheckBox>
 #include <QTimer>
-#include <QTreeWidget>
 
-#include "core/edit/preview.h"
 #include "ui/dialogs/form_dialog.h"
+#include "ui/dialogs/preview_table.h"
 #include "ui/dialogs/values_field.h"
 #include "ui/document/record_list.h"
 
@@ -42,7 +41,7 @@ class BatchDialog : public FormDialog {
   Result<std::optional<Edit>> makeEdit() const;
   void invalidate();
   void preview();
-  void show(const EditPreview& preview);
+  void show(const Rehearsal& rehearsal);
 
   Document& document_;
   Filter filter_;
@@ -61,7 +60,7 @@ class BatchDialog : public FormDialog {
   QComboBox* newKind_;
   QLineEdit* where_;
   QLabel* count_;
-  QTreeWidget* table_;
+  PreviewTable* table_;
   QTimer pause_;
   Worker worker_{Worker::Priority::Background};
 };

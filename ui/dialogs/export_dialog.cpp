@@ -17,6 +17,7 @@ ExportDialog::ExportDialog(QWidget* parent, const Document& document, const Reco
       split_(new QCheckBox(tr("Make new splits"))),
       shares_(makeField("shares", tr("Splits and their shares"))),
       groupBy_(makeField("groupBy", tr("Group by"), tr("Optional: a pattern on filenames, such as ^(video\\d+)_"))),
+      keepDuplicates_(new QCheckBox(tr("Duplicate and near-duplicate images"))),
       shards_(makeSpinBox("shards", 0, 99'999, tr("As now"))),
       shuffle_(new QCheckBox(tr("Shuffle, with seed"))),
       seed_(makeSpinBox("seed", 0, std::numeric_limits<int>::max())),
@@ -40,6 +41,7 @@ ExportDialog::ExportDialog(QWidget* parent, const Document& document, const Reco
   form().addRow(tr("&Records"), scope_);
   form().addRow(tr("S&plits"), makeRow({split_, shares_}));
   form().addRow(tr("&Keep together"), groupBy_);
+  form().addRow({}, keepDuplicates_);
   form().addRow(tr("&Shards"), makeRow({shards_, shuffle_, seed_}, true));
   form().addRow(tr("&Compression"), makeRow({compression_, index_}, true));
   form().addRow({}, makeRow({force_, skipDamaged_}, true));
@@ -97,6 +99,7 @@ void ExportDialog::setOptions(const ExportOptions& start) {
   split_->setChecked(!start.splits.empty());
   shares_->setText(start.splits.empty() ? "train=0.8,val=0.2" : qs(formatSplitShares(start.splits)));
   groupBy_->setText(qs(start.groupBy));
+  keepDuplicates_->setChecked(!start.partDuplicates);
   shards_->setValue(static_cast<int>(start.shards.value_or(0)));
   shuffle_->setChecked(start.shuffleSeed.has_value());
   seed_->setValue(static_cast<int>(start.shuffleSeed.value_or(1)));
@@ -121,6 +124,8 @@ Result<ExportOptions> ExportDialog::options() const {
   if (split_->isChecked()) {
     RL_ASSIGN(options.splits, parseSplitShares(shares_->text().toStdString()));
     options.groupBy = groupBy_->text().toStdString();
+    options.partDuplicates = !keepDuplicates_->isChecked();
+    options.audit = document_.history().audit;
   }
   return options;
 }
@@ -129,6 +134,7 @@ void ExportDialog::invalidate() {
   worker_.abandon();
   shares_->setEnabled(split_->isChecked());
   groupBy_->setEnabled(split_->isChecked());
+  keepDuplicates_->setEnabled(split_->isChecked());
   seed_->setEnabled(shuffle_->isChecked());
   // The dry run reads every record, and nobody need wait for it.
   confirmButton().setEnabled(options().has_value());
@@ -139,10 +145,10 @@ void ExportDialog::invalidate() {
 void ExportDialog::rehearse() {
   worker_.runInstead(
       [options = options(), source = document_.source(),
-       catalog = document_.catalog()](Job& job) mutable -> Result<ExportReport> {
+       known = document_.known()](Job& job) mutable -> Result<ExportReport> {
         RL_TRY(options);
         options->dryRun = true;
-        return exportRecords(source, *options, catalog, job);
+        return exportRecords(source, *options, known, job);
       },
       [this](const Result<ExportReport>& report) {
         files_->clear();
@@ -174,6 +180,10 @@ void ExportDialog::show(const ExportReport& report) {
   QStringList warnings;
   if (!report.skipped.empty())
     warnings << tr("%1 will be left out.").arg(counted(report.skipped.size(), tr("damaged part"), tr("damaged parts")));
+  if (!report.removedByFixes.empty()) {
+    warnings << tr("Fixes remove %1, which %2 will list.")
+                    .arg(counted(report.removedByFixes.size(), tr("box"), tr("boxes")), qs(kRemovedObjectsFile));
+  }
   for (const std::string& warning : report.warnings) warnings << sentence(warning);
   note().say(Severity::Warning, warnings.join(' '));
 }

@@ -34,6 +34,7 @@ class ExportDialog : public FormDialog {
   QCheckBox* split_;
   QLineEdit* shares_;
   QLineEdit* groupBy_;
+  QCheckBox* keepDuplicates_;
   QSpinBox* shards_;
   QCheckBox* shuffle_;
   QSpinBox* seed_;

@@ -40,4 +40,11 @@ DetailsDialog::DetailsDialog(QWidget* parent, const QString& title, const QStrin
   resize(760, 420);
 }
 
+void DetailsDialog::addChoice(const QString& text, const std::function<void()>& act) {
+  connect(addSideButton(text), &QPushButton::clicked, this, [this, act] {
+    reject();
+    act();
+  });
+}
+
 }  // namespace rl::ui

@@ -18,6 +18,8 @@ class DetailsDialog : public FormDialog {
 
  public:
   DetailsDialog(QWidget* parent, const QString& title, const QStringList& lines);
+  /// A button that closes the dialog and then acts.
+  void addChoice(const QString& text, const std::function<void()>& act);
 };
 
 }  // namespace rl::ui

@@ -29,6 +29,10 @@ struct Document::Snapshot {
 Document::Document(fs::path journalFolder, QObject* parent)
     : QObject(parent), journalFolder_(std::move(journalFolder)), state_(std::make_shared<WorkerState>()) {
   watchTimer_.setInterval(1500);
+  connect(&audit_, &AuditRunner::changed, this, &Document::findingsChanged);
+  connect(&audit_, &AuditRunner::interrupted, this, [this](const Error& error) {
+    if (!error.cancelled) stopped(error);
+  });
   connect(&watchTimer_, &QTimer::timeout, this, &Document::checkFiles);
   connect(&changes_, &Worker::busyChanged, this, [this] {
     if (!changesPending()) Q_EMIT settled();
@@ -75,6 +79,8 @@ void Document::reset(EditedDatasetPtr source) {
   readOnly_ = false;
   journalError_.reset();
   isOpen() ? watchTimer_.start() : watchTimer_.stop();
+  specFailures_ = nullptr;
+  audit_.reset();
   Q_EMIT replaced();
   Q_EMIT sourceChanged();
   Q_EMIT catalogChanged();
@@ -120,6 +126,7 @@ void Document::adopt(Snapshot snapshot) {
   journalError_ = std::move(snapshot.journalError);
   if (catalog_) classes_.update(statistics_, history_);
   refreshCatalog();
+  refreshAudit();
   Q_EMIT sourceChanged();
   QStringList warnings;
   for (const std::string& warning : snapshot.warnings) warnings << sentence(warning);
@@ -160,16 +167,18 @@ std::vector<std::string> Document::featureKeys() const {
 }
 
 void Document::apply(Edit edit) {
-  const Reach reach = edit.records && edit.records->size() == 1 ? Reach::Known : Reach::Sweeping;
-  change([edit = std::move(edit), catalog = catalog_](Workspace& workspace,
-                                                      Job& job) { return workspace.apply(edit, catalog, job); },
+  const bool renumbersUnseen =
+      std::holds_alternative<op::FixFindings>(edit.op) || std::holds_alternative<op::DropObjects>(edit.op);
+  const Reach reach = edit.records && edit.records->size() == 1 && !renumbersUnseen ? Reach::Known : Reach::Sweeping;
+  change([edit = std::move(edit), known = known()](Workspace& workspace,
+                                                   Job& job) { return workspace.apply(edit, known, job); },
          reach);
 }
 
 void Document::apply(std::function<Result<Edit>(const History&)> makeEdit) {
-  change([makeEdit = std::move(makeEdit), catalog = catalog_](Workspace& workspace, Job& job) -> Result<> {
+  change([makeEdit = std::move(makeEdit), known = known()](Workspace& workspace, Job& job) -> Result<> {
     RL_ASSIGN(Edit edit, makeEdit(workspace.history()));
-    return workspace.apply(std::move(edit), catalog, job);
+    return workspace.apply(std::move(edit), known, job);
   });
 }
 
@@ -199,9 +208,19 @@ void Document::setColour(std::string title, QColor colour) {
   });
 }
 
+void Document::dismiss(Dismissal dismissal, bool dismissed) {
+  change([dismissal = std::move(dismissal), dismissed](Workspace& workspace,
+                                                       Job&) { return workspace.dismiss(dismissal, dismissed); },
+         Reach::Known);
+}
+
+void Document::setAuditSettings(const AuditSettings& settings) {
+  change([settings](Workspace& workspace, Job&) { return workspace.setAuditSettings(settings); }, Reach::Known);
+}
+
 void Document::applyRecipe(fs::path path) {
-  change([path = std::move(path), catalog = catalog_](Workspace& workspace, Job& job) {
-    return workspace.applyRecipe(path, catalog, job);
+  change([path = std::move(path), known = known()](Workspace& workspace, Job& job) {
+    return workspace.applyRecipe(path, known, job);
   });
 }
 
@@ -234,8 +253,17 @@ void Document::refreshCatalog() {
         std::tie(catalog_, statistics_) = std::move(*counted);
         classes_.update(statistics_, history_);
         refreshCatalog();
+        refreshAudit();
         Q_EMIT catalogChanged();
       });
+}
+
+/// After the catalog, which the views need first and which the audit then shares.
+void Document::refreshAudit() {
+  if (!catalogIsCurrent()) return;
+  AuditRequest request = history_.auditRequest({});
+  request.catalog = catalog_;
+  audit_.follow(std::move(request));
 }
 
 void Document::checkFiles() {

@@ -8,6 +8,7 @@
 
 #include "core/dataset/statistics.h"
 #include "core/workspace/workspace.h"
+#include "ui/document/audit_runner.h"
 #include "ui/document/class_list.h"
 #include "ui/document/worker.h"
 
@@ -52,6 +53,13 @@ class Document : public QObject {
   std::vector<std::string> featureKeys() const;
   /// The records that the filter `fails-spec` stands for.
   void setSpecFailures(RecordSet records) { specFailures_ = std::make_shared<RecordSet>(std::move(records)); }
+  const std::shared_ptr<const RecordSet>& specFailures() const { return specFailures_; }
+  AuditRunner& audit() { return audit_; }
+  /// Null until the first arrive, and may lag behind source().
+  const FindingsPtr& findings() const { return audit_.findings(); }
+  /// Whether they hold all that can be found in source() without decoding images.
+  bool findingsAreCurrent() const { return audit_.hasCaughtUpWith(history_.auditRequest({})); }
+  Known known() const { return {catalog_, findings(), specFailures_}; }
   bool readOnly() const { return readOnly_; }
   const std::optional<Error>& journalError() const { return journalError_; }
 
@@ -63,6 +71,8 @@ class Document : public QObject {
   void goTo(std::size_t position);
   void mark(RecordSet records, bool asReviewed);
   void setColour(std::string title, QColor colour);
+  void dismiss(Dismissal dismissal, bool dismissed);
+  void setAuditSettings(const AuditSettings& settings);
   void applyRecipe(fs::path path);
   void loadWorkspace(fs::path path);
   void retryJournal();
@@ -70,7 +80,7 @@ class Document : public QObject {
   void afterChanges(std::function<void()> callback);
   void refreshCatalog();
 
-  std::vector<Worker*> workers() { return {&changes_, &cataloguer_}; }
+  std::vector<Worker*> workers() { return {&changes_, &cataloguer_, &audit_.worker()}; }
 
  Q_SIGNALS:
   /// The last moment to make the edits that are still being typed.
@@ -80,6 +90,7 @@ class Document : public QObject {
   /// More records, other edits, or other marks.
   void sourceChanged();
   void catalogChanged();
+  void findingsChanged();
   void completed();
   /// No change is waiting any more.
   void settled();
@@ -102,6 +113,7 @@ class Document : public QObject {
   void reset(EditedDatasetPtr source);
   void stopped(const Error& error);
   void checkFiles();
+  void refreshAudit();
 
   fs::path journalFolder_;
   std::shared_ptr<WorkerState> state_;  // touched only on changes_
@@ -116,6 +128,7 @@ class Document : public QObject {
   std::uint64_t epoch_ = 0;
   int sweepsPending_ = 0;
   QTimer watchTimer_;
+  AuditRunner audit_;
   Worker watcher_;
   Worker cataloguer_{Worker::Priority::Background};
   Worker changes_{Worker::Priority::Background};

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "core/query/outside_terms.h"
+#include "ui/theme/widgets.h"
+
 namespace rl::ui {
 
 RecordList::RecordList(Document& document, QObject* parent) : QObject(parent), document_(document) {
@@ -9,7 +12,7 @@ RecordList::RecordList(Document& document, QObject* parent) : QObject(parent), d
     worker_.abandon();
     filter_ = {};
     order_ = {};
-    waiting_ = false;
+    waiting_ = provisional_ = false;
     currentRow_.reset();
     wanted_.reset();
     Q_EMIT filterChanged();
@@ -19,9 +22,9 @@ RecordList::RecordList(Document& document, QObject* parent) : QObject(parent), d
     if (!rows_) Q_EMIT rowsChanged();
     if (!currentRow_) pick(ViewRow(0));
   });
-  for (const auto signal : {&Document::catalogChanged, &Document::settled}) {
+  for (const auto signal : {&Document::catalogChanged, &Document::settled, &Document::findingsChanged}) {
     connect(&document, signal, this, [this] {
-      if (waiting_) update();
+      if (waiting_ || (provisional_ && document_.audit().isFinished())) update();
     });
   }
 }
@@ -30,6 +33,13 @@ void RecordList::setFilter(Filter filter) {
   filter_ = std::move(filter);
   update();
   Q_EMIT filterChanged();
+}
+
+void RecordList::narrow(const std::string& term) {
+  const bool loose = !filter_.empty() && filter_.root()->kind == FilterNode::Kind::Or;
+  const std::string text =
+      filter_.empty() ? term : (loose ? '(' + filter_.text() + ')' : filter_.text()) + " and " + term;
+  if (!filter_.text().ends_with(term)) setFilter(Filter::parse(text).value_or(filter_));
 }
 
 void RecordList::setSortOrder(SortOrder order) {
@@ -41,20 +51,29 @@ void RecordList::setSortOrder(SortOrder order) {
 void RecordList::update() {
   worker_.abandon();
   const bool plain = filter_.empty() && order_ == SortOrder();
-  waiting_ = !plain && (!document_.catalogIsCurrent() || document_.changesPending());
+  const bool audited = asksForFindings(filter_) || order_.needsImages();
+  waiting_ = !plain &&
+             (!document_.catalogIsCurrent() || document_.changesPending() ||
+              (audited && !document_.findingsAreCurrent() && !(document_.audit().isStopped() && document_.findings())));
+  provisional_ = audited && !document_.audit().isFinished() &&
+                 (order_.needsImages() || depthFor(checksAskedBy(filter_)) != AuditDepth::Labels);
   if (plain) return setRows(nullptr);
   if (waiting_) return document_.refreshCatalog();
   worker_.run(
-      [catalog = document_.catalog(), filter = filter_, order = order_,
+      [known = document_.known(), filter = filter_, order = order_,
        reviewed = document_.history().reviewed](Job& job) -> Result<Rows> {
-        RL_ASSIGN(RecordSet records, selectRecords(*catalog, filter, *reviewed, job));
-        return Rows{sortRecords(*catalog, records, order), std::move(records), order == SortOrder()};
+        RL_ASSIGN(auto answers, answerOutsideTerms(filter, known.findings.get(), known.failsSpec.get()));
+        const Filter bound = filter.boundTo(std::move(answers));
+        RL_ASSIGN(RecordSet records, selectRecords(*known.catalog, bound, *reviewed, job));
+        return Rows{sortRecords(*known.catalog, records, order, known.findings.get()), std::move(records),
+                    order == SortOrder(), bound};
       },
       [this](Result<Rows> rows) {
         if (rows) return setRows(std::make_shared<Rows>(std::move(*rows)));
         // The rows must never seem to be those of a filter that did not finish.
         order_ = {};
         setFilter({});
+        if (!rows.error().cancelled) Q_EMIT filterRefused(sentence(rows.error().message));
       });
 }
 
@@ -63,7 +82,9 @@ void RecordList::setRows(std::shared_ptr<const Rows> rows) {
   rows_ = std::move(rows);
   currentRow_.reset();
   selection_ = {};
+  applied_ = rows_ ? rows_->filter : Filter();
   Q_EMIT rowsChanged();
+  Q_EMIT filterApplied();
   if (size() > 0) return pick((keep ? rowOf(*keep) : std::nullopt).value_or(ViewRow(0)));
   Q_EMIT currentChanged();
   Q_EMIT selectionChanged();
@@ -106,6 +127,16 @@ void RecordList::pick(ViewRow row, Pick how) {
 
 void RecordList::step(std::int64_t rows, Pick how) {
   if (currentRow_) pick(*currentRow_ + rows, how);
+}
+
+bool RecordList::stepTo(const RecordSet& records, int direction) {
+  for (std::int64_t steps = 1; currentRow_ && !records.empty() && steps <= size(); ++steps) {
+    const ViewRow row((currentRow_->value + direction * steps + size()) % size());
+    if (!records.contains(at(row))) continue;
+    pick(row);
+    return true;
+  }
+  return false;
 }
 
 void RecordList::reveal(RecordId id) {

@@ -26,6 +26,10 @@ class RecordList : public QObject {
   const Filter& filter() const { return filter_; }
   SortOrder sortOrder() const { return order_; }
   void setFilter(Filter filter);
+  /// Adds a term to the filter that is there.
+  void narrow(const std::string& term);
+  /// The filter that made the rows, bound to the findings of that moment.
+  const Filter& appliedFilter() const { return applied_; }
   void setSortOrder(SortOrder order);
   /// True from a change of filter or sort until the rows show it.
   bool isUpdating() const { return waiting_ || worker_.busy(); }
@@ -45,6 +49,8 @@ class RecordList : public QObject {
   /// `row` is clamped to the list.
   void pick(ViewRow row, Pick how = Pick::Only);
   void step(std::int64_t rows, Pick how = Pick::Only);
+  /// To the next of these records in the list, going round at its end. False if it has none of them.
+  bool stepTo(const RecordSet& records, int direction);
   /// Clears the filter if that hides the record.
   void reveal(RecordId id);
   void selectAll();
@@ -53,6 +59,9 @@ class RecordList : public QObject {
 
  Q_SIGNALS:
   void filterChanged();
+  /// The rows are those of another filter or sort, and have not merely grown.
+  void filterApplied();
+  void filterRefused(const QString& message);
   void rowsChanged();
   void currentChanged();
   void selectionChanged();
@@ -62,6 +71,7 @@ class RecordList : public QObject {
     std::vector<RecordId> ids;
     RecordSet records;
     bool ascending = true;
+    Filter filter;
   };
 
   void update();
@@ -70,9 +80,11 @@ class RecordList : public QObject {
 
   Document& document_;
   Filter filter_;
+  Filter applied_;
   SortOrder order_;
   std::shared_ptr<const Rows> rows_;  // null for every record in order, which needs no catalog
-  bool waiting_ = false;              // for the catalog
+  bool waiting_ = false;              // for the catalog, or for findings
+  bool provisional_ = false;          // the rows depend on images that were still being checked
   std::optional<ViewRow> currentRow_;
   std::optional<RecordId> wanted_;
   ViewRow anchor_;

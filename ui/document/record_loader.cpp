@@ -32,11 +32,8 @@ RecordSummary summarize(const EditedDataset& source, const Record& record, Recor
   const RecordContext context = source.contextOf(record);
   AnnotationReader reader;
   const Annotations& found = reader.read(record.example, context.layout, context.labelMaps);
-  const auto isFaulty = [](const Object& object) {
-    return !object.box.isFinite() || object.box.isInverted() || object.box.leavesImage();
-  };
-  RecordSummary summary{shown(found.filename), found.objects.size(),   record.edited(),
-                        record.dropped,        !record.damage.empty(), std::ranges::any_of(found.objects, isFaulty)};
+  RecordSummary summary{shown(found.filename), found.objects.size(), record.edited(), record.dropped,
+                        !record.damage.empty()};
   if (content == RecordLoader::Content::Cells) {
     addCells(record, summary);
   } else {

@@ -21,7 +21,6 @@ struct RecordSummary {
   bool edited = false;
   bool dropped = false;
   bool damaged = false;
-  bool hasFaultyBox = false;
   Picture picture;                ///< for tiles
   QHash<QString, QString> cells;  ///< for rows, by column
 

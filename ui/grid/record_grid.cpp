@@ -58,7 +58,8 @@ void RecordGrid::paintCell(QPainter& painter, const QRect& rect, RecordId id, co
                         list().current() == id,
                         document().history().reviewed->contains(id),
                         shape_ == Shape::Grid,
-                        document().layout().hasBoxes()};
+                        document().layout().hasBoxes(),
+                        document().findings() ? document().findings()->of(id) : std::vector<Finding>()};
   TilePainter(painter, document().classes().colours(), layers_).paint(rect, state, summary);
 }
 

@@ -1,93 +1,21 @@
 #include "ui/grid/record_view.h"
 
-#include <QKeyEvent>
-#include <QPainter>
-#include <QScrollBar>
-
-#include "ui/theme/theme.h"
-
 namespace rl::ui {
 
 RecordView::RecordView(Document& document, RecordList& list, RecordLoader& loader, Qt::Orientation scrolling)
-    : document_(document), list_(list), loader_(loader), scrolling_(scrolling) {
-  setObjectName("stage");
-  setFrameShape(QFrame::NoFrame);
-  viewport()->setAttribute(Qt::WA_OpaquePaintEvent);
+    : CellView(scrolling), document_(document), list_(list), loader_(loader) {
   const auto repaint = [this] { viewport()->update(); };
   connect(&list, &RecordList::rowsChanged, this, &RecordView::rearrange);
   connect(&list, &RecordList::currentChanged, this, &RecordView::showCurrent);
   connect(&list, &RecordList::selectionChanged, this, repaint);
   connect(&list, &RecordList::filterChanged, this, repaint);
-  connect(&document, &Document::sourceChanged, this, repaint);
-  connect(&document, &Document::catalogChanged, this, repaint);
+  for (const auto signal : {&Document::sourceChanged, &Document::catalogChanged, &Document::findingsChanged})
+    connect(&document, signal, this, repaint);
   connect(&loader, &RecordLoader::loaded, this, [this](RecordId id) {
     for (auto [row, end] = visibleRows(); isVisible() && row < end; ++row) {
       if (list_.at(row) == id) viewport()->update(cellRect(row));
     }
   });
-}
-
-QScrollBar* RecordView::bar() const {
-  return scrolling_ == Qt::Vertical ? verticalScrollBar() : horizontalScrollBar();
-}
-
-std::int64_t RecordView::farthestOffset() const {
-  const std::int64_t lines = (list_.size() + arranged_.perLine - 1) / arranged_.perLine;
-  return std::max<std::int64_t>(0, lines * along(arranged_.cell) + 2LL * arranged_.margin - along(viewport()->size()));
-}
-
-void RecordView::rearrange() {
-  const Arrangement before = std::exchange(arranged_, arrangement());
-  if (before.cell != arranged_.cell || before.perLine != arranged_.perLine) {
-    offset_ = offset_ / along(before.cell) * before.perLine / arranged_.perLine * along(arranged_.cell);
-  }
-  barUnit_ = 1 + farthestOffset() / (1 << 30);
-  const std::int64_t offset = offset_;
-  bar()->setRange(0, static_cast<int>((farthestOffset() + barUnit_ - 1) / barUnit_));
-  bar()->setPageStep(static_cast<int>(along(viewport()->size()) / barUnit_));
-  bar()->setSingleStep(static_cast<int>(std::max<std::int64_t>(1, 40 / barUnit_)));
-  scrollTo(offset);
-  viewport()->update();
-}
-
-void RecordView::scrollTo(std::int64_t offset) {
-  offset = std::clamp<std::int64_t>(offset, 0, farthestOffset());
-  const std::int64_t moved = std::exchange(offset_, offset) - offset;
-  bar()->setValue(static_cast<int>(offset_ / barUnit_));
-  if (std::abs(moved) >= along(viewport()->size())) return viewport()->update();
-  // What stays in view is moved, not painted again.
-  const auto pixels = static_cast<int>(moved);
-  scrolling_ == Qt::Vertical ? viewport()->scroll(0, pixels) : viewport()->scroll(pixels, 0);
-}
-
-void RecordView::scrollContentsBy(int dx, int /*dy*/) {
-  if (bar()->value() != offset_ / barUnit_) scrollTo(bar()->value() * barUnit_);
-  if (dx != 0 && scrolling_ == Qt::Vertical) viewport()->update();
-}
-
-void RecordView::showCurrent() {
-  if (!list_.currentRow()) return;
-  const std::int64_t length = along(arranged_.cell);
-  const std::int64_t start = list_.currentRow()->value / arranged_.perLine * length;
-  const std::int64_t room = along(viewport()->size()) - length - 2LL * arranged_.margin;
-  scrollTo(scrolling_ == Qt::Horizontal ? start - room / 2 : std::min(std::max(offset_, start - room), start));
-}
-
-QRect RecordView::cellRect(ViewRow row) const {
-  constexpr std::int64_t kFarOff = 1 << 24;
-  const auto forward =
-      static_cast<int>(std::clamp(row.value / arranged_.perLine * along(arranged_.cell) - offset_, -kFarOff, kFarOff));
-  const int sideways = static_cast<int>(row.value % arranged_.perLine) * arranged_.cell.width();
-  const QPoint corner =
-      scrolling_ == Qt::Vertical ? QPoint(sideways - horizontalScrollBar()->value(), forward) : QPoint(forward, 0);
-  return {corner + QPoint(arranged_.margin, arranged_.margin), arranged_.cell};
-}
-
-std::pair<ViewRow, ViewRow> RecordView::visibleRows() const {
-  const std::int64_t first = std::max<std::int64_t>(0, offset_ - arranged_.margin) / along(arranged_.cell);
-  const std::int64_t end = (offset_ + along(viewport()->size())) / along(arranged_.cell) + 1;
-  return {ViewRow(std::min(first * arranged_.perLine, list_.size())),
-          ViewRow(std::min(end * arranged_.perLine, list_.size()))};
 }
 
 bool RecordView::isFullyLoaded() const {
@@ -97,102 +25,19 @@ bool RecordView::isFullyLoaded() const {
   return any && row == end;
 }
 
-std::optional<ViewRow> RecordView::rowAt(QPoint position) const {
-  for (auto [row, end] = visibleRows(); row < end; ++row) {
-    if (cellRect(row).contains(position)) return row;
-  }
-  return std::nullopt;
+void RecordView::paintRow(QPainter& painter, const QRect& rect, ViewRow row) {
+  paintCell(painter, rect, list_.at(row), loader_.find(list_.at(row)));
 }
 
-void RecordView::requestVisible() {
-  const auto [first, end] = visibleRows();
-  std::vector<RecordId> wanted;
-  // What is on screen, then a screen ahead, then a little behind.
-  for (ViewRow row = first; row.value < std::min(end.value + (end - first), list_.size()); ++row)
-    wanted.push_back(list_.at(row));
-  for (ViewRow row(std::max<std::int64_t>(0, first.value - (end - first) / 2)); row < first; ++row)
-    wanted.push_back(list_.at(row));
-  loader_.request(wanted, qCeil(arranged_.pictureSide * devicePixelRatioF()));
+void RecordView::request(const std::vector<ViewRow>& rows, int side) {
+  std::vector<RecordId> records;
+  for (const ViewRow row : rows) records.push_back(list_.at(row));
+  loader_.request(records, side);
 }
 
 QString RecordView::emptyText() const {
   if (!document_.isComplete() || list_.isUpdating()) return {};
   return list_.filter().empty() ? tr("There are no records here.") : tr("No record passes this filter.");
-}
-
-void RecordView::paintEvent(QPaintEvent* event) {
-  QPainter painter(viewport());
-  painter.fillRect(event->rect(), colours().stage);
-  if (!document_.isOpen()) return;
-  for (auto [row, end] = visibleRows(); row < end; ++row) {
-    const QRect rect = cellRect(row);
-    if (rect.intersects(event->rect())) paintCell(painter, rect, list_.at(row), loader_.find(list_.at(row)));
-  }
-  if (list_.size() == 0) {
-    painter.setPen(colours().muted);
-    painter.drawText(viewport()->rect(), Qt::AlignCenter, emptyText());
-  }
-  requestVisible();
-}
-
-void RecordView::resizeEvent(QResizeEvent* /*event*/) {
-  rearrange();
-  if (scrolling_ == Qt::Horizontal) showCurrent();
-}
-
-void RecordView::showEvent(QShowEvent* /*event*/) {
-  rearrange();
-  showCurrent();
-}
-
-void RecordView::wheelEvent(QWheelEvent* event) {
-  const QPoint delta = event->pixelDelta().isNull() ? event->angleDelta() : event->pixelDelta();
-  const bool sideways = std::abs(delta.x()) > std::abs(delta.y());
-  if (scrolling_ == Qt::Vertical && sideways) return QAbstractScrollArea::wheelEvent(event);
-  scrollTo(offset_ - (sideways ? delta.x() : delta.y()));
-}
-
-void RecordView::mousePressEvent(QMouseEvent* event) {
-  using enum RecordList::Pick;
-  const auto row = rowAt(event->position().toPoint());
-  if (!row) return;
-  if (event->button() == Qt::RightButton)
-    return list_.pick(*row, list_.selection().contains(list_.at(*row)) ? KeepSelection : Only);
-  list_.pick(*row, event->modifiers() & Qt::ShiftModifier     ? Range
-                   : event->modifiers() & Qt::ControlModifier ? Toggle
-                                                              : Only);
-}
-
-void RecordView::mouseDoubleClickEvent(QMouseEvent* event) {
-  const bool plain = event->button() == Qt::LeftButton && event->modifiers() == Qt::NoModifier;
-  if (scrolling_ == Qt::Horizontal || !plain) return mousePressEvent(event);
-  if (rowAt(event->position().toPoint())) Q_EMIT activated();
-}
-
-void RecordView::contextMenuEvent(QContextMenuEvent* event) {
-  if (list_.current()) Q_EMIT menuRequested(event->globalPos());
-}
-
-void RecordView::keyPressEvent(QKeyEvent* event) {
-  const auto how = event->modifiers() & Qt::ShiftModifier ? RecordList::Pick::Range : RecordList::Pick::Only;
-  const std::int64_t line = arranged_.perLine;
-  const std::int64_t page = std::max(1, along(viewport()->size()) / along(arranged_.cell)) * line;
-  const bool scrollsSideways = scrolling_ == Qt::Vertical && horizontalScrollBar()->maximum() > 0;
-  switch (event->key()) {
-    case Qt::Key_Left: return scrollsSideways ? QAbstractScrollArea::keyPressEvent(event) : list_.step(-1, how);
-    case Qt::Key_Right: return scrollsSideways ? QAbstractScrollArea::keyPressEvent(event) : list_.step(1, how);
-    case Qt::Key_Up: return list_.step(-line, how);
-    case Qt::Key_Down: return list_.step(line, how);
-    case Qt::Key_PageUp: return list_.step(-page, how);
-    case Qt::Key_PageDown: return list_.step(page, how);
-    case Qt::Key_Home: return list_.step(-list_.size(), how);
-    case Qt::Key_End: return list_.step(list_.size(), how);
-    case Qt::Key_Return:
-    case Qt::Key_Enter:
-      if (list_.current()) Q_EMIT activated();
-      return;
-    default: event->ignore();
-  }
 }
 
 }  // namespace rl::ui

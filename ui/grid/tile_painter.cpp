@@ -9,10 +9,7 @@ void TilePainter::paint(const QRect& cell, const TileState& state, const RecordS
   const QRect card = cell.adjusted(kGap / 2, kGap / 2, -kGap / 2, -kGap / 2);
   painter_.save();
   painter_.setRenderHint(QPainter::Antialiasing);
-  painter_.setPen(state.current || state.selected ? QPen(colours().accent, state.current ? 2 : 1) : Qt::NoPen);
-  painter_.setBrush(state.selected ? colours().selection : colours().card);
-  painter_.drawRoundedRect(
-      state.current ? QRectF(card).adjusted(1, 1, -1, -1) : QRectF(card).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6);
+  paintCard(painter_, card, state.selected, state.current);
 
   QRect area = card.adjusted(kPadding, kPadding, -kPadding, -kPadding);
   if (state.captioned) {
@@ -101,8 +98,13 @@ void TilePainter::paintBadges(const QRect& area, const TileState& state, const R
   };
   if (summary.dropped) return badge({}, tr("dropped"), 0xc3c9d4);
   if (summary.damaged) badge(severityMark(Severity::Error), tr("damaged"), 0xff7b7b);
-  if (summary.hasFaultyBox) badge(severityMark(Severity::Error), tr("bad box"), 0xff7b7b);
-  if (!summary.picture.image.warning.empty()) badge(severityMark(Severity::Warning), tr("image"), 0xf5b73b);
+  if (!summary.damaged && !state.findings.empty()) {
+    constexpr std::array<QRgb, 3> kOfSeverity{0xff7b7b, 0xf5b73b, 0xc3c9d4};
+    const Severity gravest = std::ranges::min(state.findings, {}, &Finding::severity).severity();
+    badge(severityMark(gravest),
+          number(static_cast<std::uint64_t>(std::ranges::count(state.findings, gravest, &Finding::severity))),
+          kOfSeverity[static_cast<std::size_t>(gravest)]);
+  }
   if (summary.edited) badge({}, tr("edited"), 0x93b6ff);
 }
 

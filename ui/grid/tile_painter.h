@@ -14,6 +14,7 @@ struct TileState {
   bool reviewed = false;
   bool captioned = true;
   bool countsBoxes = true;
+  std::vector<Finding> findings;
 };
 
 /// Paints one record as a card: its picture, overlay, caption and badges.

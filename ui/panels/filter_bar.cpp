@@ -81,13 +81,17 @@ int FilterBar::startOfWord() const {
 }
 
 QStringList FilterBar::candidatesAfter(const QString& before) const {
-  static const QRegularExpression value(R"(\b(label|split|file)\s*(!?==?|\sin\s*\(([^)]*,)?)\s*$)");
+  static const QRegularExpression value(R"(\b(label|split|file|finding|severity)\s*(!?==?|\sin\s*\(([^)]*,)?)\s*$)");
   static const QRegularExpression key(R"(\bfeature\s*\(\s*$)");
   static const QRegularExpression term(R"((^|\(|\b(and|or|not)\s)\s*$)");
   QStringList candidates;
   const QString field = value.match(before).captured(1);
   if (field == "label") {
     for (const ClassCount& each : document_.classes().all()) candidates << qs(filterLiteral(each.title()));
+  } else if (field == "finding") {
+    for (const CheckInfo& each : allChecks()) candidates << qs(each.name);
+  } else if (field == "severity") {
+    for (const std::string_view name : kSeverityNames.names) candidates << qs(name);
   } else if (!field.isEmpty()) {
     for (const Shard& shard : document_.dataset().shards)
       candidates << qs(filterLiteral(field == "split" ? shard.split : shard.name.native()));

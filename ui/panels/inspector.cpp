@@ -29,6 +29,7 @@ Inspector::Inspector(Document& document, CurrentRecord& record, QAction* showOri
       filename_(makeField("filename", tr("Filename"), tr("No filename"))),
       facts_(makeLabel({}, "muted")),
       problem_(new NoteLabel),
+      findings_(new FindingCards(document, record)),
       labels_(new RowList("labels", tr("Image labels"))),
       objects_(new ObjectList(document, record)),
       features_(new FeatureTree(document, record)),
@@ -49,7 +50,7 @@ Inspector::Inspector(Document& document, CurrentRecord& record, QAction* showOri
   layout->setContentsMargins({});
   layout->setSpacing(3);
   layout->addWidget(headingWith(title_, original_, 0));
-  for (QWidget* part : std::initializer_list<QWidget*>{filename_, facts_, problem_, labelsHeading_, labels_,
+  for (QWidget* part : std::initializer_list<QWidget*>{filename_, facts_, problem_, findings_, labelsHeading_, labels_,
                                                        objectsHeading_, objects_, featuresHeading_}) {
     layout->addWidget(part);
   }
@@ -71,6 +72,7 @@ Inspector::Inspector(Document& document, CurrentRecord& record, QAction* showOri
   connect(commands_, &FeatureCommands::failed, this, &Inspector::inputRefused);
   connect(&record, &CurrentRecord::changed, this, &Inspector::refill);
   connect(&document, &Document::catalogChanged, this, &Inspector::refillLabels);
+  connect(findings_, &FindingCards::changed, this, &Inspector::refillProblem);
   refill();
 }
 
@@ -93,9 +95,18 @@ void Inspector::refill() {
   objectsHeading_->setVisible(isExample && document_.layout().hasBoxes());
   featuresHeading_->setVisible(isExample);
   refillLabels();
+  refillProblem();
+}
 
-  if (!detail) return problem_->clearNote();
-  const bool expectsImage = isExample && document_.layout().hasImages();
+void Inspector::refillProblem() {
+  const RecordDetail* detail = record_.detail();
+  const auto saysTheSame = [](const FindingCards::Card& card) {
+    return card.first.check == Check::RecordCorrupt || card.first.check == Check::ImageMissing ||
+           card.first.check == Check::ImageUndecodable;
+  };
+  if (!detail || !document_.isOpen() || (!detail->dropped && std::ranges::any_of(findings_->cards(), saysTheSame)))
+    return problem_->clearNote();
+  const bool expectsImage = !detail->payload && !detail->damaged && document_.layout().hasImages();
   const std::string& imageTrouble =
       expectsImage && !detail->picture.problem.empty() ? detail->picture.problem : detail->picture.image.warning;
   if (detail->dropped) {

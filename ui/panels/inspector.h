@@ -2,13 +2,14 @@
 
 #include <QLineEdit>
 
+#include "ui/audit/finding_cards.h"
 #include "ui/panels/feature_commands.h"
 #include "ui/panels/object_list.h"
 #include "ui/theme/widgets.h"
 
 namespace rl::ui {
 
-/// The right dock: the current record's filename, problems, labels, objects and features.
+/// The right dock: the current record's filename, findings, labels, objects and features.
 class Inspector : public QWidget {
   Q_OBJECT
 
@@ -16,6 +17,7 @@ class Inspector : public QWidget {
   /// The two actions get buttons in the headings that they belong to.
   Inspector(Document& document, CurrentRecord& record, QAction* showOriginal, QAction* drawBox);
 
+  FindingCards& findings() const { return *findings_; }
   ObjectList& objects() const { return *objects_; }
   FeatureTree& features() const { return *features_; }
   FeatureCommands& featureCommands() const { return *commands_; }
@@ -33,6 +35,7 @@ class Inspector : public QWidget {
 
  private:
   void refill();
+  void refillProblem();
   void refillLabels();
   QString factsOf(const RecordDetail& detail) const;
   void commitFilename();
@@ -46,6 +49,7 @@ class Inspector : public QWidget {
   QLineEdit* filename_;
   QLabel* facts_;
   NoteLabel* problem_;
+  FindingCards* findings_;
   QWidget* labelsHeading_;
   RowList* labels_;
   QWidget* objectsHeading_;

@@ -73,6 +73,13 @@ class RowList::Delegate final : public QStyledItemDelegate {
       paintSwatch(*painter, QRectF(area.left(), area.center().y() - 4, 10, 10), row.swatch);
       area.setLeft(area.left() + 18);
     }
+    if (row.severity) {
+      painter->setFont(sizedFont(11));
+      painter->setPen(severityColour(*row.severity));
+      painter->drawText(QRect(area.left() - 2, area.top(), 14, area.height()), Qt::AlignCenter,
+                        severityMark(*row.severity));
+      area.setLeft(area.left() + 18);
+    }
     QRect used;
     painter->setFont(row.heading ? sizedFont(11) : list_.detailFont_);
     painter->setPen(row.alarming ? colours().error : row.active ? colours().text : colours().muted);

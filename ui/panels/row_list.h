@@ -5,6 +5,8 @@
 #include <QAbstractListModel>
 #include <QListView>
 
+#include "core/dataset/notice.h"
+
 namespace rl::ui {
 
 /// One row of the side panels' lists.
@@ -14,8 +16,9 @@ struct ListRow {
   QString editText;  ///< if set, the detail can be edited, starting from this
   QString tip;
   QColor swatch;
-  QString hint;      ///< a key to press, after the text
-  double share = 0;  ///< of the row's width that a bar fills
+  std::optional<Severity> severity;  ///< shown as its mark, where a swatch would be
+  QString hint;                      ///< a key to press, after the text
+  double share = 0;                  ///< of the row's width that a bar fills
   bool heading = false;
   bool active = false;
   bool faint = false;
@@ -38,7 +41,6 @@ class RowList : public QListView {
   void setRows(std::vector<ListRow> rows);
   const std::vector<ListRow>& rows() const;
   void setDetailFont(const QFont& font) { detailFont_ = font; }
-  const QFont& detailFont() const { return detailFont_; }
   /// Where a row's detail starts, in the viewport.
   int detailLeft(int row) const;
 

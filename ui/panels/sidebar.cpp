@@ -3,18 +3,20 @@
 #include <QContextMenuEvent>
 #include <QGuiApplication>
 
+#include "core/query/charts.h"
 #include "ui/theme/widgets.h"
 
 namespace rl::ui {
 
-Sidebar::Sidebar(const Document& document, RecordList& list)
-    : RowList("sidebar", tr("Splits, files and classes")), document_(document), list_(list) {
+Sidebar::Sidebar(Document& document, RecordList& list)
+    : RowList("sidebar", tr("Splits, files, findings and classes")), document_(document), list_(list) {
   connect(&document, &Document::replaced, this, [this] {
     opened_.clear();
-    allClasses_ = false;
+    listedWhole_.clear();
   });
   connect(&document, &Document::sourceChanged, this, &Sidebar::refill);
   connect(&document, &Document::catalogChanged, this, &Sidebar::refill);
+  connect(&document, &Document::findingsChanged, this, &Sidebar::refill);
   connect(&list, &RecordList::filterChanged, this, &Sidebar::refill);
   connect(this, &RowList::chosen, this, &Sidebar::choose);
 }
@@ -39,12 +41,14 @@ void Sidebar::refill() {
   meanings_.clear();
   if (document_.isOpen()) {
     addFiles();
+    addFindings();
     addClasses();
   }
   if (document_.catalog() && addHeading(Section::Review, tr("Review"), 4)) {
     const std::uint64_t reviewed = document_.history().reviewed->size();
     addRow(tr("Not reviewed"), document_.dataset().index.size() - reviewed, "not reviewed");
-    addRow(tr("Reviewed"), reviewed, "reviewed");
+    addRow(tr("Reviewed"), reviewed, "reviewed").share =
+        static_cast<double>(reviewed) / std::max(document_.dataset().index.size(), 1U);
     addRow(tr("Edited"), document_.statistics().edited, "edited and not dropped");
     addRow(tr("Dropped"), document_.statistics().dropped, "dropped");
   }
@@ -60,7 +64,7 @@ void Sidebar::addFiles() {
   std::map<std::pair<int, std::string>, std::uint64_t> splits;
   for (std::size_t shard = 0; shard < dataset.shards.size(); ++shard) {
     const std::string& split = dataset.shards[shard].split;
-    splits[{split == "train" ? 0 : split == "val" ? 1 : split.empty() ? 3 : 2, split}] += recordsIn(shard);
+    splits[{rankOfSplit(split), split}] += recordsIn(shard);
   }
   if (!splits.begin()->first.second.empty() && addHeading(Section::Splits, tr("Splits"), splits.size())) {
     for (const auto& [split, records] : splits)
@@ -77,18 +81,46 @@ void Sidebar::addFiles() {
   }
 }
 
+std::size_t Sidebar::rowsToList(std::size_t rows, std::size_t atFirst) const {
+  return listedWhole_.contains(meanings_.back().section) || rows <= atFirst + 2 ? rows : atFirst;
+}
+
+void Sidebar::offerMore(std::size_t rows) {
+  if (rows == 0) return;
+  building_.push_back({.text = tr("Show %1 more").arg(number(rows)), .faint = true});
+  meanings_.push_back({meanings_.back().section});
+}
+
+void Sidebar::addFindings() {
+  const FindingsPtr& findings = document_.findings();
+  const std::vector<Check> checks = findings ? checksFound(findings->tallies) : std::vector<Check>();
+  if (!findings || !addHeading(Section::Findings, tr("Findings"), checks.size())) return;
+  const std::size_t listed = rowsToList(checks.size(), 12);
+  for (const Check check : std::span(checks).first(listed)) {
+    const CheckInfo& info = infoOf(check);
+    const CheckTally& tally = findings->tallies[check];
+    ListRow& row = addRow(qs(info.title), tally.records + tally.general, fmt::format("finding = {}", info.name));
+    row.severity = info.severity;
+    row.tip = tr("%1: %2\n%3. Right-click to fix or dismiss them all.")
+                  .arg(qs(info.name), counted(tally.findings, tr("finding"), tr("findings")), qs(info.finds));
+    meanings_.back().check = check;
+  }
+  offerMore(checks.size() - listed);
+  if (!checks.empty()) return;
+  const AuditRunner& audit = document_.audit();
+  building_.push_back({.text = audit.isFinished() ? tr("Nothing found") : tr("Nothing so far"), .faint = true});
+  meanings_.push_back({Section::Findings});
+}
+
 void Sidebar::addClasses() {
   const auto classes = document_.classes().inUse();
   if (classes.empty() || !addHeading(Section::Classes, tr("Classes"), classes.size())) return;
   const auto most = static_cast<double>(std::ranges::max(classes, {}, &ClassCount::uses).uses());
-  constexpr std::size_t kShownAtFirst = 12;  // leaves room for the section below
-  const std::size_t listed = allClasses_ || classes.size() <= kShownAtFirst + 2 ? classes.size() : kShownAtFirst;
+  const std::size_t listed = rowsToList(classes.size(), 12);
   for (std::size_t i = 0; i < listed; ++i) {
     const ClassCount& each = classes[i];
     const std::uint64_t count = each.boxes > 0 ? each.boxes : each.imageLabels;
-    ListRow& row = addRow(each.title().empty() ? tr("No class") : shown(each.title()), count,
-                          each.alsoUnnamed ? fmt::format("label in ({}, #{})", filterLiteral(each.name), *each.id)
-                                           : "label = " + filterLiteral(each.title()));
+    ListRow& row = addRow(each.title().empty() ? tr("No class") : shown(each.title()), count, filterForClass(each));
     row.swatch = document_.classes().colourOf(each);
     row.share = static_cast<double>(each.uses()) / most;
     row.hint = i < 9 ? QString::number(i + 1) : "";
@@ -97,31 +129,30 @@ void Sidebar::addClasses() {
     if (!row.hint.isEmpty()) row.tip += tr("\nPress %1 to give this class").arg(row.hint);
     meanings_.back().classTitle = each.title();
   }
-  if (listed == classes.size()) return;
-  building_.push_back({.text = tr("Show %1 more").arg(number(classes.size() - listed)), .faint = true});
-  meanings_.push_back({Section::Classes});
+  offerMore(classes.size() - listed);
 }
 
 void Sidebar::choose(int row) {
   const Meaning meaning = meanings_[static_cast<std::size_t>(row)];
+  const ListRow& chosen = rows()[static_cast<std::size_t>(row)];
   if (meaning.filter.empty()) {
-    allClasses_ = !rows()[static_cast<std::size_t>(row)].heading;
-    if (!allClasses_) opened_[meaning.section] = !opened_[meaning.section];
+    if (chosen.heading) opened_[meaning.section] = !opened_[meaning.section];
+    chosen.heading ? void(listedWhole_.erase(meaning.section)) : void(listedWhole_.insert(meaning.section));
     return refill();
   }
-  const Filter& now = list_.filter();
-  std::string text = rows()[static_cast<std::size_t>(row)].active ? "" : meaning.filter;
-  if (!text.empty() && !now.empty() && (QGuiApplication::keyboardModifiers() & Qt::ControlModifier)) {
-    text = (now.root()->kind == FilterNode::Kind::Or ? '(' + now.text() + ')' : now.text()) + " and " + text;
-  }
-  list_.setFilter(Filter::parse(text).value_or(Filter()));
+  if (meaning.check && document_.findings()->tallies[*meaning.check].records == 0)
+    return Q_EMIT generalFindingsRequested(*meaning.check);
+  if (!chosen.active && (QGuiApplication::keyboardModifiers() & Qt::ControlModifier))
+    return list_.narrow(meaning.filter);
+  list_.setFilter(Filter::parse(chosen.active ? "" : meaning.filter).value_or(Filter()));
 }
 
 void Sidebar::contextMenuEvent(QContextMenuEvent* event) {
   const int row = indexAt(event->pos()).row();
-  if (row >= 0 && meanings_[static_cast<std::size_t>(row)].section == Section::Classes) {
-    Q_EMIT classMenuRequested(meanings_[static_cast<std::size_t>(row)].classTitle, event->globalPos());
-  }
+  if (row < 0) return;
+  const Meaning& meaning = meanings_[static_cast<std::size_t>(row)];
+  if (meaning.check) Q_EMIT checkMenuRequested(*meaning.check, event->globalPos());
+  if (meaning.section == Section::Classes) Q_EMIT classMenuRequested(meaning.classTitle, event->globalPos());
 }
 
 }  // namespace rl::ui

@@ -1,32 +1,37 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "ui/document/record_list.h"
 #include "ui/panels/row_list.h"
 
 namespace rl::ui {
 
-/// Splits, files, classes and review state, each with a live count. A click writes the filter, or takes it away again;
-/// with Ctrl it narrows the filter that is there.
+/// Splits, files, findings, classes and review state, each with a live count. A click writes the filter, or takes it
+/// away again; with Ctrl it narrows the filter that is there.
 class Sidebar : public RowList {
   Q_OBJECT
 
  public:
-  Sidebar(const Document& document, RecordList& list);
+  Sidebar(Document& document, RecordList& list);
 
  Q_SIGNALS:
   void classMenuRequested(const std::string& title, const QPoint& globalPosition);
+  void checkMenuRequested(rl::Check check, const QPoint& globalPosition);
+  /// Its findings are about no record, so there is nothing to filter for.
+  void generalFindingsRequested(rl::Check check);
 
  protected:
   void contextMenuEvent(QContextMenuEvent* event) override;
 
  private:
-  enum class Section { Splits, Files, Classes, Review };
+  enum class Section { Splits, Files, Findings, Classes, Review };
   struct Meaning {
     Section section;
-    std::string filter;  ///< empty on a heading, and on the row that shows the other classes
+    std::string filter;  ///< empty on a heading, and on the row that shows more of a section
     std::string classTitle;
+    std::optional<Check> check;
   };
 
   void refill();
@@ -34,14 +39,18 @@ class Sidebar : public RowList {
   bool addHeading(Section section, const QString& text, std::size_t rows);
   ListRow& addRow(const QString& text, std::uint64_t count, std::string filter);
   void addFiles();
+  void addFindings();
   void addClasses();
+  /// How many of a section's rows to list, and the row that offers the rest.
+  std::size_t rowsToList(std::size_t rows, std::size_t atFirst) const;
+  void offerMore(std::size_t rows);
   void choose(int row);
 
-  const Document& document_;
+  Document& document_;
   RecordList& list_;
   std::vector<ListRow> building_;
   std::vector<Meaning> meanings_;
-  bool allClasses_ = false;
+  std::set<Section> listedWhole_;
   std::map<Section, bool> opened_;  // where the user has said
 };
 

@@ -69,6 +69,8 @@ void StatusBar::showCounts() {
   if (document_.catalog() && document_.layout().hasBoxes() && list_.filter().empty())
     parts << counted(document_.statistics().boxes, tr("box"), tr("boxes"));
   if (list_.selection().size() > 1) parts << tr("%1 selected").arg(number(list_.selection().size()));
+  if (const std::uint64_t reviewed = document_.history().reviewed->size(); reviewed > 0)
+    parts << tr("%1 reviewed (%2%)").arg(number(reviewed), number(reviewed * 100 / document_.dataset().index.size()));
   if (const std::size_t edits = document_.history().position(); edits > 0) {
     parts << (document_.journalError() ? tr("%1, not saved") : tr("%1, kept automatically"))
                  .arg(counted(edits, tr("edit"), tr("edits")));

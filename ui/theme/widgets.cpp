@@ -130,6 +130,19 @@ const char* severityLook(Severity severity) {
   return kSeverityNames[severity].data();
 }
 
+QColor severityColour(Severity severity) {
+  return severity == Severity::Error     ? colours().error
+         : severity == Severity::Warning ? colours().warning
+                                         : colours().muted;
+}
+
+void paintCard(QPainter& painter, const QRect& card, bool selected, bool current) {
+  const double inset = current ? 1 : 0.5;
+  painter.setPen(current || selected ? QPen(colours().accent, 2 * inset) : Qt::NoPen);
+  painter.setBrush(selected ? colours().selection : colours().card);
+  painter.drawRoundedRect(QRectF(card).adjusted(inset, inset, -inset, -inset), 6, 6);
+}
+
 void paintSwatch(QPainter& painter, const QRectF& rect, const QColor& colour) {
   painter.save();
   painter.setRenderHint(QPainter::Antialiasing);

@@ -51,7 +51,10 @@ class NoteLabel : public QLabel {
 /// Severity has a shape as well as a colour.
 QString severityMark(Severity severity);
 const char* severityLook(Severity severity);
+QColor severityColour(Severity severity);
 
+/// The ground of a tile in a grid. The painter should be antialiasing.
+void paintCard(QPainter& painter, const QRect& card, bool selected, bool current);
 void paintSwatch(QPainter& painter, const QRectF& rect, const QColor& colour);
 QIcon swatchIcon(const QColor& colour);
 

@@ -20,10 +20,10 @@ void addChoices(QActionGroup& group, const QStringList& texts) {
 Actions::Actions(QWidget* window) : window_(window) {
   for (int digit = 1; digit <= 9; ++digit)
     digits.push_back(make(QString("class%1").arg(digit), {}, {QString::number(digit)}));
-  for (QAction* action :
-       {showGrid, showRecord, showTable, hideOverlays, showSpec, showHistory, showOriginal, drawBox, descending})
+  for (QAction* action : {showGrid, showRecord, showObjects, showTable, showStatistics, hideOverlays, showSpec,
+                          showHistory, showOriginal, drawBox, descending})
     action->setCheckable(true);
-  for (QAction* view : {showGrid, showRecord, showTable}) views->addAction(view);
+  for (QAction* view : {showGrid, showRecord, showObjects, showTable, showStatistics}) views->addAction(view);
   for (QAction* action : {drop, remove, duplicate, showOriginal}) action->setAutoRepeat(false);
   for (const auto& [action, name] : {std::pair(undo, "undo"), {redo, "redo"}, {drawBox, "box"}}) {
     action->setIcon(icon(name));
@@ -36,8 +36,9 @@ Actions::Actions(QWidget* window) : window_(window) {
     action->setIconText(text);
   }
 
-  addChoices(*sortKeys, {tr("Record number"), tr("Filename"), tr("First label"), tr("Number of boxes"),
-                         tr("Smallest box"), tr("Width"), tr("Height"), tr("Size in bytes")});
+  addChoices(*sortKeys,
+             {tr("Record number"), tr("Filename"), tr("First label"), tr("Number of boxes"), tr("Smallest box"),
+              tr("Width"), tr("Height"), tr("Size in bytes"), tr("Brightness"), tr("Sharpness")});
   addItems(*sortMenu, sortKeys->actions() + QList<QAction*>{nullptr, descending});
   addChoices(*themes, {tr("As the System"), tr("Light"), tr("Dark")});
   overlays->setExclusive(false);
@@ -64,11 +65,14 @@ void Actions::fillMenuBar(QMenuBar& bar) const {
   addItems(*bar.addMenu(tr("&Edit")), {undo, redo, nullptr, selectAll, focusFilter, nullptr, batchEdit, classes, layout,
                                        nullptr, loadRecipe, saveRecipe});
   QMenu* view = bar.addMenu(tr("&View"));
-  addItems(*view, {showGrid, showRecord, showTable, back, nullptr, zoomIn, zoomOut, fit, actualSize, nullptr,
-                   sortMenu->menuAction(), overlayMenu->menuAction(), showSpec, showHistory, nullptr});
+  addItems(*view,
+           {showGrid, showRecord, showObjects, showTable, showStatistics, back, nullptr, zoomIn, zoomOut, fit,
+            actualSize, nullptr, sortMenu->menuAction(), overlayMenu->menuAction(), showSpec, showHistory, nullptr});
   addItems(*view->addMenu(tr("Th&eme")), themes->actions());
   addItems(*bar.addMenu(tr("&Record")), {previous, next, goTo, nullptr, rename, drop, review, unreview, showOriginal,
                                          nullptr, drawBox, relabel, editCorners, duplicate, remove});
+  addItems(*bar.addMenu(tr("&Audit")), {nextFinding, previousFinding, nullptr, fixAll, restoreDismissed, nullptr,
+                                        resumeAudit, auditSettings, saveReport});
   addItems(*bar.addMenu(tr("&Help")), {keys, about});
 }
 
@@ -87,6 +91,10 @@ void Actions::popUpRecordMenu(const QPoint& globalPosition) const {
 
 void Actions::popUpObjectMenu(const QPoint& globalPosition) const {
   popUp({relabel, editCorners, duplicate, remove}, globalPosition);
+}
+
+void Actions::popUpCropMenu(const QPoint& globalPosition) const {
+  popUp({relabel, remove, nullptr, selectAll}, globalPosition);
 }
 
 OverlayLayers Actions::layers() const {

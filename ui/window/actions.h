@@ -23,6 +23,7 @@ class Actions {
   /// For the record under the cursor, and for the box under it.
   void popUpRecordMenu(const QPoint& globalPosition) const;
   void popUpObjectMenu(const QPoint& globalPosition) const;
+  void popUpCropMenu(const QPoint& globalPosition) const;
   OverlayLayers layers() const;
 
   QAction* const openFiles = make("openFiles", tr("&Open Files…"), {"Ctrl+O"});
@@ -50,7 +51,9 @@ class Actions {
 
   QAction* const showGrid = make("showGrid", tr("&Grid"), {"Ctrl+1"});
   QAction* const showRecord = make("showRecord", tr("&Record"), {"Ctrl+2"});
-  QAction* const showTable = make("showTable", tr("&Table"), {"Ctrl+3"});
+  QAction* const showObjects = make("showObjects", tr("O&bjects"), {"Ctrl+3"});
+  QAction* const showTable = make("showTable", tr("&Table"), {"Ctrl+4"});
+  QAction* const showStatistics = make("showStatistics", tr("Statisti&cs"), {"Ctrl+5"});
   QAction* const back = make("back", tr("&Back"), {"Esc"});
   QAction* const zoomIn = make("zoomIn", tr("Zoom &In"), {"+", "=", "Ctrl++"});
   QAction* const zoomOut = make("zoomOut", tr("Zoom &Out"), {"-", "Ctrl+-"});
@@ -73,6 +76,14 @@ class Actions {
   QAction* const editCorners = make("editCorners", tr("Type &Corners"), {"C"});
   QAction* const duplicate = make("duplicate", tr("D&uplicate Box"), {"Ctrl+D"});
   QAction* const remove = make("delete", tr("De&lete"), {"Del"});
+
+  QAction* const nextFinding = make("nextFinding", tr("&Next Finding"), {"N"});
+  QAction* const previousFinding = make("previousFinding", tr("&Previous Finding"), {"Shift+N"});
+  QAction* const fixAll = make("fixAll", tr("&Fix All That Takes No Guess…"));
+  QAction* const restoreDismissed = make("restoreDismissed", tr("Restore &Dismissed Findings"));
+  QAction* const resumeAudit = make("resumeAudit", tr("Res&ume"));
+  QAction* const auditSettings = make("auditSettings", tr("&Settings…"));
+  QAction* const saveReport = make("saveReport", tr("Save &Report…"));
 
   QAction* const keys = make("keys", tr("&Keys"), {"?", "F1"});
   QAction* const about = make("about", tr("&About"));

@@ -13,7 +13,10 @@ EditCommands::EditCommands(Models& models, const Actions& actions, Views& views,
   Document& document = models.document;
   connect(actions.undo, &QAction::triggered, &document, &Document::undo);
   connect(actions.redo, &QAction::triggered, &document, &Document::redo);
-  connect(actions.selectAll, &QAction::triggered, &models.list, &RecordList::selectAll);
+  connect(actions.selectAll, &QAction::triggered, this,
+          [this] { views_.showsObjects() ? views_.objects().selectAll() : models_.list.selectAll(); });
+  connect(&views, &QStackedWidget::currentChanged, this, &EditCommands::updateAvailability);
+  connect(&views.objects(), &ObjectGrid::changed, this, &EditCommands::updateAvailability);
   connect(actions.batchEdit, &QAction::triggered, this,
           [this] { (new BatchDialog(views_.window(), models_.document, models_.list))->open(); });
   connect(actions.layout, &QAction::triggered, this,
@@ -31,8 +34,8 @@ EditCommands::EditCommands(Models& models, const Actions& actions, Views& views,
 }
 
 void EditCommands::connectRecordActions() {
-  connect(actions_.previous, &QAction::triggered, this, [this] { models_.list.step(-1); });
-  connect(actions_.next, &QAction::triggered, this, [this] { models_.list.step(1); });
+  connect(actions_.previous, &QAction::triggered, this, [this] { step(-1); });
+  connect(actions_.next, &QAction::triggered, this, [this] { step(1); });
   connect(actions_.goTo, &QAction::triggered, this, &EditCommands::goTo);
   connect(actions_.drop, &QAction::triggered, this, &EditCommands::dropOrRestore);
   connect(actions_.review, &QAction::triggered, this, [this] { review(true); });
@@ -76,16 +79,37 @@ void EditCommands::updateAvailability() {
   const auto enable = [](const std::vector<QAction*>& actions, bool enabled) {
     for (QAction* action : actions) action->setEnabled(enabled);
   };
-  enable({a.selectAll, a.focusFilter, a.showGrid, a.showRecord, a.showTable, a.back, a.zoomIn, a.zoomOut, a.fit,
-          a.actualSize, a.hideOverlays, a.showHistory, a.previous, a.next, a.goTo, a.reload, a.close,
-          a.sortMenu->menuAction(), a.overlayMenu->menuAction()},
+  enable({a.selectAll,
+          a.focusFilter,
+          a.showGrid,
+          a.showRecord,
+          a.showObjects,
+          a.showTable,
+          a.showStatistics,
+          a.showSpec,
+          a.back,
+          a.zoomIn,
+          a.zoomOut,
+          a.fit,
+          a.actualSize,
+          a.hideOverlays,
+          a.showHistory,
+          a.previous,
+          a.next,
+          a.goTo,
+          a.reload,
+          a.close,
+          a.sortMenu->menuAction(),
+          a.overlayMenu->menuAction()},
          document.isOpen());
   enable({a.batchEdit, a.classes, a.layout, a.loadRecipe, a.saveRecipe, a.saveWorkspace, a.exportRecords,
           a.savePictures, a.verify},
          document.isComplete());
   enable({a.drop, a.remove, a.review, a.unreview}, document.isComplete() && record.detail());
-  enable({a.rename, a.relabel}, record.isEditable());
-  enable(a.digits, record.isEditable());
+  enable({a.rename}, record.isEditable());
+  const bool labels = views_.showsObjects() ? views_.objects().selectedCount() > 0 : record.isEditable();
+  enable({a.relabel}, labels);
+  enable(a.digits, labels);
   enable({a.drawBox}, record.isEditable() && document.layout().hasBoxes());
   enable({a.editCorners, a.duplicate}, record.isEditable() && record.selectedObject());
   enable({a.showOriginal}, record.detail() && (record.detail()->edited || record.showsOriginal()));
@@ -119,7 +143,18 @@ const Overlay::Object* EditCommands::targetObject() const {
   return objects.size() == 1 ? objects.data() : models_.record.selectedObject();
 }
 
+void EditCommands::step(int direction) {
+  views_.showsObjects() ? views_.objects().step(direction) : models_.list.step(direction);
+}
+
+void EditCommands::editCrops(Op op) {
+  if (auto edit = views_.objects().editOfSelection(std::move(op))) return models_.document.apply(std::move(*edit));
+  if (!views_.objects().isUpToDate())
+    Q_EMIT inputRefused(tr("The boxes are being listed again after the last edit. Try once more."));
+}
+
 EditCommands::Labeller EditCommands::labeller() {
+  if (views_.showsObjects()) return [this](const std::string& title) { editCrops(op::LabelObjects{title}); };
   const Layout& layout = models_.document.layout();
   const RecordDetail& detail = *models_.record.detail();
   const bool labelsImages = !layout[Role::LabelId].empty() || !layout[Role::LabelText].empty();
@@ -132,10 +167,10 @@ EditCommands::Labeller EditCommands::labeller() {
     return
         [this, records](const std::string& title) { models_.document.apply({op::SetImageLabels{{title}}, records}); };
   }
-  Q_EMIT inputRefused(records.size() > 1 ? tr("To relabel boxes in several records, use Batch Edit.")
-                      : detail.picture.overlay.objects.empty()
-                          ? tr("This record has nothing to label.")
-                          : tr("Choose a box first: click it, or press Tab in the record view."));
+  Q_EMIT inputRefused(
+      records.size() > 1 ? tr("To relabel boxes in several records, use the Objects view or Batch Edit.")
+      : detail.picture.overlay.objects.empty() ? tr("This record has nothing to label.")
+                                               : tr("Choose a box first: click it, or press Tab in the record view."));
   return nullptr;
 }
 
@@ -145,10 +180,9 @@ QObject* EditCommands::pickClass(const QString& current, const QPoint& position,
     lastClass_ = displayTitle({std::nullopt, title});
     give(title);
   });
-  // The class is meant for the record that was on show.
-  connect(&models_.record, &CurrentRecord::changed, picker, [this, picker, id = models_.record.detail()->id] {
-    if (!models_.record.detail() || models_.record.detail()->id != id) picker->close();
-  });
+  // The class is meant for what was on show.
+  if (views_.showsObjects()) connect(&views_.objects(), &ObjectGrid::changed, picker, &QWidget::close);
+  connect(&models_.list, &RecordList::currentChanged, picker, &QWidget::close);
   picker->popUp(position);
   return picker;
 }
@@ -156,6 +190,8 @@ QObject* EditCommands::pickClass(const QString& current, const QPoint& position,
 void EditCommands::relabel() {
   const Labeller give = labeller();
   if (!give) return;
+  if (views_.showsObjects())
+    return void(pickClass(views_.objects().currentTitle(), views_.objects().popupPosition(), give));
   const Overlay::Object* object = models_.record.selectedObject();
   const Canvas& canvas = views_.canvas();
   QPoint position = views_.mapToGlobal(views_.rect().center() - QPoint(130, 120));
@@ -200,6 +236,7 @@ void EditCommands::addDrawnBox(const ExactBox& box) {
 
 void EditCommands::remove() {
   if (inspector_.features().hasFocus()) return inspector_.featureCommands().remove();
+  if (views_.showsObjects()) return editCrops(op::DropObjects());
   if (const auto object = models_.record.selected()) return models_.record.deleteObject(*object);
   if (!views_.showsRecord()) return dropOrRestore();
   Q_EMIT inputRefused(tr("No box is selected. To drop the whole record, press Shift+Del."));
@@ -217,7 +254,7 @@ void EditCommands::dropOrRestore() {
 void EditCommands::review(bool asReviewed) {
   const RecordSet records = targetRecords();
   models_.document.mark(records, asReviewed);
-  if (asReviewed && records.size() == 1) models_.list.step(1);
+  if (asReviewed && records.size() == 1) step(1);
 }
 
 void EditCommands::goTo() {

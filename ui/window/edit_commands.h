@@ -30,6 +30,9 @@ class EditCommands : public QObject {
   /// What giving a class would do just now; empty after telling the user why it would do nothing.
   Labeller labeller();
   QObject* pickClass(const QString& current, const QPoint& position, const Labeller& give);
+  void step(int direction);
+  /// For the boxes that are selected in the Objects view.
+  void editCrops(Op op);
   void relabel();
   void setImageLabel(std::size_t index, const QPoint& position);
   void addDrawnBox(const ExactBox& box);

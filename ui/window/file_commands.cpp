@@ -10,6 +10,7 @@
 #include "core/dataset/open.h"
 #include "core/demo/demo.h"
 #include "core/edit/recipe.h"
+#include "core/exchange/report.h"
 #include "core/workspace/workspace_file.h"
 #include "ui/dialogs/export_dialog.h"
 #include "ui/dialogs/open_dialog.h"
@@ -22,9 +23,8 @@ constexpr auto kRecentSetting = "recent";
 constexpr auto kWorkspaceEnding = ".rlens";
 constexpr auto kTaskTopic = "task";
 
-Banner::Action showFolderAction(const fs::path& folder) {
-  return {FileCommands::tr("Show Folder"),
-          [folder] { QDesktopServices::openUrl(QUrl::fromLocalFile(qs(folder.native()))); }};
+Banner::Action showAction(const QString& text, const fs::path& path) {
+  return {text, [path] { QDesktopServices::openUrl(QUrl::fromLocalFile(qs(path.native()))); }};
 }
 
 }  // namespace
@@ -84,6 +84,10 @@ void FileCommands::connectSaving() {
       if (lastExport_.folder.empty() || !lastExport_.force) lastExport_.folder = folder;
       askToExport(lastExport_);
     });
+  });
+  connect(actions_.saveReport, &QAction::triggered, this, [this] {
+    saveReport(pathFrom(QFileDialog::getSaveFileName(window_, tr("Save Report"), startFolder() + "-audit.html",
+                                                     tr("Web pages (*.html)"))));
   });
   connect(actions_.savePictures, &QAction::triggered, this, &FileCommands::savePictures);
 }
@@ -207,8 +211,8 @@ void FileCommands::runExport(const ExportOptions& options) {
   lastExport_ = options;
   banners_.dismiss(kTaskTopic);
   models_.tasks.run(
-      [options, source = models_.document.source(), catalog = models_.document.catalog()](Job& job) {
-        return exportRecords(source, options, catalog, job);
+      [options, source = models_.document.source(), known = models_.document.known()](Job& job) {
+        return exportRecords(source, options, known, job);
       },
       [this, options](const Result<ExportReport>& report) {
         if (!report)
@@ -218,11 +222,15 @@ void FileCommands::runExport(const ExportOptions& options) {
                               .arg(counted(report->records, tr("record"), tr("records")),
                                    shown(options.folder.native()), number(report->changed), number(report->dropped))};
         for (const std::string& warning : report->warnings) lines << sentence(warning);
+        if (!report->removedByFixes.empty()) {
+          lines << tr("Fixes removed %1, which %2 lists.")
+                       .arg(counted(report->removedByFixes.size(), tr("box"), tr("boxes")), qs(kRemovedObjectsFile));
+        }
         for (const Notice& notice : report->skipped) lines << tr("Left out: %1").arg(sentence(notice.message));
         banners_.post(kTaskTopic, {lines.size() > 1 ? Severity::Warning : Severity::Note,
                                    lines,
                                    {{tr("Open It"), [this, folder = options.folder] { open(OpenOptions{{folder}}); }},
-                                    showFolderAction(options.folder)}});
+                                    showAction(tr("Show Folder"), options.folder)}});
       });
 }
 
@@ -241,8 +249,9 @@ void FileCommands::savePictures() {
                 tr("Saved %1 to %2.")
                     .arg(counted(report->files.size(), tr("picture"), tr("pictures")), shown(folder.native()))};
             for (const std::string& problem : report->problems) lines << sentence(problem);
-            banners_.post(kTaskTopic,
-                          {lines.size() > 1 ? Severity::Warning : Severity::Note, lines, {showFolderAction(folder)}});
+            banners_.post(kTaskTopic, {lines.size() > 1 ? Severity::Warning : Severity::Note,
+                                       lines,
+                                       {showAction(tr("Show Folder"), folder)}});
           });
     });
     dialog->open();
@@ -293,6 +302,24 @@ void FileCommands::saveRecipe(const fs::path& path) {
   if (!path.empty())
     save(tr("Saved the recipe as %1.").arg(shown(path.native())),
          [path](const History& history) { return writeRecipe(path, *history.source); });
+}
+
+void FileCommands::saveReport(const fs::path& path) {
+  if (path.empty()) return;
+  const Document& document = models_.document;
+  const auto only = models_.list.filter().empty() ? std::nullopt : std::optional(models_.list.records());
+  models_.tasks.run(
+      [path, only, request = document.history().auditRequest(AuditDepth::Images), soFar = document.findings(),
+       colours = document.classes().colours()](Job& job) -> Result<> {
+        RL_ASSIGN(const FindingsPtr findings, Auditor(soFar).run(request, job));
+        return writeAuditReport(path, *findings, only ? &*only : nullptr, colours, job);
+      },
+      [this, path](const Result<>& written) {
+        if (!written) return reportFailure(tr("No report was saved."), written.error());
+        banners_.post(kTaskTopic, {Severity::Note,
+                                   {tr("Saved the report as %1.").arg(shown(path.native()))},
+                                   {showAction(tr("Open It"), path)}});
+      });
 }
 
 void FileCommands::reportFailure(const QString& what, const Error& error, std::vector<Banner::Action> actions) {

@@ -21,6 +21,8 @@ class FileCommands : public QObject {
   void openWorkspace(const fs::path& path);
   void saveWorkspace(const fs::path& path);
   void saveRecipe(const fs::path& path);
+  /// Of the records that pass the filter. It waits for the audit to finish.
+  void saveReport(const fs::path& path);
 
   /// Asks first if leaving the dataset would lose edits, or quitting would stop an export.
   bool mayLeave(bool quitting);

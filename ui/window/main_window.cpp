@@ -11,6 +11,7 @@
 #include "ui/panels/history_panel.h"
 #include "ui/panels/sidebar.h"
 #include "ui/panels/status_bar.h"
+#include "ui/window/audit_commands.h"
 #include "ui/window/edit_commands.h"
 #include "ui/window/notifier.h"
 
@@ -56,11 +57,17 @@ MainWindow::MainWindow(Theme& theme, fs::path journalFolder)
   addToolBar();
   addDocks();
   std::vector<Worker*> workers = models_.document.workers();
-  workers.insert(workers.begin(), {&models_.tasks, &spec_->worker(), &models_.list.worker()});
+  workers.insert(workers.begin(), {&models_.tasks, &spec_->worker(), &models_.list.worker(),
+                                   &views_->objects().worker(), &views_->statistics().worker()});
   setStatusBar(new StatusBar(models_.document, models_.list, std::move(workers)));
 
   auto* edits = new EditCommands(models_, actions_, *views_, *inspector_);
   auto* notifier = new Notifier(models_.document, actions_, *files_, *banners_);
+  auto* audit = new AuditCommands(models_, actions_, *views_, *banners_);
+  connect(audit, &AuditCommands::inputRefused, notifier, &Notifier::refuse);
+  connect(findChild<Sidebar*>(), &Sidebar::checkMenuRequested, audit, &AuditCommands::showMenu);
+  connect(findChild<Sidebar*>(), &Sidebar::generalFindingsRequested, audit, &AuditCommands::showGeneralFindings);
+  connect(&models_.list, &RecordList::filterRefused, notifier, &Notifier::refuse);
   connect(edits, &EditCommands::inputRefused, notifier, &Notifier::refuse);
   connect(inspector_, &Inspector::inputRefused, notifier, &Notifier::refuse);
   connect(inspector_, &Inspector::finished, views_, &Views::takeFocus);

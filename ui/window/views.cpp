@@ -11,8 +11,11 @@ Views::Views(Models& models, const Actions& actions)
       welcome_(new WelcomePage(actions.openFolder, actions.openFiles, actions.openDemo)),
       grid_(new RecordGrid(models.document, models.list, models.thumbnails, RecordGrid::Shape::Grid)),
       record_(new RecordPage(models.document, models.list, models.record, models.thumbnails)),
-      table_(new RecordTable(models.document, models.list, models.cells)) {
-  for (QWidget* page : std::initializer_list<QWidget*>{welcome_, grid_, record_, table_}) addWidget(page);
+      objects_(new ObjectsPage(models.document, models.list, actions.relabel, actions.remove)),
+      table_(new RecordTable(models.document, models.list, models.cells)),
+      statistics_(new StatisticsPage(models.document, models.list)) {
+  for (QWidget* page : std::initializer_list<QWidget*>{welcome_, grid_, record_, objects_, table_, statistics_})
+    addWidget(page);
   QToolButton* layers = makeIconButton("layers", tr("Overlays"));
   layers->setMenu(actions.overlayMenu);
   layers->setPopupMode(QToolButton::InstantPopup);
@@ -44,6 +47,17 @@ void Views::connectViews() {
   connect(actions_.showGrid, &QAction::triggered, this, [this] { switchTo(grid_); });
   connect(actions_.showRecord, &QAction::triggered, this, &Views::showRecord);
   connect(actions_.showTable, &QAction::triggered, this, [this] { switchTo(table_); });
+  connect(actions_.showObjects, &QAction::triggered, this, [this] { switchTo(objects_); });
+  connect(actions_.showStatistics, &QAction::triggered, this, [this] { switchTo(statistics_); });
+  connect(&objects(), &CellView::menuRequested, this,
+          [this](const QPoint& position) { actions_.popUpCropMenu(position); });
+  connect(&objects(), &CellView::activated, this, [this] {
+    showRecord();
+    cameFromObject_ = true;
+    selectCurrentObject();
+  });
+  connect(&objects(), &ObjectGrid::changed, this, &Views::selectCurrentObject);
+  connect(&models_.record, &CurrentRecord::changed, this, &Views::selectCurrentObject);
   connect(actions_.back, &QAction::triggered, this, &Views::back);
   for (RecordView* view : std::initializer_list<RecordView*>{grid_, table_, &record_->filmstrip()}) {
     connect(view, &RecordView::activated, this, &Views::showRecord);
@@ -59,7 +73,9 @@ void Views::connectViews() {
 
 void Views::connectZoom() {
   const auto zoom = [this](int direction) {
-    showsRecord() ? canvas().zoomTo(canvas().scale() * std::pow(1.5, direction)) : grid_->zoom(direction);
+    showsRecord()    ? canvas().zoomTo(canvas().scale() * std::pow(1.5, direction))
+    : showsObjects() ? objects().zoom(direction)
+                     : grid_->zoom(direction);
   };
   connect(actions_.zoomIn, &QAction::triggered, this, [zoom] { zoom(1); });
   connect(actions_.zoomOut, &QAction::triggered, this, [zoom] { zoom(-1); });
@@ -81,9 +97,23 @@ void Views::switchTo(QWidget* view) {
     canvas().setDrawing(false);
     models_.record.select(std::nullopt);
   }
-  (view == grid_ ? actions_.showGrid : view == table_ ? actions_.showTable : actions_.showRecord)->setChecked(true);
+  actions_.views->actions()[indexOf(view) - 1]->setChecked(true);  // the welcome page comes first, and has none
+  cameFromObject_ = false;
   setCurrentWidget(view);
   takeFocus();
+}
+
+void Views::showCurrentRecord() {
+  if (showsObjects() || currentWidget() == statistics_) showRecord();
+}
+
+/// So that the inspector, and the record view after Enter, show which box the crop is.
+void Views::selectCurrentObject() {
+  const auto object = showsObjects() || cameFromObject_ ? objects().current() : std::nullopt;
+  const RecordDetail* detail = models_.record.detail();
+  if (!object || !detail || detail->id != object->record) return;
+  cameFromObject_ = false;
+  if (detail->findObject(object->object)) models_.record.select(object->object);
 }
 
 void Views::back() {
@@ -91,6 +121,8 @@ void Views::back() {
     models_.record.select(std::nullopt);
   } else if (showsRecord()) {
     switchTo(overview_);
+  } else if (showsObjects()) {
+    objects().step(0);
   } else if (models_.list.selection().size() > 1) {
     models_.list.step(0);
   }

@@ -3,7 +3,9 @@
 #include <QStackedWidget>
 
 #include "ui/canvas/record_page.h"
+#include "ui/charts/statistics_page.h"
 #include "ui/grid/record_table.h"
+#include "ui/objects/objects_page.h"
 #include "ui/panels/welcome_page.h"
 #include "ui/window/actions.h"
 #include "ui/window/models.h"
@@ -21,6 +23,11 @@ class Views : public QStackedWidget {
   RecordGrid& grid() const { return *grid_; }
   RecordTable& table() const { return *table_; }
   Canvas& canvas() const { return record_->canvas(); }
+  ObjectGrid& objects() const { return objects_->grid(); }
+  StatisticsPage& statistics() const { return *statistics_; }
+  bool showsObjects() const { return currentWidget() == objects_; }
+  /// Leaves a view in which the current record cannot be seen.
+  void showCurrentRecord();
   bool showsRecord() const { return currentWidget() == record_; }
   void showRecord() { switchTo(record_); }
   void takeFocus() { currentWidget()->setFocus(); }
@@ -31,13 +38,17 @@ class Views : public QStackedWidget {
   void switchTo(QWidget* view);
   void chooseFirstView();
   void back();
+  void selectCurrentObject();
 
   Models& models_;
   const Actions& actions_;
   WelcomePage* welcome_;
   RecordGrid* grid_;
   RecordPage* record_;
+  ObjectsPage* objects_;
   RecordTable* table_;
+  StatisticsPage* statistics_;
+  bool cameFromObject_ = false;  // its box is to be selected once the record has loaded
   QWidget* overview_ = nullptr;  // the view that Escape goes back to
   std::optional<bool> hadImages_;
 };

@@ -17,6 +17,9 @@ struct ObjectSlices {
 
 std::size_t countObjects(const FrameFeatures& features, const Layout& layout);
 
+/// Whether the values of a per-object list can be shared out among the objects.
+bool dividesAmongObjects(const FrameFeatures& features, const Layout& layout, std::string_view key);
+
 /// Every per-object list of one frame that has values: flat ones with any fixed number for each object, TFDS's ragged
 /// rows, and lists measured by a sibling called "num". Fails, saying why, on one that does not divide among the
 /// objects.

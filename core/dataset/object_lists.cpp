@@ -1,4 +1,4 @@
-#include "core/edit/object_lists.h"
+#include "core/dataset/object_lists.h"
 
 #include <algorithm>
 #include <numeric>
@@ -112,6 +112,11 @@ std::size_t countObjects(const FrameFeatures& features, const Layout& layout) {
     count = std::min(count, list && list->isNumeric() ? list->size() * layout.boxKeys.size() / 4 : 0);
   }
   return count;
+}
+
+bool dividesAmongObjects(const FrameFeatures& features, const Layout& layout, std::string_view key) {
+  const FeatureView* feature = features.find(key);
+  return !feature || ListSlicer(features, layout).slice(key, *feature);
 }
 
 Result<std::vector<ObjectSlices>> sliceObjectLists(const FrameFeatures& features, const Layout& layout) {

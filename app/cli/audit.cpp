@@ -1,0 +1,104 @@
+#include "app/cli/dataset_arguments.h"
+#include "app/cli/finding_output.h"
+#include "core/exchange/report.h"
+
+namespace rl::cli {
+namespace {
+
+class AuditCommand final : public Command {
+ public:
+  explicit AuditCommand(CLI::App& app) : Command(app), arguments_(app, DatasetArguments::Where::Taken) {
+    app.get_option("DATASET")->required(false);
+    app.add_flag("--quick", quick_, "Neither decode nor hash images");
+    app.add_flag("--list", list_, "Name the checks, their fixes and their thresholds");
+    app.add_option("--report", report_, "Also write a report that can be sent on")->type_name("FILE.html");
+  }
+
+  bool drawsText() const override { return !report_.empty(); }
+
+  Result<ExitStatus> run(Console& console) override {
+    if (list_) {
+      wantsJson() ? console.printJson(checksToJson()) : printChecks(console);
+      return ExitStatus::Done;
+    }
+    if (!arguments_.hasInputs()) return fail("name a DATASET, or use --list");
+    RL_ASSIGN(OpenedDataset opened, arguments_.load(console, Payloads::Trust));
+    if (!report_.empty()) RL_TRY(opened.dataset().checkNotSource(report_));
+    for (const Notice& notice : opened.dataset().notices()) {
+      if (!parseCheck(kNoticeNames[notice.kind])) console.report(notice.severity(), notice.message);
+    }
+    RL_ASSIGN(
+        opened.findings,
+        Auditor().run(opened.history.auditRequest(quick_ ? AuditDepth::Checksums : AuditDepth::Images), console.job()));
+    const FindingsPtr findings = opened.findings;
+    RL_TRY(arguments_.select(opened, console.job()));
+    if (!report_.empty()) {
+      ClassColours colours;
+      opened.history.addColoursTo(colours);
+      RL_TRY(writeAuditReport(report_, *findings, opened.selection(), colours, console.job()));
+    }
+    const Tallies tallies = opened.only ? findings->tally(opened.selection()) : findings->tallies;
+    if (wantsJson()) {
+      RL_TRY(streamFindings(console, *findings, tallies, opened.selection()));
+    } else {
+      printFindings(console, *findings, tallies, opened.selection());
+    }
+    RL_TRY(opened.dataset().checkUnchanged());
+    return countOf(tallies, Severity::Error) > 0 ? ExitStatus::FoundProblems : ExitStatus::Done;
+  }
+
+ private:
+  static Json checksToJson() {
+    Json json = {{"checks", Json::array()}, {"thresholds", Json::array()}};
+    for (const CheckInfo& each : allChecks()) {
+      Json& check = json["checks"].emplace_back(Json{{"check", each.name},
+                                                     {"severity", kSeverityNames[each.severity]},
+                                                     {"finds", each.finds},
+                                                     {"quick", !each.decodes},
+                                                     {"profiles", Json::array()},
+                                                     {"fixes", Json::array()}});
+      for (const std::string_view name : kProfileNames.names) {
+        if (concerns(each.check, *kProfileNames.parse(name))) check["profiles"].push_back(name);
+      }
+      for (const Fix fix : each.fixes)
+        check["fixes"].push_back({{"fix", kFixNames[fix]}, {"in_all", each.guessesNothing(fix)}});
+    }
+    for (const ThresholdInfo& each : allThresholds()) {
+      json["thresholds"].push_back(
+          {{"name", each.name}, {"default", Thresholds().*each.value}, {"meaning", each.meaning}});
+    }
+    return json;
+  }
+
+  static void printChecks(Console& console) {
+    std::vector<std::vector<std::string>> rows{{"check", "severity", "fixes", "finds"}};
+    for (const CheckInfo& each : allChecks()) {
+      std::vector<std::string> fixes;
+      for (const Fix fix : each.fixes)
+        fixes.push_back(std::string(kFixNames[fix]) + (each.guessesNothing(fix) ? "*" : ""));
+      rows.push_back({std::string(each.name), std::string(kSeverityNames[each.severity]), join(fixes, ", "),
+                      std::string(each.finds)});
+    }
+    console.printTable(rows, "llll");
+    console.print("\n  * guesses nothing, and is part of `export --fix all`\n");
+    rows = {{"threshold", "default", "meaning"}};
+    for (const ThresholdInfo& each : allThresholds())
+      rows.push_back(
+          {std::string(each.name), fmt::format("{:g}", Thresholds().*each.value), std::string(each.meaning)});
+    console.printTable(rows, "lrl");
+  }
+
+  DatasetArguments arguments_;
+  bool quick_ = false;
+  bool list_ = false;
+  std::string report_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> addAudit(CLI::App& rlens) {
+  return std::make_unique<AuditCommand>(
+      *rlens.add_subcommand("audit", "Find the records that will break or spoil training"));
+}
+
+}  // namespace rl::cli

@@ -1,0 +1,135 @@
+#include "app/cli/finding_output.h"
+
+#include <fmt/format.h>
+
+#include "core/audit/samples.h"
+
+namespace rl::cli {
+namespace {
+
+constexpr std::size_t kFindingsShown = 20;
+
+std::string fixAdvice(const CheckInfo& info, const Norms& norms) {
+  std::vector<std::string> names;
+  for (const Fix fix : fixesOffered(info.check, norms)) names.emplace_back(kFixNames[fix]);
+  return names.empty() ? "" : fmt::format("; export --fix {}={}", info.name, join(names, "|"));
+}
+
+Json generalToJson(const GeneralFinding& finding) {
+  const CheckInfo& info = infoOf(finding.check);
+  return {{"check", info.name},
+          {"severity", kSeverityNames[info.severity]},
+          {"message", finding.message},
+          {"file", orNull(finding.file.native())},
+          {"offset", finding.offset ? Json(finding.offset->value) : Json()},
+          {"record", nullptr},
+          {"object", nullptr},
+          {"related", nullptr},
+          {"bytes_lost", orNull(finding.bytesLost)}};
+}
+
+/// Each line starts with a comma. They are put together by hand, as a JSON tree for each would take most of the time.
+std::string linesOfChunk(const Findings& findings, std::size_t chunk, RecordReader& reader, const RecordSet* only) {
+  const Dataset& dataset = findings.source->dataset();
+  const std::string file = dumpJson(dataset.shards[dataset.index.chunk(chunk).shard].path.native());
+  const auto numberOrNull = [](auto number) { return number ? std::to_string(*number) : "null"; };
+  FindingWriter writer(findings, *findings.source);
+  std::string lines;
+  std::optional<RecordId> last;
+  for (const Finding& next : findings.within(dataset.index.recordsOfChunk(chunk))) {
+    if (std::exchange(last, next.record) == next.record || (only && !only->contains(next.record))) continue;
+    const Record& record = reader.read(next.record, Payloads::Check);
+    for (const auto& [finding, message] : writer.write(record)) {
+      if (findings.isDismissed(finding)) continue;
+      const bool lost = finding.check == Check::RecordCorrupt;
+      fmt::format_to(
+          std::back_inserter(lines),
+          ",\n"
+          R"({{"check":"{}","severity":"{}","message":{},"file":{},"offset":{},"record":{},"object":{},"related":{},"bytes_lost":{}}})",
+          infoOf(finding.check).name, kSeverityNames[finding.severity()], dumpJson(message), file,
+          record.place.offset.value, record.id.value, numberOrNull(finding.object()),
+          numberOrNull(finding.related() ? std::optional(finding.subject) : std::nullopt),
+          numberOrNull(lost ? std::optional(dataset.index.bytesOf(record.id)) : std::nullopt));
+    }
+  }
+  return lines;
+}
+
+}  // namespace
+
+void printFindings(Console& console, const Findings& findings, const Tallies& tallies, const RecordSet* only) {
+  const Dataset& dataset = findings.source->dataset();
+  const auto samples = sampleFindings(findings, only, kFindingsShown);
+  for (const Check check : checksFound(tallies)) {
+    const CheckInfo& info = infoOf(check);
+    const CheckTally& tally = tallies[check];
+    console.print(fmt::format(
+        "{} {}: {}{}{}", kSeverityNames[info.severity], info.name, formatCount(tally.findings),
+        tally.records > 0 && tally.records != tally.findings ? " in " + countOf(tally.records, "record") : "",
+        fixAdvice(info, findings.survey->norms)));
+    std::uint64_t shown = samples[check].size();
+    for (const GeneralFinding& each : findings.survey->general) {
+      if (each.check == check && !findings.isDismissed(each) && shown++ < kFindingsShown)
+        console.print("  " + each.message);
+    }
+    for (const auto& [finding, message] : samples[check]) {
+      const fs::path& file = dataset.shards[dataset.index.place(finding.record).shard].name;
+      console.print(fmt::format("  {}, record {}: {}", displayPath(file), finding.record.value, message));
+    }
+    if (tally.findings > kFindingsShown)
+      console.print(fmt::format("  and {} more", formatCount(tally.findings - kFindingsShown)));
+    console.print("");
+  }
+  std::uint64_t dismissed = 0;
+  for (const CheckTally& tally : tallies) dismissed += tally.dismissed;
+  console.print(fmt::format(
+      "{}, {} and {} in {}, checked for {}{}{}", countOf(countOf(tallies, Severity::Error), "error"),
+      countOf(countOf(tallies, Severity::Warning), "warning"), countOf(countOf(tallies, Severity::Note), "note"),
+      countOf(only ? only->size() : dataset.index.size(), "record"), kProfileNames[findings.rules->profile],
+      findings.finished == AuditDepth::Images ? "" : " without decoding images",
+      dismissed > 0 ? fmt::format("; {} dismissed", formatCount(dismissed)) : ""));
+}
+
+Result<> streamFindings(Console& console, const Findings& findings, const Tallies& tallies, const RecordSet* only) {
+  const RecordSource& source = *findings.source;
+  Json head = {{"records", only ? only->size() : source.dataset().index.size()},
+               {"profile", kProfileNames[findings.rules->profile]},
+               {"quick", findings.finished != AuditDepth::Images},
+               {"errors", countOf(tallies, Severity::Error)},
+               {"warnings", countOf(tallies, Severity::Warning)},
+               {"notes", countOf(tallies, Severity::Note)},
+               {"checks", Json::array()}};
+  for (const CheckInfo& each : allChecks()) {
+    const CheckTally& tally = tallies[each.check];
+    if (tally.findings + tally.dismissed == 0) continue;
+    head["checks"].push_back({{"check", each.name},
+                              {"findings", tally.findings},
+                              {"records", tally.records},
+                              {"dismissed", tally.dismissed}});
+  }
+  std::string text = dumpJson(head);
+  text.back() = ',';
+  console.printPart(text + "\"findings\":[");
+  bool first = true;
+  const auto printLines = [&](std::string_view lines) {
+    if (!lines.empty()) console.printPart(lines.substr(std::exchange(first, false) ? 1 : 0));
+  };
+  for (const GeneralFinding& each : findings.survey->general) {
+    if (!findings.isDismissed(each)) printLines(",\n" + dumpJson(generalToJson(each)));
+  }
+
+  Job& job = console.job();
+  std::vector<std::string> batch(std::size_t{job.threads()} * 2);
+  for (std::size_t start = 0; start < findings.chunks.size(); start += batch.size()) {
+    const std::size_t count = std::min(batch.size(), findings.chunks.size() - start);
+    RL_TRY(runInParallel(job, count, [&](std::size_t i) -> Result<> {
+      batch[i] = linesOfChunk(findings, start + i, *source.reader(), only);
+      return {};
+    }));
+    std::ranges::for_each(std::span(batch).first(count), printLines);
+  }
+  console.print("\n]}");
+  return {};
+}
+
+}  // namespace rl::cli

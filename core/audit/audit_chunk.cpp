@@ -1,0 +1,110 @@
+#include "core/audit/audit_chunk.h"
+
+#include <unordered_map>
+
+#include "core/example/compare.h"
+
+namespace rl {
+namespace {
+
+class SignatureTable {
+ public:
+  SignatureTable(std::vector<KeySignature>& signatures, const AuditRules& rules)
+      : signatures_(signatures), rules_(rules) {}
+
+  std::uint32_t add(const Example& example) {
+    // A sum, because writers do not keep the order of keys.
+    std::uint64_t hash = 0;
+    forEachKey(example, [&](std::string_view key, FeatureKind kind, bool inLists, bool empty) {
+      hash += hashOfBytes(key) * (static_cast<std::uint64_t>(kind) * 8 + (inLists ? 4 : 0) + (empty ? 2 : 0) + 1);
+    });
+    const auto [known, fresh] = byHash_.try_emplace(hash, static_cast<std::uint32_t>(signatures_.size()));
+    if (fresh) {
+      KeySignature& signature = signatures_.emplace_back();
+      forEachKey(example, [&](std::string_view key, FeatureKind kind, bool inLists, bool empty) {
+        signature.keys.push_back({{std::string(key), kind, inLists}, empty});
+      });
+    }
+    ++signatures_[known->second].records;
+    return known->second;
+  }
+
+ private:
+  template <typename Visit>
+  void forEachKey(const Example& example, Visit visit) const {
+    example.forEachFeature([&](std::string_view key, const FeatureView& feature) {
+      const bool blank = feature.encodedList().size() == 2 && feature.kind() == FeatureKind::Bytes &&
+                         (key == rules_.layout[Role::Filename] || key == rules_.keys.sourceId);
+      if (feature.kind() != FeatureKind::None) visit(key, feature.kind(), false, feature.size() == 0 || blank);
+    });
+    if (example.kind() != PayloadKind::SequenceExample) return;
+    for (const auto& [key, steps] : example.lists()) {
+      std::array<bool, kFeatureKindNames.names.size()> seen{true};
+      for (const FeatureView& step : steps) {
+        if (!std::exchange(seen[static_cast<std::size_t>(step.kind())], true)) visit(key, step.kind(), true, false);
+      }
+    }
+  }
+
+  std::vector<KeySignature>& signatures_;
+  const AuditRules& rules_;
+  std::unordered_map<std::uint64_t, std::uint32_t> byHash_;
+};
+
+void noteSourceId(const CheckedRecord& checked, AuditChunk& chunk, AuditChunk::Row& row) {
+  const FeatureView* feature = checked.features().find(checked.rules.keys.sourceId);
+  if (!feature || feature->size() == 0 || feature->firstBytes() == "") return;
+  row.sourceId = hashOfBytes(feature->encodedList());
+  const auto number = feature->kind() == FeatureKind::Int64 ? std::get<IntValues>(feature->values()).front()
+                                                            : parseInt(feature->firstBytes().value_or(""));
+  constexpr std::int64_t kRoomToCountOn = 1'000'000'000'000'000'000;
+  if (number < kRoomToCountOn) chunk.highestSourceId = std::max(chunk.highestSourceId, number.value_or(0));
+}
+
+bool needsChecksums(const ChunkToAudit& task) {
+  if (!task.earlier || task.earlier->depth == AuditDepth::Labels) return task.depth != AuditDepth::Labels;
+  // The sources never change, so checksums that held need no second look.
+  return std::ranges::any_of(task.earlier->rows, [](const AuditChunk::Row& row) { return !row.audited; });
+}
+
+}  // namespace
+
+Result<AuditChunkPtr> auditChunk(const RecordSource& source, RecordReader& reader, const AuditRulesPtr& rules,
+                                 const ChunkToAudit& task, const Job& job) {
+  const RecordIndex& index = source.dataset().index;
+  const RecordSet::Run records = index.recordsOfChunk(task.index);
+  auto chunk = std::make_shared<AuditChunk>(AuditChunk{rules, source.revisionOf(records), task.depth, task.catalog});
+  chunk->rows.resize(records.end - records.first);
+  if (task.earlier) chunk->images = task.earlier->images;
+  const bool decodes = task.depth == AuditDepth::Images && rules->layout.hasImages();
+  if (decodes) chunk->images.resize(chunk->rows.size());
+
+  const Payloads payloads = needsChecksums(task) ? Payloads::Check : Payloads::Trust;
+  CheckedRecord checked(*rules, source.dataset(), CheckedRecord::Words::Unwanted);
+  SignatureTable signatures(chunk->signatures, *rules);
+  CatalogChunkBuilder catalog;
+  catalog.begin(records.first, index.chunk(task.index).shard);
+  for (std::size_t row = 0; row < chunk->rows.size(); ++row) {
+    if (job.stopRequested()) return cancelled();
+    const Record& record = reader.read(records.first + row, payloads);
+    if (decodes && !record.dropped) chunk->images[row] = readImageFacts(record, source, *rules, chunk->images[row]);
+    checked.load(record, decodes ? chunk->images[row] : ImageFacts());
+    if (!task.catalog)
+      rules->overridesUnits() ? catalog.add(record, *rules->schema) : catalog.add(record, checked.annotations());
+    if (record.dropped) continue;
+    checked.runAll();
+    chunk->findings.insert(chunk->findings.end(), checked.findings.begin(), checked.findings.end());
+    if (!checked.isReadable()) continue;
+    chunk->rows[row] = {0, signatures.add(record.example), checked.header ? checked.header->pixels : PixelKind::Unknown,
+                        true, checked.inPixels == rules->overridesUnits()};
+    noteSourceId(checked, *chunk, chunk->rows[row]);
+  }
+  chunk->findings.shrink_to_fit();
+  if (task.catalog) return chunk;
+  auto built = std::make_shared<CatalogChunk>(catalog.chunk());
+  built->revision = chunk->revision;
+  chunk->catalog = std::move(built);
+  return chunk;
+}
+
+}  // namespace rl

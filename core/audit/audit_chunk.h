@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/audit/checked_record.h"
+#include "core/dataset/catalog_chunk.h"
+
+namespace rl {
+
+/// How much an audit reads. Each depth includes those before it.
+enum class AuditDepth {
+  Labels,     ///< and the headers of images
+  Checksums,  ///< so every byte
+  Images,     ///< decoded and hashed
+};
+
+/// The keys that some records have in common. A dataset has few of these, however many records it has.
+struct KeySignature {
+  struct Key {
+    FeatureKey feature;
+    bool empty = false;
+  };
+  std::vector<Key> keys;
+  std::uint32_t records = 0;
+};
+
+/// The audit of the records in one chunk of the index: their own findings, and what dataset-wide checks need of them.
+struct AuditChunk {
+  struct Row {
+    std::uint64_t sourceId = 0;  ///< a hash; 0 if it has none
+    std::uint32_t signature = 0;
+    PixelKind pixels = PixelKind::Unknown;
+    bool audited = false;  ///< it is a whole Example, and not dropped
+    bool soundBoxes = false;
+  };
+
+  AuditRulesPtr rules;
+  std::uint64_t revision = 0;
+  AuditDepth depth = AuditDepth::Labels;
+  std::shared_ptr<const CatalogChunk> catalog;
+  std::vector<Finding> findings;  ///< by record
+  std::vector<Row> rows;
+  std::vector<ImageFacts> images;  ///< one for each row, once they have been decoded
+  std::vector<KeySignature> signatures;
+  std::int64_t highestSourceId = 0;
+
+  RecordId recordAt(std::size_t row) const { return catalog->first + row; }
+};
+using AuditChunkPtr = std::shared_ptr<const AuditChunk>;
+
+struct ChunkToAudit {
+  std::size_t index = 0;
+  AuditDepth depth = AuditDepth::Labels;
+  std::shared_ptr<const CatalogChunk> catalog;  ///< null if none is up to date
+  const AuditChunk* earlier = nullptr;          ///< of the same records, before some edit or at less depth
+};
+
+Result<AuditChunkPtr> auditChunk(const RecordSource& source, RecordReader& reader, const AuditRulesPtr& rules,
+                                 const ChunkToAudit& task, const Job& job);
+
+}  // namespace rl

@@ -1,0 +1,109 @@
+#include "core/audit/auditor.h"
+
+#include <chrono>
+#include <mutex>
+
+namespace rl {
+
+Auditor::Auditor(const FindingsPtr& earlier) {
+  if (!earlier) return;
+  state_ = *earlier;
+  surveyIsStale_ = !earlier->finished;
+}
+
+void Auditor::prepare(const AuditRequest& request) {
+  const RecordSource& source = *request.source;
+  if (!state_.source || !state_.source->sameOrigin(source)) {
+    state_ = {.chunks = std::vector<AuditChunkPtr>(source.dataset().index.chunkCount()),
+              .survey = std::make_shared<SurveyFindings>()};
+  }
+  if (!state_.rules || state_.rules->schema != source.schema() || state_.rules->settings != request.settings) {
+    auto rules = std::make_shared<AuditRules>(source.schema(), request.settings);
+    rules->sampleImages(source);
+    state_.rules = std::move(rules);
+    surveyIsStale_ = true;
+  }
+  state_.source = request.source;
+  state_.dismissals = request.dismissals;
+  state_.finished.reset();
+}
+
+bool Auditor::isUpToDate(std::size_t chunk, AuditDepth depth) const {
+  const AuditChunkPtr& audited = state_.chunks[chunk];
+  return audited && audited->rules == state_.rules && audited->depth >= depth &&
+         audited->revision == state_.source->revisionOf(state_.source->dataset().index.recordsOfChunk(chunk));
+}
+
+Result<> Auditor::auditChunks(const AuditRequest& request, Job& job, const Growth& onGrowth) {
+  using Clock = std::chrono::steady_clock;
+  const RecordSource& source = *request.source;
+  std::mutex mutex;
+  auto nextGrowth = Clock::now() + std::chrono::milliseconds(300);
+  const auto isStale = [&](std::size_t chunk) { return !isUpToDate(chunk, request.depth); };
+  const char* stage = request.depth == AuditDepth::Images ? "Checking images" : "Checking records";
+  return forEachChunk(source, job, stage, isStale, [&](RecordReader& reader, std::size_t index) -> Result<> {
+    const AuditChunkPtr earlier = state_.chunks[index];
+    // What was once read deeply stays so: that costs little, and its findings do not flicker.
+    ChunkToAudit task{index, earlier ? std::max(earlier->depth, request.depth) : request.depth,
+                      upToDateChunk(source, request.catalog.get(), index), earlier.get()};
+    if (!task.catalog && isUpToDate(index, AuditDepth::Labels)) task.catalog = earlier->catalog;
+    RL_ASSIGN(AuditChunkPtr chunk, auditChunk(source, reader, state_.rules, task, job));
+    const std::scoped_lock lock(mutex);
+    state_.chunks[index] = std::move(chunk);
+    surveyIsStale_ = true;
+    if (const auto now = Clock::now(); onGrowth && now > nextGrowth) {
+      onGrowth(snapshot());
+      nextGrowth = now + std::max<Clock::duration>(std::chrono::milliseconds(300), (Clock::now() - now) * 20);
+    }
+    return {};
+  });
+}
+
+Result<> Auditor::auditDataset(Job& job) {
+  std::vector<SurveyResult> results;
+  for (const CheckInfo& each : allChecks()) {
+    if (each.onDataset && state_.rules->on[each.check]) results.push_back({each.check});
+  }
+  job.beginStage("Comparing records", results.size());
+  RL_ASSIGN(DatasetSurvey survey, DatasetSurvey::take(state_.source, *state_.rules, state_.chunks, job));
+  RL_TRY(runInParallel(job, results.size(), [&](std::size_t i) -> Result<> {
+    infoOf(results[i].check).onDataset(survey, results[i]);
+    job.advance(1);
+    return {};
+  }));
+  SurveyFindings found{.norms = std::move(survey.norms), .sameLook = std::move(survey.images.sameLook)};
+  for (SurveyResult& result : results) {
+    const auto added = found.findings.insert(found.findings.end(), result.findings.begin(), result.findings.end());
+    std::ranges::inplace_merge(found.findings, added, {}, &Finding::record);
+    std::ranges::move(result.general, std::back_inserter(found.general));
+    result = {};
+  }
+  found.findings.shrink_to_fit();
+  state_.survey = std::make_shared<SurveyFindings>(std::move(found));
+  surveyIsStale_ = false;
+  return {};
+}
+
+FindingsPtr Auditor::snapshot() const {
+  auto findings = std::make_shared<Findings>(state_);
+  findings->tallies = findings->tally(nullptr);
+  return findings;
+}
+
+Result<FindingsPtr> Auditor::run(const AuditRequest& request, Job& job, const Growth& onGrowth) {
+  prepare(request);
+  RL_TRY(auditChunks(request, job, onGrowth));
+  if (surveyIsStale_ && onGrowth) onGrowth(snapshot());
+  if (surveyIsStale_) RL_TRY(auditDataset(job));
+  state_.finished = AuditDepth::Images;
+  for (const AuditChunkPtr& chunk : state_.chunks) state_.finished = std::min(*state_.finished, chunk->depth);
+  return snapshot();
+}
+
+AuditDepth depthFor(const CheckSet& checks) {
+  const bool decodes =
+      std::ranges::any_of(allChecks(), [&](const CheckInfo& each) { return checks[each.check] && each.decodes; });
+  return decodes ? AuditDepth::Images : checks[Check::RecordCorrupt] ? AuditDepth::Checksums : AuditDepth::Labels;
+}
+
+}  // namespace rl

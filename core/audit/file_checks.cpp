@@ -1,0 +1,39 @@
+#include "core/audit/checks.h"
+#include "core/spec/trainer_view.h"
+
+namespace rl::checks {
+
+void damagedRecord(CheckedRecord& record) {
+  if (record.record().damage.empty()) return;
+  record.report([&] {
+    return fmt::format("{}, so training stops here with a DataLossError; an export can skip it",
+                       record.record().damage);
+  });
+}
+
+void unparsableRecord(CheckedRecord& record) {
+  const Example& example = record.record().example;
+  if (record.dataset.payloadKind == PayloadKind::Other || !record.record().damage.empty()) return;
+  if (example.kind() == PayloadKind::Other) {
+    record.report([] { return "it is not an Example, as the other records are, so the trainer cannot parse it"; });
+  } else if (!example.isPlain()) {
+    std::string payload;
+    example.serialize(payload);
+    if (const auto why = whyTensorFlowRejects(payload, example.kind()))
+      record.report([&] { return "TensorFlow's parser fails on it, though protobuf reads it: " + *why; });
+  }
+}
+
+void fileNotices(const DatasetSurvey& survey, SurveyResult& result) {
+  for (const Notice& notice : survey.dataset().fileNotices) {
+    if (kNoticeNames[notice.kind] != infoOf(result.check).name || notice.record) continue;
+    const std::string subject = fmt::format("{}@{}", survey.dataset().sidecarName(notice.file).native(),
+                                            notice.offset.value_or(ByteOffset()).value);
+    GeneralFinding& finding = result.report(subject, notice.message);
+    finding.file = notice.file;
+    finding.offset = notice.offset;
+    finding.bytesLost = notice.bytesLost;
+  }
+}
+
+}  // namespace rl::checks

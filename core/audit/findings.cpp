@@ -1,0 +1,160 @@
+#include "core/audit/findings.h"
+
+#include <algorithm>
+
+namespace rl {
+namespace {
+
+std::span<const Finding> partOf(const std::vector<Finding>& findings, RecordSet::Run records) {
+  return {std::ranges::lower_bound(findings, records.first, {}, &Finding::record),
+          std::ranges::lower_bound(findings, records.end, {}, &Finding::record)};
+}
+
+template <typename Visit>
+void forEachFinding(const Findings& findings, Visit visit) {
+  for (std::size_t chunk = 0; chunk < findings.chunks.size(); ++chunk) {
+    for (const Finding& finding : findings.within(findings.source->dataset().index.recordsOfChunk(chunk)))
+      visit(finding);
+  }
+}
+
+AuditRulesPtr rulesFor(const Findings& findings, const RecordSource& source) {
+  if (source.schema() == findings.rules->schema) return findings.rules;
+  auto rules = std::make_shared<AuditRules>(source.schema(), findings.rules->settings);
+  rules->sampleImages(source);
+  return rules;
+}
+
+}  // namespace
+
+std::uint64_t countOf(const Tallies& tallies, Severity severity) {
+  std::uint64_t count = 0;
+  for (const CheckInfo& each : allChecks()) count += each.severity == severity ? tallies[each.check].findings : 0;
+  return count;
+}
+
+std::vector<Check> checksFound(const Tallies& tallies) {
+  std::vector<Check> checks;
+  for (const CheckInfo& each : allChecks()) {
+    if (tallies[each.check].findings > 0) checks.push_back(each.check);
+  }
+  std::ranges::stable_sort(checks, {}, [](Check check) { return infoOf(check).severity; });
+  return checks;
+}
+
+std::vector<Fix> fixesOffered(Check check, const Norms& norms) {
+  std::vector<Fix> fixes;
+  for (const BoxDiagnosis& diagnosis : norms.diagnoses) {
+    if (diagnosis.check() == check) fixes.push_back(diagnosis.conversion);
+  }
+  std::ranges::copy_if(infoOf(check).fixes, std::back_inserter(fixes),
+                       [](Fix fix) { return std::ranges::count(kBoxConversions, fix) == 0; });
+  return fixes;
+}
+
+Catalog Findings::catalog() const {
+  return catalogOf(source, chunks);
+}
+
+std::vector<Finding> Findings::within(RecordSet::Run records) const {
+  const RecordIndex& index = source->dataset().index;
+  std::vector<Finding> own;
+  for (RecordId id = records.first; id < records.end && id.value < index.size();) {
+    const std::size_t chunk = index.chunkOf(id);
+    if (chunks[chunk]) std::ranges::copy(partOf(chunks[chunk]->findings, records), std::back_inserter(own));
+    id = index.recordsOfChunk(chunk).end;
+  }
+  const auto wide = partOf(survey->findings, records);
+  if (wide.empty()) return own;
+  std::vector<Finding> all(own.size() + wide.size());
+  std::ranges::merge(own, wide, all.begin(), {}, &Finding::record, &Finding::record);
+  return all;
+}
+
+std::vector<Finding> Findings::of(RecordId record) const {
+  std::vector<Finding> found = within({record, record + 1});
+  std::erase_if(found, [&](const Finding& finding) { return isDismissed(finding); });
+  return found;
+}
+
+RecordSet Findings::recordsWith(const CheckSet& checks) const {
+  RecordSet records;
+  forEachFinding(*this, [&](const Finding& finding) {
+    if (checks[finding.check] && !isDismissed(finding)) records.insert(finding.record);
+  });
+  return records;
+}
+
+RecordSet Findings::recordsWith(Check check) const {
+  CheckSet checks{};
+  checks[check] = true;
+  return tallies[check].records == 0 ? RecordSet() : recordsWith(checks);
+}
+
+const ImageFacts* Findings::imageOf(RecordId record) const {
+  const AuditChunkPtr& chunk = chunks[source->dataset().index.chunkOf(record)];
+  return chunk && !chunk->images.empty() ? &chunk->images[record - chunk->recordAt(0)] : nullptr;
+}
+
+std::vector<RecordId> Findings::lookalikesOf(RecordId record) const {
+  const std::vector<std::uint32_t>& groups = survey->sameLook;
+  if (groups.empty() || groups[record.value] == ImageGroups::kAlone) return {record};
+  std::vector<RecordId> members;
+  for (RecordId id(groups[record.value]); id.value < groups.size(); ++id) {
+    if (groups[id.value] == groups[record.value]) members.push_back(id);
+  }
+  return members;
+}
+
+Tallies Findings::tally(const RecordSet* only) const {
+  Tallies counts{};
+  ByCheck<std::optional<RecordId>> last{};
+  forEachFinding(*this, [&](const Finding& finding) {
+    if (only && !only->contains(finding.record)) return;
+    CheckTally& count = counts[finding.check];
+    if (isDismissed(finding)) {
+      ++count.dismissed;
+      return;
+    }
+    ++count.findings;
+    if (std::exchange(last[finding.check], finding.record) != finding.record) ++count.records;
+  });
+  for (const GeneralFinding& finding : survey->general) {
+    CheckTally& count = counts[finding.check];
+    ++(isDismissed(finding) ? count.dismissed : count.findings);
+    count.general += isDismissed(finding) ? 0 : 1;
+  }
+  return counts;
+}
+
+FindingWriter::FindingWriter(const Findings& findings, const RecordSource& source)
+    : findings_(findings),
+      source_(source),
+      rules_(rulesFor(findings, source)),
+      checked_(*rules_, source.dataset(), CheckedRecord::Words::Wanted) {}
+
+std::vector<WordedFinding> FindingWriter::write(const Record& record) {
+  if (record.dropped) return {};
+  const ImageFacts* known = findings_.imageOf(record.id);
+  checked_.load(record, known ? readImageFacts(record, source_, *rules_, *known) : ImageFacts());
+  checked_.runAll();
+  const Norms& norms = findings_.survey->norms;
+  std::vector<WordedFinding> worded;
+  for (std::size_t i = 0; i < checked_.findings.size(); ++i) {
+    WordedFinding& each = worded.emplace_back(WordedFinding{checked_.findings[i], std::move(checked_.messages[i])});
+    for (const BoxDiagnosis& diagnosis : norms.diagnoses) {
+      if (diagnosis.check() == each.finding.check && diagnosis.records.contains(record.id))
+        each.message += fmt::format(". Many boxes fail alike, as if {}", diagnosis.cause());
+    }
+  }
+  for (const Finding& finding : partOf(findings_.survey->findings, {record.id, record.id + 1})) {
+    // A check has no words for a finding that an edit has plainly done away with.
+    std::string message = infoOf(finding.check).word(checked_, finding, norms);
+    if (!message.empty()) worded.push_back({finding, std::move(message)});
+  }
+  std::ranges::stable_sort(
+      worded, {}, [](const WordedFinding& each) { return std::pair(each.finding.severity(), each.finding.check); });
+  return worded;
+}
+
+}  // namespace rl

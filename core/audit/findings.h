@@ -1,0 +1,87 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/audit/survey.h"
+
+namespace rl {
+
+/// What the dataset-wide checks found.
+struct SurveyFindings {
+  std::vector<Finding> findings;  ///< by record
+  std::vector<GeneralFinding> general;
+  Norms norms;
+  std::vector<std::uint32_t> sameLook;  ///< as in ImageGroups
+};
+
+struct CheckTally {
+  std::uint64_t findings = 0;
+  std::uint64_t records = 0;
+  std::uint64_t general = 0;    ///< those of `findings` that are about no record
+  std::uint64_t dismissed = 0;  ///< not among `findings`
+};
+using Tallies = ByCheck<CheckTally>;
+std::uint64_t countOf(const Tallies& tallies, Severity severity);
+/// The checks that have findings, the gravest first.
+std::vector<Check> checksFound(const Tallies& tallies);
+/// A check's fixes, but a conversion of all boxes only if the boxes suggest it, and then first.
+std::vector<Fix> fixesOffered(Check check, const Norms& norms);
+
+/// The outcome of an audit, or as much of it as is known so far. Immutable, so any thread may read it.
+struct Findings {
+  std::shared_ptr<const RecordSource> source;
+  AuditRulesPtr rules;
+  std::vector<AuditChunkPtr> chunks;  ///< one for each of the index's; null where none has been audited yet
+  std::shared_ptr<const SurveyFindings> survey;
+  std::shared_ptr<const Dismissals> dismissals;
+  std::optional<AuditDepth> finished;  ///< the depth to which all of it is up to date with `source`
+  Tallies tallies{};
+
+  bool isDismissed(const Finding& finding) const { return dismissals->records[finding.check].contains(finding.record); }
+  bool isDismissed(const GeneralFinding& finding) const {
+    return dismissals->subjects[finding.check].contains(finding.subject);
+  }
+
+  /// In the order of records, dismissed ones included.
+  std::vector<Finding> within(RecordSet::Run records) const;
+  /// Those of one record that are not dismissed.
+  std::vector<Finding> of(RecordId record) const;
+  /// The records with a finding of one of these checks that is not dismissed.
+  RecordSet recordsWith(const CheckSet& checks) const;
+  RecordSet recordsWith(Check check) const;
+  /// Null until the image has been read.
+  const ImageFacts* imageOf(RecordId record) const;
+  /// The records with the same picture as this one, itself included. Takes a pass over the dataset.
+  std::vector<RecordId> lookalikesOf(RecordId record) const;
+
+  /// Every chunk must have been audited.
+  Catalog catalog() const;
+
+  /// Counts the general findings, and those of `only` these records if given.
+  Tallies tally(const RecordSet* only) const;
+};
+using FindingsPtr = std::shared_ptr<const Findings>;
+
+struct WordedFinding {
+  Finding finding;
+  std::string message;
+};
+
+/// Puts findings into words by checking the record again. One for each thread. Its arguments must outlive it.
+class FindingWriter {
+ public:
+  /// `source` may have edits that the audit has not seen. A record's own findings then follow them at once.
+  FindingWriter(const Findings& findings, const RecordSource& source);
+
+  /// The gravest first, dismissed ones included. `record` must have been read with Payloads::Check.
+  std::vector<WordedFinding> write(const Record& record);
+
+ private:
+  const Findings& findings_;
+  const RecordSource& source_;
+  AuditRulesPtr rules_;
+  CheckedRecord checked_;
+};
+
+}  // namespace rl

@@ -1,0 +1,138 @@
+#include "core/audit/image_facts.h"
+
+#include <cstring>
+
+#include <QCryptographicHash>
+
+#include "core/example/compare.h"
+#include "core/image/codec.h"
+#include "core/image/header.h"
+
+namespace rl {
+namespace {
+
+constexpr qsizetype kDigestBytes = 32;
+constexpr int kSmallestJudgedForSharpness = 96;
+
+std::uint64_t mixed(std::uint64_t hash, std::uint64_t more) {
+  return (std::rotl(hash, 23) ^ more) * 0x9e3779b97f4a7c15;
+}
+
+FrameFeatures frameOf(const Example& example, const Layout& layout, std::size_t frame) {
+  return {example, layout.frames ? std::optional(frame) : std::nullopt};
+}
+
+/// The image's own bytes: the first value of a bytes feature, or a whole list of numbers.
+std::string_view storedImage(const FrameFeatures& features, const Layout& layout) {
+  const FeatureView* image = features.find(layout[Role::Image]);
+  return !image ? "" : image->isNumeric() ? image->encodedList() : image->firstBytes().value_or("");
+}
+
+/// Bytes that still lie in the source are known by their place, which spares reading them.
+std::uint32_t stampOf(const Record& record, const AuditRules& rules) {
+  const Layout& layout = rules.layout;
+  const std::string_view source = record.frame.bytes;
+  const FrameFeatures first = frameOf(record.example, layout, 0);
+  std::uint64_t stamp = first.find(rules.keys.digest) ? 1 : 2;
+  for (std::size_t frame = 0; frame < frameCount(record.example, layout); ++frame) {
+    const std::string_view bytes = storedImage(frameOf(record.example, layout, frame), layout);
+    const auto place = reinterpret_cast<std::uintptr_t>(bytes.data()) - reinterpret_cast<std::uintptr_t>(source.data());
+    stamp = mixed(mixed(stamp, bytes.size()), place < source.size() ? place : hashOfBytes(bytes));
+  }
+  if (!rules.imagesAreEncoded) {
+    const RawShape shape = rawShapeOf(first, layout);
+    for (const std::int64_t side : {shape.height, shape.width, shape.channels})
+      stamp = mixed(stamp, static_cast<std::uint64_t>(side));
+    if (const FeatureView* path = first.find(layout[Role::ImagePath]))
+      stamp = mixed(stamp, hashOfBytes(path->encodedList()));
+  }
+  return static_cast<std::uint32_t>(stamp >> 32);
+}
+
+/// A null image stands for one that is past our limit but not TensorFlow's.
+Result<DecodedImage> decodeAsTrainer(const RecordContext& record, std::size_t frame) {
+  const std::string_view bytes = storedImage(frameOf(record.example, record.layout, frame), record.layout);
+  const auto header = readImageHeader(bytes);
+  if (header && header->refusal.empty()) {
+    if (!checkImageSize(header->size.width(), header->size.height())) return DecodedImage();
+    RL_ASSIGN(DecodedImage image, decodeImage(bytes, kAppearanceSide));
+    if (image.cutShort) return fail("the JPEG is cut short");
+    return image;
+  }
+  Picture picture = loadPicture(record, {}, {kAppearanceSide, frame});
+  // Raw pixels can begin like an image file by chance.
+  if (header && (!picture.problem.empty() || picture.image.format != ImageFormat::Raw))
+    return fail("it is a {}, and {}", kImageFormatNames[header->format], header->refusal);
+  if (!picture.problem.empty()) return fail("{}", picture.problem);
+  if (picture.image.cutShort) return fail("the JPEG is cut short");
+  return std::move(picture.image);
+}
+
+}  // namespace
+
+ImageFacts readImageFacts(const Record& record, const RecordSource& source, const AuditRules& rules,
+                          const ImageFacts& earlier) {
+  ImageFacts facts{.stamp = stampOf(record, rules), .state = ImageFacts::State::Absent};
+  if (earlier.state != ImageFacts::State::Unread && earlier.stamp == facts.stamp) return earlier;
+  const Layout& layout = rules.layout;
+  const FrameFeatures first = frameOf(record.example, layout, 0);
+  const bool inside = !storedImage(first, layout).empty();
+  const RecordContext context = source.contextOf(record);
+  const FeatureView* path = first.find(layout[Role::ImagePath]);
+  if (!inside && !(rules.imagesAreBeside && path && context.imageFolder.find(path->firstBytes().value_or(""))))
+    return facts;
+
+  if (inside && first.find(rules.keys.digest)) facts.digest = foldDigest(sha256Of(storedImage(first, layout)));
+  for (std::size_t frame = 0; frame < frameCount(record.example, layout); ++frame) {
+    const Result<DecodedImage> image = decodeAsTrainer(context, frame);
+    if (!image) {
+      facts.state = ImageFacts::State::Undecodable;
+      return facts;
+    }
+    const QImage& pixels = image->pixels;
+    const std::string_view bytes = inside ? storedImage(frameOf(record.example, layout, frame), layout)
+                                          : std::string_view(reinterpret_cast<const char*>(pixels.constBits()),
+                                                             static_cast<std::size_t>(pixels.sizeInBytes()));
+    facts.hash = mixed(facts.hash, hashOfBytes(bytes));
+    if (frame > 0 || pixels.isNull()) continue;
+    facts.appearance = measureAppearance(pixels);
+    facts.judgesSharpness = std::min(image->fullSize.width(), image->fullSize.height()) >= kSmallestJudgedForSharpness;
+    facts.state = ImageFacts::State::Decoded;
+  }
+  return facts;
+}
+
+std::string whyUndecodable(const RecordContext& record) {
+  const std::size_t frames = frameCount(record.example, record.layout);
+  for (std::size_t frame = 0; frame < frames; ++frame) {
+    if (const auto image = decodeAsTrainer(record, frame); !image)
+      return frames > 1 ? fmt::format("in frame {}, {}", frame + 1, image.error().message) : image.error().message;
+  }
+  return {};
+}
+
+std::string sha256Of(std::string_view bytes) {
+  return QCryptographicHash::hash(QByteArrayView(bytes.data(), std::ssize(bytes)), QCryptographicHash::Sha256)
+      .toStdString();
+}
+
+std::string parseDigest(std::string_view text) {
+  text = trimmed(text);
+  if (text.size() > 2 * kDigestBytes) return {};
+  QByteArray digest(text.data(), std::ssize(text));
+  digest = digest.size() == 2 * kDigestBytes ? QByteArray::fromHex(digest)
+                                             : QByteArray::fromBase64(digest.replace('-', '+').replace('_', '/'));
+  return digest.size() == kDigestBytes ? digest.toStdString() : "";
+}
+
+std::uint32_t foldDigest(std::string_view digest) {
+  std::uint32_t folded = 0;
+  for (std::size_t at = 0; at + sizeof(folded) <= digest.size(); at += sizeof(folded)) {
+    std::uint32_t word = 0;
+    std::memcpy(&word, &digest[at], sizeof(word));
+    folded = std::rotl(folded, 5) ^ word;
+  }
+  return folded;
+}
+
+}  // namespace rl

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/audit/rules.h"
+#include "core/image/appearance.h"
+
+namespace rl {
+
+/// What decoding and hashing a record's image showed. Edits that leave the image alone leave these valid.
+struct ImageFacts {
+  enum class State : std::uint8_t { Unread, Absent, Undecodable, Decoded };
+
+  std::uint64_t hash = 0;  ///< of the bytes of every frame
+  Appearance appearance;   ///< of the first
+  std::uint32_t stamp = 0;
+  std::uint32_t digest = 0;  ///< its SHA-256, folded, if the record states one
+  State state = State::Unread;
+  bool judgesSharpness = false;  ///< it is large enough
+};
+
+/// `earlier` itself, if that was read from the same image.
+ImageFacts readImageFacts(const Record& record, const RecordSource& source, const AuditRules& rules,
+                          const ImageFacts& earlier);
+
+/// Why TensorFlow would fail to decode the image; empty if it would not. Decodes it.
+std::string whyUndecodable(const RecordContext& record);
+
+std::string sha256Of(std::string_view bytes);
+/// The 32 bytes that hex or base64 text stands for; empty if it is neither.
+std::string parseDigest(std::string_view text);
+std::uint32_t foldDigest(std::string_view digest);
+
+}  // namespace rl

@@ -1,0 +1,78 @@
+#include "core/audit/survey.h"
+#include "core/base/disjoint_sets.h"
+
+namespace rl {
+namespace {
+
+struct SeenLook {
+  std::uint32_t band = 0;
+  Look look{};
+  std::uint32_t record = 0;
+
+  auto operator<=>(const SeenLook&) const = default;
+};
+
+/// Every `bands`th bit, starting at `band`: each band gets some of the steadier low frequencies.
+std::uint32_t bandOf(const Look& look, int band, int bands) {
+  std::uint32_t bits = 0;
+  for (int bit = band; bit < kLookBits; bit += bands)
+    bits = std::rotl(bits, 1) ^ static_cast<std::uint32_t>(look[static_cast<std::size_t>(bit / 64)] >> bit % 64 & 1);
+  return bits;
+}
+
+/// Looks that differ in fewer bits than there are bands agree in a whole band, so only those that do are compared. The
+/// more looks there are, the wider the bands, which keeps the work near linear and lets a few of the farthest pairs go.
+void uniteNearLooks(std::vector<SeenLook> looks, int distance, DisjointSets& sets) {
+  constexpr std::size_t kMostNeighbours = 96;
+  std::ranges::sort(looks);
+  for (std::size_t i = 1; i < looks.size(); ++i) {
+    if (looks[i].look == looks[i - 1].look) sets.unite(looks[i].record, looks[i - 1].record);
+  }
+  looks.erase(std::ranges::unique(looks, {}, &SeenLook::look).begin(), looks.end());
+  const int width = std::max(1, static_cast<int>(std::bit_width(looks.size() / 32)));
+  const int bands = std::min(distance + 1, kLookBits / width);
+  for (int band = 0; band < bands; ++band) {
+    for (SeenLook& each : looks) each.band = bandOf(each.look, band, bands);
+    std::ranges::sort(looks);
+    for (std::size_t i = 0; i < looks.size(); ++i) {
+      const std::size_t end = std::min(looks.size(), i + kMostNeighbours);
+      for (std::size_t j = i + 1; j < end && looks[j].band == looks[i].band; ++j) {
+        if (distanceBetween(looks[i].look, looks[j].look) <= distance) sets.unite(looks[i].record, looks[j].record);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+ImageGroups groupImages(const DatasetSurvey& survey) {
+  std::vector<std::pair<std::uint64_t, std::uint32_t>> hashes;
+  const auto factsOf = [](const AuditChunk& chunk, std::size_t row) {
+    const bool known = chunk.depth == AuditDepth::Images && row < chunk.images.size();
+    return known && chunk.images[row].state == ImageFacts::State::Decoded ? &chunk.images[row] : nullptr;
+  };
+  survey.forEachRow([&](const AuditChunk& chunk, std::size_t row) {
+    if (const ImageFacts* facts = factsOf(chunk, row)) hashes.emplace_back(facts->hash, chunk.recordAt(row).value);
+  });
+  if (hashes.empty()) return {};
+  std::ranges::sort(hashes);
+  ImageGroups groups{std::vector(survey.dataset().index.size(), ImageGroups::kAlone)};
+  for (std::size_t i = 0, first = 0; i < hashes.size(); ++i) {
+    if (hashes[i].first != hashes[first].first) first = i;
+    groups.sameBytes[hashes[i].second] = hashes[first].second;
+  }
+
+  std::vector<SeenLook> looks;
+  survey.forEachRow([&](const AuditChunk& chunk, std::size_t row) {
+    const std::uint32_t record = chunk.recordAt(row).value;
+    if (groups.sameBytes[record] == record && !chunk.images[row].appearance.isFlat())
+      looks.push_back({0, chunk.images[row].appearance.look, record});
+  });
+  groups.sameLook = groups.sameBytes;
+  DisjointSets sets(groups.sameLook);
+  uniteNearLooks(std::move(looks), static_cast<int>(survey.rules.thresholds().nearDistance), sets);
+  for (std::uint32_t& first : groups.sameLook) first = first == ImageGroups::kAlone ? first : sets.find(first);
+  return groups;
+}
+
+}  // namespace rl

@@ -1,0 +1,211 @@
+#include <unordered_map>
+
+#include "core/audit/checks.h"
+#include "core/layout/label_map_reader.h"
+
+namespace rl {
+namespace {
+
+std::string wordClassFault(Check fault, const ClassRef& label, const LabelMap* map, const AuditRules& rules) {
+  const LabelClass* ofName = map ? map->findName(label.name) : nullptr;
+  const LabelClass* ofId = map && label.id ? map->findId(*label.id) : nullptr;
+  if (fault == Check::LabelZero) {
+    return fmt::format("has the id 0, which the trainer reserves for the background{}",
+                       ofName && ofName->id != 0 ? fmt::format("; the label map gives its text {}", ofName->id) : "");
+  }
+  if (fault == Check::LabelMismatch) {
+    return fmt::format("has the id {}, which is \"{}\", while its text has {}; this trainer goes by the {}", ofId->id,
+                       printable(ofId->title()), ofName->id,
+                       rules.profile == Profile::ObjectDetectionApi ? "text, and others by the id" : "id");
+  }
+  const std::string file = displayPath(map->file().path.filename());
+  if (ofName || label.name.empty() || !rules.readsText())
+    return fmt::format("has {}, which {} lacks, so it trains no class",
+                       label.id ? fmt::format("the id {}", *label.id) : "no id", file);
+  std::vector<std::string> titles;
+  for (const LabelClass& each : map->classes()) titles.push_back(each.title());
+  return fmt::format(
+      "has a text that {} lacks, so {}{}", file,
+      rules.profile == Profile::ObjectDetectionApi ? "the trainer gives it the class -1" : "it names no class",
+      suggestion(label.name, titles));
+}
+
+bool lacksLabelMap(const DatasetSurvey& survey, const AuditChunk& chunk) {
+  return !survey.rules.schema->labelMaps.forShard(chunk.catalog->shard).objects;
+}
+
+/// Calls `visit(row, object, class variant)` for each box.
+template <typename Visit>
+void forEachBoxClass(const AuditChunk& chunk, Visit visit) {
+  for (std::size_t row = 0; row < chunk.rows.size(); ++row) {
+    const auto variants = chunk.catalog->classesOfObjects(row);
+    for (std::size_t i = 0; chunk.rows[row].audited && i < variants.size(); ++i) visit(row, i, variants[i]);
+  }
+}
+
+/// Whether a label map vouches for the name, or there is none to ask.
+bool isAccepted(const ClassCount& each, const LabelMaps& maps) {
+  return maps.maps.empty() ||
+         std::ranges::any_of(maps.maps, [&](const LabelMapPtr& map) { return map->findName(each.name); });
+}
+
+/// The spellings that `folded` could be a slip of, or that could be a slip of it: itself, less any one letter.
+std::vector<std::string> slipsOf(const std::string& folded) {
+  constexpr std::size_t kShortestWithSlips = 6;
+  constexpr std::size_t kLongestWithSlips = 40;
+  std::vector<std::string> slips{folded};
+  if (folded.size() < kShortestWithSlips || folded.size() > kLongestWithSlips) return slips;
+  if (std::ranges::any_of(folded, [](char c) { return c >= '0' && c <= '9'; })) return slips;  // "class1", "class2"
+  for (std::size_t i = 0; i < folded.size(); ++i) slips.push_back(folded.substr(0, i) + folded.substr(i + 1));
+  return slips;
+}
+
+}  // namespace
+
+std::map<std::int64_t, std::string> findCommonestNames(const DatasetSurvey& survey) {
+  std::map<std::int64_t, std::map<std::string, std::uint64_t>> uses;
+  for (const AuditChunkPtr& chunk : survey.chunks) {
+    if (!lacksLabelMap(survey, *chunk)) continue;
+    const std::vector<ClassVariant>& variants = chunk->catalog->classes;
+    std::vector<std::uint64_t> counts(variants.size());
+    forEachBoxClass(*chunk, [&](std::size_t, std::size_t, std::uint32_t variant) { ++counts[variant]; });
+    for (std::size_t i = 0; i < variants.size(); ++i) {
+      if (counts[i] > 0 && variants[i].id && !variants[i].name.empty())
+        uses[*variants[i].id][variants[i].name] += counts[i];
+    }
+  }
+  std::map<std::int64_t, std::string> names;
+  for (const auto& [id, byName] : uses)
+    names[id] = std::ranges::max_element(byName, {}, [](const auto& each) { return each.second; })->first;
+  return names;
+}
+
+std::vector<std::string> labelMapFaults(const LabelMap& map, Profile profile) {
+  auto parsed = parseLabelMap(map.serialize(), map.file().path, 1);
+  if (!parsed) return {};
+  if (!concerns(Check::LabelZero, profile))
+    std::erase_if(parsed->warnings,
+                  [](const std::string& text) { return text.find("refuses id 0") != std::string::npos; });
+  return std::move(parsed->warnings);
+}
+
+namespace checks {
+
+void faultyClasses(CheckedRecord& record) {
+  const Check check = record.running();
+  for (std::size_t i = 0; i < record.classFaults.size(); ++i) {
+    if (record.classFaults[i] != check) continue;
+    record.report(i, [&] {
+      return record.nameOf(i) + ' ' +
+             wordClassFault(check, record.objects()[i].label, record.labelMaps().objects, record.rules);
+    });
+  }
+  for (const ClassRef& label : record.annotations().labels) {
+    const LabelMap* map = record.labelMaps().image;
+    if (!record.judgesImageLabels() || judgeClass(label, map, false, record.rules) != check) continue;
+    record.report([&] {
+      return fmt::format("the image's label ({}) {}", printable(classTitle(label.id, label.name), 60),
+                         wordClassFault(check, label, map, record.rules));
+    });
+  }
+}
+
+void sharedIds(const DatasetSurvey& survey, SurveyResult& result) {
+  for (const AuditChunkPtr& chunk : survey.chunks) {
+    if (!lacksLabelMap(survey, *chunk)) continue;
+    std::vector<std::uint8_t> astray;
+    for (const auto& [id, name] : chunk->catalog->classes) {
+      const auto usual = id ? survey.norms.commonestNames.find(*id) : survey.norms.commonestNames.end();
+      astray.push_back(usual != survey.norms.commonestNames.end() && !name.empty() && name != usual->second &&
+                       foldedName(name) != foldedName(usual->second) &&
+                       !(id == 0 && survey.rules.on[Check::LabelZero]));
+    }
+    if (std::ranges::count(astray, 1) == 0) continue;
+    forEachBoxClass(*chunk, [&](std::size_t row, std::size_t object, std::uint32_t variant) {
+      if (astray[variant] != 0) result.report(chunk->recordAt(row), object);
+    });
+  }
+}
+
+std::string wordSharedId(const CheckedRecord& record, const Finding& finding, const Norms& norms) {
+  if (finding.subject >= record.objects().size()) return {};
+  const ClassRef& label = record.objects()[finding.subject].label;
+  const auto usual = norms.commonestNames.find(label.id.value_or(-1));
+  if (usual == norms.commonestNames.end() || usual->second == label.name) return {};
+  return fmt::format("{} has the id {}, which mostly goes with \"{}\", so the two are trained as one class",
+                     record.nameOf(finding.subject), usual->first, printable(usual->second));
+}
+
+void invalidLabelMaps(const DatasetSurvey& survey, SurveyResult& result) {
+  const auto report = [&](const fs::path& file, std::string message) {
+    const std::string_view cause = std::string_view(message).substr(std::min(displayPath(file).size(), message.size()));
+    result.report(file.filename().native() + std::string(cause), message).file = file;
+  };
+  for (const LabelMapPtr& map : survey.rules.schema->labelMaps.maps) {
+    for (std::string& fault : labelMapFaults(*map, survey.rules.profile)) report(map->file().path, std::move(fault));
+  }
+  for (const Notice& notice : survey.dataset().schemaNotices) {
+    const auto isItsFile = [&](const LabelMapPtr& map) { return map->file().path == notice.file; };
+    if (notice.kind == Notice::Kind::LabelMapInvalid &&
+        std::ranges::none_of(survey.dataset().schema->labelMaps.maps, isItsFile))
+      report(notice.file, notice.message);
+  }
+}
+
+void similarNames(const DatasetSurvey& survey, SurveyResult& result) {
+  constexpr std::uint64_t kRarerIfSlip = 10;
+  std::unordered_map<std::string, const ClassCount*> byName;
+  std::unordered_map<std::string, const ClassCount*> bySlip;
+  for (const ClassCount& each : survey.statistics.classes) {  // the commonest first
+    if (each.name.empty() || !isAccepted(each, survey.rules.schema->labelMaps)) continue;
+    const std::string folded = foldedName(each.name);
+    const std::string singular =
+        folded.size() > 3 && folded.ends_with('s') ? folded.substr(0, folded.size() - 1) : folded;
+    const ClassCount* twin = byName.try_emplace(singular, &each).first->second;
+    for (const std::string& slip : slipsOf(folded)) {
+      const ClassCount* other = bySlip.try_emplace(slip, &each).first->second;
+      if (twin == &each && other->uses() >= each.uses() * kRarerIfSlip) twin = other;
+    }
+    if (twin == &each) continue;
+    result
+        .report(each.name, fmt::format("\"{}\" ({}) is much like \"{}\" ({}); one class may be trained as two",
+                                       printable(each.name), countOf(each.uses(), "use"), printable(twin->name),
+                                       countOf(twin->uses(), "use")))
+        .mergeInto = twin->name;
+  }
+}
+
+void rareClasses(const DatasetSurvey& survey, SurveyResult& result) {
+  const Statistics& statistics = survey.statistics;
+  if (statistics.classes.empty()) return;
+  const ClassCount& largest = statistics.classes.front();
+  auto bySplit = statistics.spread.usesBySplit;
+  bySplit.erase("");
+  for (const ClassCount& each : statistics.classes) {
+    if (each.title().empty() || !isAccepted(each, survey.rules.schema->labelMaps)) continue;
+    std::vector<std::string> lacking;
+    for (const auto& [split, uses] : bySplit) {
+      if (statistics.usesIn(split, each) == 0) lacking.push_back(printable(split));
+    }
+    const std::string name = fmt::format("\"{}\" has {}", printable(each.title()), countOf(each.uses(), "use"));
+    if (!lacking.empty() && lacking.size() < bySplit.size()) {
+      result.report(each.title(), fmt::format("{} but none in {}, so it is never {}", name, join(lacking, " or "),
+                                              std::ranges::count(lacking, "train") > 0 ? "learnt" : "measured there"));
+    } else if (static_cast<double>(largest.uses()) >=
+               survey.rules.thresholds().rareRatio * static_cast<double>(each.uses())) {
+      result.report(each.title(), fmt::format("{} against {} of \"{}\", and will be learnt poorly", name,
+                                              formatCount(largest.uses()), printable(largest.title())));
+    }
+  }
+  std::vector<std::string> unused;
+  for (const ClassCount& each : statistics.unusedClasses) {
+    if (each.name != "background") unused.push_back(each.name);
+  }
+  if (unused.empty()) return;
+  result.report("", fmt::format("{} of the label map {} never used, and cannot be learnt: {}",
+                                countOf(unused.size(), "class", "classes"), unused.size() == 1 ? "is" : "are",
+                                printable(join(unused, ", "), 160)));
+}
+
+}  // namespace checks
+}  // namespace rl

@@ -1,0 +1,69 @@
+#include "core/audit/rules.h"
+
+#include "core/layout/known_layouts.h"
+
+namespace rl {
+namespace {
+
+/// Whether these are the box keys of a writer whose readers take them for fractions.
+bool keysMeanFractions(const Layout& layout) {
+  const KnownLayout* known = findKnownLayout(layout.name);
+  return known && !known->orderUnknown && known->layout.boxUnits == BoxUnits::Fractions &&
+         known->layout.boxKeys == layout.boxKeys;
+}
+
+}  // namespace
+
+AuditRules::AuditRules(SchemaPtr schemaToCheck, const AuditSettings& chosen)
+    : schema(std::move(schemaToCheck)),
+      settings(chosen),
+      profile(chosen.profile.value_or(usualProfile(schema->layout))),
+      layout(schema->layout),
+      keys(layout) {
+  if (keysMeanFractions(layout)) layout.boxUnits = BoxUnits::Fractions;
+  for (const CheckInfo& each : allChecks()) on[each.check] = !settings.off[each.check] && concerns(each.check, profile);
+  if (profile > Profile::EfficientDet || usualProfile(layout) != Profile::ObjectDetectionApi) return;
+  for (const Role role : {Role::Width, Role::Height, Role::ObjectId}) kinds[layout[role]] = FeatureKind::Int64;
+  for (const std::string& key : layout.boxKeys) kinds[key] = FeatureKind::Float;
+  kinds[layout[Role::ObjectArea]] = FeatureKind::Float;
+  for (const std::string& key : {layout[Role::Filename], keys.sourceId, keys.digest, keys.format})
+    kinds[key] = FeatureKind::Bytes;
+  kinds.erase("");
+}
+
+void AuditRules::sampleImages(const RecordSource& source) {
+  constexpr std::uint32_t kSampled = 16;
+  const auto reader = source.reader();
+  imagesAreEncoded = false;
+  imagesAreBeside = !source.dataset().options.imageFolder.empty();
+  for (RecordId id; id.value < std::min(source.dataset().index.size(), kSampled); ++id) {
+    const Record& record = reader->read(id, Payloads::Trust);
+    const auto bytesOf = [&](Role role) {
+      const FeatureView* feature = FrameFeatures{record.example, 0}.find(layout[role]);
+      return feature ? feature->firstBytes().value_or("") : "";
+    };
+    imagesAreEncoded = imagesAreEncoded || sniffImageFormat(bytesOf(Role::Image));
+    if (imagesAreBeside || !layout[Role::Image].empty() || bytesOf(Role::ImagePath).empty()) continue;
+    imagesAreBeside = source.dataset().imageFolder(record.place.shard).find(bytesOf(Role::ImagePath)).has_value();
+  }
+}
+
+std::optional<Check> judgeClass(const ClassRef& label, const LabelMap* map, bool ofObject, const AuditRules& rules) {
+  if (ofObject && label.id == 0 && rules.on[Check::LabelZero] && label.name != "background") return Check::LabelZero;
+  if (!map || (label.id.value_or(-1) == -1 && label.name.empty() && rules.profile > Profile::EfficientDet))
+    return std::nullopt;  // -1 is TFDS's mark for unlabelled
+  const LabelClass* ofId = label.id ? map->findId(*label.id) : nullptr;
+  if (ofId && (label.name.empty() || label.name == ofId->name || label.name == ofId->displayName)) return std::nullopt;
+  const LabelClass* ofName = map->findName(label.name);
+  if (ofId && ofName) return ofName->id == ofId->id ? std::nullopt : std::optional(Check::LabelMismatch);
+  if (ofId && !rules.readsText()) return std::nullopt;
+  return label.id || !label.name.empty() ? std::optional(Check::LabelUnknown) : std::nullopt;
+}
+
+std::string foldedName(std::string_view name) {
+  std::string folded = QString::fromUtf8(name.data(), std::ssize(name)).toCaseFolded().simplified().toStdString();
+  std::erase_if(folded, [](char c) { return c == ' ' || c == '_' || c == '-'; });
+  return folded;
+}
+
+}  // namespace rl

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "core/audit/settings.h"
+#include "core/dataset/companion_keys.h"
+#include "core/dataset/record_source.h"
+
+namespace rl {
+
+/// What records are held to: the settings, worked out for one schema. Immutable once shared.
+struct AuditRules {
+  /// Reads no record.
+  AuditRules(SchemaPtr schema, const AuditSettings& settings);
+  /// Looks at a few records, to learn how this dataset keeps its images.
+  void sampleImages(const RecordSource& source);
+
+  const Thresholds& thresholds() const { return settings.thresholds; }
+  bool readsText() const { return profile != Profile::ModelGarden && profile != Profile::EfficientDet; }
+  /// Whether the boxes are shown as pixels, though the trainer takes them for fractions.
+  bool overridesUnits() const { return layout.boxUnits != schema->layout.boxUnits; }
+
+  SchemaPtr schema;
+  AuditSettings settings;
+  Profile profile;
+  Layout layout;  ///< as the trainer reads it
+  CompanionKeys keys;
+  CheckSet on{};
+  std::map<std::string, FeatureKind, std::less<>> kinds;  ///< those that the trainer insists on
+
+  bool imagesAreEncoded = true;
+  bool imagesAreBeside = false;  ///< records name image files, and those can be found
+};
+using AuditRulesPtr = std::shared_ptr<const AuditRules>;
+
+/// What is wrong with a class, if anything: label-zero, label-unknown or label-mismatch. `map` may be null.
+std::optional<Check> judgeClass(const ClassRef& label, const LabelMap* map, bool ofObject, const AuditRules& rules);
+
+/// Equal for names that differ only in letter case and spacing.
+std::string foldedName(std::string_view name);
+
+}  // namespace rl

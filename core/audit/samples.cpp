@@ -1,0 +1,75 @@
+#include "core/audit/samples.h"
+
+#include <algorithm>
+
+namespace rl {
+namespace {
+
+/// Calls `visit` with the findings of each record that has any, but for those dismissed, until it returns false.
+template <typename Visit>
+void forEachFaultyRecord(const Findings& findings, const RecordSet* only, Visit visit) {
+  for (std::size_t chunk = 0; chunk < findings.chunks.size(); ++chunk) {
+    std::vector<Finding> found = findings.within(findings.source->dataset().index.recordsOfChunk(chunk));
+    std::erase_if(found, [&](const Finding& each) {
+      return findings.isDismissed(each) || (only && !only->contains(each.record));
+    });
+    for (auto first = found.begin(); first != found.end();) {
+      const auto end =
+          std::find_if(first, found.end(), [&](const Finding& each) { return each.record != first->record; });
+      if (!visit(std::span(first, end))) return;
+      first = end;
+    }
+  }
+}
+
+}  // namespace
+
+ByCheck<std::vector<WordedFinding>> sampleFindings(const Findings& findings, const RecordSet* only, std::size_t most) {
+  ByCheck<std::vector<WordedFinding>> samples;
+  const auto isWanted = [&](const Finding& each) { return samples[each.check].size() < most; };
+  std::uint64_t left = 0;
+  for (const CheckTally& tally : findings.tallies)
+    left += std::min<std::uint64_t>(tally.findings - tally.general, most);
+  const auto reader = findings.source->reader();
+  FindingWriter writer(findings, *findings.source);
+  forEachFaultyRecord(findings, only, [&](std::span<const Finding> found) {
+    if (std::ranges::none_of(found, isWanted)) return left > 0;
+    for (WordedFinding& each : writer.write(reader->read(found.front().record, Payloads::Check))) {
+      if (!isWanted(each.finding) || findings.isDismissed(each.finding)) continue;
+      left -= std::min<std::uint64_t>(left, 1);
+      samples[each.finding.check].push_back(std::move(each));
+    }
+    return left > 0;
+  });
+  return samples;
+}
+
+std::vector<RecordId> worstRecords(const Findings& findings, const RecordSet* only, std::size_t most) {
+  using Rank = std::tuple<int, bool, int, int, RecordId>;  // the lowest is the worst
+  std::vector<Rank> worst;
+  CheckSet shown{};
+  forEachFaultyRecord(findings, only, [&](std::span<const Finding> found) {
+    const auto count = [&](Severity severity) {
+      return static_cast<int>(std::ranges::count(found, severity, &Finding::severity));
+    };
+    const Finding& gravest = *std::ranges::min_element(found, {}, &Finding::severity);
+    const bool repeats = std::exchange(shown[gravest.check], true);
+    worst.emplace_back(static_cast<int>(gravest.severity() == Severity::Note) + int{repeats},
+                       gravest.severity() != Severity::Error, -count(Severity::Error), -count(Severity::Warning),
+                       gravest.record);
+    std::ranges::push_heap(worst);
+    if (worst.size() > most) {
+      std::ranges::pop_heap(worst);
+      worst.pop_back();
+    }
+    return true;
+  });
+  std::ranges::sort(worst, {}, [](const Rank& rank) {
+    return std::tuple(std::get<1>(rank), std::get<2>(rank), std::get<3>(rank), std::get<4>(rank));
+  });
+  std::vector<RecordId> records;
+  for (const Rank& rank : worst) records.push_back(std::get<RecordId>(rank));
+  return records;
+}
+
+}  // namespace rl

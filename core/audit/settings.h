@@ -1,0 +1,83 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+
+#include "core/audit/check.h"
+#include "core/base/json.h"
+#include "core/base/record_set.h"
+#include "core/layout/layout.h"
+
+namespace rl {
+
+/// The trainer that will read the data, which decides what is an error.
+enum class Profile { ObjectDetectionApi, ModelGarden, EfficientDet, Tfds, Generic };
+inline constexpr EnumNames<Profile, 5> kProfileNames{
+    {"object-detection-api", "model-garden", "efficientdet", "tfds", "generic"}};
+
+Profile usualProfile(const Layout& layout);
+/// Whether a check means anything for that trainer.
+bool concerns(Check check, Profile profile);
+
+struct Thresholds {
+  double tinyPixels = 2;
+  double duplicateIou = 0.95;
+  double clipShare = 0.02;
+  double outlierDeviations = 4;
+  double boxLimit = 100;
+  double presentShare = 0.95;
+  double rareRatio = 50;
+  double nearDistance = 12;
+  double darkLevel = 64;
+  double lightLevel = 200;
+  double blurryEdges = 10;
+
+  bool operator==(const Thresholds&) const = default;
+};
+
+struct ThresholdInfo {
+  std::string_view name;
+  double Thresholds::* value;
+  Check check;
+  double least;
+  double most;
+  std::string_view meaning;
+};
+std::span<const ThresholdInfo> allThresholds();
+Result<> setThreshold(Thresholds& thresholds, std::string_view name, double value);
+
+Json thresholdsToJson(const Thresholds& thresholds);
+/// Those that it does not name keep their usual values.
+Result<Thresholds> thresholdsFromJson(const Json& json);
+
+struct AuditSettings {
+  std::optional<Profile> profile;  ///< the layout's usual one if not given
+  Thresholds thresholds;
+  CheckSet off{};
+
+  bool operator==(const AuditSettings&) const = default;
+};
+
+Json auditSettingsToJson(const AuditSettings& settings);
+Result<AuditSettings> auditSettingsFromJson(const Json& json);
+Result<AuditSettings> readAuditSettings(const fs::path& path);
+Result<> writeAuditSettings(const fs::path& path, const AuditSettings& settings);
+
+/// Findings that the user has seen and accepts. All of one check's findings in a record are dismissed together, since
+/// edits renumber its objects.
+struct Dismissals {
+  ByCheck<RecordSet> records;
+  ByCheck<std::set<std::string>> subjects;  ///< of findings that are about no record
+
+  bool operator==(const Dismissals&) const = default;
+};
+
+/// What to dismiss, or to bring back.
+struct Dismissal {
+  Check check = Check::RecordCorrupt;
+  RecordSet records;
+  std::set<std::string> subjects;
+};
+
+}  // namespace rl

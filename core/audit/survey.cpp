@@ -1,0 +1,36 @@
+#include "core/audit/survey.h"
+
+namespace rl {
+
+Catalog catalogOf(std::shared_ptr<const RecordSource> source, std::span<const AuditChunkPtr> chunks) {
+  Catalog catalog{std::move(source)};
+  for (const AuditChunkPtr& chunk : chunks) catalog.chunks.push_back(chunk->catalog);
+  return catalog;
+}
+
+Result<DatasetSurvey> DatasetSurvey::take(const std::shared_ptr<const RecordSource>& source, const AuditRules& rules,
+                                          std::span<const AuditChunkPtr> chunks, Job& job) {
+  DatasetSurvey survey{*source, rules, chunks};
+  for (const AuditChunkPtr& chunk : chunks)
+    survey.norms.highestSourceId = std::max(survey.norms.highestSourceId, chunk->highestSourceId);
+  const std::array<std::function<void()>, 6> parts{
+      [&] { survey.images = groupImages(survey); },
+      [&] { survey.statistics = computeStatistics(catalogOf(source, chunks)); },
+      [&] { survey.norms.boxes = findBoxNorms(survey); },
+      [&] { survey.norms.diagnoses = diagnoseBoxes(survey); },
+      [&] { survey.norms.commonestNames = findCommonestNames(survey); },
+      [&] { survey.norms.keys = findKeyNorms(survey); }};
+  RL_TRY(runInParallel(job, parts.size(), [&](std::size_t part) -> Result<> {
+    parts[part]();
+    return {};
+  }));
+  return survey;
+}
+
+std::size_t DatasetSurvey::indexOf(const FeatureKey& feature) const {
+  const auto found = std::ranges::lower_bound(norms.keys, std::tie(feature.key, feature.inLists), {},
+                                              [](const KeyNorm& norm) { return std::tie(norm.key, norm.inLists); });
+  return static_cast<std::size_t>(found - norms.keys.begin());
+}
+
+}  // namespace rl

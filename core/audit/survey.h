@@ -1,0 +1,126 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/audit/audit_chunk.h"
+#include "core/dataset/statistics.h"
+
+namespace rl {
+
+/// A finding that is about no single record: about a file, a label map or a class.
+struct GeneralFinding {
+  Check check = Check::RecordCorrupt;
+  std::string subject;  ///< tells it from the check's other findings, and holds no absolute path
+  std::string message;
+  fs::path file;
+  std::optional<ByteOffset> offset;
+  std::optional<std::uint64_t> bytesLost;
+  std::string mergeInto;  ///< the class that a similar one, the subject, would join
+};
+
+/// How one feature occurs in the dataset.
+struct KeyNorm {
+  std::string key;
+  bool inLists = false;
+  FeatureKind kind = FeatureKind::None;  ///< the trainer's, or else the commonest
+  std::uint64_t records = 0;
+};
+
+/// The geometric means and spreads of one class's sound boxes, as base-2 logarithms.
+struct BoxNorm {
+  std::uint64_t boxes = 0;
+  double area = 0;
+  double areaSpread = 0;
+  double aspect = 0;
+  double aspectSpread = 0;
+};
+
+inline constexpr std::array kBoxConversions{Fix::FromXywh, Fix::FromCentres, Fix::ExchangeSides};
+
+/// Many boxes that fail alike, and the conversion that would make them sound.
+struct BoxDiagnosis {
+  Fix conversion = Fix::FromXywh;
+  RecordSet records;
+
+  Check check() const { return conversion == Fix::ExchangeSides ? Check::BoxOutOfRange : Check::BoxInverted; }
+  std::string_view cause() const;
+};
+
+/// What is usual in a dataset. It outlives the survey, for wording findings and for fixing them.
+struct Norms {
+  std::vector<KeyNorm> keys;  ///< a finding about a key holds an index into these
+  std::map<std::string, BoxNorm> boxes;
+  std::map<std::int64_t, std::string> commonestNames;  ///< by id, among the files that have no label map
+  std::vector<BoxDiagnosis> diagnoses;
+  std::int64_t highestSourceId = 0;
+};
+
+/// For each record, the first one with the same image; kAlone if it has no image to compare.
+struct ImageGroups {
+  static constexpr std::uint32_t kAlone = ~0U;
+
+  std::vector<std::uint32_t> sameBytes;
+  std::vector<std::uint32_t> sameLook;  ///< which includes the same bytes
+};
+
+/// All chunks together: what the dataset-wide checks look at.
+class DatasetSurvey {
+ public:
+  static Result<DatasetSurvey> take(const std::shared_ptr<const RecordSource>& source, const AuditRules& rules,
+                                    std::span<const AuditChunkPtr> chunks, Job& job);
+
+  const Dataset& dataset() const { return source.dataset(); }
+  const std::string& splitOf(const AuditChunk& chunk) const { return dataset().shards[chunk.catalog->shard].split; }
+  /// An index into norms.keys.
+  std::size_t indexOf(const FeatureKey& feature) const;
+
+  /// Calls `visit(chunk, row)` for each record that was audited, in order.
+  template <typename Visit>
+  void forEachRow(Visit visit) const {
+    for (const AuditChunkPtr& chunk : chunks) {
+      for (std::size_t row = 0; row < chunk->rows.size(); ++row) {
+        if (chunk->rows[row].audited) visit(*chunk, row);
+      }
+    }
+  }
+
+  const RecordSource& source;
+  const AuditRules& rules;
+  std::span<const AuditChunkPtr> chunks;
+  Statistics statistics;
+  Norms norms;
+  ImageGroups images;  ///< empty unless images were decoded
+};
+
+/// Where one dataset-wide check reports.
+struct SurveyResult {
+  Check check = Check::RecordCorrupt;
+  std::vector<Finding> findings;  ///< by record
+  std::vector<GeneralFinding> general;
+
+  void report(RecordId record, std::size_t subject = Finding::kNoSubject) {
+    findings.push_back({record, static_cast<std::uint32_t>(subject), check});
+  }
+  GeneralFinding& report(std::string subject, std::string message) {
+    return general.emplace_back(GeneralFinding{check, std::move(subject), std::move(message)});
+  }
+};
+
+// The parts of a survey, each beside the checks that use it.
+std::vector<KeyNorm> findKeyNorms(const DatasetSurvey& survey);
+std::map<std::string, BoxNorm> findBoxNorms(const DatasetSurvey& survey);
+std::vector<BoxDiagnosis> diagnoseBoxes(const DatasetSurvey& survey);
+std::map<std::int64_t, std::string> findCommonestNames(const DatasetSurvey& survey);
+ImageGroups groupImages(const DatasetSurvey& survey);
+
+/// What the trainer's loader would refuse or misread in the map, as an export would write it.
+std::vector<std::string> labelMapFaults(const LabelMap& map, Profile profile);
+
+Catalog catalogOf(std::shared_ptr<const RecordSource> source, std::span<const AuditChunkPtr> chunks);
+
+/// A box as it was meant, if `conversion` names what went wrong. `aspect` is the image's width over its height.
+ExactBox convertBox(const ExactBox& box, Fix conversion, double aspect);
+
+}  // namespace rl

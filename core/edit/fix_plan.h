@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/audit/findings.h"
+#include "core/edit/class_plan.h"
+
+/// What a `fix` step needs from beyond the record, and what it does to the schema.
+namespace rl {
+
+/// The checks that the step fixes. Those of "all" are the ones whose usual fix guesses nothing.
+CheckSet checksFixedBy(const op::FixFindings& fix);
+
+/// Whether a fix of one record can do without an audit.
+bool standsAlone(Fix fix);
+
+/// Stores in `edit.resolved` what the findings say. They must be up to date, and deep enough for its checks.
+void resolveFix(Edit& edit, const Findings& findings);
+
+/// Whether the step carries out this fix anywhere.
+bool makesFix(const Edit& edit, Fix fix);
+
+/// Adds the step's effect on the label maps to `plan`.
+void planFix(ClassPlan& plan, const Edit& edit);
+
+}  // namespace rl

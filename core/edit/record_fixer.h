@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+
+#include "core/audit/checked_record.h"
+#include "core/edit/pending_changes.h"
+#include "core/edit/step.h"
+#include "core/query/mask.h"
+
+namespace rl {
+
+/// The part of a StepApplier that carries out a `fix` step. The step says in which records each check found something,
+/// and the check, run again, says where in them. One for each thread; its arguments must outlive it.
+class RecordFixer {
+ public:
+  RecordFixer(const Step& step, const Dataset& dataset);
+
+  /// A record that cannot be fixed stays as it is, and keeps its finding. That is an error only in a hand edit.
+  Result<bool> fix(Record& record);
+
+ private:
+  Result<bool> fix(Record& record, Check check, Fix fix);
+  /// The objects that the check reports, or the one that the step names.
+  Mask reportedObjects(Check check);
+  Result<bool> removeObjects(Record& record, Check check, const Mask& doomed);
+  Result<bool> moveBoxes(Record& record, const Mask& chosen, const std::function<ExactBox(const ExactBox&)>& move);
+  Result<bool> fixBoxes(Record& record, Check check, Fix fix);
+  Result<bool> divideBoxes(Record& record);
+  Result<bool> fixClasses(Record& record, Check check, Fix fix);
+  Result<bool> castFeatures(Record& record);
+  Result<bool> rename(Record& record, Fix fix);
+  bool shiftIds(Record& record);
+
+  const Step& step_;
+  const op::FixFindings& op_;
+  const Layout& layout_;
+  CheckedRecord checked_;
+  PendingChanges pending_;
+};
+
+}  // namespace rl

@@ -1,0 +1,141 @@
+#include "core/image/header.h"
+
+#include <zlib.h>
+
+#include <QtEndian>
+
+namespace rl {
+namespace {
+
+constexpr std::size_t kPngSignatureBytes = 8;
+constexpr std::size_t kPngChunkFraming = 12;
+
+/// Reads numbers at any place; those past the end are 0.
+struct HeaderBytes {
+  std::string_view bytes;
+  bool bigEndian = true;
+
+  std::uint32_t operator()(std::size_t at, std::size_t width) const {
+    std::uint32_t number = 0;
+    for (std::size_t i = 0; i < width && at + width <= bytes.size(); ++i)
+      number = number << 8 | static_cast<unsigned char>(bytes[at + (bigEndian ? i : width - 1 - i)]);
+    return number;
+  }
+};
+
+QSize sizeFrom(std::uint32_t width, std::uint32_t height) {
+  return {static_cast<int>(width), static_cast<int>(height)};
+}
+
+/// `start` is the place of the TIFF structure in the file.
+void readExif(std::string_view tiff, std::size_t start, ImageHeader& header) {
+  constexpr std::uint32_t kOrientationTag = 0x112;
+  constexpr std::size_t kEntryBytes = 12;
+  const HeaderBytes number{tiff, tiff.starts_with("MM")};
+  const std::size_t directory = number(4, 4);
+  const std::size_t end = std::min(tiff.size(), directory + 2 + number(directory, 2) * kEntryBytes);
+  for (std::size_t entry = directory + 2; entry + kEntryBytes <= end; entry += kEntryBytes) {
+    const std::uint32_t value = number(entry + 8, 2);
+    if (number(entry, 2) != kOrientationTag || value < 1 || value > 8) continue;
+    header.orientation = static_cast<int>(value);
+    header.orientationAt = start + entry + (number.bigEndian ? 9 : 8);
+  }
+}
+
+void readJpegHeader(std::string_view bytes, ImageHeader& header) {
+  using namespace std::string_view_literals;
+  const HeaderBytes number{bytes};
+  // Like libjpeg, this steps over stray bytes between segments.
+  for (std::size_t at = 2; at + 4 <= bytes.size();) {
+    const std::uint32_t marker = number(at + 1, 1);
+    if (bytes[at] != '\xff' || marker == 0xff || marker < 0xc0 || (marker >= 0xd0 && marker <= 0xd8)) {
+      ++at;
+      continue;
+    }
+    if (marker == 0xda || marker == 0xd9) return;
+    const std::string_view segment = bytes.substr(at + 4, std::max(number(at + 2, 2), 2U) - 2);
+    if (marker == 0xe1 && segment.starts_with("Exif\0\0"sv) && header.orientationAt == 0)
+      readExif(segment.substr(6), at + 10, header);
+    if (marker <= 0xcf && marker != 0xc4 && marker != 0xc8 && marker != 0xcc) {
+      const std::uint32_t components = number(at + 9, 1);
+      header.size = sizeFrom(number(at + 7, 2), number(at + 5, 2));
+      header.pixels = components == 1 ? PixelKind::Grey : components == 4 ? PixelKind::Cmyk : PixelKind::Rgb;
+      if (std::uint64_t{number(at + 7, 2)} * number(at + 5, 2) * components >= 1U << 29)
+        header.refusal = "it has 2^29 samples or more";
+      return;
+    }
+    at += 4 + segment.size();
+  }
+}
+
+void readPngHeader(std::string_view bytes, ImageHeader& header) {
+  const HeaderBytes number{bytes};
+  if (bytes.size() < 33) return;
+  const std::uint32_t colourType = number(25, 1);
+  header.size = sizeFrom(number(16, 4), number(20, 4));
+  header.pixels = number(24, 1) == 16 ? PixelKind::Deep
+                  : colourType >= 4   ? PixelKind::Alpha
+                  : colourType == 0   ? PixelKind::Grey
+                                      : PixelKind::Rgb;
+  for (std::size_t at = kPngSignatureBytes; at + kPngChunkFraming <= bytes.size();
+       at += kPngChunkFraming + number(at, 4)) {
+    const std::string_view type = bytes.substr(at + 4, 4);
+    if (type == "IEND") return;
+    if (type == "eXIf") readExif(bytes.substr(at + 8, number(at, 4)), at + 8, header);
+    if (type == "tRNS" && colourType == 3) header.pixels = PixelKind::Alpha;
+  }
+  header.refusal = "it is cut short";
+}
+
+void readBmpHeader(std::string_view bytes, ImageHeader& header) {
+  const HeaderBytes number{bytes, false};
+  const std::uint32_t bits = number(28, 2);
+  const std::uint32_t height = std::min(number(22, 4), 0U - number(22, 4));  // negative if stored from the top
+  header.size = sizeFrom(number(18, 4), height);
+  header.pixels = bits == 8 ? PixelKind::Grey : bits == 32 ? PixelKind::Alpha : PixelKind::Rgb;
+  const double rowBytes = std::ceil(static_cast<double>(number(18, 4)) * bits / 32) * 4;
+  if (bits != 8 && bits != 24 && bits != 32) {
+    header.refusal = "it has neither 8, 24 nor 32 bits to a pixel";
+  } else if (std::abs(number(10, 4) + rowBytes * height - static_cast<double>(bytes.size())) >= 4) {
+    header.refusal = "its length is not that of its pixels";
+  }
+}
+
+}  // namespace
+
+std::optional<ImageHeader> readImageHeader(std::string_view bytes) {
+  const auto format = sniffImageFormat(bytes);
+  if (!format) return std::nullopt;
+  ImageHeader header{*format};
+  switch (*format) {
+    case ImageFormat::Jpeg: readJpegHeader(bytes, header); break;
+    case ImageFormat::Png: readPngHeader(bytes, header); break;
+    case ImageFormat::Bmp: readBmpHeader(bytes, header); break;
+    case ImageFormat::Gif:
+      header.size = sizeFrom(HeaderBytes{bytes, false}(6, 2), HeaderBytes{bytes, false}(8, 2));
+      header.pixels = PixelKind::Rgb;
+      break;
+    default: header.refusal = "only JPEG, PNG, GIF and BMP are supported";
+  }
+  if (header.size.isEmpty() && header.refusal.empty()) header.refusal = "its header is damaged or cut short";
+  return header;
+}
+
+std::string withoutOrientation(std::string_view bytes) {
+  std::string upright(bytes);
+  const auto header = readImageHeader(bytes);
+  if (!header || header->orientation == 1) return upright;
+  upright[header->orientationAt] = 1;
+  if (header->format != ImageFormat::Png) return upright;
+  const HeaderBytes number{bytes};
+  std::size_t chunk = kPngSignatureBytes;
+  while (chunk + kPngChunkFraming + number(chunk, 4) <= header->orientationAt)
+    chunk += kPngChunkFraming + number(chunk, 4);
+  const std::size_t covered = std::size_t{number(chunk, 4)} + 4;
+  if (chunk + covered + 8 > upright.size()) return upright;
+  const auto checksum = crc32_z(0, reinterpret_cast<const Bytef*>(&upright[chunk + 4]), covered);
+  qToBigEndian(static_cast<quint32>(checksum), &upright[chunk + 4 + covered]);
+  return upright;
+}
+
+}  // namespace rl

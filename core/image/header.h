@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/image/image_info.h"
+
+namespace rl {
+
+enum class PixelKind : std::uint8_t { Unknown, Rgb, Grey, Alpha, Cmyk, Deep };
+
+struct ImageHeader {
+  ImageFormat format = ImageFormat::Raw;
+  QSize size;  ///< empty if the header is damaged, and for formats that TensorFlow does not read
+  PixelKind pixels = PixelKind::Unknown;
+  int orientation = 1;            ///< EXIF's, from 1 to 8
+  std::size_t orientationAt = 0;  ///< the place of that byte
+  std::string_view refusal;       ///< why TensorFlow 2.19 fails on it, if the header shows that
+};
+
+/// Nothing if the bytes are in no known format. Allocates nothing, and takes a hundredth of a decoder's time to start.
+std::optional<ImageHeader> readImageHeader(std::string_view bytes);
+
+/// The same file, but for an EXIF orientation of 1.
+std::string withoutOrientation(std::string_view bytes);
+
+}  // namespace rl

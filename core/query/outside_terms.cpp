@@ -1,0 +1,39 @@
+#include "core/query/outside_terms.h"
+
+#include "core/query/value_test.h"
+
+namespace rl {
+namespace {
+
+void addChecksOf(const FilterNode& term, CheckSet& checks) {
+  if (term.field == Field::FailsSpec) return;
+  const ValueTest test(term);
+  for (const CheckInfo& each : allChecks()) {
+    if (term.comparison == Comparison::Present ||
+        test.onText(term.field == Field::Severity ? kSeverityNames[each.severity] : each.name))
+      checks[each.check] = true;
+  }
+}
+
+}  // namespace
+
+CheckSet checksAskedBy(const Filter& filter) {
+  CheckSet checks{};
+  for (const FilterNode* term : filter.outsideTerms()) addChecksOf(*term, checks);
+  return checks;
+}
+
+Result<std::vector<RecordSet>> answerOutsideTerms(const Filter& filter, const Findings* findings,
+                                                  const RecordSet* failsSpec) {
+  std::vector<RecordSet> answers;
+  for (const FilterNode* term : filter.outsideTerms()) {
+    if (term->field == Field::FailsSpec && !failsSpec)
+      return fail("fails-spec stands for what \"Check all\" found in the window's Spec panel, which has not been run");
+    CheckSet checks{};
+    addChecksOf(*term, checks);
+    answers.push_back(term->field == Field::FailsSpec ? *failsSpec : findings->recordsWith(checks));
+  }
+  return answers;
+}
+
+}  // namespace rl

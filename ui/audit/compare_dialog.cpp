@@ -1,0 +1,113 @@
+#include "ui/audit/compare_dialog.h"
+
+#include "ui/canvas/picture_view.h"
+#include "ui/theme/theme.h"
+
+namespace rl::ui {
+namespace {
+
+/// "2 cat, 1 dog"
+QString listLabels(const Overlay& overlay) {
+  QMap<QString, int> counts;
+  for (const Overlay::Object& object : overlay.objects) ++counts[object.label];
+  QStringList parts(overlay.imageLabels.begin(), overlay.imageLabels.end());
+  for (auto each = counts.begin(); each != counts.end(); ++each) parts << QString::number(*each) + ' ' + each.key();
+  return parts.isEmpty() ? CompareDialog::tr("No labels") : parts.join(", ");
+}
+
+}  // namespace
+
+CompareDialog::CompareDialog(QWidget* parent, Document& document, const Finding& finding)
+    : FormDialog(parent, qs(infoOf(finding.check).title), tr("Drop")), document_(document), finding_(finding) {
+  confirmButton().setEnabled(false);
+  connect(&document, &Document::replaced, this, &QDialog::reject);
+  worker_.run(
+      [finding, findings = document.findings(), source = document.source()](Job&) -> Result<Group> {
+        constexpr std::size_t kMostShown = 6;
+        std::vector<RecordId> records{*finding.related(), finding.record};
+        const bool ofImages = infoOf(finding.check).decodes;
+        for (const RecordId id : ofImages ? findings->lookalikesOf(finding.record) : std::vector<RecordId>()) {
+          if (id != records[0] && id != records[1]) records.push_back(id);
+        }
+        Group group{.size = records.size()};
+        for (const RecordId id : std::span(records).first(std::min(records.size(), kMostShown)))
+          group.shown.push_back(loadRecordPicture(*source, id));
+        return group;
+      },
+      [this](const Result<Group>& group) {
+        group ? show(*group) : note().say(Severity::Error, sentence(group.error().message));
+      });
+  resize(1040, 620);
+}
+
+void CompareDialog::show(const Group& group) {
+  auto* grid = new QGridLayout;
+  grid->setSpacing(12);
+  const int columns = group.shown.size() == 2 || group.shown.size() == 4 ? 2 : 3;
+  for (int i = 0; i < std::ssize(group.shown); ++i) {
+    grid->addWidget(makeCopy(group.shown[static_cast<std::size_t>(i)]), i / columns, i % columns);
+    grid->setColumnStretch(i % columns, 1);
+  }
+  body().addLayout(grid, 1);
+  if (group.size > group.shown.size()) {
+    note().say(Severity::Note, tr("There are %1 more copies. Fixing all records with this finding drops them too.")
+                                   .arg(number(group.size - group.shown.size())));
+  }
+  showOutcome();
+  confirmButton().setFocus();
+}
+
+QWidget* CompareDialog::makeCopy(const RecordPicture& copy) {
+  auto* view = new PictureView;
+  view->setMinimumHeight(120);
+  view->setClassColours(document_.classes().colours());
+  view->setPicture(copy.picture);
+  const QString record = tr("Keep record %1").arg(number(copy.id.value));
+  auto* keep =
+      new QCheckBox(plainMenuText(copy.split.empty() ? record : tr("%1, in %2").arg(record, shown(copy.split))));
+  keep->setObjectName(QString("keep%1").arg(copy.id.value));
+  keep->setFont(sizedFont(13, QFont::DemiBold));
+  // Between two held-out splits, or two records that only share a name, there is nothing to go by.
+  const bool plain = finding_.check == Check::SplitLeak ? copy.split == "train" : infoOf(finding_.check).decodes;
+  keep->setChecked(!(plain && copy.id == finding_.record));
+  connect(keep, &QCheckBox::toggled, this, &CompareDialog::showOutcome);
+  keeps_.emplace_back(copy.id, keep);
+
+  const DecodedImage& image = copy.picture.image;
+  QStringList facts{shown(copy.filename), QString("%1 × %2").arg(image.fullSize.width()).arg(image.fullSize.height()),
+                    qs(formatBytes(image.storedBytes))};
+  facts.removeAll("");
+  auto* card = new QWidget;
+  auto* column = new QVBoxLayout(card);
+  column->setContentsMargins({});
+  column->setSpacing(4);
+  column->addWidget(view, 1);
+  column->addWidget(keep);
+  for (QLabel* label : {makeLabel(facts.join(" · "), "muted"), makeLabel(listLabels(copy.picture.overlay))}) {
+    label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    label->setToolTip(plainTip(label->text()));
+    column->addWidget(label);
+  }
+  return card;
+}
+
+RecordSet CompareDialog::unkept() const {
+  RecordSet records;
+  for (const auto& [id, keep] : keeps_) {
+    if (!keep->isChecked()) records.insert(id);
+  }
+  return records;
+}
+
+void CompareDialog::showOutcome() {
+  const std::uint64_t count = unkept().size();
+  confirmButton().setEnabled(count > 0);
+  confirmButton().setText(count == 0 ? tr("Drop") : tr("Drop %1").arg(counted(count, tr("Record"), tr("Records"))));
+}
+
+void CompareDialog::accept() {
+  document_.apply({op::DropRecords(), unkept()});
+  FormDialog::accept();
+}
+
+}  // namespace rl::ui

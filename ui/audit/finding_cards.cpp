@@ -1,0 +1,202 @@
+#include "ui/audit/finding_cards.h"
+
+#include <QMenu>
+#include <QMouseEvent>
+
+#include "core/edit/fix_plan.h"
+#include "ui/audit/compare_dialog.h"
+#include "ui/audit/fix_dialog.h"
+#include "ui/theme/theme.h"
+
+namespace rl::ui {
+namespace {
+
+using Card = FindingCards::Card;
+
+/// Tries the fix where that is quick, so that no button is offered only to be refused.
+bool mayWork(const Finding& finding, Fix fix, const History& history, const Known& known, Job& job) {
+  if (!standsAlone(fix) || fix == Fix::Reencode || fix == Fix::RotatePixels ||
+      fixesWholeDataset(fix, *known.findings->rules))
+    return true;
+  return EditResolver(*history.source, history.judgements(), known, job)
+      .add(editOf(finding.record, op::FixFindings{finding.check, fix}))
+      .and_then([&](const StepPtr& step) { return checkStepApplies(history.source, step, job); })
+      .has_value();
+}
+
+std::vector<Card> loadCards(RecordId id, const History& history, const Known& known, Job& job) {
+  const auto reader = history.source->reader();
+  std::vector<Card> cards;
+  for (const auto& [finding, message] :
+       FindingWriter(*known.findings, *history.source).write(reader->read(id, Payloads::Check))) {
+    if (cards.empty() || cards.back().first.check != finding.check)
+      cards.push_back({.first = finding, .dismissed = history.dismissals->records[finding.check].contains(id)});
+    cards.back().messages << sentence(message);
+  }
+  for (Card& card : cards) {
+    if (card.dismissed) continue;
+    card.fixes = fixesOffered(card.first.check, known.findings->survey->norms);
+    std::erase_if(card.fixes, [&](Fix fix) { return !mayWork(card.first, fix, history, known, job); });
+  }
+  std::ranges::stable_sort(cards, {}, &Card::dismissed);
+  return cards;
+}
+
+class CardFrame final : public QFrame {
+ public:
+  explicit CardFrame(std::function<void()> onClick) : onClick_(std::move(onClick)) {}
+
+ protected:
+  void mousePressEvent(QMouseEvent* /*event*/) override { onClick_(); }
+
+ private:
+  std::function<void()> onClick_;
+};
+
+QToolButton* makeCardButton(const QString& name, const QString& text, const char* look) {
+  auto* button = new QToolButton;
+  button->setObjectName(name);
+  button->setText(text);
+  button->setProperty("look", look);
+  button->setFocusPolicy(Qt::TabFocus);
+  return button;
+}
+
+}  // namespace
+
+FindingCards::FindingCards(Document& document, CurrentRecord& record) : document_(document), record_(record) {
+  setObjectName("findings");
+  setAccessibleName(tr("Findings"));
+  setFrameShape(QFrame::NoFrame);
+  setWidgetResizable(true);
+  setFocusPolicy(Qt::NoFocus);
+  setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+  connect(&record, &CurrentRecord::changed, this, &FindingCards::load);
+  for (const auto signal : {&Document::findingsChanged, &Document::sourceChanged})
+    connect(&document, signal, this, &FindingCards::load);
+  hide();
+}
+
+void FindingCards::load() {
+  const RecordDetail* detail = record_.detail();
+  const bool known = detail && document_.isComplete() && document_.findings() && !record_.showsOriginal();
+  // A button must never act on a record that is no longer on show.
+  if (!known || (!cards_.empty() && cards_.front().first.record != detail->id)) setEnabled(false);
+  if (!known) {
+    worker_.abandon();
+    return show({});
+  }
+  worker_.runInstead([id = detail->id, history = document_.history(), known = document_.known()](
+                         Job& job) -> Result<std::vector<Card>> { return loadCards(id, history, known, job); },
+                     [this](Result<std::vector<Card>> cards) { show(std::move(cards).value_or(std::vector<Card>())); });
+}
+
+void FindingCards::show(std::vector<Card> cards) {
+  setEnabled(true);
+  if (cards == cards_) return;
+  cards_ = std::move(cards);
+  auto* page = new QWidget;
+  page->setObjectName("panel");
+  auto* column = new QVBoxLayout(page);
+  column->setContentsMargins({});
+  column->setSpacing(4);
+  for (const Card& card : cards_) column->addWidget(makeCard(card));
+  // One of the old page's menus may be open, or be what led here.
+  if (QWidget* old = takeWidget()) old->deleteLater();
+  setWidget(page);
+  setVisible(!cards_.empty());
+  updateGeometry();
+  Q_EMIT changed();
+}
+
+QWidget* FindingCards::makeCard(const Card& card) {
+  const CheckInfo& info = infoOf(card.first.check);
+  auto* frame = new CardFrame([this, object = card.first.object()] {
+    if (object && record_.detail()->findObject(*object)) record_.select(object);
+  });
+  frame->setObjectName(qs(info.name));
+  frame->setProperty("look", card.dismissed ? "" : severityLook(info.severity));
+  auto* layout = new QGridLayout(frame);
+  layout->setContentsMargins(9, card.dismissed ? 0 : 7, 6, card.dismissed ? 0 : 6);
+  layout->setSpacing(4);
+  layout->setColumnStretch(1, 1);
+  QToolButton* dismiss =
+      makeCardButton("dismiss-" + qs(info.name), card.dismissed ? tr("Restore") : tr("Dismiss"), "quiet");
+  connect(dismiss, &QToolButton::clicked, this,
+          [this, card] { document_.dismiss({card.first.check, RecordSet(card.first.record)}, !card.dismissed); });
+  if (card.dismissed) {
+    layout->addWidget(makeLabel(tr("Dismissed: %1").arg(qs(info.title)), "muted"), 0, 0, 1, 2);
+    layout->addWidget(dismiss, 0, 2);
+    return frame;
+  }
+  const QString more = card.messages.size() > 1 ? ' ' + tr("And %1 more.").arg(card.messages.size() - 1) : "";
+  QLabel* text = makeLabel(severityMark(info.severity) + "  " + card.messages.front() + more);
+  text->setWordWrap(true);
+  text->setMinimumWidth(100);
+  text->setFont(sizedFont(12));
+  text->setToolTip(plainTip(qs(info.name) + '\n' + card.messages.mid(0, 12).join('\n')));
+  layout->addWidget(text, 0, 0, 1, 4);
+  layout->addWidget(dismiss, 1, 2);
+
+  const bool compares = card.first.related() && info.decodes;
+  const bool chosen = info.firstFix == CheckInfo::FirstFix::MustBeChosen;
+  if (compares || !card.fixes.empty()) {
+    const bool previews = !compares && (chosen || fixesWholeDataset(card.fixes.front(), *document_.findings()->rules));
+    QToolButton* first = makeCardButton("fix-" + qs(info.name),
+                                        compares   ? tr("Compare…")
+                                        : previews ? tr("Fix…")
+                                                   : qs(titleOf(card.fixes.front())),
+                                        "raised");
+    connect(first, &QToolButton::clicked, this, [=, this] {
+      compares ? compare(card) : previews ? preview(card, false) : fix(card, card.fixes.front());
+    });
+    layout->addWidget(first, 1, 0);
+  }
+  if (!info.fixes.empty()) {
+    QToolButton* others = makeIconButton("down", tr("Other fixes, and all records with this finding"));
+    others->setObjectName("more-" + qs(info.name));
+    others->setMenu(makeMenu(card, others));
+    others->setPopupMode(QToolButton::InstantPopup);
+    layout->addWidget(others, 1, 3);
+  }
+  return frame;
+}
+
+QMenu* FindingCards::makeMenu(const Card& card, QWidget* parent) {
+  auto* menu = new QMenu(parent);
+  for (const Fix each : card.fixes) {
+    if (!fixesWholeDataset(each, *document_.findings()->rules))
+      menu->addAction(qs(titleOf(each)), this, [this, card, each] { fix(card, each); });
+  }
+  menu->addSeparator();
+  if (card.first.related()) menu->addAction(tr("Compare…"), this, [this, card] { compare(card); });
+  menu->addAction(tr("Preview…"), this, [this, card] { preview(card, false); });
+  menu->addAction(tr("Fix in All Records…"), this, [this, card] { preview(card, true); });
+  return menu;
+}
+
+void FindingCards::fix(const Card& card, Fix fix) {
+  record_.select(std::nullopt);
+  document_.apply(editOf(card.first.record, op::FixFindings{card.first.check, fix}));
+}
+
+void FindingCards::preview(const Card& card, bool everywhere) {
+  (new FixDialog(window(), document_, {card.first.check, card.first.record, everywhere}))->open();
+}
+
+void FindingCards::compare(const Card& card) {
+  (new CompareDialog(window(), document_, card.first))->open();
+}
+
+QSize FindingCards::sizeHint() const {
+  const int wanted = widget() ? widget()->heightForWidth(width()) : 0;
+  return {0, std::min(wanted < 0 ? widget()->sizeHint().height() : wanted, window()->height() / 3)};
+}
+
+void FindingCards::resizeEvent(QResizeEvent* event) {
+  QScrollArea::resizeEvent(event);
+  updateGeometry();
+}
+
+}  // namespace rl::ui

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <QScrollArea>
+
+#include "ui/document/current_record.h"
+
+namespace rl::ui {
+
+/// The current record's findings, a card for each check, with the fixes that would work on it.
+class FindingCards : public QScrollArea {
+  Q_OBJECT
+
+ public:
+  /// All of one check's findings in the record.
+  struct Card {
+    Finding first;
+    QStringList messages;
+    std::vector<Fix> fixes;
+    bool dismissed = false;
+
+    bool operator==(const Card& other) const {
+      return std::tie(first.record, first.check, first.subject, messages, fixes, dismissed) ==
+             std::tie(other.first.record, other.first.check, other.first.subject, other.messages, other.fixes,
+                      other.dismissed);
+    }
+  };
+
+  FindingCards(Document& document, CurrentRecord& record);
+
+  const std::vector<Card>& cards() const { return cards_; }
+  QSize sizeHint() const override;
+
+ Q_SIGNALS:
+  void changed();
+
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
+
+ private:
+  void load();
+  void show(std::vector<Card> cards);
+  QWidget* makeCard(const Card& card);
+  QMenu* makeMenu(const Card& card, QWidget* parent);
+  void fix(const Card& card, Fix fix);
+  void preview(const Card& card, bool everywhere);
+  void compare(const Card& card);
+
+  Document& document_;
+  CurrentRecord& record_;
+  std::vector<Card> cards_;
+  Worker worker_;
+};
+
+}  // namespace rl::ui

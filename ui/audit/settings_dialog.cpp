@@ -1,0 +1,131 @@
+#include "ui/audit/settings_dialog.h"
+
+#include <QFileDialog>
+#include <QScrollArea>
+
+#include "ui/theme/theme.h"
+
+namespace rl::ui {
+namespace {
+
+/// Shows 2 and 0.95, where a plain one would show 2.000 and 0.950; and leaves the wheel to the list that it is in.
+class ThresholdBox final : public QDoubleSpinBox {
+ public:
+  explicit ThresholdBox(const ThresholdInfo& info) {
+    setObjectName(qs(info.name));
+    setAccessibleName(qs(info.meaning));
+    setDecimals(6);
+    setRange(info.least, info.most);
+    setSingleStep(info.most <= 1 ? 0.01 : 1);
+    setFixedWidth(96);
+    setFocusPolicy(Qt::StrongFocus);
+  }
+
+  QString textFromValue(double value) const override {
+    return locale().toString(value, 'f', QLocale::FloatingPointShortest);
+  }
+
+ protected:
+  void wheelEvent(QWheelEvent* event) override {
+    hasFocus() ? QDoubleSpinBox::wheelEvent(event) : QWidget::wheelEvent(event);
+  }
+};
+
+}  // namespace
+
+AuditSettingsDialog::AuditSettingsDialog(QWidget* parent, Document& document)
+    : FormDialog(parent, tr("Audit Settings"), tr("Apply")),
+      document_(document),
+      profile_(
+          makeChoice("profile", {tr("As the layout: %1").arg(qs(kProfileNames[usualProfile(document.layout())]))})) {
+  for (const std::string_view name : kProfileNames.names) profile_->addItem(qs(name));
+  form().addRow(tr("&Trainer"), profile_);
+  auto* scroller = new QScrollArea;
+  scroller->setFrameShape(QFrame::NoFrame);
+  scroller->setWidgetResizable(true);
+  scroller->setWidget(makeChecks());
+  body().addWidget(scroller, 1);
+  const QString files = tr("Audit settings (*.json);;All files (*)");
+  connect(addSideButton(tr("Load…")), &QPushButton::clicked, this,
+          [this, files] { load(pathFrom(QFileDialog::getOpenFileName(this, tr("Load Audit Settings"), {}, files))); });
+  connect(addSideButton(tr("Save…")), &QPushButton::clicked, this, [this, files] {
+    save(pathFrom(QFileDialog::getSaveFileName(this, tr("Save Audit Settings"), "audit.json", files)));
+  });
+  connect(addSideButton(tr("Defaults")), &QPushButton::clicked, this, [this] { show({}); });
+  connect(profile_, &QComboBox::currentIndexChanged, this, &AuditSettingsDialog::showProfile);
+  connect(&document, &Document::replaced, this, &QDialog::reject);
+  show(document.history().audit);
+  resize(820, 620);
+}
+
+QWidget* AuditSettingsDialog::makeChecks() {
+  auto* page = new QWidget;
+  page->setObjectName("panel");
+  auto* grid = new QGridLayout(page);
+  grid->setContentsMargins(0, 4, 8, 0);
+  grid->setVerticalSpacing(7);
+  grid->setColumnStretch(2, 1);
+  for (const ThresholdInfo& each : allThresholds()) thresholds_.push_back(new ThresholdBox(each));
+  for (const CheckInfo& each : allChecks()) {
+    const int row = grid->rowCount();
+    QLabel* mark = makeLabel(severityMark(each.severity));
+    mark->setStyleSheet("color: " + severityColour(each.severity).name());
+    mark->setToolTip(qs(kSeverityNames[each.severity]));
+    QCheckBox* on = checks_[each.check] = new QCheckBox(qs(each.title));
+    on->setObjectName(qs(each.name));
+    on->setToolTip(qs(each.name));
+    const auto threshold = std::ranges::find(allThresholds(), each.check, &ThresholdInfo::check);
+    const bool adjustable = threshold != allThresholds().end();
+    QLabel* what = makeLabel(qs(adjustable ? threshold->meaning : each.finds), "muted");
+    what->setWordWrap(true);
+    grid->addWidget(mark, row, 0);
+    grid->addWidget(on, row, 1);
+    grid->addWidget(what, row, 2, 1, adjustable ? 1 : 2);
+    if (adjustable) grid->addWidget(thresholds_[static_cast<std::size_t>(threshold - allThresholds().begin())], row, 3);
+  }
+  return page;
+}
+
+AuditSettings AuditSettingsDialog::settings() const {
+  AuditSettings chosen;
+  if (profile_->currentIndex() > 0) chosen.profile = static_cast<Profile>(profile_->currentIndex() - 1);
+  for (const CheckInfo& each : allChecks()) chosen.off[each.check] = !checks_[each.check]->isChecked();
+  for (std::size_t i = 0; i < thresholds_.size(); ++i)
+    chosen.thresholds.*allThresholds()[i].value = thresholds_[i]->value();
+  return chosen;
+}
+
+void AuditSettingsDialog::show(const AuditSettings& settings) {
+  profile_->setCurrentIndex(settings.profile ? static_cast<int>(*settings.profile) + 1 : 0);
+  for (const CheckInfo& each : allChecks()) checks_[each.check]->setChecked(!settings.off[each.check]);
+  for (std::size_t i = 0; i < thresholds_.size(); ++i)
+    thresholds_[i]->setValue(settings.thresholds.*allThresholds()[i].value);
+  showProfile();
+}
+
+void AuditSettingsDialog::showProfile() {
+  const Profile profile = settings().profile.value_or(usualProfile(document_.layout()));
+  for (const CheckInfo& each : allChecks()) checks_[each.check]->setEnabled(concerns(each.check, profile));
+}
+
+void AuditSettingsDialog::load(const fs::path& path) {
+  if (path.empty()) return;
+  const Result<AuditSettings> read = readAuditSettings(path);
+  if (read) show(*read);
+  note().say(Severity::Error, read ? QString() : sentence(read.error().message));
+}
+
+void AuditSettingsDialog::save(const fs::path& path) {
+  if (path.empty()) return;
+  const Result<> saved =
+      document_.dataset().checkNotSource(path).and_then([&] { return writeAuditSettings(path, settings()); });
+  saved ? note().say(Severity::Note, tr("Saved. Give the file to rlens audit with --settings."))
+        : note().say(Severity::Error, sentence(saved.error().message));
+}
+
+void AuditSettingsDialog::accept() {
+  document_.setAuditSettings(settings());
+  FormDialog::accept();
+}
+
+}  // namespace rl::ui

@@ -1,0 +1,223 @@
+#include "ui/charts/chart_view.h"
+
+#include <QKeyEvent>
+#include <QPainter>
+
+#include "ui/theme/theme.h"
+#include "ui/theme/widgets.h"
+
+namespace rl::ui {
+namespace {
+
+constexpr int kChartHeight = 220;
+constexpr int kClassRowHeight = 20;
+
+/// "12.3k", for where there is no room for more.
+QString briefNumber(std::uint64_t count) {
+  const auto value = static_cast<double>(count);
+  return value >= 999'500 ? QString::number(value / 1e6, 'g', 3) + 'M'
+         : value >= 1e4   ? QString::number(value / 1e3, 'g', 3) + 'k'
+                          : number(count);
+}
+
+Chart chartOf(const ClassBalance& balance, std::size_t classes) {
+  const bool ofBoxes = balance.classes.front().counts.boxes > 0;
+  Chart chart{ChartView::tr("Classes").toStdString(), ofBoxes ? "boxes" : "records"};
+  for (const ClassBars& each : std::span(balance.classes).first(classes))
+    std::ranges::copy(each.bySplit, std::back_inserter(chart.bars));
+  return chart;
+}
+
+}  // namespace
+
+ChartView::ChartView(Chart chart) : chart_(std::move(chart)) {
+  for (const Bar& bar : chart_.bars) most_ = std::max(most_, bar.count);
+  setObjectName("chart");
+  setAccessibleName(qs(chart_.title));
+  setMouseTracking(true);
+  setFocusPolicy(Qt::TabFocus);
+  setMinimumWidth(240);
+  setFixedHeight(kChartHeight);
+}
+
+QString ChartView::readout() const {
+  if (!pointed_) return {};
+  const Bar& bar = chart_.bars[*pointed_];
+  return QString("%1: %2 %3").arg(qs(bar.meaning), number(bar.count), bar.count == 1 ? "" : qs(chart_.unit)).trimmed();
+}
+
+void ChartView::paintEvent(QPaintEvent* /*event*/) {
+  QPainter painter(this);
+  painter.setRenderHint(QPainter::Antialiasing);
+  painter.setPen(hasFocus() ? QPen(colours().accent) : Qt::NoPen);
+  painter.setBrush(colours().card);
+  painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8);
+  QRect head(kPadding, 8, width() - 2 * kPadding, 24);
+  QRect used;
+  painter.setFont(sizedFont(12));
+  painter.setPen(colours().text);
+  painter.drawText(head, Qt::AlignVCenter | Qt::AlignRight, readout(), &used);
+  if (pointed_) head.setRight(used.left() - 10);
+  painter.setFont(sizedFont(13, QFont::DemiBold));
+  painter.drawText(head, Qt::AlignVCenter,
+                   painter.fontMetrics().elidedText(qs(chart_.title), Qt::ElideRight, head.width()));
+  painter.setFont(sizedFont(11));
+  paintBars(painter);
+}
+
+std::optional<std::size_t> ChartView::barAt(QPointF position) const {
+  for (std::size_t bar = 0; bar < chart_.bars.size(); ++bar) {
+    if (placeOf(bar).contains(position)) return bar;
+  }
+  return std::nullopt;
+}
+
+void ChartView::pointAt(std::optional<std::size_t> bar) {
+  if (std::exchange(pointed_, bar) == bar) return;
+  setCursor(bar && chart_.bars[*bar].count > 0 ? Qt::PointingHandCursor : Qt::ArrowCursor);
+  setAccessibleDescription(readout());
+  update();
+}
+
+void ChartView::choose() {
+  if (pointed_ && chart_.bars[*pointed_].count > 0) Q_EMIT chosen(chart_.bars[*pointed_].filter);
+}
+
+void ChartView::mouseMoveEvent(QMouseEvent* event) {
+  pointAt(barAt(event->position()));
+}
+
+void ChartView::mouseReleaseEvent(QMouseEvent* event) {
+  pointAt(barAt(event->position()));
+  if (event->button() == Qt::LeftButton) choose();
+}
+
+void ChartView::keyPressEvent(QKeyEvent* event) {
+  const auto move = [&](std::int64_t bars) {
+    const std::int64_t to = pointed_ ? static_cast<std::int64_t>(*pointed_) + bars : 0;
+    if (to >= 0 && to < std::ssize(chart_.bars)) pointAt(static_cast<std::size_t>(to));
+  };
+  switch (event->key()) {
+    case Qt::Key_Left: return move(-1);
+    case Qt::Key_Right: return move(1);
+    case Qt::Key_Up: return move(-static_cast<std::int64_t>(barsInLine()));
+    case Qt::Key_Down: return move(static_cast<std::int64_t>(barsInLine()));
+    case Qt::Key_Return:
+    case Qt::Key_Enter: return choose();
+    default: event->ignore();
+  }
+}
+
+void ChartView::leaveEvent(QEvent* /*event*/) {
+  pointAt(std::nullopt);
+}
+
+void ChartView::focusOutEvent(QFocusEvent* event) {
+  pointAt(std::nullopt);
+  QWidget::focusOutEvent(event);
+}
+
+Histogram::Histogram(Chart chart) : ChartView(std::move(chart)) {}
+
+QRectF Histogram::placeOf(std::size_t bar) const {
+  const QRectF area = plotArea();
+  const double width = area.width() / static_cast<double>(chart().bars.size());
+  return {area.left() + width * static_cast<double>(bar), area.top(), width, area.height()};
+}
+
+void Histogram::paintBars(QPainter& painter) const {
+  constexpr double kTextHeight = 16;
+  double labelsEnd = 0;
+  for (std::size_t i = 0; i < chart().bars.size(); ++i) {
+    const Bar& bar = chart().bars[i];
+    const QRectF place = placeOf(i);
+    const double height = bar.count == 0 ? 0 : std::max(2.0, shareOf(bar) * (place.height() - 2 * kTextHeight - 2));
+    const double width = std::min(place.width() - 3, 64.0);
+    const QRectF column(place.center().x() - width / 2, place.bottom() - kTextHeight - 2 - height, width, height);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(isPointedAt(i) ? colours().text : colours().accent);
+    painter.drawRoundedRect(column, 2, 2);
+    painter.setPen(colours().muted);
+    const QString count = briefNumber(bar.count);
+    if (bar.count > 0 && (shareOf(bar) == 1 || painter.fontMetrics().horizontalAdvance(count) < place.width()))
+      painter.drawText(QRectF(place.left() - 20, column.top() - kTextHeight, place.width() + 40, kTextHeight),
+                       Qt::AlignCenter, count);
+    const double half = painter.fontMetrics().horizontalAdvance(qs(bar.label)) / 2.0;
+    if (place.center().x() - half < labelsEnd) continue;
+    labelsEnd = place.center().x() + half + 5;
+    painter.drawText(QRectF(place.center().x() - half - 2, place.bottom() - kTextHeight, 2 * half + 4, kTextHeight),
+                     Qt::AlignCenter, qs(bar.label));
+  }
+}
+
+HeatMap::HeatMap(Chart chart) : ChartView(std::move(chart)) {}
+
+QRectF HeatMap::placeOf(std::size_t bar) const {
+  const QRectF area = plotArea();
+  const QSizeF cell(std::floor(std::min(area.width(), area.height() * 4 / 3) / Distributions::kCells),
+                    std::floor(area.height() / Distributions::kCells));
+  const std::size_t row = bar / Distributions::kCells;
+  const double left = std::round(area.center().x() - cell.width() * Distributions::kCells / 2);
+  return {QPointF(left + cell.width() * static_cast<double>(bar % Distributions::kCells),
+                  area.top() + cell.height() * static_cast<double>(row)),
+          cell};
+}
+
+void HeatMap::paintBars(QPainter& painter) const {
+  for (std::size_t i = 0; i < chart().bars.size(); ++i) {
+    const Bar& bar = chart().bars[i];
+    QColor colour = colours().accent;
+    colour.setAlphaF(bar.count == 0 ? 0.05F : static_cast<float>(0.15 + 0.85 * std::sqrt(shareOf(bar))));
+    painter.fillRect(placeOf(i).adjusted(0, 0, -1, -1), isPointedAt(i) ? colours().text : colour);
+  }
+}
+
+ClassChart::ClassChart(const ClassBalance& balance, std::size_t classes, const ClassColours& colours)
+    : ChartView(chartOf(balance, classes)) {
+  for (const std::string& split : balance.splits)
+    splits_.emplace_back(split.empty() ? tr("No split") : shown(split), 1);
+  for (const ClassBars& each : std::span(balance.classes).first(classes)) {
+    const QString title = displayTitle({each.counts.id, each.counts.name});
+    classes_.emplace_back(title.isEmpty() ? tr("No class") : title, colours[title]);
+    for (std::size_t i = 0; i < splits_.size(); ++i)
+      splits_[i].second = std::max(splits_[i].second, each.bySplit[i].count);
+  }
+  setFixedHeight(kTitleHeight + headHeight() + static_cast<int>(classes) * kClassRowHeight + kPadding);
+}
+
+QRectF ClassChart::placeOf(std::size_t bar) const {
+  const QRectF area = plotArea().adjusted(nameWidth(), headHeight(), 0, 0);
+  const double width = area.width() / static_cast<double>(splits_.size());
+  const std::size_t row = bar / splits_.size();
+  return {area.left() + width * static_cast<double>(bar % splits_.size()),
+          area.top() + kClassRowHeight * static_cast<double>(row), width, kClassRowHeight};
+}
+
+void ClassChart::paintBars(QPainter& painter) const {
+  constexpr double kCountWidth = 62;
+  painter.setFont(sizedFont(12));
+  const auto write = [&](const QRectF& place, const QString& text, QColor colour) {
+    painter.setPen(colour);
+    painter.drawText(place, Qt::AlignVCenter,
+                     painter.fontMetrics().elidedText(text, Qt::ElideRight, qFloor(place.width())));
+  };
+  for (std::size_t i = 0; i < chart().bars.size(); ++i) {
+    const QRectF place = placeOf(i);
+    const auto& [title, colour] = classes_[i / splits_.size()];
+    const auto& [split, most] = splits_[i % splits_.size()];
+    const std::uint64_t count = chart().bars[i].count;
+    if (i < splits_.size() && headHeight() > 0) write(place.translated(0, -headHeight()), split, colours().muted);
+    if (i % splits_.size() == 0)
+      write({plotArea().left(), place.top(), nameWidth() - 8, place.height()}, title, colours().text);
+    const double width = count == 0 ? 0
+                                    : std::max(2.0, std::max(place.width() - kCountWidth, 0.0) *
+                                                        static_cast<double>(count) / static_cast<double>(most));
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(isPointedAt(i) ? colours().text : colour);
+    painter.drawRoundedRect(QRectF(place.left(), place.top() + 4, width, place.height() - 8), 3, 3);
+    write(place.adjusted(width + (count == 0 ? 0 : 6), 0, 0, 0), number(count),
+          count == 0 ? colours().warning : colours().muted);
+  }
+}
+
+}  // namespace rl::ui

@@ -1,0 +1,178 @@
+#include "ui/charts/statistics_page.h"
+
+#include <QGridLayout>
+#include <QPushButton>
+#include <QScrollBar>
+
+#include "ui/charts/chart_view.h"
+#include "ui/theme/theme.h"
+#include "ui/theme/widgets.h"
+
+namespace rl::ui {
+namespace {
+
+QFrame* makeChartCard() {
+  auto* card = new QFrame;
+  card->setObjectName("card");
+  return card;
+}
+
+}  // namespace
+
+StatisticsPage::StatisticsPage(Document& document, RecordList& list) : document_(document), list_(list) {
+  setObjectName("stage");
+  setAccessibleName(tr("Statistics"));
+  setFrameShape(QFrame::NoFrame);
+  setWidgetResizable(true);
+  connect(&document, &Document::replaced, this, [this] {
+    statistics_.reset();
+    allClasses_ = false;
+    build();
+  });
+  connect(&document, &Document::catalogChanged, this, &StatisticsPage::invalidate);
+  connect(&list, &RecordList::filterApplied, this, &StatisticsPage::invalidate);
+}
+
+void StatisticsPage::invalidate() {
+  stale_ = true;
+  worker_.abandon();
+  if (isVisible()) refill();
+}
+
+void StatisticsPage::refill() {
+  if (!stale_ || worker_.busy() || !document_.catalog()) return;
+  const CatalogPtr catalog = document_.catalog();
+  const auto only = std::make_shared<RecordSet>(list_.records());
+  worker_.run([=](Job& job) { return scanStatistics(*catalog->source, only.get(), catalog.get(), job); },
+              [this](Result<Statistics> statistics) {
+                if (!statistics) return;
+                statistics_ = std::move(*statistics);
+                features_.reset();
+                build();
+              });
+  worker_.run([=](Job& job) { return surveyRecords(*catalog->source, only.get(), job); },
+              [this](Result<FeatureSurvey> features) {
+                stale_ = !features;
+                if (!features) return;
+                features_ = std::move(features->features);
+                if (statistics_) widget()->layout()->addWidget(makeFeatureTable());
+              });
+}
+
+void StatisticsPage::build() {
+  const int scrolled = verticalScrollBar()->value();
+  const bool hadFocus = isAncestorOf(focusWidget());
+  auto* page = new QWidget;
+  page->setObjectName("stage");
+  auto* column = new QVBoxLayout(page);
+  column->setContentsMargins(12, 12, 12, 12);
+  column->setSpacing(10);
+  column->setAlignment(Qt::AlignTop);
+  if (statistics_) {
+    column->addWidget(makeTotals());
+    auto* grid = new QGridLayout;
+    grid->setSpacing(10);
+    column->addLayout(grid);
+    addClasses(*grid);
+    std::vector<ChartView*> charts;
+    for (Chart& chart : histograms(*statistics_)) charts.push_back(new Histogram(std::move(chart)));
+    if (Chart heat = heatMap(*statistics_); !heat.bars.empty()) charts.push_back(new HeatMap(std::move(heat)));
+    const int first = grid->rowCount();
+    for (int i = 0; i < std::ssize(charts); ++i)
+      grid->addWidget(charts[static_cast<std::size_t>(i)], first + i / 2, i % 2);
+    for (const int side : {0, 1}) grid->setColumnStretch(side, 1);
+    if (features_) column->addWidget(makeFeatureTable());
+  }
+  for (ChartView* chart : page->findChildren<ChartView*>())
+    connect(chart, &ChartView::chosen, &list_, &RecordList::narrow);
+  // The old page may be the sender of the signal that led here.
+  if (QWidget* old = takeWidget()) old->deleteLater();
+  setWidget(page);
+  verticalScrollBar()->setValue(scrolled);
+  if (hadFocus) setFocus();
+}
+
+void StatisticsPage::addClasses(QGridLayout& grid) {
+  constexpr std::size_t kShownAtFirst = 10;
+  constexpr std::size_t kMostShown = 1500;  // a widget can be only so high
+  const ClassBalance balance = classBalance(*statistics_);
+  const std::size_t total = balance.classes.size();
+  if (total == 0) return;
+  const std::size_t listed = std::min(total, allClasses_ || total <= kShownAtFirst + 2 ? kMostShown : kShownAtFirst);
+  grid.addWidget(new ClassChart(balance, listed, document_.classes().colours()), 0, 0, 1, 2);
+  if (total <= kShownAtFirst + 2) return;
+  auto* toggle =
+      new QPushButton(allClasses_ ? tr("Show fewer classes")
+                                  : tr("Show %1 more classes").arg(number(std::min(total, kMostShown) - listed)));
+  toggle->setProperty("look", "quiet");
+  grid.addWidget(toggle, 1, 0, 1, 2, Qt::AlignLeft);
+  connect(toggle, &QPushButton::clicked, this, [this] {
+    allClasses_ = !allClasses_;
+    build();
+  });
+}
+
+QWidget* StatisticsPage::makeTotals() const {
+  QFrame* card = makeChartCard();
+  auto* totals = new QGridLayout(card);
+  totals->setContentsMargins(14, 10, 14, 10);
+  totals->setVerticalSpacing(0);
+  int column = 0;
+  const auto add = [&](const QString& value, const QString& what) {
+    totals->addWidget(makeLabel(value, "title"), 0, column);
+    totals->addWidget(makeLabel(what, "muted"), 1, column);
+    totals->setColumnStretch(column++, 1);
+  };
+  add(number(statistics_->records), list_.filter().empty() ? tr("records") : tr("records pass the filter"));
+  if (statistics_->boxes > 0) {
+    add(number(statistics_->boxes), tr("boxes"));
+    add(QString::number(static_cast<double>(statistics_->boxes) / static_cast<double>(statistics_->records), 'f', 1),
+        tr("boxes in a record"));
+  }
+  if (!statistics_->classes.empty()) add(number(statistics_->classes.size()), tr("classes"));
+  return card;
+}
+
+QWidget* StatisticsPage::makeFeatureTable() const {
+  constexpr std::size_t kMostListed = 300;
+  QFrame* card = makeChartCard();
+  auto* table = new QGridLayout(card);
+  table->setContentsMargins(14, 12, 14, 12);
+  table->setHorizontalSpacing(18);
+  table->setVerticalSpacing(5);
+  table->setColumnStretch(0, 4);
+  table->setColumnStretch(4, 5);
+  const auto addRow = [&](const QStringList& cells, const char* look) {
+    const int row = table->rowCount();
+    for (int column = 0; column < cells.size(); ++column) {
+      QLabel* cell = makeLabel(cells[column], column == 0 ? look : "muted");
+      cell->setFont(sizedFont(12));
+      cell->setToolTip(plainTip(cells[column]));
+      if (column == 0 || column == 4) cell->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+      if (column == 2 || column == 3) cell->setAlignment(Qt::AlignRight);
+      table->addWidget(cell, row, column);
+    }
+  };
+  QLabel* title = makeLabel(tr("Features"));
+  title->setFont(sizedFont(13, QFont::DemiBold));
+  table->addWidget(title, 0, 0);
+  addRow({tr("Key"), tr("Type"), tr("Records"), tr("Values"), tr("Range")}, "muted");
+  for (const FeatureUse& each : std::span(*features_).first(std::min(features_->size(), kMostListed))) {
+    addRow({shown(each.feature.key) + (each.feature.inLists ? " []" : ""), qs(kFeatureKindNames[each.feature.kind]),
+            number(each.records), qs(describeCounts(each)), qs(describeValues(each))},
+           "");
+  }
+  if (features_->size() > kMostListed)
+    addRow({tr("and %1 more").arg(number(features_->size() - kMostListed))}, "muted");
+  return card;
+}
+
+void StatisticsPage::showEvent(QShowEvent* /*event*/) {
+  refill();
+}
+
+void StatisticsPage::hideEvent(QHideEvent* /*event*/) {
+  worker_.abandon();
+}
+
+}  // namespace rl::ui

@@ -1,0 +1,118 @@
+#include "ui/objects/crop_loader.h"
+
+#include <QPainter>
+
+namespace rl::ui {
+namespace {
+
+constexpr double kContext = 1.35;  // the square's side, over the box's longer one
+constexpr double kLeastPixelsShown = 24;
+
+quint64 cacheKey(ObjectRef object) {
+  return quint64{object.record.value} << 32 | object.object;
+}
+
+Crop cutCrop(const QImage& image, QSize fullSize, const Box& box, int side) {
+  if (image.isNull() || !box.isFinite()) return {};
+  const QRectF place = placeBox(box.as<double>(), image.rect());
+  const double span = std::max(std::max(place.width(), place.height()) * kContext,
+                               kLeastPixelsShown * image.width() / fullSize.width());
+  const QRectF square(place.center() - QPointF(span, span) / 2, QSizeF(span, span));
+  Crop crop{QImage(side, side, QImage::Format_ARGB32_Premultiplied),
+            QRectF((place.topLeft() - square.topLeft()) / span, place.size() / span)};
+  crop.pixels.fill(Qt::transparent);
+  const QRect part = square.toAlignedRect() & image.rect();
+  const QRectF target((part.topLeft() - square.topLeft()) * side / span, QSizeF(part.size()) * side / span);
+  if (part.isEmpty()) return crop;
+  QPainter painter(&crop.pixels);
+  painter.setRenderHint(QPainter::SmoothPixmapTransform);
+  // A painter only interpolates, which aliases when shrinking by more than half.
+  painter.drawImage(target, span > 2 * side ? image.copy(part).scaled(target.size().toSize().expandedTo({1, 1}),
+                                                                      Qt::IgnoreAspectRatio, Qt::SmoothTransformation)
+                                            : image.copy(part));
+  return crop;
+}
+
+/// Each frame is decoded once, at the least size that its smallest box needs.
+std::vector<Crop> cutCrops(const RecordSource& source, std::span<const ObjectRef> objects, int side) {
+  const auto reader = source.reader();
+  const Record& record = reader->read(objects.front().record, Payloads::Check);
+  const RecordContext context = source.contextOf(record);
+  AnnotationReader annotations;
+  const std::vector<Object>& found = annotations.read(record.example, context.layout, context.labelMaps).objects;
+  double smallest = 1;
+  for (const ObjectRef& each : objects) {
+    if (each.object >= found.size()) continue;
+    const Box& box = found[each.object].box;
+    smallest = std::min<double>(smallest, std::max(std::abs(box.width()), std::abs(box.height())) * kContext);
+  }
+  const int needed = smallest > 0.02 ? qCeil(side / smallest) : 0;
+  std::optional<Picture> picture;
+  std::vector<Crop> crops(objects.size());
+  for (std::size_t i = 0; i < objects.size(); ++i) {
+    if (objects[i].object >= found.size()) continue;
+    const Object& object = found[objects[i].object];
+    std::size_t frame = 0;
+    while (frame + 1 < frameCount(record.example, context.layout) &&
+           objectStepOf(record.example, context.layout, frame) != object.step)
+      ++frame;
+    if (!picture || picture->frame != frame) picture = loadPicture(context, {}, {needed, frame});
+    crops[i] = cutCrop(picture->image.pixels, picture->image.fullSize, object.box, side);
+  }
+  for (Crop& crop : crops) crop.revision = source.revisionOf({record.id, record.id + 1});
+  return crops;
+}
+
+}  // namespace
+
+const Crop* CropLoader::find(const Catalog& catalog, ObjectRef object) const {
+  const Crop* crop = cache_.object(cacheKey(object));
+  return crop && crop->revision == catalog.source->revisionOf({object.record, object.record + 1}) ? crop : nullptr;
+}
+
+void CropLoader::clear() {
+  worker_.abandon();
+  ++generation_;
+  cache_.clear();
+  requested_.clear();
+  requestedOf_ = nullptr;
+}
+
+void CropLoader::request(const CatalogPtr& catalog, const std::vector<ObjectRef>& objects, int side) {
+  std::vector<std::vector<ObjectRef>> byRecord;
+  std::vector<ObjectRef> missing;
+  QHash<std::uint32_t, std::size_t> places;
+  for (const ObjectRef& object : objects) {
+    const Crop* known = find(*catalog, object);
+    if (known && (known->pixels.isNull() || known->pixels.width() >= side)) continue;
+    if (!places.contains(object.record.value)) {
+      places[object.record.value] = byRecord.size();
+      byRecord.emplace_back();
+    }
+    byRecord[places[object.record.value]].push_back(object);
+    missing.push_back(object);
+  }
+  std::ranges::sort(missing);
+  if (missing.empty() || (worker_.busy() && catalog == requestedOf_ && std::ranges::includes(requested_, missing)))
+    return;
+  requested_ = std::move(missing);
+  requestedOf_ = catalog;
+  const auto store = [this, generation = generation_](const std::vector<ObjectRef>& ofRecord,
+                                                      const std::vector<Crop>& crops) {
+    if (generation != generation_) return;
+    for (std::size_t i = 0; i < crops.size(); ++i)
+      cache_.insert(cacheKey(ofRecord[i]), new Crop(crops[i]), crops[i].pixels.sizeInBytes() + 200);
+    Q_EMIT loaded();
+  };
+  worker_.runInstead(
+      [this, store, byRecord = std::move(byRecord), source = catalog->source, side](Job& job) {
+        return runInParallel(job, byRecord.size(), [&](std::size_t i) -> Result<> {
+          QMetaObject::invokeMethod(this, [store, ofRecord = byRecord[i],
+                                           crops = cutCrops(*source, byRecord[i], side)] { store(ofRecord, crops); });
+          return {};
+        });
+      },
+      [](const Result<>&) {});
+}
+
+}  // namespace rl::ui

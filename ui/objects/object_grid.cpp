@@ -1,0 +1,230 @@
+#include "ui/objects/object_grid.h"
+
+#include <QHelpEvent>
+#include <QPainter>
+#include <QToolTip>
+
+#include "ui/theme/theme.h"
+#include "ui/theme/widgets.h"
+
+namespace rl::ui {
+namespace {
+
+constexpr int kCropMargin = 6;
+constexpr int kCropFrame = 14;  // the gap and the card's padding, on both sides
+constexpr int kCropCaption = 18;
+
+}  // namespace
+
+ObjectGrid::ObjectGrid(Document& document, RecordList& list)
+    : CellView(Qt::Vertical), document_(document), list_(list) {
+  setAccessibleName(tr("Boxes"));
+  setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
+  connect(&document, &Document::replaced, this, [this] {
+    crops_.clear();
+    invalidate(false);
+    adopt(nullptr, std::make_shared<ListedObjects>());
+  });
+  connect(&document, &Document::catalogChanged, this, [this] { invalidate(true); });
+  connect(&list, &RecordList::filterApplied, this, [this] { invalidate(false); });
+  connect(&crops_, &CropLoader::loaded, this, [this] { viewport()->update(); });
+}
+
+void ObjectGrid::setOrder(ObjectOrder order) {
+  order_ = order;
+  invalidate(false);
+}
+
+void ObjectGrid::zoom(int direction) {
+  cellWidth_ =
+      std::clamp((viewport()->width() - 2 * kCropMargin) / std::max(1, arrangement().perLine - direction), 64, 360);
+  rearrange();
+}
+
+void ObjectGrid::invalidate(bool keepPlace) {
+  keepsPlace_ = keepPlace && (keepsPlace_ || !stale_);
+  stale_ = true;
+  worker_.abandon();
+  if (isVisible()) refill();
+}
+
+void ObjectGrid::refill() {
+  if (!stale_ || worker_.busy() || !document_.catalog()) return;
+  ObjectQuery query{list_.records(), list_.appliedFilter(), document_.history().reviewed, document_.findings(), {},
+                    order_};
+  for (const ClassCount& each : document_.classes().all()) {
+    const std::size_t rank = query.classRanks.size();
+    query.classRanks.emplace(each.title(), rank);
+    if (each.alsoUnnamed) query.classRanks.emplace(classTitle(each.id, {}), rank);
+  }
+  worker_.run(
+      [catalog = document_.catalog(), query = std::move(query)](Job& job) { return listObjects(*catalog, query, job); },
+      [this, catalog = document_.catalog()](Result<ListedObjects> listed) {
+        stale_ = !listed;
+        if (listed) adopt(catalog, std::make_shared<ListedObjects>(std::move(*listed)));
+      });
+}
+
+void ObjectGrid::adopt(CatalogPtr catalog, std::shared_ptr<const ListedObjects> listed) {
+  if (catalog && catalog_ && !catalog->source->sameOrigin(*catalog_->source)) crops_.clear();
+  // After an edit the place is kept, so that the next box has moved under the cursor.
+  const ViewRow place = keepsPlace_ && current_ ? std::min(*current_, anchor_) : ViewRow(0);
+  catalog_ = std::move(catalog);
+  listed_ = std::move(listed);
+  selected_.assign(size(), false);
+  selectedCount_ = 0;
+  current_.reset();
+  rearrange();
+  pick(place, Pick::Only);
+  Q_EMIT changed();
+}
+
+void ObjectGrid::pick(ViewRow row, Pick how) {
+  if (size() == 0) return;
+  row = ViewRow(std::clamp<std::int64_t>(row.value, 0, cellCount() - 1));
+  if (how != Pick::Range) anchor_ = row;
+  if (how == Pick::Only || how == Pick::Range) {
+    const auto [first, last] = std::minmax(anchor_, row);
+    selected_.assign(size(), false);
+    std::fill(selected_.begin() + first.value, selected_.begin() + last.value + 1, true);
+    selectedCount_ = static_cast<std::size_t>(last - first) + 1;
+  } else if (how == Pick::Toggle) {
+    selectedCount_ = isSelected(row) ? selectedCount_ - 1 : selectedCount_ + 1;
+    selected_[static_cast<std::size_t>(row.value)].flip();
+  }
+  current_ = row;
+  if (const auto listRow = isVisible() ? list_.rowOf(at(row).record) : std::nullopt) list_.pick(*listRow);
+  showCurrent();
+  viewport()->update();
+  Q_EMIT changed();
+}
+
+void ObjectGrid::step(std::int64_t cells) {
+  if (current_) pick(*current_ + cells, Pick::Only);
+}
+
+void ObjectGrid::selectAll() {
+  selected_.assign(size(), true);
+  selectedCount_ = size();
+  viewport()->update();
+  Q_EMIT changed();
+}
+
+std::optional<ObjectRef> ObjectGrid::current() const {
+  return current_ ? std::optional(at(*current_)) : std::nullopt;
+}
+
+QString ObjectGrid::currentTitle() const {
+  return current_ ? factsOf(at(*current_)).title : QString();
+}
+
+QPoint ObjectGrid::popupPosition() const {
+  return viewport()->mapToGlobal((cellRect(current_.value_or(ViewRow(0))) & viewport()->rect()).topRight());
+}
+
+bool ObjectGrid::isUpToDate() const {
+  return !stale_ && catalog_ == document_.catalog() && document_.catalogIsCurrent() && !document_.changesPending();
+}
+
+std::optional<Edit> ObjectGrid::editOfSelection(Op op) const {
+  if (selectedCount_ == 0 || !isUpToDate()) return std::nullopt;
+  Edit edit{std::move(op), RecordSet()};
+  if (selectedCount_ == size() && size() > 1 && listed_->byFilterAlone && list_.appliedFilter().outsideTerms().empty())
+    return Edit{std::move(edit.op), list_.records(), list_.appliedFilter()};
+  for (std::size_t i = 0; edit.objects.size() < selectedCount_; ++i) {
+    if (selected_[i]) edit.objects.push_back(listed_->objects[i]);
+  }
+  std::ranges::sort(edit.objects);
+  for (const ObjectRef& object : edit.objects) edit.records->insert(object.record);
+  return edit;
+}
+
+ObjectGrid::Facts ObjectGrid::factsOf(ObjectRef object) const {
+  const CatalogChunk& chunk = catalog_->chunkOf(object.record);
+  const std::size_t row = object.record - chunk.first;
+  const rl::Box& box = chunk.boxes[chunk.ends[row].objects + object.object];
+  const ClassVariant& variant = chunk.classes[chunk.classesOfObjects(row)[object.object]];
+  return {
+      chunk.filename(row),
+      displayTitle({variant.id, variant.name}),
+      {std::abs(double{box.width()}) * chunk.rows[row].width, std::abs(double{box.height()}) * chunk.rows[row].height}};
+}
+
+CellView::Arrangement ObjectGrid::arrangement() const {
+  const int room = std::max(viewport()->width() - 2 * kCropMargin, cellWidth_);
+  const int columns = (room + cellWidth_ / 2) / cellWidth_;
+  const int width = room / columns;
+  return {{width, width + kCropCaption}, columns, kCropMargin, (width - kCropFrame + 31) / 32 * 32};
+}
+
+void ObjectGrid::paintRow(QPainter& painter, const QRect& rect, ViewRow row) {
+  const Facts facts = factsOf(at(row));
+  const QColor colour = document_.classes().colours()[facts.title];
+  const QRect card = rect.adjusted(3, 3, -3, -3);
+  const QRect square(card.left() + 4, card.top() + 4, card.width() - 8, card.width() - 8);
+  painter.save();
+  painter.setRenderHint(QPainter::Antialiasing);
+  paintCard(painter, card, isSelected(row), current_ == row);
+  painter.fillRect(square, colours().well);
+  if (const Crop* crop = crops_.find(*catalog_, at(row)); crop && !crop->pixels.isNull()) {
+    painter.setRenderHint(QPainter::SmoothPixmapTransform);
+    painter.drawImage(square, crop->pixels);
+    const QRect box =
+        QTransform(square.width(), 0, 0, square.height(), square.left(), square.top()).mapRect(crop->box).toRect();
+    painter.setRenderHint(QPainter::Antialiasing, false);
+    for (const QRect& around : QRegion(square) - QRegion(box)) painter.fillRect(around, QColor(0, 0, 0, 90));
+    painter.setPen(colour);
+    painter.setBrush(Qt::NoBrush);
+    painter.drawRect(box.adjusted(-1, -1, 0, 0));
+  }
+  QRect caption(square.left() + 1, square.bottom() + 2, square.width() - 2, kCropCaption);
+  paintSwatch(painter, QRectF(caption.left(), caption.center().y() - 3, 8, 8), colour);
+  caption.setLeft(caption.left() + 12);
+  painter.setFont(sizedFont(11));
+  painter.setPen(colours().text);
+  QRect used;
+  painter.drawText(caption, Qt::AlignVCenter,
+                   painter.fontMetrics().elidedText(facts.title, Qt::ElideRight, caption.width()), &used);
+  const QString size = QString("%1×%2").arg(facts.pixels.width(), 0, 'f', 0).arg(facts.pixels.height(), 0, 'f', 0);
+  painter.setPen(colours().faint);
+  if (!facts.pixels.isNull() && used.width() + painter.fontMetrics().horizontalAdvance(size) + 6 < caption.width())
+    painter.drawText(caption, Qt::AlignVCenter | Qt::AlignRight, size);
+  painter.restore();
+}
+
+void ObjectGrid::request(const std::vector<ViewRow>& rows, int side) {
+  std::vector<ObjectRef> objects;
+  for (const ViewRow row : rows) objects.push_back(at(row));
+  crops_.request(catalog_, objects, side);
+}
+
+QString ObjectGrid::emptyText() const {
+  if (stale_) return tr("Listing the boxes…");
+  return list_.filter().empty() ? tr("There are no boxes here.") : tr("No box passes this filter.");
+}
+
+bool ObjectGrid::viewportEvent(QEvent* event) {
+  if (event->type() != QEvent::ToolTip) return CellView::viewportEvent(event);
+  const auto* help = static_cast<QHelpEvent*>(event);
+  const auto row = rowAt(help->pos());
+  const Facts facts = row ? factsOf(at(*row)) : Facts();
+  QToolTip::showText(help->globalPos(), row ? plainTip(tr("%1\nBox %2 of record %3\n%4")
+                                                           .arg(facts.title, number(at(*row).object),
+                                                                number(at(*row).record.value), shown(facts.filename))
+                                                           .trimmed())
+                                            : QString());
+  return true;
+}
+
+void ObjectGrid::showEvent(QShowEvent* event) {
+  CellView::showEvent(event);
+  refill();
+}
+
+void ObjectGrid::wheelEvent(QWheelEvent* event) {
+  if (!(event->modifiers() & Qt::ControlModifier)) return CellView::wheelEvent(event);
+  if (event->angleDelta().y() != 0) zoom(event->angleDelta().y() > 0 ? 1 : -1);
+}
+
+}  // namespace rl::ui

@@ -1,0 +1,82 @@
+#pragma once
+
+#include "core/query/object_order.h"
+#include "ui/grid/cell_view.h"
+#include "ui/objects/crop_loader.h"
+
+namespace rl::ui {
+
+/// A crop of every box that passes the filter, class by class. It has a selection of its own, and the record of its
+/// current box is the list's current one.
+class ObjectGrid : public CellView {
+  Q_OBJECT
+
+ public:
+  ObjectGrid(Document& document, RecordList& list);
+
+  void setOrder(ObjectOrder order);
+  void zoom(int direction);
+  void selectAll();
+  void step(std::int64_t cells);
+
+  std::size_t size() const { return listed_->objects.size(); }
+  std::size_t selectedCount() const { return selectedCount_; }
+  std::optional<ObjectRef> current() const;
+  /// The current box's class as it is shown, and a place beside the box for a popup.
+  QString currentTitle() const;
+  QPoint popupPosition() const;
+  /// False while the boxes on show may have been renumbered by an edit.
+  bool isUpToDate() const;
+  /// `op` for the selected boxes; nothing if there are none, or they are not up to date.
+  std::optional<Edit> editOfSelection(Op op) const;
+
+  Worker& worker() { return worker_; }
+
+ Q_SIGNALS:
+  /// Other boxes, or another selection.
+  void changed();
+
+ protected:
+  bool viewportEvent(QEvent* event) override;
+  void showEvent(QShowEvent* event) override;
+  void wheelEvent(QWheelEvent* event) override;
+
+ private:
+  struct Facts {
+    std::string_view filename;
+    QString title;
+    QSizeF pixels;  ///< empty if the record states no size
+  };
+
+  Arrangement arrangement() const override;
+  std::int64_t cellCount() const override { return std::ssize(listed_->objects); }
+  std::optional<ViewRow> currentCell() const override { return current_; }
+  bool isSelected(ViewRow row) const override { return selected_[static_cast<std::size_t>(row.value)]; }
+  void pick(ViewRow row, Pick how) override;
+  void paintRow(QPainter& painter, const QRect& rect, ViewRow row) override;
+  void request(const std::vector<ViewRow>& rows, int side) override;
+  QString emptyText() const override;
+
+  ObjectRef at(ViewRow row) const { return listed_->objects[static_cast<std::size_t>(row.value)]; }
+  Facts factsOf(ObjectRef object) const;
+  void invalidate(bool keepPlace);
+  void refill();
+  void adopt(CatalogPtr catalog, std::shared_ptr<const ListedObjects> listed);
+
+  Document& document_;
+  RecordList& list_;
+  CatalogPtr catalog_;  // that listed_ was made from
+  std::shared_ptr<const ListedObjects> listed_ = std::make_shared<ListedObjects>();
+  ObjectOrder order_ = ObjectOrder::Record;
+  bool stale_ = true;
+  bool keepsPlace_ = false;
+  std::optional<ViewRow> current_;
+  ViewRow anchor_;
+  std::vector<bool> selected_;
+  std::size_t selectedCount_ = 0;
+  int cellWidth_ = 124;
+  CropLoader crops_;
+  Worker worker_{Worker::Priority::Background};
+};
+
+}  // namespace rl::ui
