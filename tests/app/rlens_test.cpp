@@ -46,8 +46,12 @@ TEST(Rlens, InfoAndStatsHoldTheDocumentedFields) {
   const Json stats = rlens({"stats", "--where", "boxes > 2", fixture("detection"), "--json"}).json();
   EXPECT_EQ(stats["records"], 2);
   EXPECT_EQ(stats["boxes"], 7);
-  EXPECT_EQ(stats["classes"][0],
-            Json({{"id", 2}, {"label", "block"}, {"boxes", 3}, {"image_labels", 0}, {"records", 2}}));
+  EXPECT_EQ(stats["classes"][0], Json({{"id", 2},
+                                       {"label", "block"},
+                                       {"boxes", 3},
+                                       {"image_labels", 0},
+                                       {"records", 2},
+                                       {"splits", {{{"split", "train"}, {"count", 3}}}}}));
 }
 
 TEST(Rlens, ShowPrintsWhatTensorFlowReads) {
