@@ -23,7 +23,8 @@ QPlainTextEdit* makeTextPage(const QString& name) {
 
 }  // namespace
 
-PayloadView::PayloadView() : fields_(new QTreeWidget), text_(makeTextPage(tr("Text"))), hex_(makeTextPage(tr("Hex"))) {
+PayloadView::PayloadView(QWidget* tensor)
+    : fields_(new QTreeWidget), text_(makeTextPage(tr("Text"))), hex_(makeTextPage(tr("Hex"))) {
   setObjectName("payload");
   fields_->setHeaderHidden(true);
   fields_->setUniformRowHeights(true);
@@ -33,18 +34,20 @@ PayloadView::PayloadView() : fields_(new QTreeWidget), text_(makeTextPage(tr("Te
   addTab(fields_, tr("Fields"));
   addTab(text_, tr("Text"));
   addTab(hex_, tr("Hex"));
+  addTab(tensor, tr("Tensor"));
   connect(this, &QTabWidget::tabBarClicked, this, [this] { userChose_ = true; });
 }
 
-void PayloadView::setPayload(const PayloadDetail& payload) {
+void PayloadView::setPayload(const PayloadDetail& payload, bool isTensor) {
   fields_->clear();
   addFields(fields_->invisibleRootItem(), payload.fields);
   fields_->expandToDepth(5);
   text_->setPlainText(payload.text);
   hex_->setPlainText(payload.hex);
   setTabEnabled(0, !payload.fields.empty());
+  setTabVisible(3, isTensor);
   if (userChose_) return;
-  setCurrentIndex(payload.isText ? 1 : payload.fields.empty() ? 2 : 0);
+  setCurrentIndex(isTensor ? 3 : payload.isText ? 1 : payload.fields.empty() ? 2 : 0);
 }
 
 }  // namespace rl::ui

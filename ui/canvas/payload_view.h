@@ -8,13 +8,14 @@
 
 namespace rl::ui {
 
-/// A payload that is not an Example: as a tree of protobuf fields, as text, or in hex.
+/// A payload that is not an Example: as a tree of protobuf fields, as text, or in hex; and as a tensor, if it is one.
 class PayloadView : public QTabWidget {
   Q_OBJECT
 
  public:
-  PayloadView();
-  void setPayload(const PayloadDetail& payload);
+  /// Takes `tensor` for its last tab.
+  explicit PayloadView(QWidget* tensor);
+  void setPayload(const PayloadDetail& payload, bool isTensor);
 
  private:
   QTreeWidget* fields_;

@@ -29,6 +29,7 @@ void PictureView::setClassColours(ClassColours colours) {
 void PictureView::setLayers(OverlayLayers layers) {
   layers_ = layers;
   update();
+  Q_EMIT layersChanged(layers);
 }
 
 QSizeF PictureView::imageSize() const {

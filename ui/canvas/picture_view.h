@@ -35,6 +35,7 @@ class PictureView : public QWidget {
 
  Q_SIGNALS:
   void zoomChanged();
+  void layersChanged(rl::OverlayLayers layers);
 
  protected:
   void paintPicture(QPainter& painter, const Overlay& overlay, std::optional<std::size_t> selected) const;

@@ -13,8 +13,10 @@ RecordPage::RecordPage(Document& document, RecordList& list, CurrentRecord& reco
       record_(record),
       stack_(new QStackedWidget),
       canvas_(new Canvas(document, record)),
+      volume_(new VolumeView(document, record)),
+      tensor_(new TensorPanel(document, record)),
       payloadPage_(new QWidget),
-      payload_(new PayloadView),
+      payload_(new PayloadView(new TensorPanel(document, record))),
       frameRow_(new QWidget),
       frames_(new QSlider(Qt::Horizontal)),
       frameLabel_(makeLabel({}, "muted")),
@@ -27,8 +29,8 @@ RecordPage::RecordPage(Document& document, RecordList& list, CurrentRecord& reco
   setAttribute(Qt::WA_StyledBackground);
   setFocusProxy(canvas_);
   (new QVBoxLayout(payloadPage_))->addWidget(payload_);
-  stack_->addWidget(canvas_);
-  stack_->addWidget(payloadPage_);
+  for (QWidget* page : std::initializer_list<QWidget*>{canvas_, volume_, tensor_, payloadPage_})
+    stack_->addWidget(page);
 
   frames_->setObjectName("frames");
   frames_->setAccessibleName(tr("Frame"));
@@ -70,24 +72,45 @@ RecordPage::RecordPage(Document& document, RecordList& list, CurrentRecord& reco
   connect(&record, &CurrentRecord::changed, this, &RecordPage::showRecord);
   connect(canvas_, &Canvas::pointed, this, &RecordPage::showHint);
   connect(canvas_, &Canvas::drawingChanged, this, [this] { showHint(); });
-  connect(canvas_, &Canvas::zoomChanged, this,
-          [this] { zoom_->setText(tr("%1%").arg(qRound(canvas_->scale() * devicePixelRatioF() * 100))); });
+  connect(canvas_, &Canvas::zoomChanged, this, &RecordPage::showZoom);
+  connect(&volume_->slices(), &SliceBoard::zoomChanged, this, &RecordPage::showZoom);
+  connect(canvas_, &Canvas::layersChanged, volume_, &VolumeView::setLayers);
   connect(frames_, &QSlider::valueChanged, this,
           [this](int frame) { record_.setFrame(static_cast<std::size_t>(frame)); });
   connect(images_, &QComboBox::activated, this, [this](int index) {
     record_.setImage(record_.detail()->images.at(static_cast<std::size_t>(index)));
-    canvas_->setFocus();
+    setFocus();
   });
   showRecord();
 }
 
+QWidget* RecordPage::pageFor(const RecordDetail* detail) const {
+  if (!detail || !document_.isOpen()) return canvas_;
+  if (detail->payload) return payloadPage_;
+  if (detail->picture.volume) return volume_;
+  const bool nothingToDraw = !document_.layout().hasImages() && !document_.layout().hasBoxes();
+  return nothingToDraw && detail->likeliestTensor ? static_cast<QWidget*>(tensor_) : canvas_;
+}
+
+void RecordPage::showZoom() {
+  zoom_->setText(tr("%1%").arg(qRound(scale() * devicePixelRatioF() * 100)));
+}
+
 void RecordPage::showRecord() {
   const RecordDetail* detail = record_.detail();
-  const bool raw = detail && detail->payload;
-  if (raw) payload_->setPayload(*detail->payload);
-  stack_->setCurrentWidget(raw ? payloadPage_ : canvas_);
-  pictureControls_->setVisible(!raw);
-  setFocusProxy(raw ? static_cast<QWidget*>(payload_) : canvas_);
+  QWidget* page = pageFor(detail);
+  if (page == payloadPage_) payload_->setPayload(*detail->payload, detail->likeliestTensor.has_value());
+  // Only the page that is shown has a say in how small the window can be.
+  for (int i = 0; i < stack_->count(); ++i) {
+    const auto policy = stack_->widget(i) == page ? QSizePolicy::Expanding : QSizePolicy::Ignored;
+    stack_->widget(i)->setSizePolicy(policy, policy);
+  }
+  const bool takesFocus = page != stack_->currentWidget() && stack_->isAncestorOf(window()->focusWidget());
+  stack_->setCurrentWidget(page);
+  pictureControls_->setVisible(page == canvas_ || page == volume_);
+  setFocusProxy(page == payloadPage_ ? payload_ : page);
+  if (takesFocus) setFocus();
+  showZoom();
   filmstrip_->setVisible(document_.isOpen() && document_.layout().hasImages());
 
   const std::size_t frames = detail ? detail->picture.frames : 1;
@@ -115,8 +138,9 @@ void RecordPage::showHint(const QString& readout) {
   const bool boxes = document_.isOpen() && document_.layout().hasBoxes();
   const QString keys = record_.showsOriginal() ? tr("This is the record before your edits · B goes back")
                        : canvas_->isDrawing()  ? tr("Drag to draw a box · Esc cancels")
-                       : boxes ? tr("A / D previous, next · W new box · E relabel · Space reviewed · Esc back")
-                               : tr("A / D previous, next · Space reviewed · Esc back");
+                       : showsVolume() ? tr("PgUp / PgDn slice · X other axis · Ctrl+wheel zoom · A / D previous, next")
+                       : boxes         ? tr("A / D previous, next · W new box · E relabel · Space reviewed · Esc back")
+                                       : tr("A / D previous, next · Space reviewed · Esc back");
   hint_->setText(readout.isEmpty() || record_.showsOriginal() ? keys : readout);
 }
 

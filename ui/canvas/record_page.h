@@ -9,10 +9,12 @@
 #include "ui/canvas/canvas.h"
 #include "ui/canvas/payload_view.h"
 #include "ui/grid/record_grid.h"
+#include "ui/tensor/tensor_panel.h"
+#include "ui/volume/volume_view.h"
 
 namespace rl::ui {
 
-/// The record view: the canvas, or a raw payload, over a row of controls and the filmstrip.
+/// The record view: the canvas, a volume, a tensor or a raw payload, over a row of controls and the filmstrip.
 class RecordPage : public QWidget {
   Q_OBJECT
 
@@ -25,11 +27,19 @@ class RecordPage : public QWidget {
   void addControl(QWidget* control) { pictureControls_->layout()->addWidget(control); }
   void stepFrame(int frames) { frames_->setValue(frames_->value() + frames); }
 
+  /// Of the picture or the slices, whichever are shown.
+  double scale() const { return showsVolume() ? volume_->slices().scale() : canvas_->scale(); }
+  void zoomTo(double scale) { showsVolume() ? volume_->slices().zoomTo(scale) : canvas_->zoomTo(scale); }
+  void fit() { showsVolume() ? volume_->slices().fit() : canvas_->fit(); }
+
  protected:
   void keyPressEvent(QKeyEvent* event) override;
 
  private:
+  bool showsVolume() const { return stack_->currentWidget() == volume_; }
+  QWidget* pageFor(const RecordDetail* detail) const;
   void showRecord();
+  void showZoom();
   void showImageChoices(const RecordDetail* detail);
   void showHint(const QString& readout = {});
 
@@ -38,6 +48,8 @@ class RecordPage : public QWidget {
   CurrentRecord& record_;
   QStackedWidget* stack_;
   Canvas* canvas_;
+  VolumeView* volume_;
+  TensorPanel* tensor_;
   QWidget* payloadPage_;
   PayloadView* payload_;
   QWidget* frameRow_;

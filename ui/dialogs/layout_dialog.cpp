@@ -29,6 +29,8 @@ LayoutDialog::LayoutDialog(QWidget* parent, Document& document, const RecordList
       rawWidth_(makeSpinBox("rawWidth", 0, 99'999, tr("width"))),
       rawChannels_(makeSpinBox("rawChannels", 0, 9999, tr("channels"))),
       channelsFirst_(new QCheckBox(tr("Channels come first"))),
+      volumeFormat_(new FormatFields),
+      volumeChannelsFirst_(new QCheckBox(tr("Channels come first"))),
       picture_(new PictureView),
       caption_(makeLabel({}, "muted")) {
   auto* scroller = new QScrollArea;
@@ -50,7 +52,13 @@ LayoutDialog::LayoutDialog(QWidget* parent, Document& document, const RecordList
   pause_.setSingleShot(true);
   pause_.setInterval(60);
   connect(&pause_, &QTimer::timeout, this, &LayoutDialog::preview);
+  connect(volume_, &QComboBox::currentTextChanged, this, &LayoutDialog::showVolumeFormat);
+  connect(volumeFormat_, &FormatFields::edited, this, [this] { pause_.start(); });
+  connect(volumeFormat_, &FormatFields::refused, this,
+          [this](const QString& why) { note().say(Severity::Warning, why); });
   onAnyChange([this] { pause_.start(); });
+  // Showing what the preview found is no change by the user.
+  for (QObject* field : volumeFormat_->findChildren<QObject*>()) field->disconnect(this);
   setLayoutShown(document.layout());
   resize(1020, 640);
 }
@@ -71,6 +79,16 @@ QWidget* LayoutDialog::makeFields() {
     heading->setContentsMargins(0, fields_->rowCount() > 0 ? 10 : 0, 0, 0);
     fields_->addRow(heading);
   };
+  const auto addVolume = [&] {
+    addHeading(tr("Volume"));
+    addRoles({{Role::Volume, tr("Volume")}});
+    volume_ = roles_.back().second;
+    fields_->addRow(volumeFormat_);
+    fields_->addRow({}, volumeChannelsFirst_);
+    addRoles({{Role::LabelVolume, tr("Label volume")}});
+  };
+  const bool volumeFirst = document_.layout().hasVolume();
+  if (volumeFirst) addVolume();
   addHeading(tr("Boxes"));
   fields_->addRow(tr("Stored as"), packing_);
   for (std::size_t i = 0; i < boxKeys_.size(); ++i)
@@ -91,6 +109,7 @@ QWidget* LayoutDialog::makeFields() {
             {Role::ImagePath, tr("Path of a file")},
             {Role::LabelId, tr("Label ids")},
             {Role::LabelText, tr("Label names")}});
+  if (!volumeFirst) addVolume();
   addHeading(tr("More"));
   addRoles({{Role::ObjectCount, tr("Box count")},
             {Role::InstanceMasks, tr("Instance masks")},
@@ -134,7 +153,13 @@ void LayoutDialog::setLayoutShown(const Layout& layout) {
   rawWidth_->setValue(static_cast<int>(layout.rawShape.width));
   rawChannels_->setValue(static_cast<int>(layout.rawShape.channels));
   channelsFirst_->setChecked(layout.rawShape.channelsFirst);
+  showVolumeFormat();
   preview();
+}
+
+void LayoutDialog::showVolumeFormat() {
+  volumeFormat_->setFormat(base_.tensorFormat(volume_->key()));
+  volumeChannelsFirst_->setChecked(volumeFormat_->format().channelsFirst);
 }
 
 Result<Layout> LayoutDialog::chosenLayout() const {
@@ -149,6 +174,9 @@ Result<Layout> LayoutDialog::chosenLayout() const {
   layout.boxOrder = static_cast<BoxOrder>(order_->currentIndex());
   layout.boxUnits = static_cast<BoxUnits>(units_->currentIndex());
   layout.rawShape = {rawHeight_->value(), rawWidth_->value(), rawChannels_->value(), channelsFirst_->isChecked()};
+  TensorFormat volume = volumeFormat_->format();
+  volume.channelsFirst = volumeChannelsFirst_->isChecked();
+  if (layout.hasVolume() && volume != layout.tensorFormat(volume.key)) layout.setTensorFormat(std::move(volume));
   if (layout.boxKeys != base_.boxKeys) layout.objectPrefixes.clear();
   if (layout.boxKeys != base_.boxKeys || layout.keys != base_.keys) layout.objectLists.clear();  // they are found anew
   const std::vector<FeatureKey>& keys = document_.dataset().sampledKeys;
@@ -164,6 +192,8 @@ void LayoutDialog::preview() {
   for (std::size_t i = 0; i < boxKeys_.size(); ++i)
     fields_->setRowVisible(boxKeys_[i], packing_->currentIndex() > (i == 0 ? 0 : 1));
   for (QWidget* field : {order_, units_}) fields_->setRowVisible(field, packing_->currentIndex() > 0);
+  for (QWidget* field : std::initializer_list<QWidget*>{volumeFormat_, volumeChannelsFirst_})
+    fields_->setRowVisible(field, !volume_->key().empty());
   const Result<Layout> layout = chosenLayout();
   confirmButton().setEnabled(layout.has_value());
   note().say(Severity::Warning, layout ? "" : sentence(layout.error().message));
@@ -179,9 +209,20 @@ void LayoutDialog::preview() {
       },
       [this](const Result<Picture>& picture) {
         picture_->setPicture(picture ? *picture : Picture{.problem = picture.error().message});
-        caption_->setText(tr("Record %1 · %2")
-                              .arg(number(previewed_.value),
-                                   counted(picture_->picture().overlay.objects.size(), tr("box"), tr("boxes"))));
+        const QString boxes = counted(picture_->picture().overlay.objects.size(), tr("box"), tr("boxes"));
+        caption_->setText(
+            tr("Record %1 · %2").arg(number(previewed_.value), volume_->key().empty() ? boxes : tr("middle slice")));
+      });
+  if (!layout->hasVolume()) return;
+  worker_.run(
+      [format = layout->tensorFormat(volume_->key()), source = document_.source(),
+       id = previewed_](Job&) -> Result<FormatOutcome> {
+        const auto reader = source->reader();
+        const TensorPlace place{reader->read(id, Payloads::Check).example};
+        return outcomeOf(place, format, readTensor(place, format));
+      },
+      [this](const Result<FormatOutcome>& outcome) {
+        if (outcome) volumeFormat_->showOutcome(*outcome);
       });
 }
 

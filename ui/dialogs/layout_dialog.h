@@ -6,6 +6,7 @@
 #include "ui/canvas/picture_view.h"
 #include "ui/dialogs/form_dialog.h"
 #include "ui/document/record_list.h"
+#include "ui/tensor/format_fields.h"
 
 namespace rl::ui {
 
@@ -23,6 +24,7 @@ class LayoutDialog : public FormDialog {
   QWidget* makeFields();
   QLayout* makePreview();
   void setLayoutShown(const Layout& layout);
+  void showVolumeFormat();
   Result<Layout> chosenLayout() const;
   void preview();
   void load();
@@ -41,6 +43,9 @@ class LayoutDialog : public FormDialog {
   QSpinBox* rawWidth_;
   QSpinBox* rawChannels_;
   QCheckBox* channelsFirst_;
+  KeyChoice* volume_ = nullptr;
+  FormatFields* volumeFormat_;
+  QCheckBox* volumeChannelsFirst_;
   PictureView* picture_;
   QLabel* caption_;
   QTimer pause_;

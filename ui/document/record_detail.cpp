@@ -3,6 +3,9 @@
 #include "core/example/compare.h"
 #include "core/example/value_text.h"
 #include "core/image/codec.h"
+#include "core/layout/feature_sample.h"
+#include "core/tensor/feature_tensor.h"
+#include "core/tensor/tensor_proto.h"
 #include "ui/theme/widgets.h"
 
 namespace rl::ui {
@@ -16,6 +19,7 @@ constexpr int kReducedSide = 1600;
 FeatureDetail::Value describeBytes(std::string_view bytes) {
   if (const auto format = sniffImageFormat(bytes))
     return {qs(fmt::format("{}, {}", kImageFormatNames[*format], formatBytes(bytes.size())))};
+  if (const auto tensor = summarizeSerialized(bytes)) return {.text = qs(*tensor), .isTensor = true};
   if (bytes.size() > kLongestEditableText || !isPlainText(bytes)) return {qs(formatBytes(bytes.size()))};
   const std::string line = printable(bytes, kLongestEditableText);
   return {qs(line), line == bytes};
@@ -38,6 +42,23 @@ FeatureDetail describeFeature(std::string_view key, std::optional<std::size_t> s
   add(ints, [](std::int64_t value) { return FeatureDetail::Value{QString::number(value), true}; });
   if (detail.values.size() == 1 && !detail.values[0].editable) detail.summary = detail.values[0].text;
   return detail;
+}
+
+std::optional<std::string> likeliestTensorIn(const Example& example, const Layout& layout) {
+  std::optional<std::string> likeliest;
+  std::pair<bool, std::uint64_t> best{false, 0};
+  const auto consider = [&](std::string_view key, const FeatureView& feature, std::uint64_t steps) {
+    const bool declared = layout.hasTensorFormat(key) || sniffTensorProto(feature.firstBytes().value_or(""));
+    const std::pair rank{declared, declared || isBulky(feature) ? rawCount(feature) * steps : 0};
+    if (rank <= best) return;
+    best = rank;
+    likeliest = key;
+  };
+  for (const auto& [key, feature] : example.features()) consider(key, feature, 1);
+  for (const auto& [key, steps] : example.lists()) {
+    if (!steps.empty()) consider(key, steps.front(), steps.size());
+  }
+  return likeliest;
 }
 
 PayloadDetail describePayload(std::string_view payload) {
@@ -73,13 +94,15 @@ RecordDetail loadDetail(const RecordSource& source, RecordId id, const PictureRe
   }
   if (record.example.kind() == PayloadKind::Other) {
     detail.payload = describePayload(record.example.payload());
+    if (sniffTensorProto(record.example.payload())) detail.likeliestTensor = "";
     return detail;
   }
   const RecordContext context = source.contextOf(record);
   AnnotationReader annotations;
   const Annotations& found = annotations.read(record.example, context.layout, context.labelMaps);
   detail.filename = found.filename;
-  detail.picture = loadPicture(context, found, request);
+  detail.picture = loadPicture(context, found, {request.maxSide, request.frame, request.image, /*keepVolume=*/true});
+  detail.likeliestTensor = likeliestTensorIn(record.example, context.layout);
   const QImage& pixels = detail.picture.image.pixels;
   if (std::max(pixels.width(), pixels.height()) > kReducedSide) detail.reduced = forDisplay(pixels, kReducedSide);
   detail.images = imageChoices(context, detail.picture.frame);

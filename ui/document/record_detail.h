@@ -16,6 +16,7 @@ struct FeatureDetail {
   struct Value {
     QString text;
     bool editable = false;  ///< `text` is the whole value, and not a description of it
+    bool isTensor = false;  ///< it is a TensorProto
   };
 
   std::string key;
@@ -58,6 +59,8 @@ struct RecordDetail {
   std::vector<FeatureDetail> features;
   std::vector<FeatureListDetail> lists;
   std::optional<PayloadDetail> payload;
+  /// The feature that looks most like a tensor, if any does; empty if the payload itself is one.
+  std::optional<std::string> likeliestTensor;
 
   /// What box fractions are multiplied by to give pixels; empty if unknown.
   QSize imageSize() const { return picture.image.fullSize; }

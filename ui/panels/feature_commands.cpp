@@ -8,6 +8,7 @@
 
 #include "core/base/limits.h"
 #include "ui/dialogs/feature_dialog.h"
+#include "ui/tensor/tensor_panel.h"
 
 namespace rl::ui {
 namespace {
@@ -25,6 +26,7 @@ FeatureCommands::FeatureCommands(Document& document, CurrentRecord& record, Feat
   tree.setContextMenuPolicy(Qt::CustomContextMenu);
   connect(&tree, &QWidget::customContextMenuRequested, this, &FeatureCommands::showMenu);
   connect(&tree, &FeatureTree::valuesRequested, this, &FeatureCommands::editValues);
+  connect(&tree, &FeatureTree::tensorRequested, this, &FeatureCommands::openAsTensor);
 }
 
 template <typename Use, typename Done>
@@ -71,6 +73,13 @@ void FeatureCommands::editValues() {
                 [this, dialog, id] { document_.apply(editOf(id, dialog->result().value())); });
         dialog->open();
       });
+}
+
+void FeatureCommands::openAsTensor() {
+  const auto target = tree_.currentTarget();
+  if (!target) return;
+  const bool oneValue = target->isValueRow && target->kind == FeatureKind::Bytes && !target->editableText;
+  openTensorWindow(&tree_, document_, record_, {target->key, target->step, oneValue ? target->index : std::nullopt});
 }
 
 void FeatureCommands::rename() {
@@ -132,6 +141,7 @@ void FeatureCommands::showMenu(const QPoint& position) {
   };
   if (const auto found = tree_.currentTarget()) {
     const FeatureTarget& target = *found;
+    offer(menu, tr("Open as Tensor"), false, [this] { openAsTensor(); });
     if (!target.isWholeList()) offer(menu, tr("Edit All Values…"), true, [this] { editValues(); });
     if (target.kind != FeatureKind::None) {
       offer(menu, target.isWholeList() ? tr("Add a Step") : tr("Add a Value"), true, [this, target] {

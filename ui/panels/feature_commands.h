@@ -15,6 +15,7 @@ class FeatureCommands : public QObject {
 
   void add();
   void editValues();
+  void openAsTensor();
   void rename();
   /// The value, or else the whole feature.
   void remove();

@@ -164,6 +164,7 @@ void FeatureTree::describe(Item& item, const FeatureDetail& feature) {
     item.setChildIndicatorPolicy(QTreeWidgetItem::ShowIndicator);
   } else if (!feature.values.empty()) {
     item.target->index = 0;
+    item.target->isTensor = feature.values[0].isTensor;
     if (feature.values[0].editable) item.target->editableText = feature.values[0].text;
   }
 }
@@ -182,6 +183,7 @@ void FeatureTree::addChildren(Item& item) {
     row->target = item.target;
     row->target->index = index;
     row->target->isValueRow = true;
+    row->target->isTensor = value.isTensor;
     if (value.editable) row->target->editableText = value.text;
   }
   if (const std::size_t rest = list || feature ? item.target->count - static_cast<std::size_t>(item.childCount()) : 0;
@@ -205,6 +207,8 @@ void FeatureTree::activate() {
   const auto target = currentTarget();
   if (!currentItem()) return;
   if (!target || target->isWholeList()) return currentItem()->setExpanded(!currentItem()->isExpanded());
+  if (target->isTensor || (!target->editableText && document_.layout().hasTensorFormat(target->key)))
+    return Q_EMIT tensorRequested();
   if (!record_.isEditable()) return;
   if (target->editableText) return editItem(currentItem(), 0);
   if (!target->isValueRow) Q_EMIT valuesRequested();

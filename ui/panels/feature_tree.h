@@ -14,6 +14,7 @@ struct FeatureTarget {
   std::optional<std::size_t> step;
   std::optional<std::size_t> index;  ///< of a value; 0 on the row of a feature that has just one
   bool isValueRow = false;
+  bool isTensor = false;  ///< the value is a TensorProto
   FeatureKind kind = FeatureKind::None;
   std::size_t count = 0;  ///< of the feature's values, or of the list's steps
   std::optional<QString> editableText;
@@ -32,6 +33,7 @@ class FeatureTree : public QTreeWidget {
 
  Q_SIGNALS:
   void valuesRequested();
+  void tensorRequested();
   void inputRefused(const QString& message);
 
  protected:

@@ -1,0 +1,94 @@
+#include "ui/tensor/controls.h"
+
+#include <QFileDialog>
+#include <QProgressDialog>
+#include <QTimer>
+
+namespace rl::ui {
+
+QComboBox* makeBarChoice(const QString& objectName, const QString& accessibleName, const QStringList& items) {
+  auto* choice = new QComboBox;
+  choice->setObjectName(objectName);
+  choice->setAccessibleName(accessibleName);
+  choice->setToolTip(accessibleName);
+  choice->setMaxVisibleItems(20);
+  choice->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  choice->addItems(items);
+  return choice;
+}
+
+QComboBox* makeColourMapChoice() {
+  QComboBox* choice = makeBarChoice("colourMap", QObject::tr("Colour map"));
+  choice->setIconSize({22, 10});
+  for (const QString& name : {QObject::tr("Grey"), QObject::tr("Inverted"), QObject::tr("Viridis"),
+                              QObject::tr("Magma"), QObject::tr("Blue–red")}) {
+    const auto* colours = reinterpret_cast<const uchar*>(coloursOf(static_cast<ColourMap>(choice->count())).data());
+    choice->addItem(QPixmap::fromImage(QImage(colours, 256, 1, QImage::Format_RGB32).scaled(88, 40)), name);
+  }
+  return choice;
+}
+
+QToolButton* makeBarButton(const QString& objectName, const QString& text, const QString& tip, bool checkable) {
+  auto* button = new QToolButton;
+  button->setObjectName(objectName);
+  button->setText(text);
+  button->setToolTip(tip);
+  button->setCheckable(checkable);
+  button->setFocusPolicy(Qt::TabFocus);
+  setLook(button, "quiet");
+  return button;
+}
+
+QHBoxLayout* makeBar(std::initializer_list<QWidget*> widgets, int spacing) {
+  auto* bar = new QHBoxLayout;
+  bar->setContentsMargins({});
+  bar->setSpacing(spacing);
+  for (QWidget* widget : widgets) widget ? bar->addWidget(widget) : bar->addStretch();
+  return bar;
+}
+
+QString roundedText(double value) {
+  const bool whole = value == std::trunc(value) && std::abs(value) < 1e12;
+  return whole ? QString::number(value, 'f', 0) : QString::number(value, 'g', 5);
+}
+
+NpySaver::NpySaver(NoteLabel& note, QWidget* parent) : QObject(parent), note_(note), owner_(parent) {}
+
+void NpySaver::ask(const DatasetPtr& dataset, const QString& suggestedStem, Write write) {
+  if (worker_.busy()) return;
+  QString stem = suggestedStem.left(100);
+  for (QChar& letter : stem) letter = letter.isLetterOrNumber() || letter == '-' ? letter : '_';
+  auto* dialog = new QFileDialog(owner_, tr("Save as .npy"), {}, tr("NumPy arrays (*.npy)"));
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setAcceptMode(QFileDialog::AcceptSave);
+  dialog->setDefaultSuffix("npy");
+  dialog->selectFile(stem + ".npy");
+  connect(dialog, &QFileDialog::fileSelected, this,
+          [this, dataset, write = std::move(write)](const QString& path) { save(dataset, path, write); });
+  dialog->open();
+}
+
+void NpySaver::save(const DatasetPtr& dataset, const QString& path, const Write& write) {
+  auto* progress = new QProgressDialog(tr("Writing the .npy file…"), tr("Cancel"), 0, 100, owner_);
+  progress->setMinimumDuration(400);
+  progress->setAutoReset(false);
+  connect(progress, &QProgressDialog::canceled, &worker_, &Worker::cancel);
+  auto* ticker = new QTimer(progress);
+  connect(ticker, &QTimer::timeout, progress, [this, progress] {
+    if (const auto now = worker_.progress(); now && !progress->wasCanceled())
+      progress->setValue(qRound(now->fraction * 100));
+  });
+  ticker->start(200);
+  worker_.run(
+      [dataset, write, target = fs::path(QFile::encodeName(path).toStdString())](Job& job) -> Result<> {
+        RL_TRY(dataset->checkNotSource(target));
+        return write(target, job);
+      },
+      [this, path, progress](const Result<>& saved) {
+        delete progress;
+        if (saved) return note_.say(Severity::Note, tr("Saved %1.").arg(path));
+        note_.say(Severity::Error, saved.error().cancelled ? "" : sentence(saved.error().message));
+      });
+}
+
+}  // namespace rl::ui

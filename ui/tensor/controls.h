@@ -1,0 +1,42 @@
+#pragma once
+
+#include <QComboBox>
+#include <QHBoxLayout>
+#include <QToolButton>
+
+#include "core/dataset/record_source.h"
+#include "core/tensor/shading.h"
+#include "ui/document/worker.h"
+#include "ui/theme/widgets.h"
+
+/// What the tensor and volume views have in common.
+namespace rl::ui {
+
+QComboBox* makeBarChoice(const QString& objectName, const QString& accessibleName, const QStringList& items = {});
+QComboBox* makeColourMapChoice();
+QToolButton* makeBarButton(const QString& objectName, const QString& text, const QString& tip, bool checkable = false);
+/// Widgets side by side. A null one stands for the space that stretches.
+QHBoxLayout* makeBar(std::initializer_list<QWidget*> widgets, int spacing = 6);
+
+/// With as many digits as people read.
+QString roundedText(double value);
+
+/// Asks where to save a .npy file, and writes it in the background with `write`. Tells `note` how that goes.
+class NpySaver : public QObject {
+  Q_OBJECT
+
+ public:
+  using Write = std::function<Result<>(const fs::path&, Job&)>;
+
+  NpySaver(NoteLabel& note, QWidget* parent);
+  void ask(const DatasetPtr& dataset, const QString& suggestedStem, Write write);
+
+ private:
+  void save(const DatasetPtr& dataset, const QString& path, const Write& write);
+
+  NoteLabel& note_;
+  QWidget* owner_;
+  Worker worker_;
+};
+
+}  // namespace rl::ui

@@ -1,0 +1,199 @@
+#include "ui/volume/patch_panel.h"
+
+#include <bit>
+
+#include "core/tensor/npy.h"
+#include "core/tensor/rows.h"
+#include "ui/theme/theme.h"
+
+namespace rl::ui {
+namespace {
+
+QSpinBox* makePatchSpinBox(const QString& objectName, const QString& accessibleName) {
+  auto* spin = new QSpinBox;
+  spin->setObjectName(objectName);
+  spin->setAccessibleName(accessibleName);
+  spin->setToolTip(accessibleName);
+  spin->setRange(1, 4096);
+  spin->setButtonSymbols(QAbstractSpinBox::NoButtons);
+  spin->setAlignment(Qt::AlignCenter);
+  spin->setStyleSheet(
+      "QAbstractSpinBox { padding: 4px 0 } QAbstractSpinBox::up-button, QAbstractSpinBox::down-button { width: 0 }");
+  spin->setFixedWidth(42);
+  return spin;
+}
+
+/// Never 0% or 100% unless it is.
+QString shareText(std::int64_t part, std::int64_t whole) {
+  if (part == 0 || part == whole) return part == 0 ? "0%" : "100%";
+  const double percent = 100 * static_cast<double>(part) / static_cast<double>(whole);
+  return percent < 0.1 ? "< 0.1%" : percent > 99.9 ? "> 99.9%" : QString::number(percent, 'f', 1) + '%';
+}
+
+}  // namespace
+
+PatchPanel::PatchPanel(Document& document)
+    : document_(document),
+      padding_(makeBarChoice("padding", tr("Padding"), {"SAME", "VALID"})),
+      save_(makeBarButton("savePatches", tr("Save .npy…"), tr("Save all the patches for numpy"))),
+      output_(makeLabel()),
+      shares_(makeLabel({}, "muted")),
+      place_(makeLabel({}, "muted")),
+      plane_(new QSlider(Qt::Horizontal)),
+      note_(new NoteLabel),
+      gallery_(new PatchGallery),
+      saver_(new NpySaver(*note_, this)) {
+  setObjectName("panel");
+  setFocusProxy(gallery_);
+  const std::array axes{tr("depth"), tr("height"), tr("width")};
+  for (int i = 0; i < 3; ++i) ksizes_[i] = makePatchSpinBox(QString("ksize%1").arg(i), tr("Patch %1").arg(axes[i]));
+  for (int i = 0; i < 3; ++i)
+    strides_[i] = makePatchSpinBox(QString("stride%1").arg(i), tr("Stride in %1").arg(axes[i]));
+  output_->setObjectName("patchOutput");
+  shares_->setObjectName("patchShares");
+  place_->setObjectName("patchPlace");
+  note_->setObjectName("patchNote");
+  for (QLabel* label : {output_, shares_, place_}) label->setFont(sizedFont(12));
+  for (QLabel* label : {output_, shares_}) label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  plane_->setObjectName("patchPlane");
+  plane_->setAccessibleName(tr("Plane of the patch"));
+  plane_->setPageStep(1);
+  plane_->setFixedWidth(90);
+
+  QLabel* strideLabel = makeLabel(tr("Strides"), "muted");
+  strideLabel->setIndent(8);
+  QHBoxLayout* arguments = makeBar({makeLabel(tr("Size"), "muted"), ksizes_[0], ksizes_[1], ksizes_[2], strideLabel,
+                                    strides_[0], strides_[1], strides_[2], padding_, output_, save_},
+                                   4);
+  arguments->insertSpacing(arguments->indexOf(padding_), 6);
+  arguments->insertSpacing(arguments->indexOf(output_), 8);
+  arguments->setStretchFactor(output_, 1);
+  QHBoxLayout* facts = makeBar({shares_, place_, plane_}, 8);
+  facts->setStretchFactor(shares_, 1);
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins(12, 8, 8, 6);
+  layout->setSpacing(5);
+  layout->addLayout(arguments);
+  layout->addLayout(facts);
+  layout->addWidget(note_);
+  layout->addWidget(gallery_, 1);
+
+  const auto edited = [this] {
+    optionsChosen_ = true;
+    layOut();
+  };
+  for (QSpinBox* spin : findChildren<QSpinBox*>()) connect(spin, &QSpinBox::valueChanged, this, edited);
+  connect(padding_, &QComboBox::currentIndexChanged, this, edited);
+  connect(plane_, &QSlider::valueChanged, this, &PatchPanel::visit);
+  connect(gallery_, &PatchGallery::chosen, this, &PatchPanel::choose);
+  connect(gallery_, &PatchGallery::planeStepped, this,
+          [this](int planes) { plane_->setValue(plane_->value() + planes); });
+  connect(save_, &QToolButton::clicked, this, &PatchPanel::save);
+  connect(&document, &Document::replaced, this, [this] { optionsChosen_ = false; });
+}
+
+PatchOptions PatchPanel::options() const {
+  PatchOptions options{.padding = static_cast<Padding>(padding_->currentIndex())};
+  for (int i = 0; i < 3; ++i) {
+    options.ksizes[i] = ksizes_[i]->value();
+    options.strides[i] = strides_[i]->value();
+  }
+  return options;
+}
+
+void PatchPanel::suggestOptions(const Voxel& size) {
+  const auto third = static_cast<std::uint64_t>(std::ranges::max(size) / 3);
+  for (int i = 0; i < 3; ++i) {
+    for (QSpinBox* spin : {ksizes_[i], strides_[i]}) {
+      const QSignalBlocker blocker(spin);
+      spin->setValue(static_cast<int>(std::min<std::int64_t>(std::bit_floor(third), size[i])));
+    }
+  }
+}
+
+void PatchPanel::setVolume(const ShadedVolume& shaded) {
+  if (shaded == shaded_) return;
+  const bool another = shaded.volume != std::exchange(shaded_, shaded).volume;
+  if (another && shaded.volume && !optionsChosen_) suggestOptions(shaded.volume->voxels.size());
+  another ? layOut() : showChoice();
+}
+
+void PatchPanel::layOut() {
+  counter_.abandon();
+  const Result<PatchGrid> grid = shaded_.volume ? PatchGrid::over(shaded_.volume->voxels, options()) : cancelled();
+  grid_ = grid ? std::optional(*grid) : std::nullopt;
+  const bool any = grid && grid->count() > 0;
+  note_->say(Severity::Warning, any || !shaded_.volume ? ""
+                                : grid ? tr("No patch fits: TensorFlow would give an empty tensor, and no error.")
+                                       : sentence(grid.error().message));
+  output_->setText(grid ? QString("%1 · %2").arg(qs(formatShape(grid->outputShape())),
+                                                 qs(formatBytes(grid->count() * grid->patchBytes())))
+                        : "");
+  output_->setToolTip(tr("The shape and memory of TensorFlow's result: %1").arg(output_->text()));
+  for (QWidget* control : std::initializer_list<QWidget*>{save_, plane_}) control->setEnabled(any);
+  showShares(std::nullopt);
+  chooseAt(near_);
+  if (!any || !shaded_.volume->labels) return;
+  counter_.run([grid = *grid, labels = *shaded_.volume->labels](Job& job) { return grid.countLabelled(labels, job); },
+               [this](const Result<std::int64_t>& labelled) {
+                 if (labelled) showShares(*labelled);
+               });
+}
+
+void PatchPanel::showShares(std::optional<std::int64_t> labelled) {
+  if (!grid_) return shares_->clear();
+  QStringList parts{
+      counted(grid_->count(), tr("patch"), tr("patches")),
+      tr("%1 of voxels in none").arg(shareText(grid_->uncoveredVoxels(), shaded_.volume->voxels.voxels()))};
+  if (labelled) parts.insert(1, tr("%1 hold a label").arg(shareText(*labelled, grid_->count())));
+  shares_->setText(parts.join(" · "));
+  shares_->setToolTip(plainTip(shares_->text()));
+}
+
+void PatchPanel::chooseAt(const Voxel& voxel) {
+  near_ = voxel;
+  chosen_ = grid_ && grid_->count() > 0 ? std::optional(grid_->nearestTo(voxel)) : std::nullopt;
+  if (chosen_) {
+    const QSignalBlocker blocker(plane_);
+    plane_->setMaximum(static_cast<int>(grid_->axis(0).kernel - 1));
+    plane_->setValue(static_cast<int>(voxel[0] - grid_->cornerOf(*chosen_)[0]));
+  }
+  showChoice();
+}
+
+void PatchPanel::choose(std::int64_t patch) {
+  chosen_ = patch;
+  visit();
+}
+
+void PatchPanel::visit() {
+  if (!chosen_) return;
+  const Voxel corner = grid_->cornerOf(*chosen_);
+  near_ = {corner[0] + plane_->value(), corner[1] + grid_->axis(1).kernel / 2, corner[2] + grid_->axis(2).kernel / 2};
+  showChoice();
+  Q_EMIT visited(near_);
+}
+
+void PatchPanel::showChoice() {
+  const Voxel place = chosen_ ? grid_->placeOf(*chosen_) : Voxel();
+  place_->setText(chosen_ ? tr("Patch %1, plane %2 / %3")
+                                .arg(qs(formatIndices({place.begin(), place.end()})))
+                                .arg(plane_->value())
+                                .arg(plane_->maximum())
+                          : "");
+  gallery_->setPatches(shaded_, grid_, plane_->value(), document_.classes().colours());
+  gallery_->setChosen(chosen_);
+  Q_EMIT changed();
+}
+
+void PatchPanel::save() {
+  if (!grid_) return;
+  saver_->ask(document_.source()->sharedDataset(), "patches",
+              [volume = shaded_.volume, options = options()](const fs::path& path, Job& job) -> Result<> {
+                RL_ASSIGN(const PatchBatch batch,
+                          PatchBatch::of(volume->voxels.tensor(), volume->format.channelsFirst, options));
+                return writeNpy(path, batch, job);
+              });
+}
+
+}  // namespace rl::ui

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <QSlider>
+#include <QSpinBox>
+
+#include "ui/document/document.h"
+#include "ui/tensor/controls.h"
+#include "ui/volume/patch_gallery.h"
+
+namespace rl::ui {
+
+/// The arguments of tf.extract_volume_patches, what they would give, and the gallery.
+class PatchPanel : public QFrame {
+  Q_OBJECT
+
+ public:
+  explicit PatchPanel(Document& document);
+
+  /// A volume of null empties it.
+  void setVolume(const ShadedVolume& shaded);
+  const std::optional<PatchGrid>& grid() const { return grid_; }
+  std::optional<std::int64_t> chosenPatch() const { return chosen_; }
+  /// Chooses the patch around a voxel, and the plane that holds it.
+  void chooseAt(const Voxel& voxel);
+
+ Q_SIGNALS:
+  /// The grid, or the patch that is chosen.
+  void changed();
+  /// The user went to a patch, or to one of its planes. `centre` is the middle of that plane, and may lie in padding.
+  void visited(const rl::Voxel& centre);
+
+ private:
+  PatchOptions options() const;
+  void suggestOptions(const Voxel& size);
+  void layOut();
+  void showShares(std::optional<std::int64_t> labelled);
+  void choose(std::int64_t patch);
+  void showChoice();
+  void visit();
+  void save();
+
+  Document& document_;
+  ShadedVolume shaded_;
+  std::optional<PatchGrid> grid_;
+  std::optional<std::int64_t> chosen_;
+  bool optionsChosen_ = false;
+  Voxel near_{};  // where to choose a patch when the grid changes
+
+  std::array<QSpinBox*, 3> ksizes_{};
+  std::array<QSpinBox*, 3> strides_{};
+  QComboBox* padding_;
+  QToolButton* save_;
+  QLabel* output_;
+  QLabel* shares_;
+  QLabel* place_;
+  QSlider* plane_;
+  NoteLabel* note_;
+  PatchGallery* gallery_;
+  NpySaver* saver_;
+  Worker counter_{Worker::Priority::Background};
+};
+
+}  // namespace rl::ui

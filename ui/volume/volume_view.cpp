@@ -1,0 +1,209 @@
+#include "ui/volume/volume_view.h"
+
+#include <QKeyEvent>
+
+#include "core/tensor/guess.h"
+#include "core/tensor/nested.h"
+#include "ui/tensor/tensor_panel.h"
+#include "ui/theme/theme.h"
+
+namespace rl::ui {
+
+VolumeView::VolumeView(Document& document, CurrentRecord& record)
+    : document_(document),
+      record_(record),
+      format_(makeBarButton("volumeFormat", {}, tr("The volume's type and shape"))),
+      menu_(new QMenu(this)),
+      channels_(makeBarChoice("channel", tr("Channel"))),
+      readout_(makeLabel()),
+      labels_(makeBarButton("showLabels", tr("Labels"), tr("Show the label volume (L)"), true)),
+      maximum_(makeBarButton("showMaximum", tr("Maximum"), tr("Show the greatest value along each axis (M)"), true)),
+      showPatches_(makeBarButton("showPatches", tr("Patches"), tr("Preview tf.extract_volume_patches (P)"), true)),
+      board_(new SliceBoard),
+      window_(new WindowBar),
+      patches_(new PatchPanel(document)) {
+  setFocusProxy(board_);
+  format_->setMenu(menu_);
+  format_->setPopupMode(QToolButton::InstantPopup);
+  format_->setIcon(icon("down"));
+  format_->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  readout_->setObjectName("voxel");
+  readout_->setFont(monoFont());
+  readout_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  readout_->setAlignment(Qt::AlignCenter);
+  labels_->setChecked(true);
+  patches_->hide();
+
+  QHBoxLayout* bar = makeBar({format_, channels_, readout_, labels_, maximum_, showPatches_}, 4);
+  bar->setStretchFactor(readout_, 1);
+  auto* upper = new QVBoxLayout;
+  upper->setContentsMargins(10, 6, 10, 6);
+  upper->setSpacing(5);
+  upper->addLayout(bar);
+  upper->addWidget(board_, 1);
+  upper->addWidget(window_);
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  layout->addLayout(upper, 5);
+  layout->addWidget(patches_, 3);
+  connectControls();
+}
+
+void VolumeView::connectControls() {
+  connect(&record_, &CurrentRecord::changed, this, &VolumeView::followRecord);
+  connect(&document_, &Document::replaced, window_, &WindowBar::forgetChoice);
+  connect(&document_, &Document::catalogChanged, this, &VolumeView::refresh);  // for the colours of classes
+  connect(menu_, &QMenu::aboutToShow, this, &VolumeView::fillMenu);
+  connect(channels_, &QComboBox::activated, this, &VolumeView::measure);
+  connect(window_, &WindowBar::changed, this, &VolumeView::refresh);
+  for (QToolButton* toggle : {labels_, maximum_}) connect(toggle, &QToolButton::toggled, this, &VolumeView::refresh);
+  connect(showPatches_, &QToolButton::toggled, this, [this](bool shown) {
+    patches_->setVisible(shown);
+    patches_->chooseAt(board_->crosshair());
+    refresh();
+    board_->setFocus();
+  });
+  connect(board_, &SliceBoard::pointed, this, &VolumeView::showReadout);
+  connect(board_, &SliceBoard::crosshairMoved, this, [this] {
+    if (showPatches_->isChecked()) patches_->chooseAt(board_->crosshair());
+    showReadout();
+  });
+  connect(patches_, &PatchPanel::changed, this,
+          [this] { board_->setPatches(patches_->grid(), patches_->chosenPatch()); });
+  connect(patches_, &PatchPanel::visited, this, [this](const Voxel& centre) {
+    board_->moveCrosshair(centre);
+    showReadout();
+  });
+}
+
+void VolumeView::setLayers(OverlayLayers layers) {
+  layers_ = layers;
+  board_->setCrosshairShown(layers.classMask || layers.boxes || layers.keypoints);
+  refresh();
+}
+
+void VolumeView::showEvent(QShowEvent* /*event*/) {
+  followRecord();
+}
+
+/// A volume is large, and the grid may go through many others meanwhile.
+void VolumeView::hideEvent(QHideEvent* /*event*/) {
+  measurer_.abandon();
+  volume_.reset();
+  refresh();
+}
+
+void VolumeView::followRecord() {
+  const RecordVolume* volume = record_.detail() ? record_.detail()->picture.volume.get() : nullptr;
+  if (!isVisible() || !volume || volume == volume_.get()) return;
+  constexpr std::int64_t kMostListed = 4096;
+  const auto count = static_cast<int>(std::min(volume->voxels.channels(), kMostListed));
+  if (count != channels_->count()) {
+    channels_->clear();
+    for (int channel = 0; channel < count; ++channel) channels_->addItem(tr("Channel %1").arg(channel));
+  }
+  channels_->setVisible(count > 1);
+  labels_->setVisible(volume->labels.has_value());
+  const TensorFormat& format = volume->format;
+  const Tensor& tensor = volume->voxels.tensor();
+  const QString dtype = qs(kDTypeNames[tensor.dtype()]);
+  const QString shape = qs(formatShape(tensor.shape()));
+  format_->setText(!format.guessed        ? QString("%1 · %2").arg(shape, dtype)
+                   : format.shape.empty() ? tr("%1 · %2, a guess").arg(shape, dtype)
+                                          : tr("%1, a guess · %2").arg(shape, dtype));
+  measure();
+}
+
+/// The quick figures come first, so that the slices need not wait for the histogram.
+void VolumeView::measure() {
+  const auto volume = record_.detail() ? record_.detail()->picture.volume : nullptr;
+  if (!volume) return;
+  const std::int64_t channel = std::clamp<std::int64_t>(channels_->currentIndex(), 0, volume->voxels.channels() - 1);
+  const ValueRun run = volume->voxels.channelRun(channel);
+  const Tensor& tensor = volume->voxels.tensor();
+  candidates_.clear();
+  measurer_.runInstead([tensor, run](Job&) -> Result<ValueWindow> { return automaticWindow(tensor, run); },
+                       [this, volume, channel](const Result<ValueWindow>& window) {
+                         volume_ = volume;
+                         channel_ = channel;
+                         window_->setAutomatic(window.value_or(ValueWindow()));
+                         refresh();
+                       });
+  measurer_.run([tensor, run](Job&) -> Result<ValueSummary> { return summarizeRun(tensor, run); },
+                [this](const Result<ValueSummary>& summary) {
+                  if (!summary) return;
+                  window_->setSummary(*summary);
+                  window_->setAutomatic(summary->automatic);
+                  refresh();
+                });
+  if (volume->format.shape.empty()) return;
+  measurer_.run([tensor](Job&) -> Result<std::vector<ShapeCandidate>> { return shapeCandidates(tensor); },
+                [this](const Result<std::vector<ShapeCandidate>>& candidates) {
+                  for (const ShapeCandidate& candidate : candidates.value_or(std::vector<ShapeCandidate>())) {
+                    if (candidate.isVolume) candidates_.push_back(candidate.shape);
+                  }
+                });
+}
+
+void VolumeView::refresh() {
+  const ShadedVolume shaded{volume_, channel_, window_->valueWindow(), window_->map(),
+                            labels_->isChecked() && layers_.classMask};
+  board_->setVolume(shaded, maximum_->isChecked(), document_.classes().colours());
+  patches_->setVolume(showPatches_->isChecked() ? shaded : ShadedVolume());
+  showReadout();
+}
+
+void VolumeView::showReadout(std::optional<Voxel> pointed) {
+  const Voxel voxel = pointed.value_or(board_->crosshair());
+  if (!volume_ || !volume_->voxels.contains(voxel)) return readout_->clear();
+  const Volume& voxels = volume_->voxels;
+  const QString value = qs(elementToText(voxels.tensor(), voxels.indexOf(voxel, channel_)));
+  const std::optional<Volume>& labels = volume_->labels;
+  const QString label = labels ? volume_->titleOf(labels->tensor().number(labels->indexOf(voxel, 0))) : QString();
+  readout_->setText(qs(formatIndices({voxel.begin(), voxel.end()})) + " = " + value +
+                    (label.isNull() ? "" : " · " + label));
+}
+
+void VolumeView::fillMenu() {
+  menu_->clear();
+  if (!volume_) return;
+  if (!candidates_.empty()) menu_->addAction(tr("Shapes that fit, the likeliest first"))->setEnabled(false);
+  for (const Shape& shape : candidates_) {
+    QAction* action = menu_->addAction(qs(formatShape(shape)), this, [this, shape] { keepShape(shape); });
+    action->setCheckable(true);
+    action->setChecked(shape == volume_->voxels.tensor().shape());
+  }
+  menu_->addSeparator();
+  menu_->addAction(tr("Type, Shape and Values…"), this,
+                   [this, key = volume_->format.key] { openTensorWindow(this, document_, record_, {key}); });
+}
+
+void VolumeView::keepShape(const Shape& shape) {
+  if (!volume_ || !document_.isComplete()) return;
+  document_.apply([shape, before = volume_->format](const History& history) -> Result<Edit> {
+    Layout layout = history.source->layout();
+    // Other volumes whose shape was the same guess go along.
+    for (TensorFormat& format : layout.tensors) {
+      if (format.key != before.key && !(format.guessed && format.shape == before.shape)) continue;
+      format.shape = shape;
+      format.channelsFirst = false;
+      format.guessed = format.key != before.key;
+    }
+    return Edit{op::SetLayout{std::move(layout)}};
+  });
+}
+
+void VolumeView::keyPressEvent(QKeyEvent* event) {
+  if (event->modifiers() != Qt::NoModifier) return event->ignore();
+  switch (event->key()) {
+    case Qt::Key_L: return labels_->toggle();
+    case Qt::Key_M: return maximum_->toggle();
+    case Qt::Key_P: return showPatches_->toggle();
+    case Qt::Key_PageUp: return board_->step(-1);
+    case Qt::Key_PageDown: return board_->step(1);
+    default: event->ignore();
+  }
+}
+
+}  // namespace rl::ui
