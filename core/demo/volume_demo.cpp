@@ -18,6 +18,7 @@ namespace {
 
 constexpr std::int64_t kScanDepth = 64;
 constexpr std::int64_t kScanSide = 80;
+constexpr float kAir = -1000;
 enum FruitLabel : char { Unlabelled, Seed, Bruise };
 
 /// 1 well inside a surface and 0 well outside, at a signed distance in voxels.
@@ -39,9 +40,9 @@ class Fruit {
     seeds_.resize(7 + dice_.below(5));
     for (std::size_t segment = 0; segment < seeds_.size(); ++segment) {
       const float angle = (static_cast<float>(segment) + 0.5F - twist_) * segmentAngle();
-      for (std::size_t i = 0, count = dice_.below(4); i < count; ++i) {
+      for (std::size_t i = 0, count = dice_.below(8) == 0 ? 0 : 1 + dice_.below(3); i < count; ++i) {
         const float reach = roll(11, 17);
-        const float height = (static_cast<float>(i) - static_cast<float>(count - 1) / 2) * 10 + roll(-1.5, 1.5);
+        const float height = (static_cast<float>(i) - static_cast<float>(count - 1) / 2) * 12 + roll(-1, 1);
         seeds_[segment].emplace_back(reach * std::cos(angle), reach * std::sin(angle), height);
       }
     }
@@ -52,10 +53,11 @@ class Fruit {
 
   std::pair<float, FruitLabel> sample(QVector3D place) {
     const float outside = ((place / radii_).length() - 1) * radii_.z();
+    if (outside > 1) return {kAir, Unlabelled};
     const float reach = std::hypot(place.x(), place.y());
     const float turn = std::atan2(place.y(), place.x()) / segmentAngle() + twist_;
     const float fromWall = std::abs(turn - std::round(turn)) * segmentAngle() * reach;
-    float density = blend(-1000, -60, insideBy(outside));
+    float density = blend(kAir, -60, insideBy(outside));
     density = blend(density, -480, insideBy(outside + 1.6F));
     density = blend(density, 40, insideBy(std::max({outside + 4.5F, 0.8F - fromWall, 3.5F - reach})));
     const float fromBruise = (place - bruise_).length() - bruiseRadius_;
@@ -63,13 +65,13 @@ class Fruit {
     FruitLabel label = fromBruise < 0 && outside < -1 ? Bruise : Unlabelled;
     for (const auto& segment : seeds_) {
       for (const QVector3D& centre : segment) {
-        if (std::abs(place.z() - centre.z()) > 6 || reach > 22) continue;
-        const float fromSeed = ((place - centre) * QVector3D(1, 1, 0.65F)).length() - 2.7F;
-        density = blend(density, 330, insideBy(fromSeed));
+        if (std::abs(place.z() - centre.z()) > 7 || reach > 23) continue;
+        const float fromSeed = ((place - centre) * QVector3D(1, 1, 0.65F)).length() - 3.3F;
+        density = blend(density, 900, insideBy(fromSeed));
         if (fromSeed < 0) label = Seed;
       }
     }
-    return {density + (outside < 1 ? roll(-22, 22) : 0), label};
+    return {density + roll(-30, 30), label};
   }
 
   /// The voxels at the seeds' centres, in a row for each segment.

@@ -16,7 +16,8 @@ bool startsLikeZlib(std::string_view bytes) {
   return bytes.size() >= 8 && bytes[0] == '\x78' && (0x7800 + static_cast<unsigned char>(bytes[1])) % 31 == 0;
 }
 
-Result<std::string> inflateValue(std::string_view bytes) {
+/// With `onlyStart`, no more than it takes to tell a stream from other bytes.
+Result<std::string> inflateValue(std::string_view bytes, bool onlyStart = false) {
   z_stream stream{};
   if (inflateInit(&stream) != Z_OK) return fail("out of memory");
   const std::unique_ptr<z_stream, int (*)(z_stream*)> closer(&stream, inflateEnd);
@@ -24,7 +25,7 @@ Result<std::string> inflateValue(std::string_view bytes) {
   stream.avail_in = static_cast<uInt>(bytes.size());
   std::string out;
   std::string chunk(1 << 16, '\0');
-  for (int status = Z_OK; status != Z_STREAM_END;) {
+  for (int status = Z_OK; status != Z_STREAM_END && (out.empty() || !onlyStart);) {
     stream.next_out = reinterpret_cast<Bytef*>(chunk.data());
     stream.avail_out = static_cast<uInt>(chunk.size());
     status = inflate(&stream, Z_NO_FLUSH);
@@ -98,7 +99,7 @@ class FeatureDecoder {
     if (values_.empty()) return TensorEncoding::List;
     if (sniffTensorProto(values_[0])) return TensorEncoding::Serialized;
     if (format_.dtype == DType::String) return TensorEncoding::List;
-    if (startsLikeZlib(values_[0]) && inflateValue(values_[0])) return TensorEncoding::Zlib;
+    if (startsLikeZlib(values_[0]) && inflateValue(values_[0], /*onlyStart=*/true)) return TensorEncoding::Zlib;
     const bool asked = format_.dtype || (values_.size() == 1 && !format_.shape.empty());
     return !asked && std::ranges::all_of(values_, isPlainText) ? TensorEncoding::List : TensorEncoding::Raw;
   }

@@ -15,7 +15,7 @@ class TensorTest : public WindowSuite {
 
   Driver& openRecordOf(const std::string& name) {
     Driver& user = start();
-    user.open(*folder / folder->write(name, bytesOf(fixture("tensors/" + name))));
+    user.open(folder->write(name, bytesOf(fixture("tensors/" + name))));
     user.press(Qt::Key_2, Qt::ControlModifier);
     return user;
   }
@@ -80,7 +80,7 @@ class TensorTest : public WindowSuite {
     Driver& user = openRecordOf("volume-raw.tfrecord.gz");
     QTRY_VERIFY(!slice(0).isNull());
     user.press(Qt::Key_P);
-    QTRY_COMPARE(text("patchOutput"), "1 × 2 × 3 × 3 × 512 · 18.4 KB");
+    QTRY_COMPARE(text("patchOutput"), "1 × 2 × 3 × 3 × 512 · 18 KB");
     user.choose("padding", 1);
     QTRY_COMPARE(text("patchShares"), "12 patches · 66.7% hold a label · 20.0% of voxels in none");
     auto* gallery = user.find<ui::PatchGallery>("patchGallery");
@@ -88,7 +88,7 @@ class TensorTest : public WindowSuite {
     gallery->setFocus();
     user.press(Qt::Key_PageDown);
     user.press(Qt::Key_PageDown);
-    QCOMPARE(text("patchPlace"), "Patch [0, 1, 1], plane 2 / 7");
+    QCOMPARE(text("patchPlace"), "[0, 1, 1], plane 2 / 7");
     QVERIFY(text("voxel").startsWith("[2, 12, 12] = "));
 
     user.click("savePatches");
@@ -150,7 +150,7 @@ class TensorTest : public WindowSuite {
     QTRY_COMPARE(text("tensorReadout"), "[2, 0, 0] = 3");
   }
 
-  void aRecordThatIsATensorIsShownEditedAndNeverSavedOverItsFile() {
+  void aRecordThatIsATensorIsShownAndEdited() {
     Driver& user = openRecordOf("saved.snapshot");
     QTRY_COMPARE(text("tensorReadout"), "[0, 0] = 1.5");
     user.click("tensorValues");
@@ -159,7 +159,11 @@ class TensorTest : public WindowSuite {
     user.press(Qt::Key_Return);
     QTRY_COMPARE(text("tensorNaN"), "1");
     QCOMPARE(user.edits(), 1U);
+  }
 
+  void aTensorIsNeverSavedOverItsSource() {
+    Driver& user = openRecordOf("saved.snapshot");
+    QTRY_COMPARE(text("tensorCount"), "4");
     fs::create_symlink(*folder / "saved.snapshot", *folder / "link.npy");
     user.click("saveNpy");
     user.window().findChild<QFileDialog*>()->setOption(QFileDialog::DontConfirmOverwrite);

@@ -10,8 +10,8 @@ FormatOutcome outcomeOf(const TensorPlace& place, const TensorFormat& asked, con
   const Result<FeatureTensor> values = read ? read : readTensor(place, flat);
   FormatOutcome outcome{values ? values->format : asked};
   if (read) outcome.shape = read->tensor.shape();
+  if (values) outcome.format.dtype = values->tensor.values.dtype();
   if (!values || values->tensor.isRagged()) return outcome;
-  outcome.format.dtype = values->tensor.values.dtype();
   if (read && read->format.encoding == TensorEncoding::Serialized && asked.shape.empty() && !read->isShapeless())
     return outcome;
   for (ShapeCandidate& candidate : shapeCandidates(values->tensor.values))

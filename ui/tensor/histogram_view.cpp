@@ -11,6 +11,7 @@ namespace rl::ui {
 namespace {
 
 constexpr double kRampHeight = 5;
+constexpr double kWidestBar = 14;
 
 }  // namespace
 
@@ -65,8 +66,9 @@ void HistogramView::paintEvent(QPaintEvent* /*event*/) {
   for (const std::int64_t count : summary_.histogram) {
     const double height = std::ceil(std::log1p(static_cast<double>(count)) / tallest * area.height());
     const bool inside = !window_ || (x + step >= xOf(window_->low) && x <= xOf(window_->high));
-    const double width = std::round(x + step) - std::round(x) - (step >= 4 ? 1 : 0);
-    painter.fillRect(QRectF(std::round(x), area.bottom() - height, width, height),
+    const double room = std::round(x + step) - std::round(x);
+    const double width = std::min(room - (step >= 4 ? 1 : 0), kWidestBar);
+    painter.fillRect(QRectF(std::round(x) + std::floor((room - width) / 2), area.bottom() - height, width, height),
                      inside ? colours().accent : colours().raisedEdge);
     x += step;
   }

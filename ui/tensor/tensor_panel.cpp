@@ -38,6 +38,8 @@ TensorPanel::TensorPanel(Document& document, CurrentRecord& record)
   readout_->setObjectName("tensorReadout");
   tabs_->setObjectName("tensorTabs");
   tabs_->setDrawBase(false);
+  tabs_->setExpanding(false);
+  tabs_->setUsesScrollButtons(false);
   tabs_->addTab(tr("Values"));
   tabs_->addTab(tr("Picture"));
   for (QLabel* label : {nested_, readout_}) label->setFont(monoFont());
@@ -169,13 +171,14 @@ void TensorPanel::showDetail(TensorDetail detail) {
   const bool canChangeLayout =
       tensor && !detail_->target.key.empty() && !detail_->target.step && !detail_->target.index;
   keep_->setVisible(canChangeLayout && (format_->format() != kept_ || detail_->outcome.format.guessed));
-  asVolume_->setVisible(canChangeLayout && dense && detail_->kind != FeatureKind::None && Volume::of(tensor->values) &&
-                        !document_.layout().uses(detail_->target.key));
+  const Result<Volume> volume = dense ? Volume::of(tensor->values) : cancelled();
+  asVolume_->setVisible(canChangeLayout && volume && std::ranges::min(volume->size()) > 1 &&
+                        detail_->kind != FeatureKind::None && !document_.layout().uses(detail_->target.key));
   save_->setEnabled(tensor != nullptr);
   save_->setToolTip(dense ? tr("Save the tensor for numpy")
                           : tr("Save it for numpy, with short rows filled up with zeros"));
   table_->setRows(detail_->rows, detail_->summary.automatic, detail_->editing != TensorDetail::Editing::None);
-  tabs_->setTabEnabled(1, dense && TensorPicture::canShow(tensor->values));
+  tabs_->setVisible(dense && TensorPicture::canShow(tensor->values));
   showPage();
 }
 
@@ -197,7 +200,7 @@ void TensorPanel::showStatistics() {
 }
 
 void TensorPanel::showPage() {
-  const bool pictured = tabs_->currentIndex() == 1 && tabs_->isTabEnabled(1) && detail_ && detail_->rows;
+  const bool pictured = tabs_->currentIndex() == 1 && !tabs_->isHidden() && detail_ && detail_->rows;
   if (pictured) picture_->setTensor(detail_->rows->tensor().values, detail_->summary.automatic);
   pages_->setCurrentIndex(pictured ? 1 : 0);
   setFocusProxy(pages_->currentWidget());

@@ -97,7 +97,7 @@ void TensorTable::paintEvent(QPaintEvent* /*event*/) {
   const std::int64_t left = horizontalScrollBar()->value();
   const Qt::Alignment side = rows_->tensor().values.dtype() == DType::String ? Qt::AlignLeft : Qt::AlignRight;
   for (std::int64_t column = left; column < std::min(rows_->longest(), left + visibleColumns() + 1); ++column) {
-    painter.setPen(column == column_ ? colours().text : colours().faint);
+    painter.setPen(column == column_ ? colours().text : colours().muted);
     painter.drawText(cellRect(top - 1, column).adjusted(kCellPadding, 0, -kCellPadding, 0), side | Qt::AlignVCenter,
                      QString::number(column));
   }
@@ -111,7 +111,7 @@ void TensorTable::paintRow(QPainter& painter, std::int64_t row) const {
   const std::int64_t left = horizontalScrollBar()->value();
   const int y = cellRect(row, left).top();
   if (line.startsGroup) painter.fillRect(0, y - 1, viewport()->width(), 1, colours().border);
-  painter.setPen(row == row_ ? colours().text : colours().faint);
+  painter.setPen(row == row_ ? colours().text : colours().muted);
   painter.drawText(QRect(kCellPadding, y, gutter_ - kCellPadding - 2, kLineHeight), Qt::AlignVCenter,
                    qs(formatIndices(line.path)));
   if (line.count == 0) {

@@ -50,29 +50,30 @@ PatchPanel::PatchPanel(Document& document)
   for (int i = 0; i < 3; ++i)
     strides_[i] = makePatchSpinBox(QString("stride%1").arg(i), tr("Stride in %1").arg(axes[i]));
   output_->setObjectName("patchOutput");
+  output_->setToolTip(tr("The shape and memory of TensorFlow's result"));
   shares_->setObjectName("patchShares");
   place_->setObjectName("patchPlace");
   note_->setObjectName("patchNote");
   for (QLabel* label : {output_, shares_, place_}) label->setFont(sizedFont(12));
-  for (QLabel* label : {output_, shares_}) label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  for (QLabel* label : {place_, shares_}) label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   plane_->setObjectName("patchPlane");
   plane_->setAccessibleName(tr("Plane of the patch"));
   plane_->setPageStep(1);
-  plane_->setFixedWidth(90);
+  plane_->setFixedWidth(70);
+  place_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
 
   QLabel* strideLabel = makeLabel(tr("Strides"), "muted");
   strideLabel->setIndent(8);
   QHBoxLayout* arguments = makeBar({makeLabel(tr("Size"), "muted"), ksizes_[0], ksizes_[1], ksizes_[2], strideLabel,
-                                    strides_[0], strides_[1], strides_[2], padding_, output_, save_},
+                                    strides_[0], strides_[1], strides_[2], padding_, place_, plane_},
                                    4);
   arguments->insertSpacing(arguments->indexOf(padding_), 6);
-  arguments->insertSpacing(arguments->indexOf(output_), 8);
-  arguments->setStretchFactor(output_, 1);
-  QHBoxLayout* facts = makeBar({shares_, place_, plane_}, 8);
+  arguments->setStretchFactor(place_, 1);
+  QHBoxLayout* facts = makeBar({output_, shares_, save_}, 12);
   facts->setStretchFactor(shares_, 1);
   auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(12, 8, 8, 6);
-  layout->setSpacing(5);
+  layout->setContentsMargins(12, 8, 8, 4);
+  layout->setSpacing(2);
   layout->addLayout(arguments);
   layout->addLayout(facts);
   layout->addWidget(note_);
@@ -129,7 +130,6 @@ void PatchPanel::layOut() {
   output_->setText(grid ? QString("%1 · %2").arg(qs(formatShape(grid->outputShape())),
                                                  qs(formatBytes(grid->count() * grid->patchBytes())))
                         : "");
-  output_->setToolTip(tr("The shape and memory of TensorFlow's result: %1").arg(output_->text()));
   for (QWidget* control : std::initializer_list<QWidget*>{save_, plane_}) control->setEnabled(any);
   showShares(std::nullopt);
   chooseAt(near_);
@@ -176,7 +176,7 @@ void PatchPanel::visit() {
 
 void PatchPanel::showChoice() {
   const Voxel place = chosen_ ? grid_->placeOf(*chosen_) : Voxel();
-  place_->setText(chosen_ ? tr("Patch %1, plane %2 / %3")
+  place_->setText(chosen_ ? tr("%1, plane %2 / %3")
                                 .arg(qs(formatIndices({place.begin(), place.end()})))
                                 .arg(plane_->value())
                                 .arg(plane_->maximum())

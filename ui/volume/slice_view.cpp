@@ -64,12 +64,37 @@ QRectF SliceView::latticeCells() const {
 
 void SliceView::paintOver(QPainter& painter) const {
   paintOverlay(painter, overlay_, transform().mapRect(QRectF(image().rect())), rect(), classColours_, {});
+  if (overlay_.classMask) paintLabelEdges(painter);
   if (marks_.patches) {
     paintUncovered(painter);
     paintLattice(painter);
   }
   if (marks_.showsCrosshair) paintCrosshair(painter);
   if (marks_.patches && marks_.chosenPatch) paintChosenPatch(painter);
+}
+
+/// A tint alone is lost on bright voxels.
+void SliceView::paintLabelEdges(QPainter& painter) const {
+  constexpr double kLeastScale = 2;
+  if (scale() < kLeastScale) return;
+  const QImage& values = overlay_.classMask->values;
+  const QRect visible = transform().inverted().mapRect(QRectF(rect())).toAlignedRect() & values.rect();
+  const auto at = [&](int x, int y) { return values.valid(x, y) ? values.constScanLine(y)[x] : 0; };
+  std::map<int, QList<QLineF>> edges;
+  for (int y = visible.top(); y <= visible.bottom() + 1; ++y) {
+    for (int x = visible.left(); x <= visible.right() + 1; ++x) {
+      const int here = at(x, y);
+      if (const int left = at(x - 1, y); left != here)
+        edges[std::max(left, here)] << transform().map(QLineF(x, y, x, y + 1));
+      if (const int above = at(x, y - 1); above != here)
+        edges[std::max(above, here)] << transform().map(QLineF(x, y, x + 1, y));
+    }
+  }
+  for (const auto& [label, lines] : edges) {
+    const QColor colour = classColours_[overlay_.classMask->labels[label]];
+    painter.setPen(QPen(QColor::fromHsv(colour.hsvHue(), 200, 235), scale() >= 5 ? 2 : 1));
+    painter.drawLines(lines);
+  }
 }
 
 void SliceView::paintUncovered(QPainter& painter) const {

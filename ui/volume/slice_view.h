@@ -44,6 +44,7 @@ class SliceView : public PlaneView {
 
  private:
   QRectF latticeCells() const;
+  void paintLabelEdges(QPainter& painter) const;
   void paintUncovered(QPainter& painter) const;
   void paintLattice(QPainter& painter) const;
   void paintChosenPatch(QPainter& painter) const;
