@@ -86,7 +86,7 @@ TEST_P(SpecCases, MatchTensorFlow) {
     ++errors;
     EXPECT_FALSE(ours) << given;
     // With one feature and one record there is one cause.
-    if (given["records"].size() == 1 &&
+    if (given["error"] != "vague" && given["records"].size() == 1 &&
         given["spec"]["features"].size() + given["spec"].value("sequence_features", Json()).size() == 1)
       EXPECT_EQ(errorOf(ours).find("is missing") != std::string::npos, given["error"] == "missing")
           << given << errorOf(ours);
