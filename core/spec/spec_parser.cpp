@@ -31,8 +31,11 @@ Result<> checkListFits(const FeatureSpec& feature, const FeatureView& values, co
   const auto wanted = static_cast<std::size_t>(*productOfSizes(feature.shape));
   const bool anyNumberOfSteps = feature.kind == SpecKind::FixedSequence && !feature.inLists;
   if (anyNumberOfSteps ? values.size() % wanted == 0 : values.size() == wanted) return {};
-  return fail("has {}, but the shape {} takes {}{}{}", countOf(values.size(), "value"), sizesText(feature.shape),
-              anyNumberOfSteps ? "a multiple of " : "", formatCount(wanted),
+  const std::string expected = feature.shape.empty()
+                                   ? "the spec asks for exactly one"
+                                   : fmt::format("the shape {} takes {}{}", sizesText(feature.shape),
+                                                 anyNumberOfSteps ? "a multiple of " : "", formatCount(wanted));
+  return fail("has {}, but {}{}", countOf(values.size(), "value"), expected,
               values.size() == 0 && feature.hasDefault() ? "; a default stands in only for a missing feature" : "");
 }
 
@@ -123,8 +126,8 @@ Result<> SpecParser::gatherFeature(const FeatureSpec& feature, const std::string
   if (missing && feature.kind == SpecKind::Fixed) {
     if (sizeOf(feature.defaultValue) == 0)
       return fail("{} is missing{}, and has no default", inQuotes(key), found ? " (it has no type)" : "");
-    RL_TRY(checkMadeValues(productOfSizes(std::array{std::ssize(views_), *productOfSizes(feature.shape)}),
-                           "the defaults of " + inQuotes(key)));
+    if (batched_)
+      RL_TRY(checkMadeValues(std::ssize(views_) * *productOfSizes(feature.shape), "the defaults of " + inQuotes(key)));
     std::visit([&](auto& list) { appendDefault(feature.defaultValue, list); }, column.values);
     column.rows.splits.push_back(countOfViews(column.values));
     return {};

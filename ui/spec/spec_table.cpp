@@ -79,7 +79,8 @@ SpecTable::SpecTable() {
   setAllColumnsShowFocus(true);
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   setItemDelegate(new SpecCellDelegate(this));
-  setStyleSheet("QTreeView::item { padding: 3px 5px; } QHeaderView::section { background: none; border-right: none; }");
+  setStyleSheet(
+      "QTreeView::item { padding: 3px 5px; } QHeaderView::section { background: transparent; border-right: none; }");
   header()->setSectionsMovable(false);
   connect(this, &QTreeView::doubleClicked, this, &SpecTable::editRequested);
 }
