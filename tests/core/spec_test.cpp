@@ -87,9 +87,10 @@ TEST_P(SpecCases, MatchTensorFlow) {
     EXPECT_FALSE(ours) << given;
     // With one feature and one record there is one cause.
     if (given["error"] != "vague" && given["records"].size() == 1 &&
-        given["spec"]["features"].size() + given["spec"].value("sequence_features", Json()).size() == 1)
+        given["spec"]["features"].size() + given["spec"].value("sequence_features", Json()).size() == 1) {
       EXPECT_EQ(errorOf(ours).find("is missing") != std::string::npos, given["error"] == "missing")
           << given << errorOf(ours);
+    }
   }
   EXPECT_GE(errors, 100);
   EXPECT_GE(cases.size() - errors, 250);
