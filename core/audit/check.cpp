@@ -139,7 +139,7 @@ std::string_view titleOf(Fix fix) {
                                                                    "Cast",
                                                                    "Swap",
                                                                    "Clip",
-                                                                   "Clip further",
+                                                                   "Clip to the image",
                                                                    "Divide by the size",
                                                                    "Read as x, y, width, height",
                                                                    "Read as centre and size",

@@ -140,7 +140,7 @@ void lightImage(CheckedRecord& record) {
 
 void blurryImage(CheckedRecord& record) {
   const Appearance& appearance = record.image.appearance;
-  if (!isDecoded(record) || !record.image.judgesSharpness || appearance.isFlat() ||
+  if (!isDecoded(record) || !record.image.detailed || appearance.isFlat() ||
       appearance.sharpness >= record.rules.thresholds().blurryEdges)
     return;
   record.report([&] {

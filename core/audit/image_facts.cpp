@@ -12,7 +12,7 @@ namespace rl {
 namespace {
 
 constexpr qsizetype kDigestBytes = 32;
-constexpr int kSmallestJudgedForSharpness = 96;
+constexpr int kLeastDetailedSide = 96;
 
 std::uint64_t mixed(std::uint64_t hash, std::uint64_t more) {
   return (std::rotl(hash, 23) ^ more) * 0x9e3779b97f4a7c15;
@@ -96,7 +96,7 @@ ImageFacts readImageFacts(const Record& record, const RecordSource& source, cons
     facts.hash = mixed(facts.hash, hashOfBytes(bytes));
     if (frame > 0 || pixels.isNull()) continue;
     facts.appearance = measureAppearance(pixels);
-    facts.judgesSharpness = std::min(image->fullSize.width(), image->fullSize.height()) >= kSmallestJudgedForSharpness;
+    facts.detailed = std::min(image->fullSize.width(), image->fullSize.height()) >= kLeastDetailedSide;
     facts.state = ImageFacts::State::Decoded;
   }
   return facts;

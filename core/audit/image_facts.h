@@ -14,7 +14,7 @@ struct ImageFacts {
   std::uint32_t stamp = 0;
   std::uint32_t digest = 0;  ///< its SHA-256, folded, if the record states one
   State state = State::Unread;
-  bool judgesSharpness = false;  ///< it is large enough
+  bool detailed = false;  ///< large enough to judge its sharpness, and to tell it from one that is merely similar
 };
 
 /// `earlier` itself, if that was read from the same image.

@@ -8,6 +8,7 @@ struct SeenLook {
   std::uint32_t band = 0;
   Look look{};
   std::uint32_t record = 0;
+  bool detailed = false;
 
   auto operator<=>(const SeenLook&) const = default;
 };
@@ -37,7 +38,9 @@ void uniteNearLooks(std::vector<SeenLook> looks, int distance, DisjointSets& set
     for (std::size_t i = 0; i < looks.size(); ++i) {
       const std::size_t end = std::min(looks.size(), i + kMostNeighbours);
       for (std::size_t j = i + 1; j < end && looks[j].band == looks[i].band; ++j) {
-        if (distanceBetween(looks[i].look, looks[j].look) <= distance) sets.unite(looks[i].record, looks[j].record);
+        // The hash holds nearly all there is to a tiny image, and two handwritten ones differ in few bits.
+        const int allowed = looks[i].detailed || looks[j].detailed ? distance : distance / 3;
+        if (distanceBetween(looks[i].look, looks[j].look) <= allowed) sets.unite(looks[i].record, looks[j].record);
       }
     }
   }
@@ -66,7 +69,7 @@ ImageGroups groupImages(const DatasetSurvey& survey) {
   survey.forEachRow([&](const AuditChunk& chunk, std::size_t row) {
     const std::uint32_t record = chunk.recordAt(row).value;
     if (groups.sameBytes[record] == record && !chunk.images[row].appearance.isFlat())
-      looks.push_back({0, chunk.images[row].appearance.look, record});
+      looks.push_back({0, chunk.images[row].appearance.look, record, chunk.images[row].detailed});
   });
   groups.sameLook = groups.sameBytes;
   DisjointSets sets(groups.sameLook);

@@ -31,7 +31,7 @@ struct Thresholds {
   double nearDistance = 12;
   double darkLevel = 64;
   double lightLevel = 200;
-  double blurryEdges = 10;
+  double blurryEdges = 18;
 
   bool operator==(const Thresholds&) const = default;
 };

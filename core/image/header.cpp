@@ -87,6 +87,23 @@ void readPngHeader(std::string_view bytes, ImageHeader& header) {
   header.refusal = "it is cut short";
 }
 
+/// Qt shows what there is of a cut GIF without a word, so the blocks are followed to the end.
+void readGifHeader(std::string_view bytes, ImageHeader& header) {
+  const HeaderBytes number{bytes, false};
+  const auto paletteBytes = [&](std::size_t flagsAt) -> std::size_t {
+    return (number(flagsAt, 1) & 0x80) != 0 ? 6U << (number(flagsAt, 1) & 7) : 0;
+  };
+  header.size = sizeFrom(number(6, 2), number(8, 2));
+  header.pixels = PixelKind::Rgb;
+  std::size_t at = 13 + paletteBytes(10);
+  while (number(at, 1) == '!' || number(at, 1) == ',') {
+    at += bytes[at] == '!' ? 2 : 11 + paletteBytes(at + 9);
+    while (number(at, 1) != 0) at += number(at, 1) + 1;
+    ++at;
+  }
+  if (number(at, 1) != ';') header.refusal = "it is cut short";
+}
+
 void readBmpHeader(std::string_view bytes, ImageHeader& header) {
   const HeaderBytes number{bytes, false};
   const std::uint32_t bits = number(28, 2);
@@ -94,9 +111,10 @@ void readBmpHeader(std::string_view bytes, ImageHeader& header) {
   header.size = sizeFrom(number(18, 4), height);
   header.pixels = bits == 8 ? PixelKind::Grey : bits == 32 ? PixelKind::Alpha : PixelKind::Rgb;
   const double rowBytes = std::ceil(static_cast<double>(number(18, 4)) * bits / 32) * 4;
+  const double lastPixelEnd = number(10, 4) + rowBytes * (height - 1.0) + number(18, 4) * (bits / 8.0);
   if (bits != 8 && bits != 24 && bits != 32) {
     header.refusal = "it has neither 8, 24 nor 32 bits to a pixel";
-  } else if (std::abs(number(10, 4) + rowBytes * height - static_cast<double>(bytes.size())) >= 4) {
+  } else if (std::abs(lastPixelEnd - static_cast<double>(bytes.size())) >= 4) {
     header.refusal = "its length is not that of its pixels";
   }
 }
@@ -111,10 +129,7 @@ std::optional<ImageHeader> readImageHeader(std::string_view bytes) {
     case ImageFormat::Jpeg: readJpegHeader(bytes, header); break;
     case ImageFormat::Png: readPngHeader(bytes, header); break;
     case ImageFormat::Bmp: readBmpHeader(bytes, header); break;
-    case ImageFormat::Gif:
-      header.size = sizeFrom(HeaderBytes{bytes, false}(6, 2), HeaderBytes{bytes, false}(8, 2));
-      header.pixels = PixelKind::Rgb;
-      break;
+    case ImageFormat::Gif: readGifHeader(bytes, header); break;
     default: header.refusal = "only JPEG, PNG, GIF and BMP are supported";
   }
   if (header.size.isEmpty() && header.refusal.empty()) header.refusal = "its header is damaged or cut short";

@@ -3,6 +3,7 @@
 #include "core/demo/demo.h"
 #include "core/image/codec.h"
 #include "tests/core/testing.h"
+#include "tests/support/planted.h"
 
 namespace rl::test {
 namespace {
@@ -33,6 +34,41 @@ Outcome rlens(const std::vector<std::string>& arguments) {
   process.waitForFinished(-1);
   return {process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1,
           process.readAllStandardOutput().toStdString(), process.readAllStandardError().toStdString()};
+}
+
+TEST(Rlens, AuditReportsAndExportFixes) {
+  PlantedDataset data;
+  setBoxes(data.records[2], {{kCatBox}, {{0.5F, 0, 0.25F, 1}, 2, "dog"}});
+  setBoxes(data.records[4], {{kCatBox}, {kCatBox}});
+  data.records[6][kImage] = data.records[1][kImage];
+  const Outcome audited = rlens({"audit", data.write(), "--json"});
+  EXPECT_EQ(audited.status, 1);
+  Json findings = audited.json()["findings"];
+  ASSERT_EQ(findings.size(), 3);
+  EXPECT_EQ(findings[2]["related"], 1);
+  EXPECT_THAT(findings[0]["message"].get<std::string>(), HasSubstr("box 1 (dog) has xmin 0.5 above xmax 0.25"));
+  findings[0].erase("message");
+  EXPECT_EQ(findings[0], Json({{"check", "box-inverted"},
+                               {"severity", "error"},
+                               {"file", data.folder / "in/train.tfrecord"},
+                               {"offset", open(data.folder / "in")->index.place(RecordId(2)).offset.value},
+                               {"record", 2},
+                               {"object", 1},
+                               {"related", nullptr},
+                               {"bytes_lost", nullptr}}));
+  EXPECT_EQ(rlens({"audit", data.folder / "in", "--json", "--quick"}).json()["findings"].size(), 2);
+  EXPECT_EQ(rlens({"audit", "--off", "box-inverted", data.folder / "in"}).status, 0);
+  EXPECT_EQ(rlens({"stats", data.folder / "in", "--where", "severity = warning", "--json"}).json()["records"], 2);
+  EXPECT_THAT(rlens({"audit", "--list"}).out, HasSubstr("clip*, clip-further"));
+
+  const Json exported = rlens({"export", data.folder / "in", "-o", data.folder / "out", "--fix", "all", "--drop",
+                               "severity = error", "--json"})
+                            .json();
+  EXPECT_EQ(exported["dropped"], 1);
+  EXPECT_EQ(exported["removed_objects"][0]["record"], 4);
+  EXPECT_EQ(rlens({"audit", data.folder / "out"}).status, 0);
+  EXPECT_THAT(rlens({"export", data.folder / "in", "--dry-run", "--fix", "box-tiny=swap"}).err,
+              HasSubstr("drop-object"));
 }
 
 TEST(Rlens, InfoAndStatsHoldTheDocumentedFields) {

@@ -15,10 +15,6 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 
-inline const std::string kFilename = "image/filename";
-inline const std::string kClassId = "image/object/class/label";
-inline const std::string kClassText = "image/object/class/text";
-
 inline Json jsonIn(const fs::path& path) {
   return Json::parse(bytesOf(path));
 }

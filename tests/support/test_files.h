@@ -15,6 +15,10 @@
 
 namespace rl::test {
 
+inline const std::string kFilename = "image/filename";
+inline const std::string kClassId = "image/object/class/label";
+inline const std::string kClassText = "image/object/class/text";
+
 /// The value of a Result that the test needs in order to go on.
 template <typename T>
 T must(Result<T> result) {

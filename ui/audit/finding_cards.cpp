@@ -131,12 +131,17 @@ QWidget* FindingCards::makeCard(const Card& card) {
     return frame;
   }
   const QString more = card.messages.size() > 1 ? ' ' + tr("And %1 more.").arg(card.messages.size() - 1) : "";
-  QLabel* text = makeLabel(severityMark(info.severity) + "  " + card.messages.front() + more);
+  QLabel* mark = makeSeverityMark(info.severity);
+  QLabel* text = makeLabel(card.messages.front() + more);
   text->setWordWrap(true);
   text->setMinimumWidth(100);
   text->setFont(sizedFont(12));
   text->setToolTip(plainTip(qs(info.name) + '\n' + card.messages.mid(0, 12).join('\n')));
-  layout->addWidget(text, 0, 0, 1, 4);
+  auto* line = new QHBoxLayout;
+  line->setSpacing(6);
+  line->addWidget(mark, 0, Qt::AlignTop);
+  line->addWidget(text, 1);
+  layout->addLayout(line, 0, 0, 1, 4);
   layout->addWidget(dismiss, 1, 2);
 
   const bool compares = card.first.related() && info.decodes;

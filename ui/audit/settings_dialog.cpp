@@ -68,9 +68,6 @@ QWidget* AuditSettingsDialog::makeChecks() {
   for (const ThresholdInfo& each : allThresholds()) thresholds_.push_back(new ThresholdBox(each));
   for (const CheckInfo& each : allChecks()) {
     const int row = grid->rowCount();
-    QLabel* mark = makeLabel(severityMark(each.severity));
-    mark->setStyleSheet("color: " + severityColour(each.severity).name());
-    mark->setToolTip(qs(kSeverityNames[each.severity]));
     QCheckBox* on = checks_[each.check] = new QCheckBox(qs(each.title));
     on->setObjectName(qs(each.name));
     on->setToolTip(qs(each.name));
@@ -78,7 +75,7 @@ QWidget* AuditSettingsDialog::makeChecks() {
     const bool adjustable = threshold != allThresholds().end();
     QLabel* what = makeLabel(qs(adjustable ? threshold->meaning : each.finds), "muted");
     what->setWordWrap(true);
-    grid->addWidget(mark, row, 0);
+    grid->addWidget(makeSeverityMark(each.severity), row, 0);
     grid->addWidget(on, row, 1);
     grid->addWidget(what, row, 2, 1, adjustable ? 1 : 2);
     if (adjustable) grid->addWidget(thresholds_[static_cast<std::size_t>(threshold - allThresholds().begin())], row, 3);

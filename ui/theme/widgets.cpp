@@ -136,6 +136,14 @@ QColor severityColour(Severity severity) {
                                          : colours().muted;
 }
 
+QLabel* makeSeverityMark(Severity severity) {
+  QLabel* mark = makeLabel(severityMark(severity));
+  mark->setProperty("mark", severityLook(severity));
+  mark->setToolTip(qs(kSeverityNames[severity]));
+  mark->setFont(sizedFont(12));
+  return mark;
+}
+
 void paintCard(QPainter& painter, const QRect& card, bool selected, bool current) {
   const double inset = current ? 1 : 0.5;
   painter.setPen(current || selected ? QPen(colours().accent, 2 * inset) : Qt::NoPen);

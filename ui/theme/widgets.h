@@ -52,6 +52,7 @@ class NoteLabel : public QLabel {
 QString severityMark(Severity severity);
 const char* severityLook(Severity severity);
 QColor severityColour(Severity severity);
+QLabel* makeSeverityMark(Severity severity);
 
 /// The ground of a tile in a grid. The painter should be antialiasing.
 void paintCard(QPainter& painter, const QRect& card, bool selected, bool current);

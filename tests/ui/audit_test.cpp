@@ -1,0 +1,142 @@
+#include "tests/support/planted.h"
+#include "tests/ui/driver.h"
+#include "ui/audit/settings_dialog.h"
+#include "ui/charts/chart_view.h"
+
+namespace rl::test {
+
+class AuditTest : public WindowSuite {
+  Q_OBJECT
+
+ private Q_SLOTS:
+  void cleanup() { reset(); }
+
+  void findingsAreWalkedFixedInAClickAndComeBackOnUndo() {
+    PlantedDataset data;
+    setBoxes(data.records[2], {{{0.5F, 0.25F, 0.125F, 0.75F}}});
+    setBoxes(data.records[5], {{{0, 0, 1.5F, 1}}});
+    Driver& user = start();
+    user.open(data.write());
+    user.press(Qt::Key_N);
+    user.waitFor("the first finding", [&] { return user.list().current() == RecordId(2); });
+    user.click("fix-box-inverted");
+    QCOMPARE(user.detail().picture.overlay.objects[0].box, kCatBox);
+    QCOMPARE(listed(*user.document().findings()), Lines{"5 box-out-of-range 0"});
+    user.press(Qt::Key_Z, Qt::ControlModifier);
+    user.find("box-inverted");
+    user.clickRow("sidebar", "Box outside the image");
+    QCOMPARE(user.list().records(), RecordSet(RecordId(5)));
+    QCOMPARE(user.find<QToolButton>("fix-box-out-of-range")->text(), "Clip to the image");
+  }
+
+  void aDismissalAndTheSettingsSurviveARestart() {
+    PlantedDataset data;
+    setBoxes(data.records[0], {});
+    start().open(data.write());
+    driver->click("dismiss-boxes-none");
+    driver->window().findChild<QAction*>("auditSettings")->trigger();
+    driver->find<QDoubleSpinBox>("tiny_pixels")->setValue(40);
+    driver->window().findChild<ui::AuditSettingsDialog*>()->save(*folder / "audit.json");
+    driver->confirm();
+    Driver& user = start();
+    user.open(data.folder / "in");
+    QCOMPARE(user.document().findings()->tallies[Check::BoxesNone].findings, 0);
+    QCOMPARE(user.document().findings()->tallies[Check::BoxTiny].findings, 7);
+    QCOMPARE(must(readAuditSettings(*folder / "audit.json")), user.document().history().audit);
+    user.click("dismiss-boxes-none");
+    QCOMPARE(user.document().findings()->tallies[Check::BoxesNone].findings, 1);
+  }
+
+  void fixingAllIsPreviewedAndIsOneEdit() {
+    PlantedDataset data;
+    data.records[1][kWidth] = IntValues{640};
+    setBoxes(data.records[4], {{kCatBox, 1, "Cat"}});
+    Driver& user = start();
+    user.open(data.write());
+    user.window().findChild<QAction*>("fixAll")->trigger();
+    user.waitFor("the preview", [&] { return user.find<QLabel>("count")->text() == "2 records match."; });
+    QCOMPARE(user.edits(), 0);
+    user.confirm();
+    QCOMPARE(user.edits(), 1);
+    QCOMPARE(listed(*user.document().findings()), Lines{});
+  }
+
+  void eitherOfTwoCopiesCanBeKept() {
+    PlantedDataset data;
+    data.records[3][kImage] = data.records[0][kImage];
+    Driver& user = start();
+    user.open(data.write());
+    user.clickTile(3);
+    user.click("fix-image-duplicate");
+    user.find<QCheckBox>("keep3")->click();
+    user.find<QCheckBox>("keep0")->click();
+    user.confirm();
+    QCOMPARE(user.document().statistics().dropped, 1);
+    QVERIFY(!user.detail().dropped);
+    QCOMPARE(listed(*user.document().findings()), Lines{});
+  }
+
+  void cropsAreSortedRelabelledAndDeletedTogether() {
+    PlantedDataset data(4);
+    setBoxes(data.records[2], {{{0, 0, 0.125F, 0.125F}}, {kDogBox, 2, "dog"}});
+    Driver& user = start();
+    user.open(data.write());
+    user.press(Qt::Key_3, Qt::ControlModifier);
+    ui::ObjectGrid& crops = user.window().views().objects();
+    QCOMPARE(crops.size(), 8);
+    user.choose("objectOrder", 1);
+    QCOMPARE(crops.current(), (ObjectRef{RecordId(2), 0}));
+    user.click(crops.viewport(), crops.cellRect(ViewRow(0)).center());
+    user.click(crops.viewport(), crops.cellRect(ViewRow(1)).center(), Qt::ControlModifier);
+    user.press(Qt::Key_2);
+    for (const std::size_t record : {0U, 2U})
+      QVERIFY(user.features(record)[kClassId] == FeatureValues(IntValues{2, 2}));
+    user.clickRow("sidebar", "cat");
+    QCOMPARE(crops.size(), 2);
+    crops.setFocus();
+    user.press(Qt::Key_A, Qt::ControlModifier);
+    user.press(Qt::Key_Delete);
+    QCOMPARE(user.document().statistics().boxes, 6);
+    QCOMPARE(user.edits(), 2);
+  }
+
+  void statisticsFollowTheFilterAndABarNarrowsIt() {
+    PlantedDataset data(6, 2);
+    setBoxes(data.records[1], {{kCatBox}});
+    Driver& user = start();
+    user.open(data.write());
+    user.press(Qt::Key_5, Qt::ControlModifier);
+    const ui::StatisticsPage& page = user.window().views().statistics();
+    QCOMPARE(page.statistics()->boxes, 15);
+    user.clickRow("sidebar", "train");
+    QCOMPARE(page.statistics()->boxes, 11);
+    ui::ChartView* boxesPerImage = page.widget()->findChildren<ui::ChartView*>().at(1);
+    user.click(boxesPerImage, boxesPerImage->placeOf(0).center().toPoint());
+    QCOMPARE(user.list().filter().text(), "split = train and boxes = 1");
+    QCOMPARE(page.statistics()->records, 1);
+  }
+
+  void theReportKeepsDatasetTextAsTextAndNamesNoFolder() {
+    PlantedDataset data;
+    data.labelMap += "item { id: 2 name: 'owl' }\n";
+    data.records[1][kFilename] = BytesValues{"<script>alert(1)</script>"};
+    setBoxes(data.records[1], {{kCatBox, 1, "\"><img src=x>"}});
+    Driver& user = start();
+    user.open(data.write());
+    user.window().files().saveReport(*folder / "report.html");
+    user.settle();
+    const QString html = QString::fromStdString(bytesOf(*folder / "report.html"));
+    QVERIFY(html.contains("&lt;script&gt;alert(1)") && html.contains("&quot;&gt;&lt;img src=x&gt;"));
+    QVERIFY(html.contains("data:image/jpeg;base64,") && html.contains("label_map.pbtxt, line 3"));
+    QVERIFY(!html.contains("<script") && !html.contains("<img src=x") && !html.contains(data.folder.path().c_str()));
+  }
+
+ private:
+  using Lines = std::vector<std::string>;
+};
+
+const bool kAuditRegistered = registerSuite<AuditTest>();
+
+}  // namespace rl::test
+
+#include "audit_test.moc"
