@@ -103,7 +103,7 @@ void SpecDocument::infer() {
         RL_ASSIGN(const FeatureSurvey survey, surveyRecords(*source, nullptr, job));
         RL_ASSIGN(Spec inferred, inferSpec(survey, *source));
         const auto spec = std::make_shared<Spec>(std::move(inferred));
-        return State{spec, spec, tr("Inferred from %1").arg(counted(survey.records, tr("record"), tr("records")))};
+        return State{spec, spec, tr("Inferred")};
       },
       [this](Result<State> state) {
         if (succeeded(outcomeOf(state))) enter(std::move(*state));

@@ -20,7 +20,7 @@ class SpecDocument : public QObject {
 
   /// Null until one is inferred or loaded. It has always passed checkSpec().
   const SpecPtr& spec() const { return state_.spec; }
-  /// "Inferred from 120 records", "spec.json, edited"
+  /// "Inferred", "spec.json, edited"
   QString origin() const;
   /// Of the last check, while neither the spec nor the records have changed.
   const std::optional<SpecReport>& report() const { return report_; }

@@ -119,8 +119,8 @@ void SpecTable::fitColumns() {
   const int digit = QFontMetrics(monoFont()).horizontalAdvance('0');
   setColumnWidth(Name, std::clamp(widestName_ + kPadding, 90, std::max(90, viewport()->width() / 3)));
   setColumnWidth(Kind, fontMetrics().horizontalAdvance(tr("%1 list").arg(kindTitle(SpecKind::VarLen))) + kPadding + 6);
-  setColumnWidth(Tensor, 16 * digit + kPadding);
-  setColumnWidth(Failures, 74);
+  setColumnWidth(Tensor, 19 * digit + kPadding);
+  setColumnWidth(Failures, fontMetrics().horizontalAdvance("8,000,000") + kPadding);
 }
 
 std::optional<std::size_t> SpecTable::currentFeature() const {
