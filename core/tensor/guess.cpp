@@ -100,10 +100,13 @@ std::vector<double> numbersAs(std::string_view sample, ElementGuess guess) {
   return numbers;
 }
 
-double meanStep(const std::vector<double>& numbers, std::size_t lag) {
+/// Between each number and the one `lag` before it, or just those of one `phase` of the lag.
+double meanStep(const std::vector<double>& numbers, std::size_t lag, std::optional<std::size_t> phase = std::nullopt) {
+  const std::size_t stride = phase ? lag : 1;
   double sum = 0;
-  for (std::size_t i = lag; i < numbers.size(); ++i) sum += std::abs(numbers[i] - numbers[i - lag]);
-  return sum / static_cast<double>(std::max<std::size_t>(1, numbers.size()));
+  for (std::size_t i = lag + phase.value_or(0); i < numbers.size(); i += stride)
+    sum += std::abs(numbers[i] - numbers[i - lag]);
+  return sum * static_cast<double>(stride) / static_cast<double>(std::max<std::size_t>(1, numbers.size()));
 }
 
 /// Other data, read as floats, is full of absurd exponents.
@@ -122,7 +125,11 @@ std::int64_t likeliestWidth(std::string_view sample, std::size_t size) {
   const std::vector<double> bytes = numbersAs(sample, {});
   std::size_t width = 1;
   for (const std::size_t wider : {2, 4, 8}) {
-    if (size % wider == 0 && size >= 16 * wider && meanStep(bytes, wider) < 0.6 * meanStep(bytes, width)) width = wider;
+    if (size % wider != 0 || size < 16 * wider) continue;
+    // The low bytes of wide samples can be pure noise, and then only the high one is much smoother.
+    const double narrow = meanStep(bytes, width);
+    const double high = std::min(meanStep(bytes, wider, 0), meanStep(bytes, wider, wider - 1));
+    if (meanStep(bytes, wider) < (high < 0.3 * narrow ? 0.85 : 0.6) * narrow) width = wider;
   }
   return static_cast<std::int64_t>(width);
 }
@@ -148,7 +155,7 @@ ElementGuess guessElement(std::string_view bytes, std::optional<std::int64_t> wi
       if (elementBytes(dtype) != each) continue;
       // The usual readings come first, and another must be clearly better.
       const double step = meanStep(numbersAs(sample, {dtype, order}), 1);
-      if (best && step >= 0.5 * bestStep) continue;
+      if (best && step >= 0.7 * bestStep) continue;
       if (dtype == Int8 && std::ranges::all_of(sample, [](char byte) { return byte == 0 || byte == '\xff'; })) continue;
       best = {dtype, order};
       bestStep = step;
