@@ -11,9 +11,9 @@ namespace {
 constexpr double kMostBins = 128;
 
 template <typename Visit>
-void forEachNumber(const Tensor& tensor, ValueRun run, Visit visit) {
+void forEachNumber(const Tensor& tensor, ValueRun run, const Job& job, Visit visit) {
   std::array<double, 2048> buffer{};
-  for (std::int64_t done = 0; done < run.count; done += std::ssize(buffer)) {
+  for (std::int64_t done = 0; done < run.count && !job.stopRequested(); done += std::ssize(buffer)) {
     const auto numbers = std::span(buffer).first(std::min(std::ssize(buffer), run.count - done));
     tensor.readNumbers(run.first + done * run.step, run.step, numbers);
     for (const double number : numbers) visit(number);
@@ -31,19 +31,19 @@ void chooseBins(ValueSummary& summary, bool integers) {
 
 }  // namespace
 
-ValueSummary summarizeRun(const Tensor& tensor, ValueRun run) {
+ValueSummary summarizeRun(const Tensor& tensor, ValueRun run, const Job& job) {
   ValueSummary summary;
   double least = std::numeric_limits<double>::infinity();
   double most = -least;
   double sum = 0;
-  forEachNumber(tensor, run, [&](double number) {
+  forEachNumber(tensor, run, job, [&](double number) {
     if (!std::isfinite(number)) return void(++(std::isnan(number) ? summary.nans : summary.infinities));
     least = std::min(least, number);
     most = std::max(most, number);
     sum += number;
   });
   summary.finite = run.count - summary.nans - summary.infinities;
-  if (summary.finite == 0) return summary;
+  if (summary.finite == 0 || job.stopRequested()) return summary;
   summary.least = least;
   summary.most = most;
   summary.mean = sum / static_cast<double>(summary.finite);
@@ -52,7 +52,7 @@ ValueSummary summarizeRun(const Tensor& tensor, ValueRun run) {
   const auto bins = static_cast<double>(summary.histogram.size());
   const double scale = bins / summary.binned.width();
   double squares = 0;
-  forEachNumber(tensor, run, [&](double number) {
+  forEachNumber(tensor, run, job, [&](double number) {
     if (!std::isfinite(number)) return;
     squares += (number - summary.mean) * (number - summary.mean);
     const double bin = (number - summary.binned.low) * scale;
@@ -71,7 +71,7 @@ ValueWindow automaticWindow(const Tensor& tensor, ValueRun run) {
   std::int64_t skip = std::max<std::int64_t>(1, run.count / kSample);
   while (std::gcd(skip, run.count) != 1 && skip > 1) ++skip;  // or it would see only a few columns
   std::vector<double> sample;
-  forEachNumber(tensor, {run.first, run.step * skip, run.count / skip}, [&](double number) {
+  forEachNumber(tensor, {run.first, run.step * skip, run.count / skip}, Job(1), [&](double number) {
     if (std::isfinite(number)) sample.push_back(number);
   });
   if (sample.empty()) return {};

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "core/base/job.h"
 #include "core/tensor/tensor.h"
 
 namespace rl {
@@ -39,7 +40,8 @@ struct ValueRun {
   std::int64_t count = 0;
 };
 
-ValueSummary summarizeRun(const Tensor& tensor, ValueRun run);
+/// If `job` is asked to stop, it ends early, and what it gives is of no use.
+ValueSummary summarizeRun(const Tensor& tensor, ValueRun run, const Job& job = Job(1));
 inline ValueSummary summarizeTensor(const Tensor& tensor) {
   return summarizeRun(tensor, {0, 1, tensor.dtype() == DType::String ? 0 : tensor.size()});
 }

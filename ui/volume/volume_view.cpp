@@ -130,7 +130,7 @@ void VolumeView::measure() {
                          window_->setAutomatic(window.value_or(ValueWindow()));
                          refresh();
                        });
-  measurer_.run([tensor, run](Job&) -> Result<ValueSummary> { return summarizeRun(tensor, run); },
+  measurer_.run([tensor, run](Job& job) -> Result<ValueSummary> { return summarizeRun(tensor, run, job); },
                 [this](const Result<ValueSummary>& summary) {
                   if (!summary) return;
                   window_->setSummary(*summary);
