@@ -27,13 +27,35 @@ bool nestsTooDeep(std::string_view text) {
   return false;
 }
 
+/// Puts spaces in their place, so that errors keep their columns.
+std::string withoutTrailingCommas(std::string text) {
+  std::size_t comma = std::string::npos;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (text.compare(i, 2, "//") == 0) {
+      i = std::min(text.find('\n', i), text.size());
+    } else if (text.compare(i, 2, "/*") == 0) {
+      i = std::min(text.find("*/", i + 2), text.size()) + 1;
+    } else if (c != ' ' && c != '\t' && c != '\n' && c != '\r') {
+      if ((c == ']' || c == '}') && comma != std::string::npos) text[comma] = ' ';
+      comma = c == ',' ? i : std::string::npos;
+    }
+    if (c != '"') continue;
+    for (++i; i < text.size() && text[i] != '"'; ++i) {
+      if (text[i] == '\\') ++i;
+    }
+  }
+  return text;
+}
+
 }  // namespace
 
 Result<Json> parseJson(std::string_view text) {
   if (trimmed(text).empty()) return fail("the file is empty");
   if (nestsTooDeep(text)) return fail("the JSON nests deeper than the limit of {} levels", limits::kNesting);
   try {
-    return Json::parse(text, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+    return Json::parse(withoutTrailingCommas(std::string(text)), nullptr, /*allow_exceptions=*/true,
+                       /*ignore_comments=*/true);
   } catch (const Json::exception& error) {
     const std::string_view what = error.what();
     return fail("not valid JSON: {}", printable(what.substr(what.find("] ") + 2), 300));

@@ -16,7 +16,8 @@ namespace rl {
 /// JSON lives at the edges only: files are turned into real types as they are read.
 using Json = nlohmann::ordered_json;
 
-/// Parses decoded text. An error names the line and column.
+/// Parses decoded text, which may have comments, and a comma at the end of a list or object. An error names the line
+/// and column.
 Result<Json> parseJson(std::string_view text);
 
 /// Bytes that are not UTF-8 (in a path, say) become U+FFFD instead of failing.
@@ -50,10 +51,13 @@ class JsonFields {
   /// Requires a "version" field from 1 to `newest`.
   void requireVersion(std::int64_t newest);
 
+  /// In any letter case.
   template <typename Enum, std::size_t Count>
   std::optional<Enum> choice(const std::string& name, const EnumNames<Enum, Count>& names) {
     const auto text = bytes(name);
-    return text ? take(name, names.parse(*text)) : std::nullopt;
+    if (!text) return std::nullopt;
+    const auto lenient = names.parse(lowerAscii(trimmed(*text)));
+    return lenient ? *lenient : take(name, names.parse(*text));
   }
 
   /// The value of `result`, or nothing after noting its error against the field `name`.
