@@ -37,6 +37,7 @@ std::unique_ptr<Command> addStats(CLI::App& rlens);
 std::unique_ptr<Command> addAudit(CLI::App& rlens);
 std::unique_ptr<Command> addRender(CLI::App& rlens);
 std::unique_ptr<Command> addExport(CLI::App& rlens);
+std::unique_ptr<Command> addImport(CLI::App& rlens);
 std::unique_ptr<Command> addDiff(CLI::App& rlens);
 std::unique_ptr<Command> addSpec(CLI::App& rlens);
 std::unique_ptr<Command> addParse(CLI::App& rlens);

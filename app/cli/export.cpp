@@ -1,6 +1,5 @@
-#include "core/exchange/export.h"
-
 #include "app/cli/dataset_arguments.h"
+#include "core/convert/export_as.h"
 #include "core/edit/recipe.h"
 #include "core/edit/resolve.h"
 
@@ -24,6 +23,8 @@ class ExportCommand final : public Command {
     app.add_flag("--force", options_.force, "Replace a folder that holds only an earlier export");
     app.add_flag("--skip-damaged", options_.skipDamaged, "Leave out what is damaged instead of refusing");
     addSteps(app);
+    std::vector<std::string> formats = kLabelFormatNames.all();
+    formats.insert(formats.begin(), "tfrecord");
     const std::array output{
         addNumber(app, "--shards", options_.shards, 1, 99'999, "Write each split as this many files"),
         addNumber(app, "--shuffle", options_.shuffleSeed, 0, kAnyCount, "Shuffle each split")->type_name("SEED"),
@@ -36,7 +37,8 @@ class ExportCommand final : public Command {
         app.add_flag("--merge-labels", options_.mergeLabels, "Unite label maps by name, and rewrite the ids"),
         addChoice(app, "--compress", options_.compression, kCompressionNames, "Of the output (default: as the input)"),
         app.add_flag("--index", options_.daliIndex, "Write a DALI index beside each file"),
-        app.add_option("--format", "The output format")->check(CLI::IsMember({"tfrecord"}))};
+        app.add_option("--format", format_, "Of the output (default: tfrecord)")
+            ->transform(CLI::IsMember(formats, CLI::ignore_case))};
     for (CLI::Option* option : output) option->group("Output");
   }
 
@@ -53,7 +55,9 @@ class ExportCommand final : public Command {
     RL_ASSIGN(const EditedDatasetPtr edited, applySteps(opened, console));
     options_.only = opened.only;
     options_.audit = opened.history.audit;
-    RL_ASSIGN(const ExportReport report, exportRecords(edited, options_, {nullptr, opened.findings}, console.job()));
+    std::optional<LabelFormat> format;
+    if (const auto named = kLabelFormatNames.parse(format_)) format = *named;
+    RL_ASSIGN(const ExportReport report, exportAs(format, edited, options_, {nullptr, opened.findings}, console.job()));
     for (const Notice& notice : report.skipped) console.report(Severity::Warning, "left out: " + notice.message);
     if (!steps_.empty() && report.changed + report.dropped == 0 && edited->schema() == edited->startSchema()) {
       console.report(Severity::Warning, "the steps changed nothing; check their keys, patterns and filters");
@@ -144,7 +148,8 @@ class ExportCommand final : public Command {
   Json toJson(const ExportReport& report) const {
     Json json = {{"records", report.records}, {"changed", report.changed},        {"dropped", report.dropped},
                  {"files", Json::array()},    {"sidecars", Json::array()},        {"merged_classes", Json::array()},
-                 {"skipped", Json::array()},  {"removed_objects", Json::array()}, {"dry_run", options_.dryRun}};
+                 {"skipped", Json::array()},  {"removed_objects", Json::array()}, {"dry_run", options_.dryRun},
+                 {"format", format_},         {"warnings", report.warnings}};
     for (const ExportedFile& file : report.files) {
       json["files"].push_back({{"path", (options_.folder / file.name).native()},
                                {"records", file.records},
@@ -189,6 +194,7 @@ class ExportCommand final : public Command {
 
   DatasetArguments arguments_;
   std::string folder_;
+  std::string format_ = "tfrecord";
   std::optional<std::string> splits_;
   std::vector<StepArgument> steps_;
   ExportOptions options_;

@@ -62,8 +62,9 @@ int main(int argc, char** argv) {
   app.set_version_flag("--version", "rlens " RECORDLENS_VERSION);
   app.footer("Exit status: 0 done; 1 done, and found an error, damage or a difference; 2 could not do it.");
   app.require_subcommand(0, 1);
-  const std::array commands{addInfo(app),   addVerify(app), addShow(app), addStats(app), addAudit(app),  addRender(app),
-                            addExport(app), addDiff(app),   addSpec(app), addParse(app), addTensor(app), addDemo(app)};
+  const std::array commands{addInfo(app),   addVerify(app), addShow(app),   addStats(app), addAudit(app),
+                            addRender(app), addExport(app), addImport(app), addDiff(app),  addSpec(app),
+                            addParse(app),  addTensor(app), addDemo(app)};
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -1,0 +1,145 @@
+#include "core/convert/import.h"
+
+#include "app/cli/command.h"
+#include "app/cli/finding_output.h"
+#include "core/audit/auditor.h"
+#include "core/dataset/open.h"
+
+namespace rl::cli {
+namespace {
+
+class ImportCommand final : public Command {
+ public:
+  explicit ImportCommand(CLI::App& app) : Command(app) {
+    app.add_option("SOURCE", source_, "A label file, or a folder of them")->required();
+    addChoice(app, "--format", format_, kLabelFormatNames, "Of the labels (default: by the files' names)");
+    app.add_option("--images", images_, "Where the images are (default: around the labels)")->type_name("DIR");
+    app.add_option("--label-map", labelMap_, "A label map or class list to take ids from")->type_name("FILE");
+    app.add_flag("--masks", options_.masks, "Store COCO's segmentations as PNG masks");
+    app.add_flag("--keep-unlabelled", options_.keepUnlabelled, "Import images that no label mentions, without boxes");
+    app.add_flag("--stated-sizes", options_.statedSizes, "For images that were resized after they were labelled");
+    app.add_flag("--skip-damaged", options_.skipDamaged, "Leave out labels that cannot be read instead of refusing");
+    const std::array output{
+        app.add_option("-o,--output", folder_, "A folder that is absent or empty")->type_name("DIR"),
+        addNumber(app, "--shards", options_.shards, 1, 99'999, "Files for each split (default: one per 128 MiB)"),
+        app.add_flag("--dry-run", options_.dryRun, "Say what would be imported, and write nothing"),
+        app.add_flag("--force", options_.force, "Replace a folder that holds only an earlier import or export")};
+    for (CLI::Option* option : output) option->group("Output");
+  }
+
+  Result<ExitStatus> run(Console& console) override {
+    if (folder_.empty() && !options_.dryRun) return fail("say where to write, with -o DIR");
+    options_.source = source_;
+    options_.images = images_;
+    options_.labelMap = labelMap_;
+    options_.folder = folder_;
+    RL_ASSIGN(options_.format, format_ ? *format_ : guessLabelFormat(source_, console.job()));
+    RL_ASSIGN(const ImportReport report, importDataset(options_, console.job()));
+    FindingsPtr audit;
+    if (!options_.dryRun) {
+      RL_ASSIGN(const DatasetPtr written, openDataset({.inputs = {folder_}}, console.job()));
+      RL_ASSIGN(audit,
+                Auditor().run({.source = std::make_shared<RecordSource>(written), .depth = AuditDepth::Checksums},
+                              console.job()));
+    }
+    wantsJson() ? stream(console, report, audit.get()) : print(console, report, audit.get());
+    return audit && countOf(audit->tallies, Severity::Error) > 0 ? ExitStatus::FoundProblems : ExitStatus::Done;
+  }
+
+ private:
+  static Json findingToJson(std::string_view check, Severity severity, const std::string& message,
+                            const fs::path& file) {
+    return {{"check", check},     {"severity", kSeverityNames[severity]},
+            {"message", message}, {"file", orNull(file.native())},
+            {"offset", nullptr},  {"record", nullptr},
+            {"object", nullptr},  {"related", nullptr}};
+  }
+
+  static void forEachOfAudit(const Findings& audit, const std::function<void(const Json&)>& visit) {
+    for (const GeneralFinding& each : audit.survey->general)
+      visit(findingToJson(infoOf(each.check).name, infoOf(each.check).severity, each.message, each.file));
+    const Dataset& dataset = audit.source->dataset();
+    const auto reader = audit.source->reader();
+    FindingWriter writer(audit, *audit.source);
+    std::optional<RecordId> last;
+    for (std::size_t chunk = 0; chunk < dataset.index.chunkCount(); ++chunk) {
+      for (const Finding& next : audit.within(dataset.index.recordsOfChunk(chunk))) {
+        if (std::exchange(last, next.record) == next.record) continue;
+        const Record& record = reader->read(next.record, Payloads::Check);
+        for (const auto& [finding, message] : writer.write(record)) {
+          Json json = findingToJson(infoOf(finding.check).name, finding.severity(), message,
+                                    dataset.shards[record.place.shard].path);
+          json["offset"] = record.place.offset.value;
+          json["record"] = record.id.value;
+          json["object"] = orNull(finding.object());
+          if (finding.related()) json["related"] = finding.subject;
+          visit(json);
+        }
+      }
+    }
+  }
+
+  void stream(Console& console, const ImportReport& report, const Findings* audit) const {
+    Json head = {{"records", report.records}, {"boxes", report.boxes},
+                 {"classes", report.classes}, {"format", kLabelFormatNames[options_.format]},
+                 {"files", Json::array()},    {"dry_run", options_.dryRun}};
+    for (const ImportedFile& file : report.files) {
+      head["files"].push_back(
+          {{"path", (options_.folder / file.name).native()}, {"records", file.records}, {"split", orNull(file.split)}});
+    }
+    std::string text = dumpJson(head);
+    text.back() = ',';
+    console.printPart(text + "\"findings\":[");
+    const char* separator = "\n";
+    const auto add = [&](const Json& json) { console.printPart(std::exchange(separator, ",\n") + dumpJson(json)); };
+    for (const ImportFinding& each : report.findings) {
+      Json json = findingToJson(kImportFindingNames[each.kind], each.severity(), each.message, each.file);
+      if (each.record) json["record"] = each.record->value;
+      add(json);
+    }
+    if (audit) forEachOfAudit(*audit, add);
+    console.print("\n]}");
+  }
+
+  void print(Console& console, const ImportReport& report, const Findings* audit) const {
+    constexpr std::size_t kMostShown = 20;
+    console.print(fmt::format("{} {} with {} of {}{}", options_.dryRun ? "Would write" : "Wrote",
+                              countOf(report.records, "record"), countOf(report.boxes, "box", "boxes"),
+                              countOf(report.classes, "class", "classes"),
+                              folder_.empty() ? "" : " to " + displayPath(folder_)));
+    std::vector<std::vector<std::string>> rows;
+    for (const ImportedFile& file : report.files)
+      rows.push_back({displayPath(file.name), countOf(file.records, "record")});
+    rows.push_back({std::string(kLabelMapName)});
+    console.printTable(rows, "lr");
+    for (std::span<const ImportFinding> rest = report.findings; !rest.empty();) {
+      const ImportFinding& first = rest.front();
+      const auto count = static_cast<std::size_t>(std::ranges::count(rest, first.kind, &ImportFinding::kind));
+      console.print(fmt::format("\n{} {}: {}", kSeverityNames[first.severity()], kImportFindingNames[first.kind],
+                                formatCount(count)));
+      for (const ImportFinding& each : rest.first(std::min(count, kMostShown))) console.print("  " + each.message);
+      if (count > kMostShown)
+        console.print(fmt::format("  and {} more; --json lists all", formatCount(count - kMostShown)));
+      rest = rest.subspan(count);
+    }
+    if (!audit) return;
+    console.print("\nQuick audit of the records:\n");
+    printFindings(console, *audit, audit->tallies, nullptr);
+  }
+
+  std::string source_;
+  std::string images_;
+  std::string labelMap_;
+  std::string folder_;
+  std::optional<LabelFormat> format_;
+  ImportOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> addImport(CLI::App& rlens) {
+  return std::make_unique<ImportCommand>(
+      *rlens.add_subcommand("import", "Make TFRecords and a label map from COCO, Pascal VOC, YOLO or CSV"));
+}
+
+}  // namespace rl::cli

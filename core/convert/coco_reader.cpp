@@ -1,0 +1,250 @@
+#include <algorithm>
+
+#include "core/convert/coco_stream.h"
+#include "core/convert/intake.h"
+#include "core/convert/numbers.h"
+
+namespace rl {
+namespace {
+
+/// Ids are numbers in COCO itself, and text in the files of several tools.
+std::string idIn(const CocoField& field) {
+  if (field.integer) return std::to_string(*field.integer);
+  if (!field.numbers.empty()) return fmt::format("{}", field.numbers.front());
+  return field.texts.empty() ? "" : std::string(trimmed(field.texts.front()));
+}
+
+Result<std::vector<double>> numbersIn(const CocoEntry& entry, std::string_view name) {
+  const CocoField& field = entry[name];
+  std::vector<double> numbers = field.numbers;
+  if (!numbers.empty() && !field.texts.empty()) return fail("\"{}\" mixes numbers and text", name);
+  for (const std::string& text : field.texts) {
+    const auto number = readNumber(text);
+    if (!number) return failIn(fmt::format("\"{}\"", name), number.error());
+    numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+/// One file. Its lists may come in any order, so images and classes get their places when they are first mentioned.
+class CocoReader {
+ public:
+  CocoReader(Intake& intake, fs::path file) : intake_(intake), file_(std::move(file)) {}
+
+  /// False if the file is JSON, but not COCO.
+  Result<bool> read() {
+    const std::size_t firstObject = intake_.objects.size();
+    RL_TRY(streamCoco(file_, intake_.job, [this](const CocoEntry& entry) -> Result<> {
+      const Result<> added = entry.list == "annotations"  ? addAnnotation(entry)
+                             : entry.list == "images"     ? addImage(entry)
+                             : entry.list == "categories" ? addCategory(entry)
+                                                          : Result<>();
+      if (added) return {};
+      const std::string id = idIn(entry["id"]);
+      return intake_.reject(file_, fmt::format("{}[{}]{}: {}", entry.list, entry.index,
+                                               id.empty() ? "" : " with id " + printable(id), added.error().message));
+    }));
+    if (listed_.empty()) return false;
+    RL_ASSIGN(const std::vector<std::uint32_t> classOf, settleClasses());
+    for (std::size_t i = firstObject; i < intake_.objects.size(); ++i)
+      intake_.objects[i].classIndex = classOf[intake_.objects[i].classIndex];
+    settleImages();
+    return true;
+  }
+
+ private:
+  struct Image {
+    SourceImage image;
+    std::string name;
+  };
+
+  Result<> addImage(const CocoEntry& entry) {
+    const std::string id = idIn(entry["id"]);
+    if (id.empty()) return fail("it has no \"id\"");
+    const auto names = {"file_name", "filename", "coco_url"};
+    const auto* name = std::ranges::find_if(names, [&](const char* each) { return !idIn(entry[each]).empty(); });
+    if (name == names.end()) return fail("it has no \"file_name\"");
+    RL_ASSIGN(const auto width, numbersIn(entry, "width"));
+    RL_ASSIGN(const auto height, numbersIn(entry, "height"));
+    Image& image = images_[id];
+    if (!image.name.empty()) return fail("\"{}\" has this id already", printable(image.name));
+    image.name = idIn(entry[*name]);
+    image.image.id = parseInt(id);
+    if (!width.empty() && !height.empty()) image.image.stated = {width.front(), height.front()};
+    listed_.push_back(&image);
+    return {};
+  }
+
+  std::uint32_t categoryOf(const std::string& id) {
+    const auto [place, added] = categoryById_.try_emplace(id, static_cast<std::uint32_t>(categories_.size()));
+    if (added) categories_.push_back({.id = parseInt(id)});
+    return place->second;
+  }
+
+  Result<> addCategory(const CocoEntry& entry) {
+    const std::string id = idIn(entry["id"]);
+    const std::string name = idIn(entry["name"]);
+    if (id.empty() || name.empty()) return fail("it needs an \"id\" and a \"name\"");
+    SourceClass& category = categories_[categoryOf(id)];
+    if (!category.name.empty() && category.name != name)
+      return fail("\"{}\" has this id already", printable(category.name));
+    category.name = name;
+    category.keypoints = entry["keypoints"].texts;
+    return {};
+  }
+
+  static Result<ExactBox> boxOf(const CocoEntry& entry) {
+    RL_ASSIGN(const auto box, numbersIn(entry, "bbox"));
+    if (box.size() == 4) return ExactBox{box[0], box[1], box[0] + box[2], box[1] + box[3]};
+    if (!box.empty()) return fail("\"bbox\" has {}, not x, y, width and height", countOf(box.size(), "number"));
+    if (entry["segmentation"].numbers.empty()) return fail("it has no \"bbox\"");
+    return boundsOf(entry["segmentation"].numbers);
+  }
+
+  static Result<CocoMask> maskOf(const CocoEntry& entry) {
+    CocoMask mask;
+    if (const CocoField& runs = entry["segmentation.counts"]; !runs.empty()) {
+      runs.texts.empty() ? mask.setRuns(runs.numbers) : mask.setRuns(runs.texts.front());
+      return mask;
+    }
+    const CocoField& polygons = entry["segmentation"];
+    std::vector<std::size_t> ends = polygons.listEnds;
+    ends.push_back(polygons.numbers.size());
+    for (std::size_t start = 0; const std::size_t end : ends) {
+      if (end > start) RL_TRY(mask.addPolygon(std::span(polygons.numbers).subspan(start, end - start)));
+      start = end;
+    }
+    return mask;
+  }
+
+  Result<> addAnnotation(const CocoEntry& entry) {
+    const std::string image = idIn(entry["image_id"]);
+    const std::string category = idIn(entry["category_id"]);
+    if (image.empty() || category.empty()) return fail("it needs an \"image_id\" and a \"category_id\"");
+    SourceObject object;
+    RL_ASSIGN(object.box, boxOf(entry));
+    RL_ASSIGN(const auto area, numbersIn(entry, "area"));
+    RL_ASSIGN(const auto crowd, numbersIn(entry, "iscrowd"));
+    RL_ASSIGN(const auto keypoints, numbersIn(entry, "keypoints"));
+    if (keypoints.size() % 3 != 0) return fail("\"keypoints\" is not a list of x, y and visibility");
+    if (!area.empty()) object.area = static_cast<float>(area.front());
+    object.crowd = !crowd.empty() && crowd.front() != 0;
+    ObjectDetails details{.keypoints = {keypoints.begin(), keypoints.end()}};
+    if (intake_.options.masks) {
+      RL_ASSIGN(details.mask, maskOf(entry));
+    }
+    if (!details.mask.empty() || !keypoints.empty())
+      object.details = std::make_unique<ObjectDetails>(std::move(details));
+    object.classIndex = categoryOf(category);
+    images_[image].image.objects.push_back(intake_.addObject(std::move(object)));
+    noteOtherFields(entry);
+    return {};
+  }
+
+  void noteOtherFields(const CocoEntry& entry) {
+    static const std::set<std::string_view> kept{"id",   "image_id", "category_id", "bbox",
+                                                 "area", "iscrowd",  "keypoints",   "num_keypoints"};
+    constexpr std::size_t kMostNamed = 20;
+    for (const auto& [name, field] : entry.fields) {
+      if (field.empty() || kept.contains(name)) continue;
+      if (name.starts_with("segmentation")) {
+        hasMasks_ = true;
+      } else if (otherFields_.size() < kMostNamed) {
+        otherFields_.insert(printable(name));
+      }
+    }
+  }
+
+  /// For each of this file's categories, its place among those of all files.
+  Result<std::vector<std::uint32_t>> settleClasses() {
+    for (const auto& [id, index] : categoryById_) {
+      if (!categories_[index].name.empty()) continue;
+      categories_[index].name = "class " + id;
+      intake_.note(
+          ImportFinding::Kind::ClassUnlisted, file_,
+          fmt::format("category {0} is not among the \"categories\"; it is named \"class {0}\"", printable(id)));
+    }
+    std::map<std::pair<std::optional<std::int64_t>, std::string>, std::uint32_t> known;
+    std::map<std::int64_t, std::string> nameOfId;
+    for (std::uint32_t index = 0; const SourceClass& each : intake_.classes) {
+      known[{each.id, each.name}] = index++;
+      if (each.id) nameOfId[*each.id] = each.name;
+    }
+    std::vector<std::uint32_t> classOf;
+    for (const SourceClass& category : categories_) {
+      const auto other = category.id ? nameOfId.find(*category.id) : nameOfId.end();
+      if (other != nameOfId.end() && other->second != category.name && intake_.options.labelMap.empty()) {
+        return fail("{}: category {} is \"{}\" here but \"{}\" in an earlier file; number them with --label-map",
+                    displayPath(file_), other->first, printable(category.name), printable(other->second));
+      }
+      const auto [place, added] =
+          known.try_emplace({category.id, category.name}, static_cast<std::uint32_t>(intake_.classes.size()));
+      if (added) intake_.classes.push_back(category);
+      classOf.push_back(place->second);
+    }
+    return classOf;
+  }
+
+  void settleImages() {
+    using enum ImportFinding::Kind;
+    const std::string split = intake_.splitOfLabels(file_);
+    for (Image* each : listed_) {
+      each->image.split = split;
+      intake_.addImage(std::move(each->image), each->name, file_);
+    }
+    for (const auto& [id, each] : images_) {
+      if (!each.name.empty()) continue;
+      intake_.note(LabelWithoutImage, file_,
+                   fmt::format("image id {} is not among the \"images\"; it is left out, with {}", printable(id),
+                               countOf(each.image.objects.size(), "box", "boxes")));
+    }
+    if (hasMasks_ && !intake_.options.masks)
+      intake_.note(NotImported, file_, "its segmentations are imported only if masks are asked for (--masks)");
+    if (!otherFields_.empty()) {
+      intake_.note(NotImported, file_,
+                   "records have no place for these fields of its annotations: " +
+                       join(std::vector(otherFields_.begin(), otherFields_.end()), ", "));
+    }
+  }
+
+  Intake& intake_;
+  fs::path file_;
+  std::map<std::string, Image> images_;
+  std::vector<Image*> listed_;
+  std::vector<SourceClass> categories_;
+  std::map<std::string, std::uint32_t> categoryById_;
+  std::set<std::string> otherFields_;
+  bool hasMasks_ = false;
+};
+
+}  // namespace
+
+Result<> readCoco(Intake& intake) {
+  RL_ASSIGN(std::vector<fs::path> files, intake.labelFiles(".json"));
+  // COCO's own folder describes the same images three times over: instances, keypoints and captions.
+  const auto isInstances = [](const fs::path& file) {
+    return lowerAscii(file.filename().native()).starts_with("instances");
+  };
+  if (std::ranges::any_of(files, isInstances)) {
+    for (const fs::path& file : files) {
+      if (!isInstances(file))
+        intake.note(ImportFinding::Kind::NotImported, file, "only the instances are read; import this file by itself");
+    }
+    std::erase_if(files, std::not_fn(isInstances));
+  }
+  RL_TRY(intake.indexImages());
+  std::uint64_t bytes = 0;
+  std::error_code ignored;
+  for (const fs::path& file : files) bytes += fs::file_size(file, ignored);
+  intake.job.beginStage("Reading labels", bytes);
+  for (const fs::path& file : files) {
+    RL_ASSIGN(const bool isCoco, CocoReader(intake, file).read());
+    if (isCoco) continue;
+    constexpr std::string_view kNotCoco = "it lists no \"images\", as a COCO dataset does";
+    if (files.size() == 1) return fail("{}: {}", displayPath(file), kNotCoco);
+    intake.note(ImportFinding::Kind::NotImported, file, kNotCoco);
+  }
+  return {};
+}
+
+}  // namespace rl

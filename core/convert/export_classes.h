@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/convert/label_writer.h"
+
+namespace rl {
+
+/// The classes of the label maps and of the records, united by name, in the order of their ids. Each keeps its id
+/// unless another has it; where one from a label map does not, `report` says so.
+std::vector<ExportedClass> uniteClasses(const LabelMaps& maps, const std::map<std::string, UsedClass>& used,
+                                        ExportReport& report);
+
+}  // namespace rl

@@ -1,0 +1,116 @@
+#include "core/convert/file_index.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include <QString>
+
+#include "core/base/text.h"
+#include "core/dataset/shard_name.h"
+
+namespace rl {
+namespace {
+
+std::string comparableStem(std::string_view name) {
+  return comparableName(name.substr(0, name.rfind('.')));
+}
+
+template <typename Iterator>
+std::ptrdiff_t partsInCommon(Iterator a, Iterator aEnd, Iterator b, Iterator bEnd) {
+  const auto same = [](const std::string& x, const std::string& y) {
+    return x == y || comparableName(x) == comparableName(y);
+  };
+  return std::mismatch(a, aEnd, b, bEnd, same).first - a;
+}
+
+}  // namespace
+
+std::string comparableName(std::string_view name) {
+  if (std::ranges::all_of(name, [](char c) { return (c & 0x80) == 0; }) || !isUtf8(name)) return lowerAscii(name);
+  return QString::fromUtf8(name.data(), std::ssize(name))
+      .normalized(QString::NormalizationForm_C)
+      .toCaseFolded()
+      .toStdString();
+}
+
+std::vector<std::string> partsOfPath(std::string_view path) {
+  std::vector<std::string> parts;
+  for (const std::string_view outer : split(path, '/')) {
+    for (const std::string_view part : split(outer, '\\')) {
+      if (!part.empty() && part != ".") parts.emplace_back(part);
+    }
+  }
+  return parts;
+}
+
+bool hasExtension(const fs::path& file, std::string_view extension) {
+  return lowerAscii(file.extension().native()) == extension;
+}
+
+std::string splitOfFolders(const fs::path& file, const fs::path& root) {
+  const std::string below = isWithin(file, root) ? splitOf(file.lexically_relative(root).replace_filename("x")) : "";
+  return below.empty() ? canonicalSplit(root.filename().native()).value_or("") : below;
+}
+
+Result<> FileIndex::add(const fs::path& folder, Job& job) {
+  std::vector<fs::path> above;
+  return walk(folder, folder, above, job);
+}
+
+Result<> FileIndex::walk(const fs::path& folder, const fs::path& root, std::vector<fs::path>& above, Job& job) {
+  if (job.stopRequested()) return cancelled();
+  const fs::path real = resolvedPath(folder);
+  const bool leadsBack = std::ranges::any_of(above, [&](const fs::path& each) { return isWithin(each, real); });
+  if (leadsBack || !folders_.insert(folder).second) return {};
+  const auto entries = listFolder(folder);
+  // A folder on the way that cannot be read shows later, in the images that are missing.
+  if (!entries) return above.empty() ? Failure(entries.error()) : Result<>();
+  const std::string split = splitOfFolders(folder / "x", root);
+  above.push_back(real);
+  for (const fs::directory_entry& entry : *entries) {
+    const std::string name = entry.path().filename();
+    std::error_code ignored;
+    if (name.starts_with('.') || name == "__MACOSX") continue;
+    if (entry.is_directory(ignored)) {
+      RL_TRY(walk(entry.path(), root, above, job));
+    } else if (wanted_(name)) {
+      byStem_.emplace(comparableStem(name), files_.size());
+      files_.push_back({entry.path(), split});
+      splits_.insert(split);
+    }
+  }
+  above.pop_back();
+  return {};
+}
+
+std::vector<std::size_t> FileIndex::find(std::string_view name, const fs::path& labelFile,
+                                         const std::string& split) const {
+  const std::vector<std::string> parts = partsOfPath(trimmed(name));
+  if (parts.empty()) return {};
+  const bool whole = wanted_(parts.back());
+  const std::vector<std::string> label = partsOfPath(labelFile.native());
+  std::vector<std::size_t> best;
+  std::tuple<std::ptrdiff_t, bool, std::ptrdiff_t, bool> bestFit;
+  const auto [first, end] = byStem_.equal_range(whole ? comparableStem(parts.back()) : comparableName(parts.back()));
+  for (const auto& [stem, index] : std::ranges::subrange(first, end)) {
+    const File& file = files_[index];
+    const std::vector<std::string> own = partsOfPath(file.path);
+    if (whole && comparableName(own.back()) != comparableName(parts.back())) continue;
+    const std::ptrdiff_t folders = partsInCommon(parts.rbegin() + 1, parts.rend(), own.rbegin() + 1, own.rend());
+    // Splits often number their images alike, and a missing one must not be taken from next door.
+    if (folders == 0 && !split.empty() && !file.split.empty() && file.split != split && splits_.contains(split))
+      continue;
+    const std::tuple fit(folders, file.split == split,
+                         partsInCommon(label.begin(), label.end(), own.begin(), own.end()),
+                         own.back().starts_with(parts.back()));
+    if (!best.empty() && fit < bestFit) continue;
+    if (fit > bestFit) best.clear();
+    bestFit = fit;
+    std::error_code ignored;
+    if (best.empty() || !fs::equivalent(files_[best.front()].path, file.path, ignored)) best.push_back(index);
+  }
+  std::ranges::sort(best);
+  return best;
+}
+
+}  // namespace rl

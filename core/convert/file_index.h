@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "core/base/job.h"
+#include "core/io/files.h"
+
+namespace rl {
+
+/// A name with the differences that file systems disagree about taken out: letter case, and how accents are composed.
+std::string comparableName(std::string_view name);
+/// The parts of a path from any system.
+std::vector<std::string> partsOfPath(std::string_view path);
+/// Whether a file's name ends in this lower-case extension, in any letter case.
+bool hasExtension(const fs::path& file, std::string_view extension);
+/// The split that the folders between `root` and `file` announce, or else the name of `root` itself.
+std::string splitOfFolders(const fs::path& file, const fs::path& root);
+
+/// The files of one kind below some folders. A name in a label file is looked up here and never opened as a path, so
+/// that it may be stale or from another system, and leads nowhere else.
+class FileIndex {
+ public:
+  struct File {
+    std::string path;
+    std::string split;  ///< as its folders announce it
+  };
+
+  explicit FileIndex(std::function<bool(std::string_view name)> wanted) : wanted_(std::move(wanted)) {}
+
+  /// Searches downwards, following links and skipping what is hidden. `folder` must be absolute.
+  Result<> add(const fs::path& folder, Job& job);
+  /// Folder by folder, in bytewise order.
+  const std::vector<File>& files() const { return files_; }
+
+  /// The files that fit `name` best: by its folders, then by `split`, then by how near they are to the label file. A
+  /// name without an extension fits any. Several mean that it is ambiguous.
+  std::vector<std::size_t> find(std::string_view name, const fs::path& labelFile, const std::string& split) const;
+
+ private:
+  Result<> walk(const fs::path& folder, const fs::path& root, std::vector<fs::path>& above, Job& job);
+
+  std::function<bool(std::string_view)> wanted_;
+  std::vector<File> files_;
+  std::unordered_multimap<std::string, std::size_t> byStem_;
+  std::set<std::string> folders_;
+  std::set<std::string> splits_;
+};
+
+}  // namespace rl

@@ -1,0 +1,258 @@
+#include "core/convert/import.h"
+
+#include <algorithm>
+
+#include "core/convert/record_maker.h"
+#include "core/convert/yolo_config.h"
+#include "core/io/staged_folder.h"
+#include "core/layout/label_map_reader.h"
+
+namespace rl {
+namespace {
+
+constexpr std::uint64_t kUsualShardBytes = 128 << 20;
+
+Result<> checkImportOptions(const ImportOptions& options) {
+  const std::string_view title = kLabelFormatTitles[options.format];
+  if (!isFile(options.source) && !isFolder(options.source))
+    return fail("{}: no such file or folder", displayPath(options.source));
+  if (!options.images.empty() && !isFolder(options.images))
+    return fail("{}: no such folder of images", displayPath(options.images));
+  if (options.masks && options.format != LabelFormat::Coco) return fail("--masks is for COCO, and not for {}", title);
+  if (options.statedSizes && options.format == LabelFormat::Yolo) return fail("--stated-sizes: YOLO states no sizes");
+  if (options.shards && (*options.shards < 1 || *options.shards > 99'999))
+    return fail("the number of shards must be from 1 to 99,999");
+  return {};
+}
+
+Result<> checkHoldsNoSource(const fs::path& folder, const std::set<fs::path>& sources) {
+  const fs::path target = resolvedPath(folder);
+  for (const fs::path& source : sources) {
+    if (!folder.empty() && !source.empty() && isWithin(resolvedPath(source), target))
+      return fail("{}: this folder holds the source {}; choose another", displayPath(folder), displayPath(source));
+  }
+  return {};
+}
+
+/// Ids come from a label map, or else from the labels; what is left gets the next ones, in the order of the names.
+Result<std::vector<LabelClass>> numberClasses(Intake& intake) {
+  fs::path mapFile = intake.options.labelMap;
+  if (const fs::path beside = intake.root / kLabelMapName;
+      mapFile.empty() && intake.options.format != LabelFormat::Coco && isFile(beside))
+    mapFile = beside;
+  std::map<std::int64_t, LabelClass> byId;
+  LabelMapPtr map;
+  if (!mapFile.empty()) {
+    RL_ASSIGN(const ParsedLabelMap parsed, readLabelMap(mapFile, 1));
+    map = parsed.map;
+    for (const LabelClass& each : map->classes()) byId.emplace(each.id, each);
+  }
+  std::multimap<std::string, SourceClass*> unnumbered;
+  for (SourceClass& each : intake.classes) {
+    if (map) each.id = map->findName(each.name) ? std::optional(map->findName(each.name)->id) : std::nullopt;
+    if (each.id && !std::in_range<std::int32_t>(*each.id))
+      return fail("the id {} of \"{}\" is too large for a label map; number the classes with --label-map", *each.id,
+                  printable(each.name));
+    each.id ? void(byId.emplace(*each.id, LabelClass{*each.id, each.name}))
+            : void(unnumbered.emplace(each.name, &each));
+  }
+  for (const auto& [name, each] : unnumbered) {
+    const bool repeats = !byId.empty() && byId.rbegin()->second.name == name;
+    each->id = byId.empty() ? 1 : std::max<std::int64_t>(byId.rbegin()->first + (repeats ? 0 : 1), 1);
+    if (byId.emplace(*each->id, LabelClass{*each->id, name}).second && map) {
+      intake.note(ImportFinding::Kind::ClassUnlisted, mapFile,
+                  fmt::format("it does not list \"{}\", which gets id {}", printable(name), *each->id));
+    }
+  }
+  std::vector<LabelClass> classes;
+  for (auto& [id, each] : byId) classes.push_back(std::move(each));
+  return classes;
+}
+
+/// Looks at the images that no label mentions, in the folders that labelled ones are in. Returns those folders.
+std::set<fs::path> settleUnlabelled(Intake& intake) {
+  const std::vector<FileIndex::File>& files = intake.imageFiles.files();
+  const auto folderOf = [&](std::size_t file) {
+    return std::string_view(files[file].path).substr(0, files[file].path.rfind('/'));
+  };
+  std::vector<bool> used(files.size());
+  std::map<std::string_view, std::set<std::string>> splitsByFolder;
+  for (const SourceImage& image : intake.images) {
+    if (used[image.file]) {
+      intake.note(ImportFinding::Kind::ImageLabelledTwice, files[image.file].path,
+                  "it is labelled in two places, and becomes a record for each");
+    }
+    used[image.file] = true;
+    splitsByFolder[folderOf(image.file)].insert(image.split);
+  }
+  std::map<std::string_view, std::uint64_t> elsewhere;
+  for (std::size_t file = 0; file < files.size(); ++file) {
+    if (used[file] || intake.accountedFor.contains(file)) continue;
+    const auto splits = splitsByFolder.find(folderOf(file));
+    if (splits == splitsByFolder.end()) {
+      ++elsewhere[folderOf(file)];
+    } else if (intake.options.keepUnlabelled) {
+      intake.images.push_back({.file = file, .split = splits->second.size() == 1 ? *splits->second.begin() : ""});
+    } else {
+      intake.note(ImportFinding::Kind::ImageWithoutLabels, files[file].path, "no label mentions it; it is left out");
+    }
+  }
+  for (const auto& [folder, count] : elsewhere) {
+    intake.note(ImportFinding::Kind::NotImported, folder,
+                fmt::format("no label mentions this folder's {}", countOf(count, "image")));
+  }
+  std::set<fs::path> folders;
+  for (const auto& [folder, splits] : splitsByFolder) folders.emplace(folder);
+  return folders;
+}
+
+class ImportWriter {
+ public:
+  /// Without a folder it only counts.
+  ImportWriter(const Intake& intake, StagedFolder* folder, ImportReport& report)
+      : intake_(intake), maker_(intake), folder_(folder), report_(report) {}
+
+  Result<> run() {
+    std::map<std::string, std::vector<const SourceImage*>> byStem;  // in the order of the files' names
+    std::map<std::string, std::uint64_t> bytes;
+    std::uint64_t allBytes = 0;
+    for (const SourceImage& image : intake_.images) {
+      const std::string stem = image.split.empty() ? "data" : image.split;
+      std::error_code error;
+      const std::uint64_t size = fs::file_size(pathOf(image), error);
+      byStem[stem].push_back(&image);
+      bytes[stem] += error ? 0 : size;
+      allBytes += error ? 0 : size;
+    }
+    if (folder_) RL_TRY(folder_->requireSpace(allBytes));
+    ownIds_ = std::ranges::all_of(intake_.images, [](const SourceImage& image) { return image.id.has_value(); });
+    intake_.job.beginStage(folder_ ? "Writing records" : "Checking images", intake_.images.size());
+    for (const auto& [stem, images] : byStem) {
+      const std::size_t count =
+          intake_.options.shards.value_or(std::min<std::size_t>(bytes[stem] / kUsualShardBytes + 1, images.size()));
+      const std::size_t prefix = commonFolderLength(images);
+      for (std::size_t i = 0; i < count; ++i) {
+        const std::size_t first = images.size() * i / count;
+        report_.files.push_back({fmt::format("{}-{:05}-of-{:05}.tfrecord", stem, i, count), images.front()->split});
+        RL_TRY(writeShard(std::span(images).subspan(first, images.size() * (i + 1) / count - first), prefix));
+      }
+    }
+    return {};
+  }
+
+ private:
+  const std::string& pathOf(const SourceImage& image) const { return intake_.imageFiles.files()[image.file].path; }
+
+  /// A record's filename is what follows the folder that all images of its split share.
+  std::size_t commonFolderLength(const std::vector<const SourceImage*>& images) const {
+    std::string_view common = pathOf(*images.front());
+    for (const SourceImage* image : images)
+      common = {common.begin(), std::ranges::mismatch(common, pathOf(*image)).in1};
+    return common.rfind('/') + 1;
+  }
+
+  Result<> writeShard(std::span<const SourceImage* const> images, std::size_t prefix) {
+    Job& job = intake_.job;
+    std::unique_ptr<ByteSink> sink;
+    if (folder_) {
+      RL_ASSIGN(sink, folder_->createFile(report_.files.back().name));
+    }
+    std::vector<MadeRecord> batch;
+    for (; !images.empty(); images = images.subspan(batch.size())) {
+      batch.resize(std::min(images.size(), std::size_t{job.threads()} * 16));
+      RL_TRY(runInParallel(job, batch.size(), [&](std::size_t i) -> Result<> {
+        const SourceImage& image = *images[i];
+        auto made =
+            maker_.make(image, pathOf(image).substr(prefix), ownIds_ ? *image.id : &image - intake_.images.data() + 1);
+        if (!made) return failIn(displayPath(pathOf(image)), made.error());
+        batch[i] = std::move(*made);
+        job.advance(1);
+        return {};
+      }));
+      for (std::size_t i = 0; i < batch.size(); ++i) {
+        if (sink) RL_TRY(sink->write(batch[i].bytes));
+        count(*images[i], batch[i]);
+      }
+    }
+    return sink ? sink->finish() : Result<>();
+  }
+
+  void count(const SourceImage& image, MadeRecord& made) {
+    for (ImportFinding& finding : made.findings) {
+      if (!made.leftOut) finding.record = RecordId(static_cast<std::uint32_t>(report_.records));
+      report_.findings.push_back(std::move(finding));
+    }
+    if (made.leftOut) return;
+    ++report_.records;
+    ++report_.files.back().records;
+    report_.boxes += image.objects.size();
+  }
+
+  const Intake& intake_;
+  RecordMaker maker_;
+  StagedFolder* folder_;
+  ImportReport& report_;
+  bool ownIds_ = false;
+};
+
+Failure nothingToImport(const Intake& intake, const std::vector<ImportFinding>& findings) {
+  const auto first = std::ranges::min_element(findings, {}, &ImportFinding::kind);
+  const bool imagesMissing = intake.imageFiles.files().empty() ||
+                             (first != findings.end() && (first->kind == ImportFinding::Kind::LabelWithoutImage ||
+                                                          first->kind == ImportFinding::Kind::ImageAmbiguous));
+  return fail("{}: there is nothing to import{}{}", displayPath(intake.options.source),
+              first == findings.end() ? "" : fmt::format(" ({})", first->message),
+              imagesMissing ? "; say which folder holds the images (--images)" : "");
+}
+
+}  // namespace
+
+Result<LabelFormat> guessLabelFormat(const fs::path& source, Job& job) {
+  const auto formatOf = [](std::string_view name) -> std::optional<LabelFormat> {
+    if (hasExtension(name, ".json")) return LabelFormat::Coco;
+    if (hasExtension(name, ".xml")) return LabelFormat::Voc;
+    if (isYamlName(name) || isClassListName(name)) return LabelFormat::Yolo;
+    if (hasExtension(name, ".csv") || hasExtension(name, ".tsv")) return LabelFormat::Csv;
+    return std::nullopt;
+  };
+  if (!isFile(source) && !isFolder(source)) return fail("{}: no such file or folder", displayPath(source));
+  FileIndex index([&](std::string_view name) { return formatOf(name).has_value(); });
+  if (isFolder(source)) RL_TRY(index.add(resolvedPath(source), job));
+  std::set<LabelFormat> found;
+  for (const FileIndex::File& file : index.files()) found.insert(*formatOf(fs::path(file.path).filename().native()));
+  if (const auto own = isFile(source) ? formatOf(source.filename().native()) : std::nullopt) found.insert(*own);
+  if (found.size() == 1) return *found.begin();
+  if (found.empty())
+    return fail("{}: this does not look like COCO, Pascal VOC, YOLO or CSV; say which it is (--format)",
+                displayPath(source));
+  return fail("{}: this could be {} or {}; say which it is (--format)", displayPath(source),
+              kLabelFormatTitles[*found.begin()], kLabelFormatTitles[*found.rbegin()]);
+}
+
+Result<ImportReport> importDataset(const ImportOptions& options, Job& job) {
+  const auto existing = options.force ? StagedFolder::Existing::ReplaceOurOwn : StagedFolder::Existing::Refuse;
+  RL_TRY(checkImportOptions(options));
+  RL_TRY(checkHoldsNoSource(options.folder, {options.source, options.images, options.labelMap}));
+  if (!options.dryRun || !options.folder.empty()) RL_TRY(StagedFolder::check(options.folder, existing));
+
+  Intake intake(options, job);
+  constexpr std::array kReaders{readCoco, readVoc, readYolo, readCsv};
+  RL_TRY(kReaders[static_cast<std::size_t>(options.format)](intake));
+  RL_TRY(checkHoldsNoSource(options.folder, settleUnlabelled(intake)));
+  RL_ASSIGN(std::vector<LabelClass> classes, numberClasses(intake));
+
+  ImportReport report{.classes = classes.size(), .findings = std::move(intake.findings)};
+  std::unique_ptr<StagedFolder> folder;
+  if (!options.dryRun) {
+    RL_ASSIGN(folder, StagedFolder::create(options.folder, existing));
+    RL_TRY(folder->writeFile(kLabelMapName, LabelMap(std::move(classes), {}).serialize()));
+  }
+  RL_TRY(ImportWriter(intake, folder.get(), report).run());
+  if (report.records == 0) return nothingToImport(intake, report.findings);
+  std::ranges::stable_sort(report.findings, {}, &ImportFinding::kind);
+  if (job.stopRequested()) return cancelled();
+  if (folder) RL_TRY(folder->commit());
+  return report;
+}
+
+}  // namespace rl

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/ids.h"
+#include "core/base/job.h"
+#include "core/convert/format.h"
+#include "core/dataset/notice.h"
+#include "core/io/files.h"
+
+namespace rl {
+
+struct ImportOptions {
+  fs::path source;  ///< a label file, or a folder of them
+  LabelFormat format = LabelFormat::Coco;
+  fs::path images;    ///< searched downwards; by default, around the source
+  fs::path labelMap;  ///< gives classes their ids by name, and names the classes of YOLO labels that have no list
+  fs::path folder;
+  std::optional<std::size_t> shards;  ///< for each split
+  bool masks = false;
+  bool keepUnlabelled = false;  ///< images that no label file mentions become records without boxes
+  bool statedSizes = false;     ///< boxes are measured against the size that the labels state
+  bool skipDamaged = false;
+  bool force = false;
+  bool dryRun = false;
+};
+
+/// Something that an import noticed about its source.
+struct ImportFinding {
+  enum class Kind {
+    LabelDamaged,
+    LabelWithoutImage,
+    ImageAmbiguous,
+    ImageUnreadable,
+    ImageLabelledTwice,
+    ImageWithoutLabels,
+    NameDisagrees,
+    SizeDisagrees,
+    ExifRotated,
+    ClassUnlisted,
+    MaskMissing,
+    UnitsGuessed,
+    NotImported,
+  };
+
+  Kind kind = Kind::NotImported;
+  std::string message;  ///< complete in itself: it names the file
+  fs::path file;
+  std::optional<RecordId> record;
+
+  Severity severity() const { return kind == Kind::NotImported ? Severity::Note : Severity::Warning; }
+};
+
+inline constexpr EnumNames<ImportFinding::Kind, 13> kImportFindingNames{
+    {"label-damaged", "label-without-image", "image-ambiguous", "image-unreadable", "image-labelled-twice",
+     "image-without-labels", "name-disagrees", "size-disagrees", "exif-rotated", "class-unlisted", "mask-missing",
+     "units-guessed", "not-imported"}};
+
+struct ImportedFile {
+  fs::path name;  ///< below the output folder
+  std::string split;
+  std::uint64_t records = 0;
+};
+
+struct ImportReport {
+  std::uint64_t records = 0;
+  std::uint64_t boxes = 0;
+  std::uint64_t classes = 0;
+  std::vector<ImportedFile> files;
+  std::vector<ImportFinding> findings;  ///< in the order of their kinds
+};
+
+/// The format that a source's name, or the names in it, suggest.
+Result<LabelFormat> guessLabelFormat(const fs::path& source, Job& job);
+
+/// Writes Object Detection API records and their label map. The folder appears whole or not at all, image bytes are
+/// copied unchanged, and whatever is left out is among the findings. A dry run reads only labels and image headers.
+Result<ImportReport> importDataset(const ImportOptions& options, Job& job);
+
+}  // namespace rl

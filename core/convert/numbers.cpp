@@ -1,0 +1,83 @@
+#include "core/convert/numbers.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/text.h"
+
+namespace rl {
+namespace {
+
+std::string withDecimals(double value, int decimals) {
+  std::string text = fmt::format("{:.{}f}", value, decimals);
+  text.erase(text.find_last_not_of('0') + 1);
+  if (text.ends_with('.')) text.pop_back();
+  return text == "-0" ? "0" : text;
+}
+
+/// Without the spaces and apostrophes that group thousands, and with a plain minus.
+std::string plainDigits(std::string_view text) {
+  std::string digits(trimmed(text));
+  for (const std::string_view gap : {" ", "\u00a0", "\u202f", "'", "’"}) {
+    for (std::size_t at = digits.rfind(gap); at != std::string::npos; at = digits.rfind(gap)) {
+      const std::size_t end = std::min(digits.find_first_not_of("0123456789", at + gap.size()), digits.size());
+      if (const std::size_t after = end - at - gap.size(); at > 0 && after % 3 != 0) break;
+      digits.erase(at, gap.size());
+    }
+  }
+  if (constexpr std::string_view kMinus = "−"; digits.starts_with(kMinus)) digits.replace(0, kMinus.size(), "-");
+  return digits;
+}
+
+}  // namespace
+
+bool mayGroupThousands(std::string_view text) {
+  text = trimmed(text);
+  if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
+  const std::size_t mark = text.find_first_not_of("0123456789");
+  return mark >= 1 && mark <= 3 && text.size() == mark + 4 && text[0] != '0' &&
+         (text[mark] == '.' || text[mark] == ',') && text.find_last_not_of("0123456789") == mark;
+}
+
+DecimalMark decimalMarkOf(std::string_view text) {
+  const std::size_t last = text.find_last_of(".,");
+  if (last == std::string_view::npos || mayGroupThousands(text)) return DecimalMark::Unknown;
+  return text[last] == '.' ? DecimalMark::Point : DecimalMark::Comma;
+}
+
+Result<double> readNumber(std::string_view text, DecimalMark mark) {
+  if (const auto plain = mark == DecimalMark::Point ? parseDouble(text) : std::nullopt; plain && std::isfinite(*plain))
+    return *plain;
+  std::string digits = plainDigits(text);
+  if (digits.empty()) return fail("a number is missing");
+  if (!mayGroupThousands(digits)) {
+    mark = decimalMarkOf(digits);
+  } else if (mark == DecimalMark::Unknown) {
+    return fail("\"{}\" could have decimals or be in the thousands; write numbers as 1234.5", printable(text));
+  }
+  std::erase(digits, mark == DecimalMark::Comma ? '.' : ',');
+  std::ranges::replace(digits, ',', '.');
+  const auto number = parseDouble(digits);
+  if (!number || !std::isfinite(*number)) return fail("\"{}\" is not a number", printable(text, 60));
+  return *number;
+}
+
+Result<double> readNumber(std::string_view text) {
+  return readNumber(text, text.find(',') == std::string_view::npos ? DecimalMark::Point : DecimalMark::Unknown);
+}
+
+double roundPixels(double pixels) {
+  const double whole = std::round(pixels);
+  return std::abs(pixels - whole) <= 0.001 ? whole : std::round(pixels * 1000) / 1000;
+}
+
+std::string formatPixels(double pixels) {
+  return withDecimals(roundPixels(pixels), 3);
+}
+
+std::string formatFraction(double fraction) {
+  const bool sixWillDo = std::abs(std::round(fraction * 1e6) / 1e6 - fraction) < 1e-7;
+  return withDecimals(fraction, sixWillDo ? 6 : 8);
+}
+
+}  // namespace rl

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/base/result.h"
+
+/// Numbers as people write them in label files, and as we write them there.
+namespace rl {
+
+enum class DecimalMark { Unknown, Point, Comma };
+
+/// Whether a mark could as well be a decimal one as group thousands, as in "1,234".
+bool mayGroupThousands(std::string_view text);
+/// The decimal mark that this number proves its file to use, if any.
+DecimalMark decimalMarkOf(std::string_view text);
+/// A finite number with either decimal mark. `mark` settles "1,234" and "1.234", which fail if it is unknown.
+Result<double> readNumber(std::string_view text, DecimalMark mark);
+/// For files that programs write, in which a point is always a decimal one.
+Result<double> readNumber(std::string_view text);
+
+/// To a thousandth of a pixel; within that of a whole number, the whole number.
+double roundPixels(double pixels);
+std::string formatPixels(double pixels);
+/// With six decimals where a 32-bit float cannot tell the difference, else eight.
+std::string formatFraction(double fraction);
+
+}  // namespace rl

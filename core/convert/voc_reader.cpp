@@ -1,0 +1,176 @@
+#include <QXmlStreamReader>
+
+#include "core/base/limits.h"
+#include "core/convert/intake.h"
+#include "core/convert/numbers.h"
+#include "core/dataset/shard_name.h"
+
+namespace rl {
+namespace {
+
+/// The text of the elements below one, by their lower-case paths: "bndbox/xmin".
+struct VocElement {
+  std::map<std::string, std::string, std::less<>> texts;
+  qint64 line = 0;
+
+  std::string_view operator[](std::string_view path) const {
+    const auto found = texts.find(path);
+    return found == texts.end() ? std::string_view() : trimmed(found->second);
+  }
+};
+
+struct VocFile {
+  std::string rootName;
+  VocElement image;
+  std::vector<VocElement> objects;
+};
+
+Result<VocFile> parseVoc(const std::string& bytes) {
+  // XML allows nothing before its declaration, but editors leave blank lines there.
+  const std::size_t start = bytes.find_first_not_of(" \t\r\n");
+  if (start == std::string::npos) return fail("the file is empty");
+  QXmlStreamReader xml(QByteArray::fromRawData(bytes.data() + start, static_cast<qsizetype>(bytes.size() - start)));
+  const qint64 skippedLines = std::ranges::count(std::string_view(bytes).substr(0, start), '\n');
+  VocFile file;
+  std::vector<std::string> open;
+  while (!xml.atEnd()) {
+    xml.readNext();
+    if (xml.isStartElement()) {
+      if (std::ssize(open) == limits::kNesting) return fail("it nests deeper than the limit of {} levels", open.size());
+      open.push_back(xml.name().toString().toLower().toStdString());
+      if (open.size() == 1) file.rootName = open.front();
+      if (open.size() == 2 && open[1] == "object") file.objects.push_back({.line = xml.lineNumber() + skippedLines});
+    } else if (xml.isEndElement()) {
+      open.pop_back();
+    } else if (xml.isCharacters() && open.size() > 1) {
+      const bool inObject = open[1] == "object";
+      (inObject ? file.objects.back() : file.image).texts[join(std::span(open).subspan(inObject ? 2 : 1), "/")] +=
+          xml.text().toString().toStdString();
+    }
+  }
+  if (!xml.hasError()) return file;
+  std::string cause = xml.errorString().toStdString();
+  if (cause.ends_with('.')) cause.pop_back();
+  return fail("line {}: not valid XML: {}", xml.lineNumber() + skippedLines, printable(cause));
+}
+
+class VocReader {
+ public:
+  explicit VocReader(Intake& intake) : intake_(intake) {}
+
+  Result<> read() {
+    RL_ASSIGN(const std::vector<fs::path> files, intake_.labelFiles(".xml"));
+    RL_TRY(intake_.indexImages());
+    intake_.job.beginStage("Reading labels", files.size());
+    for (const fs::path& file : files) {
+      if (intake_.job.stopRequested()) return cancelled();
+      RL_ASSIGN(const std::string bytes, readFile(file, limits::kSidecarBytes));
+      const Result<VocFile> parsed = parseVoc(bytes);
+      RL_TRY(parsed ? add(*parsed, file) : intake_.reject(file, parsed.error().message));
+      intake_.job.advance(1);
+    }
+    return {};
+  }
+
+ private:
+  /// By the lists in the ImageSets folder beside its own, or else by its folders.
+  Result<std::string> splitFor(const fs::path& file) {
+    const fs::path sets = file.parent_path().parent_path() / "ImageSets" / "Main";
+    const auto [lists, isNew] = splitByStem_.try_emplace(sets);
+    if (isNew && isFolder(sets)) {
+      RL_ASSIGN(const auto entries, listFolder(sets));
+      for (const fs::directory_entry& entry : entries) {
+        const auto name = canonicalSplit(entry.path().stem().native());
+        if (!name || !hasExtension(entry.path(), ".txt")) continue;
+        RL_ASSIGN(const std::string text, readTextFile(entry.path()));
+        for (const std::string_view line : split(text, '\n'))
+          lists->second.emplace(comparableName(trimmed(line)), *name);
+      }
+    }
+    const auto listed = lists->second.find(comparableName(file.stem().native()));
+    return listed != lists->second.end() ? listed->second : splitOfFolders(file, intake_.root);
+  }
+
+  /// Renaming an image and its XML file leaves the old name inside, so the file's own name comes first.
+  std::string imageNameOf(const VocFile& voc, const fs::path& file, const std::string& split) {
+    const std::string stated(voc.image["filename"].empty() ? voc.image["path"] : voc.image["filename"]);
+    const std::string stem = file.stem();
+    const auto byStem = intake_.imageFiles.find(stem, file, split);
+    const auto byStated = intake_.imageFiles.find(stated, file, split);
+    if (stated.empty()) return stem;
+    if (byStem.empty() || (!byStated.empty() && std::ranges::includes(byStem, byStated))) return stated;
+    if (byStem.size() == 1) {
+      intake_.note(ImportFinding::Kind::NameDisagrees, file,
+                   fmt::format("it names \"{}\", but is paired with {}, which has its own name", printable(stated),
+                               intake_.shortPath(intake_.imageFiles.files()[byStem.front()].path)));
+    }
+    return stem;
+  }
+
+  static Result<double> numberOf(const VocElement& element, std::string_view path) {
+    const auto number = readNumber(element[path]);
+    if (!number) return failIn(fmt::format("<{}>", path.substr(path.find('/') + 1)), number.error());
+    return number;
+  }
+
+  Result<SourceObject> objectOf(const VocElement& element) {
+    const auto flag = [&](std::string_view name) {
+      const std::string text = lowerAscii(element[name]);
+      return text == "true" || text == "yes" || parseDouble(text).value_or(0) != 0;
+    };
+    if (element["name"].empty()) return fail("the object has no <name>");
+    SourceObject object{.difficult = flag("difficult"), .truncated = flag("truncated"), .occluded = flag("occluded")};
+    RL_ASSIGN(object.box.xmin, numberOf(element, "bndbox/xmin"));
+    RL_ASSIGN(object.box.ymin, numberOf(element, "bndbox/ymin"));
+    RL_ASSIGN(object.box.xmax, numberOf(element, "bndbox/xmax"));
+    RL_ASSIGN(object.box.ymax, numberOf(element, "bndbox/ymax"));
+    object.classIndex = intake_.classNamed(element["name"]);
+    if (!element["pose"].empty())
+      object.details = std::make_unique<ObjectDetails>(ObjectDetails{.pose = std::string(element["pose"])});
+    return object;
+  }
+
+  void noteOtherElements(const VocElement& object, const fs::path& file) {
+    for (const auto& [path, text] : object.texts) {
+      const std::string name = path.substr(0, path.find('/'));
+      if (trimmed(text).empty() || !elementsSeen_.insert(name).second) continue;
+      intake_.note(ImportFinding::Kind::NotImported, file,
+                   fmt::format("records have no place for an object's <{}>, here or in other files", printable(name)));
+    }
+  }
+
+  Result<> add(const VocFile& voc, const fs::path& file) {
+    if (voc.rootName != "annotation") {
+      const std::string message = fmt::format("it is not Pascal VOC: it starts with <{}>", printable(voc.rootName));
+      if (file == intake_.source) return fail("{}: {}", displayPath(file), message);
+      intake_.note(ImportFinding::Kind::NotImported, file, message);
+      return {};
+    }
+    SourceImage image{
+        .stated = {numberOf(voc.image, "size/width").value_or(0), numberOf(voc.image, "size/height").value_or(0)}};
+    RL_ASSIGN(image.split, splitFor(file));
+    for (const VocElement& element : voc.objects) {
+      noteOtherElements(element, file);
+      if (auto object = objectOf(element)) {
+        image.objects.push_back(intake_.addObject(std::move(*object)));
+      } else {
+        RL_TRY(intake_.reject(file, fmt::format("line {}: {}", element.line, object.error().message)));
+      }
+    }
+    const std::string name = imageNameOf(voc, file, image.split);
+    intake_.addImage(std::move(image), name, file);
+    return {};
+  }
+
+  Intake& intake_;
+  std::map<fs::path, std::unordered_map<std::string, std::string>> splitByStem_;
+  std::set<std::string> elementsSeen_{"", "name", "pose", "truncated", "difficult", "occluded", "bndbox"};
+};
+
+}  // namespace
+
+Result<> readVoc(Intake& intake) {
+  return VocReader(intake).read();
+}
+
+}  // namespace rl

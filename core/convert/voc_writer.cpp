@@ -1,0 +1,89 @@
+#include <QXmlStreamWriter>
+
+#include "core/convert/label_writer.h"
+#include "core/convert/numbers.h"
+
+namespace rl {
+namespace {
+
+class VocWriter final : public LabelWriter {
+ public:
+  using LabelWriter::LabelWriter;
+
+  fs::path imageFolder(const std::string& /*split*/) const override { return "JPEGImages"; }
+  fs::path labelPlace(const std::string& split) const override {
+    return fmt::format("ImageSets/Main/{}.txt", split.empty() ? "default" : split);
+  }
+  bool hasFilePerImage() const override { return true; }
+  std::vector<std::string> extraKeys() const override {
+    return {keys().difficult, keys().truncated, keys().occluded, keys().pose};
+  }
+
+  Result<> addImage(const ExportedImage& each, LabelPieces& pieces, StagedFolder& folder) const override {
+    QByteArray bytes;
+    QXmlStreamWriter xml(&bytes);
+    xml.setAutoFormatting(true);
+    xml.setAutoFormattingIndent(-1);
+    xml.writeStartElement("annotation");
+    put(xml, "folder", imageFolder({}).native());
+    put(xml, "filename", each.image.filename);
+    xml.writeStartElement("size");
+    put(xml, "width", std::to_string(each.image.size.width()));
+    put(xml, "height", std::to_string(each.image.size.height()));
+    put(xml, "depth", each.isGrey ? "1" : "3");
+    xml.writeEndElement();
+    put(xml, "segmented", "0");
+    putObjects(xml, each);
+    xml.writeEndDocument();
+    if (xml.hasError()) return fail("its filename or a class has characters that XML cannot hold");
+    const std::string stem = fs::path(each.image.filename).stem();
+    pieces.images += stem + '\n';
+    return folder.writeFile(fmt::format("Annotations/{}.xml", stem), bytes.trimmed().toStdString() + '\n');
+  }
+
+  Result<> finishSplit(const std::string& split, std::span<const LabelPieces> pieces,
+                       StagedFolder& folder) const override {
+    std::string stems;
+    for (const LabelPieces& piece : pieces) stems += piece.images;
+    return folder.writeFile(labelPlace(split), stems);
+  }
+
+ private:
+  static void put(QXmlStreamWriter& xml, const char* name, std::string_view text) {
+    xml.writeTextElement(name, QString::fromUtf8(text.data(), std::ssize(text)));
+  }
+
+  void putObjects(QXmlStreamWriter& xml, const ExportedImage& each) const {
+    const std::vector<double> truncated = each.perObject(keys().truncated);
+    const std::vector<double> difficult = each.perObject(keys().difficult);
+    const std::vector<double> occluded = each.perObject(keys().occluded);
+    std::vector<std::string_view> poses;
+    if (const FeatureView* feature = FrameFeatures{each.example}.find(keys().pose)) feature->readBytes(poses);
+    for (const ExportedObject& object : each.objects) {
+      const auto flag = [&](const std::vector<double>& list) {
+        return !list.empty() && list[object.index] != 0 ? "1" : "0";
+      };
+      xml.writeStartElement("object");
+      put(xml, "name", classes()[object.classIndex].name);
+      put(xml, "pose", object.index < poses.size() ? printable(poses[object.index]) : "Unspecified");
+      put(xml, "truncated", flag(truncated));
+      put(xml, "difficult", flag(difficult));
+      if (!occluded.empty()) put(xml, "occluded", flag(occluded));
+      xml.writeStartElement("bndbox");
+      put(xml, "xmin", formatPixels(object.pixels.xmin));
+      put(xml, "ymin", formatPixels(object.pixels.ymin));
+      put(xml, "xmax", formatPixels(object.pixels.xmax));
+      put(xml, "ymax", formatPixels(object.pixels.ymax));
+      xml.writeEndElement();
+      xml.writeEndElement();
+    }
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<LabelWriter> makeVocWriter(const Layout& layout, const std::vector<ExportedClass>& classes) {
+  return std::make_unique<VocWriter>(layout, classes);
+}
+
+}  // namespace rl
