@@ -7,10 +7,12 @@
 namespace rl::ui {
 
 ExportDialog::ExportDialog(QWidget* parent, const Document& document, const RecordList& list,
-                           const ExportOptions& start)
+                           const ExportOptions& start, std::optional<LabelFormat> startFormat)
     : FormDialog(parent, tr("Export"), tr("Export")),
       document_(document),
       filtered_(list.records()),
+      format_(makeChoice("format", {tr("TFRecord"), tr("COCO JSON and images"), tr("Pascal VOC XML and images"),
+                                    tr("YOLO labels and images"), tr("CSV and images")})),
       folder_(makeField("folder", tr("Output folder"))),
       force_(new QCheckBox(tr("Replace an earlier export"))),
       scope_(makeChoice("scope", {tr("All records")})),
@@ -38,6 +40,7 @@ ExportDialog::ExportDialog(QWidget* parent, const Document& document, const Reco
   groupBy_->setToolTip(tr("Records whose filenames have the same capture go to the same split"));
   addSummary();
   form().addRow(tr("&Folder"), withBrowseButton(folder_, PathKind::Folder));
+  form().addRow(tr("F&ormat"), format_);
   form().addRow(tr("&Records"), scope_);
   form().addRow(tr("S&plits"), makeRow({split_, shares_}));
   form().addRow(tr("&Keep together"), groupBy_);
@@ -61,6 +64,7 @@ ExportDialog::ExportDialog(QWidget* parent, const Document& document, const Reco
   body().addWidget(files_, 1);
 
   setOptions(start);
+  format_->setCurrentIndex(startFormat ? static_cast<int>(*startFormat) + 1 : 0);
   followProgress(worker_, totals_);
   pause_.setSingleShot(true);
   pause_.setInterval(150);
@@ -112,15 +116,17 @@ void ExportDialog::setOptions(const ExportOptions& start) {
 Result<ExportOptions> ExportDialog::options() const {
   ExportOptions options{.folder = pathFrom(folder_->text()),
                         .mergeLabels = merge_->isChecked(),
-                        .daliIndex = index_->isChecked(),
+                        .daliIndex = !format() && index_->isChecked(),
                         .skipDamaged = skipDamaged_->isChecked(),
                         .force = force_->isChecked()};
   if (options.folder.empty()) return fail("choose a folder to write to");
   if (scope_->currentIndex() == 1) options.only = filtered_;
-  if (shards_->value() > 0) options.shards = shards_->value();
-  if (shuffle_->isChecked()) options.shuffleSeed = seed_->value();
-  if (compression_->currentIndex() > 0)
-    options.compression = static_cast<Compression>(compression_->currentIndex() - 1);
+  if (!format()) {
+    if (shards_->value() > 0) options.shards = shards_->value();
+    if (shuffle_->isChecked()) options.shuffleSeed = seed_->value();
+    if (compression_->currentIndex() > 0)
+      options.compression = static_cast<Compression>(compression_->currentIndex() - 1);
+  }
   if (split_->isChecked()) {
     RL_ASSIGN(options.splits, parseSplitShares(shares_->text().toStdString()));
     options.groupBy = groupBy_->text().toStdString();
@@ -130,8 +136,14 @@ Result<ExportOptions> ExportDialog::options() const {
   return options;
 }
 
+std::optional<LabelFormat> ExportDialog::format() const {
+  if (format_->currentIndex() == 0) return std::nullopt;
+  return static_cast<LabelFormat>(format_->currentIndex() - 1);
+}
+
 void ExportDialog::invalidate() {
   worker_.abandon();
+  for (QWidget* row : {shards_->parentWidget(), compression_->parentWidget()}) form().setRowVisible(row, !format());
   shares_->setEnabled(split_->isChecked());
   groupBy_->setEnabled(split_->isChecked());
   keepDuplicates_->setEnabled(split_->isChecked());
@@ -144,11 +156,11 @@ void ExportDialog::invalidate() {
 
 void ExportDialog::rehearse() {
   worker_.runInstead(
-      [options = options(), source = document_.source(),
+      [options = options(), format = format(), source = document_.source(),
        known = document_.known()](Job& job) mutable -> Result<ExportReport> {
         RL_TRY(options);
         options->dryRun = true;
-        return exportRecords(source, *options, known, job);
+        return exportAs(format, source, *options, known, job);
       },
       [this](const Result<ExportReport>& report) {
         files_->clear();

@@ -4,7 +4,7 @@
 #include <QTimer>
 #include <QTreeWidget>
 
-#include "core/exchange/export.h"
+#include "core/convert/export_as.h"
 #include "ui/dialogs/form_dialog.h"
 #include "ui/document/record_list.h"
 
@@ -15,9 +15,12 @@ class ExportDialog : public FormDialog {
   Q_OBJECT
 
  public:
-  ExportDialog(QWidget* parent, const Document& document, const RecordList& list, const ExportOptions& start);
+  ExportDialog(QWidget* parent, const Document& document, const RecordList& list, const ExportOptions& start,
+               std::optional<LabelFormat> startFormat);
 
   Result<ExportOptions> options() const;
+  /// Nothing for TFRecords.
+  std::optional<LabelFormat> format() const;
 
  private:
   void addSummary();
@@ -28,6 +31,7 @@ class ExportDialog : public FormDialog {
 
   const Document& document_;
   RecordSet filtered_;
+  QComboBox* format_;
   QLineEdit* folder_;
   QCheckBox* force_;
   QComboBox* scope_;

@@ -32,6 +32,7 @@ WelcomePage::WelcomePage(QAction* openFolder, QAction* openFiles, QAction* openD
                     Qt::AlignHCenter);
   inside->addSpacing(12);
   inside->addLayout(buttons);
+  inside->addWidget(makeButton(openFolder->parent()->findChild<QAction*>("import"), "quiet"), 0, Qt::AlignHCenter);
 
   recent_->setSpacing(1);
   recentHeading_->setContentsMargins(7, 14, 0, 0);

@@ -30,6 +30,7 @@ Actions::Actions(QWidget* window) : window_(window) {
     action->setIconVisibleInMenu(false);
   }
   for (const auto& [action, text] : {std::pair(showOriginal, tr("Before")),
+                                     {importLabels, tr("Import COCO, Pascal VOC, YOLO or CSV…")},
                                      {loadRecipe, tr("Load…")},
                                      {saveRecipe, tr("Save…")},
                                      {actualSize, tr("100%")}}) {
@@ -59,9 +60,9 @@ QAction* Actions::make(const QString& name, const QString& text, const QStringLi
 }
 
 void Actions::fillMenuBar(QMenuBar& bar) const {
-  addItems(*bar.addMenu(tr("&File")),
-           {openFiles, openFolder, openWithOptions, recentMenu->menuAction(), openDemo, nullptr, reload, verify,
-            nullptr, openWorkspace, saveWorkspace, nullptr, exportRecords, savePictures, nullptr, close, quit});
+  addItems(*bar.addMenu(tr("&File")), {openFiles, openFolder, openWithOptions, recentMenu->menuAction(), openDemo,
+                                       nullptr, reload, verify, nullptr, openWorkspace, saveWorkspace, nullptr,
+                                       importLabels, exportRecords, savePictures, nullptr, close, quit});
   addItems(*bar.addMenu(tr("&Edit")), {undo, redo, nullptr, selectAll, focusFilter, nullptr, batchEdit, classes, layout,
                                        nullptr, loadRecipe, saveRecipe});
   QMenu* view = bar.addMenu(tr("&View"));

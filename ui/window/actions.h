@@ -34,6 +34,7 @@ class Actions {
   QAction* const verify = make("verify", tr("&Verify Checksums"));
   QAction* const openWorkspace = make("openWorkspace", tr("Open &Workspace…"));
   QAction* const saveWorkspace = make("saveWorkspace", tr("&Save Workspace…"), {"Ctrl+Shift+S"});
+  QAction* const importLabels = make("import", tr("I&mport…"), {"Ctrl+I"});
   QAction* const exportRecords = make("export", tr("&Export…"), {"Ctrl+S"});
   QAction* const savePictures = make("savePictures", tr("Save P&ictures…"));
   QAction* const close = make("close", tr("&Close"), {"Ctrl+W"});

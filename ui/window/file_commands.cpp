@@ -30,7 +30,12 @@ Banner::Action showAction(const QString& text, const fs::path& path) {
 }  // namespace
 
 FileCommands::FileCommands(QWidget* window, Models& models, const Actions& actions, BannerStack& banners)
-    : QObject(window), window_(window), models_(models), actions_(actions), banners_(banners) {
+    : QObject(window),
+      window_(window),
+      models_(models),
+      actions_(actions),
+      banners_(banners),
+      imports_(new ImportCommands(this, window, models, banners)) {
   connectOpening();
   connectSaving();
   connect(&models.document, &Document::replaced, this, &FileCommands::remember);
@@ -65,6 +70,8 @@ void FileCommands::connectOpening() {
         QFileDialog::getOpenFileName(window_, tr("Apply Recipe"), startFolder(), tr("Recipes (*.json);;All files (*)"));
     if (!path.isEmpty()) models_.document.applyRecipe(pathFrom(path));
   });
+  connect(actions_.importLabels, &QAction::triggered, this, [this] { imports_->ask({}); });
+  connect(imports_, &ImportCommands::imported, this, [this](const OpenOptions& result) { open(result); });
   connect(actions_.openDemo, &QAction::triggered, this, &FileCommands::openDemo);
   connect(actions_.reload, &QAction::triggered, this, [this] { open(models_.document.dataset().options); });
   connect(actions_.verify, &QAction::triggered, this, &FileCommands::verify);
@@ -98,6 +105,7 @@ QString FileCommands::startFolder() const {
 
 void FileCommands::open(const QStringList& paths) {
   if (paths.size() == 1 && paths.front().endsWith(kWorkspaceEnding)) return openWorkspace(pathFrom(paths.front()));
+  if (paths.size() == 1 && ImportCommands::isLabelFile(paths.front())) return imports_->ask({pathFrom(paths.front())});
   OpenOptions options;
   for (const QString& path : paths) options.inputs.push_back(QFile::encodeName(path).toStdString());
   if (!paths.isEmpty()) open(std::move(options));
@@ -153,6 +161,7 @@ void FileCommands::openWorkspace(const fs::path& path) {
 void FileCommands::remember() {
   constexpr qsizetype kMostRemembered = 10;
   lastExport_ = {};
+  lastFormat_.reset();
   if (!models_.document.isOpen()) return;
   if (!pendingWorkspace_.empty()) models_.document.loadWorkspace(std::exchange(pendingWorkspace_, {}));
   QStringList inputs;
@@ -202,8 +211,11 @@ void FileCommands::withFreeFolder(const std::string& ending, const std::function
 
 void FileCommands::askToExport(const ExportOptions& start) {
   if (!models_.document.isComplete()) return;
-  auto* dialog = new ExportDialog(window_, models_.document, models_.list, start);
-  connect(dialog, &QDialog::accepted, this, [this, dialog] { runExport(dialog->options().value()); });
+  auto* dialog = new ExportDialog(window_, models_.document, models_.list, start, lastFormat_);
+  connect(dialog, &QDialog::accepted, this, [this, dialog] {
+    lastFormat_ = dialog->format();
+    runExport(dialog->options().value());
+  });
   dialog->open();
 }
 
@@ -211,10 +223,10 @@ void FileCommands::runExport(const ExportOptions& options) {
   lastExport_ = options;
   banners_.dismiss(kTaskTopic);
   models_.tasks.run(
-      [options, source = models_.document.source(), known = models_.document.known()](Job& job) {
-        return exportRecords(source, options, known, job);
+      [options, format = lastFormat_, source = models_.document.source(), known = models_.document.known()](Job& job) {
+        return exportAs(format, source, options, known, job);
       },
-      [this, options](const Result<ExportReport>& report) {
+      [this, options, asRecords = !lastFormat_](const Result<ExportReport>& report) {
         if (!report)
           return reportFailure(tr("Nothing was exported, and your edits are all here."), report.error(),
                                {{tr("Try Again…"), [=, this] { askToExport(options); }}});
@@ -227,10 +239,11 @@ void FileCommands::runExport(const ExportOptions& options) {
                        .arg(counted(report->removedByFixes.size(), tr("box"), tr("boxes")), qs(kRemovedObjectsFile));
         }
         for (const Notice& notice : report->skipped) lines << tr("Left out: %1").arg(sentence(notice.message));
-        banners_.post(kTaskTopic, {lines.size() > 1 ? Severity::Warning : Severity::Note,
-                                   lines,
-                                   {{tr("Open It"), [this, folder = options.folder] { open(OpenOptions{{folder}}); }},
-                                    showAction(tr("Show Folder"), options.folder)}});
+        Banner banner{lines.size() > 1 ? Severity::Warning : Severity::Note, lines};
+        if (asRecords)
+          banner.actions.push_back({tr("Open It"), [this, folder = options.folder] { open(OpenOptions{{folder}}); }});
+        banner.actions.push_back(showAction(tr("Show Folder"), options.folder));
+        banners_.post(kTaskTopic, banner);
       });
 }
 

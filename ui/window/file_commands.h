@@ -1,8 +1,9 @@
 #pragma once
 
-#include "core/exchange/export.h"
+#include "core/convert/export_as.h"
 #include "ui/panels/banner_stack.h"
 #include "ui/window/actions.h"
+#include "ui/window/import_commands.h"
 #include "ui/window/models.h"
 
 namespace rl::ui {
@@ -14,7 +15,7 @@ class FileCommands : public QObject {
  public:
   FileCommands(QWidget* window, Models& models, const Actions& actions, BannerStack& banners);
 
-  /// Datasets, or a single workspace file.
+  /// Datasets, a single workspace file, or a single file of labels to import.
   void open(const QStringList& paths);
   void open(OpenOptions options);
   void openDemo();
@@ -54,6 +55,8 @@ class FileCommands : public QObject {
   QList<QAction*> recent_;
   OpenOptions lastTried_;
   ExportOptions lastExport_;
+  std::optional<LabelFormat> lastFormat_;
+  ImportCommands* imports_;
   fs::path pendingWorkspace_;  // to load once its dataset is open
   Worker quickTasks_;
 };

@@ -1,0 +1,215 @@
+#include "ui/dialogs/import_dialog.h"
+
+#include <QFileDialog>
+#include <QHeaderView>
+
+#include "ui/theme/theme.h"
+
+namespace rl::ui {
+namespace {
+
+struct SourceHints {
+  std::optional<LabelFormat> format;
+  fs::path folder;
+};
+
+/// A free folder beside the dataset's, or at home if that place is read-only.
+fs::path folderForImportOf(const fs::path& source) {
+  fs::path beside = resolvedPath(isFolder(source) ? source : source.parent_path());
+  if (lowerAscii(beside.filename().native()) == "annotations") beside = beside.parent_path();
+  const QFileInfo parent(qs(beside.parent_path().native()));
+  if (!parent.isWritable() || !parent.permission(QFile::WriteOwner)) beside = pathFrom("~") / beside.filename();
+  fs::path folder = beside.native() + "-records";
+  for (int number = 2; isFolder(folder); ++number) folder = fmt::format("{}-records-{}", beside.native(), number);
+  return folder;
+}
+
+}  // namespace
+
+ImportDialog::ImportDialog(QWidget* parent, const ImportOptions& start)
+    : FormDialog(parent, tr("Import"), tr("Import")),
+      source_(makeField("source", tr("Labels"), tr("A label file, or a dataset's folder"))),
+      format_(makeChoice("format", {tr("COCO JSON"), tr("Pascal VOC XML"), tr("YOLO"), tr("CSV")})),
+      images_(makeField("images", tr("Image folder"), tr("Found around the labels"))),
+      labelMap_(makeField("labelMap", tr("Label map"), tr("Optional: a label map or class list to take ids from"))),
+      masks_(new QCheckBox(tr("With masks"))),
+      keepUnlabelled_(new QCheckBox(tr("Keep images that have no labels"))),
+      statedSizes_(new QCheckBox(tr("Images were resized after labelling"))),
+      skipDamaged_(new QCheckBox(tr("Skip damaged labels"))),
+      folder_(makeField("folder", tr("Output folder"))),
+      shards_(makeSpinBox("shards", 0, 99'999, tr("By size"))),
+      force_(new QCheckBox(tr("Replace an earlier import"))),
+      totals_(makeLabel({}, "muted")),
+      findings_(new QTreeWidget) {
+  addRows();
+  source_->setText(qs(start.source.native()));
+  format_->setCurrentIndex(static_cast<int>(start.format));
+  images_->setText(qs(start.images.native()));
+  labelMap_->setText(qs(start.labelMap.native()));
+  masks_->setChecked(start.masks);
+  keepUnlabelled_->setChecked(start.keepUnlabelled);
+  statedSizes_->setChecked(start.statedSizes);
+  skipDamaged_->setChecked(start.skipDamaged);
+  folder_->setText(qs(start.folder.native()));
+  shards_->setValue(static_cast<int>(start.shards.value_or(0)));
+  force_->setChecked(start.force);
+  sourceIsNew_ = start.folder.empty();
+
+  followProgress(worker_, totals_);
+  pause_.setSingleShot(true);
+  pause_.setInterval(250);
+  connect(&pause_, &QTimer::timeout, this, [this] { sourceIsNew_ ? lookAtSource() : rehearse(); });
+  connect(source_, &QLineEdit::textChanged, this, [this] { sourceIsNew_ = true; });
+  onAnyChange([this] { invalidate(); });
+  invalidate();
+  source_->setFocus();
+  resize(720, 560);
+}
+
+void ImportDialog::addRows() {
+  masks_->setObjectName("masks");
+  skipDamaged_->setObjectName("skipDamaged");
+  totals_->setObjectName("totals");
+  masks_->setToolTip(tr("Store each segmentation as a PNG mask"));
+  statedSizes_->setToolTip(tr("Measure boxes against the size that the labels state"));
+  shards_->setToolTip(tr("Files for each split"));
+  form().addRow(makeLabel(tr("Makes TFRecords and a label map. Your images and labels stay as they are.")));
+  form().addRow(tr("&Labels"), makeSourceRow());
+  form().addRow(tr("F&ormat"), makeRow({format_, masks_, skipDamaged_}, true));
+  form().addRow(tr("&Images"), withBrowseButton(images_, PathKind::Folder));
+  form().addRow({}, makeRow({keepUnlabelled_, statedSizes_}, true));
+  form().addRow(tr("&Classes"), withBrowseButton(labelMap_, PathKind::File));
+  form().addRow(tr("&Write to"), withBrowseButton(folder_, PathKind::Folder));
+  form().addRow(tr("&Shards"), makeRow({shards_, force_}, true));
+
+  findings_->setObjectName("findings");
+  findings_->setAccessibleName(tr("Findings and files to be written"));
+  findings_->setColumnCount(2);
+  findings_->setHeaderHidden(true);
+  findings_->setUniformRowHeights(true);
+  findings_->setMinimumHeight(60);
+  findings_->header()->setStretchLastSection(false);
+  findings_->header()->setSectionResizeMode(0, QHeaderView::Stretch);
+  findings_->header()->resizeSection(1, 130);
+  body().addWidget(totals_);
+  body().addWidget(findings_, 1);
+}
+
+QWidget* ImportDialog::makeSourceRow() {
+  auto* file = new QPushButton(tr("File…"));
+  auto* folder = new QPushButton(tr("Folder…"));
+  for (QPushButton* button : {file, folder}) {
+    button->setAutoDefault(false);
+    connect(button, &QPushButton::clicked, this, [this, isFile = button == file] {
+      const QString start = QFileInfo(source_->text()).path();
+      const QString path = isFile
+                               ? QFileDialog::getOpenFileName(
+                                     this, tr("Labels"), start,
+                                     tr("Labels (*.json *.xml *.yaml *.yml *.names *.txt *.csv *.tsv);;All files (*)"))
+                               : QFileDialog::getExistingDirectory(this, tr("Labels"), start);
+      if (!path.isEmpty()) source_->setText(path);
+    });
+  }
+  QWidget* row = makeRow({source_, file, folder});
+  static_cast<QBoxLayout*>(row->layout())->setStretchFactor(folder, 0);
+  return row;
+}
+
+ImportOptions ImportDialog::options() const {
+  const auto isOn = [](const QCheckBox* box) { return box->isEnabled() && box->isChecked(); };
+  ImportOptions options{.source = pathFrom(source_->text()),
+                        .format = static_cast<LabelFormat>(format_->currentIndex()),
+                        .images = pathFrom(images_->text()),
+                        .labelMap = pathFrom(labelMap_->text()),
+                        .folder = pathFrom(folder_->text()),
+                        .masks = isOn(masks_),
+                        .keepUnlabelled = isOn(keepUnlabelled_),
+                        .statedSizes = isOn(statedSizes_),
+                        .skipDamaged = isOn(skipDamaged_),
+                        .force = isOn(force_)};
+  if (shards_->value() > 0) options.shards = shards_->value();
+  return options;
+}
+
+void ImportDialog::invalidate() {
+  worker_.abandon();
+  pause_.stop();
+  const ImportOptions now = options();
+  masks_->setEnabled(now.format == LabelFormat::Coco);
+  statedSizes_->setEnabled(now.format != LabelFormat::Yolo);
+  // The dry run looks at every image, and nobody need wait for it.
+  confirmButton().setEnabled(!now.source.empty() && !now.folder.empty() && !sourceIsNew_);
+  findings_->clear();
+  note().clearNote();
+  totals_->setText(now.source.empty() ? tr("Choose labels to see what they hold.") : tr("Reading the labels…"));
+  if (!now.source.empty()) pause_.start();
+}
+
+void ImportDialog::lookAtSource() {
+  worker_.runInstead(
+      [source = options().source](Job& job) -> Result<SourceHints> {
+        if (!isFile(source) && !isFolder(source)) return SourceHints();
+        const Result<LabelFormat> format = guessLabelFormat(source, job);
+        return SourceHints{format ? std::optional(*format) : std::nullopt, folderForImportOf(source)};
+      },
+      [this](const Result<SourceHints>& hints) {
+        sourceIsNew_ = false;
+        if (hints && hints->format) format_->setCurrentIndex(static_cast<int>(*hints->format));
+        if (hints && (folder_->text().isEmpty() || folder_->text() == suggestedFolder_))
+          folder_->setText(suggestedFolder_ = qs(hints->folder.native()));
+        invalidate();
+      });
+}
+
+void ImportDialog::rehearse() {
+  ImportOptions trial = options();
+  trial.dryRun = true;
+  worker_.runInstead([trial](Job& job) { return importDataset(trial, job); },
+                     [this](const Result<ImportReport>& report) {
+                       if (report) return show(*report);
+                       confirmButton().setEnabled(false);
+                       totals_->setText(tr("Nothing can be imported yet."));
+                       note().say(Severity::Error, sentence(report.error().message));
+                     });
+}
+
+void ImportDialog::show(const ImportReport& report) {
+  constexpr int kMostListed = 200;
+  totals_->setText(tr("%1 will be written, with %2 of %3.")
+                       .arg(counted(report.records, tr("record"), tr("records")),
+                            counted(report.boxes, tr("box"), tr("boxes")),
+                            counted(report.classes, tr("class"), tr("classes"))));
+  const QStringList headings{
+      tr("Damaged labels"),      tr("Labels without an image"), tr("Names that fit several images"),
+      tr("Unreadable images"),   tr("Images labelled twice"),   tr("Images without labels"),
+      tr("Names that disagree"), tr("Sizes that disagree"),     tr("Images with an EXIF rotation"),
+      tr("Unlisted classes"),    tr("Boxes without a mask"),    tr("Guessed units"),
+      tr("Not imported")};
+  const auto addRow = [&](const QString& text, const QString& detail) {
+    auto* item = new QTreeWidgetItem(findings_, {text, detail});
+    item->setForeground(1, colours().muted);
+    item->setTextAlignment(1, Qt::AlignRight | Qt::AlignVCenter);
+    return item;
+  };
+  for (std::span<const ImportFinding> rest = report.findings; !rest.empty();) {
+    const ImportFinding& first = rest.front();
+    const auto count = static_cast<std::size_t>(std::ranges::count(rest, first.kind, &ImportFinding::kind));
+    QTreeWidgetItem* group =
+        addRow(severityMark(first.severity()) + ' ' + headings[static_cast<int>(first.kind)], number(count));
+    group->setForeground(0, severityColour(first.severity()));
+    for (const ImportFinding& each : rest.first(std::min<std::size_t>(count, kMostListed))) {
+      auto* item = new QTreeWidgetItem(group, {qs(each.message)});
+      item->setToolTip(0, plainTip(item->text(0)));
+      item->setFirstColumnSpanned(true);
+    }
+    if (count > kMostListed) new QTreeWidgetItem(group, {tr("and %1 more").arg(number(count - kMostListed))});
+    group->setExpanded(count <= 3);
+    rest = rest.subspan(count);
+  }
+  for (const ImportedFile& file :
+       std::span(report.files).first(std::min<std::size_t>(report.files.size(), kMostListed)))
+    addRow(shown(file.name.native()), counted(file.records, tr("record"), tr("records")));
+  addRow(qs(kLabelMapName), counted(report.classes, tr("class"), tr("classes")));
+}
+
+}  // namespace rl::ui

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/convert/import.h"
+#include "ui/panels/banner_stack.h"
+#include "ui/window/models.h"
+
+namespace rl::ui {
+
+/// File > Import: asks, runs the import in the background, and has the result opened.
+class ImportCommands : public QObject {
+  Q_OBJECT
+
+ public:
+  ImportCommands(QObject* parent, QWidget* window, Models& models, BannerStack& banners);
+
+  /// Whether a file is named like labels, and so is to be imported and not opened.
+  static bool isLabelFile(const QString& path);
+  void ask(const ImportOptions& start);
+
+ Q_SIGNALS:
+  void imported(const rl::OpenOptions& result);
+
+ private:
+  void run(const ImportOptions& options);
+  void announce(const ImportOptions& options, const ImportReport& report);
+
+  QWidget* window_;
+  Models& models_;
+  BannerStack& banners_;
+  std::vector<std::string> awaited_;  // the inputs that `summary_` is about, until they are open
+  Banner summary_;
+};
+
+}  // namespace rl::ui
