@@ -198,8 +198,7 @@ class CocoReader {
                    fmt::format("image id {} is not among the \"images\"; it is left out, with {}", printable(id),
                                countOf(each.image.objects.size(), "box", "boxes")));
     }
-    if (hasMasks_ && !intake_.options.masks)
-      intake_.note(NotImported, file_, "its segmentations are imported only if masks are asked for (--masks)");
+    if (hasMasks_ && !intake_.options.masks) intake_.note(NotImported, file_, "its segmentations need masks (--masks)");
     if (!otherFields_.empty()) {
       intake_.note(NotImported, file_,
                    "records have no place for these fields of its annotations: " +
@@ -240,7 +239,7 @@ Result<> readCoco(Intake& intake) {
   for (const fs::path& file : files) {
     RL_ASSIGN(const bool isCoco, CocoReader(intake, file).read());
     if (isCoco) continue;
-    constexpr std::string_view kNotCoco = "it lists no \"images\", as a COCO dataset does";
+    constexpr std::string_view kNotCoco = "it is not a COCO dataset: it lists no \"images\"";
     if (files.size() == 1) return fail("{}: {}", displayPath(file), kNotCoco);
     intake.note(ImportFinding::Kind::NotImported, file, kNotCoco);
   }

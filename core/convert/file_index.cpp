@@ -16,7 +16,7 @@ std::string comparableStem(std::string_view name) {
 }
 
 template <typename Iterator>
-std::ptrdiff_t partsInCommon(Iterator a, Iterator aEnd, Iterator b, Iterator bEnd) {
+std::ptrdiff_t partsInCommon(const Iterator& a, const Iterator& aEnd, const Iterator& b, const Iterator& bEnd) {
   const auto same = [](const std::string& x, const std::string& y) {
     return x == y || comparableName(x) == comparableName(y);
   };
@@ -28,7 +28,7 @@ std::ptrdiff_t partsInCommon(Iterator a, Iterator aEnd, Iterator b, Iterator bEn
 std::string comparableName(std::string_view name) {
   if (std::ranges::all_of(name, [](char c) { return (c & 0x80) == 0; }) || !isUtf8(name)) return lowerAscii(name);
   return QString::fromUtf8(name.data(), std::ssize(name))
-      .normalized(QString::NormalizationForm_C)
+      .normalized(QString::NormalizationForm_KC)
       .toCaseFolded()
       .toStdString();
 }
@@ -75,6 +75,7 @@ Result<> FileIndex::walk(const fs::path& folder, const fs::path& root, std::vect
       RL_TRY(walk(entry.path(), root, above, job));
     } else if (wanted_(name)) {
       byStem_.emplace(comparableStem(name), files_.size());
+      byStem_.emplace(comparableName(folder.filename().native()) + '/' + comparableStem(name), files_.size());
       files_.push_back({entry.path(), split});
       splits_.insert(split);
     }
@@ -91,8 +92,11 @@ std::vector<std::size_t> FileIndex::find(std::string_view name, const fs::path& 
   const std::vector<std::string> label = partsOfPath(labelFile.native());
   std::vector<std::size_t> best;
   std::tuple<std::ptrdiff_t, bool, std::ptrdiff_t, bool> bestFit;
-  const auto [first, end] = byStem_.equal_range(whole ? comparableStem(parts.back()) : comparableName(parts.back()));
-  for (const auto& [stem, index] : std::ranges::subrange(first, end)) {
+  const std::string stem = whole ? comparableStem(parts.back()) : comparableName(parts.back());
+  // Thousands of folders of video frames can hold the same names, so a folder that is named narrows the search.
+  const std::string inFolder = parts.size() > 1 ? comparableName(parts.rbegin()[1]) + '/' + stem : stem;
+  const auto [first, end] = byStem_.equal_range(byStem_.contains(inFolder) ? inFolder : stem);
+  for (const auto& [key, index] : std::ranges::subrange(first, end)) {
     const File& file = files_[index];
     const std::vector<std::string> own = partsOfPath(file.path);
     if (whole && comparableName(own.back()) != comparableName(parts.back())) continue;

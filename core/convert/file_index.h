@@ -45,7 +45,7 @@ class FileIndex {
 
   std::function<bool(std::string_view)> wanted_;
   std::vector<File> files_;
-  std::unordered_multimap<std::string, std::size_t> byStem_;
+  std::unordered_multimap<std::string, std::size_t> byStem_;  // and again as "folder/stem"
   std::set<std::string> folders_;
   std::set<std::string> splits_;
 };

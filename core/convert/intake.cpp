@@ -61,8 +61,12 @@ std::uint32_t Intake::addObject(SourceObject object) {
 
 std::uint32_t Intake::classNamed(std::string_view name) {
   if (const auto known = classByName.find(name); known != classByName.end()) return known->second;
-  classes.push_back({std::string(name)});
-  return classByName[std::string(name)] = static_cast<std::uint32_t>(classes.size() - 1);
+  // An accent may be typed as part of its letter or after it.
+  const std::string composed =
+      QString::fromUtf8(name.data(), std::ssize(name)).normalized(QString::NormalizationForm_C).toStdString();
+  const auto [place, isNew] = classByName.try_emplace(composed, static_cast<std::uint32_t>(classes.size()));
+  if (isNew) classes.push_back({std::string(name)});
+  return classByName[std::string(name)] = place->second;
 }
 
 ImportFinding Intake::finding(ImportFinding::Kind kind, const fs::path& file, std::string_view message) const {

@@ -15,16 +15,19 @@ std::string withDecimals(double value, int decimals) {
   return text == "-0" ? "0" : text;
 }
 
+/// Takes out `gap` wherever it stands before whole groups of three digits.
+void eraseGrouping(std::string& digits, std::string_view gap) {
+  for (std::size_t at = digits.rfind(gap); at != std::string::npos; at = digits.rfind(gap)) {
+    const std::size_t end = std::min(digits.find_first_not_of("0123456789", at + gap.size()), digits.size());
+    if (at > 0 && (end - at - gap.size()) % 3 != 0) return;
+    digits.erase(at, gap.size());
+  }
+}
+
 /// Without the spaces and apostrophes that group thousands, and with a plain minus.
 std::string plainDigits(std::string_view text) {
   std::string digits(trimmed(text));
-  for (const std::string_view gap : {" ", "\u00a0", "\u202f", "'", "’"}) {
-    for (std::size_t at = digits.rfind(gap); at != std::string::npos; at = digits.rfind(gap)) {
-      const std::size_t end = std::min(digits.find_first_not_of("0123456789", at + gap.size()), digits.size());
-      if (const std::size_t after = end - at - gap.size(); at > 0 && after % 3 != 0) break;
-      digits.erase(at, gap.size());
-    }
-  }
+  for (const std::string_view gap : {" ", "\u00a0", "\u202f", "'", "’"}) eraseGrouping(digits, gap);
   if (constexpr std::string_view kMinus = "−"; digits.starts_with(kMinus)) digits.replace(0, kMinus.size(), "-");
   return digits;
 }
@@ -55,8 +58,8 @@ Result<double> readNumber(std::string_view text, DecimalMark mark) {
   } else if (mark == DecimalMark::Unknown) {
     return fail("\"{}\" could have decimals or be in the thousands; write numbers as 1234.5", printable(text));
   }
-  std::erase(digits, mark == DecimalMark::Comma ? '.' : ',');
-  std::ranges::replace(digits, ',', '.');
+  eraseGrouping(digits, mark == DecimalMark::Comma ? "." : ",");
+  if (mark == DecimalMark::Comma) std::ranges::replace(digits, ',', '.');
   const auto number = parseDouble(digits);
   if (!number || !std::isfinite(*number)) return fail("\"{}\" is not a number", printable(text, 60));
   return *number;

@@ -8,15 +8,18 @@
 namespace rl {
 namespace {
 
-/// Separated by spaces or tabs, and then with either decimal mark; or by commas or semicolons.
+/// A comma separates numbers, unless it is the only mark between a word's digits.
 Result<std::vector<double>> numbersOfLine(std::string_view line) {
   std::string text(line);
-  const bool commasSeparate = text.find('.') != std::string::npos || text.find_first_of(" \t;") == std::string::npos;
-  std::ranges::replace_if(text, [&](char c) { return c == '\t' || c == ';' || (c == ',' && commasSeparate); }, ' ');
+  std::ranges::replace_if(text, [](char c) { return c == '\t' || c == ';'; }, ' ');
   std::vector<double> numbers;
   for (const std::string_view word : split(text, ' ')) {
-    if (word.empty()) continue;
-    RL_ASSIGN(numbers.emplace_back(), readNumber(word, commasSeparate ? DecimalMark::Point : DecimalMark::Comma));
+    const bool decimalComma = std::ranges::count(word, ',') == 1 && word.find('.') == std::string_view::npos &&
+                              !word.starts_with(',') && !word.ends_with(',');
+    for (const std::string_view part : split(word, decimalComma ? ' ' : ',')) {
+      if (part.empty()) continue;
+      RL_ASSIGN(numbers.emplace_back(), readNumber(part, decimalComma ? DecimalMark::Comma : DecimalMark::Point));
+    }
   }
   return numbers;
 }
