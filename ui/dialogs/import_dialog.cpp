@@ -63,7 +63,7 @@ ImportDialog::ImportDialog(QWidget* parent, const ImportOptions& start)
   onAnyChange([this] { invalidate(); });
   invalidate();
   source_->setFocus();
-  resize(720, 560);
+  resize(780, 600);
 }
 
 void ImportDialog::addRows() {
@@ -86,7 +86,7 @@ void ImportDialog::addRows() {
   findings_->setAccessibleName(tr("Findings and files to be written"));
   findings_->setColumnCount(2);
   findings_->setHeaderHidden(true);
-  findings_->setUniformRowHeights(true);
+  findings_->setWordWrap(true);
   findings_->setMinimumHeight(60);
   findings_->header()->setStretchLastSection(false);
   findings_->header()->setSectionResizeMode(0, QHeaderView::Stretch);

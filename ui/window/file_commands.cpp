@@ -41,9 +41,12 @@ FileCommands::FileCommands(QWidget* window, Models& models, const Actions& actio
   connect(&models.document, &Document::replaced, this, &FileCommands::remember);
   connect(&models.document, &Document::openFailed, this, [this](const QString& message) {
     pendingWorkspace_.clear();
-    banners_.post("open", {Severity::Error, message.split('\n'), {{tr("Open with Options…"), [this] {
-                                                                     actions_.openWithOptions->trigger();
-                                                                   }}}});
+    Banner banner{Severity::Error, message.split('\n')};
+    banner.actions.push_back({tr("Open with Options…"), [this] { actions_.openWithOptions->trigger(); }});
+    if (lastTried_.inputs.size() == 1 && isFolder(lastTried_.inputs.front()))
+      banner.actions.push_back(
+          {tr("Import…"), [this, folder = lastTried_.inputs.front()] { imports_->ask({folder}); }});
+    banners_.post("open", banner);
   });
   listRecent();
 }
