@@ -1,0 +1,364 @@
+#include <random>
+
+#include "core/convert/coco_mask.h"
+#include "core/convert/export_as.h"
+#include "core/convert/import.h"
+#include "core/convert/output_names.h"
+#include "tests/core/testing.h"
+
+namespace rl::test {
+namespace {
+
+using TextList = std::vector<std::string>;
+
+const std::string kCsvHeader = "filename,width,height,class,xmin,ymin,xmax,ymax\n";
+
+/// "a.jpg cat 2 4 8 12": each box of a dataset in pixels, as protobuf's generated classes read it.
+TextList pixelBoxesIn(const fs::path& folder) {
+  TextList boxes;
+  for (const Shard& shard : std::vector(open(folder)->shards)) {
+    for (const std::string& payload : payloadsIn(shard.path)) {
+      const Features record = featuresOf(payload);
+      if (!record.contains(kClassText)) continue;
+      const auto& names = std::get<BytesValues>(record.at(kClassText));
+      for (std::size_t i = 0; i < names.size(); ++i) {
+        boxes.push_back(std::get<BytesValues>(record.at(kFilename))[0] + ' ' + names[i]);
+        for (const std::string side : {"xmin", "ymin", "xmax", "ymax"}) {
+          const auto length = std::get<IntValues>(record.at(side[0] == 'x' ? "image/width" : "image/height"))[0];
+          const double fraction = std::get<FloatValues>(record.at("image/object/bbox/" + side))[i];
+          boxes.back() += fmt::format(" {:g}", std::round(fraction * static_cast<double>(length) * 100) / 100);
+        }
+      }
+    }
+  }
+  std::ranges::sort(boxes);
+  return boxes;
+}
+
+/// A source folder, in which every image is 16 × 16.
+class Conversion : public testing::Test {
+ public:
+  using enum LabelFormat;
+
+ protected:
+  void addImage(const std::string& name) const { folder.write("in/" + name, photo); }
+
+  Result<ImportReport> tryImport(LabelFormat format, const fs::path& source, ImportOptions options = {}) {
+    options.format = format;
+    options.source = folder / source;
+    options.folder = records = folder / fmt::format("records{}", ++runs);
+    Job job;
+    return importDataset(options, job);
+  }
+
+  /// The boxes that come of one label file, or the error.
+  TextList boxesOf(LabelFormat format, const std::string& name, std::string_view text) {
+    folder.write("in/" + name, text);
+    const auto report = tryImport(format, format == Yolo ? "in" : "in/" + name);
+    return report ? pixelBoxesIn(records) : TextList{report.error().message};
+  }
+
+  Result<ExportReport> tryExport(LabelFormat format, const fs::path& dataset, ExportOptions options = {},
+                                 std::vector<Edit> edits = {}) {
+    options.folder = labels = folder / fmt::format("labels{}", ++runs);
+    Job job;
+    return exportAs(format, edited(open(dataset), std::move(edits)), options, {}, job);
+  }
+
+  fs::path writeRecords(const std::vector<std::pair<std::string, std::string>>& namesAndClasses) const {
+    TextList payloads;
+    for (const auto& [name, label] : namesAndClasses) {
+      payloads.push_back(payloadOf({{"image/encoded", BytesValues{photo}},
+                                    {kFilename, BytesValues{name}},
+                                    {"image/width", IntValues{16}},
+                                    {"image/height", IntValues{16}},
+                                    {kClassText, BytesValues{label}},
+                                    {"image/object/bbox/xmin", FloatValues{0.125F}},
+                                    {"image/object/bbox/ymin", FloatValues{0.25F}},
+                                    {"image/object/bbox/xmax", FloatValues{0.5F}},
+                                    {"image/object/bbox/ymax", FloatValues{0.75F}}}));
+    }
+    return folder.write("written/x.tfrecord", fileOf(payloads));
+  }
+
+  Features firstRecord() const { return featuresOf(payloadsIn(open(records)->shards.front().path).front()); }
+
+  static TextList findingsOf(const ImportReport& report) {
+    TextList lines;
+    for (const ImportFinding& each : report.findings)
+      lines.push_back(fmt::format("{} {}", kImportFindingNames[each.kind], each.message));
+    return lines;
+  }
+
+  const TempFolder folder;
+  const std::string photo = bytesOf(fixture("images/colour.jpg"));
+  fs::path records;
+  fs::path labels;
+  int runs = 0;
+};
+
+TEST_F(Conversion, ReadsACsvHoweverItWasSaved) {
+  addImage("Bilder/größe.JPG");
+  for (const std::string& text : {
+           kCsvHeader + "größe.JPG,16,16,cat,2.5,4,8,12\n",
+           "\xef\xbb\xbf" + kCsvHeader + "\r\n,,,\r\n\"größe.jpg\", 16, 16, cat, 2.5, 4.0, 8, 12,\r\n",
+           std::string("My boxes\nYMax;Class;File Name;XMin;y_min;xmax\n12;cat;C:\\old\\Bilder\\GRÖßE.jpg;2,5;4;8\n"),
+           std::string("filename\tlabel\tx1\ty1\tx2\ty2\ngro\u0308ße\tcat\t2.5\t4\t8\t12"),
+       })
+    EXPECT_THAT(boxesOf(Csv, "boxes.csv", text), ElementsAre("größe.JPG cat 2.5 4 8 12")) << text;
+}
+
+TEST_F(Conversion, RefusesWhatIsAmbiguousOrBrokenAndWritesNothing) {
+  addImage("a.jpg");
+  const auto expect = [&](LabelFormat format, const std::string& name, const std::string& text, const char* cause) {
+    EXPECT_THAT(boxesOf(format, name, text), ElementsAre(testing::AllOf(HasSubstr(name), HasSubstr(cause))));
+    EXPECT_FALSE(fs::exists(records));
+  };
+  expect(Csv, "x.csv", kCsvHeader + "a.jpg,16,16,cat,\"1,234\",4,8,12", "line 2: xmin: \"1,234\" could have decimals");
+  expect(Csv, "x.csv", kCsvHeader + "a.jpg,16,16,cat,2,5,4,8,12", "line 2: it has 9 cells");
+  expect(Csv, "x.csv", kCsvHeader + "a.jpg,16,16,cat,\"1.5,2\",4,8,12", "\"1.5,2\" is not a number");
+  expect(Csv, "x.csv", kCsvHeader + "a.jpg,16,16,cat,nan,4,8,12", "\"nan\" is not a number");
+  expect(Csv, "x.csv", kCsvHeader + "\"a.jpg,16", "a quote is never closed");
+  expect(Csv, "x.csv", "filename,class,xmin,ymin\n", "no column for xmax, ymax");
+  expect(Csv, "x.csv", kCsvHeader + "b.jpg,16,16,cat,2,4,8,12", "(--images)");
+  expect(Voc, "a.xml", "<annotation>\n<object>", "line 2: not valid XML");
+  expect(Coco, "x.json", R"({"images": [{"id": 1, "file_na)", "not valid JSON");
+  expect(Coco, "x.json", std::string(100, '['), "nests deeper");
+  expect(Coco, "x.json", R"({"annotations": [{"image_id": 1, "category_id": 1, "bbox": [1]}]})", "annotations[0]");
+  folder.write("in/classes.txt", "cat\n");
+  expect(Yolo, "a.txt", "1 0.5 0.5 0.5 0.5", "line 1: class 1 has no name");
+}
+
+TEST_F(Conversion, NamesEveryImageThatIsLeftOutOrOdd) {
+  for (const char* name : {"good.jpg", "resized.jpg", "stray.jpg"}) addImage(name);
+  folder.write("in/broken.jpg", "<html>");
+  const std::string exif = fromHex("ffe100224578696600004d4d002a00000008000101120003000000010006000000000000");
+  folder.write("in/turned.jpg", photo.substr(0, 2) + exif + photo.substr(2));
+  folder.write("in/x.csv",
+               kCsvHeader +
+                   "good.jpg,16,16,cat,2,4,8,12\nresized.jpg,32,32,cat,2,4,8,12\ngone.jpg,16,16,cat,2,4,8,12\n"
+                   "broken.jpg,16,16,cat,2,4,8,12\nturned.jpg,16,16,cat,2,4,8,12\ngood.jpg,16,16,cat,x,4,8,12");
+  EXPECT_THAT(findingsOf(must(tryImport(Csv, "in", {.skipDamaged = true}))),
+              ElementsAre(HasSubstr("label-damaged x.csv: line 7"),
+                          HasSubstr("label-without-image x.csv: the image \"gone.jpg\""),
+                          HasSubstr("image-unreadable broken.jpg"), HasSubstr("image-without-labels stray.jpg"),
+                          HasSubstr("size-disagrees resized.jpg"), HasSubstr("exif-rotated turned.jpg")));
+  EXPECT_THAT(pixelBoxesIn(records), Contains("resized.jpg cat 2 4 8 12"));
+  EXPECT_EQ(must(tryImport(Csv, "in", {.keepUnlabelled = true, .statedSizes = true, .skipDamaged = true})).records, 4U);
+  EXPECT_THAT(pixelBoxesIn(records), Contains("resized.jpg cat 1 2 4 6"));
+}
+
+TEST_F(Conversion, TellsImagesOfOneNameApartByTheirFolders) {
+  for (const char* name : {"clip1/0.jpg", "clip2/0.jpg"}) addImage(name);
+  EXPECT_THAT(
+      boxesOf(
+          Csv, "x.csv",
+          kCsvHeader + "D:\\Clip2\\0.jpg,16,16,é,2,4,8,12\nclip1/0.jpg,16,16,e\u0301,1,4,8,12\n0.jpg,16,16,é,3,4,8,12"),
+      ElementsAre("clip1/0.jpg é 1 4 8 12", "clip2/0.jpg é 2 4 8 12"));
+  EXPECT_THAT(findingsOf(must(tryImport(Csv, "in"))), ElementsAre(HasSubstr("could be clip1/0.jpg or clip2/0.jpg")));
+}
+
+TEST_F(Conversion, ClampsOnlyRounding) {
+  addImage("a.jpg");
+  boxesOf(Csv, "x.csv", kCsvHeader + "a.jpg,16,16,cat,-0.0001,-2,16.0001,20");
+  const Features record = firstRecord();
+  for (const auto& [side, value] : {std::pair("xmin", 0.0F), {"ymin", -0.125F}, {"xmax", 1.0F}, {"ymax", 1.25F}})
+    EXPECT_EQ(record.at(std::string("image/object/bbox/") + side), FeatureValues(FloatValues{value}));
+  EXPECT_EQ(record.at("image/encoded"), FeatureValues(BytesValues{photo}));
+}
+
+TEST_F(Conversion, NeverTakesAMissingImageFromAnotherSplit) {
+  for (const char* name : {"train/1.jpg", "val/2.jpg"}) addImage(name);
+  folder.write("in/val.csv", kCsvHeader + "1.jpg,16,16,cat,2,4,8,12\n2.jpg,16,16,cat,2,4,8,12");
+  EXPECT_THAT(findingsOf(must(tryImport(Csv, "in"))), Contains(HasSubstr("\"1.jpg\" was not found")));
+}
+
+TEST_F(Conversion, ReadsVocWithItsFlagsAndWithoutItsParts) {
+  addImage("JPEGImages/a.jpg");
+  folder.write("in/ImageSets/Main/val.txt", "a\r\n");
+  EXPECT_THAT(boxesOf(Voc, "Annotations/a.XML", R"(
+    <?xml version="1.0"?><Annotation><filename>old name.jpg</filename><object><name> R&amp;D </name>
+    <part><name>head</name><bndbox><xmin>1</xmin></bndbox></part><difficult>1</difficult><pose>Left</pose>
+    <BndBox><xmin>2,5</xmin><ymin>4.0</ymin><xmax>8</xmax><ymax>12</ymax></BndBox></object></Annotation>)"),
+              ElementsAre("a.jpg R&D 2.5 4 8 12"));
+  EXPECT_EQ(open(records)->shards.front().split, "val");
+  EXPECT_EQ(firstRecord().at("image/object/difficult"), FeatureValues(IntValues{1}));
+  must(tryExport(Voc, records));
+  EXPECT_THAT(bytesOf(labels / "Annotations/a.xml"),
+              testing::AllOf(HasSubstr("<difficult>1<"), HasSubstr("<pose>Left<")));
+}
+
+TEST_F(Conversion, ReadsYoloByItsYamlOrAClassList) {
+  addImage("valid/images/a.jpg");
+  folder.write("in/classes.txt", "cat\r\ndog\r\n\r\n");
+  for (const char* line : {"1 0.5 0.5 0.25 0.5", "1, 0.5,0.5, 0.25, 0.5",
+                           "\xef\xbb\xbf"
+                           "1.0\t0,5\t0,5\t0,25\t0,5\r\n\r\n",
+                           "1 .375 .25 .625 .25 .5 .75"})
+    EXPECT_THAT(boxesOf(Yolo, "valid/labels/a.txt", line), ElementsAre("a.jpg dog 6 4 10 12")) << line;
+  for (const char* yaml :
+       {"val: ../valid/images\nnames: [no, 'yes']", "path: D:\\x\nval: valid\\images\nnames:\n  1: yes\n  0: no"}) {
+    EXPECT_THAT(boxesOf(Yolo, "data.yaml", yaml), ElementsAre("a.jpg yes 6 4 10 12")) << yaml;
+    EXPECT_EQ(firstRecord().at(kClassId), FeatureValues(IntValues{2}));
+  }
+  addImage("valid/images/background.jpg");
+  folder.write("in/valid/labels/gone.txt", "0 0.5 0.5 0.5 0.5");
+  EXPECT_THAT(findingsOf(must(tryImport(Yolo, "in/data.yaml"))),
+              testing::IsSupersetOf({HasSubstr("label-without-image valid/labels/gone.txt"),
+                                     HasSubstr("image-without-labels valid/images/background.jpg")}));
+}
+
+TEST_F(Conversion, KeepsWhatCocoSaysOfAnObject) {
+  addImage("a.jpg");
+  folder.write("in/x.json", R"({
+    "annotations": [{"image_id": 42, "category_id": 7, "bbox": [2, 4, 6.5, 8], "area": 30.5, "iscrowd": 1,
+                     "keypoints": [4, 8, 2, 0, 0, 0], "segmentation": {"size": [16, 16], "counts": [30, 5, 221]}}],
+    "info": {"images": [{"id": 1}]},
+    "categories": [{"id": 7, "name": "cat", "keypoints": ["nose", "tail"]}, {"id": 9, "name": "dog"}],
+    "images": [{"id": 42, "file_name": "a.jpg", "width": 16, "height": 16}]})");
+  EXPECT_THAT(findingsOf(must(tryImport(Coco, "in", {.masks = true}))), IsEmpty());
+  EXPECT_EQ(firstRecord().at("image/source_id"), FeatureValues(BytesValues{"42"}));
+  EXPECT_EQ(firstRecord().at("image/object/keypoint/y"), FeatureValues(FloatValues{0.5F, 0}));
+  EXPECT_THAT(must(tryExport(Coco, records)).warnings, IsEmpty());
+  const Json coco = jsonIn(labels / "annotations/instances.json");
+  EXPECT_EQ(coco["annotations"][0], Json::parse(R"({"id": 1, "image_id": 42, "category_id": 7, "bbox": [2, 4, 6.5, 8],
+    "area": 30.5, "iscrowd": 1, "segmentation": {"size": [16, 16], "counts": "n05m6"}, "num_keypoints": 1,
+    "keypoints": [4, 8, 2, 0, 0, 0]})"));
+  EXPECT_EQ(coco["categories"][0]["keypoints"], Json::array({"nose", "tail"}));
+  EXPECT_EQ(coco["categories"][1]["id"], 9);
+  EXPECT_THAT(must(tryExport(Csv, records)).warnings, Contains(HasSubstr("CSV cannot hold image/object/area")));
+}
+
+/// The expected text is what pycocotools' frPyObjects and merge give.
+TEST(CocoMasks, AreDrawnAsPycocotoolsDrawsThem) {
+  const auto runsOf = [](const std::vector<std::vector<double>>& polygons) {
+    CocoMask mask;
+    for (const std::vector<double>& polygon : polygons) must(mask.addPolygon(polygon));
+    return compressedRunsOf(must(mask.draw({16, 12})));
+  };
+  EXPECT_EQ(runsOf({{1.2, 1.7, 12.6, 2.1, 9.3, 10.8, 2.5, 7.5}}), ">1;4L1O001O001O0000N2Ma1");
+  EXPECT_EQ(runsOf({{-3, -2, 8, 1, 4, 14.5}, {6, 3, 18, 4, 15.5, 11.2}}), "0662N3Mf03TO3N4OO1O1O10O01O1O1K");
+  CocoMask mask;
+  mask.setRuns(std::vector<double>{30, 50, 7, 5, 100});
+  EXPECT_EQ(compressedRunsOf(must(mask.draw({16, 12}))), "n0b17cNm2");
+  EXPECT_THAT(errorOf(mask.draw({16, 16})), HasSubstr("cover 192 pixels"));
+}
+
+TEST_F(Conversion, EveryFormatGivesBackTheBoxesAndImages) {
+  for (const LabelFormat format : {Coco, Voc, Yolo, Csv}) {
+    must(tryExport(format, fixture("detection")));
+    must(tryImport(format, labels));
+    EXPECT_EQ(pixelBoxesIn(records), pixelBoxesIn(fixture("detection"))) << kLabelFormatNames[format];
+    const Features original = featuresOf(payloadsIn(fixture("detection/train.tfrecord")).front());
+    for (const std::string& key : {kClassId, std::string("image/encoded")})
+      EXPECT_EQ(firstRecord().at(key), original.at(key));
+    EXPECT_EQ(open(records)->shards.front().split, "train");
+  }
+}
+
+TEST_F(Conversion, DatasetTextStaysText) {
+  const fs::path dataset = writeRecords({{"../../up.jpg", "=cmd|'/c calc'!A1"},
+                                         {"C:\\x\\UP.jpg", "<b>&\"x\": [y], #z"},
+                                         {"=1+1.jpg", "null"},
+                                         {"", "'-5"}});
+  for (const LabelFormat format : {Coco, Voc, Yolo, Csv}) {
+    EXPECT_THAT(must(tryExport(format, dataset)).warnings, Contains(HasSubstr("3 filenames had to change")));
+    must(tryImport(format, labels));
+    EXPECT_THAT(pixelBoxesIn(records),
+                ElementsAre("UP-2.jpg <b>&\"x\": [y], #z 2 4 8 12", "_=1+1.jpg null 2 4 8 12",
+                            "record-000003.jpg '-5 2 4 8 12", "up.jpg =cmd|'/c calc'!A1 2 4 8 12"));
+  }
+  EXPECT_THAT(bytesOf(labels / "labels.csv"), HasSubstr("up.jpg,16,16,'=cmd"));
+}
+
+TEST(HandWrittenJson, MayHaveTrailingCommasAndAnyLetterCase) {
+  const Json json = must(parseJson("{\"format\": \" YOLO\", \"a\": [\"\\\",]\", /* \" */ ], // it's \"\n}"));
+  EXPECT_EQ(json["a"], Json::array({"\",]"}));
+  EXPECT_EQ(JsonFields(json).choice("format", kLabelFormatNames), LabelFormat::Yolo);
+  EXPECT_THAT(errorOf(parseJson("[1,,]")), HasSubstr("not valid JSON"));
+}
+
+TEST(OutputFileNames, AreAlwaysSafeAndDistinct) {
+  const TextList pieces{
+      "a", "A", "-2", ".", "..", "/", "\\", ".jpg", ".PNG", "\xff", "é", "=", " ", {'\0'}, std::string(150, 'x')};
+  std::mt19937 random(8);
+  OutputNames names(true);
+  std::set<std::string> stems;
+  for (int i = 0; i < 3000; ++i) {
+    std::string given;
+    for (auto count = random() % 6; count > 0; --count) given += pieces[random() % pieces.size()];
+    const std::string name = names.claim(given, "record", ImageFormat::Jpeg);
+    ASSERT_TRUE(isPlainText(name) && name.size() < 255 && name.find_first_of("/\\") == std::string::npos) << name;
+    ASSERT_TRUE(name[0] != '.' && name[0] != '=' && name[0] != '-') << name;
+    ASSERT_TRUE(stems.insert(lowerAscii(fs::path(name).stem().native())).second) << name;
+  }
+}
+
+TEST_F(Conversion, ExportAppliesEditsAndKeepsToTheRules) {
+  must(tryExport(Csv, fixture("detection"), {.only = RecordSet(RecordId(0))}, {{op::Relabel{"disc", "coin"}}}));
+  EXPECT_EQ(bytesOf(labels / "train_labels.csv"),
+            kCsvHeader + "scene_0.jpg,64,40,coin,24,13,32,25\nscene_0.jpg,64,40,block,32,15,46,27\n");
+  EXPECT_THAT(errorOf(tryExport(Yolo, fixture("detection"), {.shards = 2})), HasSubstr("--shards is for TFRecords"));
+  EXPECT_THAT(errorOf(tryExport(Coco, fixture("sequence"))), HasSubstr("sequences"));
+  EXPECT_EQ(must(tryExport(Coco, fixture("detection"), {.splits = {{"train", 0.5}, {"val", 0.5}}, .dryRun = true}))
+                .files.size(),
+            2U);
+  EXPECT_FALSE(fs::exists(labels));
+
+  const fs::path spoilt = writeRecords({{"a.jpg", "cat"}, {"b.jpg", "cat"}});
+  std::string bytes = bytesOf(spoilt);
+  bytes[bytes.find(photo) + 100] ^= 1;
+  folder.write("written/x.tfrecord", bytes);
+  EXPECT_THAT(errorOf(tryExport(Voc, spoilt)), HasSubstr("--skip-damaged"));
+  EXPECT_FALSE(fs::exists(labels));
+  EXPECT_EQ(must(tryExport(Voc, spoilt, {.skipDamaged = true})).skipped.size(), 1U);
+  EXPECT_EQ(bytesOf(labels / "ImageSets/Main/default.txt"), "b\n");
+}
+
+TEST_F(Conversion, ImportNeverReplacesItsSource) {
+  must(tryExport(Csv, fixture("detection")));
+  const auto before = filesIn(labels);
+  Job job;
+  EXPECT_THAT(errorOf(importDataset({.source = labels, .format = Csv, .folder = labels, .force = true}, job)),
+              HasSubstr("holds the source"));
+  EXPECT_TRUE(filesIn(labels) == before);
+}
+
+TEST_F(Conversion, RealCocoSurvivesTheRoundTrip) {
+  if (!realData("")) GTEST_SKIP() << "RECORDLENS_TEST_DATA is not set";
+  const fs::path source = *realData("corpus/coco/annotations/instances_val2017.json");
+  must(tryImport(Coco, source));
+  must(tryExport(Coco, records));
+  const auto byImage = [](const Json& coco) {
+    std::map<std::int64_t, std::vector<Json>> objects;
+    for (const Json& each : coco["annotations"])
+      objects[each["image_id"]].push_back({each["category_id"], each["bbox"], each["iscrowd"]});
+    return objects;
+  };
+  EXPECT_EQ(byImage(jsonIn(labels / "annotations/instances_val.json")), byImage(jsonIn(source)));
+}
+
+TEST_F(Conversion, RealRecordsGiveTheCsvThatTheyWereMadeFrom) {
+  if (!realData("")) GTEST_SKIP() << "RECORDLENS_TEST_DATA is not set";
+  must(tryExport(Csv, *realData("corpus/raccoon")));
+  const std::string expected = must(readTextFile(*realData("corpus/raccoon/test_labels.csv")));
+  const std::string written = bytesOf(labels / "test_labels.csv");
+  EXPECT_THAT(split(written, '\n'), testing::UnorderedElementsAreArray(split(expected, '\n')));
+}
+
+TEST_F(Conversion, RealVocGivesItsBoxes) {
+  if (!realData("")) GTEST_SKIP() << "RECORDLENS_TEST_DATA is not set";
+  TextList expected;
+  for (const auto& [name, xml] : filesIn(*realData("corpus/raccoon-voc/annotations"))) {
+    for (std::size_t at = 0; (at = xml.find("<bndbox>", at + 1)) != std::string::npos;) {
+      expected.push_back(fs::path(name).stem().native() + ".jpg raccoon");
+      for (const char* tag : {"<xmin>", "<ymin>", "<xmax>", "<ymax>"})
+        expected.back() += fmt::format(" {}", std::stoi(xml.substr(xml.find(tag, at) + 6)));
+    }
+  }
+  must(tryImport(Voc, *realData("corpus/raccoon-voc")));
+  EXPECT_THAT(pixelBoxesIn(records), testing::UnorderedElementsAreArray(expected));
+}
+
+}  // namespace
+}  // namespace rl::test
