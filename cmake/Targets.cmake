@@ -12,10 +12,11 @@ function(recordlens_sources target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_definitions(${target} PRIVATE QT_NO_KEYWORDS RECORDLENS_VERSION="${PROJECT_VERSION}")
-  # Designated initializers leave fields out on purpose. GCC takes a unity build's sources for headers, and then
+  # Tensors are indexed with signed numbers, as padding lies at negative places, and designated initializers leave
+  # fields out on purpose. GCC takes a unity build's sources for headers, and then
   # objects to their file-local types; and GCC 12 sees overlaps that are not there in std::string (its bug 105329).
   target_compile_options(${target} PRIVATE
-    -Wall -Wextra -Wconversion -Wno-missing-field-initializers
+    -Wall -Wextra -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
     "$<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage;-Wno-restrict>"
     $<$<BOOL:${RECORDLENS_WERROR}>:-Werror>)
 endfunction()

@@ -39,7 +39,8 @@ class AuditCommand final : public Command {
     }
     const Tallies tallies = opened.only ? findings->tally(opened.selection()) : findings->tallies;
     if (wantsJson()) {
-      RL_TRY(streamFindings(console, *findings, tallies, opened.selection()));
+      RL_TRY(streamFindings(console, talliesToJson(*findings, tallies, opened.selection()), {}, &*findings,
+                            opened.selection()));
     } else {
       printFindings(console, *findings, tallies, opened.selection());
     }

@@ -17,15 +17,10 @@ std::string fixAdvice(const CheckInfo& info, const Norms& norms) {
 
 Json generalToJson(const GeneralFinding& finding) {
   const CheckInfo& info = infoOf(finding.check);
-  return {{"check", info.name},
-          {"severity", kSeverityNames[info.severity]},
-          {"message", finding.message},
-          {"file", orNull(finding.file.native())},
-          {"offset", finding.offset ? Json(finding.offset->value) : Json()},
-          {"record", nullptr},
-          {"object", nullptr},
-          {"related", nullptr},
-          {"bytes_lost", orNull(finding.bytesLost)}};
+  Json json = findingToJson(info.name, info.severity, finding.message, finding.file);
+  if (finding.offset) json["offset"] = finding.offset->value;
+  json["bytes_lost"] = orNull(finding.bytesLost);
+  return json;
 }
 
 /// Each line starts with a comma. They are put together by hand, as a JSON tree for each would take most of the time.
@@ -53,6 +48,23 @@ std::string linesOfChunk(const Findings& findings, std::size_t chunk, RecordRead
     }
   }
   return lines;
+}
+
+Result<> wordFindings(const Findings& findings, const RecordSet* only, Job& job,
+                      const std::function<void(std::string_view)>& printLines) {
+  for (const GeneralFinding& each : findings.survey->general) {
+    if (!findings.isDismissed(each)) printLines(",\n" + dumpJson(generalToJson(each)));
+  }
+  std::vector<std::string> batch(std::size_t{job.threads()} * 2);
+  for (std::size_t start = 0; start < findings.chunks.size(); start += batch.size()) {
+    const std::size_t count = std::min(batch.size(), findings.chunks.size() - start);
+    RL_TRY(runInParallel(job, count, [&](std::size_t i) -> Result<> {
+      batch[i] = linesOfChunk(findings, start + i, *findings.source->reader(), only);
+      return {};
+    }));
+    std::ranges::for_each(std::span(batch).first(count), printLines);
+  }
+  return {};
 }
 
 }  // namespace
@@ -90,9 +102,8 @@ void printFindings(Console& console, const Findings& findings, const Tallies& ta
       dismissed > 0 ? fmt::format("; {} dismissed", formatCount(dismissed)) : ""));
 }
 
-Result<> streamFindings(Console& console, const Findings& findings, const Tallies& tallies, const RecordSet* only) {
-  const RecordSource& source = *findings.source;
-  Json head = {{"records", only ? only->size() : source.dataset().index.size()},
+Json talliesToJson(const Findings& findings, const Tallies& tallies, const RecordSet* only) {
+  Json head = {{"records", only ? only->size() : findings.source->dataset().index.size()},
                {"profile", kProfileNames[findings.rules->profile]},
                {"quick", findings.finished != AuditDepth::Images},
                {"errors", countOf(tallies, Severity::Error)},
@@ -107,6 +118,19 @@ Result<> streamFindings(Console& console, const Findings& findings, const Tallie
                               {"records", tally.records},
                               {"dismissed", tally.dismissed}});
   }
+  return head;
+}
+
+Json findingToJson(std::string_view check, Severity severity, const std::string& message, const fs::path& file) {
+  return {{"check", check},       {"severity", kSeverityNames[severity]},
+          {"message", message},   {"file", orNull(file.native())},
+          {"offset", nullptr},    {"record", nullptr},
+          {"object", nullptr},    {"related", nullptr},
+          {"bytes_lost", nullptr}};
+}
+
+Result<> streamFindings(Console& console, const Json& head, std::span<const Json> leading, const Findings* audit,
+                        const RecordSet* only) {
   std::string text = dumpJson(head);
   text.back() = ',';
   console.printPart(text + "\"findings\":[");
@@ -114,20 +138,8 @@ Result<> streamFindings(Console& console, const Findings& findings, const Tallie
   const auto printLines = [&](std::string_view lines) {
     if (!lines.empty()) console.printPart(lines.substr(std::exchange(first, false) ? 1 : 0));
   };
-  for (const GeneralFinding& each : findings.survey->general) {
-    if (!findings.isDismissed(each)) printLines(",\n" + dumpJson(generalToJson(each)));
-  }
-
-  Job& job = console.job();
-  std::vector<std::string> batch(std::size_t{job.threads()} * 2);
-  for (std::size_t start = 0; start < findings.chunks.size(); start += batch.size()) {
-    const std::size_t count = std::min(batch.size(), findings.chunks.size() - start);
-    RL_TRY(runInParallel(job, count, [&](std::size_t i) -> Result<> {
-      batch[i] = linesOfChunk(findings, start + i, *source.reader(), only);
-      return {};
-    }));
-    std::ranges::for_each(std::span(batch).first(count), printLines);
-  }
+  for (const Json& each : leading) printLines(",\n" + dumpJson(each));
+  if (audit) RL_TRY(wordFindings(*audit, only, console.job(), printLines));
   console.print("\n]}");
   return {};
 }

@@ -3,13 +3,21 @@
 #include "app/cli/console.h"
 #include "core/audit/findings.h"
 
-/// Both leave out what is dismissed, and keep to `only` those records if given.
+/// These leave out what is dismissed, and keep to `only` those records if given.
 namespace rl::cli {
 
 /// The first findings of each check, with totals.
 void printFindings(Console& console, const Findings& findings, const Tallies& tallies, const RecordSet* only);
 
-/// One JSON document with every finding, written as it is worded.
-Result<> streamFindings(Console& console, const Findings& findings, const Tallies& tallies, const RecordSet* only);
+/// The counts that head the JSON of an audit.
+Json talliesToJson(const Findings& findings, const Tallies& tallies, const RecordSet* only);
+
+/// A finding about a file, or about the dataset if `file` is empty.
+Json findingToJson(std::string_view check, Severity severity, const std::string& message, const fs::path& file);
+
+/// One JSON document: the fields of `head`, and as "findings" the `leading` ones and then any of the audit, each
+/// written as it is worded.
+Result<> streamFindings(Console& console, const Json& head, std::span<const Json> leading, const Findings* audit,
+                        const RecordSet* only);
 
 }  // namespace rl::cli

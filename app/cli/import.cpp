@@ -42,44 +42,16 @@ class ImportCommand final : public Command {
                 Auditor().run({.source = std::make_shared<RecordSource>(written), .depth = AuditDepth::Checksums},
                               console.job()));
     }
-    wantsJson() ? stream(console, report, audit.get()) : print(console, report, audit.get());
+    if (wantsJson()) {
+      RL_TRY(stream(console, report, audit.get()));
+    } else {
+      print(console, report, audit.get());
+    }
     return audit && countOf(audit->tallies, Severity::Error) > 0 ? ExitStatus::FoundProblems : ExitStatus::Done;
   }
 
  private:
-  static Json findingToJson(std::string_view check, Severity severity, const std::string& message,
-                            const fs::path& file) {
-    return {{"check", check},     {"severity", kSeverityNames[severity]},
-            {"message", message}, {"file", orNull(file.native())},
-            {"offset", nullptr},  {"record", nullptr},
-            {"object", nullptr},  {"related", nullptr}};
-  }
-
-  static void forEachOfAudit(const Findings& audit, const std::function<void(const Json&)>& visit) {
-    for (const GeneralFinding& each : audit.survey->general)
-      visit(findingToJson(infoOf(each.check).name, infoOf(each.check).severity, each.message, each.file));
-    const Dataset& dataset = audit.source->dataset();
-    const auto reader = audit.source->reader();
-    FindingWriter writer(audit, *audit.source);
-    std::optional<RecordId> last;
-    for (std::size_t chunk = 0; chunk < dataset.index.chunkCount(); ++chunk) {
-      for (const Finding& next : audit.within(dataset.index.recordsOfChunk(chunk))) {
-        if (std::exchange(last, next.record) == next.record) continue;
-        const Record& record = reader->read(next.record, Payloads::Check);
-        for (const auto& [finding, message] : writer.write(record)) {
-          Json json = findingToJson(infoOf(finding.check).name, finding.severity(), message,
-                                    dataset.shards[record.place.shard].path);
-          json["offset"] = record.place.offset.value;
-          json["record"] = record.id.value;
-          json["object"] = orNull(finding.object());
-          if (finding.related()) json["related"] = finding.subject;
-          visit(json);
-        }
-      }
-    }
-  }
-
-  void stream(Console& console, const ImportReport& report, const Findings* audit) const {
+  Result<> stream(Console& console, const ImportReport& report, const Findings* audit) const {
     Json head = {{"records", report.records}, {"boxes", report.boxes},
                  {"classes", report.classes}, {"format", kLabelFormatNames[options_.format]},
                  {"files", Json::array()},    {"dry_run", options_.dryRun}};
@@ -87,18 +59,12 @@ class ImportCommand final : public Command {
       head["files"].push_back(
           {{"path", (options_.folder / file.name).native()}, {"records", file.records}, {"split", orNull(file.split)}});
     }
-    std::string text = dumpJson(head);
-    text.back() = ',';
-    console.printPart(text + "\"findings\":[");
-    const char* separator = "\n";
-    const auto add = [&](const Json& json) { console.printPart(std::exchange(separator, ",\n") + dumpJson(json)); };
+    std::vector<Json> own;
     for (const ImportFinding& each : report.findings) {
-      Json json = findingToJson(kImportFindingNames[each.kind], each.severity(), each.message, each.file);
-      if (each.record) json["record"] = each.record->value;
-      add(json);
+      own.push_back(findingToJson(kImportFindingNames[each.kind], each.severity(), each.message, each.file));
+      if (each.record) own.back()["record"] = each.record->value;
     }
-    if (audit) forEachOfAudit(*audit, add);
-    console.print("\n]}");
+    return streamFindings(console, head, own, audit, nullptr);
   }
 
   void print(Console& console, const ImportReport& report, const Findings* audit) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 /// Input past one of these is refused before anything large is allocated. docs/datasets.md lists them for users.
@@ -10,6 +11,9 @@ inline constexpr std::uint64_t kRecords = 2'000'000'000;
 inline constexpr std::uint64_t kImagePixels = 1ULL << 28;
 inline constexpr std::uint64_t kSidecarBytes = 256ULL << 20;  // label maps, layouts, recipes, TFDS metadata
 inline constexpr std::uint64_t kInflateBufferBytes = 256ULL << 20;
+inline constexpr std::int64_t kTensorBytes = std::int64_t{1} << 31;  // decoded
+inline constexpr std::size_t kTensorRank = 32;
+inline constexpr std::int64_t kJsonValues = std::int64_t{1} << 25;
 inline constexpr int kNesting = 64;  // of JSON, filters and protobuf field trees
 
 }  // namespace rl::limits

@@ -284,6 +284,11 @@ Result<std::vector<ObjectRef>> objectsOf(const ObjectLists& lists, const std::op
   return objects;
 }
 
+/// A step must say so to do this, or a filter left out by mistake would empty the dataset.
+bool dropsEverything(const Edit& edit) {
+  return std::holds_alternative<op::DropRecords>(edit.op) && edit.where.text().empty() && !edit.records;
+}
+
 template <std::size_t... Index>
 Op opNumber(std::size_t number, std::index_sequence<Index...> /*all*/) {
   return std::array{Op(std::in_place_index<Index>)...}[number];
@@ -297,6 +302,7 @@ Json editToJson(const Edit& edit, const Dataset& dataset) {
   std::visit([&](const auto& op) { fieldsOf(op, writer); }, edit.op);
   writer.defaulted("where", edit.where.text(), std::string());
   writer.optional("records", edit.records);
+  writer.defaulted("all", dropsEverything(edit), false);
   writer.listed("objects", listsOf(edit.objects));
   if (Json resolved = writer.write(edit.resolved); !resolved.empty()) json["resolved"] = std::move(resolved);
   return json;
@@ -321,6 +327,8 @@ Result<Edit> editFromJson(const Json& json, const Dataset& dataset) {
   ObjectLists objects;
   reader.listed("objects", objects);
   fields.bytes("note");
+  if (dropsEverything(edit) && !fields.boolean("all").value_or(false))
+    fields.reject(R"(say which records to drop, with "where", "records" or "all": true)");
   RL_TRY(fields.finish());
   RL_ASSIGN(edit.objects, objectsOf(objects, edit.records));
   return edit;

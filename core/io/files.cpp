@@ -46,11 +46,15 @@ Result<std::string> readTextFile(const fs::path& path) {
 }
 
 Result<> replaceFile(const fs::path& path, std::string_view bytes) {
+  return replaceFile(path, [&](ByteSink& file) { return file.write(bytes); });
+}
+
+Result<> replaceFile(const fs::path& path, const std::function<Result<>(ByteSink&)>& fill) {
   const fs::path target = resolvedPath(path);
   const fs::path temporary = target.parent_path() / fmt::format(".{}.{}", target.filename().native(), ::getpid());
   const auto write = [&]() -> Result<> {
     RL_ASSIGN(const auto file, OutputFile::create(temporary, path));
-    RL_TRY(file->write(bytes));
+    RL_TRY(fill(*file));
     RL_TRY(file->finish());
     if (::rename(temporary.c_str(), target.c_str()) != 0) return systemFailure(path, "cannot write");
     return syncFolder(target.parent_path());

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +12,8 @@
 namespace rl {
 
 namespace fs = std::filesystem;
+
+class ByteSink;
 
 /// A path as it may be shown on a terminal or in a label.
 std::string displayPath(const fs::path& path);
@@ -26,6 +29,7 @@ Result<std::string> readTextFile(const fs::path& path);
 
 /// Writes beside `path` and renames, so that the file is whole or as it was.
 Result<> replaceFile(const fs::path& path, std::string_view bytes);
+Result<> replaceFile(const fs::path& path, const std::function<Result<>(ByteSink&)>& fill);
 
 /// The entries of a folder in bytewise order.
 Result<std::vector<fs::directory_entry>> listFolder(const fs::path& folder);

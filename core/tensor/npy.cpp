@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <unistd.h>
-
 #include "core/io/output_file.h"
 
 namespace rl {
@@ -39,21 +37,6 @@ std::string npyHeader(DType dtype, std::int64_t each, const Shape& shape) {
 }
 
 /// As replaceFile(), for content that is written piece by piece.
-Result<> replaceFileWith(const fs::path& path, const std::function<Result<>(ByteSink&)>& fill) {
-  const fs::path target = resolvedPath(path);
-  const fs::path temporary = target.parent_path() / fmt::format(".{}.{}", target.filename().native(), ::getpid());
-  const auto write = [&]() -> Result<> {
-    RL_ASSIGN(const auto file, OutputFile::create(temporary, path));
-    RL_TRY(fill(*file));
-    RL_TRY(file->finish());
-    if (::rename(temporary.c_str(), target.c_str()) != 0) return systemFailure(path, "cannot write");
-    return syncFolder(target.parent_path());
-  };
-  Result<> written = write();
-  if (!written) ::unlink(temporary.c_str());
-  return written;
-}
-
 /// `append` adds the elements of one of `pieces` parts, which together fill `shape`.
 Result<> streamNpy(const fs::path& path, DType dtype, std::int64_t each, const Shape& shape, std::int64_t pieces,
                    const std::function<void(std::int64_t, std::string&)>& append, Job& job) {
@@ -69,7 +52,7 @@ Result<> streamNpy(const fs::path& path, DType dtype, std::int64_t each, const S
   if (fs::exists(path, unknown) && !isFile(path)) return fail("{}: not a regular file", displayPath(path));
 
   job.beginStage("Writing " + displayPath(path.filename()), pieces);
-  return replaceFileWith(path, [&](ByteSink& file) -> Result<> {
+  return replaceFile(path, [&](ByteSink& file) -> Result<> {
     RL_TRY(file.write(npyHeader(dtype, each, shape)));
     std::string chunk;
     for (std::int64_t piece = 0; piece < pieces;) {

@@ -34,7 +34,7 @@ Result<std::string> withTensorValue(std::string_view serialized, std::uint64_t e
   if (whole.kind == SerializedKind::Sparse) return fail("the values of a sparse tensor cannot be edited");
 
   // Only the values of the row that holds it are written anew.
-  RL_ASSIGN(auto variant, readVariantElements(serialized));
+  RL_ASSIGN(auto&& variant, readVariantElements(serialized));
   std::uint64_t before = 0;
   for (std::string_view& row : variant->elements) {
     RL_ASSIGN(VariantData data, VariantData::parse(row));

@@ -5,21 +5,12 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/limits.h"
 #include "core/tensor/dtype.h"
-
-// Sizes and indices of tensors are signed, as in TensorFlow, since padding lies at negative places. Clang, unlike GCC,
-// counts indexing with them under -Wconversion.
-#pragma GCC diagnostic ignored "-Wsign-conversion"
 
 namespace rl {
 
-namespace limits {
-inline constexpr std::int64_t kTensorBytes = std::int64_t{1} << 31;  // decoded
-inline constexpr std::size_t kTensorRank = 32;
-inline constexpr std::int64_t kJsonValues = std::int64_t{1} << 25;
-}  // namespace limits
-
-/// The sizes of a tensor's dimensions, outermost first. Empty for a scalar.
+/// The sizes of a tensor's dimensions, outermost first, and signed as in TensorFlow. Empty for a scalar.
 using Shape = std::vector<std::int64_t>;
 /// A ragged dimension, or one that is left to be worked out.
 inline constexpr std::int64_t kUnknownSize = -1;

@@ -103,7 +103,7 @@ std::string VariantData::serialize() const {
 }
 
 Result<SerializedTensor> parseSerialized(std::string_view bytes) {
-  RL_ASSIGN(const auto variant, readVariantElements(bytes));
+  RL_ASSIGN(const auto& variant, readVariantElements(bytes));
   if (!variant) {
     RL_ASSIGN(Tensor dense, parseTensorProto(bytes));
     return SerializedTensor{SerializedKind::Dense, {std::move(dense)}};

@@ -30,9 +30,9 @@ class SafetyTest : public WindowSuite {
     Driver& user = start();
     user.open(folder->write("in/x.tfrecord", bytes.substr(0, bytes.size() - 9)));
     QVERIFY(user.banner("problems").startsWith("x.tfrecord: the file is cut"));
-    QVERIFY(user.find("record-corrupt")->findChild<QLabel*>()->text().contains("fails its checksum"));
+    QVERIFY(user.find("record-corrupt")->findChild<QLabel*>("message")->text().contains("fails its checksum"));
     user.press(Qt::Key_D);
-    QVERIFY(user.find("image-undecodable")->findChild<QLabel*>()->text().contains("JPEG"));
+    QVERIFY(user.find("image-undecodable")->findChild<QLabel*>("message")->text().contains("JPEG"));
     user.press(Qt::Key_S, Qt::ControlModifier);
     user.fill("folder", (*folder / "out").c_str());
     QVERIFY(user.find<QLabel>("note")->text().contains("skip what is damaged"));

@@ -133,6 +133,7 @@ QWidget* FindingCards::makeCard(const Card& card) {
   const QString more = card.messages.size() > 1 ? ' ' + tr("And %1 more.").arg(card.messages.size() - 1) : "";
   QLabel* mark = makeSeverityMark(info.severity);
   QLabel* text = makeLabel(card.messages.front() + more);
+  text->setObjectName("message");
   text->setWordWrap(true);
   text->setMinimumWidth(100);
   text->setFont(sizedFont(12));

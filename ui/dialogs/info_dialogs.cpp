@@ -10,7 +10,7 @@ KeysDialog::KeysDialog(QWidget* parent, const QList<QAction*>& actions) : FormDi
                                           {tr("Tab"), tr("Next box")},
                                           {tr("1 – 9"), tr("Give the nth class")},
                                           {tr("Arrows"), tr("Nudge the box; Shift for 10 px")},
-                                          {tr("PgUp / PgDn"), tr("Previous, next frame")},
+                                          {tr("PgUp / PgDn"), tr("Previous, next frame or slice")},
                                           {tr("Click again"), tr("The box underneath")},
                                           {tr("Ctrl+drag"), tr("Pan")},
                                           {tr("Ctrl+wheel"), tr("Resize thumbnails")}};

@@ -3,6 +3,7 @@
 #include <QThread>
 
 #include "core/example/compare.h"
+#include "core/tensor/feature_tensor.h"
 #include "ui/theme/widgets.h"
 
 namespace rl::ui {
@@ -14,12 +15,15 @@ void addCells(const Record& record, RecordSummary& summary) {
   constexpr std::size_t kValuesInCell = 6;
   if (!record.damage.empty() || record.example.kind() == PayloadKind::Other) {
     const std::string_view payload = record.damage.empty() ? record.example.payload() : record.damage;
+    if (const auto tensor = summarizeSerialized(payload)) return void(summary.cells.insert({}, qs(*tensor)));
     summary.cells.insert(
         {}, record.damage.empty() ? qs(formatBytes(payload.size())) + "   " + shown(payload) : sentence(payload));
     return;
   }
-  for (const auto& [key, feature] : record.example.features())
-    summary.cells.insert(columnTitle(key, false), qs(summarizeValues(feature, kValuesInCell)));
+  for (const auto& [key, feature] : record.example.features()) {
+    const auto tensor = feature.size() == 1 ? summarizeSerialized(feature.firstBytes().value_or("")) : std::nullopt;
+    summary.cells.insert(columnTitle(key, false), qs(tensor ? *tensor : summarizeValues(feature, kValuesInCell)));
+  }
   for (const auto& [key, steps] : record.example.lists()) {
     QStringList parts;
     for (const FeatureView& step : steps.first(std::min(steps.size(), kValuesInCell)))

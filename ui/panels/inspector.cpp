@@ -4,6 +4,7 @@
 #include <QMenu>
 #include <QVBoxLayout>
 
+#include "core/layout/record_volume.h"
 #include "ui/theme/theme.h"
 
 namespace rl::ui {
@@ -137,7 +138,9 @@ QString Inspector::factsOf(const RecordDetail& detail) const {
   const std::size_t files = document_.dataset().shards.size();
   QStringList facts;
   if (detail.payload) facts << tr("Not an Example");
-  if (!image.pixels.isNull())
+  if (const auto& volume = detail.picture.volume)
+    facts << tr("Volume") << qs(formatShape(volume->voxels.tensor().shape()));
+  else if (!image.pixels.isNull())
     facts << qs(kImageFormatNames[image.format])
           << QString("%1 × %2").arg(image.fullSize.width()).arg(image.fullSize.height());
   facts << qs(formatBytes(image.pixels.isNull() ? detail.payloadBytes : image.storedBytes));

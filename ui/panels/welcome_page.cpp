@@ -7,7 +7,7 @@
 
 namespace rl::ui {
 
-WelcomePage::WelcomePage(QAction* openFolder, QAction* openFiles, QAction* openDemo)
+WelcomePage::WelcomePage(QAction* openFolder, QAction* openFiles, QAction* openDemo, QAction* importLabels)
     : target_(new QFrame), recentHeading_(makeHeading(tr("Recent"))), recent_(new QVBoxLayout) {
   setObjectName("stage");
   setAttribute(Qt::WA_StyledBackground);
@@ -32,7 +32,7 @@ WelcomePage::WelcomePage(QAction* openFolder, QAction* openFiles, QAction* openD
                     Qt::AlignHCenter);
   inside->addSpacing(12);
   inside->addLayout(buttons);
-  inside->addWidget(makeButton(openFolder->parent()->findChild<QAction*>("import"), "quiet"), 0, Qt::AlignHCenter);
+  inside->addWidget(makeButton(importLabels, "quiet"), 0, Qt::AlignHCenter);
 
   recent_->setSpacing(1);
   recentHeading_->setContentsMargins(7, 14, 0, 0);

@@ -10,7 +10,7 @@ class WelcomePage : public QWidget {
   Q_OBJECT
 
  public:
-  WelcomePage(QAction* openFolder, QAction* openFiles, QAction* openDemo);
+  WelcomePage(QAction* openFolder, QAction* openFiles, QAction* openDemo, QAction* importLabels);
 
   void setRecent(const QList<QAction*>& actions);
   void setDropActive(bool active);

@@ -61,8 +61,8 @@ QAction* Actions::make(const QString& name, const QString& text, const QStringLi
 
 void Actions::fillMenuBar(QMenuBar& bar) const {
   addItems(*bar.addMenu(tr("&File")), {openFiles, openFolder, openWithOptions, recentMenu->menuAction(), openDemo,
-                                       nullptr, reload, verify, nullptr, openWorkspace, saveWorkspace, nullptr,
-                                       importLabels, exportRecords, savePictures, nullptr, close, quit});
+                                       openVolumeDemo, nullptr, reload, verify, nullptr, openWorkspace, saveWorkspace,
+                                       nullptr, importLabels, exportRecords, savePictures, nullptr, close, quit});
   addItems(*bar.addMenu(tr("&Edit")), {undo, redo, nullptr, selectAll, focusFilter, nullptr, batchEdit, classes, layout,
                                        nullptr, loadRecipe, saveRecipe});
   QMenu* view = bar.addMenu(tr("&View"));

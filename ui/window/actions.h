@@ -30,6 +30,7 @@ class Actions {
   QAction* const openFolder = make("openFolder", tr("Open &Folder…"), {"Ctrl+Shift+O"});
   QAction* const openWithOptions = make("openWithOptions", tr("Open with O&ptions…"));
   QAction* const openDemo = make("openDemo", tr("Try the &Demo"));
+  QAction* const openVolumeDemo = make("openVolumeDemo", tr("Try the Vol&ume Demo"));
   QAction* const reload = make("reload", tr("Re&load"), {"F5"});
   QAction* const verify = make("verify", tr("&Verify Checksums"));
   QAction* const openWorkspace = make("openWorkspace", tr("Open &Workspace…"));

@@ -75,7 +75,8 @@ void FileCommands::connectOpening() {
   });
   connect(actions_.importLabels, &QAction::triggered, this, [this] { imports_->ask({}); });
   connect(imports_, &ImportCommands::imported, this, [this](const OpenOptions& result) { open(result); });
-  connect(actions_.openDemo, &QAction::triggered, this, &FileCommands::openDemo);
+  connect(actions_.openDemo, &QAction::triggered, this, [this] { openDemo(); });
+  connect(actions_.openVolumeDemo, &QAction::triggered, this, [this] { openDemo(/*volumes=*/true); });
   connect(actions_.reload, &QAction::triggered, this, [this] { open(models_.document.dataset().options); });
   connect(actions_.verify, &QAction::triggered, this, &FileCommands::verify);
 }
@@ -132,10 +133,11 @@ bool FileCommands::mayLeave(bool quitting) {
   return question.clickedButton() == leave;
 }
 
-void FileCommands::openDemo() {
+void FileCommands::openDemo(bool volumes) {
   const fs::path folder = pathFrom(QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation)) /
-                          "recordlens" / RECORDLENS_VERSION / "demo";
-  models_.tasks.run([folder](Job& job) { return isFolder(folder) ? Result<>() : writeDemo(folder, false, job); },
+                          "recordlens" / RECORDLENS_VERSION / (volumes ? "volume-demo" : "demo");
+  const auto write = volumes ? writeVolumeDemo : writeDemo;
+  models_.tasks.run([folder, write](Job& job) { return isFolder(folder) ? Result<>() : write(folder, false, job); },
                     [this, folder](const Result<>& written) {
                       written ? open(OpenOptions{{folder}})
                               : reportFailure(tr("The demo could not be written."), written.error());

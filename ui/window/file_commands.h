@@ -18,7 +18,7 @@ class FileCommands : public QObject {
   /// Datasets, a single workspace file, or a single file of labels to import.
   void open(const QStringList& paths);
   void open(OpenOptions options);
-  void openDemo();
+  void openDemo(bool volumes = false);
   void openWorkspace(const fs::path& path);
   void saveWorkspace(const fs::path& path);
   void saveRecipe(const fs::path& path);

@@ -8,7 +8,7 @@ namespace rl::ui {
 Views::Views(Models& models, const Actions& actions)
     : models_(models),
       actions_(actions),
-      welcome_(new WelcomePage(actions.openFolder, actions.openFiles, actions.openDemo)),
+      welcome_(new WelcomePage(actions.openFolder, actions.openFiles, actions.openDemo, actions.importLabels)),
       grid_(new RecordGrid(models.document, models.list, models.thumbnails, RecordGrid::Shape::Grid)),
       record_(new RecordPage(models.document, models.list, models.record, models.thumbnails)),
       objects_(new ObjectsPage(models.document, models.list, actions.relabel, actions.remove)),
@@ -73,15 +73,15 @@ void Views::connectViews() {
 
 void Views::connectZoom() {
   const auto zoom = [this](int direction) {
-    showsRecord()    ? canvas().zoomTo(canvas().scale() * std::pow(1.5, direction))
+    showsRecord()    ? record_->zoomTo(record_->scale() * std::pow(1.5, direction))
     : showsObjects() ? objects().zoom(direction)
                      : grid_->zoom(direction);
   };
   connect(actions_.zoomIn, &QAction::triggered, this, [zoom] { zoom(1); });
   connect(actions_.zoomOut, &QAction::triggered, this, [zoom] { zoom(-1); });
   connect(actions_.fit, &QAction::triggered, this,
-          [this] { showsRecord() ? canvas().fit() : grid_->setTileWidth(RecordGrid::kUsualTileWidth); });
-  connect(actions_.actualSize, &QAction::triggered, this, [this] { canvas().zoomTo(1 / devicePixelRatioF()); });
+          [this] { showsRecord() ? record_->fit() : grid_->setTileWidth(RecordGrid::kUsualTileWidth); });
+  connect(actions_.actualSize, &QAction::triggered, this, [this] { record_->zoomTo(1 / devicePixelRatioF()); });
 }
 
 /// The layout can change after opening, as it is settled or corrected.
