@@ -1,11 +1,16 @@
-// Times the real window on a dataset: opening, scrolling and filtering. It prints figures and asserts nothing.
+// Times the real window on a benchmark dataset, through all that a user does to it. It prints figures and asserts
+// nothing.
 //
-// usage: window_bench DATASET [FILTER...]
+// usage: window_bench [--first-screen] DATASET
+//
+// With --first-screen it exits once the grid is full of thumbnails, so that the whole process can be timed.
 
 #include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <fstream>
 
 #include <QApplication>
-#include <QElapsedTimer>
 #include <QScrollBar>
 #include <QTemporaryDir>
 #include <QTimer>
@@ -15,94 +20,257 @@
 namespace rl::ui {
 namespace {
 
+double now() {
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+double percentile(std::vector<double> values, double share) {
+  if (values.empty()) return 0;
+  std::ranges::sort(values);
+  return values[static_cast<std::size_t>(std::ceil(share * static_cast<double>(values.size()))) - 1];
+}
+
+/// Memory that is not a mapped file.
+double heapMegabytes() {
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != "RssAnon:") word.clear();
+  double kibibytes = 0;
+  status >> kibibytes;
+  return kibibytes * 1024 / 1e6;
+}
+
+void runUntil(const std::function<bool()>& done) {
+  while (!done()) QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+}
+
+void runFor(double milliseconds) {
+  runUntil([end = now() + milliseconds] { return now() >= end; });
+}
+
+/// Notes how long each frame takes to paint and reach the screen.
+class FrameTimingApplication : public QApplication {
+ public:
+  using QApplication::QApplication;
+
+  bool notify(QObject* receiver, QEvent* event) override {
+    if (event->type() != QEvent::UpdateRequest) return QApplication::notify(receiver, event);
+    const double start = now();
+    const bool handled = QApplication::notify(receiver, event);
+    frames.push_back(now() - start);
+    return handled;
+  }
+
+  std::vector<double> frames;
+};
+
 class WindowBench {
  public:
-  WindowBench(Theme& theme, const fs::path& journals) : window_(theme, journals) {
+  WindowBench(FrameTimingApplication& application, fs::path scratch, QString dataset)
+      : frames_(application.frames),
+        scratch_(std::move(scratch)),
+        dataset_(std::move(dataset)),
+        window_(theme_, scratch_ / "journals") {
     window_.resize(1440, 860);
-    window_.show();
-    clock_.start();
     // A timer that is always due measures how long the GUI thread goes without getting back to its events.
-    QObject::connect(&ticker_, &QTimer::timeout, [this] { gaps_.push_back(now() - std::exchange(lastTick_, now())); });
+    QObject::connect(&ticker_, &QTimer::timeout, [this] {
+      stall_ = std::max(stall_, now() - std::exchange(lastTick_, now()));
+      if (++ticks_ % 50 == 0) heap_ = std::max(heap_, heapMegabytes());
+    });
     ticker_.setTimerType(Qt::PreciseTimer);
     ticker_.start(1);
-    runUntil([&] { return now() > 300; });
   }
 
-  void open(const QString& dataset) {
-    Document& document = window_.models().document;
-    std::optional<double> screen;
-    std::optional<double> indexed;
-    const double start = beginPhase();
-    window_.files().open(QStringList{dataset});
-    runUntil([&] {
-      if (!screen && window_.views().grid().isFullyLoaded()) screen = now() - start;
-      if (!indexed && document.isComplete()) indexed = now() - start;
-      return screen && document.catalogIsCurrent();
-    });
-    endPhase(fmt::format("open: a full screen of thumbnails at {:.0f} ms, indexed at {:.0f} ms, counted at {:.0f} ms",
-                         *screen, *indexed, now() - start));
+  void showFirstScreen() {
+    window_.files().open(QStringList{dataset_});
+    window_.show();
+    runUntil([&] { return grid().isFullyLoaded(); });
+    window_.repaint();
   }
 
-  void scroll(const char* name, int step) {
-    QScrollBar& bar = *window_.views().grid().verticalScrollBar();
-    bar.setValue(0);
-    beginPhase();
-    for (int frame = 0; frame < 300; ++frame) {
-      bar.setValue(bar.value() + (step != 0 ? step : bar.maximum() / 300));
-      runUntil([&, next = now() + 16] { return now() >= next; });
-    }
-    endPhase(name);
-  }
-
-  void filter(const std::string& text) {
-    RecordList& list = window_.models().list;
-    std::vector<double> times;
-    beginPhase();
-    for (int round = 0; round < 7; ++round) {
-      const double start = now();
-      list.setFilter(Filter::parseOrExplain(text).value());
-      runUntil([&] { return !list.isUpdating(); });
-      times.push_back(now() - start);
-      runUntil([&, next = now() + 200] { return now() >= next; });
-    }
-    std::ranges::sort(times);
-    endPhase(fmt::format("filter {}: {} records in {:.0f} ms (median)", text, list.size(), times[times.size() / 2]));
+  void runAll() {
+    document_.setCacheFolder(scratch_ / "cache");
+    window_.show();
+    runFor(300);
+    fmt::print("{:58}{:>10}{:>10}{:>12}{:>10}\n", "", "Takes", "Stall", "99% frame", "Heap");
+    open("Open");
+    measure("Scroll by wheel, while the audit runs", [&] { scroll(grid(), 60); });
+    measure("Scroll from end to end", [&] { scroll(grid(), 0); });
+    measure("Finish the audit", [&] { runUntil([&] { return document_.audit().isFinished(); }); });
+    document_.close();
+    open("Reopen");
+    measure("Reopen: the audit is complete", [&] { runUntil([&] { return document_.audit().isFinished(); }); });
+    for (const char* text : {"boxes > 10", "box.area < 0.01", R"(filename ~ "7\d_data")", ""}) filter(text);
+    measure("Select All", [&] { trigger("selectAll"); });
+    browseObjects();
+    stepThroughRecords();
+    editInBatch();
+    editByHand();
   }
 
  private:
-  double now() const { return static_cast<double>(clock_.nsecsElapsed()) / 1e6; }
+  RecordGrid& grid() const { return window_.views().grid(); }
+  void trigger(const char* action) const { window_.findChild<QAction*>(action)->trigger(); }
 
-  static void runUntil(const std::function<bool()>& done) {
-    while (!done()) QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+  /// `work` may return the time to be shown for it.
+  template <typename Work>
+  void measure(const std::string& what, Work work) {
+    frames_.clear();
+    stall_ = heap_ = 0;
+    const double start = lastTick_ = now();
+    double taken = 0;
+    if constexpr (std::is_void_v<decltype(work())>) {
+      work();
+      taken = now() - start;
+    } else {
+      taken = work();
+    }
+    runFor(100);
+    fmt::print("{:58}{:7.1f} ms{:7.0f} ms{:9.1f} ms{:7.0f} MB\n", what, taken, stall_, percentile(frames_, 0.99),
+               heap_);
+    std::fflush(stdout);
   }
 
-  double beginPhase() {
-    gaps_ = {0};
-    return lastTick_ = now();
+  template <typename Work>
+  static double medianOf(int rounds, double pause, Work work) {
+    std::vector<double> times;
+    for (int round = 0; round < rounds; ++round) {
+      runFor(pause);
+      const double start = now();
+      work(round);
+      times.push_back(now() - start);
+    }
+    return percentile(times, 0.5);
   }
 
-  void endPhase(const std::string& what) { fmt::print("{}; longest stall {:.0f} ms\n", what, std::ranges::max(gaps_)); }
+  void open(const std::string& how) {
+    measure(how + ": classes are counted and filters ready", [&] {
+      std::optional<double> screen;
+      std::optional<double> indexed;
+      const double start = now();
+      window_.files().open(QStringList{dataset_});
+      runUntil([&] {
+        if (!screen && grid().isFullyLoaded()) screen = now() - start;
+        if (!indexed && document_.isComplete()) indexed = now() - start;
+        return screen && document_.catalogIsCurrent();
+      });
+      fmt::print("{:58}{:7.1f} ms\n", how + ": a full screen of thumbnails", *screen);
+      fmt::print("{:58}{:7.1f} ms\n", how + ": indexed", *indexed);
+    });
+  }
 
+  /// A step of 0 goes from end to end.
+  static void scroll(CellView& view, int step) {
+    QScrollBar& bar = *view.verticalScrollBar();
+    bar.setValue(0);
+    for (int frame = 0; frame < 300; ++frame) {
+      bar.setValue(bar.value() + (step != 0 ? step : bar.maximum() / 300));
+      runFor(16);
+    }
+  }
+
+  void filter(const std::string& text) {
+    measure(text.empty() ? "Clear the filter" : "Filter: " + text, [&] {
+      return medianOf(5, 200, [&](int) {
+        list_.setFilter(Filter::parseOrExplain(text).value());
+        runUntil([&] { return !list_.isUpdating(); });
+      });
+    });
+  }
+
+  void browseObjects() {
+    ObjectGrid& objects = window_.views().objects();
+    measure("List the objects", [&] {
+      trigger("showObjects");
+      runUntil([&] { return objects.size() > 0; });
+    });
+    measure("Scroll the objects from end to end", [&] { scroll(objects, 0); });
+  }
+
+  void stepThroughRecords() {
+    const CurrentRecord& record = window_.models().record;
+    list_.pick(ViewRow(0));
+    trigger("showRecord");
+    measure("Show the next record", [&] {
+      return medianOf(50, 100, [&](int) {
+        trigger("next");
+        runUntil([&] { return record.detail() && record.detail()->id == list_.current(); });
+        window_.repaint();
+      });
+    });
+    trigger("showGrid");
+  }
+
+  void settle() {
+    runUntil([&] { return !document_.changesPending(); });
+  }
+
+  void catchUp() {
+    runUntil([&] { return document_.catalogIsCurrent() && document_.audit().isFinished(); });
+  }
+
+  void editInBatch() {
+    measure("Rename every file", [&] {
+      document_.apply(Edit{op::RegexReplace{"image/filename", "_data_augmentation", ""}});
+      settle();
+    });
+    measure("Count and audit it again", [&] { catchUp(); });
+    measure("Export", [&] {
+      Worker& tasks = window_.models().tasks;
+      tasks.run([source = document_.source(),
+                 folder = scratch_ / "export"](Job& job) { return exportRecords(source, {folder}, {}, job); },
+                [](const Result<ExportReport>& report) {
+                  if (!report) fmt::print("{}\n", report.error().message);
+                });
+      runUntil([&] { return !tasks.busy(); });
+    });
+    fs::remove_all(scratch_ / "export");
+    measure("Undo", [&] {
+      trigger("undo");
+      settle();
+    });
+    measure("Count and audit it again", [&] { catchUp(); });
+  }
+
+  void editByHand() {
+    const auto addBox = [&](int round) {
+      document_.apply(editOf(RecordId(round * 7919LL % list_.size()), op::AddObject{{0.1, 0.1, 0.5, 0.5}}));
+      settle();
+    };
+    measure("Add a box by hand", [&] { return medianOf(20, 100, addBox); });
+    measure("Add 10,000 boxes, one at a time", [&] { medianOf(10'000, 0, addBox); });
+    catchUp();
+    measure("Add a box by hand after those", [&] { return medianOf(20, 100, addBox); });
+  }
+
+  std::vector<double>& frames_;
+  fs::path scratch_;
+  QString dataset_;
+  Theme theme_;
   MainWindow window_;
-  QElapsedTimer clock_;
+  Document& document_ = window_.models().document;
+  RecordList& list_ = window_.models().list;
   QTimer ticker_;
-  double lastTick_ = 0;
-  std::vector<double> gaps_;
+  std::uint64_t ticks_ = 0;
+  double lastTick_ = now();
+  double stall_ = 0;
+  double heap_ = 0;
 };
 
 }  // namespace
 }  // namespace rl::ui
 
 int main(int argc, char** argv) {
-  const QTemporaryDir scratch;
+  QTemporaryDir scratch;
   qputenv("XDG_CONFIG_HOME", scratch.path().toUtf8());
-  const QApplication application(argc, argv);
+  rl::ui::FrameTimingApplication application(argc, argv);
   if (argc < 2) return 2;
-  rl::ui::Theme theme;
-  rl::ui::WindowBench bench(theme, scratch.path().toStdString());
-  bench.open(argv[1]);
-  bench.scroll("scroll by wheel", 60);
-  bench.scroll("scroll from end to end", 0);
-  for (int i = 2; i < argc; ++i) bench.filter(argv[i]);
-  return 0;
+  rl::ui::WindowBench bench(application, scratch.path().toStdString(), argv[argc - 1]);
+  if (std::string_view(argv[1]) != "--first-screen") {
+    bench.runAll();
+    return 0;
+  }
+  bench.showFirstScreen();
+  scratch.remove();
+  std::_Exit(0);
 }
