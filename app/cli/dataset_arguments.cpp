@@ -27,14 +27,16 @@ DatasetArguments::DatasetArguments(CLI::App& app, Where where, bool takesInputs)
                 "Start here, in uncompressed bytes; once, or once per file"),
       addNumber(app, "--buffer-size", options_.bufferSize, -1, kAnyCount, "Bytes to inflate ahead in compressed files"),
       app.add_option("--workspace", workspace_, "Apply a workspace saved by the window")->type_name("FILE"),
-      app.add_flag("--no-cache")->description("Read everything from the files, as this release always does")};
+      app.add_flag("--no-cache", noCache_, "Read everything from the files, and keep nothing for next time")};
   for (CLI::Option* option : reading) option->group("Reading");
 }
 
 Result<OpenedDataset> DatasetArguments::load(Console& console, Payloads payloads, bool withWorkspace) const {
   RL_TRY(Filter::parseOrExplain(where_));  // a slip should not cost a scan
   if (audit_) RL_TRY(audit_->settings({}));
-  RL_ASSIGN(const DatasetPtr dataset, openDataset(options_, console.job(), payloads));
+  OpenOptions options = options_;
+  if (!noCache_) options.cacheFolder = usualCacheFolder();
+  RL_ASSIGN(const DatasetPtr dataset, openDataset(options, console.job(), payloads));
   if (const std::size_t siblings = dataset->unopenedSiblings.size(); siblings > 0) {
     console.report(Severity::Note,
                    fmt::format("{} of the same set {} not opened, such as {}", countOf(siblings, "other shard"),

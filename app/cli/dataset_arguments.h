@@ -41,6 +41,7 @@ class DatasetArguments {
   OpenOptions options_;
   std::string workspace_;
   std::string where_;
+  bool noCache_ = false;
   std::optional<AuditArguments> audit_;  // wherever a filter can ask for findings
 };
 

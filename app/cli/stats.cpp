@@ -6,12 +6,23 @@ namespace {
 
 class StatsCommand final : public Command {
  public:
-  explicit StatsCommand(CLI::App& app) : Command(app), arguments_(app, DatasetArguments::Where::Taken) {}
+  explicit StatsCommand(CLI::App& app) : Command(app), arguments_(app, DatasetArguments::Where::Taken) {
+    app.add_flag("--features", features_, "Also sum up every feature, which takes a second pass");
+  }
 
   Result<ExitStatus> run(Console& console) override {
     RL_ASSIGN(const OpenedDataset opened, arguments_.open(console));
     RL_ASSIGN(const Statistics statistics, scanStatistics(opened.source(), opened.selection(), nullptr, console.job()));
-    wantsJson() ? console.printJson(toJson(statistics)) : print(console, statistics);
+    RL_ASSIGN(const FeatureSurvey survey,
+              features_ ? surveyRecords(opened.source(), opened.selection(), console.job()) : FeatureSurvey());
+    if (wantsJson()) {
+      Json json = toJson(statistics);
+      json["features"] = features_ ? toJson(survey) : Json();
+      console.printJson(json);
+    } else {
+      print(console, statistics);
+      if (features_) print(console, survey);
+    }
     return console.status();
   }
 
@@ -55,6 +66,34 @@ class StatsCommand final : public Command {
     }
     json["box_centres"] = spread.boxesByCentre;
     return json;
+  }
+
+  static Json toJson(const FeatureSurvey& survey) {
+    Json json = Json::array();
+    for (const FeatureUse& each : survey.features) {
+      const auto ifNumbers = [&](double value) { return each.numbers.count > 0 ? Json(value) : Json(); };
+      json.push_back({{"key", bytesToJson(each.feature.key, true)},
+                      {"type", kFeatureKindNames[each.feature.kind]},
+                      {"sequence", each.feature.inLists},
+                      {"records", each.records},
+                      {"min_values", each.fewestValues},
+                      {"max_values", each.mostValues},
+                      {"min", ifNumbers(each.numbers.least)},
+                      {"max", ifNumbers(each.numbers.most)},
+                      {"mean", ifNumbers(each.numbers.mean())},
+                      {"not_finite", each.numbers.notFinite}});
+    }
+    return json;
+  }
+
+  static void print(Console& console, const FeatureSurvey& survey) {
+    std::vector<std::vector<std::string>> rows{{"feature", "type", "records", "values", "range"}};
+    for (const FeatureUse& each : survey.features) {
+      rows.push_back({printable(each.feature.key), std::string(kFeatureKindNames[each.feature.kind]),
+                      formatCount(each.records), describeCounts(each), describeValues(each)});
+    }
+    console.print("");
+    console.printTable(rows, "llrrl");
   }
 
   static std::string describeSpread(const std::map<std::size_t, std::uint64_t>& recordsByValue) {
@@ -106,6 +145,7 @@ class StatsCommand final : public Command {
   }
 
   DatasetArguments arguments_;
+  bool features_ = false;
 };
 
 }  // namespace

@@ -27,6 +27,7 @@ int main(int argc, char** argv) {
   arguments.addHelpOption();
   arguments.addVersionOption();
   arguments.addOption({"demo", "Open the demo dataset."});
+  arguments.addOption({"no-cache", "Read everything from the files, and keep nothing for next time."});
   arguments.addPositionalArgument("DATASET", "Files, folders, globs or name@N; or one workspace file.", "[DATASET...]");
   arguments.process(*application);
   if (!display) {
@@ -41,6 +42,7 @@ int main(int argc, char** argv) {
   QCoreApplication::setOrganizationName("recordlens");
   rl::ui::Theme theme;
   rl::ui::MainWindow window(theme, data / "recordlens" / "journals");
+  if (!arguments.isSet("no-cache")) window.models().document.setCacheFolder(rl::usualCacheFolder());
   arguments.isSet("demo") ? window.files().openDemo() : window.files().open(arguments.positionalArguments());
   window.show();
   return QCoreApplication::exec();

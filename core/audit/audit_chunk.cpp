@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "core/dataset/catalog.h"
 #include "core/example/compare.h"
 
 namespace rl {
@@ -100,10 +101,7 @@ Result<AuditChunkPtr> auditChunk(const RecordSource& source, RecordReader& reade
     noteSourceId(checked, *chunk, chunk->rows[row]);
   }
   chunk->findings.shrink_to_fit();
-  if (task.catalog) return chunk;
-  auto built = std::make_shared<CatalogChunk>(catalog.chunk());
-  built->revision = chunk->revision;
-  chunk->catalog = std::move(built);
+  if (!task.catalog) chunk->catalog = keepChunk(source, task.index, catalog.chunk());
   return chunk;
 }
 

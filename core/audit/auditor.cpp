@@ -3,6 +3,8 @@
 #include <chrono>
 #include <mutex>
 
+#include "core/audit/audit_cache.h"
+
 namespace rl {
 
 Auditor::Auditor(const FindingsPtr& earlier) {
@@ -47,7 +49,7 @@ Result<> Auditor::auditChunks(const AuditRequest& request, Job& job, const Growt
     ChunkToAudit task{index, earlier ? std::max(earlier->depth, request.depth) : request.depth,
                       upToDateChunk(source, request.catalog.get(), index), earlier.get()};
     if (!task.catalog && isUpToDate(index, AuditDepth::Labels)) task.catalog = earlier->catalog;
-    RL_ASSIGN(AuditChunkPtr chunk, auditChunk(source, reader, state_.rules, task, job));
+    RL_ASSIGN(AuditChunkPtr chunk, auditChunkOnce(source, reader, state_.rules, task, job));
     const std::scoped_lock lock(mutex);
     state_.chunks[index] = std::move(chunk);
     surveyIsStale_ = true;

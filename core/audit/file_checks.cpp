@@ -19,7 +19,7 @@ void unparsableRecord(CheckedRecord& record) {
   } else if (!example.isPlain()) {
     std::string payload;
     example.serialize(payload);
-    if (const auto why = whyTensorFlowRejects(payload, example.kind()))
+    if (const auto why = whyTensorFlowRejects(payload, record.dataset.payloadKind))
       record.report([&] { return "TensorFlow's parser fails on it, though protobuf reads it: " + *why; });
   }
 }

@@ -1,6 +1,87 @@
 #include "core/dataset/catalog.h"
 
+#include <nlohmann/json.hpp>
+
+#include "core/dataset/shard_cache.h"
+#include "core/dataset/statistics.h"
+#include "core/example/compare.h"
+
 namespace rl {
+namespace {
+
+template <typename Pack, typename Chunk>
+void catalogFields(Pack& pack, Chunk& chunk) {
+  pack(chunk.rows);
+  pack(chunk.ends);
+  pack(chunk.filenames);
+  pack(chunk.boxes);
+  pack(chunk.boxClasses);
+  pack(chunk.labelClasses);
+  pack.each(chunk.classes, [&](auto& variant) {
+    pack(variant.id);
+    pack(variant.name);
+  });
+}
+
+std::optional<ShardCacheEntry> catalogEntry(const RecordSource& source, std::size_t index) {
+  const Dataset& dataset = source.dataset();
+  if (!dataset.cache || source.revisionOf(dataset.index.recordsOfChunk(index)) != 0) return std::nullopt;
+  return ShardCacheEntry::ofChunk(dataset, index, "catalog " + schemaKey(source, index));
+}
+
+/// Shows `visit` each chunk that `cached` lacks; as a pointer too, if it came from the dataset's cache.
+Result<> readStaleChunks(
+    const RecordSource& source, const Catalog* cached, Job& job,
+    const std::function<void(std::size_t, const CatalogChunk&, std::shared_ptr<const CatalogChunk>)>& visit) {
+  const RecordIndex& index = source.dataset().index;
+  const Schema& schema = *source.schema();
+  const auto isStale = [&](std::size_t chunk) { return !upToDateChunk(source, cached, chunk); };
+  return forEachChunk(source, job, "Reading labels", isStale, [&](RecordReader& reader, std::size_t chunk) -> Result<> {
+    if (const auto loaded = loadCachedChunk(source, chunk)) {
+      visit(chunk, *loaded, loaded);
+      return {};
+    }
+    const RecordSet::Run records = index.recordsOfChunk(chunk);
+    thread_local CatalogChunkBuilder builder;  // its columns would otherwise be grown, and paged in, for every chunk
+    builder.begin(records.first, index.chunk(chunk).shard);
+    for (RecordId id = records.first; id < records.end; ++id) builder.add(reader.read(id, Payloads::Trust), schema);
+    cacheChunk(source, chunk, builder.chunk());
+    visit(chunk, builder.chunk(), nullptr);
+    return {};
+  });
+}
+
+}  // namespace
+
+std::string schemaKey(const RecordSource& source, std::size_t index) {
+  const RecordLabelMaps maps = source.schema()->labelMaps.forShard(source.dataset().index.chunk(index).shard);
+  std::string key = fmt::format("{} {}", dumpJson(layoutToJson(source.layout())), maps.objects == maps.image);
+  for (const LabelMap* map : {maps.objects, maps.image}) {
+    if (map)
+      key +=
+          fmt::format(" {} {}", hashOfBytes(map->serialize()), map->classes().empty() ? 0 : map->classes().front().id);
+    key += ';';
+  }
+  return key;
+}
+
+std::shared_ptr<const CatalogChunk> keepChunk(const RecordSource& source, std::size_t index, CatalogChunk chunk) {
+  chunk.revision = source.revisionOf(source.dataset().index.recordsOfChunk(index));
+  chunk.tally = tallyOf(chunk, source.dataset());
+  return std::make_shared<CatalogChunk>(std::move(chunk));
+}
+
+std::shared_ptr<const CatalogChunk> loadCachedChunk(const RecordSource& source, std::size_t index) {
+  const RecordIndex& records = source.dataset().index;
+  const auto entry = catalogEntry(source, index);
+  CatalogChunk chunk{records.recordsOfChunk(index).first, records.chunk(index).shard};
+  if (!entry || !entry->load([&](auto& pack) { catalogFields(pack, chunk); })) return nullptr;
+  return keepChunk(source, index, std::move(chunk));
+}
+
+void cacheChunk(const RecordSource& source, std::size_t index, const CatalogChunk& chunk) {
+  if (const auto entry = catalogEntry(source, index)) entry->store([&](auto& pack) { catalogFields(pack, chunk); });
+}
 std::shared_ptr<const CatalogChunk> upToDateChunk(const RecordSource& source, const Catalog* cached,
                                                   std::size_t index) {
   if (!cached || !cached->source->sameOrigin(source)) return nullptr;
@@ -10,35 +91,19 @@ std::shared_ptr<const CatalogChunk> upToDateChunk(const RecordSource& source, co
 
 Result<> scanCatalog(const RecordSource& source, const Catalog* cached, Job& job,
                      const std::function<void(std::size_t, const CatalogChunk&)>& visit) {
-  const RecordIndex& index = source.dataset().index;
-  std::vector<bool> stale(index.chunkCount(), true);
-  for (std::size_t i = 0; i < stale.size(); ++i) {
-    if (const auto chunk = upToDateChunk(source, cached, i)) {
-      visit(i, *chunk);
-      stale[i] = false;
-    }
+  for (std::size_t i = 0; i < source.dataset().index.chunkCount(); ++i) {
+    if (const auto chunk = upToDateChunk(source, cached, i)) visit(i, *chunk);
   }
-  const Schema& schema = *source.schema();
-  const auto isStale = [&](std::size_t chunk) -> bool { return stale[chunk]; };
-  return forEachChunk(source, job, "Reading labels", isStale, [&](RecordReader& reader, std::size_t chunk) -> Result<> {
-    const RecordSet::Run records = index.recordsOfChunk(chunk);
-    CatalogChunkBuilder builder;
-    builder.begin(records.first, index.chunk(chunk).shard);
-    for (RecordId id = records.first; id < records.end; ++id) builder.add(reader.read(id, Payloads::Trust), schema);
-    visit(chunk, builder.chunk());
-    return {};
-  });
+  return readStaleChunks(source, cached, job,
+                         [&](std::size_t i, const CatalogChunk& chunk, const auto&) { visit(i, chunk); });
 }
 
 Result<CatalogPtr> buildCatalog(std::shared_ptr<const RecordSource> source, const Catalog* earlier, Job& job) {
-  const RecordIndex& index = source->dataset().index;
   auto catalog = std::make_shared<Catalog>();
-  catalog->chunks.resize(index.chunkCount());
-  RL_TRY(scanCatalog(*source, earlier, job, [&](std::size_t i, const CatalogChunk& chunk) {
-    if ((catalog->chunks[i] = upToDateChunk(*source, earlier, i))) return;
-    auto kept = std::make_shared<CatalogChunk>(chunk);  // a copy has no spare capacity
-    kept->revision = source->revisionOf(index.recordsOfChunk(i));
-    catalog->chunks[i] = std::move(kept);
+  for (std::size_t i = 0; i < source->dataset().index.chunkCount(); ++i)
+    catalog->chunks.push_back(upToDateChunk(*source, earlier, i));
+  RL_TRY(readStaleChunks(*source, earlier, job, [&](std::size_t i, const CatalogChunk& chunk, const auto& loaded) {
+    catalog->chunks[i] = loaded ? loaded : keepChunk(*source, i, chunk);
   }));
   catalog->source = std::move(source);
   return catalog;

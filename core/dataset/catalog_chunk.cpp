@@ -37,14 +37,18 @@ void CatalogChunkBuilder::add(const Record& record, const Annotations& found) {
 std::uint32_t CatalogChunkBuilder::indexOf(const ClassRef& label) {
   // An id nearly always settles the name, and is far cheaper to hash.
   const std::size_t hash = label.id ? static_cast<std::size_t>(*label.id) : std::hash<std::string_view>()(label.name);
+  const auto isIt = [&](std::uint32_t index) {
+    return chunk_.classes[index].id == label.id && chunk_.classes[index].name == label.name;
+  };
+  std::uint32_t& recent = recentClasses_[hash % recentClasses_.size()];
+  if (recent < chunk_.classes.size() && isIt(recent)) return recent;
   for (auto known = classesByHash_.find(hash); known != classesByHash_.end() && known->first == hash; ++known) {
-    const ClassVariant& variant = chunk_.classes[known->second];
-    if (variant.id == label.id && variant.name == label.name) return known->second;
+    if (isIt(known->second)) return recent = known->second;
   }
-  const auto index = static_cast<std::uint32_t>(chunk_.classes.size());
+  recent = static_cast<std::uint32_t>(chunk_.classes.size());
   chunk_.classes.push_back({label.id, std::string(label.name)});
-  classesByHash_.emplace(hash, index);
-  return index;
+  classesByHash_.emplace(hash, recent);
+  return recent;
 }
 
 }  // namespace rl

@@ -18,6 +18,8 @@ struct ClassVariant {
   std::string title() const { return classTitle(id, name); }
 };
 
+class Tally;
+
 /// What filters and statistics need of some consecutive records, as flat columns with no heap object per record.
 struct CatalogChunk {
   struct Row {
@@ -49,6 +51,7 @@ struct CatalogChunk {
   std::vector<std::uint32_t> boxClasses;    ///< indices into `classes`
   std::vector<std::uint32_t> labelClasses;  ///< of image-level labels
   std::vector<ClassVariant> classes;
+  std::shared_ptr<const Tally> tally;  ///< of a chunk that is kept, so that an edit need not count the others again
 
   std::string_view filename(std::size_t row) const {
     return std::string_view(filenames).substr(ends[row].filename, ends[row + 1].filename - ends[row].filename);
@@ -76,6 +79,7 @@ class CatalogChunkBuilder {
   CatalogChunk chunk_;
   AnnotationReader annotations_;
   std::unordered_multimap<std::size_t, std::uint32_t> classesByHash_;
+  std::array<std::uint32_t, 256> recentClasses_{};  // by the low bits of the hash
 };
 
 }  // namespace rl

@@ -9,6 +9,7 @@
 #include "core/dataset/record_index.h"
 #include "core/example/example.h"
 #include "core/io/byte_source.h"
+#include "core/io/cache.h"
 #include "core/layout/image_folder.h"
 #include "core/layout/label_map.h"
 #include "core/layout/layout.h"
@@ -23,8 +24,11 @@ struct OpenOptions {
   std::string layout;  ///< a known name, or a file
   fs::path imageFolder;
   std::optional<Compression> compression;
-  std::vector<std::int64_t> byteOffsets;  ///< one for all files, or one for each in the order given
-  std::int64_t bufferSize = -1;           ///< as in TensorFlow: -1 for the default, 0 for none
+  std::vector<std::int64_t> byteOffsets;     ///< one for all files, or one for each in the order given
+  std::int64_t bufferSize = -1;              ///< as in TensorFlow: -1 for the default, 0 for none
+  fs::path cacheFolder;                      ///< empty for no cache
+  std::uint64_t leastBytesCached = 8 << 20;  ///< a smaller dataset is read as quickly as its cache would be
+  std::uint64_t stretchBytes = 128 << 20;    ///< a file that is several times this is indexed on several threads
 };
 
 struct Shard {
@@ -61,6 +65,7 @@ struct Dataset {
   std::vector<TfdsMetadata> tfds;
   std::vector<fs::path> unopenedSiblings;
 
+  std::shared_ptr<const Cache> cache;  ///< null if it is not to be used
   RecordIndex index;
   bool indexComplete = false;
 

@@ -18,8 +18,10 @@ struct KeyTally {
     lengths.add(length);
   }
 
-  void addValues(const FeatureView& feature, std::vector<std::string_view>& values) {
+  void addValues(const FeatureView& feature, std::vector<std::string_view>& values, std::vector<double>& numbers) {
     use.counts.add(feature.size());
+    feature.readNumbers(numbers);
+    for (const double number : numbers) use.numbers.add(number);
     feature.readBytes(values);
     for (const std::string_view value : values) {
       use.valueBytes.add(value.size());
@@ -32,6 +34,7 @@ struct KeyTally {
     std::ranges::transform(use.recordsByKind, other.use.recordsByKind, use.recordsByKind.begin(), std::plus());
     lengths.add(other.lengths);
     use.counts.add(other.use.counts);
+    use.numbers.add(other.use.numbers);
     use.valueBytes.add(other.use.valueBytes);
     use.filledValues += other.use.filledValues;
     use.imageValues += other.use.imageValues;
@@ -53,6 +56,7 @@ struct KeyTallies {
   std::uint64_t records = 0;
   std::array<std::map<std::string, KeyTally, std::less<>>, 2> byKey;  // plain features, and then feature lists
   std::vector<std::string_view> values;
+  std::vector<double> numbers;
 
   KeyTally& of(bool inLists, std::string_view key) {
     auto& map = byKey[inLists ? 1 : 0];
@@ -65,14 +69,14 @@ struct KeyTallies {
     for (const auto& [key, feature] : example.features()) {
       KeyTally& tally = of(false, key);
       tally.addRecord(feature.kind(), feature.size());
-      if (feature.kind() != FeatureKind::None) tally.addValues(feature, values);
+      if (feature.kind() != FeatureKind::None) tally.addValues(feature, values, numbers);
     }
     for (const auto& [key, steps] : example.lists()) {
       KeyTally& tally = of(true, key);
       const auto typed =
           std::ranges::find_if(steps, [](const FeatureView& step) { return step.kind() != FeatureKind::None; });
       tally.addRecord(typed == steps.end() ? FeatureKind::None : typed->kind(), steps.size());
-      for (const FeatureView& step : steps) tally.addValues(step, values);
+      for (const FeatureView& step : steps) tally.addValues(step, values, numbers);
     }
   }
 };

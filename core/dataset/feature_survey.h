@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limits>
 #include <vector>
 
@@ -19,6 +20,24 @@ struct SizeRange {
   bool isConstant() const { return least == most; }
 };
 
+/// Of finite numbers; the others are only counted.
+struct NumberSpread {
+  double least = std::numeric_limits<double>::infinity();
+  double most = -std::numeric_limits<double>::infinity();
+  double sum = 0;
+  std::uint64_t count = 0;
+  std::uint64_t notFinite = 0;
+
+  void add(const NumberSpread& other) {
+    *this = {std::min(least, other.least), std::max(most, other.most), sum + other.sum, count + other.count,
+             notFinite + other.notFinite};
+  }
+  void add(double number) {
+    add(std::isfinite(number) ? NumberSpread{number, number, number, 1} : NumberSpread{.notFinite = 1});
+  }
+  double mean() const { return sum / static_cast<double>(count); }
+};
+
 struct FeatureUse {
   FeatureKey feature;  ///< with its commonest kind
   std::uint64_t records = 0;
@@ -26,7 +45,8 @@ struct FeatureUse {
   std::size_t mostValues = 0;
 
   std::array<std::uint64_t, 4> recordsByKind{};
-  SizeRange counts;                ///< of values, where it has a kind; of a feature list, in any step
+  SizeRange counts;  ///< of values, where it has a kind; of a feature list, in any step
+  NumberSpread numbers;
   SizeRange valueBytes;            ///< of its bytes values
   std::uint64_t filledValues = 0;  ///< its bytes values that are not empty
   std::uint64_t imageValues = 0;   ///< those of them that start as a JPEG, PNG, GIF or BMP, which TensorFlow decodes

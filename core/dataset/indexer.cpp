@@ -6,20 +6,17 @@
 #include "core/dataset/open.h"
 #include "core/dataset/schema.h"
 #include "core/dataset/shard_name.h"
-#include "core/record/framing.h"
+#include "core/dataset/shard_scan.h"
 
 namespace rl {
 namespace {
 
-constexpr std::size_t kFirstChunkRecords = 128;  // a screenful, to be shown at once
-constexpr std::size_t kChunkRecords = 4096;
-constexpr std::uint64_t kChunkBytes = 32 << 20;
 constexpr auto kGrowthInterval = std::chrono::milliseconds(40);
 
 class Indexer {
  public:
   Indexer(const Dataset& opened, Payloads payloads, Job& job, const IndexGrowth& onGrowth)
-      : dataset_(opened), payloads_(payloads), job_(job), onGrowth_(onGrowth), scans_(opened.shards.size()) {
+      : dataset_(opened), payloads_(payloads), job_(job), onGrowth_(onGrowth), damage_(opened.shards.size()) {
     dataset_.index = {};
     dataset_.indexComplete = false;
   }
@@ -28,61 +25,73 @@ class Indexer {
     std::uint64_t total = 0;
     for (const Shard& shard : dataset_.shards) total += shard.source->file().bytes().size();
     job_.beginStage(payloads_ == Payloads::Check ? "Verifying" : "Indexing", total);
-    RL_TRY(runInParallel(job_, scans_.size(), [&](std::size_t shard) { return scan(shard); }));
+    plan();
+    RL_TRY(runInParallel(job_, stretches_.size(), [&](std::size_t number) { return scan(stretches_[number]); }));
     RL_TRY(dataset_.checkUnchanged());
-    for (std::size_t shard = 0; shard < scans_.size(); ++shard) collectNotices(shard);
+    for (const Stretch& stretch : stretches_) {
+      if (stretch.number == 0 && !stretch.cached && damage_[stretch.shard].empty()) cacheIndex(dataset_, stretch.shard);
+    }
+    for (std::size_t shard = 0; shard < damage_.size(); ++shard) collectNotices(shard);
     dataset_.indexComplete = true;
     RL_TRY(resolveSchema(dataset_, job_));
     return std::make_shared<Dataset>(std::move(dataset_));
   }
 
  private:
-  struct ShardScan {
-    std::vector<std::shared_ptr<const IndexChunk>> waiting;  // for the shards before to finish
-    std::vector<Damage> damage;  // a bad payload has no message yet, as that needs its record number
-    bool finished = false;
+  /// A file, or a part of a large one.
+  struct Stretch {
+    std::size_t shard = 0;
+    std::size_t number = 0;           // within the file
+    std::vector<IndexChunk> waiting;  // for the stretches before to finish
+    std::optional<ScannedStretch> finished;
+    bool cached = false;
   };
 
-  Result<> scan(std::size_t shard) {
-    const Shard& file = dataset_.shards[shard];
-    RecordScanner scanner(*file.source, file.start, payloads_, job_);
-    ShardScan& scan = scans_[shard];
-    IndexChunk chunk{shard};
-    std::size_t capacity = kFirstChunkRecords;
-    std::uint64_t reported = 0;
-    while (const auto record = scanner.next()) {
-      chunk.offsets.push_back(record->offset);
-      chunk.checksums.push_back(record->storedChecksum);
-      chunk.end = record->offset + record->length + kFramingBytes;
-      if (record->payloadFails) {
-        scan.damage.push_back({Damage::Kind::Corrupt, record->offset, record->length + kFramingBytes});
-      }
-      if (chunk.offsets.size() < capacity && chunk.bytes() < kChunkBytes) continue;
-      RL_TRY(add(std::exchange(chunk, {shard}), false));
-      capacity = kChunkRecords;
-      job_.advance(scanner.storedBytesPassed() - std::exchange(reported, scanner.storedBytesPassed()));
+  void plan() {
+    for (std::size_t shard = 0; shard < dataset_.shards.size(); ++shard) {
+      starts_.push_back(proposeStarts(dataset_.shards[shard], dataset_.options.stretchBytes));
+      for (std::size_t number = 0; number < starts_.back().size(); ++number) stretches_.push_back({shard, number});
     }
-    if (job_.stopRequested()) return cancelled();
-    job_.advance(file.source->file().bytes().size() - reported);
-    std::ranges::move(scanner.takeDamage(), std::back_inserter(scan.damage));
-    return add(std::move(chunk), true);
   }
 
-  /// Record numbers run on from file to file, so a chunk gets its own only when all files before it are done.
-  Result<> add(IndexChunk chunk, bool last) {
+  Result<> scan(Stretch& stretch) {
+    const auto take = [&](IndexChunk chunk) {
+      const std::scoped_lock lock(mutex_);
+      stretch.waiting.push_back(std::move(chunk));
+      return publish();
+    };
+    const std::span<const ByteOffset> starts = std::span(starts_[stretch.shard]).subspan(stretch.number);
+    if (const std::scoped_lock lock(mutex_); isCovered(stretch)) return {};
+    auto cached =
+        stretch.number == 0 && payloads_ == Payloads::Trust ? loadCachedIndex(dataset_, stretch.shard) : std::nullopt;
+    RL_ASSIGN(ScannedStretch scanned, cached ? ScannedStretch{{}, starts.size() - 1}
+                                             : scanStretch(dataset_, stretch.shard, starts, payloads_, job_, take));
     const std::scoped_lock lock(mutex_);
-    ShardScan& scan = scans_[chunk.shard];
-    scan.finished = last;
-    if (!chunk.offsets.empty()) scan.waiting.push_back(std::make_shared<IndexChunk>(std::move(chunk)));
+    stretch.cached = cached.has_value();
+    if (cached) stretch.waiting = std::move(*cached);
+    stretch.finished = std::move(scanned);
+    return publish();
+  }
+
+  /// Whether an earlier stretch has already gone on through this one.
+  bool isCovered(const Stretch& stretch) const {
+    const Stretch& first = *(&stretch - stretch.number);
+    return &stretch < stretches_.data() + nextStretch_ || (stretch.number > 0 && first.cached);
+  }
+
+  /// Record numbers run on from file to file, so a chunk gets its own only when all stretches before it are done.
+  Result<> publish() {
     const std::uint32_t before = dataset_.index.size();
-    for (; nextShard_ < scans_.size(); ++nextShard_) {
-      for (auto& waiting : std::exchange(scans_[nextShard_].waiting, {})) {
-        if (dataset_.index.size() + waiting->offsets.size() > limits::kRecords) {
+    while (nextStretch_ < stretches_.size()) {
+      Stretch& stretch = stretches_[nextStretch_];
+      for (IndexChunk& chunk : std::exchange(stretch.waiting, {})) {
+        if (dataset_.index.size() + chunk.offsets.size() > limits::kRecords)
           return fail("the dataset is past the limit of {} records", formatCount(limits::kRecords));
-        }
-        dataset_.index.append(std::move(waiting));
+        dataset_.index.append(std::make_shared<IndexChunk>(std::move(chunk)));
       }
-      if (!scans_[nextShard_].finished) break;
+      if (!stretch.finished) break;
+      std::ranges::move(stretch.finished->damage, std::back_inserter(damage_[stretch.shard]));
+      nextStretch_ += 1 + stretch.finished->startsPassed;
     }
     const auto now = std::chrono::steady_clock::now();
     if (onGrowth_ && dataset_.index.size() > before && (before == 0 || now - lastGrowth_ > kGrowthInterval)) {
@@ -94,7 +103,7 @@ class Indexer {
 
   void collectNotices(std::size_t shard) {
     const Shard& file = dataset_.shards[shard];
-    std::vector<Damage>& damage = scans_[shard].damage;
+    std::vector<Damage>& damage = damage_[shard];
     std::ranges::stable_sort(damage, {}, &Damage::offset);
     for (const Damage& each : damage) {
       Notice notice{each.kind == Damage::Kind::Corrupt ? Notice::Kind::RecordCorrupt : Notice::Kind::FileTruncated,
@@ -141,8 +150,10 @@ class Indexer {
   Job& job_;
   const IndexGrowth& onGrowth_;
   std::mutex mutex_;
-  std::vector<ShardScan> scans_;
-  std::size_t nextShard_ = 0;
+  std::vector<std::vector<ByteOffset>> starts_;  // by shard, like the next
+  std::vector<std::vector<Damage>> damage_;
+  std::vector<Stretch> stretches_;
+  std::size_t nextStretch_ = 0;
   std::chrono::steady_clock::time_point lastGrowth_;
 };
 

@@ -21,11 +21,36 @@ Result<std::size_t> inflateBufferOf(std::int64_t bufferSize) {
   return static_cast<std::size_t>(bufferSize);
 }
 
+/// Read-ahead would fetch all of a file of photos just to index it; but without it, small records come a page at a
+/// time.
+void chooseReadAhead(const MappedFile& file) {
+  constexpr std::uint64_t kSampledRecords = 8;
+  constexpr std::uint64_t kLeastSparseRecord = 64 << 10;
+  if (parseHeader(file.bytes()).value_or(0) < kLeastSparseRecord / 8) return;
+  std::uint64_t end = 0;
+  for (std::uint64_t i = 0; i < kSampledRecords && end < file.bytes().size(); ++i)
+    end +=
+        std::min<std::uint64_t>(parseHeader(file.bytes().substr(end)).value_or(0), file.bytes().size()) + kFramingBytes;
+  if (end >= kSampledRecords * kLeastSparseRecord) file.readSparsely();
+}
+
+std::shared_ptr<const Cache> cacheFor(const Dataset& dataset) {
+  std::uint64_t bytes = 0;
+  for (const Shard& shard : dataset.shards) {
+    if (shard.source->file().isFresh()) return nullptr;
+    bytes += shard.source->file().bytes().size();
+  }
+  const OpenOptions& options = dataset.options;
+  return options.cacheFolder.empty() || bytes < options.leastBytesCached ? nullptr
+                                                                         : std::make_shared<Cache>(options.cacheFolder);
+}
+
 Result<std::shared_ptr<const ByteSource>> openSource(const Candidate& candidate, const OpenOptions& options,
                                                      std::size_t inflateBuffer, const Job& job) {
   RL_ASSIGN(auto file, MappedFile::open(candidate.path));
   const auto compression = identifyTfRecord(file, candidate.expectation, options.compression, job);
   if (!compression) return failIn(displayPath(candidate.path), compression.error());
+  if (compression == Compression::None) chooseReadAhead(*file);
   return makeByteSource(std::move(file), *compression, inflateBuffer);
 }
 
@@ -128,6 +153,7 @@ Result<DatasetPtr> openFiles(const OpenOptions& options, Job& job) {
   if (dataset->shards.empty()) return nothingToOpen(*dataset);
   RL_TRY(applyByteOffsets(*dataset, job));
   nameShards(*dataset);
+  dataset->cache = cacheFor(*dataset);
 
   ShardSets sets = checkShardSets(accountedFor);
   std::ranges::move(sets.missing, std::back_inserter(dataset->fileNotices));

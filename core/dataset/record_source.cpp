@@ -14,7 +14,21 @@ Record& RecordReader::read(RecordId id, Payloads payloads) {
   record_.damage.clear();
   record_.removedByFixes.clear();
   record_.frame = {};
-  if (const auto frame = readStored(payloads)) {
+  const auto endOf = [&](std::size_t each) {
+    return each + 1 < chunk.offsets.size() ? chunk.offsets[each + 1] : chunk.end;
+  };
+  const ByteSource& source = *dataset_.shards[chunk.shard].source;
+  if (!bytes_ || shard_ != chunk.shard) {
+    shard_ = chunk.shard;
+    bytes_ = source.reader();
+  }
+  // A large record is wanted from the disk in one piece; a small one's successor from memory, while this one is parsed.
+  if (!source.file().isReadSparsely()) {
+    if (row + 1 < chunk.offsets.size()) bytes_->expect(endOf(row), endOf(row + 1) - endOf(row));
+  } else if (payloads == Payloads::Check) {
+    bytes_->expect(chunk.offsets[row], endOf(row) - chunk.offsets[row]);
+  }
+  if (const auto frame = readStored(source, payloads)) {
     record_.frame = *frame;
   } else {
     record_.damage = frame.error().message;
@@ -24,12 +38,7 @@ Record& RecordReader::read(RecordId id, Payloads payloads) {
   return record_;
 }
 
-Result<Frame> RecordReader::readStored(Payloads payloads) {
-  const ByteSource& source = *dataset_.shards[record_.place.shard].source;
-  if (!bytes_ || shard_ != record_.place.shard) {
-    shard_ = record_.place.shard;
-    bytes_ = source.reader();
-  }
+Result<Frame> RecordReader::readStored(const ByteSource& source, Payloads payloads) {
   Result<Frame> frame = readFrame(*bytes_, record_.place.offset);
   if (frame && frame->storedChecksum() != record_.place.checksum)
     frame = fail("it is no longer the record that was here");

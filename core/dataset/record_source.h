@@ -47,7 +47,7 @@ class RecordReader {
   virtual void applyEdits(Record& /*record*/) {}
 
  private:
-  Result<Frame> readStored(Payloads payloads);
+  Result<Frame> readStored(const ByteSource& source, Payloads payloads);
 
   const Dataset& dataset_;
   std::unique_ptr<ByteReader> bytes_;

@@ -5,19 +5,16 @@
 #include <set>
 
 namespace rl {
-namespace {
 
+/// Statistics in the making. Those of different chunks can be added up.
 class Tally {
  public:
-  explicit Tally(const RecordSource& source) : source_(source) {
-    statistics_.recordsByShard.resize(source.dataset().shards.size());
-  }
-
-  void add(const CatalogChunk& chunk, const RecordSet* only) {
+  Tally() = default;
+  Tally(const CatalogChunk& chunk, const Dataset& dataset, const RecordSet* only) {
     std::vector<ClassTally*> tallies;
     for (const ClassVariant& variant : chunk.classes) tallies.push_back(&classes_[variant.title()]);
     std::vector<std::uint64_t> uses(chunk.classes.size());
-    statistics_.spread.add(chunk, source_.dataset().shards[chunk.shard].split, only);
+    statistics_.spread.add(chunk, dataset.shards[chunk.shard].split, only);
     for (std::size_t row = 0; row < chunk.rows.size(); ++row) {
       const RecordId id = chunk.first + row;
       if (only && !only->contains(id)) continue;
@@ -41,14 +38,14 @@ class Tally {
       tallies[variant]->count.name = chunk.classes[variant].name;
       if (chunk.classes[variant].id) tallies[variant]->usesById[*chunk.classes[variant].id] += uses[variant];
     }
+    recordsByShard_[chunk.shard] = statistics_.records;
   }
 
   void add(const Tally& other) {
     const Statistics& more = other.statistics_;
     for (const auto field : {&Statistics::records, &Statistics::boxes, &Statistics::edited, &Statistics::dropped})
       statistics_.*field += more.*field;
-    std::ranges::transform(statistics_.recordsByShard, more.recordsByShard, statistics_.recordsByShard.begin(),
-                           std::plus());
+    for (const auto& [shard, records] : other.recordsByShard_) recordsByShard_[shard] += records;
     for (const auto& [boxes, records] : more.recordsByBoxCount) statistics_.recordsByBoxCount[boxes] += records;
     for (const auto& [size, records] : more.recordsBySize) statistics_.recordsBySize[size] += records;
     statistics_.spread.add(more.spread);
@@ -61,8 +58,8 @@ class Tally {
     }
   }
 
-  Statistics finish() {
-    const LabelMaps& labelMaps = source_.schema()->labelMaps;
+  Statistics finish(const RecordSource& source) {
+    const LabelMaps& labelMaps = source.schema()->labelMaps;
     std::set<std::string> seen;
     for (auto& [title, tally] : classes_) {
       if (tally.count.uses() == 0) continue;
@@ -83,9 +80,9 @@ class Tally {
         if (seen.insert(known.title()).second) statistics_.unusedClasses.push_back({known.id, known.title()});
       }
     }
-    const std::vector<Shard>& shards = source_.dataset().shards;
+    const std::vector<Shard>& shards = source.dataset().shards;
     for (std::size_t i = 0; i < shards.size(); ++i)
-      statistics_.recordsBySplit[shards[i].split] += statistics_.recordsByShard[i];
+      statistics_.recordsBySplit[shards[i].split] += statistics_.recordsByShard.emplace_back(recordsByShard_[i]);
     return std::move(statistics_);
   }
 
@@ -119,17 +116,18 @@ class Tally {
     ++statistics_.records;
     statistics_.boxes += boxes;
     statistics_.edited += facts.edited ? 1 : 0;
-    ++statistics_.recordsByShard[chunk.shard];
     ++statistics_.recordsByBoxCount[boxes];
     if (facts.width != 0 && facts.height != 0) ++statistics_.recordsBySize[{facts.width, facts.height}];
   }
 
-  const RecordSource& source_;
   Statistics statistics_;
+  std::map<std::size_t, std::uint64_t> recordsByShard_;
   std::map<std::string, ClassTally> classes_;
 };
 
-}  // namespace
+std::shared_ptr<const Tally> tallyOf(const CatalogChunk& chunk, const Dataset& dataset) {
+  return std::make_shared<Tally>(chunk, dataset, nullptr);
+}
 
 std::uint64_t Statistics::usesIn(const std::string& split, const ClassCount& each) const {
   const auto uses = spread.usesBySplit.find(split);
@@ -147,21 +145,20 @@ void Statistics::addColoursTo(ClassColours& colours) const {
 }
 
 Statistics computeStatistics(const Catalog& catalog) {
-  Tally tally(*catalog.source);
-  for (const auto& chunk : catalog.chunks) tally.add(*chunk, nullptr);
-  return tally.finish();
+  Tally tally;
+  for (const auto& chunk : catalog.chunks) tally.add(*chunk->tally);
+  return tally.finish(*catalog.source);
 }
 
 Result<Statistics> scanStatistics(const RecordSource& source, const RecordSet* only, const Catalog* cached, Job& job) {
-  Tally tally(source);
+  Tally tally;
   std::mutex mutex;
   RL_TRY(scanCatalog(source, cached, job, [&](std::size_t, const CatalogChunk& chunk) {
-    Tally part(source);
-    part.add(chunk, only);
+    const auto part = chunk.tally && !only ? chunk.tally : std::make_shared<Tally>(chunk, source.dataset(), only);
     const std::scoped_lock lock(mutex);
-    tally.add(part);
+    tally.add(*part);
   }));
-  return tally.finish();
+  return tally.finish(source);
 }
 
 }  // namespace rl

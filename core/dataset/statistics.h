@@ -43,6 +43,7 @@ struct Statistics {
   void addColoursTo(ClassColours& colours) const;
 };
 
+std::shared_ptr<const Tally> tallyOf(const CatalogChunk& chunk, const Dataset& dataset);
 Statistics computeStatistics(const Catalog& catalog);
 
 /// The same without keeping a catalog, and of `only` those records if given. `cached` may be null or out of date.

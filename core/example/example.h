@@ -72,6 +72,7 @@ class Example {
 
   bool changed() const;
   void serialize(std::string& out) const;
+  void appendTo(std::string& out) const;
 
  private:
   /// One entry of the map of features or of feature lists.

@@ -34,9 +34,33 @@ class Example::Parser {
   bool isPlain() const { return !sawOddity_ && !sawRareEncoding_; }
 
  private:
+  /// Reads entries for as long as they are encoded as TensorFlow's writers do, which is nearly always to the end.
+  [[gnu::flatten]] void takePlainEntries(std::string_view& rest, std::vector<FeatureEntry>& entries) {
+    for (std::string_view after = rest, content; takePlainField(after, kFirstFieldTag, content); rest = after) {
+      std::string_view key;
+      std::string_view feature;
+      std::string_view list;
+      FeatureView view;
+      if (!takePlainField(content, kFirstFieldTag, key) || !takePlainField(content, kSecondFieldTag, feature) ||
+          !content.empty() || feature.empty())
+        return;
+      const int kind = feature[0] >> 3;
+      if (kind < 1 || kind > 3 || !takePlainField(feature, static_cast<char>(kind << 3 | 2), list) ||
+          !feature.empty() || !view.parsePlain(static_cast<FeatureKind>(kind), list))
+        return;
+      FeatureEntry& entry = entries.emplace_back();
+      entry.key = key;
+      entry.value = view;
+      entry.source = rest.substr(0, rest.size() - after.size());
+      sawPlainEntry_ = true;
+    }
+  }
+
   template <typename Value>
   bool parseMap(const WireField& block, std::vector<Entry<Value>>& entries) {
-    WireReader reader(block.bytes);
+    std::string_view rest = block.bytes;
+    if constexpr (std::is_same_v<Value, FeatureView>) takePlainEntries(rest, entries);
+    WireReader reader(rest);
     for (WireField field; reader.next(field);) {
       if (!field.isMessage(1)) {
         sawOddity_ = true;

@@ -121,6 +121,10 @@ class Example::Writer {
 
 void Example::serialize(std::string& out) const {
   out.clear();
+  appendTo(out);
+}
+
+void Example::appendTo(std::string& out) const {
   Writer(*this, out).write();
 }
 

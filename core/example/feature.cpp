@@ -64,27 +64,11 @@ void walkNumbers(FeatureKind kind, std::string_view list, Visit visit) {
   });
 }
 
-/// Nothing unless the list is encoded as TensorFlow's writers do.
-std::optional<std::size_t> countPlainValues(FeatureKind kind, std::string_view list) {
-  constexpr std::size_t kLongestVarint = 10;
-  WireReader reader(list);
-  WireField field;
-  std::size_t fields = 0;
-  for (; reader.next(field); ++fields) {
-    if (!field.isMessage(kValueField)) return std::nullopt;
-  }
-  if (reader.failed() || (fields > 1 && kind != FeatureKind::Bytes)) return std::nullopt;
-  if (kind == FeatureKind::Bytes) return fields;
-  if (kind == FeatureKind::Float)
-    return field.bytes.size() % sizeof(float) == 0 ? std::optional(field.bytes.size() / sizeof(float)) : std::nullopt;
-  std::size_t count = 0;
-  std::size_t open = 0;  // bytes of a varint that has not ended
-  for (const char byte : field.bytes) {
-    open = (byte & 0x80) != 0 ? open + 1 : 0;
-    count += open == 0 ? 1 : 0;
-    if (open == kLongestVarint) return std::nullopt;
-  }
-  return open == 0 ? std::optional(count) : std::nullopt;
+/// The packed values of a plain list of numbers.
+std::string_view packedRun(std::string_view list) {
+  std::string_view run;
+  takePlainField(list, kFirstFieldTag, run);
+  return run;
 }
 
 void encodeList(const BytesValues& values, std::string& out) {
@@ -125,8 +109,31 @@ FeatureValues emptyValues(FeatureKind kind) {
   }
 }
 
+bool FeatureView::parsePlain(FeatureKind kind, std::string_view list) {
+  constexpr std::size_t kLongestVarint = 10;
+  std::string_view rest = list;
+  std::string_view content;
+  std::size_t size = 0;
+  if (kind == FeatureKind::Bytes) {
+    while (takePlainField(rest, kFirstFieldTag, content)) ++size;
+  } else if (takePlainField(rest, kFirstFieldTag, content) && kind == FeatureKind::Float) {
+    if (content.size() % sizeof(float) != 0) return false;
+    size = content.size() / sizeof(float);
+  } else {
+    std::size_t open = 0;  // bytes of a varint that has not ended
+    for (const char byte : content) {
+      open = (byte & 0x80) != 0 ? open + 1 : 0;
+      size += open == 0 ? 1 : 0;
+      if (open == kLongestVarint) return false;
+    }
+    if (open != 0) return false;
+  }
+  if (rest.empty()) *this = {kind, size, list};
+  return rest.empty();
+}
+
 std::optional<FeatureView> FeatureView::parse(FeatureKind kind, std::string_view list) {
-  if (const auto size = countPlainValues(kind, list)) return FeatureView(kind, *size, list);
+  if (FeatureView plain; plain.parsePlain(kind, list)) return plain;
   std::size_t size = 0;
   const auto countOne = [&](auto /*value*/) { ++size; };
   const auto countRun = [&](std::string_view run) { size += run.size() / sizeof(float); };
@@ -139,12 +146,20 @@ std::optional<FeatureView> FeatureView::parse(FeatureKind kind, std::string_view
 FeatureView FeatureView::encode(const FeatureValues& values, std::string& storage) {
   storage.clear();
   visitList(values, [&](const auto& list) { encodeList(list, storage); });
-  return {kindOf(values), sizeOf(values), storage};
+  constexpr std::size_t kLongestPlainList = 1 << 28;
+  return {kindOf(values), sizeOf(values), storage, storage.size() < kLongestPlainList};
+}
+
+std::string_view FeatureView::packedFloats() const {
+  return kind_ == FeatureKind::Float && plain_ ? packedRun(list_) : std::string_view();
 }
 
 void FeatureView::readBytes(std::vector<std::string_view>& out) const {
   out.clear();
-  if (kind_ == FeatureKind::Bytes) walkBytes(list_, [&](std::string_view value) { out.push_back(value); });
+  if (kind_ != FeatureKind::Bytes) return;
+  std::string_view rest = list_;
+  for (std::string_view value; takePlainField(rest, kFirstFieldTag, value);) out.push_back(value);
+  walkBytes(rest, [&](std::string_view value) { out.push_back(value); });
 }
 
 void FeatureView::readFloats(FloatValues& out) const {
@@ -159,7 +174,11 @@ void FeatureView::readFloats(FloatValues& out) const {
 
 void FeatureView::readInts(IntValues& out) const {
   out.clear();
-  if (kind_ == FeatureKind::Int64) walkInts(list_, [&](std::int64_t value) { out.push_back(value); });
+  if (kind_ != FeatureKind::Int64) return;
+  // A byte each, as class ids mostly are.
+  if (const std::string_view run = packedRun(list_); plain_ && run.size() == size_)
+    return out.assign(run.begin(), run.end());
+  walkInts(list_, [&](std::int64_t value) { out.push_back(value); });
 }
 
 void FeatureView::readNumbers(std::vector<double>& out) const {
@@ -177,6 +196,8 @@ std::optional<std::string_view> FeatureView::firstBytes() const {
 }
 
 std::optional<double> FeatureView::firstNumber() const {
+  if (std::uint64_t value = 0; kind_ == FeatureKind::Int64 && plain_ && WireReader(packedRun(list_)).nextVarint(value))
+    return static_cast<double>(static_cast<std::int64_t>(value));
   std::optional<double> first;
   walkNumbers(kind_, list_, [&](double value) { first = first.value_or(value); });
   return first;

@@ -43,6 +43,8 @@ class FeatureView {
 
   /// `list` is the content of a BytesList, FloatList or Int64List. Nothing if it is malformed.
   static std::optional<FeatureView> parse(FeatureKind kind, std::string_view list);
+  /// False, changing nothing, unless the list is plain.
+  bool parsePlain(FeatureKind kind, std::string_view list);
   /// Encodes into `storage`, as TensorFlow does.
   static FeatureView encode(const FeatureValues& values, std::string& storage);
 
@@ -52,6 +54,9 @@ class FeatureView {
   /// One packed run of numbers, or nothing but bytes values.
   bool isPlain() const { return plain_; }
   std::string_view encodedList() const { return list_; }
+
+  /// The floats of a plain list where they lie, unaligned; empty for any other.
+  std::string_view packedFloats() const;
 
   /// Each replaces the content of `out`, and leaves it empty if the feature is of another kind.
   void readBytes(std::vector<std::string_view>& out) const;

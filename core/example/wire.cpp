@@ -1,7 +1,5 @@
 #include "core/example/wire.h"
 
-#include <array>
-
 #include <google/protobuf/wire_format_lite.h>
 
 namespace rl {
@@ -52,9 +50,8 @@ bool WireReader::readAnyVarint(std::uint64_t& value) {
 }
 
 void appendVarint(std::string& out, std::uint64_t value) {
-  std::array<std::uint8_t, 10> bytes{};
-  const auto* end = google::protobuf::io::CodedOutputStream::WriteVarint64ToArray(value, bytes.data());
-  out.append(reinterpret_cast<const char*>(bytes.data()), static_cast<std::size_t>(end - bytes.data()));
+  for (; value >= 0x80; value >>= 7) out += static_cast<char>(value | 0x80);
+  out += static_cast<char>(value);
 }
 
 void appendFieldHeader(std::string& out, std::uint32_t number, std::size_t size) {

@@ -64,6 +64,28 @@ class WireReader {
   bool failed_ = false;
 };
 
+/// Takes a length-delimited field with this one-byte tag off the front of `rest`, if it is there and under 256 MiB.
+/// This is all that TensorFlow's own writers produce, and several times quicker to read than any field.
+[[gnu::always_inline]] inline bool takePlainField(std::string_view& rest, char tag, std::string_view& content) {
+  if (rest.size() < 2 || rest[0] != tag) return false;
+  std::size_t size = static_cast<unsigned char>(rest[1]);
+  std::size_t header = 2;
+  if (size >= 0x80) {
+    size &= 0x7f;
+    for (bool more = true; more; ++header) {
+      if (header == rest.size() || header == 5) return false;
+      size |= (static_cast<std::size_t>(rest[header]) & 0x7f) << 7 * (header - 1);
+      more = (rest[header] & 0x80) != 0;
+    }
+  }
+  if (size > rest.size() - header) return false;
+  content = {rest.data() + header, size};
+  rest.remove_prefix(header + size);
+  return true;
+}
+inline constexpr char kFirstFieldTag = 0x0a;
+inline constexpr char kSecondFieldTag = 0x12;
+
 void appendVarint(std::string& out, std::uint64_t value);
 
 /// The tag and length of a length-delimited field, whose number is below 16.

@@ -1,13 +1,33 @@
 #include "core/exchange/shard_writer.h"
 
 #include <algorithm>
+#include <condition_variable>
 #include <set>
 
 #include "core/dataset/shard_name.h"
+#include "core/exchange/piece_encoder.h"
 
 namespace rl {
 namespace {
 
+constexpr std::uint64_t kPieceBytes = 256 << 10;  // stays in the core's cache from the first checksum to the write
+constexpr std::uint64_t kInflatedPieceBytes = 16 << 20;  // several checkpoints, so that threads inflate different parts
+
+void absorb(ExportReport& report, ExportReport& part) {
+  report.changed += part.changed;
+  report.dropped += part.dropped;
+  std::ranges::move(part.sidecars, std::back_inserter(report.sidecars));
+  std::ranges::move(part.skipped, std::back_inserter(report.skipped));
+  std::ranges::move(part.removedByFixes, std::back_inserter(report.removedByFixes));
+}
+
+std::size_t countPlanned(const PlannedFile& file) {
+  return std::visit(Overloaded{[](RecordSet::Run run) -> std::size_t { return run.end - run.first; },
+                               [](const std::vector<RecordId>& list) { return list.size(); }},
+                    file.records);
+}
+
+/// Writes one file. Its threads encode pieces side by side, and take turns to append them in order.
 class ShardWriter {
  public:
   ShardWriter(const EditedDataset& source, const PlannedFile& planned, const ExportOptions& options,
@@ -17,25 +37,76 @@ class ShardWriter {
         options_(options),
         folder_(folder),
         job_(job),
-        reader_(source.reader()),
         file_{planned.name, planned.split, planned.compression} {}
 
-  Result<ExportReport> run() {
+  Result<ExportReport> run(std::size_t threads) {
     RL_TRY(openFiles());
-    if (const auto* run = std::get_if<RecordSet::Run>(&planned_.records)) {
-      for (RecordId id = run->first; id < run->end; ++id) RL_TRY(copy(id));
-    } else {
-      // A dry run gives the same counts in any order, and ascending is by far the quickest.
-      std::vector<RecordId> sorted;
-      if (!folder_) std::ranges::sort(sorted = std::get<1>(planned_.records));
-      for (const RecordId id : folder_ ? std::get<1>(planned_.records) : sorted) RL_TRY(copy(id));
-    }
+    // A dry run gives the same counts in any order, and ascending is by far the quickest.
+    if (const auto* list = std::get_if<1>(&planned_.records); list && !folder_) std::ranges::sort(sorted_ = *list);
+    shared_ = threads > 1;
+    RL_TRY(runInParallel(job_, threads, [&](std::size_t) { return work(); }));
+    RL_TRY(outcome_);
     RL_TRY(finishFiles());
     report_.files = {file_};
     return std::move(report_);
   }
 
  private:
+  RecordId recordAt(std::size_t place) const {
+    if (const auto* run = std::get_if<RecordSet::Run>(&planned_.records)) return run->first + place;
+    return folder_ ? std::get<1>(planned_.records)[place] : sorted_[place];
+  }
+
+  /// Takes the next piece's records, and returns its place in the order. None are left after a failure.
+  std::size_t claim(std::vector<RecordId>& records) {
+    const Dataset& dataset = source_.dataset();
+    const std::scoped_lock lock(mutex_);
+    records.clear();
+    const std::size_t first = claimed_;
+    if (!outcome_ || claimed_ == countPlanned(planned_)) return first;
+    const IndexChunk& chunk = dataset.index.chunk(dataset.index.chunkOf(recordAt(first)));
+    const bool inflates = shared_ && dataset.shards[chunk.shard].source->compression() != Compression::None;
+    const std::uint64_t count =
+        (inflates ? kInflatedPieceBytes : kPieceBytes) * chunk.offsets.size() / chunk.bytes() + 1;
+    while (records.size() < count && claimed_ < countPlanned(planned_)) records.push_back(recordAt(claimed_++));
+    return first;
+  }
+
+  Result<> work() {
+    PieceEncoder encoder(source_, options_, folder_ != nullptr);
+    std::vector<RecordId> records;
+    for (std::size_t first = claim(records); !records.empty(); first = claim(records)) {
+      Result<Piece*> piece = cancelled();
+      try {
+        if (!job_.stopRequested()) piece = encoder.encode(records);
+      } catch (const std::bad_alloc&) {  // the turn must still be passed on
+        piece = fail("out of memory");
+      }
+      std::unique_lock lock(mutex_);
+      turn_.wait(lock, [&] { return appended_ == first; });
+      Result<> outcome = outcome_;
+      lock.unlock();
+      if (outcome) outcome = piece.and_then([&](Piece* encoded) { return append(*encoded); });
+      job_.advance(records.size());
+      lock.lock();
+      outcome_ = std::move(outcome);
+      appended_ += records.size();
+      turn_.notify_all();
+    }
+    return {};
+  }
+
+  Result<> append(Piece& piece) {
+    if (sink_) RL_TRY(sink_->writeOwn(piece.bytes));
+    for (const std::uint64_t size : piece.sizes) {
+      if (index_) RL_TRY(index_->write(fmt::format("{} {}\n", file_.bytes, size)));
+      file_.bytes += size;
+    }
+    file_.records += piece.sizes.size();
+    absorb(report_, piece.report);
+    return {};
+  }
+
   fs::path indexName(const fs::path& name) const {
     return indexNameFor(name, planned_.indexEnding->first, planned_.indexEnding->second);
   }
@@ -47,41 +118,6 @@ class ShardWriter {
     if (planned_.indexEnding) {
       RL_ASSIGN(index_, folder_->createFile(indexName(planned_.name)));
     }
-    return {};
-  }
-
-  Result<> copy(RecordId id) {
-    if (job_.stopRequested()) return cancelled();
-    if (++unreported_ == 64) job_.advance(std::exchange(unreported_, 0));
-    if (options_.only && !options_.only->contains(id)) return {};
-    const Record& record = reader_->read(id, Payloads::Check);
-    if (record.dropped) {
-      ++report_.dropped;
-      return {};
-    }
-    if (!record.damage.empty()) return skip(record);
-    if (!record.refusal.empty()) return fail("{}: {}", source_.dataset().describe(id), record.refusal);
-
-    // Edits that cancel each other leave a record marked as rewritten, but not different.
-    if (record.edited()) record.example.serialize(payload_);
-    const bool changed = record.edited() && payload_ != record.frame.payload();
-    const std::size_t size = changed ? payload_.size() + kFramingBytes : record.frame.bytes.size();
-    if (sink_) RL_TRY(changed ? writeRecord(*sink_, payload_) : sink_->write(record.frame.bytes));
-    if (index_) RL_TRY(index_->write(fmt::format("{} {}\n", file_.bytes, size)));
-    report_.changed += changed ? 1 : 0;
-    std::ranges::copy(record.removedByFixes, std::back_inserter(report_.removedByFixes));
-    ++file_.records;
-    file_.bytes += size;
-    return {};
-  }
-
-  Result<> skip(const Record& record) {
-    const Shard& shard = source_.dataset().shards[record.place.shard];
-    RL_TRY(shard.source->file().checkUnchanged());
-    std::string message = fmt::format("{}: {}", source_.dataset().describe(record.id), record.damage);
-    if (!options_.skipDamaged) return refuseDamage(message);
-    report_.skipped.push_back(
-        {Notice::Kind::RecordCorrupt, std::move(message), shard.path, record.place.offset, record.id});
     return {};
   }
 
@@ -101,11 +137,18 @@ class ShardWriter {
   const ExportOptions& options_;
   StagedFolder* folder_;
   Job& job_;
-  std::unique_ptr<RecordReader> reader_;
+  std::vector<RecordId> sorted_;
+  bool shared_ = false;
+
+  std::mutex mutex_;
+  std::condition_variable turn_;
+  std::size_t claimed_ = 0;
+  std::size_t appended_ = 0;
+  Result<> outcome_;
+
+  // These belong to whichever thread has the turn.
   std::unique_ptr<ByteSink> sink_;
   std::unique_ptr<ByteSink> index_;
-  std::string payload_;
-  std::uint64_t unreported_ = 0;
   ExportedFile file_;
   ExportReport report_;
 };
@@ -123,24 +166,22 @@ Result<> writeShards(const EditedDataset& source, const ExportPlan& plan, const 
   for (const PlannedFile& file : plan.files) {
     if (!names.insert(file.name).second)
       return fail("{}: two output files would have this name", displayPath(file.name));
-    total += std::visit(Overloaded{[](RecordSet::Run run) -> std::size_t { return run.end - run.first; },
-                                   [](const std::vector<RecordId>& list) { return list.size(); }},
-                        file.records);
+    total += countPlanned(file);
   }
   job.beginStage(folder ? "Exporting" : "Counting changes", total);
   std::vector<ExportReport> parts(plan.files.size());
   RL_TRY(runInParallel(job, parts.size(), [&](std::size_t i) -> Result<> {
-    RL_ASSIGN(parts[i], ShardWriter(source, plan.files[i], options, folder, job).run());
+    // A file that is more than one thread's share of the work gets more threads.
+    const std::uint64_t share =
+        (countPlanned(plan.files[i]) * job.threads() + total / 2) / std::max<std::uint64_t>(total, 1);
+    RL_ASSIGN(parts[i],
+              ShardWriter(source, plan.files[i], options, folder, job).run(std::max<std::uint64_t>(share, 1)));
     return {};
   }));
   for (ExportReport& part : parts) {
     report.records += part.files.front().records;
-    report.changed += part.changed;
-    report.dropped += part.dropped;
     report.files.push_back(part.files.front());
-    std::ranges::move(part.sidecars, std::back_inserter(report.sidecars));
-    std::ranges::move(part.skipped, std::back_inserter(report.skipped));
-    std::ranges::move(part.removedByFixes, std::back_inserter(report.removedByFixes));
+    absorb(report, part);
   }
   std::ranges::stable_sort(report.removedByFixes, {}, &RemovedObject::record);
   return {};

@@ -7,7 +7,7 @@ namespace {
 
 class PlainReader final : public ByteReader {
  public:
-  explicit PlainReader(std::string_view bytes) : bytes_(bytes) {}
+  explicit PlainReader(const MappedFile& file) : file_(file), bytes_(file.bytes()) {}
 
   std::string_view read(ByteOffset offset, std::size_t size) override {
     position_ = std::min<std::uint64_t>(offset.value, bytes_.size());
@@ -15,9 +15,32 @@ class PlainReader final : public ByteReader {
   }
   std::uint64_t storedBytesPassed() const override { return position_; }
 
+  void expect(ByteOffset offset, std::uint64_t size) override {
+    constexpr std::uint64_t kCacheLine = 64;
+    constexpr std::uint64_t kMostPrefetched = 4 << 10;
+    if (file_.isReadSparsely()) return fetch(offset.value, offset.value + size);
+    const std::uint64_t end = std::min<std::uint64_t>(offset.value + std::min(size, kMostPrefetched), bytes_.size());
+    for (std::uint64_t at = offset.value; at < end; at += kCacheLine) __builtin_prefetch(bytes_.data() + at, 0, 2);
+  }
+
  private:
+  /// The system no longer reads ahead, so this does, once the reads have long been in sequence.
+  void fetch(std::uint64_t from, std::uint64_t end) {
+    constexpr std::uint64_t kAhead = 4 << 20;
+    if (from < expected_ || from > expected_ + kAhead / 1024) runStart_ = fetched_ = from;
+    expected_ = end;
+    const std::uint64_t ahead = end - runStart_ > kAhead ? kAhead : 0;
+    if (fetched_ >= end + ahead / 2) return;
+    file_.fetch(fetched_, end + ahead - fetched_);
+    fetched_ = end + ahead;
+  }
+
+  const MappedFile& file_;
   std::string_view bytes_;
   std::uint64_t position_ = 0;
+  std::uint64_t runStart_ = 0;
+  std::uint64_t expected_ = 0;
+  std::uint64_t fetched_ = 0;
 };
 
 class PlainSource final : public ByteSource {
@@ -25,7 +48,7 @@ class PlainSource final : public ByteSource {
   using ByteSource::ByteSource;
 
   Compression compression() const override { return Compression::None; }
-  std::unique_ptr<ByteReader> reader() const override { return std::make_unique<PlainReader>(file().bytes()); }
+  std::unique_ptr<ByteReader> reader() const override { return std::make_unique<PlainReader>(file()); }
   std::optional<std::uint64_t> size() const override { return file().bytes().size(); }
 };
 

@@ -29,6 +29,9 @@ class ByteReader {
   /// `size` bytes at `offset`, or fewer where the data ends. Valid until the next call on this reader.
   virtual std::string_view read(ByteOffset offset, std::size_t size) = 0;
 
+  /// Says that every one of these bytes is about to be read.
+  virtual void expect(ByteOffset /*offset*/, std::uint64_t /*size*/) {}
+
   /// How much of the file on disk lies before the last read, for progress.
   virtual std::uint64_t storedBytesPassed() const = 0;
 };
@@ -46,6 +49,10 @@ class ByteSource {
   /// Known for a compressed file only once a reader has reached its end, as are its faults.
   virtual std::optional<std::uint64_t> size() const = 0;
   virtual std::vector<StreamFault> faults() const { return {}; }
+
+  /// What reading a whole file without a fault has taught about seeking in it, for a cache.
+  virtual std::string saveCheckpoints() const { return {}; }
+  virtual bool restoreCheckpoints(std::string_view saved) const { return saved.empty(); }
 
  private:
   std::shared_ptr<const MappedFile> file_;

@@ -9,8 +9,25 @@
 #include <QtEndian>
 
 #include "core/base/text.h"
+#include "core/io/cache.h"
 
 namespace rl {
+namespace {
+
+template <typename Pack, typename Checkpoints, typename Size>
+void checkpointFields(Pack& pack, Checkpoints& checkpoints, Size& size) {
+  pack(size);
+  pack.each(checkpoints, [&](auto& each) {
+    pack(each.inflated);
+    pack(each.stored);
+    pack(each.unusedBits);
+    pack(each.memberStart);
+    pack(each.memberChecksum);
+    pack(each.window);
+  });
+}
+
+}  // namespace
 
 class InflatingSource::Reader final : public ByteReader {
  public:
@@ -209,6 +226,24 @@ std::optional<std::uint64_t> InflatingSource::size() const {
 std::vector<StreamFault> InflatingSource::faults() const {
   const std::scoped_lock lock(mutex_);
   return faults_;
+}
+
+std::string InflatingSource::saveCheckpoints() const {
+  const std::scoped_lock lock(mutex_);
+  Packer packer;
+  checkpointFields(packer, checkpoints_, size_);
+  return std::move(packer.bytes);
+}
+
+bool InflatingSource::restoreCheckpoints(std::string_view saved) const {
+  std::vector<Checkpoint> checkpoints;
+  std::optional<std::uint64_t> size;
+  Unpacker unpacker(saved);
+  checkpointFields(unpacker, checkpoints, size);
+  if (!unpacker.fitted() || !size) return false;
+  for (Checkpoint& checkpoint : checkpoints) add(std::move(checkpoint));
+  setSize(*size);
+  return true;
 }
 
 std::size_t InflatingSource::checkpointBytes() const {

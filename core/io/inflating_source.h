@@ -22,6 +22,8 @@ class InflatingSource final : public ByteSource {
   std::unique_ptr<ByteReader> reader() const override;
   std::optional<std::uint64_t> size() const override;
   std::vector<StreamFault> faults() const override;
+  std::string saveCheckpoints() const override;
+  bool restoreCheckpoints(std::string_view saved) const override;
 
   /// The memory that the checkpoints take.
   std::size_t checkpointBytes() const;

@@ -1,10 +1,12 @@
 #include "core/io/mapped_file.h"
 
 #include <cerrno>
+#include <chrono>
 
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "core/base/text.h"
 #include "core/io/bus_guard.h"
@@ -12,8 +14,8 @@
 namespace rl {
 namespace {
 
-std::int64_t modificationTime(const struct stat& status) {
-  return status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
+std::int64_t nanosecondsOf(const timespec& time) {
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
 }
 
 }  // namespace
@@ -28,7 +30,10 @@ Result<std::shared_ptr<const MappedFile>> MappedFile::open(const fs::path& path)
 
   auto file = std::make_shared<MappedFile>();
   file->path_ = path;
-  file->identity_ = {status.st_ino, modificationTime(status)};
+  file->identity_ = {status.st_ino, nanosecondsOf(status.st_mtim), nanosecondsOf(status.st_ctim)};
+  const auto now = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+  const bool wholeSeconds = status.st_ctim.tv_nsec == 0;
+  file->fresh_ = std::abs(now - file->identity_.changedNanoseconds) < (wholeSeconds ? 3'000'000'000 : 20'000'000);
   const auto size = static_cast<std::size_t>(status.st_size);
   if (size == 0) return file;
   void* address = ::mmap(nullptr, size, PROT_READ, MAP_SHARED, descriptor.get(), 0);
@@ -42,6 +47,23 @@ MappedFile::~MappedFile() {
   if (!guard_) return;
   releaseRange(guard_);
   ::munmap(const_cast<char*>(bytes_.data()), bytes_.size());
+}
+
+std::string MappedFile::identity() const {
+  return fmt::format("{} {} {} {} {}", resolvedPath(path_).native(), identity_.inode, bytes_.size(),
+                     identity_.modifiedNanoseconds, identity_.changedNanoseconds);
+}
+
+void MappedFile::readSparsely() const {
+  sparse_ = ::madvise(const_cast<char*>(bytes_.data()), bytes_.size(), MADV_RANDOM) == 0;
+}
+
+void MappedFile::fetch(std::uint64_t offset, std::uint64_t size) const {
+  constexpr std::uint64_t kStep = 128 << 10;  // one call reads no more than the device's read-ahead, which may be this
+  static const auto page = static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE));
+  const std::uint64_t end = std::min<std::uint64_t>(offset + size, bytes_.size());
+  for (std::uint64_t at = offset / page * page; at < end; at += kStep)
+    ::madvise(const_cast<char*>(bytes_.data()) + at, std::min(kStep, end - at), MADV_WILLNEED);
 }
 
 bool MappedFile::faulted() const {
@@ -60,7 +82,7 @@ Result<> MappedFile::checkUnchanged() const {
     return fail("{}: the file was cut from {} to {} while it was open", name, formatBytes(bytes_.size()),
                 formatBytes(size));
   }
-  if (size != bytes_.size() || modificationTime(status) != identity_.modifiedNanoseconds) {
+  if (size != bytes_.size() || nanosecondsOf(status.st_mtim) != identity_.modifiedNanoseconds) {
     return fail("{}: the file was changed while it was open", name);
   }
   if (faulted()) return fail("{}: the file could not be read; it was rewritten, or its disk is failing", name);

@@ -26,6 +26,17 @@ class MappedFile {
   const fs::path& path() const { return path_; }
   std::string_view bytes() const { return bytes_; }
 
+  /// Equal only for the same file with the same content, as far as the file system can tell.
+  std::string identity() const;
+  /// Whether it was written so lately that a further change might leave its times as they are.
+  bool isFresh() const { return fresh_; }
+
+  /// Has the system read only the pages that are touched or fetched, and none around them.
+  void readSparsely() const;
+  bool isReadSparsely() const { return sparse_; }
+  /// Starts reading a range from disk.
+  void fetch(std::uint64_t offset, std::uint64_t size) const;
+
   /// Cheap enough to ask after every record.
   bool faulted() const;
 
@@ -36,11 +47,14 @@ class MappedFile {
   struct Identity {
     std::uint64_t inode = 0;
     std::int64_t modifiedNanoseconds = 0;
+    std::int64_t changedNanoseconds = 0;  ///< unlike the other, it cannot be set back
   };
 
   fs::path path_;
   std::string_view bytes_;
   Identity identity_;
+  bool fresh_ = false;
+  mutable std::atomic<bool> sparse_ = false;
   GuardedRange* guard_ = nullptr;
 };
 

@@ -84,6 +84,13 @@ Result<> OutputFile::write(std::string_view bytes) {
   return {};
 }
 
+Result<> OutputFile::writeOwn(const std::string& bytes) {
+  if (bytes.size() < kOutputBufferBytes / 4) return write(bytes);
+  RL_TRY(flush());
+  if (!writeFully(descriptor_, bytes)) return systemFailure(shownAs_, "cannot write");
+  return {};
+}
+
 Result<> OutputFile::flush() {
   if (!writeFully(descriptor_, buffer_)) return systemFailure(shownAs_, "cannot write");
   buffer_.clear();

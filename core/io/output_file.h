@@ -15,6 +15,8 @@ class ByteSink {
  public:
   virtual ~ByteSink() = default;
   virtual Result<> write(std::string_view bytes) = 0;
+  /// For bytes that lie in no mapped file, which can be written without a copy.
+  virtual Result<> writeOwn(const std::string& bytes) { return write(bytes); }
   virtual Result<> finish() = 0;
 };
 
@@ -26,6 +28,7 @@ class OutputFile final : public ByteSink {
   OutputFile(Descriptor descriptor, fs::path shownAs);
 
   Result<> write(std::string_view bytes) override;
+  Result<> writeOwn(const std::string& bytes) override;
   Result<> finish() override;
 
  private:

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <QtEndian>
+
 #include "core/image/codec.h"
 
 namespace rl {
@@ -69,7 +71,28 @@ const Annotations& AnnotationReader::read(const Example& example, const Layout& 
   return annotations_;
 }
 
+/// The usual case, without conversions: four plain lists of floats that are the corners as fractions.
+bool AnnotationReader::readPlainObjects(const FrameFeatures& features, const Layout& layout, const LabelMap* map) {
+  if (layout.boxKeys.size() != 4 || layout.boxUnits == BoxUnits::Pixels || layout.boxOrder != BoxOrder::Xyxy)
+    return false;
+  std::array<std::string_view, 4> lists;
+  for (std::size_t i = 0; i < 4; ++i) {
+    const FeatureView* list = features.find(layout.boxKeys[i]);
+    lists[i] = list ? list->packedFloats() : "";
+    if (lists[i].empty() || lists[i].size() != lists[0].size()) return false;
+  }
+  readClasses(features, layout[Role::ObjectId], layout[Role::ObjectText]);
+  for (std::size_t object = 0; object < lists[0].size() / sizeof(float); ++object) {
+    const auto corner = [&](std::size_t i) { return qFromLittleEndian<float>(&lists[i][object * sizeof(float)]); };
+    annotations_.objects.push_back({{corner(0), corner(1), corner(2), corner(3)},
+                                    classAt(object, map),
+                                    static_cast<std::uint32_t>(features.step.value_or(0))});
+  }
+  return true;
+}
+
 void AnnotationReader::readObjects(const FrameFeatures& features, const Layout& layout, const LabelMap* map) {
+  if (readPlainObjects(features, layout, map)) return;
   const bool packed = layout.boxKeys.size() == 1;
   std::size_t count = std::numeric_limits<std::size_t>::max();
   for (std::size_t i = 0; i < layout.boxKeys.size(); ++i) {

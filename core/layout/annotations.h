@@ -56,6 +56,7 @@ class AnnotationReader {
   const Annotations& read(const Example& example, const Layout& layout, RecordLabelMaps maps);
 
  private:
+  bool readPlainObjects(const FrameFeatures& features, const Layout& layout, const LabelMap* map);
   void readObjects(const FrameFeatures& features, const Layout& layout, const LabelMap* map);
   void readClasses(const FrameFeatures& features, const std::string& idKey, const std::string& textKey);
   ClassRef classAt(std::size_t index, const LabelMap* map) const;

@@ -101,7 +101,13 @@ std::string describeCounts(const FeatureUse& use) {
 }
 
 std::string describeValues(const FeatureUse& use) {
-  if (use.valueBytes.least > use.valueBytes.most) return {};
+  const NumberSpread& numbers = use.numbers;
+  const std::string notFinite =
+      numbers.notFinite > 0 ? fmt::format("; {} not finite", formatCount(numbers.notFinite)) : "";
+  if (numbers.count > 0 && numbers.least == numbers.most) return fmt::format("{:.6g}{}", numbers.least, notFinite);
+  if (numbers.count > 0)
+    return fmt::format("{:.6g} to {:.6g}, mean {:.4g}{}", numbers.least, numbers.most, numbers.mean(), notFinite);
+  if (use.valueBytes.least > use.valueBytes.most) return notFinite.empty() ? "" : notFinite.substr(2);
   const std::string most = formatBytes(use.valueBytes.most);
   return use.valueBytes.isConstant() ? most : formatBytes(use.valueBytes.least) + " to " + most;
 }

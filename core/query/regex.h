@@ -34,6 +34,7 @@ class Regex {
   explicit Regex(std::shared_ptr<const re2::RE2> compiled) : compiled_(std::move(compiled)) {}
 
   std::shared_ptr<const re2::RE2> compiled_;
+  std::string literal_;  // the pattern, if it stands for nothing but itself; a plain search is many times quicker
 };
 
 }  // namespace rl

@@ -41,29 +41,27 @@ Result<Frame> readFrame(ByteReader& reader, ByteOffset offset) {
   return Frame{bytes};
 }
 
+Result<> sealRecord(std::string& bytes, std::size_t start) {
+  const std::string_view payload = std::string_view(bytes).substr(start + kHeaderBytes);
+  RL_TRY(checkRecordSize(payload.size()));
+  qToLittleEndian<quint64>(payload.size(), &bytes[start]);
+  qToLittleEndian<quint32>(maskCrc(crc32c({&bytes[start], 8})), &bytes[start + 8]);
+  std::array<char, kFooterBytes> footer{};
+  qToLittleEndian<quint32>(maskCrc(crc32c(payload)), footer.data());
+  bytes.append(footer.data(), footer.size());
+  return {};
+}
+
 Result<std::string> framed(std::string_view payload) {
-  struct StringSink final : ByteSink {
-    Result<> write(std::string_view piece) override {
-      bytes += piece;
-      return {};
-    }
-    Result<> finish() override { return {}; }
-    std::string bytes;
-  } sink;
-  RL_TRY(writeRecord(sink, payload));
-  return std::move(sink.bytes);
+  std::string bytes(kHeaderBytes, '\0');
+  bytes += payload;
+  RL_TRY(sealRecord(bytes, 0));
+  return bytes;
 }
 
 Result<> writeRecord(ByteSink& sink, std::string_view payload) {
-  RL_TRY(checkRecordSize(payload.size()));
-  std::array<char, kHeaderBytes> header{};
-  qToLittleEndian<quint64>(payload.size(), header.data());
-  qToLittleEndian<quint32>(maskCrc(crc32c({header.data(), 8})), header.data() + 8);
-  std::array<char, kFooterBytes> footer{};
-  qToLittleEndian<quint32>(maskCrc(crc32c(payload)), footer.data());
-  RL_TRY(sink.write({header.data(), header.size()}));
-  RL_TRY(sink.write(payload));
-  return sink.write({footer.data(), footer.size()});
+  RL_ASSIGN(const std::string bytes, framed(payload));
+  return sink.write(bytes);
 }
 
 }  // namespace rl

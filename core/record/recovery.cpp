@@ -19,6 +19,7 @@ RecordFinder::RecordFinder(const ByteSource& source)
 
 std::optional<ByteOffset> RecordFinder::findFrom(ByteOffset from, ByteOffset before, const Job& job) {
   for (ByteOffset start = from; start < before && !job.stopRequested(); start = start + kSearchWindow) {
+    searchReader_->expect(start, 2 * kSearchWindow);
     const std::string_view window = searchReader_->read(start, kSearchWindow + kHeaderBytes - 1);
     for (std::size_t at = 0; at + kHeaderBytes <= window.size() && start + at < before; ++at) {
       // Nearly every place fails one of these two tests, which are far cheaper than a checksum.

@@ -44,7 +44,9 @@ std::optional<ScannedRecord> RecordScanner::readBody(std::uint64_t length) {
   const ByteOffset begin = position_ + kHeaderBytes;
   std::uint32_t crc = 0;
   for (std::uint64_t done = 0; payloads_ == Payloads::Check && done < length; done += kChecksumStep) {
-    const std::string_view piece = reader_->read(begin + done, std::min<std::uint64_t>(kChecksumStep, length - done));
+    const std::uint64_t size = std::min<std::uint64_t>(kChecksumStep, length - done);
+    if (source_.file().isReadSparsely()) reader_->expect(begin + done, size);
+    const std::string_view piece = reader_->read(begin + done, size);
     if (piece.empty()) return std::nullopt;
     crc = crc32c(piece, crc);
   }

@@ -6,6 +6,7 @@ CurrentRecord::CurrentRecord(Document& document, RecordList& list, QObject* pare
     : QObject(parent), document_(document), list_(list) {
   connect(&document, &Document::replaced, this, [this] {
     loader_.abandon();
+    forgetPrefetched();
     request_ = {};
     showsOriginal_ = false;
     loaded_.reset();
@@ -39,6 +40,10 @@ EditedDatasetPtr CurrentRecord::source() const {
                                          std::vector<StepPtr>());
 }
 
+CurrentRecord::Version CurrentRecord::versionOf(const EditedDataset& source, RecordId id) const {
+  return {id, source.revisionOf({id, id + 1}), source.schema(), document_.epoch()};
+}
+
 void CurrentRecord::load() {
   const auto id = document_.isOpen() ? list_.current() : std::nullopt;
   if (!id) {
@@ -50,14 +55,35 @@ void CurrentRecord::load() {
   // Between two quick edits, reading the record would undo the second on screen.
   if (document_.isComplete() && document_.changesPending() && detail_ && detail_->id == id) return;
   const EditedDatasetPtr source = this->source();
-  const auto wanted = std::tuple(*id, source->revisionOf({*id, *id + 1}), source->schema(), document_.epoch());
+  const Version wanted = versionOf(*source, *id);
   if (std::exchange(loaded_, wanted) == wanted) return;
+  const bool isReady = prefetched_ && prefetched_->first == wanted && request_.frame == 0 && !showsOriginal_;
   loader_.runInstead(
-      [source, id = *id, request = request_](Job&) -> Result<RecordDetail> { return loadDetail(*source, id, request); },
+      [source, id = *id, request = request_, ready = isReady ? std::optional(prefetched_->second) : std::nullopt](
+          Job&) -> Result<RecordDetail> { return ready ? *ready : loadDetail(*source, id, request); },
       [this, id = *id, epoch = document_.epoch()](Result<RecordDetail> detail) {
+        const auto from = detail_ ? list_.rowOf(detail_->id) : std::nullopt;
         epoch_ = epoch;
         show(detail ? std::move(*detail) : RecordDetail{.id = id, .picture = {.problem = detail.error().message}});
+        if (from != list_.currentRow()) prefetch(from > list_.currentRow() ? -1 : 1);
       });
+}
+
+void CurrentRecord::prefetch(int direction) {
+  constexpr std::size_t kLargestPayload = 32 << 20;  // volumes are not worth holding twice
+  const std::int64_t row = list_.currentRow() ? list_.currentRow()->value + direction : -1;
+  if (row < 0 || row >= list_.size() || !detail_ || detail_->payloadBytes > kLargestPayload) return;
+  const Version next = versionOf(*document_.source(), list_.at(ViewRow(row)));
+  prefetcher_.runInstead([source = document_.source(), id = next.id, image = request_.image](
+                             Job&) -> Result<RecordDetail> { return loadDetail(*source, id, {.image = image}); },
+                         [this, next](Result<RecordDetail> detail) {
+                           if (detail) prefetched_.emplace(next, std::move(*detail));
+                         });
+}
+
+void CurrentRecord::forgetPrefetched() {
+  prefetcher_.abandon();
+  prefetched_.reset();
 }
 
 void CurrentRecord::show(RecordDetail detail) {
@@ -91,6 +117,7 @@ void CurrentRecord::setFrame(std::size_t frame) {
 
 void CurrentRecord::setImage(ImageChoice image) {
   request_.image = std::move(image);
+  forgetPrefetched();
   loaded_.reset();
   load();
 }

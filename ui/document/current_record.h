@@ -53,7 +53,20 @@ class CurrentRecord : public QObject {
   void selectionChanged();
 
  private:
+  /// All that a record's detail depends on, but for the request.
+  struct Version {
+    RecordId id;
+    std::uint64_t revision = 0;
+    SchemaPtr schema;
+    std::optional<std::uint64_t> epoch;
+
+    bool operator==(const Version&) const = default;
+  };
+
+  Version versionOf(const EditedDataset& source, RecordId id) const;
   void load();
+  void prefetch(int direction);
+  void forgetPrefetched();
   void show(RecordDetail detail);
   void showEarly(Op op, const std::function<void(std::vector<Overlay::Object>&)>& change);
   void append(op::AddObject add, const QString& label);
@@ -66,8 +79,9 @@ class CurrentRecord : public QObject {
   bool selectLast_ = false;
   PictureRequest request_;
   bool showsOriginal_ = false;
-  std::optional<std::tuple<RecordId, std::uint64_t, SchemaPtr, std::optional<std::uint64_t>>>
-      loaded_;  // what detail_ is, or is about to be
+  std::optional<Version> loaded_;  // what detail_ is, or is about to be
+  std::optional<std::pair<Version, RecordDetail>> prefetched_;
+  Worker prefetcher_;
   Worker loader_;
 };
 

@@ -48,7 +48,8 @@ void Document::prepareToLeave() {
   if (isOpen() && !isComplete()) changes_.cancel();  // only ever the indexing, never an edit
 }
 
-void Document::open(const OpenOptions& options) {
+void Document::open(OpenOptions options) {
+  options.cacheFolder = cacheFolder_;
   prepareToLeave();
   changes_.run([options](Job& job) { return openFiles(options, job); },
                [this](const Result<DatasetPtr>& opened) {

@@ -25,7 +25,9 @@ class Document : public QObject {
   ~Document() override;
 
   /// What is open stays so until the new files turn out to be usable.
-  void open(const OpenOptions& options);
+  void open(OpenOptions options);
+  /// For datasets opened from now on; empty for none.
+  void setCacheFolder(fs::path folder) { cacheFolder_ = std::move(folder); }
   void reload() { open(dataset().options); }
   void close();
 
@@ -116,6 +118,7 @@ class Document : public QObject {
   void refreshAudit();
 
   fs::path journalFolder_;
+  fs::path cacheFolder_;
   std::shared_ptr<WorkerState> state_;  // touched only on changes_
   History history_;
   CatalogPtr catalog_;
