@@ -4,7 +4,7 @@
 #include <chrono>
 #include <cstdio>
 
-#include <unistd.h>
+#include "core/io/process.h"
 
 namespace rl::cli {
 namespace {
@@ -16,8 +16,7 @@ std::size_t widthOf(std::string_view text) {
 }  // namespace
 
 Console::Console(Job& job) : job_(job) {
-  if (::isatty(STDERR_FILENO) != 0)
-    progress_ = std::jthread([this](const std::stop_token& stop) { showProgress(stop); });
+  if (errorStreamIsTerminal()) progress_ = std::jthread([this](const std::stop_token& stop) { showProgress(stop); });
 }
 
 void Console::showProgress(const std::stop_token& stop) {

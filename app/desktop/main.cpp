@@ -1,9 +1,8 @@
-#include <csignal>
-
 #include <QApplication>
 #include <QCommandLineParser>
 #include <QStandardPaths>
 
+#include "core/io/process.h"
 #include "ui/dialogs/form_dialog.h"
 #include "ui/window/main_window.h"
 
@@ -37,7 +36,8 @@ int main(int argc, char** argv) {
     return 2;
   }
 
-  std::signal(SIGXFSZ, SIG_IGN);  // so that a write past the size limit fails like any other
+  rl::surviveFileSizeLimit();
+  QGuiApplication::setDesktopFileName("org.recordlens.RecordLens");
   const rl::fs::path data = rl::ui::pathFrom(QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation));
   QCoreApplication::setOrganizationName("recordlens");
   rl::ui::Theme theme;

@@ -11,6 +11,7 @@
 #include "core/base/text.h"
 #include "core/io/mapped_file.h"
 #include "core/io/output_file.h"
+#include "core/io/staging_place.h"
 
 namespace rl {
 
@@ -51,17 +52,13 @@ Result<> replaceFile(const fs::path& path, std::string_view bytes) {
 
 Result<> replaceFile(const fs::path& path, const std::function<Result<>(ByteSink&)>& fill) {
   const fs::path target = resolvedPath(path);
-  const fs::path temporary = target.parent_path() / fmt::format(".{}.{}", target.filename().native(), ::getpid());
-  const auto write = [&]() -> Result<> {
-    RL_ASSIGN(const auto file, OutputFile::create(temporary, path));
-    RL_TRY(fill(*file));
-    RL_TRY(file->finish());
-    if (::rename(temporary.c_str(), target.c_str()) != 0) return systemFailure(path, "cannot write");
-    return syncFolder(target.parent_path());
-  };
-  Result<> written = write();
-  if (!written) ::unlink(temporary.c_str());
-  return written;
+  RL_ASSIGN(const StagingPlace place, StagingPlace::create(target.parent_path(), path));
+  const fs::path temporary = place.path() / "output";
+  RL_ASSIGN(const auto file, OutputFile::create(temporary, path));
+  RL_TRY(fill(*file));
+  RL_TRY(file->finish());
+  if (::rename(temporary.c_str(), target.c_str()) != 0) return systemFailure(path, "cannot write");
+  return syncFolder(target.parent_path(), path);
 }
 
 Result<std::vector<fs::directory_entry>> listFolder(const fs::path& folder) {
@@ -109,10 +106,10 @@ bool isFolder(const fs::path& path) {
   return fs::is_directory(path, ignored);
 }
 
-Result<> syncFolder(const fs::path& folder) {
+Result<> syncFolder(const fs::path& folder, const fs::path& shownAs) {
   const Descriptor descriptor(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   // Some network file systems cannot sync a folder, and say so with EINVAL.
-  if (!descriptor || (::fsync(descriptor.get()) != 0 && errno != EINVAL)) return systemFailure(folder, "cannot sync");
+  if (!descriptor || (::fsync(descriptor.get()) != 0 && errno != EINVAL)) return systemFailure(shownAs, "cannot sync");
   return {};
 }
 

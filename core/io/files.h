@@ -47,7 +47,7 @@ bool isFile(const fs::path& path);
 bool isFolder(const fs::path& path);
 
 /// Makes a folder's entries durable, as after a rename.
-Result<> syncFolder(const fs::path& folder);
+Result<> syncFolder(const fs::path& folder, const fs::path& shownAs);
 
 /// The smallest piece of system plumbing that the classes here share: a descriptor that closes itself.
 class Descriptor {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <random>
 #include <set>
 
 #include <fcntl.h>
@@ -17,7 +16,6 @@ namespace {
 // Lists what was written, so that only our own files are ever replaced.
 constexpr std::string_view kManifestName = ".recordlens-export";
 constexpr std::string_view kManifestHeader = "RecordLens export, version 1\n";
-constexpr std::string_view kScratchName = ".scratch";
 
 std::string manifestLine(const fs::path& folder, const fs::path& name) {
   std::error_code ignored;
@@ -69,9 +67,9 @@ Result<std::unique_ptr<StagedFolder>> StagedFolder::create(const fs::path& desti
   }
   fs::create_directories(parent, error);
   if (error) return fail("{}: cannot create: {}", displayPath(destination), error.message());
-  const fs::path staging = parent / fmt::format(".recordlens-staging-{:08x}", std::random_device()());
-  if (::mkdir(staging.c_str(), 0777) != 0) return systemFailure(destination, "cannot create");
-  staged->staging_ = staging;
+  RL_ASSIGN(StagingPlace place, StagingPlace::create(parent, destination));
+  staged->staging_ = staged->place_.emplace(std::move(place)).path() / "output";
+  if (::mkdir(staged->staging_.c_str(), 0777) != 0) return systemFailure(destination, "cannot create");
   return staged;
 }
 
@@ -80,7 +78,7 @@ StagedFolder::StagedFolder(fs::path destination, Existing existing)
 
 StagedFolder::~StagedFolder() {
   std::error_code ignored;
-  if (!staging_.empty()) fs::remove_all(staging_, ignored);
+  place_.reset();
   for (const fs::path& folder : createdParents_) fs::remove(folder, ignored);  // only if still empty
 }
 
@@ -122,14 +120,12 @@ Result<> StagedFolder::requireSpace(std::uint64_t bytes) const {
 }
 
 Result<fs::path> StagedFolder::scratchFolder() {
-  const fs::path folder = staging_ / kScratchName;
+  const fs::path folder = place_->path() / "scratch";
   if (::mkdir(folder.c_str(), 0777) != 0 && errno != EEXIST) return systemFailure(shownAs_, "cannot create");
   return folder;
 }
 
 Result<> StagedFolder::commit() {
-  std::error_code ignored;
-  fs::remove_all(staging_ / kScratchName, ignored);
   std::ranges::sort(files_);
   std::string manifest(kManifestHeader);
   std::set<fs::path> folders = {staging_};
@@ -140,10 +136,10 @@ Result<> StagedFolder::commit() {
     }
   }
   RL_TRY(writeFile(kManifestName, manifest));
-  for (const fs::path& folder : folders) RL_TRY(syncFolder(folder));
+  for (const fs::path& folder : folders) RL_TRY(syncFolder(folder, shownAs_));
   RL_TRY(moveIntoPlace());
   createdParents_.clear();
-  return syncFolder(destination_.parent_path());
+  return syncFolder(destination_.parent_path(), shownAs_);
 }
 
 Result<> StagedFolder::moveIntoPlace() {
@@ -151,16 +147,19 @@ Result<> StagedFolder::moveIntoPlace() {
   if (errno != ENOTEMPTY && errno != EEXIST) return systemFailure(shownAs_, "cannot move the output into place");
   RL_TRY(check(shownAs_, existing_));  // again, because writing took time
 
-  // Either way the earlier export ends up under the staging name, where the destructor removes it.
+  // The earlier export ends up in the staging place, and is removed with it.
   if (::renameat2(AT_FDCWD, staging_.c_str(), AT_FDCWD, destination_.c_str(), RENAME_EXCHANGE) == 0) return {};
-  const fs::path aside = staging_.native() + "-old";
+  if (errno != EINVAL && errno != ENOSYS && errno != EOPNOTSUPP) return systemFailure(shownAs_, "cannot replace");
+  // Until the new one is in place it lies outside the staging place, so that a crash cannot lose both.
+  const fs::path aside = place_->path().native() + "-old";
   if (::rename(destination_.c_str(), aside.c_str()) != 0) return systemFailure(shownAs_, "cannot replace");
   if (::rename(staging_.c_str(), destination_.c_str()) != 0) {
     Failure failure = systemFailure(shownAs_, "cannot replace");
     ::rename(aside.c_str(), destination_.c_str());
     return failure;
   }
-  staging_ = aside;
+  std::error_code ignored;
+  fs::remove_all(aside, ignored);
   return {};
 }
 

@@ -2,15 +2,17 @@
 
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "core/base/result.h"
 #include "core/io/files.h"
 #include "core/io/output_file.h"
+#include "core/io/staging_place.h"
 
 namespace rl {
 
-/// A folder that appears whole or not at all: it is written as a hidden sibling and renamed by commit(), and removed
+/// A folder that appears whole or not at all: it is written in a hidden sibling and renamed by commit(), and removed
 /// if it is destroyed before that. Files may be created from several threads.
 class StagedFolder {
  public:
@@ -36,7 +38,7 @@ class StagedFolder {
   /// Fails, naming both sizes, if the disk has less room than `bytes`.
   Result<> requireSpace(std::uint64_t bytes) const;
 
-  /// A place inside the staging folder for temporary files. It is removed before the folder appears.
+  /// A place for temporary files, which is removed with this object.
   Result<fs::path> scratchFolder();
 
   /// Every file must have been finished.
@@ -47,7 +49,8 @@ class StagedFolder {
 
   fs::path shownAs_;
   fs::path destination_;
-  fs::path staging_;
+  std::optional<StagingPlace> place_;
+  fs::path staging_;                      // below place_
   std::vector<fs::path> createdParents_;  // innermost first
   Existing existing_;
   std::mutex mutex_;

@@ -48,8 +48,8 @@ Result<fs::path> Journal::setAside() {
   fs::path aside;
   for (int number = 1; aside.empty() || fs::exists(aside, error); ++number)
     aside = fmt::format("{}.kept-{}", path_.native(), number);
-  fs::copy_file(path_, aside, error);
-  if (error) return fail("{}: cannot create: {}", displayPath(aside), error.message());
+  RL_ASSIGN(const auto journal, MappedFile::open(path_));
+  RL_TRY(replaceFile(aside, journal->bytes()));
   mustSetAside_ = false;
   return aside;
 }

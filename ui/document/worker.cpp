@@ -1,6 +1,6 @@
 #include "ui/document/worker.h"
 
-#include "core/io/thread_priority.h"
+#include "core/io/process.h"
 
 namespace rl::ui {
 
