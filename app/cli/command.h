@@ -12,7 +12,9 @@ namespace rl::cli {
 /// A subcommand. Its constructor declares its arguments on the `CLI::App` that it is given.
 class Command {
  public:
-  explicit Command(CLI::App& app);
+  enum class Flags { JsonAndThreads, None };
+
+  explicit Command(CLI::App& app, Flags flags = Flags::JsonAndThreads);
   virtual ~Command() = default;
 
   bool chosen() const { return app_.parsed(); }
@@ -43,6 +45,7 @@ std::unique_ptr<Command> addSpec(CLI::App& rlens);
 std::unique_ptr<Command> addParse(CLI::App& rlens);
 std::unique_ptr<Command> addTensor(CLI::App& rlens);
 std::unique_ptr<Command> addDemo(CLI::App& rlens);
+std::unique_ptr<Command> addGenerate(CLI::App& rlens);
 
 /// Accepts only the names of an enum, in any letter case, and stores the value.
 template <typename Enum, std::size_t Count>

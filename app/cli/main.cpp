@@ -1,26 +1,10 @@
-#include <csignal>
-
 #include <QGuiApplication>
 
 #include "app/cli/command.h"
+#include "core/io/process.h"
 
 namespace rl::cli {
 namespace {
-
-std::atomic<Job*> runningJob = nullptr;
-
-/// The first interrupt lets the job clean up after itself; a second one ends the program at once.
-void stopOnInterrupt(Job& job) {
-  runningJob = &job;
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    const auto previous = std::signal(signal, [](int received) {
-      if (Job* running = runningJob) running->requestStop();
-      std::signal(received, SIG_DFL);
-    });
-    if (previous == SIG_IGN) std::signal(signal, SIG_IGN);  // as under nohup
-  }
-  std::signal(SIGXFSZ, SIG_IGN);  // so that a write past the size limit fails like any other
-}
 
 ExitStatus runCommand(Command& command, char* program) {
   // Qt finds its image plugins through the application object, and cannot draw text without the GUI one.
@@ -33,7 +17,8 @@ ExitStatus runCommand(Command& command, char* program) {
   const auto application = command.drawsText() ? std::make_unique<QGuiApplication>(argumentCount, &program)
                                                : std::make_unique<QCoreApplication>(argumentCount, &program);
   Job job(command.threads());
-  stopOnInterrupt(job);
+  const StopOnInterrupt interrupts(job);
+  surviveFileSizeLimit();
   Console console(job);
   Result<ExitStatus> outcome;
   try {
@@ -41,7 +26,6 @@ ExitStatus runCommand(Command& command, char* program) {
   } catch (const std::bad_alloc&) {
     outcome = fail("out of memory");
   }
-  runningJob = nullptr;
   if (const Result<> flushed = console.finish(); outcome && !flushed) outcome = Failure(flushed.error());
   if (!outcome) console.report(Severity::Error, outcome.error().cancelled ? "interrupted" : outcome.error().message);
   return outcome.value_or(ExitStatus::Failed);
@@ -49,7 +33,8 @@ ExitStatus runCommand(Command& command, char* program) {
 
 }  // namespace
 
-Command::Command(CLI::App& app) : app_(app) {
+Command::Command(CLI::App& app, Flags flags) : app_(app) {
+  if (flags == Flags::None) return;
   app.add_flag("--json", json_, "Print the result as JSON");
   addNumber(app, "--threads", threads_, 0, 1024, "Threads to use (default: one per core)");
 }
@@ -62,9 +47,9 @@ int main(int argc, char** argv) {
   app.set_version_flag("--version", "rlens " RECORDLENS_VERSION);
   app.footer("Exit status: 0 done; 1 done, and found an error, damage or a difference; 2 could not do it.");
   app.require_subcommand(0, 1);
-  const std::array commands{addInfo(app),   addVerify(app), addShow(app),   addStats(app), addAudit(app),
-                            addRender(app), addExport(app), addImport(app), addDiff(app),  addSpec(app),
-                            addParse(app),  addTensor(app), addDemo(app)};
+  const std::array commands{addInfo(app),   addVerify(app), addShow(app),   addStats(app),   addAudit(app),
+                            addRender(app), addExport(app), addImport(app), addDiff(app),    addSpec(app),
+                            addParse(app),  addTensor(app), addDemo(app),   addGenerate(app)};
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

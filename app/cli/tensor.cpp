@@ -127,8 +127,8 @@ class TensorCommand final : public Command {
     double count = 1;
     for (const std::int64_t size : shape) count *= static_cast<double>(std::max<std::int64_t>(size, 1));
     if (count <= static_cast<double>(limits::kJsonValues)) return {};
-    return fail("{} has {:.0f} values, and the limit for JSON is {}; write it to a file with -o", formatShape(shape),
-                count, limits::kJsonValues);
+    return fail("the shape {} has {} values, and the limit for JSON is {}; write it to a file with -o",
+                formatShape(shape), formatRoughly(count), formatCount(limits::kJsonValues));
   }
 
   void reportFile(DType dtype, const Shape& shape, Console& console) const {
