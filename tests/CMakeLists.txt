@@ -18,9 +18,25 @@ target_compile_definitions(recordlens_test_support
   PRIVATE RECORDLENS_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures/data"
   PUBLIC RECORDLENS_RLENS="$<TARGET_FILE:rlens>")
 
+add_library(recordlens_fuzz_targets STATIC)
+recordlens_sources(recordlens_fuzz_targets fuzz)
+target_link_libraries(recordlens_fuzz_targets PUBLIC recordlens_test_support)
+
+# Without libFuzzer it cannot be linked, but is still compiled and linted.
+add_library(recordlens_fuzz_main OBJECT)
+recordlens_sources(recordlens_fuzz_main fuzz/main)
+target_link_libraries(recordlens_fuzz_main PUBLIC recordlens_fuzz_targets)
+if(RECORDLENS_SANITIZE MATCHES fuzzer)
+  add_executable(fuzzer)
+  target_link_libraries(fuzzer PRIVATE recordlens_fuzz_main)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+endif()
+
 add_executable(core_tests)
 recordlens_sources(core_tests core app)
-target_link_libraries(core_tests PRIVATE recordlens_test_support GTest::gmock rapidcheck)
+target_link_libraries(core_tests PRIVATE recordlens_fuzz_targets GTest::gmock rapidcheck)
+target_link_options(core_tests PRIVATE  # for core/system_faults.h
+  LINKER:--wrap=write,--wrap=fsync,--wrap=fdatasync,--wrap=mkdir,--wrap=rename,--wrap=renameat2)
 add_dependencies(core_tests rlens)
 gtest_discover_tests(core_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 
