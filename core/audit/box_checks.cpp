@@ -21,8 +21,9 @@ std::string wordOutOfRange(const Box& box, QSizeF size) {
       {Side{-box.xmin, box.xmin, "xmin", size.width()}, Side{-box.ymin, box.ymin, "ymin", size.height()},
        Side{box.xmax - 1, box.xmax, "xmax", size.width()}, Side{box.ymax - 1, box.ymax, "ymax", size.height()}},
       {}, &Side::excess);
-  return fmt::format("leaves the image by {:.3g}%{}: {} is {:.6g}; trainers assert that boxes lie inside",
-                     worst.excess * 100, size.isEmpty() ? "" : fmt::format(" ({:.3g} px)", worst.excess * worst.pixels),
+  return fmt::format("leaves the image by {}%{}: {} is {:.6g}; trainers assert that boxes lie inside",
+                     formatRoughly(worst.excess * 100),
+                     size.isEmpty() ? "" : fmt::format(" ({} px)", formatRoughly(worst.excess * worst.pixels)),
                      worst.name, worst.value);
 }
 
@@ -37,7 +38,7 @@ std::string wordBoxFault(Check fault, const Box& box, QSizeF size) {
                          box.width() == 0 ? 'x' : 'y', box.width() == 0 ? box.xmin : box.ymin);
     case Check::BoxOutOfRange: return wordOutOfRange(box, size);
     default:
-      return fmt::format("is {:.3g} × {:.3g} px, too small to learn from; once resized it may have no area",
+      return fmt::format("is {:.4g} × {:.4g} px, too small to learn from; once resized it may have no area",
                          box.width() * size.width(), box.height() * size.height());
   }
 }

@@ -183,11 +183,12 @@ std::string wordOutlyingBox(const CheckedRecord& record, const Finding& finding,
   const double aspect = object.box.width() / object.box.height() * (unit == 1 ? size.width() / size.height() : 1);
   if (std::abs(std::log2(area) - norm.area) / norm.areaSpread >
       std::abs(std::log2(aspect) - norm.aspect) / norm.aspectSpread) {
-    return fmt::format("{} covers {:.2g}% of the image, and its class typically {:.2g}%; it may be a slip",
-                       record.nameOf(finding.subject), area * 100, std::exp2(norm.area) * 100);
+    return fmt::format("{} covers {}% of the image, and its class typically {}%; it may be a slip",
+                       record.nameOf(finding.subject), formatRoughly(area * 100),
+                       formatRoughly(std::exp2(norm.area) * 100));
   }
-  return fmt::format("{} is {:.2g} times as wide as high, and its class typically {:.2g}; it may be a slip",
-                     record.nameOf(finding.subject), aspect, std::exp2(norm.aspect));
+  return fmt::format("{} is {} times as wide as high, and its class typically {}; it may be a slip",
+                     record.nameOf(finding.subject), formatRoughly(aspect), formatRoughly(std::exp2(norm.aspect)));
 }
 
 }  // namespace checks

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-/// Input past one of these is refused before anything large is allocated. docs/datasets.md lists them for users.
+/// Input past one of these is refused before anything large is allocated. docs/limits.md lists them for users.
 namespace rl::limits {
 
 inline constexpr std::uint64_t kRecordBytes = (1ULL << 31) - 1;  // protobuf's own limit on a message

@@ -161,6 +161,12 @@ std::string formatCount(std::uint64_t count) {
   return text;
 }
 
+std::string formatRoughly(double number) {
+  const double size = std::abs(number);
+  if (!(size >= 100 && size < 1e15)) return fmt::format("{:.3g}", number);
+  return (number < 0 ? "-" : "") + formatCount(static_cast<std::uint64_t>(std::llround(size)));
+}
+
 std::string countOf(std::uint64_t count, std::string_view singular, std::string_view plural) {
   if (count == 1) return fmt::format("1 {}", singular);
   return fmt::format("{} {}", formatCount(count), plural.empty() ? std::string(singular) + "s" : plural);

@@ -44,6 +44,8 @@ std::string suggestion(std::string_view word, std::span<const std::string> candi
 std::string formatCount(std::uint64_t count);
 /// "1 record", "12,345 records"
 std::string countOf(std::uint64_t count, std::string_view singular, std::string_view plural = {});
+/// Three significant digits, or all before the point: "0.0123", "47,100". Only extremes get an exponent.
+std::string formatRoughly(double number);
 /// "163 KB", in powers of 1,000.
 std::string formatBytes(std::uint64_t bytes);
 

@@ -19,7 +19,7 @@ float storedFraction(double fraction) {
 }
 
 Result<ImageHeader> headerOfImage(std::string_view bytes) {
-  if (bytes.size() > limits::kRecordBytes) return fail("it is past the limit of 2 GB for a record");
+  if (bytes.size() > limits::kRecordBytes) return fail("it is past the limit of 2 GiB for a record");
   auto header = readImageHeader(bytes);
   if (!header) return fail("{}", bytes.empty() ? "the file is empty" : "it is not an image in any known format");
   if (header->size.isEmpty()) {

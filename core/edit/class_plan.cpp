@@ -91,7 +91,8 @@ class MapPlanner {
     LabelMapPtr after = withClasses(map_, std::move(classes_));
     for (std::size_t i = 0; after != map_ && i < after->classes().size(); ++i) {
       const std::int64_t id = after->classes()[i].id;
-      if (!map_->findId(id) && (id < 0 || id > kLargestClassId)) return fail("{} cannot be a class id", id);
+      if (!map_->findId(id) && (id < 0 || id > kLargestClassId))
+        return fail("{} cannot be a class id, which runs from 0 to {}", id, formatCount(kLargestClassId));
       if (map_->numbersByLine() && id != map_->classes().front().id + static_cast<std::int64_t>(i)) {
         return fail("{} numbers its classes by line, so their ids must run from {} without gaps",
                     displayPath(map_->file().path.filename()), map_->classes().front().id);

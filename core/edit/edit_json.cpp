@@ -286,7 +286,8 @@ Result<std::vector<ObjectRef>> objectsOf(const ObjectLists& lists, const std::op
 
 /// A step must say so to do this, or a filter left out by mistake would empty the dataset.
 bool dropsEverything(const Edit& edit) {
-  return std::holds_alternative<op::DropRecords>(edit.op) && edit.where.text().empty() && !edit.records;
+  return (std::holds_alternative<op::DropRecords>(edit.op) || std::holds_alternative<op::DropObjects>(edit.op)) &&
+         edit.coversEverything();
 }
 
 template <std::size_t... Index>
@@ -325,10 +326,11 @@ Result<Edit> editFromJson(const Json& json, const Dataset& dataset) {
   reader.optional("records", edit.records);
   reader.defaulted("resolved", edit.resolved, {});
   ObjectLists objects;
-  reader.listed("objects", objects);
+  if (std::holds_alternative<op::DropObjects>(edit.op) || std::holds_alternative<op::LabelObjects>(edit.op))
+    reader.listed("objects", objects);
   fields.bytes("note");
   if (dropsEverything(edit) && !fields.boolean("all").value_or(false))
-    fields.reject(R"(say which records to drop, with "where", "records" or "all": true)");
+    fields.reject(R"(say what to drop, with "where", "records" or "all": true)");
   RL_TRY(fields.finish());
   RL_ASSIGN(edit.objects, objectsOf(objects, edit.records));
   return edit;

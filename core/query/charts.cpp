@@ -40,7 +40,7 @@ Chart boxesPerImage(const Statistics& statistics) {
 
 Chart boxAreas(const Distributions& spread) {
   Chart chart{"Box area, in percent of the image", "boxes"};
-  const auto percent = [](std::size_t bin) { return fmt::format("{:.2g}", Distributions::areaFrom(bin) * 100); };
+  const auto percent = [](std::size_t bin) { return formatRoughly(Distributions::areaFrom(bin) * 100); };
   for (std::size_t bin = 0; bin < spread.boxesByArea.size(); ++bin) {
     const bool last = bin + 1 == spread.boxesByArea.size();
     chart.bars.push_back({percent(bin),

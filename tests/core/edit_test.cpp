@@ -186,6 +186,10 @@ TEST(Recipes, AreStrictAboutOpsFieldsAndVersions) {
       {R"({"version": 1, "steps": [{"op": "relabel", "form": "a", "to": "b"}]})", "step 1: unknown field \"form\""},
       {R"({"version": 1, "steps": [{"op": "set-feature", "key": "a", "int64": [1.5]}]})",
        "step 1: \"int64\": expected a whole number"},
+      {R"({"version": 1, "steps": [{"op": "drop-records", "where": ""}]})", "step 1: say what to drop"},
+      {R"({"version": 1, "steps": [{"op": "drop-objects"}]})", "step 1: say what to drop"},
+      {R"({"version": 1, "steps": [{"op": "relabel", "from": "a", "to": "b", "objects": [[1]]}]})",
+       "step 1: unknown field \"objects\""},
       {"{\n,", "not valid JSON: parse error at line 2"},
       {std::string(99, '['), "the JSON nests deeper"}};
   for (const auto& [text, error] : cases)
@@ -195,6 +199,14 @@ TEST(Recipes, AreStrictAboutOpsFieldsAndVersions) {
       "\"base64\": \"/w==\"}]}]}";
   EXPECT_EQ(std::get<op::SetFeature>(must(readRecipe(folder.write("r.json", windows), *dataset)).edits.at(0).op).values,
             FeatureValues(BytesValues{"\xff"}));
+}
+
+TEST(Recipes, MayDropEverythingIfTheySaySo) {
+  const TempFolder folder;
+  const DatasetPtr dataset = open(fixture("detection"));
+  must(writeRecipe(folder / "r.json", *edited(dataset, {{op::DropObjects()}, {op::DropRecords()}})));
+  EXPECT_EQ(jsonIn(folder / "r.json")["steps"][1]["all"], true);
+  EXPECT_EQ(must(readRecipe(folder / "r.json", *dataset)).edits.size(), 2);
 }
 
 TEST(Recipes, AHandEditIsRefusedOnOtherData) {
