@@ -10,7 +10,7 @@ namespace {
 
 template <typename Pack, typename Chunk>
 void auditFields(Pack& pack, Chunk& chunk) {
-  pack(chunk.findings);
+  pack(chunk.findings.values());
   pack(chunk.rows);
   pack(chunk.highestSourceId);
   pack.each(chunk.signatures, [&](auto& signature) {
@@ -52,7 +52,7 @@ Result<AuditChunkPtr> auditChunkOnce(const RecordSource& source, RecordReader& r
   bool seedIsOfSource = false;  // else it may hold an edit's image, which only a look at each record's stamp shows
   const auto seedFields = [&](auto& pack) {
     pack(seedIsOfSource);
-    pack(seed.images);
+    pack(seed.images.values());
   };
   if (decodes && !seenBefore && images.load(seedFields)) task.earlier = &seed;
   if (!task.catalog) task.catalog = loadCachedChunk(source, task.index);
@@ -60,6 +60,7 @@ Result<AuditChunkPtr> auditChunkOnce(const RecordSource& source, RecordReader& r
     auto cached = std::make_shared<AuditChunk>(AuditChunk{rules, 0, task.depth, task.catalog});
     if (whole.load([&](auto& pack) { auditFields(pack, *cached); })) {
       cached->images = std::move(seed.images);
+      if (task.earlier && task.earlier != &seed) cached->shareWith(*task.earlier);
       return cached;
     }
   }
@@ -69,7 +70,7 @@ Result<AuditChunkPtr> auditChunkOnce(const RecordSource& source, RecordReader& r
   if (decodes && !seedIsOfSource && (unedited || (!seenBefore && task.earlier != &seed))) {
     images.store([&](auto& pack) {
       pack(unedited);
-      pack(chunk->images);
+      pack(chunk->images.values());
     });
   }
   return chunk;

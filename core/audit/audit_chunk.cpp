@@ -78,7 +78,9 @@ Result<AuditChunkPtr> auditChunk(const RecordSource& source, RecordReader& reade
   chunk->rows.resize(records.end - records.first);
   if (task.earlier) chunk->images = task.earlier->images;
   const bool decodes = task.depth == AuditDepth::Images && rules->layout.hasImages();
-  if (decodes) chunk->images.resize(chunk->rows.size());
+  std::vector<ImageFacts>& images = chunk->images.values();
+  std::vector<Finding>& findings = chunk->findings.values();
+  if (decodes) images.resize(chunk->rows.size());
 
   const Payloads payloads = needsChecksums(task) ? Payloads::Check : Payloads::Trust;
   CheckedRecord checked(*rules, source.dataset(), CheckedRecord::Words::Unwanted);
@@ -88,19 +90,20 @@ Result<AuditChunkPtr> auditChunk(const RecordSource& source, RecordReader& reade
   for (std::size_t row = 0; row < chunk->rows.size(); ++row) {
     if (job.stopRequested()) return cancelled();
     const Record& record = reader.read(records.first + row, payloads);
-    if (decodes && !record.dropped) chunk->images[row] = readImageFacts(record, source, *rules, chunk->images[row]);
-    checked.load(record, decodes ? chunk->images[row] : ImageFacts());
+    if (decodes && !record.dropped) images[row] = readImageFacts(record, source, *rules, images[row]);
+    checked.load(record, decodes ? images[row] : ImageFacts());
     if (!task.catalog)
       rules->overridesUnits() ? catalog.add(record, *rules->schema) : catalog.add(record, checked.annotations());
     if (record.dropped) continue;
     checked.runAll();
-    chunk->findings.insert(chunk->findings.end(), checked.findings.begin(), checked.findings.end());
+    findings.insert(findings.end(), checked.findings.begin(), checked.findings.end());
     if (!checked.isReadable()) continue;
     chunk->rows[row] = {0, signatures.add(record.example), checked.header ? checked.header->pixels : PixelKind::Unknown,
                         true, checked.inPixels == rules->overridesUnits()};
     noteSourceId(checked, *chunk, chunk->rows[row]);
   }
-  chunk->findings.shrink_to_fit();
+  findings.shrink_to_fit();
+  if (task.earlier) chunk->shareWith(*task.earlier);
   if (!task.catalog) chunk->catalog = keepChunk(source, task.index, catalog.chunk());
   return chunk;
 }

@@ -40,13 +40,17 @@ struct AuditChunk {
   std::uint64_t revision = 0;
   AuditDepth depth = AuditDepth::Labels;
   std::shared_ptr<const CatalogChunk> catalog;
-  std::vector<Finding> findings;  ///< by record
+  Column<Finding> findings;  ///< by record
   std::vector<Row> rows;
-  std::vector<ImageFacts> images;  ///< one for each row, once they have been decoded
+  Column<ImageFacts> images;  ///< one for each row, once they have been decoded
   std::vector<KeySignature> signatures;
   std::int64_t highestSourceId = 0;
 
   RecordId recordAt(std::size_t row) const { return catalog->first + row; }
+  void shareWith(const AuditChunk& earlier) {
+    findings.shareWith(earlier.findings);
+    images.shareWith(earlier.images);
+  }
 };
 using AuditChunkPtr = std::shared_ptr<const AuditChunk>;
 

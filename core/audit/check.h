@@ -117,6 +117,7 @@ struct Finding {
   std::optional<std::size_t> object() const;
   std::optional<RecordId> related() const;
   Severity severity() const;
+  bool operator==(const Finding&) const = default;
 };
 
 class CheckedRecord;

@@ -61,7 +61,7 @@ std::vector<Finding> Findings::within(RecordSet::Run records) const {
   std::vector<Finding> own;
   for (RecordId id = records.first; id < records.end && id.value < index.size();) {
     const std::size_t chunk = index.chunkOf(id);
-    if (chunks[chunk]) std::ranges::copy(partOf(chunks[chunk]->findings, records), std::back_inserter(own));
+    if (chunks[chunk]) std::ranges::copy(partOf(chunks[chunk]->findings.values(), records), std::back_inserter(own));
     id = index.recordsOfChunk(chunk).end;
   }
   const auto wide = partOf(survey->findings, records);

@@ -9,6 +9,8 @@ namespace rl {
 struct ImageFacts {
   enum class State : std::uint8_t { Unread, Absent, Undecodable, Decoded };
 
+  bool operator==(const ImageFacts&) const = default;
+
   std::uint64_t hash = 0;  ///< of the bytes of every frame
   Appearance appearance;   ///< of the first
   std::uint32_t stamp = 0;

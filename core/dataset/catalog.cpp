@@ -1,5 +1,7 @@
 #include "core/dataset/catalog.h"
 
+#include <bit>
+
 #include <nlohmann/json.hpp>
 
 #include "core/dataset/shard_cache.h"
@@ -14,8 +16,8 @@ void catalogFields(Pack& pack, Chunk& chunk) {
   pack(chunk.rows);
   pack(chunk.ends);
   pack(chunk.filenames);
-  pack(chunk.boxes);
-  pack(chunk.boxClasses);
+  pack(chunk.boxes.values());
+  pack(chunk.boxClasses.values());
   pack(chunk.labelClasses);
   pack.each(chunk.classes, [&](auto& variant) {
     pack(variant.id);
@@ -29,6 +31,10 @@ std::optional<ShardCacheEntry> catalogEntry(const RecordSource& source, std::siz
   return ShardCacheEntry::ofChunk(dataset, index, "catalog " + schemaKey(source, index));
 }
 
+const CatalogChunk* earlierChunk(const RecordSource& source, const Catalog* earlier, std::size_t index) {
+  return earlier && earlier->source->sameOrigin(source) ? earlier->chunks[index].get() : nullptr;
+}
+
 /// Shows `visit` each chunk that `cached` lacks; as a pointer too, if it came from the dataset's cache.
 Result<> readStaleChunks(
     const RecordSource& source, const Catalog* cached, Job& job,
@@ -37,7 +43,7 @@ Result<> readStaleChunks(
   const Schema& schema = *source.schema();
   const auto isStale = [&](std::size_t chunk) { return !upToDateChunk(source, cached, chunk); };
   return forEachChunk(source, job, "Reading labels", isStale, [&](RecordReader& reader, std::size_t chunk) -> Result<> {
-    if (const auto loaded = loadCachedChunk(source, chunk)) {
+    if (const auto loaded = loadCachedChunk(source, chunk, earlierChunk(source, cached, chunk))) {
       visit(chunk, *loaded, loaded);
       return {};
     }
@@ -65,23 +71,32 @@ std::string schemaKey(const RecordSource& source, std::size_t index) {
   return key;
 }
 
-std::shared_ptr<const CatalogChunk> keepChunk(const RecordSource& source, std::size_t index, CatalogChunk chunk) {
+std::shared_ptr<const CatalogChunk> keepChunk(const RecordSource& source, std::size_t index, CatalogChunk chunk,
+                                              const CatalogChunk* earlier) {
+  if (earlier) {
+    using Bits = std::array<std::uint32_t, 4>;
+    chunk.boxes.shareWith(earlier->boxes,
+                          [](Box a, Box b) { return std::bit_cast<Bits>(a) == std::bit_cast<Bits>(b); });
+    chunk.boxClasses.shareWith(earlier->boxClasses);
+  }
   chunk.revision = source.revisionOf(source.dataset().index.recordsOfChunk(index));
   chunk.tally = tallyOf(chunk, source.dataset());
   return std::make_shared<CatalogChunk>(std::move(chunk));
 }
 
-std::shared_ptr<const CatalogChunk> loadCachedChunk(const RecordSource& source, std::size_t index) {
+std::shared_ptr<const CatalogChunk> loadCachedChunk(const RecordSource& source, std::size_t index,
+                                                    const CatalogChunk* earlier) {
   const RecordIndex& records = source.dataset().index;
   const auto entry = catalogEntry(source, index);
   CatalogChunk chunk{records.recordsOfChunk(index).first, records.chunk(index).shard};
   if (!entry || !entry->load([&](auto& pack) { catalogFields(pack, chunk); })) return nullptr;
-  return keepChunk(source, index, std::move(chunk));
+  return keepChunk(source, index, std::move(chunk), earlier);
 }
 
 void cacheChunk(const RecordSource& source, std::size_t index, const CatalogChunk& chunk) {
   if (const auto entry = catalogEntry(source, index)) entry->store([&](auto& pack) { catalogFields(pack, chunk); });
 }
+
 std::shared_ptr<const CatalogChunk> upToDateChunk(const RecordSource& source, const Catalog* cached,
                                                   std::size_t index) {
   if (!cached || !cached->source->sameOrigin(source)) return nullptr;
@@ -103,7 +118,7 @@ Result<CatalogPtr> buildCatalog(std::shared_ptr<const RecordSource> source, cons
   for (std::size_t i = 0; i < source->dataset().index.chunkCount(); ++i)
     catalog->chunks.push_back(upToDateChunk(*source, earlier, i));
   RL_TRY(readStaleChunks(*source, earlier, job, [&](std::size_t i, const CatalogChunk& chunk, const auto& loaded) {
-    catalog->chunks[i] = loaded ? loaded : keepChunk(*source, i, chunk);
+    catalog->chunks[i] = loaded ? loaded : keepChunk(*source, i, chunk, earlierChunk(*source, earlier, i));
   }));
   catalog->source = std::move(source);
   return catalog;

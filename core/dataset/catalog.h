@@ -20,11 +20,14 @@ using CatalogPtr = std::shared_ptr<const Catalog>;
 /// A chunk of `cached`, which may be null, if no edit has touched its records since.
 std::shared_ptr<const CatalogChunk> upToDateChunk(const RecordSource& source, const Catalog* cached, std::size_t index);
 
-/// The chunk as a catalog holds it: with its revision and its tally, and no spare capacity.
-std::shared_ptr<const CatalogChunk> keepChunk(const RecordSource& source, std::size_t index, CatalogChunk chunk);
+/// The chunk as a catalog holds it: with its revision and its tally, and no spare capacity. It shares what it
+/// can with an `earlier` version.
+std::shared_ptr<const CatalogChunk> keepChunk(const RecordSource& source, std::size_t index, CatalogChunk chunk,
+                                              const CatalogChunk* earlier = nullptr);
 
 /// By way of the dataset's cache, which holds only chunks that no edit reaches.
-std::shared_ptr<const CatalogChunk> loadCachedChunk(const RecordSource& source, std::size_t index);
+std::shared_ptr<const CatalogChunk> loadCachedChunk(const RecordSource& source, std::size_t index,
+                                                    const CatalogChunk* earlier = nullptr);
 void cacheChunk(const RecordSource& source, std::size_t index, const CatalogChunk& chunk);
 /// Stands for the layout and the label maps that a chunk is read with.
 std::string schemaKey(const RecordSource& source, std::size_t index);

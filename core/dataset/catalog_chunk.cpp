@@ -8,8 +8,8 @@ void CatalogChunkBuilder::begin(RecordId first, std::size_t shard) {
   chunk_.rows.clear();
   chunk_.ends.resize(1);
   chunk_.filenames.clear();
-  chunk_.boxes.clear();
-  chunk_.boxClasses.clear();
+  chunk_.boxes.values().clear();
+  chunk_.boxClasses.values().clear();
   chunk_.labelClasses.clear();
   chunk_.classes.clear();
   classesByHash_.clear();
@@ -25,9 +25,11 @@ void CatalogChunkBuilder::add(const Record& record, const Annotations& found) {
   chunk_.rows.push_back({side(found.size.width()), side(found.size.height()), static_cast<std::uint32_t>(payloadBytes),
                          record.edited(), record.dropped});
   chunk_.filenames += found.filename;
+  std::vector<Box>& boxes = chunk_.boxes.values();
+  std::vector<std::uint32_t>& boxClasses = chunk_.boxClasses.values();
   for (const Object& object : found.objects) {
-    chunk_.boxes.push_back(object.box);
-    chunk_.boxClasses.push_back(indexOf(object.label));
+    boxes.push_back(object.box);
+    boxClasses.push_back(indexOf(object.label));
   }
   for (const ClassRef& label : found.labels) chunk_.labelClasses.push_back(indexOf(label));
   chunk_.ends.push_back({chunk_.filenames.size(), static_cast<std::uint32_t>(chunk_.boxes.size()),

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "core/base/column.h"
 #include "core/dataset/record_source.h"
 #include "core/layout/annotations.h"
 
@@ -47,8 +48,8 @@ struct CatalogChunk {
   std::vector<Row> rows;
   std::vector<Ends> ends = {{}};  ///< starts with a row of zeros
   std::string filenames;
-  std::vector<Box> boxes;
-  std::vector<std::uint32_t> boxClasses;    ///< indices into `classes`
+  Column<Box> boxes;
+  Column<std::uint32_t> boxClasses;         ///< indices into `classes`
   std::vector<std::uint32_t> labelClasses;  ///< of image-level labels
   std::vector<ClassVariant> classes;
   std::shared_ptr<const Tally> tally;  ///< of a chunk that is kept, so that an edit need not count the others again
@@ -57,7 +58,7 @@ struct CatalogChunk {
     return std::string_view(filenames).substr(ends[row].filename, ends[row + 1].filename - ends[row].filename);
   }
   std::span<const std::uint32_t> classesOfObjects(std::size_t row) const {
-    return std::span(boxClasses).subspan(ends[row].objects, ends[row + 1].objects - ends[row].objects);
+    return std::span(boxClasses.values()).subspan(ends[row].objects, ends[row + 1].objects - ends[row].objects);
   }
   std::span<const std::uint32_t> classesOfImage(std::size_t row) const {
     return std::span(labelClasses).subspan(ends[row].labels, ends[row + 1].labels - ends[row].labels);

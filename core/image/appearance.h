@@ -26,6 +26,7 @@ struct Appearance {
 
   /// Too even for its look or sharpness to mean anything.
   bool isFlat() const { return highlights - shadows < 8; }
+  bool operator==(const Appearance&) const = default;
 };
 
 /// Images are measured at no more than this size, so they need not be decoded any larger.

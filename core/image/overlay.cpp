@@ -43,8 +43,15 @@ class OverlayPainter {
     if (object.index == style_.selected)
       painter_.fillRect(rect, QColor(colour.red(), colour.green(), colour.blue(), 40));
     painter_.setBrush(Qt::NoBrush);
-    painter_.setPen(QPen(QColor(0, 0, 0, 70), style_.lineWidth + 1.5, Qt::SolidLine, Qt::FlatCap, Qt::MiterJoin));
-    painter_.drawRect(rect);
+    const QColor shadow(0, 0, 0, 70);
+    if (style_.lineWidth == 1) {  // hairlines are drawn several times quicker than one wider line
+      painter_.setPen(shadow);
+      painter_.drawRect(rect.adjusted(-1, -1, 1, 1));
+      painter_.drawRect(rect.adjusted(1, 1, -1, -1));
+    } else {
+      painter_.setPen(QPen(shadow, style_.lineWidth + 1.5, Qt::SolidLine, Qt::FlatCap, Qt::MiterJoin));
+      painter_.drawRect(rect);
+    }
     painter_.setPen(QPen(colour, style_.lineWidth, faulty ? Qt::DashLine : Qt::SolidLine, Qt::FlatCap, Qt::MiterJoin));
     painter_.drawRect(rect);
     if (object.box.isInverted()) {
@@ -116,7 +123,9 @@ class OverlayPainter {
     painter_.drawRoundedRect(tag, 2, 2);
     painter_.setPen(inkOn(colour));
     painter_.drawText(tag, Qt::AlignCenter,
-                      QFontMetricsF(painter_.font()).elidedText(text, Qt::ElideRight, tag.width()));
+                      tag.width() < bounds_.width()
+                          ? text
+                          : QFontMetricsF(painter_.font()).elidedText(text, Qt::ElideRight, tag.width()));
   }
 
   QPainter& painter_;

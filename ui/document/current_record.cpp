@@ -62,10 +62,11 @@ void CurrentRecord::load() {
       [source, id = *id, request = request_, ready = isReady ? std::optional(prefetched_->second) : std::nullopt](
           Job&) -> Result<RecordDetail> { return ready ? *ready : loadDetail(*source, id, request); },
       [this, id = *id, epoch = document_.epoch()](Result<RecordDetail> detail) {
-        const auto from = detail_ ? list_.rowOf(detail_->id) : std::nullopt;
+        const bool moved = !detail_ || detail_->id != id;
+        const bool backwards = detail_ && list_.rowOf(detail_->id).value_or(ViewRow(0)) > list_.currentRow();
         epoch_ = epoch;
         show(detail ? std::move(*detail) : RecordDetail{.id = id, .picture = {.problem = detail.error().message}});
-        if (from != list_.currentRow()) prefetch(from > list_.currentRow() ? -1 : 1);
+        if (moved) prefetch(backwards ? -1 : 1);
       });
 }
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/dataset/open.h"
+#include "core/io/process.h"
 #include "ui/theme/widgets.h"
 
 namespace rl::ui {
@@ -269,10 +270,14 @@ void Document::refreshAudit() {
 
 void Document::checkFiles() {
   if (watcher_.busy()) return;
-  watcher_.run([dataset = source()->sharedDataset()](Job&) { return dataset->checkUnchanged(); },
-               [this](const Result<>& unchanged) {
-                 if (!unchanged) stopped(unchanged.error());
-               });
+  watcher_.run(
+      [dataset = source()->sharedDataset()](Job&) {
+        releaseFreedMemory();
+        return dataset->checkUnchanged();
+      },
+      [this](const Result<>& unchanged) {
+        if (!unchanged) stopped(unchanged.error());
+      });
 }
 
 }  // namespace rl::ui

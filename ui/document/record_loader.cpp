@@ -97,8 +97,8 @@ void RecordLoader::request(const std::vector<RecordId>& records, int side) {
 
 void RecordLoader::loop(const std::stop_token& stop) {
   EditedDatasetPtr source;
-  std::unique_ptr<RecordReader>
-      reader;  // kept, so that a compressed file is inflated onwards and not from a checkpoint
+  // Kept, so that a compressed file is inflated onwards and not from a checkpoint.
+  std::unique_ptr<RecordReader> reader;
   std::unique_lock lock(mutex_);
   while (requested_.wait(lock, stop, [&] { return !request_.records.empty(); })) {
     const RecordId id = request_.records.front();

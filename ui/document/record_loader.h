@@ -45,6 +45,7 @@ class RecordLoader : public QObject {
 
   /// May be out of date or too small, which is better to show than nothing. Valid until the event loop runs again.
   const RecordSummary* find(RecordId id) const { return cache_.object(id.value); }
+  qsizetype cachedBytes() const { return cache_.totalCost(); }
   /// The most urgent first. `side` is the longer side of the pictures, in device pixels.
   void request(const std::vector<RecordId>& records, int side = 0);
 

@@ -3,6 +3,7 @@
 #include <QAction>
 #include <QCoreApplication>
 #include <QPainter>
+#include <QPixmapCache>
 #include <QStyle>
 #include <QTextDocument>
 
@@ -145,10 +146,25 @@ QLabel* makeSeverityMark(Severity severity) {
 }
 
 void paintCard(QPainter& painter, const QRect& card, bool selected, bool current) {
-  const double inset = current ? 1 : 0.5;
-  painter.setPen(current || selected ? QPen(colours().accent, 2 * inset) : Qt::NoPen);
-  painter.setBrush(selected ? colours().selection : colours().card);
-  painter.drawRoundedRect(QRectF(card).adjusted(inset, inset, -inset, -inset), 6, 6);
+  // Copying a card takes a tenth of the time of drawing its smooth outline.
+  const double ratio = painter.device()->devicePixelRatioF();
+  const QString key = QString::asprintf("card %d %d %g %d %d %x", card.width(), card.height(), ratio, selected, current,
+                                        colours().card.rgb());
+  QPixmap drawn;
+  if (!QPixmapCache::find(key, &drawn)) {
+    drawn = QPixmap(card.size() * ratio);
+    drawn.setDevicePixelRatio(ratio);
+    drawn.fill(colours().stage);
+    QPainter inside(&drawn);
+    inside.setRenderHint(QPainter::Antialiasing);
+    const double inset = current ? 1 : 0.5;
+    inside.setPen(current || selected ? QPen(colours().accent, 2 * inset) : Qt::NoPen);
+    inside.setBrush(selected ? colours().selection : colours().card);
+    inside.drawRoundedRect(QRectF({}, card.size()).adjusted(inset, inset, -inset, -inset), 6, 6);
+    inside.end();
+    QPixmapCache::insert(key, drawn);
+  }
+  painter.drawPixmap(card.topLeft(), drawn);
 }
 
 void paintSwatch(QPainter& painter, const QRectF& rect, const QColor& colour) {
