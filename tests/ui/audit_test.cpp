@@ -1,5 +1,6 @@
 #include "tests/support/planted.h"
 #include "tests/ui/driver.h"
+#include "ui/audit/fix_dialog.h"
 #include "ui/audit/settings_dialog.h"
 #include "ui/charts/chart_view.h"
 
@@ -34,7 +35,7 @@ class AuditTest : public WindowSuite {
     setBoxes(data.records[0], {});
     start().open(data.write());
     driver->click("dismiss-boxes-none");
-    driver->window().findChild<QAction*>("auditSettings")->trigger();
+    driver->trigger("auditSettings");
     driver->find<QDoubleSpinBox>("tiny_pixels")->setValue(40);
     driver->window().findChild<ui::AuditSettingsDialog*>()->save(*folder / "audit.json");
     driver->confirm();
@@ -53,12 +54,39 @@ class AuditTest : public WindowSuite {
     setBoxes(data.records[4], {{kCatBox, 1, "Cat"}});
     Driver& user = start();
     user.open(data.write());
-    user.window().findChild<QAction*>("fixAll")->trigger();
-    user.waitFor("the preview", [&] { return user.find<QLabel>("count")->text() == "2 records match."; });
+    QCOMPARE(user.find<QToolButton>("verdict")->text(), "2 errors");
+    user.clickRow("sidebar", "Fix all that takes no guess…");
+    user.waitFor("the preview", [&] { return user.find<QLabel>("count")->text().startsWith("2 records match."); });
     QCOMPARE(user.edits(), 0);
     user.confirm();
     QCOMPARE(user.edits(), 1);
     QCOMPARE(listed(*user.document().findings()), Lines{});
+    QCOMPARE(user.find<QToolButton>("verdict")->text(), "No errors");
+  }
+
+  void theFixDialogOpensOnAFixThatWorksAndPicturesTheRecordThatIsClicked() {
+    PlantedDataset data;
+    for (const std::size_t record : {2U, 5U}) setBoxes(data.records[record], {{{0, 0, 1.25F, 1}}});
+    Driver& user = start();
+    user.open(data.write());
+    user.click("verdict");
+    QCOMPARE(user.list().size(), 2);
+    (new ui::FixDialog(&user.window(), user.document(), {Check::BoxOutOfRange}))->open();
+    QTRY_COMPARE(user.find<QLabel>("caption0")->text(), "Record 2 now");
+    QCOMPARE(user.find<QComboBox>("fix")->currentText(), "Clip to the image");
+    user.clickRow("preview", "5");
+    QTRY_COMPARE(user.find<QLabel>("caption0")->text(), "Record 5 now");
+  }
+
+  void theWindowStillFitsASmallScreenWithEveryPanelOpen() {
+    PlantedDataset data;
+    setBoxes(data.records[0], std::vector<PlantedBox>(12, {{0.5F, 0, 0.25F, 1.25F}}));
+    Driver& user = start();
+    user.open(data.write());
+    user.find("box-inverted");
+    for (const char* panel : {"showHistory", "showSpec", "showRecord"}) user.trigger(panel);
+    QCOMPARE(user.window().size(), QSize(1280, 720));
+    user.trigger("showHistory");  // which the next window would remember
   }
 
   void eitherOfTwoCopiesCanBeKept() {
@@ -123,8 +151,8 @@ class AuditTest : public WindowSuite {
     setBoxes(data.records[1], {{kCatBox, 1, "\"><img src=x>"}});
     Driver& user = start();
     user.open(data.write());
-    user.window().files().saveReport(*folder / "report.html");
-    user.settle();
+    user.trigger("saveReport");
+    user.choosePath(*folder / "report.html");
     const QString html = QString::fromStdString(bytesOf(*folder / "report.html"));
     QVERIFY(html.contains("&lt;script&gt;alert(1)") && html.contains("&quot;&gt;&lt;img src=x&gt;"));
     QVERIFY(html.contains("data:image/jpeg;base64,") && html.contains("label_map.pbtxt, line 3"));

@@ -24,7 +24,7 @@ class BrowsingTest : public WindowSuite {
     user.settle();
     QCOMPARE(drop.dropAction(), Qt::CopyAction);
     QCOMPARE(user.find<QLabel>("counts")->text(), "6 records · 12 boxes");
-    QVERIFY(start().window().files().recent().front()->text().endsWith("gzip"));
+    QVERIFY(start().window().findChild<QMenu*>("recent")->actions().front()->text().endsWith("gzip"));
   }
 
   void theDemoOpensFromTheEmptyWindow() {

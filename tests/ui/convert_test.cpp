@@ -38,7 +38,7 @@ class ConvertTest : public WindowSuite {
 
   void explainsDamagedLabelsAndCanSkipThem() {
     Driver& user = start();
-    user.window().findChild<ui::FileCommands*>()->open(
+    user.window().findChild<ui::OpenCommands*>()->open(
         QStringList{writeSource("a.jpg,cat,2,4,8,12\na.jpg,cat,two,4,8,12\n")});
     waitForText("note", "line 3: xmin");
     QVERIFY(!user.find<QPushButton>("confirm")->isEnabled());

@@ -1,6 +1,7 @@
 #include "tests/ui/driver.h"
 
 #include <QComboBox>
+#include <QFileDialog>
 #include <QPlainTextEdit>
 #include <QPushButton>
 
@@ -137,6 +138,18 @@ void Driver::exportTo(const fs::path& folder) {
   press(Qt::Key_S, Qt::ControlModifier);
   fill("folder", QString::fromStdString(folder));
   confirm();
+}
+
+void Driver::trigger(const QString& action) {
+  window_.findChild<QAction*>(action)->trigger();
+  settle();
+}
+
+void Driver::choosePath(const fs::path& path) {
+  find<QLineEdit>("fileNameEdit")->setText(path.c_str());
+  QDialog* chooser = window_.findChild<QFileDialog*>();
+  chooser->accept();
+  settle();
 }
 
 Driver& WindowSuite::start() {

@@ -54,11 +54,16 @@ class Driver {
   /// Waits for the dialog's main button to be enabled, and clicks it.
   void confirm();
   void exportTo(const fs::path& folder);
+  /// By object name, as if from its menu.
+  void trigger(const QString& action);
+  /// Answers the file chooser that is open.
+  void choosePath(const fs::path& path);
 
- private:
+  /// The popup or dialog on top, or else the window.
   QWidget* top();
   QWidget* focused();
 
+ private:
   ui::MainWindow window_;
 };
 

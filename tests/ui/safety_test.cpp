@@ -115,6 +115,14 @@ class SafetyTest : public WindowSuite {
     QCOMPARE(user.edits(), 0U);
   }
 
+  void aDialogDoesNotOutliveItsDataset() {
+    Driver& user = startOn("detection");
+    user.click("addFeature");
+    QVERIFY(user.top() != &user.window());
+    user.open(fixture("pixels"));
+    QCOMPARE(user.top(), &user.window());
+  }
+
   void aFailedExportLosesNoEdit() {
     Driver& user = startOn("detection");
     user.press(Qt::Key_Delete);
@@ -155,7 +163,8 @@ class SafetyTest : public WindowSuite {
 
   void aWorkspaceFileOpensItsDatasetForSomeoneElse() {
     startOn("detection").press(Qt::Key_Delete);
-    driver->window().files().saveWorkspace(*folder / "work.rlens");
+    driver->trigger("saveWorkspace");
+    driver->choosePath(*folder / "work");
     driver->waitFor("the file", [&] { return isFile(*folder / "work.rlens"); });
     Driver other(*folder / "their-journals");
     other.open(fixture("pixels"));

@@ -1,5 +1,6 @@
 #include <QClipboard>
 #include <QMenu>
+#include <QMessageBox>
 
 #include "core/spec/spec_file.h"
 #include "tests/ui/driver.h"
@@ -48,6 +49,24 @@ class SpecTest : public WindowSuite {
  private Q_SLOTS:
   void cleanup() { reset(); }
 
+  void closingAsksAboutAnEditedSpecUntilItIsSaved() {
+    openPanel();
+    click("removeFromSpecButton");
+    QString question;
+    QTimer::singleShot(0, this, [&] {
+      auto* box = driver->window().findChild<QMessageBox*>();
+      question = box->text();
+      box->reject();
+    });
+    QVERIFY(!driver->window().close());
+    QVERIFY(question.contains("changes to the spec"));
+    click("saveSpecButton");
+    driver->choosePath(*folder / "kept");
+    settle();
+    QCOMPARE(must(loadSpec(*folder / "kept.json")).features.size(), 2U);
+    QVERIFY(driver->window().files().mayLeave(true));
+  }
+
   void showsTheInferredSpecAndTheCurrentRecord() {
     openPanel();
     QCOMPARE(cell(0, ui::SpecTable::Name), "<b>x</b>");
@@ -68,7 +87,7 @@ class SpecTest : public WindowSuite {
     driver->press(Qt::Key_Up);
     driver->press(Qt::Key_Return);
     settle();
-    QCOMPARE(panel().specDocument().spec()->features[2].kind, SpecKind::Fixed);
+    QCOMPARE(driver->window().models().spec.spec()->features[2].kind, SpecKind::Fixed);
     click("checkSpecButton");
     QCOMPARE(driver->list().filter().text(), "fails-spec");
     QVERIFY(driver->list().records().toVector() == std::vector({RecordId(0), RecordId(2)}));
@@ -109,13 +128,13 @@ class SpecTest : public WindowSuite {
     click("checkSpecButton");
     driver->window().models().record.apply(op::SetFeature{"values", FloatValues{1}});
     settle();
-    QVERIFY(!panel().specDocument().report());
+    QVERIFY(!driver->window().models().spec.report());
     QVERIFY2(note().contains("holds float32, but the spec asks for int64"), qPrintable(note()));
   }
 
   void savesLoadsAndCopies() {
     openPanel();
-    ui::SpecDocument& spec = panel().specDocument();
+    ui::SpecDocument& spec = driver->window().models().spec;
     spec.save(*folder / "spec.json");
     settle();
     QVERIFY(must(loadSpec(*folder / "spec.json")) == *spec.spec());

@@ -29,12 +29,6 @@ class TensorTest : public WindowSuite {
     driver->waitFor("a slice", [&] { return !view->image().isNull(); });
     driver->click(view, view->transform().map(cell + QPointF(0.5, 0.5)).toPoint());
   }
-  void saveAs(const fs::path& path) {
-    auto* dialog = driver->window().findChild<QFileDialog*>();
-    dialog->findChild<QLineEdit*>("fileNameEdit")->setText(path.c_str());
-    static_cast<QDialog*>(dialog)->accept();
-    driver->settle();
-  }
 
  private Q_SLOTS:
   void cleanup() { reset(); }
@@ -82,7 +76,7 @@ class TensorTest : public WindowSuite {
     user.press(Qt::Key_P);
     QTRY_COMPARE(text("patchOutput"), "1 × 2 × 3 × 3 × 512 · 18 KB");
     user.choose("padding", 1);
-    QTRY_COMPARE(text("patchShares"), "12 patches · 66.7% hold a label · 20.0% of voxels in none");
+    QTRY_COMPARE(text("patchShares"), "12 patches · 66.7% hold a label · 20.0% of voxels left out");
     auto* gallery = user.find<ui::PatchGallery>("patchGallery");
     user.click(gallery->viewport(), gallery->tileRect(3).center());
     gallery->setFocus();
@@ -92,7 +86,7 @@ class TensorTest : public WindowSuite {
     QVERIFY(text("voxel").startsWith("[2, 12, 12] = "));
 
     user.click("savePatches");
-    saveAs(*folder / "patches.npy");
+    user.choosePath(*folder / "patches.npy");
     QTRY_VERIFY(text("patchNote").startsWith("Saved"));
     QCOMPARE(bytesOf(*folder / "patches.npy").size(), 128U + 12 * 512 * 2);
     user.find<QSpinBox>("ksize0")->setValue(40);
@@ -167,7 +161,7 @@ class TensorTest : public WindowSuite {
     fs::create_symlink(*folder / "saved.snapshot", *folder / "link.npy");
     user.click("saveNpy");
     user.window().findChild<QFileDialog*>()->setOption(QFileDialog::DontConfirmOverwrite);
-    saveAs(*folder / "link.npy");
+    user.choosePath(*folder / "link.npy");
     QTRY_VERIFY(text("tensorNote").contains("link.npy"));
     QCOMPARE(bytesOf(*folder / "saved.snapshot"), bytesOf(fixture("tensors/saved.snapshot")));
   }

@@ -20,7 +20,6 @@ QString listLabels(const Overlay& overlay) {
 CompareDialog::CompareDialog(QWidget* parent, Document& document, const Finding& finding)
     : FormDialog(parent, qs(infoOf(finding.check).title), tr("Drop")), document_(document), finding_(finding) {
   confirmButton().setEnabled(false);
-  connect(&document, &Document::replaced, this, &QDialog::reject);
   worker_.run(
       [finding, findings = document.findings(), source = document.source()](Job&) -> Result<Group> {
         constexpr std::size_t kMostShown = 6;

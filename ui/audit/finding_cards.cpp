@@ -71,7 +71,7 @@ FindingCards::FindingCards(Document& document, CurrentRecord& record) : document
   setWidgetResizable(true);
   setFocusPolicy(Qt::NoFocus);
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+  setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Maximum);
   connect(&record, &CurrentRecord::changed, this, &FindingCards::load);
   for (const auto signal : {&Document::findingsChanged, &Document::sourceChanged})
     connect(&document, signal, this, &FindingCards::load);
@@ -162,9 +162,7 @@ QWidget* FindingCards::makeCard(const Card& card) {
   if (!info.fixes.empty()) {
     QToolButton* others = makeIconButton("down", tr("Other fixes, and all records with this finding"));
     others->setObjectName("more-" + qs(info.name));
-    others->setMenu(makeMenu(card, others));
-    others->setPopupMode(QToolButton::InstantPopup);
-    layout->addWidget(others, 1, 3);
+    layout->addWidget(withMenu(others, makeMenu(card, others)), 1, 3);
   }
   return frame;
 }
@@ -198,6 +196,10 @@ void FindingCards::compare(const Card& card) {
 QSize FindingCards::sizeHint() const {
   const int wanted = widget() ? widget()->heightForWidth(width()) : 0;
   return {0, std::min(wanted < 0 ? widget()->sizeHint().height() : wanted, window()->height() / 3)};
+}
+
+QSize FindingCards::minimumSizeHint() const {
+  return sizeHint().boundedTo({0, 56});
 }
 
 void FindingCards::resizeEvent(QResizeEvent* event) {

@@ -29,6 +29,7 @@ class FindingCards : public QScrollArea {
 
   const std::vector<Card>& cards() const { return cards_; }
   QSize sizeHint() const override;
+  QSize minimumSizeHint() const override;
 
  Q_SIGNALS:
   void changed();

@@ -37,7 +37,8 @@ FixDialog::FixDialog(QWidget* parent, Document& document, FixRequest request)
   body().addWidget(table_, 2);
   followProgress(worker_, count_);
   connect(&document, &Document::sourceChanged, this, &FixDialog::preview);
-  connect(&document, &Document::replaced, this, &QDialog::reject);
+  connect(table_, &PreviewTable::recordClicked, this, &FixDialog::showPictures);
+  connect(fix_, &QComboBox::activated, this, [this] { choosing_ = false; });
   onAnyChange([this] { preview(); });
   preview();
   resize(900, 640);
@@ -67,6 +68,7 @@ QWidget* FixDialog::makePictures() {
   for (std::size_t side = 0; side < views_.size(); ++side) {
     grid->addWidget(captions_[side] = makeLabel({}, "muted"), 0, static_cast<int>(side));
     grid->addWidget(views_[side] = new PictureView, 1, static_cast<int>(side));
+    captions_[side]->setObjectName(QString("caption%1").arg(side));
     grid->setColumnStretch(static_cast<int>(side), 1);
     views_[side]->setClassColours(document_.classes().colours());
   }
@@ -89,40 +91,55 @@ void FixDialog::preview() {
   if (const QSignalBlocker blocker(scope_); everywhere) scope_->setCurrentIndex(0);
   confirmButton().setEnabled(false);
   count_->setText(tr("Counting…"));
-  worker_.runInstead(
-      [edit = makeEdit(), history = document_.history(), known = document_.known(),
-       wanted = request_.record](Job& job) -> Result<Outcome> {
-        RL_ASSIGN(Rehearsal rehearsal, rehearse(edit, history, known, job));
-        Outcome outcome{std::move(rehearsal), wanted};
-        const std::vector<EditPreview::Row>& rows = outcome.rehearsal.preview.rows;
-        if (!wanted && !rows.empty()) outcome.pictured = rows.front().record;
-        if (!outcome.pictured || !history.source->layout().hasImages()) return outcome;
-        const RecordPicture after = loadRecordPicture(*history.source->with(outcome.rehearsal.step), *outcome.pictured);
-        outcome.pictures = {loadRecordPicture(*history.source, *outcome.pictured).picture, after.picture};
-        outcome.dropped = after.dropped;
-        return outcome;
+  painter_.abandon();
+  fixed_.reset();
+  worker_.runInstead([edit = makeEdit(), history = document_.history(),
+                      known = document_.known()](Job& job) { return rehearse(edit, history, known, job); },
+                     [this](const Result<Rehearsal>& rehearsal) {
+                       if (rehearsal) return show(*rehearsal);
+                       table_->clear();
+                       pictures_->hide();
+                       count_->setText(tr("Nothing to show."));
+                       note().say(Severity::Warning, sentence(rehearsal.error().message));
+                     });
+}
+
+void FixDialog::showPictures(RecordId record) {
+  using Pair = std::array<RecordPicture, 2>;
+  if (!fixed_ || !document_.layout().hasImages()) return;
+  painter_.runInstead(
+      [record, now = document_.source(), fixed = fixed_](Job&) -> Result<Pair> {
+        return Pair{loadRecordPicture(*now, record), loadRecordPicture(*fixed, record)};
       },
-      [this](const Result<Outcome>& outcome) {
-        if (outcome) return show(*outcome);
-        table_->clear();
-        pictures_->hide();
-        count_->setText(tr("Nothing to show."));
-        note().say(Severity::Warning, sentence(outcome.error().message));
+      [this, record](const Result<Pair>& pair) {
+        if (!pair) return;
+        const auto& [now, fixed] = *pair;
+        captions_[0]->setText(tr("Record %1 now").arg(number(record.value)));
+        captions_[1]->setText(tr("After the fix"));
+        views_[0]->setPicture(now.picture);
+        views_[1]->setPicture(fixed.dropped
+                                  ? Picture{.problem = tr("It is dropped, and will not be exported").toStdString()}
+                                  : fixed.picture);
       });
 }
 
-void FixDialog::show(const Outcome& outcome) {
-  const EditPreview& preview = outcome.rehearsal.preview;
-  table_->show(outcome.rehearsal);
-  count_->setText(PreviewTable::summaryOf(preview));
-  pictures_->setVisible(outcome.pictured && document_.layout().hasImages());
-  if (outcome.pictured) captions_[0]->setText(tr("Record %1 now").arg(number(outcome.pictured->value)));
-  captions_[1]->setText(tr("After the fix"));
-  views_[0]->setPicture(outcome.pictures[0]);
-  views_[1]->setPicture(outcome.dropped
-                            ? Picture{.problem = tr("It is dropped, and will not be exported").toStdString()}
-                            : outcome.pictures[1]);
-  confirmButton().setEnabled(preview.refusals == 0 && outcome.rehearsal.changesAnything());
+void FixDialog::show(const Rehearsal& rehearsal) {
+  // The dialog opens on the first fix that would do something.
+  if (choosing_ && !rehearsal.changesAnything() && fix_->currentIndex() + 1 < fix_->count())
+    return fix_->setCurrentIndex(fix_->currentIndex() + 1);
+  choosing_ = false;
+  const EditPreview& preview = rehearsal.preview;
+  fixed_ = document_.source()->with(rehearsal.step);
+  table_->show(rehearsal);
+  const auto pictured = request_.record || preview.rows.empty() ? request_.record : preview.rows.front().record;
+  pictures_->setVisible(pictured && document_.layout().hasImages());
+  if (pictured) showPictures(*pictured);
+  const bool others = preview.matches > 1 && !pictures_->isHidden();
+  count_->setText(PreviewTable::summaryOf(preview) + (others ? ' ' + tr("Click one to see it.") : ""));
+  confirmButton().setEnabled(preview.refusals == 0 && rehearsal.changesAnything());
+  if (!request_.check && !rehearsal.changesAnything())
+    return note().say(Severity::Note,
+                      tr("What is left takes a decision. Right-click a finding in the left panel for its fixes."));
   const std::uint64_t found =
       request_.check && scope_->currentIndex() == 0 ? document_.findings()->tallies[*request_.check].records : 0;
   note().say(Severity::Warning, preview.refusals > 0 ? sentence(preview.firstRefusal)

@@ -27,22 +27,18 @@ class FixDialog : public FormDialog {
   void accept() override;
 
  private:
-  struct Outcome {
-    Rehearsal rehearsal;
-    std::optional<RecordId> pictured;
-    std::array<Picture, 2> pictures;
-    bool dropped = false;
-  };
-
   void addGeneralFindings(const Findings& findings);
   QWidget* makePictures();
   Edit makeEdit() const;
   void preview();
-  void show(const Outcome& outcome);
+  void show(const Rehearsal& rehearsal);
+  void showPictures(RecordId record);
 
   Document& document_;
   FixRequest request_;
   std::vector<Fix> fixes_;
+  bool choosing_ = true;    // for the user, who has not yet
+  EditedDatasetPtr fixed_;  // the records as the fix on show would leave them
   QComboBox* fix_;
   QComboBox* scope_;
   std::array<QLabel*, 2> captions_{};
@@ -50,6 +46,7 @@ class FixDialog : public FormDialog {
   QWidget* pictures_;
   QLabel* count_;
   PreviewTable* table_;
+  Worker painter_;
   Worker worker_{Worker::Priority::Background};
 };
 

@@ -1,6 +1,5 @@
 #include "ui/audit/settings_dialog.h"
 
-#include <QFileDialog>
 #include <QScrollArea>
 
 #include "ui/theme/theme.h"
@@ -45,15 +44,16 @@ AuditSettingsDialog::AuditSettingsDialog(QWidget* parent, Document& document)
   scroller->setWidgetResizable(true);
   scroller->setWidget(makeChecks());
   body().addWidget(scroller, 1);
-  const QString files = tr("Audit settings (*.json);;All files (*)");
-  connect(addSideButton(tr("Load…")), &QPushButton::clicked, this,
-          [this, files] { load(pathFrom(QFileDialog::getOpenFileName(this, tr("Load Audit Settings"), {}, files))); });
-  connect(addSideButton(tr("Save…")), &QPushButton::clicked, this, [this, files] {
-    save(pathFrom(QFileDialog::getSaveFileName(this, tr("Save Audit Settings"), "audit.json", files)));
+  const QString kind = tr("Audit settings (*.json)");
+  connect(addSideButton(tr("Load…")), &QPushButton::clicked, this, [this, kind] {
+    chooseFile(this, {tr("Load Audit Settings"), {}, kind}, [this](const fs::path& path) { load(path); });
+  });
+  connect(addSideButton(tr("Save…")), &QPushButton::clicked, this, [this, kind] {
+    chooseFileToSave(this, {tr("Save Audit Settings"), "audit.json", kind},
+                     [this](const fs::path& path) { save(path); });
   });
   connect(addSideButton(tr("Defaults")), &QPushButton::clicked, this, [this] { show({}); });
   connect(profile_, &QComboBox::currentIndexChanged, this, &AuditSettingsDialog::showProfile);
-  connect(&document, &Document::replaced, this, &QDialog::reject);
   show(document.history().audit);
   resize(820, 620);
 }
@@ -106,14 +106,12 @@ void AuditSettingsDialog::showProfile() {
 }
 
 void AuditSettingsDialog::load(const fs::path& path) {
-  if (path.empty()) return;
   const Result<AuditSettings> read = readAuditSettings(path);
   if (read) show(*read);
   note().say(Severity::Error, read ? QString() : sentence(read.error().message));
 }
 
 void AuditSettingsDialog::save(const fs::path& path) {
-  if (path.empty()) return;
   const Result<> saved =
       document_.dataset().checkNotSource(path).and_then([&] { return writeAuditSettings(path, settings()); });
   saved ? note().say(Severity::Note, tr("Saved. Give the file to rlens audit with --settings."))

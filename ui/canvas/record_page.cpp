@@ -74,6 +74,7 @@ RecordPage::RecordPage(Document& document, RecordList& list, CurrentRecord& reco
   connect(canvas_, &Canvas::drawingChanged, this, [this] { showHint(); });
   connect(canvas_, &Canvas::zoomChanged, this, &RecordPage::showZoom);
   connect(&volume_->slices(), &SliceBoard::zoomChanged, this, &RecordPage::showZoom);
+  connect(volume_, &VolumeView::patchesToggled, this, &RecordPage::showFilmstrip);
   connect(canvas_, &Canvas::layersChanged, volume_, &VolumeView::setLayers);
   connect(frames_, &QSlider::valueChanged, this,
           [this](int frame) { record_.setFrame(static_cast<std::size_t>(frame)); });
@@ -96,6 +97,12 @@ void RecordPage::showZoom() {
   zoom_->setText(tr("%1%").arg(qRound(scale() * devicePixelRatioF() * 100)));
 }
 
+/// The gallery of patches needs its room.
+void RecordPage::showFilmstrip() {
+  filmstrip_->setVisible(document_.isOpen() && document_.layout().hasImages() &&
+                         !(showsVolume() && volume_->showsPatches()));
+}
+
 void RecordPage::showRecord() {
   const RecordDetail* detail = record_.detail();
   QWidget* page = pageFor(detail);
@@ -111,7 +118,7 @@ void RecordPage::showRecord() {
   setFocusProxy(page == payloadPage_ ? payload_ : page);
   if (takesFocus) setFocus();
   showZoom();
-  filmstrip_->setVisible(document_.isOpen() && document_.layout().hasImages());
+  showFilmstrip();
 
   const std::size_t frames = detail ? detail->picture.frames : 1;
   frameRow_->setVisible(frames > 1);
@@ -136,11 +143,12 @@ void RecordPage::showImageChoices(const RecordDetail* detail) {
 
 void RecordPage::showHint(const QString& readout) {
   const bool boxes = document_.isOpen() && document_.layout().hasBoxes();
-  const QString keys = record_.showsOriginal() ? tr("This is the record before your edits · B goes back")
-                       : canvas_->isDrawing()  ? tr("Drag to draw a box · Esc cancels")
-                       : showsVolume() ? tr("PgUp / PgDn slice · X other axis · Ctrl+wheel zoom · A / D previous, next")
-                       : boxes         ? tr("A / D previous, next · W new box · E relabel · Space reviewed · Esc back")
-                                       : tr("A / D previous, next · Space reviewed · Esc back");
+  const QString keys =
+      record_.showsOriginal() ? tr("This is the record before your edits · B goes back")
+      : canvas_->isDrawing()  ? tr("Drag to draw a box · Esc cancels")
+      : showsVolume()         ? tr("PgUp / PgDn slice · X other axis · P patches · A / D previous, next · ? all keys")
+      : boxes ? tr("A / D previous, next · W new box · E relabel · Space reviewed · N finding · ? all keys")
+              : tr("A / D previous, next · Space reviewed · Esc back · ? all keys");
   hint_->setText(readout.isEmpty() || record_.showsOriginal() ? keys : readout);
 }
 

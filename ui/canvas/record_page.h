@@ -40,6 +40,7 @@ class RecordPage : public QWidget {
   QWidget* pageFor(const RecordDetail* detail) const;
   void showRecord();
   void showZoom();
+  void showFilmstrip();
   void showImageChoices(const RecordDetail* detail);
   void showHint(const QString& readout = {});
 

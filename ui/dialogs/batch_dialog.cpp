@@ -62,7 +62,6 @@ BatchDialog::BatchDialog(QWidget* parent, Document& document, const RecordList& 
   connect(&pause_, &QTimer::timeout, this, &BatchDialog::preview);
   connect(kind_, &QComboBox::currentIndexChanged, this, &BatchDialog::showFields);
   connect(&document, &Document::sourceChanged, this, &BatchDialog::invalidate);
-  connect(&document, &Document::replaced, this, &QDialog::reject);
   onAnyChange([this] { invalidate(); });
   showFields();
   invalidate();

@@ -68,7 +68,6 @@ ClassesDialog::ClassesDialog(QWidget* parent, Document& document)
     connect(&document, signal, this, &ClassesDialog::refill, Qt::QueuedConnection);
   connect(&document, &Document::changeRefused, this,
           [this](const QString& message) { note().say(Severity::Error, message); });
-  connect(&document, &Document::replaced, this, &QDialog::reject);
   refill();
   resize(660, 480);
 }

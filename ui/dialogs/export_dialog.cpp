@@ -69,12 +69,11 @@ ExportDialog::ExportDialog(QWidget* parent, const Document& document, const Reco
   pause_.setSingleShot(true);
   pause_.setInterval(150);
   connect(&pause_, &QTimer::timeout, this, &ExportDialog::rehearse);
-  connect(&document, &Document::replaced, this, &QDialog::reject);
   onAnyChange([this] { invalidate(); });
   invalidate();
   folder_->setFocus();
   folder_->selectAll();
-  resize(660, 560);
+  resize(660, 620);
 }
 
 void ExportDialog::addSummary() {
@@ -145,8 +144,8 @@ void ExportDialog::invalidate() {
   worker_.abandon();
   for (QWidget* row : {shards_->parentWidget(), compression_->parentWidget()}) form().setRowVisible(row, !format());
   shares_->setEnabled(split_->isChecked());
-  groupBy_->setEnabled(split_->isChecked());
-  keepDuplicates_->setEnabled(split_->isChecked());
+  for (QWidget* row : std::initializer_list<QWidget*>{groupBy_, keepDuplicates_})
+    form().setRowVisible(row, split_->isChecked());
   seed_->setEnabled(shuffle_->isChecked());
   // The dry run reads every record, and nobody need wait for it.
   confirmButton().setEnabled(options().has_value());
@@ -190,6 +189,9 @@ void ExportDialog::show(const ExportReport& report) {
   for (const MergedClass& each : report.mergedClasses)
     add(tr("class %1").arg(shown(each.name)), tr("id %1 → %2").arg(each.from).arg(each.to));
   QStringList warnings;
+  const bool judged = document_.findingsAreCurrent() && scope_->currentIndex() == 0;
+  if (const std::uint64_t errors = judged ? countOf(document_.findings()->tallies, Severity::Error) : 0; errors > 0)
+    warnings << tr("The audit still finds %1.").arg(counted(errors, tr("error"), tr("errors")));
   if (!report.skipped.empty())
     warnings << tr("%1 will be left out.").arg(counted(report.skipped.size(), tr("damaged part"), tr("damaged parts")));
   if (!report.removedByFixes.empty()) {

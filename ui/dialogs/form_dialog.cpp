@@ -1,7 +1,6 @@
 #include "ui/dialogs/form_dialog.h"
 
-#include <QDir>
-#include <QFileDialog>
+#include <QFileInfo>
 #include <QPlainTextEdit>
 #include <QTimer>
 
@@ -65,11 +64,9 @@ QWidget* FormDialog::withBrowseButton(QLineEdit* field, PathKind kind) {
   auto* browse = new QPushButton(tr("Browse…"));
   browse->setAutoDefault(false);
   connect(browse, &QPushButton::clicked, this, [this, field, kind] {
-    const QString start = QFileInfo(field->text()).path();
-    const QString path = kind == PathKind::File
-                             ? QFileDialog::getOpenFileName(this, field->accessibleName(), start)
-                             : QFileDialog::getExistingDirectory(this, field->accessibleName(), start);
-    if (!path.isEmpty()) field->setText(path);
+    const auto choose = kind == PathKind::File ? chooseFile : chooseFolder;
+    choose(this, {field->accessibleName(), QFileInfo(field->text()).path()},
+           [field](const fs::path& path) { field->setText(qs(path.native())); });
   });
   QWidget* row = makeRow({field, browse});
   static_cast<QBoxLayout*>(row->layout())->setStretchFactor(browse, 0);
@@ -99,6 +96,7 @@ QWidget* makeRow(std::initializer_list<QWidget*> widgets, bool packed) {
   layout->setSpacing(8);
   for (QWidget* widget : widgets) layout->addWidget(widget, !packed && widget == std::rbegin(widgets)[0] ? 1 : 0);
   if (packed) layout->addStretch();
+  row->setFocusPolicy(Qt::ClickFocus);  // a label's mnemonic passes over a widget that takes no focus
   row->setFocusProxy(*widgets.begin());
   return row;
 }
@@ -122,11 +120,6 @@ std::string KeyChoice::key() const {
 void KeyChoice::setKey(const std::string& key) {
   setCurrentIndex(findText(shown(key)));
   setEditText(shown(key));
-}
-
-fs::path pathFrom(const QString& text) {
-  const QString path = text.trimmed();
-  return QFile::encodeName(path == "~" || path.startsWith("~/") ? QDir::homePath() + path.mid(1) : path).toStdString();
 }
 
 }  // namespace rl::ui

@@ -9,6 +9,7 @@
 
 #include "core/dataset/dataset.h"
 #include "ui/document/worker.h"
+#include "ui/theme/choosers.h"
 #include "ui/theme/widgets.h"
 
 namespace rl::ui {
@@ -60,8 +61,5 @@ class KeyChoice : public QComboBox {
  private:
   std::vector<std::string> keys_;
 };
-
-/// What the user typed, with a leading ~ meaning their home folder.
-fs::path pathFrom(const QString& text);
 
 }  // namespace rl::ui

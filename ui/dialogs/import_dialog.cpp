@@ -1,6 +1,6 @@
 #include "ui/dialogs/import_dialog.h"
 
-#include <QFileDialog>
+#include <QFileInfo>
 #include <QHeaderView>
 
 #include "ui/theme/theme.h"
@@ -102,12 +102,9 @@ QWidget* ImportDialog::makeSourceRow() {
     button->setAutoDefault(false);
     connect(button, &QPushButton::clicked, this, [this, isFile = button == file] {
       const QString start = QFileInfo(source_->text()).path();
-      const QString path = isFile
-                               ? QFileDialog::getOpenFileName(
-                                     this, tr("Labels"), start,
-                                     tr("Labels (*.json *.xml *.yaml *.yml *.names *.txt *.csv *.tsv);;All files (*)"))
-                               : QFileDialog::getExistingDirectory(this, tr("Labels"), start);
-      if (!path.isEmpty()) source_->setText(path);
+      const auto use = [this](const fs::path& path) { source_->setText(qs(path.native())); };
+      if (!isFile) return chooseFolder(this, {tr("Labels"), start}, use);
+      chooseFile(this, {tr("Labels"), start, tr("Labels (*.json *.xml *.yaml *.yml *.names *.txt *.csv *.tsv)")}, use);
     });
   }
   QWidget* row = makeRow({source_, file, folder});

@@ -1,34 +1,70 @@
 #include "ui/dialogs/info_dialogs.h"
 
-#include <QAction>
 #include <QPlainTextEdit>
 
 namespace rl::ui {
+namespace {
 
-KeysDialog::KeysDialog(QWidget* parent, const QList<QAction*>& actions) : FormDialog(parent, tr("Keys"), {}) {
-  QList<std::pair<QString, QString>> rows{{tr("Enter"), tr("Open the record")},
-                                          {tr("Tab"), tr("Next box")},
-                                          {tr("1 – 9"), tr("Give the nth class")},
-                                          {tr("Arrows"), tr("Nudge the box; Shift for 10 px")},
-                                          {tr("PgUp / PgDn"), tr("Previous, next frame or slice")},
-                                          {tr("Click again"), tr("The box underneath")},
-                                          {tr("Ctrl+drag"), tr("Pan")},
-                                          {tr("Ctrl+wheel"), tr("Resize thumbnails")}};
-  for (const QAction* action : actions) {
-    if (!action->shortcut().isEmpty() && !action->text().isEmpty())
-      rows.append({action->shortcut().toString(QKeySequence::NativeText), action->iconText().remove("…")});
+struct KeySection {
+  QString title;
+  QList<std::pair<QString, QString>> rows;
+};
+
+KeySection keysOf(const QMenu& menu) {
+  KeySection section{menu.title().remove('&')};
+  for (const QAction* action : menu.actions()) {
+    if (action->menu()) section.rows << keysOf(*action->menu()).rows;
+    if (!action->shortcut().isEmpty())
+      section.rows.append(
+          {action->shortcut().toString(QKeySequence::NativeText), action->text().remove('&').remove("…")});
   }
-  constexpr int kColumns = 3;
-  const auto perColumn = static_cast<int>((rows.size() + kColumns - 1) / kColumns);
-  auto* grid = new QGridLayout;
-  grid->setHorizontalSpacing(10);
-  for (int i = 0; i < rows.size(); ++i) {
-    const int column = i / perColumn * 3;
-    grid->addWidget(makeLabel(rows[i].first, "key"), i % perColumn, column, Qt::AlignRight);
-    grid->addWidget(makeLabel(rows[i].second), i % perColumn, column + 1);
-    if (column > 0) grid->setColumnMinimumWidth(column - 1, 14);
+  return section;
+}
+
+void addKeySection(QGridLayout& column, const KeySection& section) {
+  QLabel* heading = makeHeading(section.title);
+  heading->setContentsMargins(0, column.count() > 0 ? 12 : 0, 0, 2);
+  column.addWidget(heading, column.rowCount(), 0, 1, 2);
+  for (const auto& [key, meaning] : section.rows) {
+    const int row = column.rowCount();
+    column.addWidget(makeLabel(meaning), row, 0);
+    column.addWidget(makeLabel(key, "key"), row, 1, Qt::AlignRight);
   }
-  body().addLayout(grid);
+}
+
+}  // namespace
+
+KeysDialog::KeysDialog(QWidget* parent, const QMenuBar& menus) : FormDialog(parent, tr("Keys"), {}) {
+  std::vector<KeySection> sections{{tr("Pictures"),
+                                    {{tr("Enter"), tr("Open the Record")},
+                                     {tr("Tab"), tr("Next Box")},
+                                     {tr("1 – 9"), tr("Give That Class")},
+                                     {tr("Arrows"), tr("Nudge the Box")},
+                                     {tr("Shift+Arrows"), tr("Nudge by 10 px")},
+                                     {tr("Click again"), tr("Box Underneath")},
+                                     {tr("Ctrl+drag"), tr("Pan")},
+                                     {tr("Ctrl+wheel"), tr("Resize Thumbnails")}}},
+                                   {tr("Volumes and frames"),
+                                    {{tr("PgUp / PgDn"), tr("Slice or Frame")},
+                                     {tr("X"), tr("Other Axis")},
+                                     {tr("L"), tr("Labels")},
+                                     {tr("M"), tr("Maximum")},
+                                     {tr("P"), tr("Patches")}}}};
+  for (const QAction* menu : menus.actions()) sections.push_back(keysOf(*menu->menu()));
+  // The longest first, each into the shortest column, makes the columns even.
+  std::ranges::stable_sort(sections, std::greater(), [](const KeySection& each) { return each.rows.size(); });
+  auto* page = new QHBoxLayout;
+  page->setSpacing(32);
+  std::array<QGridLayout*, 4> columns{};
+  for (QGridLayout*& column : columns) {
+    page->addLayout(column = new QGridLayout);
+    column->setAlignment(Qt::AlignTop);
+    column->setHorizontalSpacing(12);
+    column->setVerticalSpacing(5);
+  }
+  for (const KeySection& section : sections)
+    addKeySection(*std::ranges::min(columns, {}, &QGridLayout::rowCount), section);
+  body().addLayout(page);
 }
 
 DetailsDialog::DetailsDialog(QWidget* parent, const QString& title, const QStringList& lines)

@@ -1,15 +1,17 @@
 #pragma once
 
+#include <QMenuBar>
+
 #include "ui/dialogs/form_dialog.h"
 
 namespace rl::ui {
 
-/// The keys of the actions that have one, and those of the canvas.
+/// The keys of each menu, and those that the views handle themselves.
 class KeysDialog : public FormDialog {
   Q_OBJECT
 
  public:
-  KeysDialog(QWidget* parent, const QList<QAction*>& actions);
+  KeysDialog(QWidget* parent, const QMenuBar& menus);
 };
 
 /// Messages too many or too long for a banner, as text that can be copied.

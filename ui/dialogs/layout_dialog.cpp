@@ -1,6 +1,5 @@
 #include "ui/dialogs/layout_dialog.h"
 
-#include <QFileDialog>
 #include <QScrollArea>
 
 #include "core/dataset/schema.h"
@@ -47,7 +46,6 @@ LayoutDialog::LayoutDialog(QWidget* parent, Document& document, const RecordList
   connect(addSideButton(tr("&Save As…")), &QPushButton::clicked, this, &LayoutDialog::save);
   connect(addSideButton(tr("As &Detected")), &QPushButton::clicked, this,
           [this] { setLayoutShown(document_.dataset().schema->layout); });
-  connect(&document, &Document::replaced, this, &QDialog::reject);
 
   pause_.setSingleShot(true);
   pause_.setInterval(60);
@@ -227,27 +225,28 @@ void LayoutDialog::preview() {
 }
 
 void LayoutDialog::load() {
-  const QString path = QFileDialog::getOpenFileName(this, tr("Load Layout"), {}, tr("Layouts (*.json);;All files (*)"));
-  if (path.isEmpty()) return;
-  files_.run([path = pathFrom(path)](Job&) { return readLayoutFile(path); },
-             [this](const Result<Layout>& layout) {
-               layout ? setLayoutShown(*layout) : note().say(Severity::Error, sentence(layout.error().message));
-             });
+  chooseFile(this, {tr("Load Layout"), {}, tr("Layouts (*.json)")}, [this](const fs::path& path) {
+    files_.run([path](Job&) { return readLayoutFile(path); },
+               [this](const Result<Layout>& layout) {
+                 layout ? setLayoutShown(*layout) : note().say(Severity::Error, sentence(layout.error().message));
+               });
+  });
 }
 
 void LayoutDialog::save() {
   const Result<Layout> layout = chosenLayout();
-  const QString path =
-      layout ? QFileDialog::getSaveFileName(this, tr("Save Layout"), "layout.json", tr("Layouts (*.json)")) : "";
-  if (path.isEmpty()) return;
-  files_.run(
-      [layout = *layout, path = pathFrom(path), dataset = document_.source()->sharedDataset()](Job& job) -> Result<> {
-        RL_TRY(dataset->checkNotSource(path));
-        return writeLayoutFile(path, withObjectLists(*dataset, layout, job));
-      },
-      [this, path](const Result<>& saved) {
-        saved ? note().say(Severity::Note, tr("Saved. Use it with: rlens --layout %1").arg(path))
-              : note().say(Severity::Error, sentence(saved.error().message));
+  if (!layout) return;
+  chooseFileToSave(
+      this, {tr("Save Layout"), "layout.json", tr("Layouts (*.json)")}, [this, layout](const fs::path& path) {
+        files_.run(
+            [layout = *layout, path, dataset = document_.source()->sharedDataset()](Job& job) -> Result<> {
+              RL_TRY(dataset->checkNotSource(path));
+              return writeLayoutFile(path, withObjectLists(*dataset, layout, job));
+            },
+            [this, path](const Result<>& saved) {
+              saved ? note().say(Severity::Note, tr("Saved. Use it with: rlens --layout %1").arg(shown(path.native())))
+                    : note().say(Severity::Error, sentence(saved.error().message));
+            });
       });
 }
 

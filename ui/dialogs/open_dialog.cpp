@@ -1,7 +1,5 @@
 #include "ui/dialogs/open_dialog.h"
 
-#include <QFileDialog>
-
 #include "core/example/value_text.h"
 #include "core/layout/known_layouts.h"
 #include "ui/theme/theme.h"
@@ -44,11 +42,12 @@ OpenDialog::OpenDialog(QWidget* parent, const OpenOptions& start)
   form().addRow(tr("&Layout"), layout_);
   form().addRow(tr("&Image folder"), withBrowseButton(images_, PathKind::Folder));
   connect(addSideButton(tr("Add &Files…")), &QPushButton::clicked, this, [this] {
-    for (const QString& path : QFileDialog::getOpenFileNames(this, tr("Add Files"))) inputs_->appendPlainText(path);
+    chooseFiles(this, {tr("Add Files")},
+                [this](const QStringList& paths) { inputs_->appendPlainText(paths.join('\n')); });
   });
   connect(addSideButton(tr("Add Folde&r…")), &QPushButton::clicked, this, [this] {
-    if (const QString path = QFileDialog::getExistingDirectory(this, tr("Add Folder")); !path.isEmpty())
-      inputs_->appendPlainText(path);
+    chooseFolder(this, {tr("Add Folder")},
+                 [this](const fs::path& path) { inputs_->appendPlainText(qs(path.native())); });
   });
   const auto check = [this] {
     const Result<OpenOptions> chosen = options();

@@ -31,10 +31,14 @@ PreviewTable::PreviewTable() {
   header()->resizeSection(0, 72);
   header()->resizeSection(1, 190);
   for (const int column : {2, 3}) header()->setSectionResizeMode(column, QHeaderView::Stretch);
+  connect(this, &QTreeView::clicked, this, [this](const QModelIndex& index) {
+    if (index.row() < std::ssize(records_)) Q_EMIT recordClicked(records_[static_cast<std::size_t>(index.row())]);
+  });
 }
 
 void PreviewTable::show(const Rehearsal& rehearsal) {
   clear();
+  records_.clear();
   const auto add = [&](const QString& record, const FeatureChange& change) {
     const auto orAbsent = [](const std::string& summary) { return summary.empty() ? "—" : qs(summary); };
     auto* item =
@@ -42,9 +46,10 @@ void PreviewTable::show(const Rehearsal& rehearsal) {
     for (const int column : {0, 1, 2}) item->setForeground(column, colours().muted);
     for (const int column : {1, 2, 3}) item->setToolTip(column, plainTip(item->text(column)));
   };
-  std::optional<RecordId> previous;
-  for (const auto& [record, change] : rehearsal.preview.rows)
-    add(std::exchange(previous, record) == record ? "" : number(record.value), change);
+  for (const auto& [record, change] : rehearsal.preview.rows) {
+    add(!records_.empty() && records_.back() == record ? "" : number(record.value), change);
+    records_.push_back(record);
+  }
   const std::vector<LabelMapPtr>& before = rehearsal.step->before->labelMaps.maps;
   const std::vector<LabelMapPtr>& after = rehearsal.step->after->labelMaps.maps;
   for (std::size_t i = 0; i < std::min(before.size(), after.size()); ++i) {

@@ -27,6 +27,12 @@ class PreviewTable : public QTreeWidget {
   void show(const Rehearsal& rehearsal);
   /// "12 records match."
   static QString summaryOf(const EditPreview& preview);
+
+ Q_SIGNALS:
+  void recordClicked(rl::RecordId record);
+
+ private:
+  std::vector<RecordId> records_;  // of the first rows; any others are about label maps
 };
 
 }  // namespace rl::ui

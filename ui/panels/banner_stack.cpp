@@ -59,6 +59,12 @@ void BannerStack::post(const QString& topic, const Banner& banner) {
   show();
 }
 
+void BannerStack::postFailure(const QString& consequence, const Error& error, std::vector<Banner::Action> actions) {
+  const QString cause = error.cancelled ? tr("Cancelled.") : sentence(error.message);
+  post(kTaskTopic,
+       {error.cancelled ? Severity::Note : Severity::Error, {cause + ' ' + consequence}, std::move(actions)});
+}
+
 void BannerStack::dismiss(const QString& topic) {
   if (QWidget* widget = shown_.take(topic).widget) {
     widget->hide();

@@ -27,10 +27,15 @@ class BannerStack : public QWidget {
   Q_OBJECT
 
  public:
+  /// For the outcome of the last job that the user asked for.
+  static constexpr auto kTaskTopic = "task";
+
   BannerStack();
 
   /// Takes the place of the banner on the same topic.
   void post(const QString& topic, const Banner& banner);
+  /// That such a job failed or was cancelled, and what follows from it.
+  void postFailure(const QString& consequence, const Error& error, std::vector<Banner::Action> actions = {});
   void dismiss(const QString& topic);
   void dismissAll();
   /// All lines of that banner; empty if there is none.

@@ -1,7 +1,7 @@
 #include "ui/panels/feature_commands.h"
 
 #include <QClipboard>
-#include <QFileDialog>
+#include <QFileInfo>
 #include <QGuiApplication>
 #include <QInputDialog>
 #include <QMenu>
@@ -110,7 +110,7 @@ void FeatureCommands::remove() {
 
 void FeatureCommands::saveValue(const fs::path& path) {
   const auto target = tree_.currentTarget();
-  if (!target || !target->index || path.empty()) return;
+  if (!target || !target->index) return;
   withFeature(
       [path, index = *target->index,
        dataset = document_.source()->sharedDataset()](const FeatureView& feature) -> Result<> {
@@ -125,7 +125,7 @@ void FeatureCommands::saveValue(const fs::path& path) {
 
 void FeatureCommands::replaceValue(const fs::path& path) {
   const auto target = tree_.currentTarget();
-  if (!target || path.empty() || !record_.isEditable()) return;
+  if (!target || !record_.isEditable()) return;
   document_.apply([path, target = *target, id = record_.detail()->id](const History&) -> Result<Edit> {
     // As base64 in a saved list of edits, the value must stay under the limit for such files.
     RL_ASSIGN(std::string bytes, readFile(path, limits::kSidecarBytes / 2));
@@ -134,8 +134,7 @@ void FeatureCommands::replaceValue(const fs::path& path) {
 }
 
 void FeatureCommands::showMenu(const QPoint& position) {
-  auto* menu = new QMenu(&tree_);
-  menu->setAttribute(Qt::WA_DeleteOnClose);
+  QMenu* menu = makePopupMenu(&tree_);
   const auto offer = [&](QMenu* in, const QString& text, bool edits, const std::function<void()>& run) {
     in->addAction(text, this, run)->setEnabled(!edits || record_.isEditable());
   };
@@ -152,10 +151,12 @@ void FeatureCommands::showMenu(const QPoint& position) {
     }
     if (target.kind == FeatureKind::Bytes && (target.index || target.count == 0) && !target.isWholeList()) {
       const QString name = QFileInfo(shown(record_.detail()->filename)).fileName();
-      offer(menu, tr("Save to File…"), false,
-            [this, name] { saveValue(pathFrom(QFileDialog::getSaveFileName(&tree_, tr("Save Value"), name))); });
-      offer(menu, tr("Replace from File…"), true,
-            [this] { replaceValue(pathFrom(QFileDialog::getOpenFileName(&tree_, tr("Replace Value")))); });
+      offer(menu, tr("Save to File…"), false, [this, name] {
+        chooseFileToSave(&tree_, {tr("Save Value"), name}, [this](const fs::path& path) { saveValue(path); });
+      });
+      offer(menu, tr("Replace from File…"), true, [this] {
+        chooseFile(&tree_, {tr("Replace Value")}, [this](const fs::path& path) { replaceValue(path); });
+      });
     }
     menu->addSeparator();
     offer(menu, tr("Copy Key"), false, [target] { QGuiApplication::clipboard()->setText(qs(target.key)); });

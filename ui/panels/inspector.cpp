@@ -45,6 +45,8 @@ Inspector::Inspector(Document& document, CurrentRecord& record, QAction* showOri
   facts_->setWordWrap(true);
   facts_->setContentsMargins(6, 2, 0, 2);
   filename_->installEventFilter(this);
+  features_->setMinimumHeight(44);
+  labels_->setMostRowsShown(4);
   labels_->setContextMenuPolicy(Qt::CustomContextMenu);
 
   auto* layout = new QVBoxLayout(this);
@@ -128,7 +130,6 @@ void Inspector::refillLabels() {
   const auto isUsed = [&](Role role) { return document_.dataset().hasKey(document_.layout()[role]); };
   labelsHeading_->setVisible(detail && !detail->payload && !detail->damaged &&
                              (!rows.empty() || isUsed(Role::LabelId) || isUsed(Role::LabelText)));
-  labels_->setFixedHeight(std::min(static_cast<int>(rows.size()), 4) * RowList::kRowHeight);
   labels_->setVisible(!rows.empty());
   labels_->setRows(std::move(rows));
 }
@@ -167,8 +168,7 @@ void Inspector::commitFilename() {
 void Inspector::showLabelMenu(const QPoint& position) {
   const int row = labels_->indexAt(position).row();
   if (row < 0 || !record_.isEditable()) return;
-  auto* menu = new QMenu(this);
-  menu->setAttribute(Qt::WA_DeleteOnClose);
+  QMenu* menu = makePopupMenu(this);
   std::vector<std::string> rest = record_.detail()->imageLabels;
   rest.erase(rest.begin() + row);
   menu->addAction(tr("Remove Label"), this, [this, rest] { record_.apply(op::SetImageLabels{rest}); });

@@ -12,8 +12,10 @@ ObjectList::ObjectList(const Document& document, CurrentRecord& record)
     : RowList("objects", tr("Objects")), document_(document), record_(record) {
   setDetailFont(monoFont());
   setUniformItemSizes(true);
+  setMostRowsShown(8);
   connect(&record, &CurrentRecord::changed, this, [this] {
-    if (std::exchange(typing_, false) && state() == EditingState) reset();  // it may be another box now
+    // A box has only its number to go by, which may now be another's; so what is being typed is given up.
+    if (std::exchange(typing_, false) && state() == EditingState) reset();
     refill();
   });
   connect(&record, &CurrentRecord::selectionChanged, this, &ObjectList::refill);
@@ -57,13 +59,10 @@ void ObjectList::refill() {
          .tip =
              tr("Box %1: xmin, ymin, xmax, ymax\n%2\n%3").arg(QString::number(object.index), corners, fault).trimmed(),
          .swatch = document_.classes().colours()[object.label],
-
          .active = object.index == record_.selected(),
          .alarming = !fault.isEmpty(),
          .opensChoice = true});
   }
-  constexpr int kMostRowsShown = 8;
-  setFixedHeight(std::min(static_cast<int>(rows.size()), kMostRowsShown) * kRowHeight);
   setRows(std::move(rows));
   setCurrentIndex(model()->index(selected, 0));
 }

@@ -91,10 +91,10 @@ class RowList::Delegate final : public QStyledItemDelegate {
     font.setLetterSpacing(QFont::AbsoluteSpacing, row.heading ? 0.6 : 0);
     painter->setFont(font);
     const bool keyboardHere = row.heading && (option.state & QStyle::State_HasFocus);
-    painter->setPen(keyboardHere  ? colours().accent
-                    : row.faint   ? colours().faint
-                    : row.heading ? colours().muted
-                                  : colours().text);
+    painter->setPen(keyboardHere || row.link ? colours().accent
+                    : row.faint              ? colours().faint
+                    : row.heading            ? colours().muted
+                                             : colours().text);
     const QString text = row.heading ? row.text.toUpper() : row.text;
     painter->drawText(area, Qt::AlignVCenter,
                       painter->fontMetrics().elidedText(
@@ -170,6 +170,7 @@ void RowList::setRows(std::vector<ListRow> rows) {
   const int current = currentIndex().row();
   const int scrolled = verticalScrollBar()->value();
   model_->setRows(std::move(rows));
+  if (mostRowsShown_) updateGeometry();
   if (currentIndex().row() == current) return;
   setCurrentIndex(model_->index(current));
   doItemsLayout();
@@ -178,6 +179,20 @@ void RowList::setRows(std::vector<ListRow> rows) {
 
 const std::vector<ListRow>& RowList::rows() const {
   return model_->rows();
+}
+
+void RowList::setMostRowsShown(int rows) {
+  mostRowsShown_ = rows;
+  setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Maximum);
+}
+
+QSize RowList::sizeHint() const {
+  if (!mostRowsShown_) return QListView::sizeHint();
+  return {0, std::min(model_->rowCount({}), *mostRowsShown_) * kRowHeight};
+}
+
+QSize RowList::minimumSizeHint() const {
+  return sizeHint().boundedTo({0, 2 * kRowHeight});
 }
 
 int RowList::detailLeft(int row) const {

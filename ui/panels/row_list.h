@@ -22,6 +22,7 @@ struct ListRow {
   bool heading = false;
   bool active = false;
   bool faint = false;
+  bool link = false;  ///< does something, where other rows stand for something
   bool alarming = false;
   bool opensChoice = false;  ///< shows an arrow after the text
 
@@ -40,6 +41,10 @@ class RowList : public QListView {
   /// Keeps the scroll position, and the current row where it can.
   void setRows(std::vector<ListRow> rows);
   const std::vector<ListRow>& rows() const;
+  /// Makes the list as high as its rows, up to this many. It gives way when the window is short.
+  void setMostRowsShown(int rows);
+  QSize sizeHint() const override;
+  QSize minimumSizeHint() const override;
   void setDetailFont(const QFont& font) { detailFont_ = font; }
   /// Where a row's detail starts, in the viewport.
   int detailLeft(int row) const;
@@ -58,6 +63,7 @@ class RowList : public QListView {
 
   Model* model_;
   QFont detailFont_;
+  std::optional<int> mostRowsShown_;
 };
 
 }  // namespace rl::ui

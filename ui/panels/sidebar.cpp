@@ -21,12 +21,15 @@ Sidebar::Sidebar(Document& document, RecordList& list)
   connect(this, &RowList::chosen, this, &Sidebar::choose);
 }
 
-bool Sidebar::addHeading(Section section, const QString& text, std::size_t rows) {
-  constexpr std::size_t kMostFilesShownAtFirst = 4;
-  const bool open =
-      opened_.try_emplace(section, section != Section::Files || rows <= kMostFilesShownAtFirst).first->second;
+bool Sidebar::addHeading(Section section, const QString& text, std::size_t rows, bool openAtFirst) {
+  const bool open = opened_.try_emplace(section, openAtFirst).first->second;
   building_.push_back({.text = text, .detail = open ? "" : number(rows) + "  ▸", .heading = true});
-  meanings_.push_back({section});
+  const auto toggle = [this, section, open] {
+    opened_[section] = !open;
+    listedWhole_.erase(section);
+    refill();
+  };
+  meanings_.push_back({.section = section, .act = toggle});
   return open;
 }
 
@@ -35,6 +38,11 @@ ListRow& Sidebar::addRow(const QString& text, std::uint64_t count, std::string f
       {.text = text, .detail = number(count), .tip = qs(filter), .active = filter == trimmed(list_.filter().text())});
   meanings_.push_back({meanings_.back().section, std::move(filter)});
   return building_.back();
+}
+
+void Sidebar::addLink(const QString& text, std::function<void()> follow) {
+  building_.push_back({.text = text, .link = true});
+  meanings_.push_back({.section = meanings_.back().section, .act = std::move(follow)});
 }
 
 void Sidebar::refill() {
@@ -66,12 +74,14 @@ void Sidebar::addFiles() {
     const std::string& split = dataset.shards[shard].split;
     splits[{rankOfSplit(split), split}] += recordsIn(shard);
   }
-  if (!splits.begin()->first.second.empty() && addHeading(Section::Splits, tr("Splits"), splits.size())) {
+  const bool hasSplits = !splits.begin()->first.second.empty();
+  if (hasSplits && addHeading(Section::Splits, tr("Splits"), splits.size())) {
     for (const auto& [split, records] : splits)
       addRow(split.second.empty() ? tr("No split") : shown(split.second), records,
              "split = " + filterLiteral(split.second));
   }
-  if (!addHeading(Section::Files, tr("Files"), dataset.shards.size())) return;
+  // Findings and classes have more to tell, and should be in sight.
+  if (!addHeading(Section::Files, tr("Files"), dataset.shards.size(), !hasSplits && dataset.shards.size() <= 4)) return;
   for (std::size_t shard = 0; shard < dataset.shards.size(); ++shard) {
     const Shard& file = dataset.shards[shard];
     ListRow& row = addRow(shown(file.name.native()), recordsIn(shard), "file = " + filterLiteral(file.name.native()));
@@ -86,16 +96,18 @@ std::size_t Sidebar::rowsToList(std::size_t rows, std::size_t atFirst) const {
 }
 
 void Sidebar::offerMore(std::size_t rows) {
-  if (rows == 0) return;
-  building_.push_back({.text = tr("Show %1 more").arg(number(rows)), .faint = true});
-  meanings_.push_back({meanings_.back().section});
+  if (rows > 0)
+    addLink(tr("Show %1 more").arg(number(rows)), [this, section = meanings_.back().section] {
+      listedWhole_.insert(section);
+      refill();
+    });
 }
 
 void Sidebar::addFindings() {
   const FindingsPtr& findings = document_.findings();
   const std::vector<Check> checks = findings ? checksFound(findings->tallies) : std::vector<Check>();
   if (!findings || !addHeading(Section::Findings, tr("Findings"), checks.size())) return;
-  const std::size_t listed = rowsToList(checks.size(), 12);
+  const std::size_t listed = rowsToList(checks.size(), 8);
   for (const Check check : std::span(checks).first(listed)) {
     const CheckInfo& info = infoOf(check);
     const CheckTally& tally = findings->tallies[check];
@@ -106,6 +118,9 @@ void Sidebar::addFindings() {
     meanings_.back().check = check;
   }
   offerMore(checks.size() - listed);
+  if (std::ranges::any_of(checks,
+                          [](Check each) { return infoOf(each).firstFix == CheckInfo::FirstFix::GuessesNothing; }))
+    addLink(tr("Fix all that takes no guess…"), [this] { Q_EMIT fixAllRequested(); });
   if (!checks.empty()) return;
   const AuditRunner& audit = document_.audit();
   building_.push_back({.text = audit.isFinished() ? tr("Nothing found") : tr("Nothing so far"), .faint = true});
@@ -135,11 +150,8 @@ void Sidebar::addClasses() {
 void Sidebar::choose(int row) {
   const Meaning meaning = meanings_[static_cast<std::size_t>(row)];
   const ListRow& chosen = rows()[static_cast<std::size_t>(row)];
-  if (meaning.filter.empty()) {
-    if (chosen.heading) opened_[meaning.section] = !opened_[meaning.section];
-    chosen.heading ? void(listedWhole_.erase(meaning.section)) : void(listedWhole_.insert(meaning.section));
-    return refill();
-  }
+  if (meaning.act) return meaning.act();
+  if (meaning.filter.empty()) return;
   if (meaning.check && document_.findings()->tallies[*meaning.check].records == 0)
     return Q_EMIT generalFindingsRequested(*meaning.check);
   if (!chosen.active && (QGuiApplication::keyboardModifiers() & Qt::ControlModifier))

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 
@@ -19,6 +20,7 @@ class Sidebar : public RowList {
  Q_SIGNALS:
   void classMenuRequested(const std::string& title, const QPoint& globalPosition);
   void checkMenuRequested(rl::Check check, const QPoint& globalPosition);
+  void fixAllRequested();
   /// Its findings are about no record, so there is nothing to filter for.
   void generalFindingsRequested(rl::Check check);
 
@@ -29,15 +31,17 @@ class Sidebar : public RowList {
   enum class Section { Splits, Files, Findings, Classes, Review };
   struct Meaning {
     Section section;
-    std::string filter;  ///< empty on a heading, and on the row that shows more of a section
+    std::string filter;
     std::string classTitle;
     std::optional<Check> check;
+    std::function<void()> act;  ///< of a heading or a link, which have no filter
   };
 
   void refill();
   /// Whether the section is open, so that its rows should follow.
-  bool addHeading(Section section, const QString& text, std::size_t rows);
+  bool addHeading(Section section, const QString& text, std::size_t rows, bool openAtFirst = true);
   ListRow& addRow(const QString& text, std::uint64_t count, std::string filter);
+  void addLink(const QString& text, std::function<void()> follow);
   void addFiles();
   void addFindings();
   void addClasses();

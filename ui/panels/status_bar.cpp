@@ -5,14 +5,15 @@
 
 namespace rl::ui {
 
-StatusBar::StatusBar(const Document& document, const RecordList& list, std::vector<Worker*> workers)
+StatusBar::StatusBar(Document& document, RecordList& list, std::vector<Worker*> workers)
     : document_(document),
       list_(list),
       workers_(std::move(workers)),
       counts_(makeLabel({}, "muted")),
       stage_(makeLabel({}, "muted")),
       progress_(new QProgressBar),
-      cancel_(makeIconButton("close", tr("Cancel"))) {
+      cancel_(makeIconButton("close", tr("Cancel"))),
+      verdict_(new QToolButton) {
   setSizeGripEnabled(false);
   setFixedHeight(28);
   counts_->setObjectName("counts");
@@ -23,8 +24,12 @@ StatusBar::StatusBar(const Document& document, const RecordList& list, std::vect
   progress_->setFixedWidth(130);
   progress_->setTextVisible(false);
   progress_->setAccessibleName(tr("Progress"));
+  verdict_->setObjectName("verdict");
+  verdict_->setProperty("look", "quiet");
+  verdict_->setFont(sizedFont(12));
+  verdict_->setFocusPolicy(Qt::TabFocus);
   addWidget(counts_, 1);
-  for (QWidget* part : std::initializer_list<QWidget*>{stage_, progress_, cancel_}) addPermanentWidget(part);
+  for (QWidget* part : std::initializer_list<QWidget*>{stage_, progress_, cancel_, verdict_}) addPermanentWidget(part);
 
   // Only a job that lasts until the first tick is shown, so that quick ones do not flicker.
   ticker_.setInterval(120);
@@ -41,6 +46,10 @@ StatusBar::StatusBar(const Document& document, const RecordList& list, std::vect
     connect(&document, signal, this, &StatusBar::showCounts);
   for (const auto signal : {&RecordList::rowsChanged, &RecordList::selectionChanged})
     connect(&list, signal, this, &StatusBar::showCounts);
+  for (const auto signal : {&Document::replaced, &Document::findingsChanged})
+    connect(&document, signal, this, &StatusBar::showVerdict);
+  connect(verdict_, &QToolButton::clicked, this, &StatusBar::filterForGravest);
+  showVerdict();
   showJob();
 }
 
@@ -59,6 +68,30 @@ void StatusBar::showJob() {
   stage_->setText(progressText(progress));
 }
 
+void StatusBar::showVerdict() {
+  const FindingsPtr& findings = document_.findings();
+  verdict_->setVisible(findings != nullptr);
+  if (!findings) return;
+  const std::uint64_t errors = countOf(findings->tallies, Severity::Error);
+  const std::uint64_t warnings = countOf(findings->tallies, Severity::Warning);
+  QStringList parts{errors > 0                       ? counted(errors, tr("error"), tr("errors"))
+                    : document_.audit().isFinished() ? tr("No errors")
+                                                     : tr("No errors so far")};
+  if (warnings > 0) parts << counted(warnings, tr("warning"), tr("warnings"));
+  verdict_->setText(parts.join(" · "));
+  verdict_->setToolTip(errors > 0     ? tr("Show the records with errors")
+                       : warnings > 0 ? tr("Show the records with warnings")
+                                      : "");
+  setFlag(verdict_, "wrong", errors > 0);
+}
+
+void StatusBar::filterForGravest() {
+  for (const Severity severity : {Severity::Error, Severity::Warning}) {
+    if (countOf(document_.findings()->tallies, severity) > 0)
+      return list_.setFilter(Filter::parse(fmt::format("severity = {}", kSeverityNames[severity])).value());
+  }
+}
+
 void StatusBar::showCounts() {
   if (!document_.isOpen()) return counts_->clear();
   const QString all = counted(document_.dataset().index.size(), tr("record"), tr("records"));
@@ -68,6 +101,8 @@ void StatusBar::showCounts() {
                         : tr("%1 of %2").arg(number(static_cast<std::uint64_t>(list_.size())), all)};
   if (document_.catalog() && document_.layout().hasBoxes() && list_.filter().empty())
     parts << counted(document_.statistics().boxes, tr("box"), tr("boxes"));
+  if (const std::uint64_t dropped = document_.statistics().dropped; dropped > 0)
+    parts << tr("%1 dropped").arg(number(dropped));
   if (list_.selection().size() > 1) parts << tr("%1 selected").arg(number(list_.selection().size()));
   if (const std::uint64_t reviewed = document_.history().reviewed->size(); reviewed > 0)
     parts << tr("%1 reviewed (%2%)").arg(number(reviewed), number(reviewed * 100 / document_.dataset().index.size()));

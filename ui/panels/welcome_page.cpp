@@ -7,19 +7,20 @@
 
 namespace rl::ui {
 
-WelcomePage::WelcomePage(QAction* openFolder, QAction* openFiles, QAction* openDemo, QAction* importLabels)
+WelcomePage::WelcomePage(const QList<QAction*>& common, const QList<QAction*>& rarer)
     : target_(new QFrame), recentHeading_(makeHeading(tr("Recent"))), recent_(new QVBoxLayout) {
   setObjectName("stage");
   setAttribute(Qt::WA_StyledBackground);
   auto* logo = new QLabel;
   logo->setPixmap(icon("recordlens").pixmap(QSize(64, 64), devicePixelRatioF()));
-  auto* buttons = new QHBoxLayout;
-  buttons->setSpacing(8);
-  buttons->addStretch();
-  buttons->addWidget(makeButton(openFolder, "primary"));
-  buttons->addWidget(makeButton(openFiles));
-  buttons->addWidget(makeButton(openDemo));
-  buttons->addStretch();
+  const auto centred = [&](const QList<QAction*>& actions, const char* look) {
+    auto* row = new QHBoxLayout;
+    row->setSpacing(8);
+    row->addStretch();
+    for (QAction* action : actions) row->addWidget(makeButton(action, action == common.front() ? "primary" : look));
+    row->addStretch();
+    return row;
+  };
 
   target_->setObjectName("dropTarget");
   target_->setFixedWidth(580);
@@ -31,8 +32,8 @@ WelcomePage::WelcomePage(QAction* openFolder, QAction* openFiles, QAction* openD
   inside->addWidget(makeLabel(tr("TFRecord files, or a folder of them. Your files are never changed."), "muted"), 0,
                     Qt::AlignHCenter);
   inside->addSpacing(12);
-  inside->addLayout(buttons);
-  inside->addWidget(makeButton(importLabels, "quiet"), 0, Qt::AlignHCenter);
+  inside->addLayout(centred(common, ""));
+  inside->addLayout(centred(rarer, "quiet"));
 
   recent_->setSpacing(1);
   recentHeading_->setContentsMargins(7, 14, 0, 0);

@@ -10,7 +10,8 @@ class WelcomePage : public QWidget {
   Q_OBJECT
 
  public:
-  WelcomePage(QAction* openFolder, QAction* openFiles, QAction* openDemo, QAction* importLabels);
+  /// The ways to begin. The first is the usual one.
+  WelcomePage(const QList<QAction*>& common, const QList<QAction*>& rarer);
 
   void setRecent(const QList<QAction*>& actions);
   void setDropActive(bool active);

@@ -35,11 +35,11 @@ SpecDocument::SpecDocument(Document& document, RecordList& list) : document_(doc
 }
 
 QString SpecDocument::origin() const {
-  return state_.spec == state_.original ? state_.origin : tr("%1, edited").arg(state_.origin);
+  return state_.edited() ? tr("%1, edited").arg(state_.origin) : state_.origin;
 }
 
 void SpecDocument::enter(State state) {
-  if (state_.spec && (state.spec || state_.spec != state_.original)) earlier_.push_back(std::move(state_));
+  if (state_.spec && (state.spec || state_.edited())) earlier_.push_back(std::move(state_));
   if (earlier_.size() > kMostEarlierSpecs) earlier_.erase(earlier_.begin());
   state_ = std::move(state);
   forgetReport();
@@ -50,6 +50,7 @@ void SpecDocument::undo() {
   if (!canUndo()) return;
   state_ = std::move(earlier_.back());
   earlier_.pop_back();
+  unsaved_ = state_.edited();
   forgetReport();
   Q_EMIT changed();
 }
@@ -94,6 +95,7 @@ void SpecDocument::set(Spec spec) {
   if (spec == *state_.spec) return;
   enter({spec == *state_.original ? state_.original : std::make_shared<Spec>(std::move(spec)), state_.original,
          state_.origin});
+  unsaved_ = state_.edited();
 }
 
 void SpecDocument::infer() {
@@ -125,6 +127,7 @@ void SpecDocument::save(const fs::path& path) {
                dataset = document_.source()->sharedDataset()](Job&) { return saveSpec(*spec, path, *dataset); },
               [this, path, spec = spec()](const Result<>& saved) {
                 if (!succeeded(saved)) return;
+                if (spec == unsaved_) unsaved_.reset();
                 if (spec == state_.spec) state_ = {spec, spec, shown(path.filename().native())};
                 Q_EMIT changed();
                 Q_EMIT said(Severity::Note, tr("Saved to %1").arg(qs(displayPath(path))));

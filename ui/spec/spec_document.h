@@ -25,6 +25,8 @@ class SpecDocument : public QObject {
   /// Of the last check, while neither the spec nor the records have changed.
   const std::optional<SpecReport>& report() const { return report_; }
   bool canUndo() const { return !earlier_.empty(); }
+  /// Whether the last spec that was edited by hand is in no file, even if another has taken its place since.
+  bool hasUnsavedEdits() const { return unsaved_ != nullptr; }
   /// Whether nothing has been tried yet for the open dataset.
   bool isUntouched() const { return untouched_; }
 
@@ -54,6 +56,8 @@ class SpecDocument : public QObject {
     SpecPtr spec;
     SpecPtr original;
     QString origin;
+
+    SpecPtr edited() const { return spec == original ? nullptr : spec; }
   };
 
   void enter(State state);
@@ -64,6 +68,7 @@ class SpecDocument : public QObject {
   RecordList& list_;
   State state_;
   std::vector<State> earlier_;
+  SpecPtr unsaved_;
   bool untouched_ = true;
   std::optional<SpecReport> report_;
   EditedDatasetPtr checked_;  // the records that report_ is about

@@ -1,7 +1,6 @@
 #include "ui/spec/spec_panel.h"
 
 #include <QActionGroup>
-#include <QFileDialog>
 #include <QMenu>
 #include <QSplitter>
 
@@ -11,10 +10,10 @@
 
 namespace rl::ui {
 
-SpecPanel::SpecPanel(Document& document, RecordList& list, CurrentRecord& record)
+SpecPanel::SpecPanel(Document& document, CurrentRecord& record, SpecDocument& spec)
     : document_(document),
       record_(record),
-      spec_(document, list),
+      spec_(spec),
       origin_(makeLabel({}, "muted")),
       note_(new NoteLabel),
       verdict_(new QToolButton),
@@ -47,7 +46,7 @@ SpecPanel::SpecPanel(Document& document, RecordList& list, CurrentRecord& record
     news_ = {severity, text};
     showVerdict();
   });
-  connect(&worker(), &Worker::busyChanged, this, &SpecPanel::enableCommands);
+  connect(&spec.worker(), &Worker::busyChanged, this, &SpecPanel::enableCommands);
   connect(&document, &Document::settled, this, &SpecPanel::catchUp);
   connect(&document, &Document::completed, this, &SpecPanel::catchUp);
   connect(&record, &CurrentRecord::changed, this, [this] {
@@ -79,7 +78,7 @@ QLayout* SpecPanel::makeHeader() {
   load_ = addCommand("loadSpec", tr("Load…"), tr("Load a spec file"), [this] { askToLoad(); });
   copyPython_ = addCommand("copyPython", tr("Copy Python"), tr("Copy the TensorFlow code that reads this dataset"),
                            [this] { spec_.copyPython(); });
-  check_ = addCommand("checkSpec", tr("Check all"), tr("Show the records that TensorFlow would fail on"),
+  check_ = addCommand("checkSpec", tr("Check All"), tr("Show the records that TensorFlow would fail on"),
                       [this] { spec_.checkAll(); });
   QAction* add = addCommand("addToSpec", tr("Add…"), tr("Add a feature to the spec"), [this] { addFeature(); });
   QAction* save =
@@ -205,7 +204,7 @@ void SpecPanel::showCurrentFeature() {
 }
 
 void SpecPanel::enableCommands() {
-  const bool ready = document_.isComplete() && !worker().busy();
+  const bool ready = document_.isComplete() && !spec_.worker().busy();
   const bool opaque = ready && document_.dataset().payloadKind == PayloadKind::Other;
   for (QAction* action : onSpec_ + onFeature_) action->setEnabled(spec_.spec() != nullptr);
   undo_->setEnabled(spec_.canUndo());
@@ -219,8 +218,7 @@ void SpecPanel::enableCommands() {
 void SpecPanel::offerKinds(const QPoint& position) {
   const std::size_t index = table_->currentFeature().value();
   const FeatureSpec& feature = spec_.spec()->features[index];
-  auto* menu = new QMenu(this);
-  menu->setAttribute(Qt::WA_DeleteOnClose);
+  QMenu* menu = makePopupMenu(this);
   menu->setToolTipsVisible(true);
   connect(&spec_, &SpecDocument::changed, menu, &QWidget::close);
   auto* kinds = new QActionGroup(menu);
@@ -278,19 +276,18 @@ void SpecPanel::removeFeature() {
 }
 
 void SpecPanel::askToLoad() {
-  const QString path =
-      QFileDialog::getOpenFileName(this, tr("Load Spec"), folder_, tr("Specs (*.json);;All files (*)"));
-  if (path.isEmpty()) return;
-  folder_ = QFileInfo(path).path();
-  spec_.load(pathFrom(path));
+  chooseFile(this, {tr("Load Spec"), qs(folder_.native()), tr("Specs (*.json)")}, [this](const fs::path& path) {
+    folder_ = path.parent_path();
+    spec_.load(path);
+  });
 }
 
 void SpecPanel::askToSave() {
-  const QString start = folder_.isEmpty() ? QFile::decodeName(document_.dataset().root.c_str()) : folder_;
-  const QString path = QFileDialog::getSaveFileName(this, tr("Save Spec"), start + "/spec.json", tr("Specs (*.json)"));
-  if (path.isEmpty() || !spec_.spec()) return;
-  folder_ = QFileInfo(path).path();
-  spec_.save(pathFrom(path));
+  const fs::path start = (folder_.empty() ? document_.dataset().root : folder_) / "spec.json";
+  chooseFileToSave(this, {tr("Save Spec"), qs(start.native()), tr("Specs (*.json)")}, [this](const fs::path& path) {
+    folder_ = path.parent_path();
+    spec_.save(path);
+  });
 }
 
 }  // namespace rl::ui

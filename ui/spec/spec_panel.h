@@ -15,12 +15,9 @@ class SpecPanel : public QWidget {
   Q_OBJECT
 
  public:
-  SpecPanel(Document& document, RecordList& list, CurrentRecord& record);
+  SpecPanel(Document& document, CurrentRecord& record, SpecDocument& spec);
 
-  /// Runs the jobs that the status bar should show.
-  Worker& worker() { return spec_.worker(); }
-  SpecDocument& specDocument() { return spec_; }
-  bool isSettled() { return !worker().busy() && !parser_.busy(); }
+  bool isSettled() const { return !spec_.worker().busy() && !parser_.busy(); }
 
  protected:
   void showEvent(QShowEvent* event) override;
@@ -48,11 +45,11 @@ class SpecPanel : public QWidget {
 
   Document& document_;
   CurrentRecord& record_;
-  SpecDocument spec_;
+  SpecDocument& spec_;
   std::optional<RecordTensors> tensors_;
   SpecPtr parsedBy_;  // the spec that tensors_ came from
   std::pair<Severity, QString> news_;
-  QString folder_;
+  fs::path folder_;
 
   QLabel* origin_;
   NoteLabel* note_;

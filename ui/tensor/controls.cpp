@@ -1,8 +1,9 @@
 #include "ui/tensor/controls.h"
 
-#include <QFileDialog>
 #include <QProgressDialog>
 #include <QTimer>
+
+#include "ui/theme/choosers.h"
 
 namespace rl::ui {
 
@@ -54,21 +55,15 @@ QString roundedText(double value) {
 
 NpySaver::NpySaver(NoteLabel& note, QWidget* parent) : QObject(parent), note_(note), owner_(parent) {}
 
-void NpySaver::ask(const DatasetPtr& dataset, const QString& suggestedStem, Write write) {
+void NpySaver::ask(const DatasetPtr& dataset, const QString& suggestedStem, const Write& write) {
   if (worker_.busy()) return;
   QString stem = suggestedStem.left(100);
   for (QChar& letter : stem) letter = letter.isLetterOrNumber() || letter == '-' ? letter : '_';
-  auto* dialog = new QFileDialog(owner_, tr("Save as .npy"), {}, tr("NumPy arrays (*.npy)"));
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setAcceptMode(QFileDialog::AcceptSave);
-  dialog->setDefaultSuffix("npy");
-  dialog->selectFile(stem + ".npy");
-  connect(dialog, &QFileDialog::fileSelected, this,
-          [this, dataset, write = std::move(write)](const QString& path) { save(dataset, path, write); });
-  dialog->open();
+  chooseFileToSave(owner_, {tr("Save as .npy"), stem + ".npy", tr("NumPy arrays (*.npy)")},
+                   [this, dataset, write](const fs::path& path) { save(dataset, path, write); });
 }
 
-void NpySaver::save(const DatasetPtr& dataset, const QString& path, const Write& write) {
+void NpySaver::save(const DatasetPtr& dataset, const fs::path& path, const Write& write) {
   auto* progress = new QProgressDialog(tr("Writing the .npy file…"), tr("Cancel"), 0, 100, owner_);
   progress->setMinimumDuration(400);
   progress->setAutoReset(false);
@@ -80,13 +75,13 @@ void NpySaver::save(const DatasetPtr& dataset, const QString& path, const Write&
   });
   ticker->start(200);
   worker_.run(
-      [dataset, write, target = fs::path(QFile::encodeName(path).toStdString())](Job& job) -> Result<> {
-        RL_TRY(dataset->checkNotSource(target));
-        return write(target, job);
+      [dataset, write, path](Job& job) -> Result<> {
+        RL_TRY(dataset->checkNotSource(path));
+        return write(path, job);
       },
       [this, path, progress](const Result<>& saved) {
         delete progress;
-        if (saved) return note_.say(Severity::Note, tr("Saved %1.").arg(path));
+        if (saved) return note_.say(Severity::Note, tr("Saved %1.").arg(shown(path.native())));
         note_.say(Severity::Error, saved.error().cancelled ? "" : sentence(saved.error().message));
       });
 }

@@ -29,10 +29,10 @@ class NpySaver : public QObject {
   using Write = std::function<Result<>(const fs::path&, Job&)>;
 
   NpySaver(NoteLabel& note, QWidget* parent);
-  void ask(const DatasetPtr& dataset, const QString& suggestedStem, Write write);
+  void ask(const DatasetPtr& dataset, const QString& suggestedStem, const Write& write);
 
  private:
-  void save(const DatasetPtr& dataset, const QString& path, const Write& write);
+  void save(const DatasetPtr& dataset, const fs::path& path, const Write& write);
 
   NoteLabel& note_;
   QWidget* owner_;

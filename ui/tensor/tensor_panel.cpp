@@ -267,7 +267,6 @@ void openTensorWindow(QWidget* parent, Document& document, CurrentRecord& record
       window->setWindowTitle(TensorPanel::tr("Tensor in Record %1").arg(number(record.detail()->id.value)));
   };
   QObject::connect(&record, &CurrentRecord::changed, window, retitle);
-  QObject::connect(&document, &Document::replaced, window, &QDialog::reject);
   retitle();
   window->resize(820, 580);
   window->show();

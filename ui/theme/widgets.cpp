@@ -109,6 +109,18 @@ QToolButton* makeIconButton(const QString& iconName, const QString& tip) {
   return button;
 }
 
+QMenu* makePopupMenu(QWidget* parent) {
+  auto* menu = new QMenu(parent);
+  menu->setAttribute(Qt::WA_DeleteOnClose);
+  return menu;
+}
+
+QToolButton* withMenu(QToolButton* button, QMenu* menu) {
+  button->setMenu(menu);
+  button->setPopupMode(QToolButton::InstantPopup);
+  return button;
+}
+
 NoteLabel::NoteLabel() {
   setTextFormat(Qt::PlainText);
   setWordWrap(true);

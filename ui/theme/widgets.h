@@ -5,6 +5,7 @@
 
 #include <QLabel>
 #include <QLineEdit>
+#include <QMenu>
 #include <QToolButton>
 
 #include "core/base/job.h"
@@ -39,6 +40,10 @@ QLabel* makeHeading(const QString& text);
 QLineEdit* makeField(const QString& objectName, const QString& accessibleName, const QString& placeholder = {});
 QToolButton* makeButton(QAction* action, const char* look = "");
 QToolButton* makeIconButton(const QString& iconName, const QString& tip);
+/// Deletes itself when it closes.
+QMenu* makePopupMenu(QWidget* parent);
+/// Makes a click on the button open the menu.
+QToolButton* withMenu(QToolButton* button, QMenu* menu);
 
 /// A coloured line of text that is hidden while it has nothing to say.
 class NoteLabel : public QLabel {

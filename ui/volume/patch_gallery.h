@@ -22,7 +22,6 @@ class PatchGallery : public QAbstractScrollArea {
                   ClassColours colours);
   /// Scrolls to it.
   void setChosen(std::optional<std::int64_t> patch);
-  bool isDrawn() const { return !worker_.busy(); }
   QRect tileRect(std::int64_t patch) const;
 
  Q_SIGNALS:

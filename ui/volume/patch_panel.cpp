@@ -144,7 +144,7 @@ void PatchPanel::showShares(std::optional<std::int64_t> labelled) {
   if (!grid_) return shares_->clear();
   QStringList parts{
       counted(grid_->count(), tr("patch"), tr("patches")),
-      tr("%1 of voxels in none").arg(shareText(grid_->uncoveredVoxels(), shaded_.volume->voxels.voxels()))};
+      tr("%1 of voxels left out").arg(shareText(grid_->uncoveredVoxels(), shaded_.volume->voxels.voxels()))};
   if (labelled) parts.insert(1, tr("%1 hold a label").arg(shareText(*labelled, grid_->count())));
   shares_->setText(parts.join(" · "));
   shares_->setToolTip(plainTip(shares_->text()));

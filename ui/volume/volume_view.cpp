@@ -23,9 +23,7 @@ VolumeView::VolumeView(Document& document, CurrentRecord& record)
       window_(new WindowBar),
       patches_(new PatchPanel(document)) {
   setFocusProxy(board_);
-  format_->setMenu(menu_);
-  format_->setPopupMode(QToolButton::InstantPopup);
-  format_->setIcon(icon("down"));
+  withMenu(format_, menu_)->setIcon(icon("down"));
   format_->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
   readout_->setObjectName("voxel");
   readout_->setFont(monoFont());
@@ -63,10 +61,11 @@ void VolumeView::connectControls() {
     patches_->chooseAt(board_->crosshair());
     refresh();
     board_->setFocus();
+    Q_EMIT patchesToggled();
   });
   connect(board_, &SliceBoard::pointed, this, &VolumeView::showReadout);
   connect(board_, &SliceBoard::crosshairMoved, this, [this] {
-    if (showPatches_->isChecked()) patches_->chooseAt(board_->crosshair());
+    if (showsPatches()) patches_->chooseAt(board_->crosshair());
     showReadout();
   });
   connect(patches_, &PatchPanel::changed, this,
@@ -129,6 +128,7 @@ void VolumeView::measure() {
                          channel_ = channel;
                          window_->setAutomatic(window.value_or(ValueWindow()));
                          refresh();
+                         if (showsPatches()) patches_->chooseAt(board_->crosshair());
                        });
   measurer_.run([tensor, run](Job& job) -> Result<ValueSummary> { return summarizeRun(tensor, run, job); },
                 [this](const Result<ValueSummary>& summary) {
@@ -150,7 +150,7 @@ void VolumeView::refresh() {
   const ShadedVolume shaded{volume_, channel_, window_->valueWindow(), window_->map(),
                             labels_->isChecked() && layers_.classMask};
   board_->setVolume(shaded, maximum_->isChecked(), document_.classes().colours());
-  patches_->setVolume(showPatches_->isChecked() ? shaded : ShadedVolume());
+  patches_->setVolume(showsPatches() ? shaded : ShadedVolume());
   showReadout();
 }
 

@@ -19,6 +19,10 @@ class VolumeView : public QWidget {
 
   SliceBoard& slices() const { return *board_; }
   void setLayers(OverlayLayers layers);
+  bool showsPatches() const { return showPatches_->isChecked(); }
+
+ Q_SIGNALS:
+  void patchesToggled();
 
  protected:
   void showEvent(QShowEvent* event) override;

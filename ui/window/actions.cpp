@@ -1,6 +1,7 @@
 #include "ui/window/actions.h"
 
 #include "ui/theme/theme.h"
+#include "ui/theme/widgets.h"
 
 namespace rl::ui {
 namespace {
@@ -33,15 +34,16 @@ Actions::Actions(QWidget* window) : window_(window) {
                                      {importLabels, tr("Import COCO, Pascal VOC, YOLO or CSV…")},
                                      {loadRecipe, tr("Load…")},
                                      {saveRecipe, tr("Save…")},
-                                     {actualSize, tr("100%")}}) {
+                                     {actualSize, tr("1:1")}}) {
     action->setIconText(text);
   }
 
+  recentMenu->setObjectName("recent");
   addChoices(*sortKeys,
              {tr("Record number"), tr("Filename"), tr("First label"), tr("Number of boxes"), tr("Smallest box"),
               tr("Width"), tr("Height"), tr("Size in bytes"), tr("Brightness"), tr("Sharpness")});
   addItems(*sortMenu, sortKeys->actions() + QList<QAction*>{nullptr, descending});
-  addChoices(*themes, {tr("As the System"), tr("Light"), tr("Dark")});
+  addChoices(*themes, {tr("As the &System"), tr("&Light"), tr("&Dark")});
   overlays->setExclusive(false);
   addChoices(*overlays, {tr("Boxes"), tr("Class Names"), tr("Image Labels"), tr("Instance Masks"), tr("Class Masks"),
                          tr("Keypoints")});
@@ -78,8 +80,7 @@ void Actions::fillMenuBar(QMenuBar& bar) const {
 }
 
 void Actions::popUp(const QList<QAction*>& items, const QPoint& globalPosition) const {
-  auto* menu = new QMenu(window_);
-  menu->setAttribute(Qt::WA_DeleteOnClose);
+  QMenu* menu = makePopupMenu(window_);
   addItems(*menu, items);
   menu->popup(globalPosition);
 }

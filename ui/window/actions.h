@@ -56,7 +56,7 @@ class Actions {
   QAction* const showObjects = make("showObjects", tr("O&bjects"), {"Ctrl+3"});
   QAction* const showTable = make("showTable", tr("&Table"), {"Ctrl+4"});
   QAction* const showStatistics = make("showStatistics", tr("Statisti&cs"), {"Ctrl+5"});
-  QAction* const back = make("back", tr("&Back"), {"Esc"});
+  QAction* const back = make("back", tr("Bac&k"), {"Esc"});
   QAction* const zoomIn = make("zoomIn", tr("Zoom &In"), {"+", "=", "Ctrl++"});
   QAction* const zoomOut = make("zoomOut", tr("Zoom &Out"), {"-", "Ctrl+-"});
   QAction* const fit = make("fit", tr("&Fit"), {"F"});

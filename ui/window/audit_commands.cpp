@@ -1,5 +1,6 @@
 #include "ui/window/audit_commands.h"
 
+#include "core/dataset/open.h"
 #include "ui/audit/fix_dialog.h"
 #include "ui/audit/settings_dialog.h"
 #include "ui/dialogs/info_dialogs.h"
@@ -7,7 +8,7 @@
 namespace rl::ui {
 
 AuditCommands::AuditCommands(Models& models, const Actions& actions, Views& views, BannerStack& banners)
-    : QObject(&views), models_(models), actions_(actions), views_(views) {
+    : QObject(&views), models_(models), actions_(actions), views_(views), banners_(banners) {
   Document& document = models.document;
   connect(actions.nextFinding, &QAction::triggered, this, [this] { goToFinding(1); });
   connect(actions.previousFinding, &QAction::triggered, this, [this] { goToFinding(-1); });
@@ -28,18 +29,7 @@ AuditCommands::AuditCommands(Models& models, const Actions& actions, Views& view
                            {{tr("Resume"), [this] { actions_.resumeAudit->trigger(); }}}});
   });
   connect(&document, &Document::replaced, this, [this] { worker_.abandon(); });
-  for (const auto signal : {&Document::findingsChanged, &Document::sourceChanged})
-    connect(&document, signal, this, &AuditCommands::updateAvailability);
-  updateAvailability();
-}
-
-void AuditCommands::updateAvailability() {
-  Document& document = models_.document;
-  for (QAction* action : {actions_.nextFinding, actions_.previousFinding, actions_.fixAll})
-    action->setEnabled(document.findings() != nullptr);
-  for (QAction* action : {actions_.auditSettings, actions_.saveReport}) action->setEnabled(document.isComplete());
-  actions_.restoreDismissed->setEnabled(document.isOpen() && *document.history().dismissals != Dismissals());
-  actions_.resumeAudit->setEnabled(document.audit().isStopped());
+  connect(actions.verify, &QAction::triggered, this, &AuditCommands::verifyChecksums);
 }
 
 /// Notes are many and mild, so they are visited only where there is nothing graver.
@@ -78,8 +68,7 @@ void AuditCommands::showGeneralFindings(Check check) {
 
 void AuditCommands::showMenu(Check check, const QPoint& globalPosition) {
   const CheckTally& tally = models_.document.findings()->tallies[check];
-  auto* menu = new QMenu(&views_);
-  menu->setAttribute(Qt::WA_DeleteOnClose);
+  QMenu* menu = makePopupMenu(&views_);
   if (!infoOf(check).fixes.empty()) menu->addAction(tr("Fix…"), this, [this, check] { fix(check); });
   if (tally.general > 0 && infoOf(check).fixes.empty())
     menu->addAction(tr("Details…"), this, [this, check] { showGeneralFindings(check); });
@@ -112,6 +101,34 @@ void AuditCommands::restore(Check check) {
   const Dismissals& dismissals = *models_.document.history().dismissals;
   if (!dismissals.records[check].empty() || !dismissals.subjects[check].empty())
     models_.document.dismiss({check, dismissals.records[check], dismissals.subjects[check]}, false);
+}
+
+void AuditCommands::verifyChecksums() {
+  const DatasetPtr dataset = models_.document.source()->sharedDataset();
+  models_.tasks.run([dataset](Job& job) { return openDataset(dataset->options, job, Payloads::Check); },
+                    [this, dataset](const Result<DatasetPtr>& verified) {
+                      if (!verified)
+                        return banners_.postFailure(tr("The checksums were not all verified."), verified.error());
+                      if (models_.document.isOpen() && &models_.document.dataset() == dataset.get())
+                        showDamage(**verified);
+                    });
+}
+
+void AuditCommands::showDamage(const Dataset& verified) {
+  Banner banner{Severity::Error};
+  RecordSet damaged;
+  for (const Notice& notice : verified.fileNotices) {
+    if (notice.severity() == Severity::Error) banner.lines << sentence(notice.message);
+    if (notice.record) damaged.insert(*notice.record);
+  }
+  if (!damaged.empty())
+    banner.actions.push_back(
+        {tr("Go to It"), [this, first = damaged.runs().front().first] { models_.list.reveal(first); }});
+  if (banner.lines.isEmpty()) {
+    const QString all = counted(verified.index.size(), tr("record"), tr("records"));
+    banner = {Severity::Note, {tr("Every checksum holds, in all %1.").arg(all)}};
+  }
+  banners_.post(BannerStack::kTaskTopic, banner);
 }
 
 }  // namespace rl::ui

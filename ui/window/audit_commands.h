@@ -5,7 +5,7 @@
 
 namespace rl::ui {
 
-/// The Audit menu, and what can be done with a whole check from the left dock.
+/// The Audit menu, verifying checksums, and what can be done with a whole check from the left dock.
 class AuditCommands : public QObject {
   Q_OBJECT
 
@@ -20,15 +20,17 @@ class AuditCommands : public QObject {
   void inputRefused(const QString& message);
 
  private:
-  void updateAvailability();
   void goToFinding(int direction);
   void fix(std::optional<Check> check);
   void dismissAll(Check check);
   void restore(Check check);
+  void verifyChecksums();
+  void showDamage(const Dataset& verified);
 
   Models& models_;
   const Actions& actions_;
   Views& views_;
+  BannerStack& banners_;
   Worker worker_;
 };
 

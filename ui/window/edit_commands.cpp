@@ -15,8 +15,6 @@ EditCommands::EditCommands(Models& models, const Actions& actions, Views& views,
   connect(actions.redo, &QAction::triggered, &document, &Document::redo);
   connect(actions.selectAll, &QAction::triggered, this,
           [this] { views_.showsObjects() ? views_.objects().selectAll() : models_.list.selectAll(); });
-  connect(&views, &QStackedWidget::currentChanged, this, &EditCommands::updateAvailability);
-  connect(&views.objects(), &ObjectGrid::changed, this, &EditCommands::updateAvailability);
   connect(actions.batchEdit, &QAction::triggered, this,
           [this] { (new BatchDialog(views_.window(), models_.document, models_.list))->open(); });
   connect(actions.layout, &QAction::triggered, this,
@@ -24,13 +22,6 @@ EditCommands::EditCommands(Models& models, const Actions& actions, Views& views,
   connect(actions.classes, &QAction::triggered, this, [this] { manageClasses(); });
   connectRecordActions();
   connectObjectActions();
-
-  for (const auto signal : {&Document::sourceChanged, &Document::catalogChanged, &Document::settled})
-    connect(&document, signal, this, &EditCommands::updateAvailability);
-  for (const auto signal : {&CurrentRecord::changed, &CurrentRecord::selectionChanged})
-    connect(&models.record, signal, this, &EditCommands::updateAvailability);
-  connect(document.workers().front(), &Worker::busyChanged, this, &EditCommands::updateAvailability);
-  updateAvailability();
 }
 
 void EditCommands::connectRecordActions() {
@@ -72,59 +63,10 @@ void EditCommands::connectObjectActions() {
   }
 }
 
-void EditCommands::updateAvailability() {
-  const Document& document = models_.document;
-  const CurrentRecord& record = models_.record;
-  const Actions& a = actions_;
-  const auto enable = [](const std::vector<QAction*>& actions, bool enabled) {
-    for (QAction* action : actions) action->setEnabled(enabled);
-  };
-  enable({a.selectAll,
-          a.focusFilter,
-          a.showGrid,
-          a.showRecord,
-          a.showObjects,
-          a.showTable,
-          a.showStatistics,
-          a.showSpec,
-          a.back,
-          a.zoomIn,
-          a.zoomOut,
-          a.fit,
-          a.actualSize,
-          a.hideOverlays,
-          a.showHistory,
-          a.previous,
-          a.next,
-          a.goTo,
-          a.reload,
-          a.close,
-          a.sortMenu->menuAction(),
-          a.overlayMenu->menuAction()},
-         document.isOpen());
-  enable({a.batchEdit, a.classes, a.layout, a.loadRecipe, a.saveRecipe, a.saveWorkspace, a.exportRecords,
-          a.savePictures, a.verify},
-         document.isComplete());
-  enable({a.drop, a.remove, a.review, a.unreview}, document.isComplete() && record.detail());
-  enable({a.rename}, record.isEditable());
-  const bool labels = views_.showsObjects() ? views_.objects().selectedCount() > 0 : record.isEditable();
-  enable({a.relabel}, labels);
-  enable(a.digits, labels);
-  enable({a.drawBox}, record.isEditable() && document.layout().hasBoxes());
-  enable({a.editCorners, a.duplicate}, record.isEditable() && record.selectedObject());
-  enable({a.showOriginal}, record.detail() && (record.detail()->edited || record.showsOriginal()));
-  a.showOriginal->setChecked(record.showsOriginal());
-
-  // While changes are on their way, there may be more to undo or redo than the history shows yet.
-  const History& history = document.history();
-  const std::size_t position = document.isOpen() ? history.position() : 0;
-  const bool unknown = document.isComplete() && document.changesPending();
-  a.undo->setEnabled(position > 0 || unknown);
-  a.redo->setEnabled(position < history.steps.size() || (unknown && !history.steps.empty()));
-  a.undo->setToolTip(
-      plainTip(position > 0 ? tr("Undo: %1").arg(qs(describe(history.steps[position - 1]->edit))) : tr("Undo")));
-  a.redo->setToolTip(plainTip(
-      position < history.steps.size() ? tr("Redo: %1").arg(qs(describe(history.steps[position]->edit))) : tr("Redo")));
+void EditCommands::showClassMenu(const std::string& title, const QPoint& globalPosition) {
+  QMenu* menu = makePopupMenu(&views_);
+  menu->addAction(tr("Rename, Merge or Delete…"), this, [this, title] { manageClasses(title); });
+  menu->popup(globalPosition);
 }
 
 void EditCommands::manageClasses(const std::string& selectedTitle) {

@@ -5,15 +5,14 @@
 
 namespace rl::ui {
 
-/// The Edit and Record menus: works out what each action means for the focus and selection of the moment, and when it
-/// is available.
+/// The Edit and Record menus: works out what each action means for the focus and selection of the moment.
 class EditCommands : public QObject {
   Q_OBJECT
 
  public:
   EditCommands(Models& models, const Actions& actions, Views& views, Inspector& inspector);
 
-  void manageClasses(const std::string& selectedTitle = {});
+  void showClassMenu(const std::string& title, const QPoint& globalPosition);
 
  Q_SIGNALS:
   void inputRefused(const QString& message);
@@ -23,7 +22,7 @@ class EditCommands : public QObject {
 
   void connectRecordActions();
   void connectObjectActions();
-  void updateAvailability();
+  void manageClasses(const std::string& selectedTitle = {});
 
   /// The selected object, or the record's only one.
   const Overlay::Object* targetObject() const;

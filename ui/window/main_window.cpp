@@ -1,5 +1,6 @@
 #include "ui/window/main_window.h"
 
+#include <QApplication>
 #include <QCloseEvent>
 #include <QMessageBox>
 #include <QMimeData>
@@ -9,11 +10,13 @@
 
 #include "ui/dialogs/info_dialogs.h"
 #include "ui/panels/history_panel.h"
-#include "ui/panels/sidebar.h"
 #include "ui/panels/status_bar.h"
+#include "ui/spec/spec_panel.h"
 #include "ui/window/audit_commands.h"
+#include "ui/window/availability.h"
 #include "ui/window/edit_commands.h"
 #include "ui/window/notifier.h"
+#include "ui/window/recent_datasets.h"
 
 namespace rl::ui {
 namespace {
@@ -26,12 +29,6 @@ QStringList localFilesOf(const QMimeData& data) {
   return paths;
 }
 
-QToolButton* withMenu(QToolButton* button, QMenu* menu) {
-  button->setMenu(menu);
-  button->setPopupMode(QToolButton::InstantPopup);
-  return button;
-}
-
 }  // namespace
 
 MainWindow::MainWindow(Theme& theme, fs::path journalFolder)
@@ -40,9 +37,10 @@ MainWindow::MainWindow(Theme& theme, fs::path journalFolder)
       banners_(new BannerStack),
       views_(new Views(models_, actions_)),
       inspector_(new Inspector(models_.document, models_.record, actions_.showOriginal, actions_.drawBox)),
-      spec_(new SpecPanel(models_.document, models_.list, models_.record)),
+      sidebar_(new Sidebar(models_.document, models_.list)),
       filter_(new FilterBar(models_.document, models_.list)),
-      files_(new FileCommands(this, models_, actions_, *banners_)) {
+      files_(new OpenCommands(this, models_, actions_, *banners_)),
+      saves_(new SaveCommands(this, models_, actions_, *banners_)) {
   setWindowIcon(icon("recordlens"));
   setAcceptDrops(true);
   setContextMenuPolicy(Qt::NoContextMenu);
@@ -57,31 +55,15 @@ MainWindow::MainWindow(Theme& theme, fs::path journalFolder)
   addToolBar();
   addDocks();
   std::vector<Worker*> workers = models_.document.workers();
-  workers.insert(workers.begin(), {&models_.tasks, &spec_->worker(), &models_.list.worker(),
+  workers.insert(workers.begin(), {&models_.tasks, &models_.spec.worker(), &models_.list.worker(),
                                    &views_->objects().worker(), &views_->statistics().worker()});
   setStatusBar(new StatusBar(models_.document, models_.list, std::move(workers)));
 
-  auto* edits = new EditCommands(models_, actions_, *views_, *inspector_);
-  auto* notifier = new Notifier(models_.document, actions_, *files_, *banners_);
-  auto* audit = new AuditCommands(models_, actions_, *views_, *banners_);
-  connect(audit, &AuditCommands::inputRefused, notifier, &Notifier::refuse);
-  connect(findChild<Sidebar*>(), &Sidebar::checkMenuRequested, audit, &AuditCommands::showMenu);
-  connect(findChild<Sidebar*>(), &Sidebar::generalFindingsRequested, audit, &AuditCommands::showGeneralFindings);
-  connect(&models_.list, &RecordList::filterRefused, notifier, &Notifier::refuse);
-  connect(edits, &EditCommands::inputRefused, notifier, &Notifier::refuse);
-  connect(inspector_, &Inspector::inputRefused, notifier, &Notifier::refuse);
-  connect(inspector_, &Inspector::finished, views_, &Views::takeFocus);
-  connect(filter_, &FilterBar::finished, views_, &Views::takeFocus);
-  connect(findChild<Sidebar*>(), &Sidebar::classMenuRequested, this,
-          [this, edits](const std::string& title, const QPoint& position) {
-            auto* menu = new QMenu(this);
-            menu->setAttribute(Qt::WA_DeleteOnClose);
-            menu->addAction(tr("Rename, Merge or Delete…"), this, [edits, title] { edits->manageClasses(title); });
-            menu->popup(position);
-          });
-  connect(files_, &FileCommands::recentChanged, this, [this] { views_->welcome().setRecent(files_->recent()); });
-  views_->welcome().setRecent(files_->recent());
+  keepActionsAvailable(models_, actions_, *views_);
+  connectFileCommands();
+  connectEditCommands();
   connect(&models_.document, &Document::leaving, views_, &Views::takeFocus);
+  connect(&models_.document, &Document::replaced, this, &MainWindow::closeDialogs);
   connect(&models_.document, &Document::replaced, this, &MainWindow::showOpenState);
   connectWindowActions(theme);
   restoreSettings();
@@ -93,7 +75,7 @@ MainWindow::~MainWindow() {
   hide();
   while (auto* dialog = findChild<QDialog*>()) delete dialog;
   for (QObject* part : std::initializer_list<QObject*>{centralWidget(), inspectorDock_, historyDock_, specDock_,
-                                                       sidebarDock_, toolBar_, statusBar(), files_})
+                                                       sidebarDock_, toolBar_, statusBar(), files_, saves_})
     delete part;
 }
 
@@ -143,15 +125,49 @@ QDockWidget* MainWindow::addDock(Qt::DockWidgetArea area, const QString& name, Q
 }
 
 void MainWindow::addDocks() {
-  sidebarDock_ = addDock(Qt::LeftDockWidgetArea, "sidebarDock", new Sidebar(models_.document, models_.list));
+  sidebarDock_ = addDock(Qt::LeftDockWidgetArea, "sidebarDock", sidebar_);
   inspectorDock_ = addDock(Qt::RightDockWidgetArea, "inspectorDock", inspector_);
   historyDock_ = addDock(Qt::RightDockWidgetArea, "historyDock",
                          new HistoryPanel(models_.document, actions_.loadRecipe, actions_.saveRecipe));
-  specDock_ = addDock(Qt::BottomDockWidgetArea, "specDock", spec_);
+  specDock_ =
+      addDock(Qt::BottomDockWidgetArea, "specDock", new SpecPanel(models_.document, models_.record, models_.spec));
   setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
   resizeDocks({specDock_}, {300}, Qt::Vertical);
   resizeDocks({sidebarDock_, inspectorDock_}, {232, 324}, Qt::Horizontal);
   resizeDocks({inspectorDock_, historyDock_}, {560, 200}, Qt::Vertical);
+}
+
+void MainWindow::connectFileCommands() {
+  auto* recent = new RecentDatasets(models_.document, actions_.recentMenu);
+  const auto listRecent = [this] { views_->welcome().setRecent(actions_.recentMenu->actions()); };
+  connect(recent, &RecentDatasets::changed, this, listRecent);
+  listRecent();
+  connect(recent, &RecentDatasets::chosen, files_, qOverload<const QStringList&>(&OpenCommands::open));
+  connect(saves_, &SaveCommands::openRequested, files_, qOverload<OpenOptions>(&OpenCommands::open));
+}
+
+void MainWindow::connectEditCommands() {
+  auto* edits = new EditCommands(models_, actions_, *views_, *inspector_);
+  auto* notifier = new Notifier(models_.document, actions_, *files_, *banners_);
+  auto* audit = new AuditCommands(models_, actions_, *views_, *banners_);
+  connect(audit, &AuditCommands::inputRefused, notifier, &Notifier::refuse);
+  connect(&models_.list, &RecordList::filterRefused, notifier, &Notifier::refuse);
+  connect(edits, &EditCommands::inputRefused, notifier, &Notifier::refuse);
+  connect(inspector_, &Inspector::inputRefused, notifier, &Notifier::refuse);
+  connect(inspector_, &Inspector::finished, views_, &Views::takeFocus);
+  connect(filter_, &FilterBar::finished, views_, &Views::takeFocus);
+  connect(sidebar_, &Sidebar::fixAllRequested, actions_.fixAll, &QAction::trigger);
+  connect(sidebar_, &Sidebar::checkMenuRequested, audit, &AuditCommands::showMenu);
+  connect(sidebar_, &Sidebar::generalFindingsRequested, audit, &AuditCommands::showGeneralFindings);
+  connect(sidebar_, &Sidebar::classMenuRequested, edits, &EditCommands::showClassMenu);
+}
+
+/// A dataset can arrive while a dialog or menu is open, and what is chosen there was meant for the one before.
+void MainWindow::closeDialogs() {
+  while (QWidget* popup = QApplication::activePopupWidget()) popup->close();
+  for (QDialog* dialog : findChildren<QDialog*>()) {
+    if (dialog->isVisible()) dialog->reject();
+  }
 }
 
 void MainWindow::connectWindowActions(Theme& theme) {
@@ -167,7 +183,7 @@ void MainWindow::connectWindowActions(Theme& theme) {
     filter_->setFocus();
     filter_->selectAll();
   });
-  connect(actions_.keys, &QAction::triggered, this, [this] { (new KeysDialog(this, actions()))->open(); });
+  connect(actions_.keys, &QAction::triggered, this, [this] { (new KeysDialog(this, *menuBar()))->open(); });
   connect(actions_.about, &QAction::triggered, this, [this] {
     QMessageBox::about(this, tr("About RecordLens"),
                        tr("RecordLens %1\n\nA browser and editor for TFRecord datasets.\nApache License 2.0.")

@@ -5,9 +5,10 @@
 
 #include "ui/panels/filter_bar.h"
 #include "ui/panels/inspector.h"
-#include "ui/spec/spec_panel.h"
+#include "ui/panels/sidebar.h"
 #include "ui/theme/theme.h"
-#include "ui/window/file_commands.h"
+#include "ui/window/open_commands.h"
+#include "ui/window/save_commands.h"
 #include "ui/window/views.h"
 
 namespace rl::ui {
@@ -21,7 +22,7 @@ class MainWindow : public QMainWindow {
   ~MainWindow() override;
 
   Models& models() { return models_; }
-  FileCommands& files() const { return *files_; }
+  OpenCommands& files() const { return *files_; }
   Views& views() const { return *views_; }
   BannerStack& banners() const { return *banners_; }
 
@@ -35,7 +36,10 @@ class MainWindow : public QMainWindow {
   void addToolBar();
   QDockWidget* addDock(Qt::DockWidgetArea area, const QString& name, QWidget* content);
   void addDocks();
+  void connectFileCommands();
+  void connectEditCommands();
   void connectWindowActions(Theme& theme);
+  void closeDialogs();
   void showOpenState();
   void restoreSettings();
   void saveSettings() const;
@@ -45,9 +49,10 @@ class MainWindow : public QMainWindow {
   BannerStack* banners_;
   Views* views_;
   Inspector* inspector_;
-  SpecPanel* spec_;
+  Sidebar* sidebar_;
   FilterBar* filter_;
-  FileCommands* files_;
+  OpenCommands* files_;
+  SaveCommands* saves_;
   QToolBar* toolBar_ = nullptr;
   QDockWidget* sidebarDock_ = nullptr;
   QDockWidget* specDock_ = nullptr;

@@ -2,6 +2,7 @@
 
 #include "ui/document/current_record.h"
 #include "ui/document/record_loader.h"
+#include "ui/spec/spec_document.h"
 
 namespace rl::ui {
 
@@ -12,6 +13,7 @@ struct Models {
   Document document;
   RecordList list{document};
   CurrentRecord record{document, list};
+  SpecDocument spec{document, list};
   RecordLoader thumbnails{document, RecordLoader::Content::Pictures};
   RecordLoader cells{document, RecordLoader::Content::Cells};
   /// Exports and other long jobs that leave the document as it is.

@@ -16,7 +16,7 @@ std::string withShortPath(const Notice& notice, const Dataset& dataset) {
 
 }  // namespace
 
-Notifier::Notifier(Document& document, const Actions& actions, FileCommands& files, BannerStack& banners)
+Notifier::Notifier(Document& document, const Actions& actions, OpenCommands& files, BannerStack& banners)
     : QObject(&banners), document_(document), actions_(actions), files_(files), banners_(banners) {
   refusalTimer_.setSingleShot(true);
   refusalTimer_.setInterval(12'000);

@@ -4,7 +4,7 @@
 
 #include "ui/panels/banner_stack.h"
 #include "ui/window/actions.h"
-#include "ui/window/file_commands.h"
+#include "ui/window/open_commands.h"
 
 namespace rl::ui {
 
@@ -13,7 +13,7 @@ class Notifier : public QObject {
   Q_OBJECT
 
  public:
-  Notifier(Document& document, const Actions& actions, FileCommands& files, BannerStack& banners);
+  Notifier(Document& document, const Actions& actions, OpenCommands& files, BannerStack& banners);
 
   /// For something that the user has just tried. It goes away by itself.
   void refuse(const QString& message);
@@ -26,7 +26,7 @@ class Notifier : public QObject {
 
   Document& document_;
   const Actions& actions_;
-  FileCommands& files_;
+  OpenCommands& files_;
   BannerStack& banners_;
   QTimer refusalTimer_;
 };

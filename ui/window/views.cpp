@@ -8,7 +8,8 @@ namespace rl::ui {
 Views::Views(Models& models, const Actions& actions)
     : models_(models),
       actions_(actions),
-      welcome_(new WelcomePage(actions.openFolder, actions.openFiles, actions.openDemo, actions.importLabels)),
+      welcome_(new WelcomePage({actions.openFolder, actions.openFiles, actions.openDemo},
+                               {actions.importLabels, actions.openVolumeDemo})),
       grid_(new RecordGrid(models.document, models.list, models.thumbnails, RecordGrid::Shape::Grid)),
       record_(new RecordPage(models.document, models.list, models.record, models.thumbnails)),
       objects_(new ObjectsPage(models.document, models.list, actions.relabel, actions.remove)),
@@ -16,9 +17,7 @@ Views::Views(Models& models, const Actions& actions)
       statistics_(new StatisticsPage(models.document, models.list)) {
   for (QWidget* page : std::initializer_list<QWidget*>{welcome_, grid_, record_, objects_, table_, statistics_})
     addWidget(page);
-  QToolButton* layers = makeIconButton("layers", tr("Overlays"));
-  layers->setMenu(actions.overlayMenu);
-  layers->setPopupMode(QToolButton::InstantPopup);
+  QToolButton* layers = withMenu(makeIconButton("layers", tr("Overlays")), actions.overlayMenu);
   for (QToolButton* control : {makeButton(actions.fit, "quiet"), makeButton(actions.actualSize, "quiet"), layers})
     record_->addControl(control);
   connectViews();

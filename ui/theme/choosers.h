@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+
+#include <QWidget>
+
+#include "core/dataset/dataset.h"
+
+/// The system's file choosers. Each returns at once, and calls back only if the user chooses something.
+namespace rl::ui {
+
+struct PathQuestion {
+  QString title;
+  QString start;  ///< a folder; when saving, the file to suggest, whose ending is added to a name that has none
+  QString kind;   ///< "Recipes (*.json)"; empty for any file
+};
+using UsePath = std::function<void(const fs::path&)>;
+
+void chooseFile(QWidget* parent, const PathQuestion& question, const UsePath& use);
+void chooseFiles(QWidget* parent, const PathQuestion& question, const std::function<void(const QStringList&)>& use);
+void chooseFolder(QWidget* parent, const PathQuestion& question, const UsePath& use);
+void chooseFileToSave(QWidget* parent, const PathQuestion& question, const UsePath& use);
+
+/// What the user typed, with a leading ~ meaning their home folder.
+fs::path pathFrom(const QString& text);
+
+}  // namespace rl::ui

@@ -1,0 +1,71 @@
+#include "ui/window/availability.h"
+
+#include "ui/theme/widgets.h"
+
+namespace rl::ui {
+namespace {
+
+void enable(const std::vector<QAction*>& actions, bool enabled) {
+  for (QAction* action : actions) action->setEnabled(enabled);
+}
+
+void enableForDataset(const Actions& a, Document& document) {
+  const bool open = document.isOpen();
+  a.views->setEnabled(open);
+  enable({a.reload, a.close, a.selectAll, a.focusFilter, a.previous, a.next, a.goTo}, open);
+  enable({a.back, a.zoomIn, a.zoomOut, a.fit, a.actualSize, a.hideOverlays, a.showSpec, a.showHistory}, open);
+  enable({a.sortMenu->menuAction(), a.overlayMenu->menuAction()}, open);
+  enable({a.batchEdit, a.classes, a.layout, a.loadRecipe, a.auditSettings, a.verify}, document.isComplete());
+  enable({a.saveRecipe, a.saveWorkspace, a.exportRecords, a.savePictures, a.saveReport}, document.isComplete());
+  enable({a.nextFinding, a.previousFinding, a.fixAll}, document.findings() != nullptr);
+  a.restoreDismissed->setEnabled(open && *document.history().dismissals != Dismissals());
+  a.resumeAudit->setEnabled(document.audit().isStopped());
+}
+
+void enableForRecord(const Actions& a, const Document& document, const CurrentRecord& record, const Views& views) {
+  const bool labels = views.showsObjects() ? views.objects().selectedCount() > 0 : record.isEditable();
+  a.relabel->setEnabled(labels);
+  enable(a.digits, labels);
+  enable({a.drop, a.remove, a.review, a.unreview}, document.isComplete() && record.detail());
+  enable({a.editCorners, a.duplicate}, record.isEditable() && record.selectedObject());
+  a.rename->setEnabled(record.isEditable());
+  a.drawBox->setEnabled(record.isEditable() && document.layout().hasBoxes());
+  a.showOriginal->setEnabled(record.detail() && (record.detail()->edited || record.showsOriginal()));
+  a.showOriginal->setChecked(record.showsOriginal());
+}
+
+void enableForHistory(const Actions& a, const Document& document) {
+  // While changes are on their way, there may be more to undo or redo than the history shows yet.
+  const History& history = document.history();
+  const std::size_t position = document.isOpen() ? history.position() : 0;
+  const bool unknown = document.isComplete() && document.changesPending();
+  a.undo->setEnabled(position > 0 || unknown);
+  a.redo->setEnabled(position < history.steps.size() || (unknown && !history.steps.empty()));
+  a.undo->setToolTip(plainTip(position > 0
+                                  ? Actions::tr("Undo: %1").arg(qs(describe(history.steps[position - 1]->edit)))
+                                  : Actions::tr("Undo")));
+  a.redo->setToolTip(plainTip(position < history.steps.size()
+                                  ? Actions::tr("Redo: %1").arg(qs(describe(history.steps[position]->edit)))
+                                  : Actions::tr("Redo")));
+}
+
+}  // namespace
+
+void keepActionsAvailable(Models& models, const Actions& actions, Views& views) {
+  Document& document = models.document;
+  const auto update = [&] {
+    enableForDataset(actions, document);
+    enableForRecord(actions, document, models.record, views);
+    enableForHistory(actions, document);
+  };
+  for (const auto signal : {&Document::sourceChanged, &Document::catalogChanged, &Document::findingsChanged})
+    QObject::connect(&document, signal, &views, update);
+  for (const auto signal : {&CurrentRecord::changed, &CurrentRecord::selectionChanged})
+    QObject::connect(&models.record, signal, &views, update);
+  QObject::connect(document.workers().front(), &Worker::busyChanged, &views, update);
+  QObject::connect(&views, &QStackedWidget::currentChanged, &views, update);
+  QObject::connect(&views.objects(), &ObjectGrid::changed, &views, update);
+  update();
+}
+
+}  // namespace rl::ui

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <QMenu>
+
+#include "ui/document/document.h"
+
+namespace rl::ui {
+
+/// Remembers each dataset that is opened, and lists them in a menu.
+class RecentDatasets : public QObject {
+  Q_OBJECT
+
+ public:
+  RecentDatasets(const Document& document, QMenu* menu);
+
+ Q_SIGNALS:
+  void changed();
+  void chosen(const QStringList& inputs);
+
+ private:
+  void remember();
+  void fillMenu();
+
+  const Document& document_;
+  QMenu* menu_;
+};
+
+}  // namespace rl::ui
