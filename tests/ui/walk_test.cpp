@@ -243,8 +243,9 @@ class WalkTest : public WindowSuite {
     driver->window().views().takeFocus();
     driver->settle();
     if (!driver->document().isComplete()) driver->open(fallback);
-    driver->document().refreshCatalog();  // in case it was cancelled
-    driver->settle();
+    driver->document().refreshCatalog();  // these two in case they were cancelled
+    driver->trigger("resumeAudit");
+    QVERIFY(!driver->list().isUpdating());
     QCOMPARE(driver->banner("history"), "");
   }
 

@@ -95,7 +95,8 @@ void FixDialog::preview() {
   fixed_.reset();
   worker_.runInstead([edit = makeEdit(), history = document_.history(),
                       known = document_.known()](Job& job) { return rehearse(edit, history, known, job); },
-                     [this](const Result<Rehearsal>& rehearsal) {
+                     [this, source = document_.source()](const Result<Rehearsal>& rehearsal) {
+                       if (source != document_.source()) return;  // the dataset was closed
                        if (rehearsal) return show(*rehearsal);
                        table_->clear();
                        pictures_->hide();

@@ -41,7 +41,7 @@ BatchDialog::BatchDialog(QWidget* parent, Document& document, const RecordList& 
   form().addRow(tr("&Edit"), kind_);
   form().addRow(tr("Fea&ture"), key_);
   form().addRow(tr("&Find"), pattern_);
-  form().addRow(tr("&Replace with"), makeRow({rewrite_, global_}));
+  form().addRow(tr("&Replace with"), makeRow({rewrite_, global_}, Stretch::First));
   form().addRow(tr("F&lag"), flag_);
   form().addRow(tr("&Class"), from_);
   form().addRow(tr("&Becomes"), to_);
@@ -50,7 +50,6 @@ BatchDialog::BatchDialog(QWidget* parent, Document& document, const RecordList& 
   form().addRow(tr("Ne&w type"), newKind_);
   form().addRow(tr("&In"), scope_);
   form().addRow(tr("&Only where"), where_);
-  static_cast<QBoxLayout*>(global_->parentWidget()->layout())->setStretchFactor(global_, 0);
 
   count_->setObjectName("count");
   body().addWidget(count_);

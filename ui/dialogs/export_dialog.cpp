@@ -45,9 +45,9 @@ ExportDialog::ExportDialog(QWidget* parent, const Document& document, const Reco
   form().addRow(tr("S&plits"), makeRow({split_, shares_}));
   form().addRow(tr("&Keep together"), groupBy_);
   form().addRow({}, keepDuplicates_);
-  form().addRow(tr("&Shards"), makeRow({shards_, shuffle_, seed_}, true));
-  form().addRow(tr("&Compression"), makeRow({compression_, index_}, true));
-  form().addRow({}, makeRow({force_, skipDamaged_}, true));
+  form().addRow(tr("&Shards"), makeRow({shards_, shuffle_, seed_}, Stretch::None));
+  form().addRow(tr("&Compression"), makeRow({compression_, index_}, Stretch::None));
+  form().addRow({}, makeRow({force_, skipDamaged_}, Stretch::None));
   form().addRow({}, merge_);
   form().setRowVisible(merge_, findLabelMapConflict(document.source()->schema()->labelMaps, true).has_value());
 

@@ -68,9 +68,7 @@ QWidget* FormDialog::withBrowseButton(QLineEdit* field, PathKind kind) {
     choose(this, {field->accessibleName(), QFileInfo(field->text()).path()},
            [field](const fs::path& path) { field->setText(qs(path.native())); });
   });
-  QWidget* row = makeRow({field, browse});
-  static_cast<QBoxLayout*>(row->layout())->setStretchFactor(browse, 0);
-  return row;
+  return makeRow({field, browse}, Stretch::First);
 }
 
 QComboBox* makeChoice(const QString& objectName, const QStringList& items) {
@@ -89,13 +87,14 @@ QSpinBox* makeSpinBox(const QString& objectName, int least, int most, const QStr
   return spin;
 }
 
-QWidget* makeRow(std::initializer_list<QWidget*> widgets, bool packed) {
+QWidget* makeRow(std::initializer_list<QWidget*> widgets, Stretch stretch) {
   auto* row = new QWidget;
   auto* layout = new QHBoxLayout(row);
   layout->setContentsMargins({});
   layout->setSpacing(8);
-  for (QWidget* widget : widgets) layout->addWidget(widget, !packed && widget == std::rbegin(widgets)[0] ? 1 : 0);
-  if (packed) layout->addStretch();
+  for (QWidget* widget : widgets) layout->addWidget(widget);
+  if (stretch == Stretch::None) layout->addStretch();
+  layout->setStretch(stretch == Stretch::First ? 0 : layout->count() - 1, 1);
   row->setFocusPolicy(Qt::ClickFocus);  // a label's mnemonic passes over a widget that takes no focus
   row->setFocusProxy(*widgets.begin());
   return row;

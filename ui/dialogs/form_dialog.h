@@ -48,8 +48,9 @@ class FormDialog : public QDialog {
 
 QComboBox* makeChoice(const QString& objectName, const QStringList& items);
 QSpinBox* makeSpinBox(const QString& objectName, int least, int most, const QString& textForLeast = {});
-/// Widgets side by side, the last of them stretching unless `packed`.
-QWidget* makeRow(std::initializer_list<QWidget*> widgets, bool packed = false);
+enum class Stretch { First, Last, None };
+/// Widgets side by side. The first takes the focus.
+QWidget* makeRow(std::initializer_list<QWidget*> widgets, Stretch stretch = Stretch::Last);
 
 /// A choice among feature keys, into which another can be typed. Keys that are not text survive being chosen.
 class KeyChoice : public QComboBox {

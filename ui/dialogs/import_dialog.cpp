@@ -75,12 +75,12 @@ void ImportDialog::addRows() {
   shards_->setToolTip(tr("Files for each split"));
   form().addRow(makeLabel(tr("Makes TFRecords and a label map. Your images and labels stay as they are.")));
   form().addRow(tr("&Labels"), makeSourceRow());
-  form().addRow(tr("F&ormat"), makeRow({format_, masks_, skipDamaged_}, true));
+  form().addRow(tr("F&ormat"), makeRow({format_, masks_, skipDamaged_}, Stretch::None));
   form().addRow(tr("&Images"), withBrowseButton(images_, PathKind::Folder));
-  form().addRow({}, makeRow({keepUnlabelled_, statedSizes_}, true));
+  form().addRow({}, makeRow({keepUnlabelled_, statedSizes_}, Stretch::None));
   form().addRow(tr("&Classes"), withBrowseButton(labelMap_, PathKind::File));
   form().addRow(tr("&Write to"), withBrowseButton(folder_, PathKind::Folder));
-  form().addRow(tr("&Shards"), makeRow({shards_, force_}, true));
+  form().addRow(tr("&Shards"), makeRow({shards_, force_}, Stretch::None));
 
   findings_->setObjectName("findings");
   findings_->setAccessibleName(tr("Findings and files to be written"));
@@ -107,9 +107,7 @@ QWidget* ImportDialog::makeSourceRow() {
       chooseFile(this, {tr("Labels"), start, tr("Labels (*.json *.xml *.yaml *.yml *.names *.txt *.csv *.tsv)")}, use);
     });
   }
-  QWidget* row = makeRow({source_, file, folder});
-  static_cast<QBoxLayout*>(row->layout())->setStretchFactor(folder, 0);
-  return row;
+  return makeRow({source_, file, folder}, Stretch::First);
 }
 
 ImportOptions ImportDialog::options() const {

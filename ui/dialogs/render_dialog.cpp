@@ -15,7 +15,7 @@ RenderDialog::RenderDialog(QWidget* parent, const RecordList& list, const fs::pa
   form().addRow(tr("&Folder"), withBrowseButton(folder_, PathKind::Folder));
   form().addRow(tr("&Records"), scope_);
   form().addRow(tr("&As"), form_);
-  form().addRow(tr("&Longer side"), makeRow({size_}, true));
+  form().addRow(tr("&Longer side"), makeRow({size_}, Stretch::None));
   resize(560, 0);
 }
 

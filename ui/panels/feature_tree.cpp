@@ -215,8 +215,8 @@ void FeatureTree::activate() {
 }
 
 void FeatureTree::keyPressEvent(QKeyEvent* event) {
-  const bool enter = event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter;
-  enter&& state() != EditingState ? activate() : QTreeWidget::keyPressEvent(event);
+  if (isEnter(event->key()) && state() != EditingState) return activate();
+  QTreeWidget::keyPressEvent(event);
 }
 
 void FeatureTree::setValue(const FeatureTarget& target, const QString& text) {

@@ -140,7 +140,7 @@ bool FilterBar::event(QEvent* event) {
 }
 
 void FilterBar::keyPressEvent(QKeyEvent* event) {
-  const bool enter = event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter;
+  const bool enter = isEnter(event->key());
   if (!enter && event->key() != Qt::Key_Escape) return QLineEdit::keyPressEvent(event);
   const QAbstractItemView* popup = completer_.popup();
   if (popup->isVisible() && (!enter || popup->currentIndex().isValid()))

@@ -200,8 +200,8 @@ int RowList::detailLeft(int row) const {
 }
 
 void RowList::keyPressEvent(QKeyEvent* event) {
-  const bool enter = event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter;
-  if (!enter || state() == EditingState || !currentIndex().isValid()) return QListView::keyPressEvent(event);
+  if (!isEnter(event->key()) || state() == EditingState || !currentIndex().isValid())
+    return QListView::keyPressEvent(event);
   Q_EMIT chosen(currentIndex().row());
 }
 

@@ -172,7 +172,7 @@ bool TensorTable::eventFilter(QObject* watched, QEvent* event) {
     editor_->hide();
   if (event->type() != QEvent::ShortcutOverride && event->type() != QEvent::KeyPress) return false;
   const int key = static_cast<QKeyEvent*>(event)->key();
-  if (key != Qt::Key_Escape && key != Qt::Key_Return && key != Qt::Key_Enter) return false;
+  if (key != Qt::Key_Escape && !isEnter(key)) return false;
   event->accept();
   if (event->type() == QEvent::ShortcutOverride) return true;
   setFocus();

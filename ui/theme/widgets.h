@@ -30,6 +30,11 @@ QString progressText(const Job::Progress& progress);
 QString plainTip(const QString& text);
 QString plainMenuText(QString text);
 
+/// Either of the two keys.
+inline bool isEnter(int key) {
+  return key == Qt::Key_Return || key == Qt::Key_Enter;
+}
+
 /// Chooses one of the style sheet's looks.
 void setLook(QWidget* widget, const char* look);
 void setFlag(QWidget* widget, const char* name, bool value);

@@ -8,7 +8,13 @@ namespace {
 
 /// A null action stands for a separator.
 void addItems(QMenu& menu, const QList<QAction*>& items) {
-  for (QAction* item : items) item ? menu.addAction(item) : void(menu.addSeparator());
+  for (QAction* item : items) {
+    if (item) {
+      menu.addAction(item);
+    } else {
+      menu.addSeparator();
+    }
+  }
 }
 
 void addChoices(QActionGroup& group, const QStringList& texts) {

@@ -132,8 +132,10 @@ QObject* EditCommands::pickClass(const QString& current, const QPoint& position,
 void EditCommands::relabel() {
   const Labeller give = labeller();
   if (!give) return;
-  if (views_.showsObjects())
-    return void(pickClass(views_.objects().currentTitle(), views_.objects().popupPosition(), give));
+  if (views_.showsObjects()) {
+    pickClass(views_.objects().currentTitle(), views_.objects().popupPosition(), give);
+    return;
+  }
   const Overlay::Object* object = models_.record.selectedObject();
   const Canvas& canvas = views_.canvas();
   QPoint position = views_.mapToGlobal(views_.rect().center() - QPoint(130, 120));
