@@ -128,7 +128,8 @@ std::vector<BoxDiagnosis> diagnoseBoxes(const DatasetSurvey& survey) {
 
 std::map<std::string, BoxNorm> findBoxNorms(const DatasetSurvey& survey) {
   std::map<std::string, BoxNorm> norms;  // sums and sums of squares, until the end
-  for (const AuditChunkPtr& chunk : survey.rules.on[Check::BoxOutlier] ? survey.chunks : survey.chunks.first(0)) {
+  if (!survey.rules.on[Check::BoxOutlier]) return norms;
+  for (const AuditChunkPtr& chunk : survey.chunks) {
     std::vector<BoxNorm*> ofVariant;
     for (const ClassVariant& variant : chunk->catalog->classes) ofVariant.push_back(&norms[variant.title()]);
     forEachSoundBox(*chunk, [&](std::size_t, std::size_t, std::uint32_t variant, BoxShape shape) {

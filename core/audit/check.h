@@ -8,7 +8,7 @@
 #include "core/base/ids.h"
 #include "core/dataset/notice.h"
 
-/// The registry of checks and their fixes. docs/checks.md describes them for users.
+/// The registry of checks and their fixes. docs/audit.md describes them for users.
 namespace rl {
 
 enum class Check : std::uint8_t {

@@ -34,7 +34,10 @@ std::optional<Check> CheckedRecord::judgeBox(const Box& box) const {
   if (box.isInverted()) return Check::BoxInverted;
   if (box.width() == 0 || box.height() == 0) return Check::BoxEmpty;
   if (inPixels) return Check::BoxInPixels;
-  if (imageSize.isEmpty() && layout.boxUnits == BoxUnits::Pixels) return std::nullopt;
+  // Pixels are read against the stated size, and a wrong one must not have sound boxes clipped.
+  const QSizeF stated = annotations_->size;
+  if (layout.boxUnits == BoxUnits::Pixels && (imageSize.isEmpty() || (!stated.isEmpty() && stated != imageSize)))
+    return std::nullopt;
   if (box.leavesImage()) return Check::BoxOutOfRange;
   const double side = std::min(box.width() * imageSize.width(), box.height() * imageSize.height());
   if (!imageSize.isEmpty() && side < rules.thresholds().tinyPixels - kRounding) return Check::BoxTiny;
@@ -54,16 +57,15 @@ void CheckedRecord::runAll() {
   }
 }
 
-std::string_view CheckedRecord::text(std::string_view key) const {
-  const FeatureView* feature = features().find(key);
-  return feature ? feature->firstBytes().value_or("") : "";
-}
-
 std::string CheckedRecord::nameOf(std::size_t object) const {
   // A finding about the whole dataset can be older than the record, and speak of a box that has gone.
   const ClassRef label = object < objects().size() ? objects()[object].label : ClassRef();
   const std::string title = printable(classTitle(label.id, label.name), 60);
   return title.empty() ? fmt::format("box {}", object) : fmt::format("box {} ({})", object, title);
+}
+
+std::string CheckedRecord::nameOfImageLabel(const ClassRef& label) {
+  return fmt::format("the image's label ({})", printable(classTitle(label.id, label.name), 60));
 }
 
 }  // namespace rl

@@ -44,15 +44,14 @@ class CheckedRecord {
   FrameFeatures features() const {
     return {record_->example, layout.frames ? std::optional<std::size_t>(0) : std::nullopt};
   }
-  /// The first value of a bytes feature; empty if there is none.
-  std::string_view text(std::string_view key) const;
+  std::string_view text(std::string_view key) const { return textOf(features(), key); }
   const Annotations& annotations() const { return *annotations_; }
   const std::vector<Object>& objects() const { return annotations_->objects; }
   RecordLabelMaps labelMaps() const { return rules.schema->labelMaps.forShard(record_->place.shard); }
-  /// Image labels are held to a label map only if it is theirs, and not just that of the boxes.
-  bool judgesImageLabels() const { return !layout.hasBoxes() || labelMaps().image != labelMaps().objects; }
+  bool judgesImageLabels() const { return rules.judgesImageLabels(labelMaps()); }
   /// "box 2 (dog)"
   std::string nameOf(std::size_t object) const;
+  static std::string nameOfImageLabel(const ClassRef& label);
 
   const AuditRules& rules;
   const Layout& layout;

@@ -32,11 +32,13 @@ std::string wordOutlyingBox(const CheckedRecord& record, const Finding& finding,
 
 // label_checks.cpp
 void faultyClasses(CheckedRecord& record);
-void sharedIds(const DatasetSurvey& survey, SurveyResult& result);
-std::string wordSharedId(const CheckedRecord& record, const Finding& finding, const Norms& norms);
 void invalidLabelMaps(const DatasetSurvey& survey, SurveyResult& result);
 void similarNames(const DatasetSurvey& survey, SurveyResult& result);
 void rareClasses(const DatasetSurvey& survey, SurveyResult& result);
+
+// label_pairing.cpp
+void oddPairings(const DatasetSurvey& survey, SurveyResult& result);
+std::string wordOddPairing(const CheckedRecord& record, const Finding& finding, const Norms& norms);
 
 // image_checks.cpp
 void missingImage(CheckedRecord& record);
@@ -44,7 +46,7 @@ void undecodableImage(CheckedRecord& record);
 void wrongImageSize(CheckedRecord& record);
 void wrongImageFormat(CheckedRecord& record);
 void rotatedImage(CheckedRecord& record);
-void wrongMaskSize(CheckedRecord& record);
+void faultyMasks(CheckedRecord& record);
 void wrongDigest(CheckedRecord& record);
 void darkImage(CheckedRecord& record);
 void lightImage(CheckedRecord& record);

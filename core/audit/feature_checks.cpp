@@ -95,9 +95,12 @@ std::string unevenness(const FrameFeatures& features, const CheckedRecord& recor
     if (found.empty() && !plainlyFits(key, feature, count, layout) && !dividesAmongObjects(features, layout, key))
       found = forBoxes(key, feature.size());
   };
-  if (!features.step) features.example.forEachFeature(consider);
-  for (const auto& [key, steps] : features.step ? features.example.lists() : decltype(features.example.lists())()) {
-    if (*features.step < steps.size()) consider(key, steps[*features.step]);
+  if (features.step) {
+    for (const auto& [key, steps] : features.example.lists()) {
+      if (*features.step < steps.size()) consider(key, steps[*features.step]);
+    }
+  } else {
+    features.example.forEachFeature(consider);
   }
   return found;
 }
@@ -188,7 +191,11 @@ void unevenLists(CheckedRecord& record) {
   const Layout& layout = record.layout;
   if (!layout.hasBoxes()) return;
   const Example& example = record.record().example;
-  const std::size_t steps = layout.frames ? example.findList(layout.boxKeys[0]).value_or(Example::Steps()).size() : 1;
+  std::size_t steps = layout.frames ? 0 : 1;
+  if (layout.frames) {
+    for (const std::string& key : layout.boxKeys)
+      steps = std::max(steps, example.findList(key).value_or(Example::Steps()).size());
+  }
   for (std::size_t step = 0; step < steps; ++step) {
     const std::string what = unevenness({example, layout.frames ? std::optional(step) : std::nullopt}, record);
     if (what.empty()) continue;

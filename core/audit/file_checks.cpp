@@ -2,6 +2,22 @@
 #include "core/spec/trainer_view.h"
 
 namespace rl::checks {
+namespace {
+
+/// The detection trainers read these as scalars. Other data under their keys may well hold several images.
+void reportSeveralValues(CheckedRecord& record) {
+  if (record.rules.kinds.empty() || record.objects().empty()) return;
+  for (const Role role : {Role::Image, Role::Width, Role::Height}) {
+    const FeatureView* feature = record.features().find(record.layout[role]);
+    if (!feature || feature->size() <= 1 || (role == Role::Image && feature->isNumeric())) continue;
+    return record.report([&] {
+      return fmt::format("\"{}\" has {} where the trainer reads one, so parsing fails", printable(record.layout[role]),
+                         countOf(feature->size(), "value"));
+    });
+  }
+}
+
+}  // namespace
 
 void damagedRecord(CheckedRecord& record) {
   if (record.record().damage.empty()) return;
@@ -15,13 +31,16 @@ void unparsableRecord(CheckedRecord& record) {
   const Example& example = record.record().example;
   if (record.dataset.payloadKind == PayloadKind::Other || !record.record().damage.empty()) return;
   if (example.kind() == PayloadKind::Other) {
-    record.report([] { return "it is not an Example, as the other records are, so the trainer cannot parse it"; });
-  } else if (!example.isPlain()) {
+    return record.report(
+        [] { return "it is not an Example, as the other records are, so the trainer cannot parse it"; });
+  }
+  if (!example.isPlain()) {
     std::string payload;
     example.serialize(payload);
     if (const auto why = whyTensorFlowRejects(payload, record.dataset.payloadKind))
-      record.report([&] { return "TensorFlow's parser fails on it, though protobuf reads it: " + *why; });
+      return record.report([&] { return "TensorFlow's parser fails on it, though protobuf reads it: " + *why; });
   }
+  reportSeveralValues(record);
 }
 
 void fileNotices(const DatasetSurvey& survey, SurveyResult& result) {

@@ -11,20 +11,29 @@ bool isDecoded(const CheckedRecord& record) {
   return record.image.state == ImageFacts::State::Decoded;
 }
 
-/// What is wrong with the size of the masks in one feature; empty if nothing is.
+/// What is wrong with the masks in one feature; empty if nothing is.
 std::string maskTrouble(const FeatureView& masks, std::size_t count, QSize size) {
-  const auto pixels = static_cast<std::size_t>(size.width()) * static_cast<std::size_t>(size.height());
+  const auto misfit = [&](const std::string& what) {
+    return fmt::format("has {}, but the image is {} × {}; the trainer fails on their shapes", what, size.width(),
+                       size.height());
+  };
   if (masks.isNumeric()) {
-    return masks.size() == 0 || masks.size() == pixels * count
-               ? ""
-               : fmt::format("has {} for {}", countOf(masks.size(), "value"), countOf(count, "mask"));
+    const auto pixels = static_cast<std::size_t>(size.width()) * static_cast<std::size_t>(size.height());
+    if (masks.size() == 0 || masks.size() == pixels * count) return {};
+    return misfit(fmt::format("{} for {}", countOf(masks.size(), "value"), countOf(count, "mask")));
   }
   std::vector<std::string_view> values;
   masks.readBytes(values);
+  if (std::ranges::none_of(values, [](std::string_view bytes) { return sniffImageFormat(bytes).has_value(); }))
+    return {};
   for (const std::string_view bytes : values) {
+    if (bytes.empty()) continue;
     const auto header = readImageHeader(bytes);
-    if (header && !header->size.isEmpty() && header->size != size)
-      return fmt::format("has a mask of {} × {}", header->size.width(), header->size.height());
+    if (!header || !header->refusal.empty())
+      return fmt::format("has a mask that TensorFlow cannot decode: {}",
+                         header ? header->refusal : "it is no image file");
+    if (header->size != size)
+      return misfit(fmt::format("a mask of {} × {}", header->size.width(), header->size.height()));
   }
   return {};
 }
@@ -32,9 +41,12 @@ std::string maskTrouble(const FeatureView& masks, std::size_t count, QSize size)
 }  // namespace
 
 void missingImage(CheckedRecord& record) {
-  const std::string& key = record.layout[Role::Image];
   if (!record.imageBytes.empty()) return;
-  if (const FeatureView* image = record.features().find(key); !key.empty() && (!image || rawCount(*image) == 0)) {
+  const bool ofVolume = picturesAreVolumes(record.layout);
+  const std::string& key = record.layout[ofVolume ? Role::Volume : Role::Image];
+  // A volume is only inferred to be one, so whether every record needs it is left to feature-missing.
+  if (const FeatureView* image = record.features().find(key);
+      !key.empty() && (image ? rawCount(*image) == 0 : !ofVolume)) {
     record.report(
         [&] { return fmt::format("\"{}\" is {}, so decoding fails", printable(key), image ? "empty" : "absent"); });
   } else if (key.empty() && record.rules.imagesAreBeside) {
@@ -46,14 +58,15 @@ void missingImage(CheckedRecord& record) {
 
 void undecodableImage(CheckedRecord& record) {
   const bool plainly = record.rules.imagesAreEncoded && !record.imageBytes.empty() && !hasSoundHeader(record) &&
-                       record.text(record.rules.keys.format) != "raw";
-  if (record.image.state != ImageFacts::State::Undecodable && (!plainly || isDecoded(record))) return;
+                       formatNamed(record.text(record.rules.keys.format)) != "raw";
+  if (!plainly && record.image.state != ImageFacts::State::Undecodable) return;
   record.report([&] {
     const RecordContext context{record.record().example, record.layout, record.labelMaps(),
                                 record.dataset.imageFolder(record.record().place.shard)};
     const std::string why = whyUndecodable(context);
-    return "TensorFlow cannot decode the image, and training stops: " +
-           (why.empty() ? "it is in no known format" : why);
+    return fmt::format("TensorFlow cannot decode the {}, and training stops: {}",
+                       picturesAreVolumes(record.layout) ? "volume" : "image",
+                       why.empty() ? "it is raw pixels, where an image file is expected" : why);
   });
 }
 
@@ -78,9 +91,8 @@ void wrongImageSize(CheckedRecord& record) {
 void wrongImageFormat(CheckedRecord& record) {
   const std::string_view stated = hasSoundHeader(record) ? record.text(record.rules.keys.format) : "";
   if (stated.empty() || (stated == "jpeg" && record.header->format == ImageFormat::Jpeg)) return;
-  const std::string name = lowerAscii(trimmed(stated.substr(stated.find_last_of("./") + 1)));
   const std::string_view real = kImageFormatNames[record.header->format];
-  if ((name == "jpg" ? "jpeg" : name) == lowerAscii(real)) return;
+  if (formatNamed(stated) == lowerAscii(real)) return;
   record.report([&] {
     return fmt::format("its format is stated as \"{}\", but the image is a {}; a reader that believes it fails",
                        printable(stated, 40), real);
@@ -97,18 +109,15 @@ void rotatedImage(CheckedRecord& record) {
   });
 }
 
-void wrongMaskSize(CheckedRecord& record) {
+void faultyMasks(CheckedRecord& record) {
   if (record.imageSize.isEmpty() || record.imageSize.width() > 1e6 || record.imageSize.height() > 1e6) return;
   const QSize size = record.imageSize.toSize();
   for (const Role role : {Role::InstanceMasks, Role::ClassMask}) {
     const FeatureView* masks = record.features().find(record.layout[role]);
     if (!masks || (masks->isNumeric() && record.layout.frames)) continue;
     const std::string trouble = maskTrouble(*masks, role == Role::ClassMask ? 1 : record.objects().size(), size);
-    if (trouble.empty()) continue;
-    record.report([&] {
-      return fmt::format("\"{}\" {}, but the image is {} × {}; the trainer fails on their shapes",
-                         printable(record.layout[role]), trouble, size.width(), size.height());
-    });
+    if (!trouble.empty())
+      record.report([&] { return fmt::format("\"{}\" {}", printable(record.layout[role]), trouble); });
   }
 }
 

@@ -7,6 +7,7 @@
 #include "core/example/compare.h"
 #include "core/image/codec.h"
 #include "core/image/header.h"
+#include "core/tensor/feature_tensor.h"
 
 namespace rl {
 namespace {
@@ -22,8 +23,12 @@ FrameFeatures frameOf(const Example& example, const Layout& layout, std::size_t 
   return {example, layout.frames ? std::optional(frame) : std::nullopt};
 }
 
-/// The image's own bytes: the first value of a bytes feature, or a whole list of numbers.
+/// The picture's own bytes: the first value of a bytes feature, or the whole list of a volume or of numbers.
 std::string_view storedImage(const FrameFeatures& features, const Layout& layout) {
+  if (picturesAreVolumes(layout)) {
+    const FeatureView* volume = features.find(layout[Role::Volume]);
+    return volume && rawCount(*volume) > 0 ? volume->encodedList() : "";
+  }
   const FeatureView* image = features.find(layout[Role::Image]);
   return !image ? "" : image->isNumeric() ? image->encodedList() : image->firstBytes().value_or("");
 }
@@ -39,7 +44,11 @@ std::uint32_t stampOf(const Record& record, const AuditRules& rules) {
     const auto place = reinterpret_cast<std::uintptr_t>(bytes.data()) - reinterpret_cast<std::uintptr_t>(source.data());
     stamp = mixed(mixed(stamp, bytes.size()), place < source.size() ? place : hashOfBytes(bytes));
   }
-  if (!rules.imagesAreEncoded) {
+  if (picturesAreVolumes(layout)) {
+    for (const std::string& key : layout.tensorFormat(layout[Role::Volume]).shapeKeys) {
+      if (const FeatureView* sizes = first.find(key)) stamp = mixed(stamp, hashOfBytes(sizes->encodedList()));
+    }
+  } else if (!rules.imagesAreEncoded) {
     const RawShape shape = rawShapeOf(first, layout);
     for (const std::int64_t side : {shape.height, shape.width, shape.channels})
       stamp = mixed(stamp, static_cast<std::uint64_t>(side));
@@ -68,6 +77,14 @@ Result<DecodedImage> decodeAsTrainer(const RecordContext& record, std::size_t fr
   return std::move(picture.image);
 }
 
+/// A volume that does not fit a shape which was only guessed may be sound.
+Result<> checkVolume(const Example& example, const Layout& layout) {
+  const TensorFormat format = layout.tensorFormat(layout[Role::Volume]);
+  if (format.guessed && format.shapeKeys.empty()) return {};
+  RL_TRY(readTensor({example}, format));
+  return {};
+}
+
 }  // namespace
 
 ImageFacts readImageFacts(const Record& record, const RecordSource& source, const AuditRules& rules,
@@ -77,10 +94,16 @@ ImageFacts readImageFacts(const Record& record, const RecordSource& source, cons
   const Layout& layout = rules.layout;
   const FrameFeatures first = frameOf(record.example, layout, 0);
   const bool inside = !storedImage(first, layout).empty();
-  const RecordContext context = source.contextOf(record);
-  const FeatureView* path = first.find(layout[Role::ImagePath]);
-  if (!inside && !(rules.imagesAreBeside && path && context.imageFolder.find(path->firstBytes().value_or(""))))
+  if (picturesAreVolumes(layout)) {
+    if (!inside) return facts;
+    facts.hash = hashOfBytes(storedImage(first, layout));
+    facts.state = checkVolume(record.example, layout) ? ImageFacts::State::Hashed : ImageFacts::State::Undecodable;
     return facts;
+  }
+  const RecordContext context = source.contextOf(record);
+  if (!inside && !(rules.imagesAreBeside && context.imageFolder.find(textOf(first, layout[Role::ImagePath]))))
+    return facts;
+  if (inside && rules.imagesAreEncoded && first.find(layout[Role::Image])->isNumeric()) return facts;  // feature-type
 
   if (inside && first.find(rules.keys.digest)) facts.digest = foldDigest(sha256Of(storedImage(first, layout)));
   for (std::size_t frame = 0; frame < frameCount(record.example, layout); ++frame) {
@@ -103,6 +126,10 @@ ImageFacts readImageFacts(const Record& record, const RecordSource& source, cons
 }
 
 std::string whyUndecodable(const RecordContext& record) {
+  if (picturesAreVolumes(record.layout)) {
+    const Result<> checked = checkVolume(record.example, record.layout);
+    return checked ? "" : checked.error().message;
+  }
   const std::size_t frames = frameCount(record.example, record.layout);
   for (std::size_t frame = 0; frame < frames; ++frame) {
     if (const auto image = decodeAsTrainer(record, frame); !image)

@@ -7,7 +7,13 @@ namespace rl {
 
 /// What decoding and hashing a record's image showed. Edits that leave the image alone leave these valid.
 struct ImageFacts {
-  enum class State : std::uint8_t { Unread, Absent, Undecodable, Decoded };
+  enum class State : std::uint8_t {
+    Unread,
+    Absent,
+    Undecodable,
+    Decoded,
+    Hashed,  ///< a volume, which has no appearance: one slice says too little of it
+  };
 
   bool operator==(const ImageFacts&) const = default;
 
@@ -17,7 +23,13 @@ struct ImageFacts {
   std::uint32_t digest = 0;  ///< its SHA-256, folded, if the record states one
   State state = State::Unread;
   bool detailed = false;  ///< large enough to judge its sharpness, and to tell it from one that is merely similar
+
+  bool isSound() const { return state == State::Decoded || state == State::Hashed; }
 };
+
+inline bool picturesAreVolumes(const Layout& layout) {
+  return layout[Role::Image].empty() && layout.hasVolume();
+}
 
 /// `earlier` itself, if that was read from the same image.
 ImageFacts readImageFacts(const Record& record, const RecordSource& source, const AuditRules& rules,

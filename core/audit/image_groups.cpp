@@ -52,7 +52,7 @@ ImageGroups groupImages(const DatasetSurvey& survey) {
   std::vector<std::pair<std::uint64_t, std::uint32_t>> hashes;
   const auto factsOf = [](const AuditChunk& chunk, std::size_t row) {
     const bool known = chunk.depth == AuditDepth::Images && row < chunk.images.size();
-    return known && chunk.images[row].state == ImageFacts::State::Decoded ? &chunk.images[row] : nullptr;
+    return known && chunk.images[row].isSound() ? &chunk.images[row] : nullptr;
   };
   survey.forEachRow([&](const AuditChunk& chunk, std::size_t row) {
     if (const ImageFacts* facts = factsOf(chunk, row)) hashes.emplace_back(facts->hash, chunk.recordAt(row).value);

@@ -30,19 +30,6 @@ std::string wordClassFault(Check fault, const ClassRef& label, const LabelMap* m
       suggestion(label.name, titles));
 }
 
-bool lacksLabelMap(const DatasetSurvey& survey, const AuditChunk& chunk) {
-  return !survey.rules.schema->labelMaps.forShard(chunk.catalog->shard).objects;
-}
-
-/// Calls `visit(row, object, class variant)` for each box.
-template <typename Visit>
-void forEachBoxClass(const AuditChunk& chunk, Visit visit) {
-  for (std::size_t row = 0; row < chunk.rows.size(); ++row) {
-    const auto variants = chunk.catalog->classesOfObjects(row);
-    for (std::size_t i = 0; chunk.rows[row].audited && i < variants.size(); ++i) visit(row, i, variants[i]);
-  }
-}
-
 /// Whether a label map vouches for the name, or there is none to ask.
 bool isAccepted(const ClassCount& each, const LabelMaps& maps) {
   return maps.maps.empty() ||
@@ -61,24 +48,6 @@ std::vector<std::string> slipsOf(const std::string& folded) {
 }
 
 }  // namespace
-
-std::map<std::int64_t, std::string> findCommonestNames(const DatasetSurvey& survey) {
-  std::map<std::int64_t, std::map<std::string, std::uint64_t>> uses;
-  for (const AuditChunkPtr& chunk : survey.chunks) {
-    if (!lacksLabelMap(survey, *chunk)) continue;
-    const std::vector<ClassVariant>& variants = chunk->catalog->classes;
-    std::vector<std::uint64_t> counts(variants.size());
-    forEachBoxClass(*chunk, [&](std::size_t, std::size_t, std::uint32_t variant) { ++counts[variant]; });
-    for (std::size_t i = 0; i < variants.size(); ++i) {
-      if (counts[i] > 0 && variants[i].id && !variants[i].name.empty())
-        uses[*variants[i].id][variants[i].name] += counts[i];
-    }
-  }
-  std::map<std::int64_t, std::string> names;
-  for (const auto& [id, byName] : uses)
-    names[id] = std::ranges::max_element(byName, {}, [](const auto& each) { return each.second; })->first;
-  return names;
-}
 
 std::vector<std::string> labelMapFaults(const LabelMap& map, Profile profile) {
   auto parsed = parseLabelMap(map.serialize(), map.file().path, 1);
@@ -103,37 +72,9 @@ void faultyClasses(CheckedRecord& record) {
   for (const ClassRef& label : record.annotations().labels) {
     const LabelMap* map = record.labelMaps().image;
     if (!record.judgesImageLabels() || judgeClass(label, map, false, record.rules) != check) continue;
-    record.report([&] {
-      return fmt::format("the image's label ({}) {}", printable(classTitle(label.id, label.name), 60),
-                         wordClassFault(check, label, map, record.rules));
-    });
+    record.report(
+        [&] { return CheckedRecord::nameOfImageLabel(label) + ' ' + wordClassFault(check, label, map, record.rules); });
   }
-}
-
-void sharedIds(const DatasetSurvey& survey, SurveyResult& result) {
-  for (const AuditChunkPtr& chunk : survey.chunks) {
-    if (!lacksLabelMap(survey, *chunk)) continue;
-    std::vector<std::uint8_t> astray;
-    for (const auto& [id, name] : chunk->catalog->classes) {
-      const auto usual = id ? survey.norms.commonestNames.find(*id) : survey.norms.commonestNames.end();
-      astray.push_back(usual != survey.norms.commonestNames.end() && !name.empty() && name != usual->second &&
-                       foldedName(name) != foldedName(usual->second) &&
-                       !(id == 0 && survey.rules.on[Check::LabelZero]));
-    }
-    if (std::ranges::count(astray, 1) == 0) continue;
-    forEachBoxClass(*chunk, [&](std::size_t row, std::size_t object, std::uint32_t variant) {
-      if (astray[variant] != 0) result.report(chunk->recordAt(row), object);
-    });
-  }
-}
-
-std::string wordSharedId(const CheckedRecord& record, const Finding& finding, const Norms& norms) {
-  if (finding.subject >= record.objects().size()) return {};
-  const ClassRef& label = record.objects()[finding.subject].label;
-  const auto usual = norms.commonestNames.find(label.id.value_or(-1));
-  if (usual == norms.commonestNames.end() || usual->second == label.name) return {};
-  return fmt::format("{} has the id {}, which mostly goes with \"{}\", so the two are trained as one class",
-                     record.nameOf(finding.subject), usual->first, printable(usual->second));
 }
 
 void invalidLabelMaps(const DatasetSurvey& survey, SurveyResult& result) {

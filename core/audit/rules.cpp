@@ -1,5 +1,6 @@
 #include "core/audit/rules.h"
 
+#include "core/image/header.h"
 #include "core/layout/known_layouts.h"
 
 namespace rl {
@@ -12,7 +13,18 @@ bool keysMeanFractions(const Layout& layout) {
          known->layout.boxKeys == layout.boxKeys;
 }
 
+/// Raw pixels can begin with a JPEG's three bytes by chance.
+bool isImageFile(std::string_view bytes) {
+  const auto header = readImageHeader(bytes);
+  return header && (header->format != ImageFormat::Jpeg || !header->size.isEmpty());
+}
+
 }  // namespace
+
+std::string formatNamed(std::string_view stated) {
+  const std::string name = lowerAscii(trimmed(stated.substr(stated.find_last_of("./") + 1)));
+  return name == "jpg" ? "jpeg" : name;
+}
 
 AuditRules::AuditRules(SchemaPtr schemaToCheck, const AuditSettings& chosen)
     : schema(std::move(schemaToCheck)),
@@ -23,10 +35,13 @@ AuditRules::AuditRules(SchemaPtr schemaToCheck, const AuditSettings& chosen)
   if (keysMeanFractions(layout)) layout.boxUnits = BoxUnits::Fractions;
   for (const CheckInfo& each : allChecks()) on[each.check] = !settings.off[each.check] && concerns(each.check, profile);
   if (profile > Profile::EfficientDet || usualProfile(layout) != Profile::ObjectDetectionApi) return;
-  for (const Role role : {Role::Width, Role::Height, Role::ObjectId}) kinds[layout[role]] = FeatureKind::Int64;
+  // The trainer's own keys, since a layout gives no role to one that mostly holds the wrong type.
+  const Layout& trainers = findKnownLayout(kProfileNames[Profile::ObjectDetectionApi])->layout;
+  for (const Role role : {Role::Width, Role::Height, Role::ObjectId}) kinds[trainers[role]] = FeatureKind::Int64;
   for (const std::string& key : layout.boxKeys) kinds[key] = FeatureKind::Float;
-  kinds[layout[Role::ObjectArea]] = FeatureKind::Float;
-  for (const std::string& key : {layout[Role::Filename], keys.sourceId, keys.digest, keys.format})
+  kinds[trainers[Role::ObjectArea]] = FeatureKind::Float;
+  for (const std::string& key :
+       {trainers[Role::Filename], trainers[Role::ObjectText], keys.sourceId, keys.digest, keys.format})
     kinds[key] = FeatureKind::Bytes;
   kinds.erase("");
 }
@@ -38,13 +53,15 @@ void AuditRules::sampleImages(const RecordSource& source) {
   imagesAreBeside = !source.dataset().options.imageFolder.empty();
   for (RecordId id; id.value < std::min(source.dataset().index.size(), kSampled); ++id) {
     const Record& record = reader->read(id, Payloads::Trust);
-    const auto bytesOf = [&](Role role) {
-      const FeatureView* feature = FrameFeatures{record.example, 0}.find(layout[role]);
-      return feature ? feature->firstBytes().value_or("") : "";
-    };
-    imagesAreEncoded = imagesAreEncoded || sniffImageFormat(bytesOf(Role::Image));
-    if (imagesAreBeside || !layout[Role::Image].empty() || bytesOf(Role::ImagePath).empty()) continue;
-    imagesAreBeside = source.dataset().imageFolder(record.place.shard).find(bytesOf(Role::ImagePath)).has_value();
+    const FrameFeatures first{record.example, 0};
+    const std::string_view image = textOf(first, layout[Role::Image]);
+    const std::string format = formatNamed(textOf(first, keys.format));
+    // Beside a key such as "image_raw", the format may be that of the file which the pixels came from.
+    const bool saidToBe = layout[Role::Image].ends_with("encoded") && (format == "jpeg" || format == "png");
+    imagesAreEncoded = imagesAreEncoded || saidToBe || isImageFile(image);
+    const std::string_view path = textOf(first, layout[Role::ImagePath]);
+    if (imagesAreBeside || !layout[Role::Image].empty() || path.empty()) continue;
+    imagesAreBeside = source.dataset().imageFolder(record.place.shard).find(path).has_value();
   }
 }
 

@@ -20,6 +20,8 @@ struct AuditRules {
   bool readsText() const { return profile != Profile::ModelGarden && profile != Profile::EfficientDet; }
   /// Whether the boxes are shown as pixels, though the trainer takes them for fractions.
   bool overridesUnits() const { return layout.boxUnits != schema->layout.boxUnits; }
+  /// Image labels are held to a label map only if it is theirs, and not just that of the boxes.
+  bool judgesImageLabels(const RecordLabelMaps& maps) const { return !layout.hasBoxes() || maps.image != maps.objects; }
 
   SchemaPtr schema;
   AuditSettings settings;
@@ -29,13 +31,22 @@ struct AuditRules {
   CheckSet on{};
   std::map<std::string, FeatureKind, std::less<>> kinds;  ///< those that the trainer insists on
 
-  bool imagesAreEncoded = true;
+  bool imagesAreEncoded = true;  ///< some are image files, or their records say so
   bool imagesAreBeside = false;  ///< records name image files, and those can be found
 };
 using AuditRulesPtr = std::shared_ptr<const AuditRules>;
 
 /// What is wrong with a class, if anything: label-zero, label-unknown or label-mismatch. `map` may be null.
 std::optional<Check> judgeClass(const ClassRef& label, const LabelMap* map, bool ofObject, const AuditRules& rules);
+
+/// The first value of a bytes feature; empty if there is none.
+inline std::string_view textOf(const FrameFeatures& features, std::string_view key) {
+  const FeatureView* feature = features.find(key);
+  return feature ? feature->firstBytes().value_or("") : "";
+}
+
+/// "jpeg" for "JPG", ".jpg" and "image/jpeg".
+std::string formatNamed(std::string_view stated);
 
 /// Equal for names that differ only in letter case and spacing.
 std::string foldedName(std::string_view name);

@@ -45,18 +45,23 @@ ByCheck<std::vector<WordedFinding>> sampleFindings(const Findings& findings, con
 }
 
 std::vector<RecordId> worstRecords(const Findings& findings, const RecordSet* only, std::size_t most) {
-  using Rank = std::tuple<int, bool, int, int, RecordId>;  // the lowest is the worst
+  struct Rank {    // the lowest is the worst
+    int turn = 0;  // later for a note, and for a check that has had its record
+    bool lacksErrors = false;
+    std::ptrdiff_t minusErrors = 0;
+    std::ptrdiff_t minusWarnings = 0;
+    RecordId record;
+
+    auto operator<=>(const Rank&) const = default;
+  };
   std::vector<Rank> worst;
   CheckSet shown{};
   forEachFaultyRecord(findings, only, [&](std::span<const Finding> found) {
-    const auto count = [&](Severity severity) {
-      return static_cast<int>(std::ranges::count(found, severity, &Finding::severity));
-    };
+    const auto count = [&](Severity severity) { return std::ranges::count(found, severity, &Finding::severity); };
     const Finding& gravest = *std::ranges::min_element(found, {}, &Finding::severity);
     const bool repeats = std::exchange(shown[gravest.check], true);
-    worst.emplace_back(static_cast<int>(gravest.severity() == Severity::Note) + int{repeats},
-                       gravest.severity() != Severity::Error, -count(Severity::Error), -count(Severity::Warning),
-                       gravest.record);
+    worst.push_back({int{gravest.severity() == Severity::Note} + int{repeats}, gravest.severity() != Severity::Error,
+                     -count(Severity::Error), -count(Severity::Warning), gravest.record});
     std::ranges::push_heap(worst);
     if (worst.size() > most) {
       std::ranges::pop_heap(worst);
@@ -64,11 +69,10 @@ std::vector<RecordId> worstRecords(const Findings& findings, const RecordSet* on
     }
     return true;
   });
-  std::ranges::sort(worst, {}, [](const Rank& rank) {
-    return std::tuple(std::get<1>(rank), std::get<2>(rank), std::get<3>(rank), std::get<4>(rank));
-  });
+  for (Rank& rank : worst) rank.turn = 0;  // it chooses them, but does not order them
+  std::ranges::sort(worst);
   std::vector<RecordId> records;
-  for (const Rank& rank : worst) records.push_back(std::get<RecordId>(rank));
+  for (const Rank& rank : worst) records.push_back(rank.record);
   return records;
 }
 

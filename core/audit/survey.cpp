@@ -18,7 +18,7 @@ Result<DatasetSurvey> DatasetSurvey::take(const std::shared_ptr<const RecordSour
       [&] { survey.statistics = computeStatistics(catalogOf(source, chunks)); },
       [&] { survey.norms.boxes = findBoxNorms(survey); },
       [&] { survey.norms.diagnoses = diagnoseBoxes(survey); },
-      [&] { survey.norms.commonestNames = findCommonestNames(survey); },
+      [&] { survey.norms.pairing = findLabelPairing(survey); },
       [&] { survey.norms.keys = findKeyNorms(survey); }};
   RL_TRY(runInParallel(job, parts.size(), [&](std::size_t part) -> Result<> {
     parts[part]();

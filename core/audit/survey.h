@@ -48,11 +48,17 @@ struct BoxDiagnosis {
   std::string_view cause() const;
 };
 
+/// The usual text of each id, and the usual id of each text, among the files that have no label map.
+struct LabelPairing {
+  std::map<std::int64_t, std::string, std::less<>> names;
+  std::map<std::string, std::int64_t, std::less<>> ids;
+};
+
 /// What is usual in a dataset. It outlives the survey, for wording findings and for fixing them.
 struct Norms {
   std::vector<KeyNorm> keys;  ///< a finding about a key holds an index into these
   std::map<std::string, BoxNorm> boxes;
-  std::map<std::int64_t, std::string> commonestNames;  ///< by id, among the files that have no label map
+  LabelPairing pairing;
   std::vector<BoxDiagnosis> diagnoses;
   std::int64_t highestSourceId = 0;
 };
@@ -112,7 +118,7 @@ struct SurveyResult {
 std::vector<KeyNorm> findKeyNorms(const DatasetSurvey& survey);
 std::map<std::string, BoxNorm> findBoxNorms(const DatasetSurvey& survey);
 std::vector<BoxDiagnosis> diagnoseBoxes(const DatasetSurvey& survey);
-std::map<std::int64_t, std::string> findCommonestNames(const DatasetSurvey& survey);
+LabelPairing findLabelPairing(const DatasetSurvey& survey);
 ImageGroups groupImages(const DatasetSurvey& survey);
 
 /// What the trainer's loader would refuse or misread in the map, as an export would write it.

@@ -85,7 +85,10 @@ void fillBetween(const Counts& bounds, QImage& mask) {
   uchar* const pixels = mask.bits();
   for (std::size_t i = 0; i < bounds.size(); i += 2) {
     const std::int64_t end = i + 1 < bounds.size() ? bounds[i + 1] : height * mask.width();
-    for (std::int64_t at = bounds[i]; at < end; ++at) pixels[at % height * stride + at / height] = 1;
+    for (std::int64_t at = bounds[i]; at < end;) {
+      const std::int64_t column = at / height;
+      for (std::int64_t row = at % height; row < height && at < end; ++row, ++at) pixels[row * stride + column] = 1;
+    }
   }
 }
 

@@ -219,7 +219,7 @@ class CocoReader {
 }  // namespace
 
 Result<> readCoco(Intake& intake) {
-  RL_ASSIGN(std::vector<fs::path> files, intake.labelFiles(".json"));
+  RL_ASSIGN(std::vector<fs::path> files, intake.labelFiles({".json"}));
   // COCO's own folder describes the same images three times over: instances, keypoints and captions.
   const auto isInstances = [](const fs::path& file) {
     return lowerAscii(file.filename().native()).starts_with("instances");

@@ -202,7 +202,8 @@ class CsvReader {
 }  // namespace
 
 Result<> readCsv(Intake& intake) {
-  RL_ASSIGN(const std::vector<fs::path> files, intake.labelFiles(".csv"));
+  const std::vector<std::string> extensions{".csv", ".tsv"};
+  RL_ASSIGN(const std::vector<fs::path> files, intake.labelFiles(extensions));
   RL_TRY(intake.indexImages());
   intake.job.beginStage("Reading labels", files.size());
   for (const fs::path& file : files) {

@@ -53,8 +53,11 @@ Result<std::vector<LabelClass>> numberClasses(Intake& intake) {
     if (each.id && !std::in_range<std::int32_t>(*each.id))
       return fail("the id {} of \"{}\" is too large for a label map; number the classes with --label-map", *each.id,
                   printable(each.name));
-    each.id ? void(byId.emplace(*each.id, LabelClass{*each.id, each.name}))
-            : void(unnumbered.emplace(each.name, &each));
+    if (each.id) {
+      byId.emplace(*each.id, LabelClass{*each.id, each.name});
+    } else {
+      unnumbered.emplace(each.name, &each);
+    }
   }
   for (const auto& [name, each] : unnumbered) {
     const bool repeats = !byId.empty() && byId.rbegin()->second.name == name;

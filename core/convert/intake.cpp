@@ -21,11 +21,14 @@ Result<> Intake::indexImages() {
   return imageFiles.files().empty() && isFolder(beside) ? imageFiles.add(beside, job) : Result<>();
 }
 
-Result<std::vector<fs::path>> Intake::labelFiles(std::string_view extension) const {
+Result<std::vector<fs::path>> Intake::labelFiles(const std::vector<std::string>& extensions) const {
   if (!isFolder(source)) return std::vector{source};
-  FileIndex index([&](std::string_view name) { return hasExtension(name, extension); });
+  FileIndex index([&](std::string_view name) {
+    return std::ranges::any_of(extensions, [&](const std::string& each) { return hasExtension(name, each); });
+  });
   RL_TRY(index.add(source, job));
-  if (index.files().empty()) return fail("{}: there is no {} file in this folder", displayPath(source), extension);
+  if (index.files().empty())
+    return fail("{}: there is no {} file in this folder", displayPath(source), join(extensions, " or "));
   std::vector<fs::path> files;
   for (const FileIndex::File& file : index.files()) files.emplace_back(file.path);
   return files;

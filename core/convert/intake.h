@@ -54,7 +54,7 @@ struct Intake {
   /// Fills `imageFiles` from the folder that the user gave, or from around the source.
   Result<> indexImages();
   /// The source itself, or the files below it with this extension.
-  Result<std::vector<fs::path>> labelFiles(std::string_view extension) const;
+  Result<std::vector<fs::path>> labelFiles(const std::vector<std::string>& extensions) const;
   /// The split that a file of many images' labels announces by its name or folders.
   std::string splitOfLabels(const fs::path& file) const;
 

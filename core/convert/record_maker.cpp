@@ -1,6 +1,7 @@
 #include "core/convert/record_maker.h"
 
 #include "core/base/limits.h"
+#include "core/convert/mask_png.h"
 #include "core/dataset/companion_keys.h"
 #include "core/image/codec.h"
 #include "core/image/header.h"
@@ -172,7 +173,7 @@ Result<BytesValues> RecordMaker::drawMasks(const SourceImage& image, QSizeF unit
       mask = CocoMask().draw(size);
     }
     RL_TRY(mask);
-    RL_ASSIGN(masks.emplace_back(), encodeImage(*mask, ImageFormat::Png));
+    RL_ASSIGN(masks.emplace_back(), encodeMaskPng(*mask));
   }
   return masks;
 }

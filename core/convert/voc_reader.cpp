@@ -59,7 +59,7 @@ class VocReader {
   explicit VocReader(Intake& intake) : intake_(intake) {}
 
   Result<> read() {
-    RL_ASSIGN(const std::vector<fs::path> files, intake_.labelFiles(".xml"));
+    RL_ASSIGN(const std::vector<fs::path> files, intake_.labelFiles({".xml"}));
     RL_TRY(intake_.indexImages());
     intake_.job.beginStage("Reading labels", files.size());
     for (const fs::path& file : files) {

@@ -38,8 +38,7 @@ std::vector<LabelClass> unknownClasses(const Findings& findings, const RecordSet
       if (object.value_or(i) == i) consider(chunk.classes[variants[i]], maps.objects);
     }
     for (const std::uint32_t variant : chunk.classesOfImage(id - chunk.first)) {
-      if (!findings.rules->layout.hasBoxes() || maps.image != maps.objects)
-        consider(chunk.classes[variant], maps.image);
+      if (findings.rules->judgesImageLabels(maps)) consider(chunk.classes[variant], maps.image);
     }
   }
   return unknown;
@@ -158,6 +157,10 @@ bool makesFix(const Edit& edit, Fix fix) {
   return op && edit.resolved.found && std::ranges::any_of(*edit.resolved.found, [&](const FoundRecordsOfCheck& each) {
            return op->fix.value_or(infoOf(each.check).fixes.front()) == fix;
          });
+}
+
+bool borrowsLabelMap(const Edit& edit) {
+  return std::holds_alternative<op::FixFindings>(edit.op) && !edit.resolved.renames;
 }
 
 void planFix(ClassPlan& plan, const Edit& edit) {

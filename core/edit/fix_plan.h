@@ -18,6 +18,9 @@ void resolveFix(Edit& edit, const Findings& findings);
 /// Whether the step carries out this fix anywhere.
 bool makesFix(const Edit& edit, Fix fix);
 
+/// Whether a label map made from the data serves only to judge by. A fix leaves none behind, unless it merges classes.
+bool borrowsLabelMap(const Edit& edit);
+
 /// Adds the step's effect on the label maps to `plan`.
 void planFix(ClassPlan& plan, const Edit& edit);
 

@@ -48,6 +48,39 @@ ExactBox swapped(const ExactBox& box) {
           std::max(box.ymin, box.ymax)};
 }
 
+/// Whether deleting one of two objects of a frame loses nothing that a model could learn.
+bool areCopies(const CheckedRecord& record, std::size_t first, std::size_t second) {
+  const Object& earlier = record.objects()[first];
+  const Object& later = record.objects()[second];
+  const bool lacksId = record.classFaults[first] == Check::LabelZero || record.classFaults[second] == Check::LabelZero;
+  if (earlier.box != later.box || (earlier.label.id != later.label.id && !lacksId)) return false;
+  const Layout& layout = record.layout;
+  const auto place = locateObject(record.record().example, layout, first);
+  if (!place) return false;
+  const FrameFeatures features{record.record().example, place->step};
+  return std::ranges::all_of(std::array{Role::InstanceMasks, Role::KeypointX, Role::KeypointY}, [&](Role role) {
+    const FeatureView* list = features.find(layout[role]);
+    if (!list || list->size() == 0) return true;
+    const std::size_t count = countObjects(features, layout);
+    if (list->size() % count != 0) return false;
+    const auto sameSlices = [&, each = list->size() / count](const auto& values) {
+      const auto slice = [&](std::size_t index) { return std::span(values).subspan(index * each, each); };
+      return std::ranges::equal(slice(place->index), slice(place->index + second - first));
+    };
+    std::vector<std::string_view> masks;
+    std::vector<double> numbers;
+    list->readBytes(masks);
+    list->readNumbers(numbers);
+    return list->isNumeric() ? sameSlices(numbers) : sameSlices(masks);
+  });
+}
+
+/// Under one pixel at the very corner, it is more likely in fractions already.
+bool looksLikeFractions(const Object& object) {
+  const Box& box = object.box;
+  return box.width() > 0 && box.height() > 0 && std::max(box.xmax, box.ymax) <= 1 && box != Box{0, 0, 1, 1};
+}
+
 }  // namespace
 
 RecordFixer::RecordFixer(const Step& step, const Dataset& dataset)
@@ -62,6 +95,7 @@ Result<bool> RecordFixer::fix(Record& record) {
   for (const auto& [check, records] : *step_.edit.resolved.found) {
     if (!records.contains(record.id)) continue;
     checked_.load(record);
+    for (std::optional<Check>& fault : checked_.classFaults) fault = asAudited(fault);
     pending_.discard();
     const Result<bool> fixed = fix(record, check, op_.fix.value_or(infoOf(check).fixes.front()));
     if (!fixed && byHand) return fixed;
@@ -99,6 +133,12 @@ Result<bool> RecordFixer::fix(Record& record, Check check, Fix fix) {
     case Fix::Merge: return false;  // the step's class plan does these
     default: return fixImage(fix, checked_, pending_).map([] { return true; });
   }
+}
+
+std::optional<Check> RecordFixer::asAudited(std::optional<Check> classFault) const {
+  if (classFault != Check::LabelUnknown) return classFault;
+  const RecordLabelMaps own = step_.before->labelMaps.forShard(checked_.record().place.shard);
+  return own.objects || own.image ? classFault : Check::LabelMismatch;
 }
 
 Mask RecordFixer::reportedObjects(Check check) {
@@ -151,7 +191,7 @@ Result<bool> RecordFixer::fixBoxes(Record& record, Check check, Fix fix) {
     }
     case Fix::KeepOne:
       for (const Overlap& each : checked_.overlaps) {
-        if (checked_.objects()[each.later].box != checked_.objects()[each.earlier].box) reported[each.later] = 0;
+        if (reported[each.later] != 0 && !areCopies(checked_, each.earlier, each.later)) reported[each.later] = 0;
       }
       return removeObjects(record, check, reported);
     case Fix::RotateBoxes: {
@@ -177,14 +217,37 @@ Result<bool> RecordFixer::divideBoxes(Record& record) {
   if (size.isEmpty()) return fail("the size of its image is unknown");
   if (!stated.isEmpty() && stated != size)
     return fail("the size that it states is not its image's, so it is unclear which to divide by");
+  if (std::ranges::any_of(checked_.objects(), looksLikeFractions))
+    return fail("some of its boxes seem to be in fractions already");
+  divideKeypoints(record, size);
   return moveBoxes(record, Mask(checked_.objects().size(), 1), [&](const ExactBox& box) {
     return ExactBox{box.xmin / size.width(), box.ymin / size.height(), box.xmax / size.width(),
                     box.ymax / size.height()};
   });
 }
 
+void RecordFixer::divideKeypoints(const Record& record, QSizeF size) {
+  for (const auto step : objectSteps(record.example, layout_)) {
+    const auto read = [&](Role role) {
+      FloatValues values;
+      if (const FeatureView* list = FrameFeatures{record.example, step}.find(layout_[role]);
+          list && list->kind() == FeatureKind::Float)
+        list->readFloats(values);
+      return values;
+    };
+    FloatValues xs = read(Role::KeypointX);
+    FloatValues ys = read(Role::KeypointY);
+    if (xs.size() != ys.size() || std::ranges::none_of(xs, [](float x) { return x > 2; })) continue;
+    for (float& x : xs) x = static_cast<float>(x / size.width());
+    for (float& y : ys) y = static_cast<float>(y / size.height());
+    pending_.set(layout_[Role::KeypointX], step, std::move(xs));
+    pending_.set(layout_[Role::KeypointY], step, std::move(ys));
+  }
+}
+
 Result<bool> RecordFixer::fixClasses(Record& record, Check check, Fix fix) {
-  const RecordLabelMaps maps = step_.after->labelMaps.forShard(record.place.shard);
+  const RecordLabelMaps maps =
+      fix == Fix::AddToMap ? step_.after->labelMaps.forShard(record.place.shard) : checked_.labelMaps();
   const Mask reported = reportedObjects(check);
   std::vector<std::optional<ClassTarget>> targets(reported.size());
   for (std::size_t i = 0; i < targets.size(); ++i) {
@@ -196,7 +259,7 @@ Result<bool> RecordFixer::fixClasses(Record& record, Check check, Fix fix) {
   bool relabels = false;
   for (const ClassRef& label : checked_.annotations().labels) {
     const bool faulty = !op_.object && checked_.judgesImageLabels() &&
-                        judgeClass(label, checked_.labelMaps().image, false, checked_.rules) == check;
+                        asAudited(judgeClass(label, checked_.labelMaps().image, false, checked_.rules)) == check;
     const auto target = faulty ? fixedClass(label, maps.image, fix) : std::nullopt;
     labels.push_back(target.value_or(ClassTarget{label.id, std::string(label.name)}));
     relabels = relabels || target;

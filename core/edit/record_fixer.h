@@ -20,12 +20,16 @@ class RecordFixer {
 
  private:
   Result<bool> fix(Record& record, Check check, Fix fix);
+  /// What a borrowed label map lacks is what the audit, which had none, found to be paired oddly.
+  std::optional<Check> asAudited(std::optional<Check> classFault) const;
   /// The objects that the check reports, or the one that the step names.
   Mask reportedObjects(Check check);
   Result<bool> removeObjects(Record& record, Check check, const Mask& doomed);
   Result<bool> moveBoxes(Record& record, const Mask& chosen, const std::function<ExactBox(const ExactBox&)>& move);
   Result<bool> fixBoxes(Record& record, Check check, Fix fix);
   Result<bool> divideBoxes(Record& record);
+  /// If they are in pixels too. They are committed with the first box.
+  void divideKeypoints(const Record& record, QSizeF size);
   Result<bool> fixClasses(Record& record, Check check, Fix fix);
   Result<bool> castFeatures(Record& record);
   Result<bool> rename(Record& record, Fix fix);

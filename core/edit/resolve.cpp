@@ -163,8 +163,14 @@ Result<> EditResolver::resolveMapFromData(Edit& edit) {
   std::int64_t next = schema()->layout.firstClassId;
   RL_ASSIGN(const Statistics statistics, scanStatistics(*result(), &unmapped, known_.catalog.get(), job_));
   for (const ClassCount& each : statistics.classes) next = std::max(next, each.id.value_or(0) + (each.id ? 1 : 0));
-  for (const ClassCount& each : statistics.classes) {
-    if (!each.name.empty()) classes.push_back({each.id ? *each.id : next++, each.name});
+  std::map<std::int64_t, std::string> commonest;
+  for (const ClassCount& each : statistics.classes) {  // the commonest first
+    if (each.name.empty()) continue;
+    // A fix must see a text that strays onto another's id as the fault that it is.
+    if (each.id && borrowsLabelMap(edit) &&
+        commonest.try_emplace(*each.id, foldedName(each.name)).first->second != foldedName(each.name))
+      continue;
+    classes.push_back({each.id ? *each.id : next++, each.name});
   }
   std::ranges::stable_sort(classes, {}, &LabelClass::id);
   if (!classes.empty() || !namesGivenBy(edit).empty()) edit.resolved.classes = std::move(classes);

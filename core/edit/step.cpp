@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "core/edit/fix_plan.h"
+#include "core/layout/known_layouts.h"
 #include "core/query/regex.h"
 
 namespace rl {
@@ -59,6 +60,21 @@ Layout followRename(Layout layout, const op::RenameFeature& rename) {
   return layout;
 }
 
+/// A layout gives no role to a class list that mostly holds the wrong type. Once cast, the list has its role again.
+Layout layoutAfterCasts(Layout layout, std::span<const op::CastFeature> casts) {
+  const KnownLayout* known = findKnownLayout(layout.name);
+  for (const op::CastFeature& cast : casts) {
+    for (ObjectList& list : layout.objectLists) list.kind = list.key == cast.key ? cast.to : list.kind;
+    const bool isText = cast.to == FeatureKind::Bytes;
+    const Role role = isText ? Role::ObjectText : Role::ObjectId;
+    const Role other = isText ? Role::ObjectId : Role::ObjectText;
+    if (!known || known->layout[role] != cast.key || !layout[role].empty()) continue;
+    layout[role] = cast.key;
+    if (layout[other] == cast.key) layout[other] = known->layout[other];
+  }
+  return layout;
+}
+
 Layout layoutAfter(const Edit& edit, Layout layout) {
   if (const auto* set = std::get_if<op::SetLayout>(&edit.op)) return set->layout;
   if (!edit.coversEverything()) return layout;
@@ -66,10 +82,8 @@ Layout layoutAfter(const Edit& edit, Layout layout) {
   if (const auto* deletion = std::get_if<op::DeleteFeature>(&edit.op)) {
     std::erase_if(layout.objectLists, [&](const ObjectList& list) { return list.key == deletion->key; });
   }
-  if (const auto* cast = std::get_if<op::CastFeature>(&edit.op)) {
-    for (ObjectList& list : layout.objectLists) list.kind = list.key == cast->key ? cast->to : list.kind;
-  }
-  return layout;
+  if (const auto* cast = std::get_if<op::CastFeature>(&edit.op)) return layoutAfterCasts(std::move(layout), {cast, 1});
+  return layoutAfterCasts(std::move(layout), edit.resolved.casts);
 }
 
 /// A fix judges records as the step leaves the label maps, unless it is the one to add what they lack.
@@ -93,13 +107,18 @@ Result<StepPtr> makeStep(Edit edit, const SchemaPtr& schema, const Dataset& data
   static std::atomic<std::uint64_t> revisions = 0;
   RL_TRY(checkEdit(edit));
   RL_ASSIGN(ClassPlan classes, planClasses(edit, *schema, dataset));
-  SchemaPtr before = schemaOf(schema, schema->layout, classes.before);
   AuditRulesPtr rules = rulesOfFix(edit, schema->layout, classes);
+  if (borrowsLabelMap(edit)) {
+    classes.before = schema->labelMaps;
+    classes.after.maps.resize(classes.before.maps.size());
+    classes.after.useByShard = classes.before.useByShard;
+  }
+  SchemaPtr before = schemaOf(schema, schema->layout, classes.before);
   // Boxes that were shown as pixels are fractions once divided, and one layout cannot describe both.
   const bool changesUnits = rules && rules->overridesUnits() && makesFix(edit, Fix::Divide);
   if (changesUnits && !edit.coversEverything())
     return fail("the whole dataset's boxes are in pixels, so they must all be divided at once");
-  SchemaPtr after = schemaOf(before, changesUnits ? rules->layout : layoutAfter(edit, schema->layout), classes.after);
+  SchemaPtr after = schemaOf(before, layoutAfter(edit, changesUnits ? rules->layout : schema->layout), classes.after);
   Filter where = edit.where.boundTo(edit.resolved.answers.value_or(std::vector<RecordSet>()));
   classes.before = classes.after = {};  // the two schemas hold them now
   return std::make_shared<Step>(Step{std::move(edit), std::move(before), std::move(after), std::move(classes),

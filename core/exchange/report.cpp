@@ -11,12 +11,21 @@ namespace rl {
 namespace {
 
 constexpr std::size_t kFindingsListed = 20;
+constexpr std::size_t kMostChecksOpened = 4;  // with more, the list is better taken in at a glance
 constexpr std::size_t kRecordsPictured = 24;
 constexpr std::size_t kClassesListed = 40;
 constexpr int kPictureSide = 480;
+constexpr std::size_t kLongestName = 60;
 
+/// A mark of writing direction in a name would turn the rest of the sentence round, so it is spelt out.
 std::string escaped(std::string_view text) {
-  return QString::fromUtf8(text.data(), std::ssize(text)).toHtmlEscaped().toStdString();
+  QString html;
+  for (const QChar each : QString::fromUtf8(text.data(), std::ssize(text)).toHtmlEscaped()) {
+    const char16_t code = each.unicode();
+    const bool turnsText = (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    html += turnsText ? "\\u" + QString::number(code, 16) : QString(each);
+  }
+  return html.toStdString();
 }
 
 std::string markOf(Severity severity) {
@@ -73,16 +82,16 @@ class ReportWriter {
     for (const CheckTally& tally : tallies_) dismissed += tally.dismissed;
     if (dismissed > 0) facts.push_back(countOf(dismissed, "finding") + " dismissed");
     add(R"(<p class="muted">{} · RecordLens {}</p><div class="totals">)", join(facts, " · "), RECORDLENS_VERSION);
-    const auto total = [&](std::uint64_t count, std::string_view what, std::string_view look) {
+    const auto total = [&](std::uint64_t count, std::string_view one, std::string_view many, std::string_view look) {
       add(R"(<div class="card"><b class="{}">{}</b><span class="muted">{}</span></div>)", count > 0 ? look : "",
-          formatCount(count), what);
+          formatCount(count), count == 1 ? one : many);
     };
-    total(countOf(tallies_, Severity::Error), "errors", "error");
-    total(countOf(tallies_, Severity::Warning), "warnings", "warning");
-    total(countOf(tallies_, Severity::Note), "notes", "note");
-    total(statistics_.records, "records", "");
-    total(statistics_.boxes, "boxes", "");
-    total(statistics_.classes.size(), "classes", "");
+    total(countOf(tallies_, Severity::Error), "error", "errors", "error");
+    total(countOf(tallies_, Severity::Warning), "warning", "warnings", "warning");
+    total(countOf(tallies_, Severity::Note), "note", "notes", "note");
+    total(statistics_.records, "record", "records", "");
+    total(statistics_.boxes, "box", "boxes", "");
+    total(statistics_.classes.size(), "class", "classes", "");
     add("</div>");
   }
 
@@ -94,6 +103,21 @@ class ReportWriter {
     return message;
   }
 
+  /// "train.tfrecord, record 3"
+  std::string placeOf(RecordId record) const {
+    const std::string number = formatCount(record.value);
+    if (dataset_.shards.size() == 1) return "Record " + number;
+    return fmt::format("{}, record {}", escaped(displayPath(dataset_.shards[dataset_.index.place(record).shard].name)),
+                       number);
+  }
+
+  void addFixes(const CheckInfo& info) {
+    std::vector<std::string> flags;
+    for (const Fix fix : fixesOffered(info.check, findings_.survey->norms))
+      flags.push_back(fmt::format("<code>--fix {}={}</code>", info.name, kFixNames[fix]));
+    if (!flags.empty()) add(R"(<p class="muted">To mend, export with {}</p>)", join(flags, " or "));
+  }
+
   void addFindings() {
     add("<h2>Findings</h2>");
     const auto samples = sampleFindings(findings_, only_, kFindingsListed);
@@ -102,7 +126,7 @@ class ReportWriter {
     for (const Check check : checks) {
       const CheckInfo& info = infoOf(check);
       add("<details{}><summary>{}<b>{}</b><code>{}</code><b>{}</b></summary><ul>",
-          info.severity == Severity::Error && tallies_[check].findings <= 3 ? " open" : "", markOf(info.severity),
+          info.severity == Severity::Error && checks.size() <= kMostChecksOpened ? " open" : "", markOf(info.severity),
           info.title, info.name, formatCount(tallies_[check].findings));
       std::uint64_t listed = samples[check].size();
       for (const GeneralFinding& each : findings_.survey->general) {
@@ -110,11 +134,12 @@ class ReportWriter {
           add("<li>{}</li>", escaped(withoutFolder(each.message, each.file)));
       }
       for (const auto& [finding, message] : samples[check])
-        add(R"(<li><span class="muted">Record {}:</span> {}</li>)", formatCount(finding.record.value),
-            escaped(message));
+        add(R"(<li><span class="muted">{}:</span> {}</li>)", placeOf(finding.record), escaped(message));
       if (tallies_[check].findings > kFindingsListed)
         add(R"(<li class="muted">and {} more</li>)", formatCount(tallies_[check].findings - kFindingsListed));
-      add("</ul></details>");
+      add("</ul>");
+      addFixes(info);
+      add("</details>");
     }
   }
 
@@ -135,11 +160,11 @@ class ReportWriter {
                 encodeImage(drawRecord(source, record, kPictureSide, colours_, {}).image, ImageFormat::Jpeg, 80));
       add(R"(<figure><img alt="Record {0}" src="data:image/jpeg;base64,{1}"><figcaption><b>Record {0}</b> <code>{2}</code>)",
           formatCount(id.value), QByteArray::fromStdString(jpeg).toBase64().toStdString(),
-          escaped(printable(filenameOf(record.example, source.layout()))));
+          escaped(printable(filenameOf(record.example, source.layout()), kLongestName)));
       std::vector<WordedFinding> found = writer.write(record);
       std::erase_if(found, [&](const WordedFinding& each) { return findings_.isDismissed(each.finding); });
       for (const auto& [finding, message] : std::span(found).first(std::min(found.size(), kFindingsInCaption)))
-        add("<p>{} {}</p>", markOf(finding.severity()), escaped(message));
+        add(R"(<p class="finding">{}<span>{}</span></p>)", markOf(finding.severity()), escaped(message));
       if (found.size() > kFindingsInCaption)
         add(R"(<p class="muted">and {} more</p>)", found.size() - kFindingsInCaption);
       add("</figcaption></figure>");
@@ -157,10 +182,14 @@ class ReportWriter {
       if (chart.bars.empty()) continue;
       const std::uint64_t most = std::ranges::max(chart.bars, {}, &Bar::count).count;
       add(R"(<div class="card"><h3>{}</h3><div class="columns">)", chart.title);
+      // A card has room for about 70 characters along its axis.
+      const bool crowded =
+          std::ranges::any_of(chart.bars, [&](const Bar& bar) { return bar.label.size() * chart.bars.size() > 70; });
       for (const Bar& bar : chart.bars) {
+        const bool labelled = !crowded || (&bar - chart.bars.data()) % 2 == 0;
         add(R"(<div title="{}: {} {}">{}<i style="height:{:.0f}px"></i>{}</div>)", bar.meaning, formatCount(bar.count),
             chart.unit, bar.count == most || (most < 1000 && bar.count > 0) ? formatCount(bar.count) : "",
-            std::ceil(shareOf(bar.count, most) * 130), bar.label);
+            std::ceil(shareOf(bar.count, most) * 130), labelled ? bar.label : "&nbsp;");
       }
       add("</div></div>");
     }

@@ -35,12 +35,17 @@ Mask takeRows(Truth& truth, const CatalogChunk& chunk) {
   });
 }
 
-Mask combined(Mask left, const Mask& right, bool both) {
-  if (both) {
-    std::ranges::transform(left, right, left.begin(), std::bit_and<std::uint8_t>());
-  } else {
-    std::ranges::transform(left, right, left.begin(), std::bit_or<std::uint8_t>());
-  }
+using Both = std::bit_and<std::uint8_t>;
+using Either = std::bit_or<std::uint8_t>;
+
+template <typename Connective>
+Truth joined(Truth left, Truth right, const CatalogChunk& chunk) {
+  const auto join = [](Mask ours, const Mask& theirs) {
+    std::ranges::transform(ours, theirs, ours.begin(), Connective());
+    return ours;
+  };
+  if (left.objects || right.objects) left.objects = join(takeObjects(left, chunk), takeObjects(right, chunk));
+  left.rows = join(std::move(left.rows), right.rows);
   return left;
 }
 
@@ -76,13 +81,9 @@ class FilterEvaluator::Node {
       if (!perObject || !truth.objects) return {inverted(takeRows(truth, chunk))};
       return {inverted(std::move(truth.rows)), inverted(std::move(*truth.objects))};
     }
-    const bool both = node_.kind == FilterNode::Kind::And;
-    for (Node& child : std::span(children_).subspan(1)) {
-      Truth other = child.evaluate(chunk, perObject);
-      if (truth.objects || other.objects)
-        truth.objects = combined(takeObjects(truth, chunk), takeObjects(other, chunk), both);
-      truth.rows = combined(std::move(truth.rows), other.rows, both);
-    }
+    const auto join = node_.kind == FilterNode::Kind::And ? joined<Both> : joined<Either>;
+    for (Node& child : std::span(children_).subspan(1))
+      truth = join(std::move(truth), child.evaluate(chunk, perObject), chunk);
     return truth;
   }
 
@@ -148,9 +149,7 @@ class FilterEvaluator::Node {
 
   Truth evaluateWord(const CatalogChunk& chunk) const {
     Truth inName{maskOf(chunk.rows.size(), [&](std::size_t row) { return test_->onText(chunk.filename(row)); })};
-    Truth inLabel = evaluateLabel(chunk);
-    Mask objects = combined(takeObjects(inName, chunk), takeObjects(inLabel, chunk), false);
-    return {combined(std::move(inName.rows), inLabel.rows, false), std::move(objects)};
+    return joined<Either>(std::move(inName), evaluateLabel(chunk), chunk);
   }
 
   /// Width over height, in pixels where the record states its size.

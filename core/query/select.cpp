@@ -83,6 +83,13 @@ Result<RecordSet> scanForRecords(const RecordSource& source, const Filter& filte
                                  Job& job) {
   const RecordIndex& index = source.dataset().index;
   std::vector<Mask> masks(index.chunkCount());
+  if (!filter.uses(Field::Feature)) {
+    RL_TRY(scanCatalog(source, nullptr, job, [&](std::size_t i, const CatalogChunk& chunk) {
+      masks[i] = FilterEvaluator(filter, source.dataset(), reviewed).matchRecords(chunk);
+    }));
+    return recordsOf(masks, index);
+  }
+  // No catalog holds features, so the evaluator must see each record as its chunk is built.
   RL_TRY(forEachChunk(source, job, "Filtering", {}, [&](RecordReader& reader, std::size_t chunk) -> Result<> {
     FilterEvaluator evaluator(filter, source.dataset(), reviewed);
     CatalogChunkBuilder builder;

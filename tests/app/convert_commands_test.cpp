@@ -1,20 +1,7 @@
-#include <QProcess>
-
-#include "tests/core/testing.h"
+#include "tests/app/run_rlens.h"
 
 namespace rl::test {
 namespace {
-
-/// The exit status, and both streams as one.
-std::pair<int, std::string> convertWith(const std::vector<std::string>& arguments) {
-  QStringList words;
-  for (const std::string& argument : arguments) words << QString::fromStdString(argument);
-  QProcess process;
-  process.setProcessChannelMode(QProcess::MergedChannels);
-  process.start(RECORDLENS_RLENS, words);
-  process.waitForFinished(-1);
-  return {process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1, process.readAll().toStdString()};
-}
 
 TEST(RlensImport, ReportsItsOwnFindingsAndThenTheAudits) {
   const TempFolder folder;
@@ -23,14 +10,14 @@ TEST(RlensImport, ReportsItsOwnFindingsAndThenTheAudits) {
       folder.write("in/x.csv", "filename,class,xmin,ymin,xmax,ymax\na.jpg,cat,9,2,3,12\nb.jpg,cat,1,2,3,4\n");
   std::vector<std::string> arguments{"import",          csv,  "--format",    "csv", "--images",
                                      folder / "photos", "-o", folder / "out"};
-  const auto [status, text] = convertWith(arguments);
-  EXPECT_EQ(status, 1);
-  EXPECT_THAT(text,
+  const Outcome imported = rlens(arguments);
+  EXPECT_EQ(imported.status, 1);
+  EXPECT_THAT(imported.out,
               testing::AllOf(HasSubstr("Wrote 1 record with 1 box"), HasSubstr("b.jpg"), HasSubstr("box-inverted")));
-  EXPECT_THAT(convertWith(arguments), testing::Pair(2, HasSubstr("not empty")));
+  EXPECT_THAT(rlens(arguments), testing::FieldsAre(2, "", HasSubstr("not empty")));
 
   arguments.insert(arguments.end(), {"--force", "--json"});
-  const Json json = Json::parse(convertWith(arguments).second);
+  const Json json = rlens(arguments).json();
   EXPECT_EQ(json["records"], 1);
   EXPECT_EQ(json["boxes"], 1);
   EXPECT_EQ(json["findings"][0]["check"], "label-without-image");
@@ -41,11 +28,10 @@ TEST(RlensImport, ReportsItsOwnFindingsAndThenTheAudits) {
 TEST(RlensImport, ReadsWhatExportWroteWithoutBeingToldTheFormat) {
   const TempFolder folder;
   for (const std::string format : {"coco", "voc", "yolo", "csv"}) {
-    EXPECT_EQ(
-        convertWith({"export", fixture("detection"), "--where", "boxes = 3", "--format", format, "-o", folder / format})
-            .first,
-        0);
-    const Json json = Json::parse(convertWith({"import", folder / format, "--dry-run", "--json"}).second);
+    EXPECT_EQ(rlens({"export", fixture("detection"), "--where", "boxes = 3", "--format", format, "-o", folder / format})
+                  .status,
+              0);
+    const Json json = rlens({"import", folder / format, "--dry-run", "--json"}).json();
     const auto scenes =
         std::ranges::count_if(jsonIn(fixture("scenes.json")), [](const Json& each) { return each["ids"].size() == 3; });
     EXPECT_EQ(json["format"], format);
@@ -53,12 +39,19 @@ TEST(RlensImport, ReadsWhatExportWroteWithoutBeingToldTheFormat) {
   }
 }
 
+TEST(RlensImport, FindsATabSeparatedFileInAFolder) {
+  const TempFolder folder;
+  folder.write("in/a.jpg", bytesOf(fixture("images/colour.jpg")));
+  folder.write("in/x.tsv", "filename\tclass\txmin\tymin\txmax\tymax\na.jpg\tcat\t2\t2\t9\t12\n");
+  EXPECT_EQ(rlens({"import", folder / "in", "--dry-run", "--json"}).json()["boxes"], 1);
+}
+
 TEST(RlensImport, RefusesOptionsThatMeanNothingForTheFormat) {
   const TempFolder folder;
-  EXPECT_THAT(convertWith({"import", folder.path(), "--format", "voc", "--masks", "--dry-run"}),
-              testing::Pair(2, HasSubstr("--masks is for COCO")));
-  EXPECT_THAT(convertWith({"export", fixture("detection"), "--format", "coco", "--compress", "gzip", "--dry-run"}),
-              testing::Pair(2, HasSubstr("--compress is for TFRecords")));
+  EXPECT_THAT(rlens({"import", folder.path(), "--format", "voc", "--masks", "--dry-run"}),
+              testing::FieldsAre(2, "", HasSubstr("--masks is for COCO")));
+  EXPECT_THAT(rlens({"export", fixture("detection"), "--format", "coco", "--compress", "gzip", "--dry-run"}),
+              testing::FieldsAre(2, "", HasSubstr("--compress is for TFRecords")));
 }
 
 }  // namespace

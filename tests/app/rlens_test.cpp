@@ -1,39 +1,19 @@
-#include <QProcess>
-
 #include "core/demo/demo.h"
 #include "core/image/codec.h"
-#include "tests/core/testing.h"
+#include "tests/app/run_rlens.h"
 #include "tests/support/planted.h"
 
 namespace rl::test {
 namespace {
 
-struct Outcome {
-  int status = 0;
-  std::string out;
-  std::string err;
-
-  Json json() const { return Json::parse(out); }
-  std::vector<Json> lines() const {
-    std::vector<Json> parsed;
-    for (const std::string_view line : split(out, '\n')) {
-      if (!line.empty()) parsed.push_back(Json::parse(line));
-    }
-    return parsed;
-  }
-};
-
-Outcome rlens(const std::vector<std::string>& arguments) {
-  QStringList words;
-  for (const std::string& argument : arguments) words << QString::fromStdString(argument);
-  QProcess process;
-  QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-  environment.remove("DISPLAY");
-  process.setProcessEnvironment(environment);
-  process.start(RECORDLENS_RLENS, words);
-  process.waitForFinished(-1);
-  return {process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1,
-          process.readAllStandardOutput().toStdString(), process.readAllStandardError().toStdString()};
+TEST(Rlens, TheReportNamesFilesAndFixesAndKeepsNamesFromTurningItsSentences) {
+  PlantedDataset data(3, 1);
+  data.records[3][kImage] = BytesValues{""};
+  setBoxes(data.records[3], {{kCatBox, 1, "a\u202e<b>\u202c"}});
+  EXPECT_EQ(rlens({"audit", data.write(), "--report", data.folder / "report.html"}).status, 1);
+  EXPECT_THAT(bytesOf(data.folder / "report.html"),
+              testing::AllOf(HasSubstr("val.tfrecord, record 3"), HasSubstr("--fix image-missing=drop"),
+                             HasSubstr("&lt;b&gt;"), Not(HasSubstr("\xe2\x80\xae"))));
 }
 
 TEST(Rlens, AuditReportsAndExportFixes) {

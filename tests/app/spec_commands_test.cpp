@@ -1,28 +1,7 @@
-#include <QProcess>
-
-#include "tests/core/testing.h"
+#include "tests/app/run_rlens.h"
 
 namespace rl::test {
 namespace {
-
-struct SpecRun {
-  int status = 0;
-  std::string out;
-  std::string err;
-
-  explicit SpecRun(const std::vector<std::string>& arguments) {
-    QStringList words;
-    for (const std::string& argument : arguments) words << QString::fromStdString(argument);
-    QProcess process;
-    process.start(RECORDLENS_RLENS, words);
-    process.waitForFinished(-1);
-    status = process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1;
-    out = process.readAllStandardOutput().toStdString();
-    err = process.readAllStandardError().toStdString();
-  }
-
-  std::string line(std::size_t number) const { return std::string(split(out, '\n').at(number)); }
-};
 
 fs::path writeUnevenRecords(const TempFolder& folder) {
   return folder.write("in/x.tfrecord",
@@ -36,12 +15,12 @@ fs::path writeSpecOfOne(const TempFolder& folder, const std::string& feature) {
 
 TEST(RlensSpec, PrintsASpecThatParseReads) {
   const TempFolder folder;
-  const SpecRun inferred({"spec", fixture("detection")});
+  const Outcome inferred = rlens({"spec", fixture("detection")});
   EXPECT_EQ(inferred.status, 0);
   EXPECT_EQ(Json::parse(inferred.out)["features"]["image/encoded"]["reason"],
             "always one bytes value, so fixed, though its size varies");
-  const SpecRun parsed(
-      {"parse", fixture("detection"), "--spec", folder.write("spec.json", inferred.out), "--record", "1"});
+  const Outcome parsed =
+      rlens({"parse", fixture("detection"), "--spec", folder.write("spec.json", inferred.out), "--record", "1"});
   EXPECT_EQ(parsed.status, 0);
   const Json tensors = Json::parse(parsed.out)["tensors"];
   const Json scene = jsonIn(fixture("scenes.json"))[1];
@@ -51,21 +30,20 @@ TEST(RlensSpec, PrintsASpecThatParseReads) {
 
 TEST(RlensSpec, KeepsTheListsOfASequenceApart) {
   const TempFolder folder;
-  const SpecRun inferred({"spec", fixture("sequence")});
+  const Outcome inferred = rlens({"spec", fixture("sequence")});
   EXPECT_EQ(Json::parse(inferred.out)["sequence_features"]["image/encoded"]["kind"], "fixed-sequence");
   const Json batch = Json::parse(
-      SpecRun({"parse", fixture("sequence"), "--spec", folder.write("spec.json", inferred.out), "--batch", "1"})
-          .line(0));
+      rlens({"parse", fixture("sequence"), "--spec", folder.write("spec.json", inferred.out), "--batch", "1"}).line(0));
   EXPECT_EQ(batch["lengths"]["image/encoded"][0], batch["tensors"]["image/encoded"]["shape"][1]);
 }
 
 TEST(RlensSpec, WritesPythonWithCompressionAndDecoding) {
-  const std::string gzip = SpecRun({"spec", "--python", fixture("gzip")}).out;
+  const std::string gzip = rlens({"spec", "--python", fixture("gzip")}).out;
   EXPECT_THAT(gzip, HasSubstr(R"(compression_type="GZIP")"));
   EXPECT_THAT(gzip, HasSubstr(R"(tf.io.decode_image(example["image/encoded"], channels=3)"));
-  EXPECT_THAT(SpecRun({"spec", "--python", fixture("raw")}).out,
+  EXPECT_THAT(rlens({"spec", "--python", fixture("raw")}).out,
               HasSubstr(R"(tf.io.decode_raw(example["image_raw"], tf.uint8), [example["height"], example["width"], )"));
-  const std::string mixed = SpecRun({"spec", "--python", fixture("gzip"), fixture("zlib")}).out;
+  const std::string mixed = rlens({"spec", "--python", fixture("gzip"), fixture("zlib")}).out;
   EXPECT_THAT(mixed, HasSubstr(R"(gzip/train.tfrecord", "GZIP")"));
   EXPECT_THAT(mixed, HasSubstr(R"(zlib/train.tfrecord", "ZLIB")"));
 }
@@ -75,7 +53,7 @@ TEST(RlensParse, PrintsBatchesInEachForm) {
   const fs::path data = writeUnevenRecords(folder);
   const auto tensorOf = [&](const std::string& kind, const std::string& option) {
     const fs::path spec = writeSpecOfOne(folder, fmt::format(R"({{"kind": "{}", "dtype": "int64"}})", kind));
-    return Json::parse(SpecRun({"parse", data, "--spec", spec, "--batch", "5", option}).out)["tensors"]["a"].dump();
+    return Json::parse(rlens({"parse", data, "--spec", spec, "--batch", "5", option}).out)["tensors"]["a"].dump();
   };
   EXPECT_EQ(tensorOf("varlen", "--json"),
             R"({"indices":[[0,0],[0,1],[3,0],[3,1],[3,2]],"values":[1,2,3,4,5],"dense_shape":[5,3]})");
@@ -88,25 +66,25 @@ TEST(RlensParse, GoesOnAfterARecordThatFails) {
   const fs::path data = writeUnevenRecords(folder);
   const fs::path spec =
       writeSpecOfOne(folder, R"({"kind": "fixed", "dtype": "int64", "shape": [2], "default": [7, 8]})");
-  const SpecRun run({"parse", data, "--spec", spec});
+  const Outcome run = rlens({"parse", data, "--spec", spec});
   EXPECT_EQ(run.status, 1);
   EXPECT_EQ(run.line(1), R"({"record":1,"tensors":{"a":{"shape":[2],"values":[7,8]}}})");
   EXPECT_EQ(run.line(3), R"({"record":3,"error":"\"a\" has 3 values, but the shape [2] takes 2"})");
   EXPECT_THAT(run.line(4), HasSubstr("tensors"));
   EXPECT_THAT(run.err, HasSubstr("2 of 5 records"));
-  const SpecRun batches({"parse", data, "--spec", spec, "--batch", "2", "--errors"});
+  const Outcome batches = rlens({"parse", data, "--spec", spec, "--batch", "2", "--errors"});
   EXPECT_THAT(batches.out, testing::StartsWith(R"({"record":2,"records":[2,3],"error":"record 2: )"));
   EXPECT_EQ(std::ranges::count(batches.out, '\n'), 1);
 }
 
 TEST(RlensParse, RefusesWhatItCannotUse) {
   const TempFolder folder;
-  const SpecRun badSpec(
+  const Outcome badSpec = rlens(
       {"parse", fixture("detection"), "--spec", writeSpecOfOne(folder, R"({"kind": "fixed", "dtype": "uint8"})")});
   EXPECT_EQ(badSpec.status, 2);
   EXPECT_EQ(badSpec.out, "");
   EXPECT_THAT(badSpec.err, HasSubstr(R"(spec.json: feature "a": "dtype": "uint8" is not one of)"));
-  const SpecRun text({"spec", folder.write("text.tfrecord", fileOf({"not an Example"}))});
+  const Outcome text = rlens({"spec", folder.write("text.tfrecord", fileOf({"not an Example"}))});
   EXPECT_EQ(text.status, 2);
   EXPECT_THAT(text.err, HasSubstr("not Examples"));
 }

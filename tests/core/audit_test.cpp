@@ -93,6 +93,93 @@ TEST(Audit, ListsAndTypesAreHeldToTheTrainerAndToTheOtherRecords) {
                                               "5 feature-type", "6 feature-missing", "7 feature-missing"));
 }
 
+TEST(Audit, AWrongTypeInMostRecordsIsStillTheirFault) {
+  for (const std::string& key : {kClassId, kClassText}) {
+    PlantedDataset data(3);
+    data.records[0][key] = data.records[1][key] =
+        key == kClassId ? FeatureValues(BytesValues{"1", "2"}) : IntValues{1, 2};
+    EXPECT_EQ(audit(data.with())->recordsWith(Check::FeatureType), RecordSet({RecordId(0), RecordId(2)})) << key;
+  }
+}
+
+TEST(Audit, SeveralValuesWhereTheTrainerReadsOneAreUnparsable) {
+  PlantedDataset data;
+  data.records[1][kWidth] = IntValues{128, 128};
+  std::get<BytesValues>(data.records[2][kImage]).push_back(jpegOf(patchwork(20)));
+  EXPECT_THAT(found(data.with()), ElementsAre("1 record-unparsable", "2 record-unparsable"));
+}
+
+TEST(Audit, ABoxListWithAStepTooManyIsUneven) {
+  const DatasetPtr dataset = open(fixture("sequence"));
+  const std::string key = dataset->schema->layout.boxKeys[3];
+  const RecordSource source(dataset);
+  const std::size_t steps = source.reader()->read(RecordId(0), Payloads::Check).example.findList(key)->size();
+  const Edit edit = editOf(RecordId(0), op::SetFeature{.key = key, .values = FloatValues{0.5F}, .step = steps});
+  EXPECT_EQ(audit(edited(dataset, {edit}))->recordsWith(Check::ListsUneven), RecordSet(RecordId(0)));
+}
+
+TEST(Audit, RawPixelsAreUndecodableWhereAnImageFileIsExpected) {
+  const auto rawPixels = [](unsigned seed) {
+    const QImage image = patchwork(seed).convertToFormat(QImage::Format_RGB888);
+    return BytesValues{std::string(reinterpret_cast<const char*>(image.constBits()), std::size_t{128} * 96 * 3)};
+  };
+  PlantedDataset data(3);
+  data.records[0][kImage] = rawPixels(0);
+  data.records[1][kImage] = IntValues{1, 2, 3};
+  EXPECT_THAT(found(data.with()), ElementsAre("0 image-undecodable", "1 feature-type"));
+  for (unsigned i = 0; i < 3; ++i) data.records[i][kImage] = rawPixels(i);
+  EXPECT_EQ(audit(data.with())->tallies[Check::ImageUndecodable].findings, 3);
+  for (Features& each : data.records) each["image/format"] = BytesValues{"RAW"};
+  EXPECT_THAT(found(data.with()), IsEmpty());
+}
+
+TEST(Audit, AMaskThatIsCutShortOrNoImageIsAnError) {
+  PlantedDataset data(3);
+  const std::string mask = must(encodeImage(patchwork(0), ImageFormat::Png));
+  data.records[0]["image/object/mask"] = BytesValues{mask, mask.substr(0, 60)};
+  data.records[1]["image/object/mask"] = BytesValues{"junk", mask};
+  data.records[2]["image/object/mask"] = BytesValues{mask, mask};
+  const FindingsPtr findings = audit(data.with());
+  EXPECT_THAT(listed(*findings), ElementsAre("0 mask-mismatch", "1 mask-mismatch"));
+  EXPECT_THAT(wordsFor(*findings, 0), HasSubstr("it is cut short"));
+}
+
+TEST(Audit, VolumesAreReadAndComparedButNotJudgedByTheirLooks) {
+  for (const char* name : {"depth-last", "dims", "flat", "proto", "raw"}) {
+    EXPECT_THAT(found(edited(open(fixture(fmt::format("tensors/volume-{}.tfrecord.gz", name))), {})),
+                testing::Each(Not(HasSubstr("image-"))))
+        << name;
+  }
+  const EditedDatasetPtr source = edited(open(fixture("tensors/volume-proto.tfrecord.gz")), {});
+  const std::string key = source->layout()[Role::Volume];
+  std::vector<Features> records(8, featuresAt(*source, 0));
+  const std::string volume = std::get<BytesValues>(records[0][key])[0];
+  records[1][key] = BytesValues{volume.substr(0, volume.size() - 8)};
+  records[2][key] = BytesValues{""};
+  std::vector<std::string> payloads;
+  for (const Features& each : records) payloads.push_back(payloadOf(each));
+  const TempFolder folder;
+  EXPECT_THAT(found(edited(open(folder.write("x.tfrecord", fileOf(payloads))), {})),
+              testing::IsSupersetOf({"1 image-undecodable", "2 image-missing", "3 image-duplicate 0"}));
+}
+
+TEST(Audit, BoxesInPixelsAreNotMeasuredAgainstAWrongSize) {
+  PlantedDataset data(4);
+  for (Features& each : data.records) {
+    each = {{"frame/id", each[kFilename]},
+            {"frame/encoded", each[kImage]},
+            {"frame/width", IntValues{128}},
+            {"frame/height", IntValues{96}},
+            {"target/coordinates_x1", FloatValues{16}},
+            {"target/coordinates_y1", FloatValues{24}},
+            {"target/coordinates_x2", FloatValues{127}},
+            {"target/coordinates_y2", FloatValues{72}}};
+  }
+  data.labelMap.clear();
+  data.records[0]["frame/width"] = IntValues{126};
+  EXPECT_THAT(found(data.with()), ElementsAre("0 image-size-mismatch"));
+}
+
 TEST(Audit, RecordsThatOnlyTensorFlowRejectsAreUnparsable) {
   const PlantedDataset data;
   std::vector<std::string> payloads;
@@ -130,6 +217,28 @@ TEST(Audit, WithoutALabelMapTheDataSpeaksForItself) {
   EXPECT_THAT(listed(*findings),
               ElementsAre("label-similar", "class-rare", "class-rare", "class-rare", "0 label-mismatch 0"));
   EXPECT_EQ(findings->survey->general.back().message, "\"owl\" has 1 use but none in train, so it is never learnt");
+}
+
+TEST(Audit, WithoutALabelMapATextKeepsToItsIdUnlessTwoClassesShareIt) {
+  PlantedDataset data(12);
+  data.labelMap.clear();
+  setBoxes(data.records[3], {{kCatBox}, {kDogBox, 7, "dog"}});
+  for (std::size_t i = 6; i < 12; ++i) setBoxes(data.records[i], {{kCatBox, 3, "cat"}, {kDogBox, 2, "dog"}});
+  const FindingsPtr findings = audit(data.with());
+  EXPECT_THAT(listed(*findings), ElementsAre("3 label-mismatch 1"));
+  EXPECT_THAT(wordsFor(*findings, 3), HasSubstr("has the id 7, while its text mostly goes with 2"));
+}
+
+TEST(Audit, WithoutALabelMapImageLabelsAreHeldToTheOthersToo) {
+  PlantedDataset data(12);
+  data.labelMap.clear();
+  for (std::size_t i = 0; i < 12; ++i) {
+    std::erase_if(data.records[i], [](const auto& each) { return each.first.starts_with("image/object/"); });
+    data.records[i]["image/class/label"] = IntValues{i > 6 ? 1 : 0};
+    data.records[i]["image/class/text"] = BytesValues{i >= 6 ? "dog" : "cat"};
+  }
+  EXPECT_THAT(found(data.with()), ElementsAre("6 label-mismatch"));
+  EXPECT_THAT(found(data.with({fixOf(Check::LabelMismatch, Fix::FollowText)})), IsEmpty());
 }
 
 TEST(Audit, ABoxFarFromItsClassIsANote) {
@@ -289,7 +398,9 @@ TEST(Audit, SoundPublicDatasetsRaiseNoAlarm) {
   if (!realData("")) GTEST_SKIP() << "RECORDLENS_TEST_DATA is not set";
   for (const char* name :
        {"corpus/raccoon", "corpus/pets", "corpus/mnist", "corpus/cifar10", "corpus/flowers", "corpus/serengeti",
-        "cases/layouts/tfds", "cases/layouts/masks-keypoints", "cases/layouts/deeplab", "cases/layouts/tao-dali"}) {
+        "cases/layouts/tfds", "cases/layouts/masks-keypoints", "cases/layouts/deeplab", "cases/layouts/tao-dali",
+        "cases/layouts/raw-pixels", "cases/tensors/volume-raw-int16.tfrecord.gz",
+        "cases/tensors/volume-tensorproto.tfrecord.gz", "cases/tensors/volume-floats-no-shape.tfrecord.gz"}) {
     const FindingsPtr findings = audit(edited(open(*realData(name)), {}));
     EXPECT_EQ(countOf(findings->tallies, Severity::Error) + countOf(findings->tallies, Severity::Warning), 0) << name;
   }

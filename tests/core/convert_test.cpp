@@ -3,6 +3,7 @@
 #include "core/convert/coco_mask.h"
 #include "core/convert/export_as.h"
 #include "core/convert/import.h"
+#include "core/convert/mask_png.h"
 #include "core/convert/output_names.h"
 #include "tests/core/testing.h"
 
@@ -230,6 +231,14 @@ TEST_F(Conversion, KeepsWhatCocoSaysOfAnObject) {
 }
 
 /// The expected text is what pycocotools' frPyObjects and merge give.
+TEST(CocoMasks, BecomePngsThatLibpngReadsBack) {
+  QImage mask(301, 200, QImage::Format_Grayscale8);  // whose rows are padded, and whose noise fills several pieces
+  std::mt19937 random(3);
+  for (int y = 0; y < mask.height(); ++y)
+    std::generate_n(mask.scanLine(y), mask.width(), [&] { return static_cast<uchar>(y < 50 ? 0 : random()); });
+  EXPECT_EQ(QImage::fromData(QByteArray::fromStdString(must(encodeMaskPng(mask)))), mask);
+}
+
 TEST(CocoMasks, AreDrawnAsPycocotoolsDrawsThem) {
   const auto runsOf = [](const std::vector<std::vector<double>>& polygons) {
     CocoMask mask;

@@ -39,6 +39,55 @@ TEST(Fixes, AllMakesThoseThatGuessNothingAndLeavesTheRest) {
                                         "10 box-duplicate 1", "11 box-in-pixels", "12 feature-type"));
 }
 
+TEST(Fixes, AClassListThatWasMostlyOfTheWrongTypeIsJudgedOnceItIsCast) {
+  PlantedDataset data(3);
+  data.records[0][kClassId] = BytesValues{"1", "2"};
+  data.records[1][kClassId] = BytesValues{"2", "2"};
+  EXPECT_THAT(found(data.with({kFixAll})), ElementsAre("1 label-mismatch 0"));
+}
+
+TEST(Fixes, KeepingOneBoxDeletesOnlyTrueCopies) {
+  PlantedDataset data(4);
+  const std::string mask = must(encodeImage(patchwork(0), ImageFormat::Png));
+  for (Features& each : data.records) {
+    setBoxes(each, {{kCatBox}, {kCatBox}});
+    each["image/object/mask"] = BytesValues{mask, mask};
+    each["image/object/keypoint/x"] = each["image/object/keypoint/y"] = FloatValues{0.25F, 0.5F, 0.25F, 0.5F};
+  }
+  data.records[1][kClassId] = IntValues{1, 2};
+  data.records[2]["image/object/mask"] = BytesValues{mask, must(encodeImage(patchwork(1), ImageFormat::Png))};
+  data.records[3]["image/object/keypoint/y"] = FloatValues{0.25F, 0.5F, 0.25F, 0.75F};
+  const EditedDatasetPtr fixed = data.with({kFixAll});
+  EXPECT_EQ(featuresAt(*fixed, 0)["image/object/mask"], FeatureValues(BytesValues{mask}));
+  for (const std::size_t record : {1U, 2U, 3U}) EXPECT_EQ(featuresAt(*fixed, record), data.records[record]) << record;
+}
+
+TEST(Fixes, DividingTakesKeypointsAlongAndLeavesARecordOfMixedUnits) {
+  PlantedDataset data;
+  setBoxes(data.records[0], {{{16, 24, 64, 72}}});
+  data.records[0]["image/object/keypoint/x"] = FloatValues{32};
+  data.records[0]["image/object/keypoint/y"] = FloatValues{48};
+  setBoxes(data.records[1], {{{16, 24, 64, 72}}, {kDogBox, 2, "dog"}});
+  const EditedDatasetPtr fixed = data.with({kFixAll});
+  EXPECT_EQ(featuresAt(*fixed, 0)["image/object/keypoint/x"], FeatureValues(FloatValues{0.25F}));
+  EXPECT_EQ(featuresAt(*fixed, 0)["image/object/keypoint/y"], FeatureValues(FloatValues{0.5F}));
+  EXPECT_EQ(featuresAt(*fixed, 1), data.records[1]);
+}
+
+TEST(Fixes, WithoutALabelMapLabelsFollowTheOtherRecordsAndNoMapAppears) {
+  PlantedDataset data(20);
+  data.labelMap.clear();
+  setBoxes(data.records[0], {{kCatBox}, {kDogBox, 0, "dog"}});
+  setBoxes(data.records[1], {{kCatBox, 1, "Cat"}, {kDogBox, 7, "dog"}});
+  setBoxes(data.records[2], {{kCatBox, 1, "owl"}, {kDogBox, 2, "dog"}});
+  const EditedDatasetPtr fixed =
+      data.with({kFixAll, fixOf(Check::LabelMismatch, Fix::FollowText), fixOf(Check::LabelMismatch, Fix::FollowId)});
+  EXPECT_THAT(found(fixed), ElementsAre("label-similar"));
+  for (const std::size_t record : {0U, 1U, 2U})
+    EXPECT_EQ(featuresAt(*fixed, record)[kClassId], FeatureValues(IntValues{1, 2})) << record;
+  EXPECT_THAT(fixed->schema()->labelMaps.maps, IsEmpty());
+}
+
 TEST(Fixes, NamedOnesMendBoxesLabelsAndNames) {
   PlantedDataset data(10, 1);
   setBoxes(data.records[0], {{{0.5F, 0.75F, 0.125F, 0.25F}}});
