@@ -20,3 +20,12 @@ function(recordlens_sources target)
     "$<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage;-Wno-restrict>"
     $<$<BOOL:${RECORDLENS_WERROR}>:-Werror>)
 endfunction()
+
+# A library of the code that protoc writes for one file. It is neither linted nor held to the project's warnings.
+function(recordlens_proto_library target proto)
+  add_library(${target} STATIC ${proto})
+  protobuf_generate(TARGET ${target} APPEND_PATH)
+  target_include_directories(${target} SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(${target} PUBLIC protobuf::libprotobuf)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
+endfunction()

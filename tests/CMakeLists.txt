@@ -2,11 +2,7 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
-protobuf_generate_cpp(proto_sources proto_headers proto/example.proto)
-add_library(recordlens_test_protos STATIC ${proto_sources})
-target_include_directories(recordlens_test_protos SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(recordlens_test_protos PUBLIC protobuf::libprotobuf)
-set_target_properties(recordlens_test_protos PROPERTIES UNITY_BUILD OFF)
+recordlens_proto_library(recordlens_test_protos proto/example.proto)
 
 # Test code is mostly macros, which take far longer to optimise than to run.
 add_compile_options(-O0)

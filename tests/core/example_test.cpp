@@ -1,6 +1,5 @@
 #include <random>
 
-#include <google/protobuf/stubs/logging.h>
 #include <rapidcheck.h>
 
 #include "core/example/compare.h"
@@ -113,7 +112,6 @@ TEST(ExampleView, AgreesWithTheGeneratedClasses) {
 }
 
 TEST(ExampleView, RefusesTheSameCutsAsTheGeneratedClasses) {
-  const google::protobuf::LogSilencer quiet;
   EXPECT_TRUE(rc::check([](std::uint32_t seed) {
     WireMaker maker(seed);
     std::string payload = maker.payload(false);
