@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 
 #include <nlohmann/json.hpp>
@@ -13,39 +14,44 @@
 namespace rl {
 namespace {
 
-bool nestsTooDeep(std::string_view text) {
-  int depth = 0;
-  bool inString = false;
+/// Calls `visit` with the place of each character that is not a space or part of a comment. Of a string it visits only
+/// the opening quote.
+void forEachSymbol(std::string_view text, const std::function<void(std::size_t)>& visit) {
   for (std::size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
-    if (inString && c == '\\') ++i;
-    if (c == '"') inString = !inString;
-    if (inString) continue;
-    if ((c == '[' || c == '{') && ++depth > limits::kNesting) return true;
-    if (c == ']' || c == '}') --depth;
-  }
-  return false;
-}
-
-/// Puts spaces in their place, so that errors keep their columns.
-std::string withoutTrailingCommas(std::string text) {
-  std::size_t comma = std::string::npos;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (text.compare(i, 2, "//") == 0) {
+    if (c == '/' && text.substr(i, 2) == "//") {
       i = std::min(text.find('\n', i), text.size());
-    } else if (text.compare(i, 2, "/*") == 0) {
+    } else if (c == '/' && text.substr(i, 2) == "/*") {
       i = std::min(text.find("*/", i + 2), text.size()) + 1;
     } else if (c != ' ' && c != '\t' && c != '\n' && c != '\r') {
-      if ((c == ']' || c == '}') && comma != std::string::npos) text[comma] = ' ';
-      comma = c == ',' ? i : std::string::npos;
+      visit(i);
     }
     if (c != '"') continue;
     for (++i; i < text.size() && text[i] != '"'; ++i) {
       if (text[i] == '\\') ++i;
     }
   }
-  return text;
+}
+
+bool nestsTooDeep(std::string_view text) {
+  std::int64_t depth = 0;
+  std::int64_t deepest = 0;
+  forEachSymbol(text, [&](std::size_t i) {
+    if (text[i] == '[' || text[i] == '{') deepest = std::max(deepest, ++depth);
+    if (text[i] == ']' || text[i] == '}') --depth;
+  });
+  return deepest > limits::kNesting;
+}
+
+/// Puts spaces in their place, so that errors keep their columns.
+std::string withoutTrailingCommas(std::string_view text) {
+  std::string cleaned(text);
+  std::size_t comma = std::string::npos;
+  forEachSymbol(text, [&](std::size_t i) {
+    if ((text[i] == ']' || text[i] == '}') && comma != std::string::npos) cleaned[comma] = ' ';
+    comma = text[i] == ',' ? i : std::string::npos;
+  });
+  return cleaned;
 }
 
 }  // namespace
@@ -54,7 +60,7 @@ Result<Json> parseJson(std::string_view text) {
   if (trimmed(text).empty()) return fail("the file is empty");
   if (nestsTooDeep(text)) return fail("the JSON nests deeper than the limit of {} levels", limits::kNesting);
   try {
-    return Json::parse(withoutTrailingCommas(std::string(text)), nullptr, /*allow_exceptions=*/true,
+    return Json::parse(withoutTrailingCommas(text), nullptr, /*allow_exceptions=*/true,
                        /*ignore_comments=*/true);
   } catch (const Json::exception& error) {
     const std::string_view what = error.what();

@@ -191,7 +191,8 @@ TEST(Recipes, AreStrictAboutOpsFieldsAndVersions) {
       {R"({"version": 1, "steps": [{"op": "relabel", "from": "a", "to": "b", "objects": [[1]]}]})",
        "step 1: unknown field \"objects\""},
       {"{\n,", "not valid JSON: parse error at line 2"},
-      {std::string(99, '['), "the JSON nests deeper"}};
+      {std::string(99, '['), "the JSON nests deeper"},
+      {"// a 5\" screen\n" + std::string(99, '['), "the JSON nests deeper"}};
   for (const auto& [text, error] : cases)
     EXPECT_THAT(errorOf(readRecipe(folder.write("r.json", text), *dataset)), HasSubstr("r.json: " + error));
   const std::string windows =
