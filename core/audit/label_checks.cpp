@@ -78,12 +78,12 @@ void faultyClasses(CheckedRecord& record) {
 }
 
 void invalidLabelMaps(const DatasetSurvey& survey, SurveyResult& result) {
-  const auto report = [&](const fs::path& file, std::string message) {
+  const auto report = [&](const fs::path& file, const std::string& message) {
     const std::string_view cause = std::string_view(message).substr(std::min(displayPath(file).size(), message.size()));
     result.report(file.filename().native() + std::string(cause), message).file = file;
   };
   for (const LabelMapPtr& map : survey.rules.schema->labelMaps.maps) {
-    for (std::string& fault : labelMapFaults(*map, survey.rules.profile)) report(map->file().path, std::move(fault));
+    for (const std::string& fault : labelMapFaults(*map, survey.rules.profile)) report(map->file().path, fault);
   }
   for (const Notice& notice : survey.dataset().schemaNotices) {
     const auto isItsFile = [&](const LabelMapPtr& map) { return map->file().path == notice.file; };

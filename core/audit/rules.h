@@ -12,7 +12,7 @@ namespace rl {
 /// What records are held to: the settings, worked out for one schema. Immutable once shared.
 struct AuditRules {
   /// Reads no record.
-  AuditRules(SchemaPtr schema, const AuditSettings& settings);
+  AuditRules(SchemaPtr schemaToCheck, const AuditSettings& chosen);
   /// Looks at a few records, to learn how this dataset keeps its images.
   void sampleImages(const RecordSource& source);
 

@@ -217,10 +217,10 @@ Result<bool> RecordFixer::divideBoxes(Record& record) {
   if (size.isEmpty()) return fail("the size of its image is unknown");
   if (!stated.isEmpty() && stated != size)
     return fail("the size that it states is not its image's, so it is unclear which to divide by");
-  if (std::ranges::any_of(checked_.objects(), looksLikeFractions))
-    return fail("some of its boxes seem to be in fractions already");
+  Mask inPixels;
+  for (const Object& object : checked_.objects()) inPixels.push_back(looksLikeFractions(object) ? 0 : 1);
   divideKeypoints(record, size);
-  return moveBoxes(record, Mask(checked_.objects().size(), 1), [&](const ExactBox& box) {
+  return moveBoxes(record, inPixels, [&](const ExactBox& box) {
     return ExactBox{box.xmin / size.width(), box.ymin / size.height(), box.xmax / size.width(),
                     box.ymax / size.height()};
   });
@@ -238,8 +238,11 @@ void RecordFixer::divideKeypoints(const Record& record, QSizeF size) {
     FloatValues xs = read(Role::KeypointX);
     FloatValues ys = read(Role::KeypointY);
     if (xs.size() != ys.size() || std::ranges::none_of(xs, [](float x) { return x > 2; })) continue;
-    for (float& x : xs) x = static_cast<float>(x / size.width());
-    for (float& y : ys) y = static_cast<float>(y / size.height());
+    for (std::size_t i = 0; i < xs.size(); ++i) {
+      if (std::max(xs[i], ys[i]) <= 1) continue;
+      xs[i] = static_cast<float>(xs[i] / size.width());
+      ys[i] = static_cast<float>(ys[i] / size.height());
+    }
     pending_.set(layout_[Role::KeypointX], step, std::move(xs));
     pending_.set(layout_[Role::KeypointY], step, std::move(ys));
   }

@@ -28,7 +28,7 @@ class RecordFixer {
   Result<bool> moveBoxes(Record& record, const Mask& chosen, const std::function<ExactBox(const ExactBox&)>& move);
   Result<bool> fixBoxes(Record& record, Check check, Fix fix);
   Result<bool> divideBoxes(Record& record);
-  /// If they are in pixels too. They are committed with the first box.
+  /// Those that are in pixels too. They are committed with the first box.
   void divideKeypoints(const Record& record, QSizeF size);
   Result<bool> fixClasses(Record& record, Check check, Fix fix);
   Result<bool> castFeatures(Record& record);

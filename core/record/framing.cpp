@@ -59,9 +59,4 @@ Result<std::string> framed(std::string_view payload) {
   return bytes;
 }
 
-Result<> writeRecord(ByteSink& sink, std::string_view payload) {
-  RL_ASSIGN(const std::string bytes, framed(payload));
-  return sink.write(bytes);
-}
-
 }  // namespace rl

@@ -37,7 +37,4 @@ Result<std::string> framed(std::string_view payload);
 /// Makes a record of the end of `bytes`, which from `start` holds room for a header and then a payload.
 Result<> sealRecord(std::string& bytes, std::size_t start);
 
-/// Frames a payload with new checksums.
-Result<> writeRecord(ByteSink& sink, std::string_view payload);
-
 }  // namespace rl

@@ -81,6 +81,20 @@ TEST(Manual, EveryExampleRunsAndExitsAsItSays) {
     EXPECT_GT(examples[page], 1) << page;
 }
 
+TEST(Manual, EveryLinkLeadsToAFileAndItsHeading) {
+  for (const fs::path& page : manualPages()) {
+    for (const QStringList& link : matchesIn(textOfPage(page), R"(\]\((?!https?:)([\w./-]*)(?:#([\w-]+))?\))")) {
+      const fs::path target = link[1].isEmpty() ? page : page.parent_path() / link[1].toStdString();
+      ASSERT_TRUE(fs::exists(target)) << page << ": " << qPrintable(link[0]);
+      if (link.value(2).isEmpty()) continue;
+      QStringList anchors;
+      for (const QStringList& heading : matchesIn(textOfPage(target), "^#+ (.*)$"))
+        anchors.push_back(heading[1].toLower().remove(QRegularExpression(R"([^\w -])")).replace(' ', '-'));
+      EXPECT_TRUE(anchors.contains(link[2])) << page << ": " << qPrintable(link[0]);
+    }
+  }
+}
+
 TEST(Manual, NamesEveryCommandAndFlag) {
   const auto flagsIn = [](const QString& text) {
     std::set<std::string> flags;

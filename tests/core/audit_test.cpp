@@ -177,7 +177,10 @@ TEST(Audit, BoxesInPixelsAreNotMeasuredAgainstAWrongSize) {
   }
   data.labelMap.clear();
   data.records[0]["frame/width"] = IntValues{126};
-  EXPECT_THAT(found(data.with()), ElementsAre("0 image-size-mismatch"));
+  Layout layout = data.with()->schema()->layout;
+  layout.name = "custom";
+  layout.boxUnits = BoxUnits::Pixels;
+  EXPECT_THAT(found(data.with({{op::SetLayout{layout}}})), ElementsAre("0 image-size-mismatch"));
 }
 
 TEST(Audit, RecordsThatOnlyTensorFlowRejectsAreUnparsable) {

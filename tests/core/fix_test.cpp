@@ -62,7 +62,7 @@ TEST(Fixes, KeepingOneBoxDeletesOnlyTrueCopies) {
   for (const std::size_t record : {1U, 2U, 3U}) EXPECT_EQ(featuresAt(*fixed, record), data.records[record]) << record;
 }
 
-TEST(Fixes, DividingTakesKeypointsAlongAndLeavesARecordOfMixedUnits) {
+TEST(Fixes, DividingTakesKeypointsAlongAndLeavesWhatIsInFractions) {
   PlantedDataset data;
   setBoxes(data.records[0], {{{16, 24, 64, 72}}});
   data.records[0]["image/object/keypoint/x"] = FloatValues{32};
@@ -71,7 +71,9 @@ TEST(Fixes, DividingTakesKeypointsAlongAndLeavesARecordOfMixedUnits) {
   const EditedDatasetPtr fixed = data.with({kFixAll});
   EXPECT_EQ(featuresAt(*fixed, 0)["image/object/keypoint/x"], FeatureValues(FloatValues{0.25F}));
   EXPECT_EQ(featuresAt(*fixed, 0)["image/object/keypoint/y"], FeatureValues(FloatValues{0.5F}));
-  EXPECT_EQ(featuresAt(*fixed, 1), data.records[1]);
+  Features divided = data.records[1];
+  setBoxes(divided, {{{0.125F, 0.25F, 0.5F, 0.75F}}, {kDogBox, 2, "dog"}});
+  EXPECT_EQ(featuresAt(*fixed, 1), divided);
 }
 
 TEST(Fixes, WithoutALabelMapLabelsFollowTheOtherRecordsAndNoMapAppears) {

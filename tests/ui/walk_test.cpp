@@ -183,7 +183,7 @@ class WalkTest : public WindowSuite {
   void cleanupTestCase() { QDesktopServices::unsetUrlHandler("file"); }
   void cleanup() { reset(); }
 
-  void nothingIsLostOrHarmed_data() {
+  void nothingIsLostOrHarmed_data() {  // NOLINT(readability-identifier-naming): QtTest looks for this name
     QTest::addColumn<unsigned>("seed");
     const int asked = qEnvironmentVariableIntValue("RECORDLENS_WALKS");
     for (int seed = 1; seed <= (asked > 0 ? asked : 3); ++seed)

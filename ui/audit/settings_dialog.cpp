@@ -1,6 +1,7 @@
 #include "ui/audit/settings_dialog.h"
 
 #include <QScrollArea>
+#include <QWheelEvent>
 
 #include "ui/theme/theme.h"
 
@@ -25,9 +26,7 @@ class ThresholdBox final : public QDoubleSpinBox {
   }
 
  protected:
-  void wheelEvent(QWheelEvent* event) override {
-    hasFocus() ? QDoubleSpinBox::wheelEvent(event) : QWidget::wheelEvent(event);
-  }
+  void wheelEvent(QWheelEvent* event) override { hasFocus() ? QDoubleSpinBox::wheelEvent(event) : event->ignore(); }
 };
 
 }  // namespace

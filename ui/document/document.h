@@ -55,7 +55,6 @@ class Document : public QObject {
   std::vector<std::string> featureKeys() const;
   /// The records that the filter `fails-spec` stands for.
   void setSpecFailures(RecordSet records) { specFailures_ = std::make_shared<RecordSet>(std::move(records)); }
-  const std::shared_ptr<const RecordSet>& specFailures() const { return specFailures_; }
   AuditRunner& audit() { return audit_; }
   /// Null until the first arrive, and may lag behind source().
   const FindingsPtr& findings() const { return audit_.findings(); }

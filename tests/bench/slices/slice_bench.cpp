@@ -21,7 +21,7 @@ double millisecondsOf(Work work) {
 Volume makeVolume(std::int64_t side) {
   FloatValues values(side * side * side);
   for (std::size_t i = 0; i < values.size(); ++i)
-    values[i] = static_cast<float>(i * 2654435761U % 1000 / 990 * (i % 997));
+    values[i] = i * 2654435761U % 1000 < 990 ? 0 : static_cast<float>(i % 997);
   return Volume::of(Tensor::of(std::move(values)).reshaped({side, side, side}).value()).value();
 }
 
