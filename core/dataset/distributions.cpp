@@ -15,6 +15,7 @@ std::size_t areaBin(float area) {
 
 std::size_t aspectBin(float aspect) {
   std::size_t bin = 0;
+#pragma GCC unroll 16
   for (const float edge : Distributions::kAspectEdges) bin += aspect >= edge ? 1 : 0;
   return bin;
 }

@@ -40,18 +40,15 @@ class Example::Parser {
       std::string_view key;
       std::string_view feature;
       std::string_view list;
-      FeatureView view;
       if (!takePlainField(content, kFirstFieldTag, key) || !takePlainField(content, kSecondFieldTag, feature) ||
           !content.empty() || feature.empty())
         return;
       const int kind = feature[0] >> 3;
-      if (kind < 1 || kind > 3 || !takePlainField(feature, static_cast<char>(kind << 3 | 2), list) ||
-          !feature.empty() || !view.parsePlain(static_cast<FeatureKind>(kind), list))
+      if (kind < 1 || kind > 3 || !takePlainField(feature, static_cast<char>(kind << 3 | 2), list) || !feature.empty())
         return;
-      FeatureEntry& entry = entries.emplace_back();
-      entry.key = key;
-      entry.value = view;
-      entry.source = rest.substr(0, rest.size() - after.size());
+      // Filled in place: clearing an entry first, or copying one in, takes longer than parsing it.
+      FeatureEntry& entry = entries.emplace_back(key, FeatureView(), rest.substr(0, rest.size() - after.size()));
+      if (!entry.value.parsePlain(static_cast<FeatureKind>(kind), list)) return entries.pop_back();
       sawPlainEntry_ = true;
     }
   }

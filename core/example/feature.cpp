@@ -188,6 +188,7 @@ void FeatureView::readNumbers(std::vector<double>& out) const {
 
 std::optional<std::string_view> FeatureView::firstBytes() const {
   if (kind_ != FeatureKind::Bytes) return std::nullopt;
+  if (std::string_view rest = list_, value; takePlainField(rest, kFirstFieldTag, value)) return value;
   WireReader reader(list_);
   for (WireField field; reader.next(field);) {
     if (field.isMessage(kValueField)) return field.bytes;

@@ -25,7 +25,7 @@ QSizeF statedSize(const FrameFeatures& features, const Layout& layout) {
 const FeatureView* FrameFeatures::find(std::string_view key) const {
   if (key.empty()) return nullptr;
   if (const auto steps = step ? example.findList(key) : std::nullopt) {
-    return *step < steps->size() ? &(*steps)[*step] : nullptr;
+    return *step < steps->size() ? steps->data() + *step : nullptr;
   }
   return example.find(key);
 }
@@ -59,7 +59,8 @@ const Annotations& AnnotationReader::read(const Example& example, const Layout& 
 
   readClasses(first, layout[Role::LabelId], layout[Role::LabelText]);
   for (std::size_t i = 0; i < std::max(ids_.size(), texts_.size()); ++i) {
-    const ClassRef label = classAt(i, maps.image);
+    ClassRef label;
+    readClass(i, maps.image, label);
     if (label.name.empty() && label.id.value_or(-1) == -1) continue;  // TFDS's mark for unlabelled
     annotations_.labels.push_back(label);
     // ImageNet names the class only once, for the image, and its boxes repeat the id.
@@ -82,11 +83,11 @@ bool AnnotationReader::readPlainObjects(const FrameFeatures& features, const Lay
     if (lists[i].empty() || lists[i].size() != lists[0].size()) return false;
   }
   readClasses(features, layout[Role::ObjectId], layout[Role::ObjectText]);
-  for (std::size_t object = 0; object < lists[0].size() / sizeof(float); ++object) {
-    const auto corner = [&](std::size_t i) { return qFromLittleEndian<float>(&lists[i][object * sizeof(float)]); };
-    annotations_.objects.push_back({{corner(0), corner(1), corner(2), corner(3)},
-                                    classAt(object, map),
-                                    static_cast<std::uint32_t>(features.step.value_or(0))});
+  for (std::size_t index = 0; index < lists[0].size() / sizeof(float); ++index) {
+    const auto corner = [&](std::size_t i) { return qFromLittleEndian<float>(&lists[i][index * sizeof(float)]); };
+    Object& object = annotations_.objects.emplace_back(Box{corner(0), corner(1), corner(2), corner(3)});
+    readClass(index, map, object.label);
+    object.step = static_cast<std::uint32_t>(features.step.value_or(0));
   }
   return true;
 }
@@ -112,8 +113,8 @@ void AnnotationReader::readObjects(const FrameFeatures& features, const Layout& 
     if (layout.boxUnits == BoxUnits::Pixels) {
       box = {box.xmin / unit.width(), box.ymin / unit.height(), box.xmax / unit.width(), box.ymax / unit.height()};
     }
-    annotations_.objects.push_back(
-        {box.as<float>(), classAt(object, map), static_cast<std::uint32_t>(features.step.value_or(0))});
+    annotations_.objects.push_back({box.as<float>(), {}, static_cast<std::uint32_t>(features.step.value_or(0))});
+    readClass(object, map, annotations_.objects.back().label);
   }
 }
 
@@ -130,15 +131,13 @@ void AnnotationReader::readClasses(const FrameFeatures& features, const std::str
   for (const double id : floatIds_) ids_.push_back(std::abs(id) < 1e18 ? std::llround(id) : -1);
 }
 
-ClassRef AnnotationReader::classAt(std::size_t index, const LabelMap* map) const {
-  ClassRef label;
+inline void AnnotationReader::readClass(std::size_t index, const LabelMap* map, ClassRef& label) const {
   if (index < ids_.size()) label.id = ids_[index];
   if (index < texts_.size()) label.name = texts_[index];
-  if (!map || (label.id && !label.name.empty())) return label;
+  if (!map || (label.id && !label.name.empty())) return;
   if (const LabelClass* known = label.id ? map->findId(*label.id) : map->findName(label.name)) {
     label = {known->id, label.name.empty() ? known->title() : label.name};
   }
-  return label;
 }
 
 std::string_view filenameOf(const Example& example, const Layout& layout) {

@@ -59,7 +59,8 @@ class AnnotationReader {
   bool readPlainObjects(const FrameFeatures& features, const Layout& layout, const LabelMap* map);
   void readObjects(const FrameFeatures& features, const Layout& layout, const LabelMap* map);
   void readClasses(const FrameFeatures& features, const std::string& idKey, const std::string& textKey);
-  ClassRef classAt(std::size_t index, const LabelMap* map) const;
+  /// Fills in an empty `label` where it lies, as copying one for each of millions of boxes is slow.
+  void readClass(std::size_t index, const LabelMap* map, ClassRef& label) const;
 
   Annotations annotations_;
   std::array<std::vector<double>, 4> coordinates_;

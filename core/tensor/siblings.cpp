@@ -64,7 +64,7 @@ std::vector<SiblingKeys> sharedShapes(const TensorPlace& place) {
 
 const FeatureView* TensorPlace::find(std::string_view key) const {
   const auto steps = step ? example.findList(key) : std::nullopt;
-  return steps && *step < steps->size() ? &(*steps)[*step] : example.find(key);
+  return steps && *step < steps->size() ? steps->data() + *step : example.find(key);
 }
 
 Result<std::vector<std::int64_t>> TensorPlace::integers(const std::vector<std::string>& keys) const {
