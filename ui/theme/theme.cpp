@@ -175,6 +175,11 @@ void Theme::choose(Choice choice) {
   apply();
 }
 
+void Theme::styleWidgets() {
+  stylesWidgets_ = true;
+  apply();
+}
+
 void Theme::apply() {
   const bool dark = choice_ == Choice::Dark || (choice_ == Choice::System && systemIsDark_);
   QString sheet = QString::fromUtf8(readResource(":/theme/window.qss"));
@@ -184,7 +189,7 @@ void Theme::apply() {
     sheet.replace(QString("@%1;").arg(row.name), colour.name() + ';');
   }
   QApplication::setPalette(paletteOf(colours()));
-  if (qApp->styleSheet() != sheet) qApp->setStyleSheet(sheet);
+  if (stylesWidgets_ && qApp->styleSheet() != sheet) qApp->setStyleSheet(sheet);
 }
 
 }  // namespace rl::ui

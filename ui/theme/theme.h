@@ -56,6 +56,9 @@ class Theme : public QObject {
   Choice choice() const { return choice_; }
   /// Applies it, and remembers it for the next start.
   void choose(Choice choice);
+  /// Sets the style sheet. Call it once the window is put together: under a sheet, each change of a widget's parent
+  /// styles it and all its children again.
+  void styleWidgets();
 
  private Q_SLOTS:
   void desktopSettingChanged(const QString& group, const QString& key, const QDBusVariant& value);
@@ -66,6 +69,7 @@ class Theme : public QObject {
 
   Choice choice_;
   bool systemIsDark_;
+  bool stylesWidgets_ = false;
 };
 
 }  // namespace rl::ui

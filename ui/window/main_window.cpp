@@ -66,6 +66,7 @@ MainWindow::MainWindow(Theme& theme, fs::path journalFolder)
   connect(&models_.document, &Document::replaced, this, &MainWindow::closeDialogs);
   connect(&models_.document, &Document::replaced, this, &MainWindow::showOpenState);
   connectWindowActions(theme);
+  theme.styleWidgets();
   restoreSettings();
   showOpenState();
 }
