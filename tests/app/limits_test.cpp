@@ -19,9 +19,10 @@ class CappedLimits : public testing::Test {
  protected:
   /// All that rlens prints. It must end by itself, and not as if all were well.
   static std::string refusalOf(const std::vector<std::string>& arguments) {
-    QStringList words{"--cpu=20", RECORDLENS_RLENS};
-#ifndef RECORDLENS_SANITIZED  // their shadow memory counts as data
-    words.prepend("--data=200000000");
+#ifdef RECORDLENS_SANITIZED  // their shadow memory counts as data, and their checks take most of the time
+    QStringList words{"--cpu=200", RECORDLENS_RLENS};
+#else
+    QStringList words{"--cpu=20", "--data=200000000", RECORDLENS_RLENS};
 #endif
     for (const std::string& argument : arguments) words << QString::fromStdString(argument);
     if (!words.contains("--threads")) words << "--threads" << "2";

@@ -15,6 +15,7 @@
 #include <QTemporaryDir>
 #include <QTimer>
 
+#include "core/io/process.h"
 #include "ui/window/main_window.h"
 
 namespace rl::ui {
@@ -75,8 +76,8 @@ class WindowBench {
     // A timer that is always due measures how long the GUI thread goes without getting back to its events.
     QObject::connect(&ticker_, &QTimer::timeout, [this] {
       stall_ = std::max(stall_, now() - std::exchange(lastTick_, now()));
-      if (++ticks_ % 50 == 0)
-        heap_ = std::max(heap_, heapMegabytes() - static_cast<double>(window_.models().thumbnails.cachedBytes()) / 1e6);
+      const qsizetype pictures = window_.models().thumbnails.cachedBytes() + window_.views().objects().cachedBytes();
+      if (++ticks_ % 50 == 0) heap_ = std::max(heap_, heapMegabytes() - static_cast<double>(pictures) / 1e6);
     });
     ticker_.setTimerType(Qt::PreciseTimer);
     ticker_.start(1);
@@ -99,6 +100,8 @@ class WindowBench {
     measure("Scroll from end to end", [&] { scroll(grid(), 0); });
     measure("Finish the audit", [&] { runUntil([&] { return document_.audit().isFinished(); }); });
     document_.close();
+    runFor(300);
+    releaseFreedMemory();  // or the thumbnails of before would count as heap
     open("Reopen");
     measure("Reopen: the audit is complete", [&] { runUntil([&] { return document_.audit().isFinished(); }); });
     for (const char* text : {"boxes > 10", "box.area < 0.01", R"(filename ~ "7\d_data")", ""}) filter(text);

@@ -8,7 +8,11 @@
 namespace rl::test {
 namespace {
 
+#ifdef RECORDLENS_SANITIZED
+constexpr int kPatienceMs = 200'000;
+#else
 constexpr int kPatienceMs = 30'000;
+#endif
 
 ui::Theme& sharedTheme() {
   static auto* const theme = new ui::Theme(qApp);

@@ -25,6 +25,7 @@ class CropLoader : public QObject {
   /// The most urgent first. `side` is in device pixels.
   void request(const CatalogPtr& catalog, const std::vector<ObjectRef>& objects, int side);
   void clear();
+  qsizetype cachedBytes() const { return cache_.totalCost(); }
 
  Q_SIGNALS:
   void loaded();

@@ -21,6 +21,7 @@ class ObjectGrid : public CellView {
 
   std::size_t size() const { return listed_->objects.size(); }
   std::size_t selectedCount() const { return selectedCount_; }
+  qsizetype cachedBytes() const { return crops_.cachedBytes(); }
   std::optional<ObjectRef> current() const;
   /// The current box's class as it is shown, and a place beside the box for a popup.
   QString currentTitle() const;
