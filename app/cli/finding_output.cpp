@@ -1,7 +1,5 @@
 #include "app/cli/finding_output.h"
 
-#include <fmt/format.h>
-
 #include "core/audit/samples.h"
 
 namespace rl::cli {

@@ -86,8 +86,8 @@ class ImageFixer {
     const Turn turn(record_.header->orientation);
     // By way of straight alpha, which TensorFlow discards and does not blend.
     QImage pixels = decoded.pixels.convertToFormat(QImage::Format_ARGB32).convertToFormat(QImage::Format_RGB32);
-    pixels.mirror(turn.flipsX, turn.flipsY);
-    if (turn.transposes) pixels = pixels.transformed(QTransform().rotate(90)).mirrored(true, false);
+    pixels = pixels.transformed(QTransform::fromScale(turn.flipsX ? -1 : 1, turn.flipsY ? -1 : 1));
+    if (turn.transposes) pixels = pixels.transformed(QTransform().rotate(90)).transformed(QTransform::fromScale(-1, 1));
     const ImageFormat format = decoded.format == ImageFormat::Jpeg ? ImageFormat::Jpeg : ImageFormat::Png;
     RL_ASSIGN(std::string bytes, encodeImage(pixels, format, kQuality));
     if (format != decoded.format) RL_TRY(writeFormat(format));

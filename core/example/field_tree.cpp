@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/base/limits.h"
 #include "core/base/text.h"

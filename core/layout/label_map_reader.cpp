@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 #include <google/protobuf/io/tokenizer.h>
 #include <google/protobuf/stubs/common.h>
@@ -184,7 +185,7 @@ class LabelMapParser {
     rest.clear_label_id();
     rest.DiscardUnknownFields();
     std::string otherFields;
-    pb::TextFormat::PrintToString(rest, &otherFields);
+    std::ignore = pb::TextFormat::PrintToString(rest, &otherFields);  // a string takes every write
     for (int i = 0; i < count; ++i) {
       classes_.push_back({i < item.id_size() ? item.id(i) : 0, i < item.name_size() ? item.name(i) : "",
                           i < item.display_name_size() ? item.display_name(i) : "", otherFields});

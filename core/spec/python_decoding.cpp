@@ -1,6 +1,6 @@
 #include "core/spec/python_decoding.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/image/codec.h"
 #include "core/spec/python_text.h"

@@ -1,10 +1,10 @@
 // Each limit of docs/limits.md is passed, with little memory and time allowed: the refusal must come first.
 
-#include <QProcess>
 #include <QtEndian>
 
 #include "core/record/crc32c.h"
 #include "tests/core/testing.h"
+#include "tests/support/process.h"
 
 namespace rl::test {
 namespace {
@@ -20,19 +20,15 @@ class CappedLimits : public testing::Test {
   /// All that rlens prints. It must end by itself, and not as if all were well.
   static std::string refusalOf(const std::vector<std::string>& arguments) {
 #ifdef RECORDLENS_SANITIZED  // their shadow memory counts as data, and their checks take most of the time
-    QStringList words{"--cpu=200", RECORDLENS_RLENS};
+    std::vector<std::string> words{"prlimit", "--cpu=200", RECORDLENS_RLENS};
 #else
-    QStringList words{"--cpu=20", "--data=200000000", RECORDLENS_RLENS};
+    std::vector<std::string> words{"prlimit", "--cpu=20", "--data=200000000", RECORDLENS_RLENS};
 #endif
-    for (const std::string& argument : arguments) words << QString::fromStdString(argument);
-    if (!words.contains("--threads")) words << "--threads" << "2";
-    QProcess process;
-    process.setProcessChannelMode(QProcess::MergedChannels);
-    process.start("prlimit", words);
-    process.waitForFinished(-1);
-    std::string printed = process.readAll().toStdString();
-    EXPECT_TRUE(process.exitStatus() == QProcess::NormalExit && process.exitCode() != 0) << printed;
-    return printed;
+    words.insert(words.end(), arguments.begin(), arguments.end());
+    if (std::ranges::count(words, "--threads") == 0) words.insert(words.end(), {"--threads", "2"});
+    const Finished run = runProgram(words);
+    EXPECT_GT(run.status, 0) << run.out << run.err;
+    return run.out + run.err;
   }
 
   /// A file that begins with `start`, and takes next to no room on the disk.

@@ -1,10 +1,10 @@
 #include <set>
 
-#include <QProcess>
 #include <QRegularExpression>
 
 #include "core/query/filter.h"
 #include "tests/core/testing.h"
+#include "tests/support/process.h"
 
 namespace rl::test {
 namespace {
@@ -40,17 +40,9 @@ struct ShellRun {
 
 /// With the built rlens first on the path, and a cache of its own.
 ShellRun runInShell(const QString& line, const TempFolder& folder) {
-  QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-  environment.insert("PATH", fs::path(RECORDLENS_RLENS).parent_path().c_str() + (':' + environment.value("PATH")));
-  environment.insert("XDG_CACHE_HOME", (folder / ".cache").c_str());
-  environment.remove("DISPLAY");
-  QProcess shell;
-  shell.setProcessEnvironment(environment);
-  shell.setWorkingDirectory(folder.path().c_str());
-  shell.setProcessChannelMode(QProcess::MergedChannels);
-  shell.start("sh", {"-c", line});
-  const bool ended = shell.waitForFinished(-1) && shell.exitStatus() == QProcess::NormalExit;
-  return {ended ? shell.exitCode() : -1, QString::fromUtf8(shell.readAll())};
+  const Finished run = runProgram({"sh", "-c", R"(cd "$1" && PATH="$2:$PATH" XDG_CACHE_HOME="$1/.cache" sh -c "$3")",
+                                   "sh", folder.path(), fs::path(RECORDLENS_RLENS).parent_path(), line.toStdString()});
+  return {run.status, QString::fromStdString(run.out + run.err)};
 }
 
 /// Runs the lines of `sh` blocks that start with rlens, in order, and returns how many there were. Each must exit with

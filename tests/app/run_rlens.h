@@ -1,16 +1,11 @@
 #pragma once
 
-#include <QProcess>
-
 #include "tests/core/testing.h"
+#include "tests/support/process.h"
 
 namespace rl::test {
 
-struct Outcome {
-  int status = 0;
-  std::string out;
-  std::string err;
-
+struct Outcome : Finished {
   Json json() const { return Json::parse(out); }
   std::string line(std::size_t number) const { return std::string(split(out, '\n').at(number)); }
   std::vector<Json> lines() const {
@@ -22,18 +17,9 @@ struct Outcome {
   }
 };
 
-/// Runs the program itself, without a display.
-inline Outcome rlens(const std::vector<std::string>& arguments) {
-  QStringList words;
-  for (const std::string& argument : arguments) words << QString::fromStdString(argument);
-  QProcess process;
-  QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-  environment.remove("DISPLAY");
-  process.setProcessEnvironment(environment);
-  process.start(RECORDLENS_RLENS, words);
-  process.waitForFinished(-1);
-  return {process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1,
-          process.readAllStandardOutput().toStdString(), process.readAllStandardError().toStdString()};
+inline Outcome rlens(std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), RECORDLENS_RLENS);
+  return {runProgram(arguments)};
 }
 
 }  // namespace rl::test

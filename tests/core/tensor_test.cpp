@@ -1,11 +1,10 @@
-#include <QProcess>
-
 #include "core/tensor/element.h"
 #include "core/tensor/nested.h"
 #include "core/tensor/npy.h"
 #include "core/tensor/rewrite.h"
 #include "core/tensor/rows.h"
 #include "core/tensor/tensor_proto.h"
+#include "tests/app/run_rlens.h"
 #include "tests/core/tensor_cases.h"
 
 namespace rl::test {
@@ -196,11 +195,10 @@ TEST(Tensors, RlensPrintsValuesAndPatchesAndNeverWritesOverASource) {
   const TempFolder folder;
   const fs::path file = folder.write("v.tfrecord", fileOf({payloadOf({{"v", IntValues{1, 2, 3, 4, 5, 6, 7, 8}}})}));
   const auto run = [&](const QStringList& arguments) {
-    QProcess process;
-    process.setProcessChannelMode(QProcess::MergedChannels);
-    process.start(RECORDLENS_RLENS, QStringList{"tensor", file.c_str(), "--record", "0", "--key", "v"} + arguments);
-    process.waitForFinished(-1);
-    return fmt::format("{} {}", process.exitCode(), trimmed(process.readAll().toStdString()));
+    std::vector<std::string> words{"tensor", file, "--record", "0", "--key", "v"};
+    for (const QString& argument : arguments) words.push_back(argument.toStdString());
+    const Outcome outcome = rlens(words);
+    return fmt::format("{} {}", outcome.status, trimmed(outcome.out + outcome.err));
   };
   EXPECT_EQ(run({"--shape", "2,-1", "--dtype", "uint8", "--json"}),
             R"(0 {"dtype":"uint8","shape":[2,4],"values":[[1,2,3,4],[5,6,7,8]]})");

@@ -1,5 +1,4 @@
-#include <QProcess>
-
+#include "tests/support/process.h"
 #include "tests/ui/driver.h"
 
 namespace rl::test {
@@ -69,10 +68,10 @@ class MainJobTest : public WindowSuite {
     QCOMPARE(std::get<IntValues>(featuresOf(written[2]).at("image/object/class/label"))[0], newId);
     QVERIFY(bytesOf(*folder / "out" / labelMap).ends_with(fmt::format("id: {}\n  name: 'panda'\n}}\n", newId)));
 
-    QCOMPARE(
-        QProcess::execute(RECORDLENS_RLENS, {"export", dataset.c_str(), "--recipe",
-                                             (*folder / "out/recipe.json").c_str(), "-o", (*folder / "again").c_str()}),
-        0);
+    QCOMPARE(runProgram({RECORDLENS_RLENS, "export", dataset, "--recipe", *folder / "out/recipe.json", "-o",
+                         *folder / "again"})
+                 .status,
+             0);
     QVERIFY(filesIn(*folder / "again") == filesIn(*folder / "out"));
   }
 };
