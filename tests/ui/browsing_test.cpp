@@ -17,7 +17,7 @@ class BrowsingTest : public WindowSuite {
     Driver& user = start();
     QMimeData data;
     data.setUrls({QUrl::fromLocalFile(fixture("gzip").c_str())});
-    QDragEnterEvent enter({200, 200}, Qt::MoveAction | Qt::CopyAction, &data, Qt::LeftButton, {});
+    QDragEnterEvent enter(QPoint{200, 200}, Qt::MoveAction | Qt::CopyAction, &data, Qt::LeftButton, {});
     QDropEvent drop({200, 200}, Qt::MoveAction | Qt::CopyAction, &data, Qt::LeftButton, {});
     QApplication::sendEvent(&user.window(), &enter);
     QApplication::sendEvent(&user.window(), &drop);
