@@ -98,7 +98,7 @@ TEST(Manual, NamesEveryCommandAndFlag) {
   const QString reference = textOfPage(sourceTree() / "docs/command-line.md");
   const TempFolder folder;
   QString help = runInShell("rlens --help", folder).output;
-  const QList<QStringList> commands = matchesIn(help.section("Subcommands:", 1), R"(^  (\w+)  )");
+  const QList<QStringList> commands = matchesIn(help, R"(^  (\w+)  )");
   ASSERT_FALSE(commands.isEmpty()) << qPrintable(help);
   for (const QStringList& command : commands) {
     EXPECT_TRUE(reference.contains("\n| `" + command[1] + ' ')) << qPrintable(command[1]);
