@@ -47,6 +47,11 @@ class Packer {
   void operator()(const Value& value) {
     bytes.append(reinterpret_cast<const char*>(&value), sizeof(value));
   }
+  template <typename Value>
+  void operator()(const std::optional<Value>& value) {
+    (*this)(static_cast<std::uint8_t>(value.has_value()));
+    if (value) (*this)(*value);
+  }
   template <typename List>
     requires std::is_trivially_copyable_v<typename List::value_type> && (!std::is_trivially_copyable_v<List>)
   void operator()(const List& list) {
@@ -70,6 +75,13 @@ class Unpacker {
     requires std::is_trivially_copyable_v<Value>
   void operator()(Value& value) {
     take(&value, sizeof(value));
+  }
+  template <typename Value>
+  void operator()(std::optional<Value>& value) {
+    std::uint8_t present = 0;
+    (*this)(present);
+    value.reset();
+    if (present != 0) (*this)(value.emplace());
   }
   template <typename List>
     requires std::is_trivially_copyable_v<typename List::value_type> && (!std::is_trivially_copyable_v<List>)

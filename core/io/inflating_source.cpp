@@ -240,7 +240,10 @@ bool InflatingSource::restoreCheckpoints(std::string_view saved) const {
   std::optional<std::uint64_t> size;
   Unpacker unpacker(saved);
   checkpointFields(unpacker, checkpoints, size);
-  if (!unpacker.fitted() || !size) return false;
+  const auto liesInFile = [&](const Checkpoint& each) {
+    return each.stored > 0 && each.stored <= file().bytes().size() && each.unusedBits >= 0 && each.unusedBits < 8;
+  };
+  if (!unpacker.fitted() || !size || !std::ranges::all_of(checkpoints, liesInFile)) return false;
   for (Checkpoint& checkpoint : checkpoints) add(std::move(checkpoint));
   setSize(*size);
   return true;

@@ -36,14 +36,14 @@ Result<Entries> readEntries(const fs::path& path, std::size_t most, const Job& j
   Entries read;
   while (const auto record = read.entries.size() < most ? scanner.next() : std::nullopt) {
     read.damaged = read.tornEnd || !scanner.takeDamage().empty();
-    if (read.damaged) return read;
+    if (read.damaged) break;
     auto json =
         readFrame(*reader, record->offset).and_then([](const Frame& frame) { return parseJson(frame.payload()); });
     read.tornEnd = record->payloadFails || !json;
     if (!read.tornEnd) read.entries.push_back(std::move(*json));
   }
   if (job.stopRequested()) return cancelled();
-  read.tornEnd = read.tornEnd || !scanner.takeDamage().empty();
+  read.tornEnd = read.tornEnd || (!read.damaged && !scanner.takeDamage().empty());
   if (read.entries.empty()) return fail("{}: its header is damaged", displayPath(path));
   return read;
 }

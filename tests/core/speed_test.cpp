@@ -50,6 +50,17 @@ std::map<std::string, ino_t> entriesIn(const fs::path& cache) {
   return entries;
 }
 
+TEST(CachedValues, AnyByteMayStandForWhetherOneIsPresent) {
+  for (const auto& [hex, expected] : {std::pair("ff07", std::optional<std::uint8_t>(7)), {"00", std::nullopt}}) {
+    const std::string bytes = fromHex(hex);
+    Unpacker unpack(bytes);
+    std::optional<std::uint8_t> value = 1;
+    unpack(value);
+    EXPECT_TRUE(unpack.fitted());
+    EXPECT_EQ(value, expected);
+  }
+}
+
 TEST(Caching, AReopenedDatasetGivesTheSameAndIsNotWorkedOutAgain) {
   for (const char* name : {"detection", "gzip", "rich"}) {
     const TempFolder cache;
