@@ -85,9 +85,12 @@ std::string unevenness(const FrameFeatures& features, const CheckedRecord& recor
     return has(key, size) + " for " + countOf(count, "box", "boxes");
   };
   const std::string& ids = layout[Role::ObjectId];
-  if (count > 0 && sizeOfList(features, ids) == 0 && record.dataset.hasKey(ids) &&
+  if (count > 0 && sizeOfList(features, ids) == 0 &&
       (!record.rules.readsText() || sizeOfList(features, layout[Role::ObjectText]) == 0)) {
-    return forBoxes(ids, 0);
+    if (record.dataset.hasKey(ids)) return forBoxes(ids, 0);
+    // Ids of the wrong type have no role in the layout, and are for feature-type to report.
+    if (const std::string& wanted = record.rules.idKey; !wanted.empty() && sizeOfList(features, wanted) == 0)
+      return forBoxes(wanted, 0);
   }
 
   std::string found;
@@ -208,7 +211,7 @@ void unevenLists(CheckedRecord& record) {
 
 void textualSourceId(CheckedRecord& record) {
   const std::string_view id = record.text(record.rules.keys.sourceId);
-  if (id.empty() || parseInt(id)) return;
+  if (id.empty() || parseInt(trimmed(id))) return;
   record.report([&] {
     return fmt::format("the source id \"{}\" is not a whole number, so the trainer's conversion of it fails",
                        printable(id));

@@ -6,12 +6,15 @@ namespace {
 
 /// The detection trainers read these as scalars. Other data under their keys may well hold several images.
 void reportSeveralValues(CheckedRecord& record) {
-  if (record.rules.kinds.empty() || record.objects().empty()) return;
-  for (const Role role : {Role::Image, Role::Width, Role::Height}) {
-    const FeatureView* feature = record.features().find(record.layout[role]);
-    if (!feature || feature->size() <= 1 || (role == Role::Image && feature->isNumeric())) continue;
+  const Layout& layout = record.layout;
+  if (record.rules.kinds.empty() || !layout.hasBoxes()) return;
+  const CompanionKeys& keys = record.rules.keys;
+  for (const std::string* key : {&layout[Role::Image], &layout[Role::Width], &layout[Role::Height],
+                                 &layout[Role::Filename], &keys.sourceId, &keys.format, &keys.digest}) {
+    const FeatureView* feature = record.features().find(*key);
+    if (!feature || feature->size() <= 1 || (key == &layout[Role::Image] && feature->isNumeric())) continue;
     return record.report([&] {
-      return fmt::format("\"{}\" has {} where the trainer reads one, so parsing fails", printable(record.layout[role]),
+      return fmt::format("\"{}\" has {} where the trainer reads one, so parsing fails", printable(*key),
                          countOf(feature->size(), "value"));
     });
   }

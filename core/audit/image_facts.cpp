@@ -65,7 +65,7 @@ Result<DecodedImage> decodeAsTrainer(const RecordContext& record, std::size_t fr
   if (header && header->refusal.empty()) {
     if (!checkImageSize(header->size.width(), header->size.height())) return DecodedImage();
     RL_ASSIGN(DecodedImage image, decodeImage(bytes, kAppearanceSide));
-    if (image.cutShort) return fail("the JPEG is cut short");
+    if (!image.refusal.empty()) return fail("{}", image.refusal);
     return image;
   }
   Picture picture = loadPicture(record, {}, {kAppearanceSide, frame});
@@ -73,7 +73,7 @@ Result<DecodedImage> decodeAsTrainer(const RecordContext& record, std::size_t fr
   if (header && (!picture.problem.empty() || picture.image.format != ImageFormat::Raw))
     return fail("it is a {}, and {}", kImageFormatNames[header->format], header->refusal);
   if (!picture.problem.empty()) return fail("{}", picture.problem);
-  if (picture.image.cutShort) return fail("the JPEG is cut short");
+  if (!picture.image.refusal.empty()) return fail("{}", picture.image.refusal);
   return std::move(picture.image);
 }
 

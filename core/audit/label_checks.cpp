@@ -87,7 +87,9 @@ void invalidLabelMaps(const DatasetSurvey& survey, SurveyResult& result) {
   }
   for (const Notice& notice : survey.dataset().schemaNotices) {
     const auto isItsFile = [&](const LabelMapPtr& map) { return map->file().path == notice.file; };
-    if (notice.kind == Notice::Kind::LabelMapInvalid &&
+    const bool replaced =
+        survey.dataset().schema->labelMaps.maps.empty() && !survey.rules.schema->labelMaps.maps.empty();
+    if (notice.kind == Notice::Kind::LabelMapInvalid && !replaced &&
         std::ranges::none_of(survey.dataset().schema->labelMaps.maps, isItsFile))
       report(notice.file, notice.message);
   }

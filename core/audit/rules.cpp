@@ -40,10 +40,16 @@ AuditRules::AuditRules(SchemaPtr schemaToCheck, const AuditSettings& chosen)
   for (const Role role : {Role::Width, Role::Height, Role::ObjectId}) kinds[trainers[role]] = FeatureKind::Int64;
   for (const std::string& key : layout.boxKeys) kinds[key] = FeatureKind::Float;
   kinds[trainers[Role::ObjectArea]] = FeatureKind::Float;
+  kinds["image/object/is_crowd"] = FeatureKind::Int64;
+  if (profile == Profile::ObjectDetectionApi) {
+    kinds["image/object/difficult"] = kinds["image/object/group_of"] = FeatureKind::Int64;
+    kinds["image/object/weight"] = FeatureKind::Float;
+  }
   for (const std::string& key :
        {trainers[Role::Filename], trainers[Role::ObjectText], keys.sourceId, keys.digest, keys.format})
     kinds[key] = FeatureKind::Bytes;
   kinds.erase("");
+  idKey = trainers[Role::ObjectId];
 }
 
 void AuditRules::sampleImages(const RecordSource& source) {

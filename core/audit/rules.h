@@ -30,6 +30,7 @@ struct AuditRules {
   CompanionKeys keys;
   CheckSet on{};
   std::map<std::string, FeatureKind, std::less<>> kinds;  ///< those that the trainer insists on
+  std::string idKey;                                      ///< where the trainer looks for class ids, if it is known
 
   bool imagesAreEncoded = true;  ///< some are image files, or their records say so
   bool imagesAreBeside = false;  ///< records name image files, and those can be found

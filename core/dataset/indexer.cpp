@@ -121,8 +121,9 @@ class Indexer {
     }
     const RecordSet::Run records = dataset_.index.recordsOfShard(shard);
     if (records.first == records.end && damage.empty()) {
-      const std::string from = file.start == ByteOffset(0) ? "" : fmt::format(" from byte {} on", file.start.value);
-      note(Notice::Kind::FileEmpty, file, fmt::format("the file is empty: it holds no records{}", from));
+      note(Notice::Kind::FileEmpty, file,
+           file.start == ByteOffset(0) ? "the file is empty: it holds no records"
+                                       : fmt::format("it holds no records from byte {} on", file.start.value));
     }
     if (const auto stated = statedLength(file); stated && *stated != records.end - records.first && damage.empty()) {
       note(Notice::Kind::ShardMissing, file,

@@ -18,7 +18,8 @@ void resolveFix(Edit& edit, const Findings& findings);
 /// Whether the step carries out this fix anywhere.
 bool makesFix(const Edit& edit, Fix fix);
 
-/// Whether a label map made from the data serves only to judge by. A fix leaves none behind, unless it merges classes.
+/// Whether a label map made from the data serves only to judge by. A fix leaves none behind, unless it merges classes
+/// or stands in for a map that could not be read.
 bool borrowsLabelMap(const Edit& edit);
 
 /// Adds the step's effect on the label maps to `plan`.

@@ -28,7 +28,10 @@ class ImageFixer {
     if (fix == Fix::Recompute) return writeDigest(record_.imageBytes);
     if (!record_.header) return fail("it holds no image file");
     switch (fix) {
-      case Fix::TakeImageSize: return writeSize(record_.header->size);
+      case Fix::TakeImageSize:
+        if (record_.inPixels && !record_.annotations().size.isEmpty())
+          return fail("its boxes are in pixels, and the size that it states may be the one that they were drawn on");
+        return writeSize(record_.header->size);
       case Fix::CorrectFormat: return writeFormat(record_.header->format);
       case Fix::Reencode:
         if (record_.header->orientation != 1)

@@ -148,7 +148,8 @@ Result<> EditResolver::resolveMapFromData(Edit& edit) {
            std::ranges::count(*edit.resolved.found, check, &FoundRecordsOfCheck::check) > 0 &&
            !makesFix(edit, Fix::ShiftIds);
   };
-  const bool needsMap = !namesGivenBy(edit).empty() || fixesClassesOfRecords(Check::LabelZero) ||
+  const bool replacesUnreadMap = makesFix(edit, Fix::WriteMap) && schema()->labelMaps.maps.empty();
+  const bool needsMap = replacesUnreadMap || !namesGivenBy(edit).empty() || fixesClassesOfRecords(Check::LabelZero) ||
                         fixesClassesOfRecords(Check::LabelMismatch) || std::holds_alternative<op::Renumber>(edit.op) ||
                         std::holds_alternative<op::MergeLabels>(edit.op) ||
                         (edit.resolved.renames && !edit.resolved.renames->empty());
@@ -173,6 +174,7 @@ Result<> EditResolver::resolveMapFromData(Edit& edit) {
     classes.push_back({each.id ? *each.id : next++, each.name});
   }
   std::ranges::stable_sort(classes, {}, &LabelClass::id);
+  if (replacesUnreadMap && !classes.empty() && !edit.resolved.renames) edit.resolved.renames.emplace();  // so it stays
   if (!classes.empty() || !namesGivenBy(edit).empty()) edit.resolved.classes = std::move(classes);
   return {};
 }

@@ -205,6 +205,8 @@ Result<ExportReport> exportRecords(EditedDatasetPtr source, const ExportOptions&
     RL_TRY(dataset->checkUnchanged());  // the likelier cause of whatever went wrong
     return Failure(written.error());
   }
+  if (report.records == 0 && report.dropped > 0)
+    report.warnings.emplace_back("every record is dropped, so the files are empty");
   return report;
 }
 

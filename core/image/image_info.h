@@ -24,7 +24,7 @@ struct DecodedImage {
   QSize fullSize;
   std::size_t storedBytes = 0;
   std::string warning;  ///< set if it can be shown, but is damaged
-  bool cutShort = false;
+  std::string refusal;  ///< set if TensorFlow fails on that damage
 };
 
 /// Fails, naming the limit, on a size too large to decode.

@@ -57,13 +57,17 @@ class JpegDecoder {
         if (inks) inksToRgb(row);
       }
     }));
-    if (!attempt([&] { jpeg_finish_decompress(&info_); })) damaged_ = true;
+    if (!attempt([&] { jpeg_finish_decompress(&info_); })) endsBadly_ = true;
     return image;
   }
 
-  bool cutShort() const { return truncated_; }
+  /// TensorFlow lets libjpeg's other warnings pass, but none of its errors, even after the last row.
+  std::string refusal() const {
+    if (truncated_) return "the JPEG is cut short";
+    return endsBadly_ ? fmt::format("the JPEG is damaged: {}", message_.data()) : "";
+  }
   std::string warning() const {
-    if (truncated_) return "the JPEG is cut short; TensorFlow fails on it";
+    if (truncated_ || endsBadly_) return refusal() + "; TensorFlow fails on it";
     return damaged_ ? fmt::format("the JPEG is damaged: {}", message_.data()) : "";
   }
 
@@ -104,6 +108,7 @@ class JpegDecoder {
   std::array<char, JMSG_LENGTH_MAX> message_{};
   bool truncated_ = false;
   bool damaged_ = false;
+  bool endsBadly_ = false;
 };
 
 }  // namespace
@@ -117,7 +122,7 @@ Result<DecodedImage> decodeJpeg(std::string_view bytes, int minSide) {
   RL_ASSIGN(const QSize size, decoder.readHeader(bytes));
   RL_TRY(checkImageSize(size.width(), size.height()));
   RL_ASSIGN(QImage pixels, decoder.readPixels(minSide));
-  return DecodedImage{std::move(pixels), ImageFormat::Jpeg, size, bytes.size(), decoder.warning(), decoder.cutShort()};
+  return DecodedImage{std::move(pixels), ImageFormat::Jpeg, size, bytes.size(), decoder.warning(), decoder.refusal()};
 }
 
 }  // namespace rl

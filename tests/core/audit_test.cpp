@@ -183,6 +183,20 @@ TEST(Audit, BoxesInPixelsAreNotMeasuredAgainstAWrongSize) {
   EXPECT_THAT(found(data.with({{op::SetLayout{layout}}})), ElementsAre("0 image-size-mismatch"));
 }
 
+TEST(Audit, WhatTheTrainerReadsAsOneValueMayNotHaveTwo) {
+  PlantedDataset data;
+  data.records[1][kFilename] = BytesValues{"a.jpg", "b.jpg"};
+  data.records[2][kSourceId] = BytesValues{"1", "2"};
+  EXPECT_THAT(found(data.with()), ElementsAre("1 record-unparsable", "2 record-unparsable"));
+}
+
+TEST(Audit, BoxesNeedTheClassesThatTheirTrainerReads) {
+  PlantedDataset data(2);
+  for (Features& each : data.records) each.erase(kClassId);
+  EXPECT_THAT(found(data.with()), IsEmpty());
+  EXPECT_THAT(found(data.with(), {Profile::ModelGarden}), testing::IsSupersetOf({"0 lists-uneven", "1 lists-uneven"}));
+}
+
 TEST(Audit, RecordsThatOnlyTensorFlowRejectsAreUnparsable) {
   const PlantedDataset data;
   std::vector<std::string> payloads;

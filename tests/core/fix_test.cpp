@@ -35,8 +35,9 @@ TEST(Fixes, AllMakesThoseThatGuessNothingAndLeavesTheRest) {
   for (std::size_t record = 0; record <= 4; ++record)
     EXPECT_EQ(featuresAt(*fixed, record), sound.records[record]) << record;
   EXPECT_EQ(firstBoxAt(*fixed, 6), (Box{0, 0, 1, 1}));
-  EXPECT_THAT(found(fixed), ElementsAre("7 box-out-of-range 0", "8 box-inverted 0", "9 label-mismatch 0",
-                                        "10 box-duplicate 1", "11 box-in-pixels", "12 feature-type"));
+  EXPECT_THAT(found(fixed),
+              ElementsAre("7 box-out-of-range 0", "8 box-inverted 0", "9 label-mismatch 0", "10 box-duplicate 1",
+                          "11 box-in-pixels", "11 image-size-mismatch", "12 feature-type"));
 }
 
 TEST(Fixes, AClassListThatWasMostlyOfTheWrongTypeIsJudgedOnceItIsCast) {
@@ -74,6 +75,31 @@ TEST(Fixes, DividingTakesKeypointsAlongAndLeavesWhatIsInFractions) {
   Features divided = data.records[1];
   setBoxes(divided, {{{0.125F, 0.25F, 0.5F, 0.75F}}, {kDogBox, 2, "dog"}});
   EXPECT_EQ(featuresAt(*fixed, 1), divided);
+}
+
+TEST(Fixes, TheSizeThatBoxesInPixelsMayHaveBeenDrawnOnStays) {
+  PlantedDataset data;
+  setBoxes(data.records[0], {{{32, 48, 128, 144}}});
+  data.records[0][kWidth] = IntValues{256};
+  EXPECT_EQ(featuresAt(*data.with({kFixAll, kFixAll}), 0), data.records[0]);
+}
+
+TEST(Fixes, CastingFollowsTheTrainerAndNotTheMajority) {
+  PlantedDataset data;
+  for (Features& each : data.records) each["image/object/is_crowd"] = FloatValues{0, 1};
+  data.records[0]["image/object/is_crowd"] = IntValues{0, 1};
+  const EditedDatasetPtr fixed = data.with({kFixAll});
+  for (const std::size_t record : {0U, 1U})
+    EXPECT_EQ(featuresAt(*fixed, record)["image/object/is_crowd"], FeatureValues(IntValues{0, 1}));
+}
+
+TEST(Fixes, ALabelMapThatCannotBeReadIsMadeFromTheRecords) {
+  PlantedDataset data;
+  data.labelMap = "item { id: 1 name: 'cat' \nitem { id: 2 name: 'dog' }\n";
+  const EditedDatasetPtr fixed = data.with({kFixAll});
+  ASSERT_EQ(fixed->schema()->labelMaps.maps.size(), 1U);
+  EXPECT_EQ(fixed->schema()->labelMaps.maps[0]->findId(2)->name, "dog");
+  EXPECT_THAT(found(fixed), IsEmpty());
 }
 
 TEST(Fixes, WithoutALabelMapLabelsFollowTheOtherRecordsAndNoMapAppears) {
