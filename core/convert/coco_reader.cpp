@@ -198,7 +198,8 @@ class CocoReader {
                    fmt::format("image id {} is not among the \"images\"; it is left out, with {}", printable(id),
                                countOf(each.image.objects.size(), "box", "boxes")));
     }
-    if (hasMasks_ && !intake_.options.masks) intake_.note(NotImported, file_, "its segmentations need masks (--masks)");
+    if (hasMasks_ && !intake_.options.masks)
+      intake_.note(NotImported, file_, "its segmentations are left out, unless it is imported with masks (--masks)");
     if (!otherFields_.empty()) {
       intake_.note(NotImported, file_,
                    "records have no place for these fields of its annotations: " +

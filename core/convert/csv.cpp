@@ -5,6 +5,20 @@
 #include "core/base/text.h"
 
 namespace rl {
+namespace {
+
+constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
+/// Text that was pasted into a spreadsheet brings no-break spaces along.
+std::string_view withoutPadding(std::string_view text) {
+  constexpr std::string_view kNoBreakSpace = "\u00a0";
+  text = trimmed(text);
+  while (text.starts_with(kNoBreakSpace)) text = trimmed(text.substr(kNoBreakSpace.size()));
+  while (text.ends_with(kNoBreakSpace)) text = trimmed(text.substr(0, text.size() - kNoBreakSpace.size()));
+  return text;
+}
+
+}  // namespace
 
 Result<bool> CsvRows::next() {
   for (cells_.clear(); cells_.empty() && !rest_.empty();) {
@@ -21,6 +35,7 @@ Result<bool> CsvRows::next() {
 
 Result<std::string> CsvRows::readCell() {
   std::string cell;
+  if (rest_.starts_with(kByteOrderMark)) rest_.remove_prefix(kByteOrderMark.size());  // where files were joined
   rest_.remove_prefix(std::min(rest_.find_first_not_of(' '), rest_.size()));
   for (bool first = true; rest_.starts_with('"'); first = false) {
     const std::size_t close = rest_.find('"', 1);
@@ -33,7 +48,7 @@ Result<std::string> CsvRows::readCell() {
   const auto end = std::ranges::find_if(rest_, [&](char c) { return c == separator_ || c == '\n'; });
   cell.append(rest_.begin(), end);
   rest_ = {end, rest_.end()};
-  return std::string(trimmed(cell));
+  return std::string(withoutPadding(cell));
 }
 
 bool looksLikeFormula(std::string_view text) {

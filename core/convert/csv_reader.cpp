@@ -122,10 +122,21 @@ class CsvReader {
     return value;
   }
 
+  std::string splitOfRow(const CsvRows& rows) {
+    const std::string_view stated = cell(rows, CsvColumn::Split);
+    if (auto known = canonicalSplit(stated)) return *known;
+    if (!stated.empty() && oddSplits_.emplace(stated).second) {
+      intake_.note(ImportFinding::Kind::SplitUnclear, file_,
+                   fmt::format("line {}: \"{}\" is not train, val or test; such rows count as naming no split",
+                               rows.line(), printable(stated)));
+    }
+    return split_;
+  }
+
   /// Rows that spell one image's name differently still belong together.
   SourceImage& imageOf(const CsvRows& rows) {
     const std::string name(withoutFormulaGuard(cell(rows, CsvColumn::Filename)));
-    const std::string split = canonicalSplit(cell(rows, CsvColumn::Split)).value_or(split_);
+    const std::string split = splitOfRow(rows);
     const auto [place, isNew] = byName_.try_emplace({split, name}, images_.size());
     if (isNew) {
       if (const auto found = intake_.imageFiles.find(name, file_, split); found.size() == 1)
@@ -191,6 +202,7 @@ class CsvReader {
   fs::path file_;
   CsvHeader header_;
   std::string split_;
+  std::set<std::string> oddSplits_;
   DecimalMark mark_ = DecimalMark::Unknown;
   std::vector<std::pair<std::string, SourceImage>> images_;
   std::map<std::pair<std::string, std::string>, std::size_t> byName_;

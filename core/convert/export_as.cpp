@@ -155,10 +155,12 @@ class LabelExport {
   }
 
   void warnOfOddities() {
-    constexpr EnumNames<Oddity, 6> kWords{
+    constexpr EnumNames<Oddity, 7> kWords{
         {"no image is stored or was found, so only labels are written", "raw pixels are written as PNG",
          "the stored size is not the image's, and boxes are measured on the image",
-         "boxes that are not finite are left out", "an image without boxes has no row in the CSV",
+         "boxes that are not finite are left out",
+         "boxes reach far outside the image, and may be pixels taken for fractions",
+         "an image without boxes has no row in the CSV",
          "the image has an EXIF rotation, which other tools apply and the boxes do not"}};
     for (const auto& [oddity, records] : survey_.oddities) {
       if (oddity == Oddity::NoBoxes && format_ != LabelFormat::Csv) continue;

@@ -50,6 +50,8 @@ class ChunkSurveyor {
         survey.oddities[Oddity::BoxNotFinite].insert(record.id);
         continue;
       }
+      if (const Box& box = annotations.objects[i].box; std::max(box.xmax, box.ymax) > 2)
+        survey.oddities[Oddity::BoxFarOutside].insert(record.id);
       ++image.boxes;
       addClass(context, annotations, i);
     }

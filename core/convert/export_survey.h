@@ -27,7 +27,7 @@ struct UsedClass {
 };
 
 /// Things that are true of some records, and that the user should hear of.
-enum class Oddity { NoPixels, RawPixels, SizeDisagrees, BoxNotFinite, NoBoxes, Rotated };
+enum class Oddity { NoPixels, RawPixels, SizeDisagrees, BoxNotFinite, BoxFarOutside, NoBoxes, Rotated };
 
 struct ExportSurvey {
   std::vector<std::vector<SurveyedImage>> chunks;  ///< for each of the index's

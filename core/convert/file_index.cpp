@@ -67,6 +67,7 @@ Result<> FileIndex::walk(const fs::path& folder, const fs::path& root, std::vect
   if (!entries) return above.empty() ? Failure(entries.error()) : Result<>();
   const std::string split = splitOfFolders(folder / "x", root);
   above.push_back(real);
+  folderNames_.insert(comparableName(folder.filename().native()));
   for (const fs::directory_entry& entry : *entries) {
     const std::string name = entry.path().filename();
     std::error_code ignored;
@@ -94,13 +95,18 @@ std::vector<std::size_t> FileIndex::find(std::string_view name, const fs::path& 
   std::tuple<std::ptrdiff_t, bool, std::ptrdiff_t, bool> bestFit;
   const std::string stem = whole ? comparableStem(parts.back()) : comparableName(parts.back());
   // Thousands of folders of video frames can hold the same names, so a folder that is named narrows the search.
-  const std::string inFolder = parts.size() > 1 ? comparableName(parts.rbegin()[1]) + '/' + stem : stem;
+  const std::string named = parts.size() > 1 ? comparableName(parts.rbegin()[1]) : "";
+  const std::string inFolder = named.empty() ? stem : named + '/' + stem;
   const auto [first, end] = byStem_.equal_range(byStem_.contains(inFolder) ? inFolder : stem);
   for (const auto& [key, index] : std::ranges::subrange(first, end)) {
     const File& file = files_[index];
     const std::vector<std::string> own = partsOfPath(file.path);
     if (whole && comparableName(own.back()) != comparableName(parts.back())) continue;
     const std::ptrdiff_t folders = partsInCommon(parts.rbegin() + 1, parts.rend(), own.rbegin() + 1, own.rend());
+    // A folder that is here is no stale one, and a namesake outside it is another image.
+    if (folders == 0 && folderNames_.contains(named) &&
+        std::ranges::none_of(own, [&](const std::string& part) { return comparableName(part) == named; }))
+      continue;
     // Splits often number their images alike, and a missing one must not be taken from next door.
     if (folders == 0 && !split.empty() && !file.split.empty() && file.split != split && splits_.contains(split))
       continue;

@@ -47,6 +47,7 @@ class FileIndex {
   std::vector<File> files_;
   std::unordered_multimap<std::string, std::size_t> byStem_;  // and again as "folder/stem"
   std::set<std::string> folders_;
+  std::set<std::string> folderNames_;  // comparable
   std::set<std::string> splits_;
 };
 

@@ -42,6 +42,7 @@ struct ImportFinding {
     ClassUnlisted,
     MaskMissing,
     UnitsGuessed,
+    SplitUnclear,
     NotImported,
   };
 
@@ -53,10 +54,10 @@ struct ImportFinding {
   Severity severity() const { return kind == Kind::NotImported ? Severity::Note : Severity::Warning; }
 };
 
-inline constexpr EnumNames<ImportFinding::Kind, 13> kImportFindingNames{
+inline constexpr EnumNames<ImportFinding::Kind, 14> kImportFindingNames{
     {"label-damaged", "label-without-image", "image-ambiguous", "image-unreadable", "image-labelled-twice",
      "image-without-labels", "name-disagrees", "size-disagrees", "exif-rotated", "class-unlisted", "mask-missing",
-     "units-guessed", "not-imported"}};
+     "units-guessed", "split-unclear", "not-imported"}};
 
 struct ImportedFile {
   fs::path name;  ///< below the output folder

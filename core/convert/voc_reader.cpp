@@ -27,7 +27,7 @@ struct VocFile {
 
 Result<VocFile> parseVoc(const std::string& bytes) {
   // XML allows nothing before its declaration, but editors leave blank lines there.
-  const std::size_t start = bytes.find_first_not_of(" \t\r\n");
+  const std::size_t start = bytes.find_first_not_of(" \t\r\n", bytes.starts_with("\xef\xbb\xbf") ? 3 : 0);
   if (start == std::string::npos) return fail("the file is empty");
   QXmlStreamReader xml(QByteArray::fromRawData(bytes.data() + start, static_cast<qsizetype>(bytes.size() - start)));
   const qint64 skippedLines = std::ranges::count(std::string_view(bytes).substr(0, start), '\n');
@@ -35,6 +35,7 @@ Result<VocFile> parseVoc(const std::string& bytes) {
   std::vector<std::string> open;
   while (!xml.atEnd()) {
     xml.readNext();
+    if (open.size() == 1 && xml.name().compare(u"objects", Qt::CaseInsensitive) == 0) continue;  // some tools' wrapper
     if (xml.isStartElement()) {
       if (std::ssize(open) == limits::kNesting) return fail("it nests deeper than the limit of {} levels", open.size());
       open.push_back(xml.name().toString().toLower().toStdString());
@@ -52,6 +53,25 @@ Result<VocFile> parseVoc(const std::string& bytes) {
   std::string cause = xml.errorString().toStdString();
   if (cause.ends_with('.')) cause.pop_back();
   return fail("line {}: not valid XML: {}", xml.lineNumber() + skippedLines, printable(cause));
+}
+
+/// By the first coordinate that shows it.
+DecimalMark decimalMarkIn(const VocFile& voc) {
+  for (const VocElement& object : voc.objects) {
+    for (const auto& [path, text] : object.texts) {
+      if (path.starts_with("bndbox/") && decimalMarkOf(text) != DecimalMark::Unknown) return decimalMarkOf(text);
+    }
+  }
+  return DecimalMark::Unknown;
+}
+
+/// In any letter case; empty if there is none.
+fs::path folderIn(const fs::path& parent, std::string_view lowerName) {
+  if (parent.empty()) return {};
+  for (const fs::directory_entry& entry : listFolder(parent).value_or(std::vector<fs::directory_entry>())) {
+    if (lowerAscii(entry.path().filename().native()) == lowerName && isFolder(entry.path())) return entry.path();
+  }
+  return {};
 }
 
 class VocReader {
@@ -73,19 +93,43 @@ class VocReader {
   }
 
  private:
+  using SplitByStem = std::unordered_map<std::string, std::string>;
+
+  Result<> readList(const fs::path& list, const std::string& name, bool mayOverlap, SplitByStem& splits) {
+    RL_ASSIGN(const std::string text, readTextFile(list));
+    for (const std::string_view line : split(text, '\n')) {
+      const std::vector<std::string> parts = partsOfPath(trimmed(line));
+      if (parts.empty()) continue;
+      const std::string& last = parts.back();
+      const auto listed =
+          splits.emplace(comparableName(hasImageExtension(last) ? last.substr(0, last.rfind('.')) : last), name).first;
+      if (mayOverlap || listed->second == name) continue;
+      intake_.note(ImportFinding::Kind::SplitUnclear, list,
+                   fmt::format("\"{}\" is also listed for {}, and is only in that", printable(last), listed->second));
+    }
+    return {};
+  }
+
+  /// What only trainval.txt lists is trained on.
+  Result<SplitByStem> readLists(const fs::path& sets) {
+    SplitByStem splits;
+    if (sets.empty()) return splits;
+    RL_ASSIGN(const auto entries, listFolder(sets));
+    for (const bool joint : {false, true}) {
+      for (const fs::directory_entry& entry : entries) {
+        const std::string stem = lowerAscii(entry.path().stem().native());
+        const auto name = joint ? canonicalSplit(stem == "trainval" ? "train" : "") : canonicalSplit(stem);
+        if (name && hasExtension(entry.path(), ".txt")) RL_TRY(readList(entry.path(), *name, joint, splits));
+      }
+    }
+    return splits;
+  }
+
   /// By the lists in the ImageSets folder beside its own, or else by its folders.
   Result<std::string> splitFor(const fs::path& file) {
-    const fs::path sets = file.parent_path().parent_path() / "ImageSets" / "Main";
-    const auto [lists, isNew] = splitByStem_.try_emplace(sets);
-    if (isNew && isFolder(sets)) {
-      RL_ASSIGN(const auto entries, listFolder(sets));
-      for (const fs::directory_entry& entry : entries) {
-        const auto name = canonicalSplit(entry.path().stem().native());
-        if (!name || !hasExtension(entry.path(), ".txt")) continue;
-        RL_ASSIGN(const std::string text, readTextFile(entry.path()));
-        for (const std::string_view line : split(text, '\n'))
-          lists->second.emplace(comparableName(trimmed(line)), *name);
-      }
+    const auto [lists, isNew] = splitsByDataset_.try_emplace(file.parent_path().parent_path());
+    if (isNew) {
+      RL_ASSIGN(lists->second, readLists(folderIn(folderIn(lists->first, "imagesets"), "main")));
     }
     const auto listed = lists->second.find(comparableName(file.stem().native()));
     return listed != lists->second.end() ? listed->second : splitOfFolders(file, intake_.root);
@@ -107,8 +151,8 @@ class VocReader {
     return stem;
   }
 
-  static Result<double> numberOf(const VocElement& element, std::string_view path) {
-    const auto number = readNumber(element[path]);
+  Result<double> numberOf(const VocElement& element, std::string_view path) const {
+    const auto number = mark_ == DecimalMark::Comma ? readNumber(element[path], mark_) : readNumber(element[path]);
     if (!number) return failIn(fmt::format("<{}>", path.substr(path.find('/') + 1)), number.error());
     return number;
   }
@@ -146,6 +190,7 @@ class VocReader {
       intake_.note(ImportFinding::Kind::NotImported, file, message);
       return {};
     }
+    mark_ = decimalMarkIn(voc);
     SourceImage image{
         .stated = {numberOf(voc.image, "size/width").value_or(0), numberOf(voc.image, "size/height").value_or(0)}};
     RL_ASSIGN(image.split, splitFor(file));
@@ -163,7 +208,8 @@ class VocReader {
   }
 
   Intake& intake_;
-  std::map<fs::path, std::unordered_map<std::string, std::string>> splitByStem_;
+  std::map<fs::path, SplitByStem> splitsByDataset_;
+  DecimalMark mark_ = DecimalMark::Unknown;  // of the file that is being read
   std::set<std::string> elementsSeen_{"", "name", "pose", "truncated", "difficult", "occluded", "bndbox"};
 };
 

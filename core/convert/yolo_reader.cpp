@@ -127,6 +127,16 @@ class YoloReader {
     place->second.clear();
   }
 
+  void noteImagesInTwoSplits() {
+    const auto isInTwo = [](const auto& each) { return each.second.empty(); };
+    if (std::ranges::all_of(splitOf_, isInTwo)) return;
+    for (const auto& each : splitOf_) {
+      if (!isInTwo(each)) continue;
+      intake_.note(ImportFinding::Kind::SplitUnclear, intake_.imageFiles.files()[each.first].path,
+                   "it is given for both train and val, and is imported into neither");
+    }
+  }
+
   Result<> chooseFolder(const fs::path& folder, const std::string& split) {
     RL_TRY(intake_.imageFiles.add(folder, intake_.job));
     RL_TRY(labels_.add(folder, intake_.job));
@@ -161,6 +171,7 @@ class YoloReader {
                      fmt::format("\"{}\", which it gives for {}, was not found", printable(written), split));
       }
     }
+    noteImagesInTwoSplits();
     if (!splitOf_.empty()) return {};
     config_.parts.clear();
     for (std::size_t file = 0; const FileIndex::File& each : intake_.imageFiles.files()) splitOf_[file++] = each.split;

@@ -39,7 +39,7 @@ class YoloWriter final : public LabelWriter {
       places["val"] = places["train"];
       warnings.emplace_back("the dataset has no splits, so data.yaml gives the same images for train and val");
     } else if (!places.contains("train") || !places.contains("val")) {
-      warnings.emplace_back("YOLO's trainers need both a train and a val split; --split makes them");
+      warnings.emplace_back("YOLO's trainers need both a train and a val split; make new splits (--split) to get them");
     }
     YAML::Emitter yaml;
     yaml << YAML::BeginMap;

@@ -8,8 +8,8 @@
 namespace rl {
 namespace {
 
-constexpr std::array<std::string_view, 8> kImageExtensions{".jpg",  ".png", ".jpeg", ".bmp",
-                                                           ".webp", ".gif", ".tif",  ".tiff"};
+constexpr std::array<std::string_view, 10> kImageExtensions{".jpg", ".png", ".jpeg", ".bmp",  ".webp",
+                                                            ".gif", ".tif", ".tiff", ".jfif", ".jpe"};
 
 /// "a/b/c.jpg" gives itself, "b/c.jpg" and "c.jpg": datasets move, and the start of a path goes stale first.
 std::vector<fs::path> tailsOf(std::string_view storedPath) {

@@ -174,6 +174,57 @@ TEST_F(Conversion, NeverTakesAMissingImageFromAnotherSplit) {
   EXPECT_THAT(findingsOf(must(tryImport(Csv, "in"))), Contains(HasSubstr("\"1.jpg\" was not found")));
 }
 
+TEST_F(Conversion, NeverTakesAMissingImageFromAnotherFolder) {
+  for (const char* name : {"cats/a.jpg", "dogs/b.jfif"}) addImage(name);
+  EXPECT_THAT(
+      boxesOf(
+          Csv, "x.csv",
+          kCsvHeader + "cats/a.jpg,16,16,cat,2,4,8,12\ndogs/a.jpg,16,16,dog,1,4,8,12\ndogs/b.jfif,16,16,dog,3,4,8,12"),
+      ElementsAre("cats/a.jpg cat 2 4 8 12", "dogs/b.jfif dog 3 4 8 12"));
+}
+
+TEST_F(Conversion, ReadsJoinedCsvFilesAndNamesASplitThatItDoesNotKnow) {
+  addImage("a.jpg");
+  const std::string header =
+      "\xef\xbb\xbf"
+      "filename,class,xmin,ymin,xmax,ymax,split\n";
+  EXPECT_THAT(
+      boxesOf(Csv, "x.csv", header + "a.jpg,cat,1,4,8,12,holdout\n" + header + "a.jpg,cat\u00a0,2,4,8,12,holdout"),
+      ElementsAre("a.jpg cat 1 4 8 12", "a.jpg cat 2 4 8 12"));
+  EXPECT_THAT(findingsOf(must(tryImport(Csv, "in"))),
+              ElementsAre(HasSubstr("split-unclear x.csv: line 2: \"holdout\"")));
+}
+
+TEST_F(Conversion, ReadsVocListsHoweverTheyWereSaved) {
+  for (const std::string name : {"a", "b", "c"}) {
+    addImage("JPEGImages/" + name + ".jpg");
+    folder.write("in/Annotations/" + name + ".xml",
+                 "\xef\xbb\xbf\n"
+                 R"(<?xml version="1.0"?><annotation><objects><object><name>cat</name>
+      <bndbox><xmin>2,125</xmin><ymin>4,5</ymin><xmax>8</xmax><ymax>12</ymax></bndbox></object></objects></annotation>)");
+  }
+  folder.write("in/imagesets/MAIN/TrainVal.txt", "a\nb\n");
+  folder.write("in/imagesets/MAIN/val.txt", "JPEGImages\\b.JPG\nc\n");
+  folder.write("in/imagesets/MAIN/test.txt", "c.jpg\n");
+  const ImportReport report = must(tryImport(Voc, "in"));
+  EXPECT_THAT(findingsOf(report), ElementsAre(HasSubstr("\"c\" is also listed for test")));
+  TextList splits;
+  for (const ImportedFile& file : report.files) {
+    if (file.records > 0) splits.push_back(fmt::format("{} {}", file.split, file.records));
+  }
+  EXPECT_THAT(splits, testing::UnorderedElementsAre("train 1", "val 1", "test 1"));
+  EXPECT_THAT(pixelBoxesIn(records), Contains("a.jpg cat 2.13 4.5 8 12"));
+}
+
+TEST_F(Conversion, NamesAYoloImageThatIsInTwoSplits) {
+  for (const char* name : {"images/a.jpg", "images/b.jpg"}) addImage(name);
+  folder.write("in/train.txt", "images/a.jpg\nimages/b.jpg");
+  folder.write("in/val.txt", "images/b.jpg");
+  folder.write("in/labels/a.txt", "0 0.5 0.5 0.5 0.5");
+  folder.write("in/data.yaml", "train: train.txt\nval: val.txt\nnames: [cat]");
+  EXPECT_THAT(findingsOf(must(tryImport(Yolo, "in/data.yaml"))), Contains(HasSubstr("split-unclear images/b.jpg")));
+}
+
 TEST_F(Conversion, ReadsVocWithItsFlagsAndWithoutItsParts) {
   addImage("JPEGImages/a.jpg");
   folder.write("in/ImageSets/Main/val.txt", "a\r\n");
