@@ -17,7 +17,8 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, qt6-image-formats-plugins, fonts-inter, fonts-dejavu-core")
 
-set(CPACK_PACKAGE_CONTACT "RecordLens maintainers <maintainers@localhost.localdomain>"
+# The format needs an address, and the project has none.
+set(CPACK_PACKAGE_CONTACT "RecordLens maintainers <maintainers@recordlens.invalid>"
   CACHE STRING "The Debian package's maintainer")
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/Policy.cmake)
 include(CPack)
