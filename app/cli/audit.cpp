@@ -35,7 +35,7 @@ class AuditCommand final : public Command {
     if (!report_.empty()) {
       ClassColours colours;
       opened.history.addColoursTo(colours);
-      RL_TRY(writeAuditReport(report_, *findings, opened.selection(), colours, console.job()));
+      RL_TRY(writeAuditReport(report_, *findings, opened.selection(), arguments_.where(), colours, console.job()));
     }
     const Tallies tallies = opened.only ? findings->tally(opened.selection()) : findings->tallies;
     if (wantsJson()) {

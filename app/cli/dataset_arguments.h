@@ -28,6 +28,7 @@ class DatasetArguments {
   /// With `takesInputs` false the command declares its own positional arguments, and calls setInputs().
   DatasetArguments(CLI::App& app, Where where, bool takesInputs = true);
   void setInputs(std::vector<std::string> inputs) { options_.inputs = std::move(inputs); }
+  const std::string& where() const { return where_; }
   bool hasInputs() const { return !options_.inputs.empty(); }
 
   /// Opens, reports the dataset's notices, and selects.

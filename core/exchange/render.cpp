@@ -29,6 +29,13 @@ std::string pictureName(RecordId id, std::string_view filename) {
   return fmt::format("{:06}{}{}.jpg", id.value, stem.empty() ? "" : "_", stem);
 }
 
+/// Pictures are sent on, and the sender's folders are nobody else's business.
+QString withoutWayTo(const fs::path& folder, const std::string& message) {
+  const fs::path whole = resolvedPath(folder);
+  return QString::fromStdString(message).replace(QString::fromStdString(displayPath(whole)),
+                                                 QString::fromStdString(displayPath(whole.filename())));
+}
+
 void setFontSize(QPainter& painter, int pixels) {
   QFont font = painter.font();
   font.setPixelSize(pixels);
@@ -123,7 +130,7 @@ DrawnRecord drawRecord(const RecordSource& source, const Record& record, int siz
     setFontSize(painter, fontPixels);
     painter.setPen(QColor(kCaptionInk));
     painter.drawText(canvas.rect().adjusted(6, 6, -6, -6), Qt::AlignCenter | Qt::TextWordWrap,
-                     QString::fromStdString(picture.problem));
+                     withoutWayTo(context.imageFolder.folder, picture.problem));
   } else {
     painter.drawImage(canvas.rect(), pixels);
   }

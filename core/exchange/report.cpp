@@ -39,11 +39,12 @@ double shareOf(std::uint64_t count, std::uint64_t most) {
 
 class ReportWriter {
  public:
-  ReportWriter(const Findings& findings, const RecordSet* only, const Statistics& statistics,
+  ReportWriter(const Findings& findings, const RecordSet* only, std::string_view filter, const Statistics& statistics,
                const ClassColours& colours)
       : findings_(findings),
         dataset_(findings.source->dataset()),
         only_(only),
+        filter_(filter),
         tallies_(findings.tally(only)),
         statistics_(statistics),
         colours_(colours) {}
@@ -72,16 +73,30 @@ class ReportWriter {
     html_ += fmt::format(format, std::forward<Args>(args)...) + '\n';
   }
 
+  void addOmissions() {
+    if (only_) {
+      add("<p><b>Only {} of {}</b>, where <code>{}</code>. Findings about files and classes are of the whole "
+          "dataset.</p>",
+          formatCount(only_->size()), countOf(dataset_.index.size(), "record"), escaped(printable(filter_, 400)));
+    }
+    std::vector<std::string> off;
+    for (const CheckInfo& each : allChecks()) {
+      if (findings_.rules->settings.off[each.check]) off.emplace_back(each.name);
+    }
+    if (!off.empty()) add("<p><b>Not checked:</b> <code>{}</code></p>", join(off, ", "));
+  }
+
   void addTotals() {
     std::vector<std::string> facts{countOf(dataset_.shards.size(), "file"),
                                    fmt::format("checked for {}", kProfileNames[findings_.rules->profile])};
     if (findings_.finished != AuditDepth::Images) facts.emplace_back("images not decoded");
-    if (only_) facts.emplace_back("filtered");
     if (statistics_.edited + statistics_.dropped > 0) facts.emplace_back("with edits that are not in the files");
     std::uint64_t dismissed = 0;
     for (const CheckTally& tally : tallies_) dismissed += tally.dismissed;
     if (dismissed > 0) facts.push_back(countOf(dismissed, "finding") + " dismissed");
-    add(R"(<p class="muted">{} · RecordLens {}</p><div class="totals">)", join(facts, " · "), RECORDLENS_VERSION);
+    add(R"(<p class="muted">{} · RecordLens {}</p>)", join(facts, " · "), RECORDLENS_VERSION);
+    addOmissions();
+    add(R"(<div class="totals">)");
     const auto total = [&](std::uint64_t count, std::string_view one, std::string_view many, std::string_view look) {
       add(R"(<div class="card"><b class="{}">{}</b><span class="muted">{}</span></div>)", count > 0 ? look : "",
           formatCount(count), count == 1 ? one : many);
@@ -228,6 +243,7 @@ class ReportWriter {
   const Findings& findings_;
   const Dataset& dataset_;
   const RecordSet* only_;
+  std::string_view filter_;
   Tallies tallies_;
   const Statistics& statistics_;
   const ClassColours& colours_;
@@ -236,13 +252,13 @@ class ReportWriter {
 
 }  // namespace
 
-Result<> writeAuditReport(const fs::path& path, const Findings& findings, const RecordSet* only, ClassColours colours,
-                          Job& job) {
+Result<> writeAuditReport(const fs::path& path, const Findings& findings, const RecordSet* only,
+                          std::string_view filter, ClassColours colours, Job& job) {
   RL_TRY(findings.source->dataset().checkNotSource(path));
   const Catalog catalog = findings.catalog();
   RL_ASSIGN(const Statistics statistics, scanStatistics(*findings.source, only, &catalog, job));
   statistics.addColoursTo(colours);
-  RL_ASSIGN(const std::string html, ReportWriter(findings, only, statistics, colours).write(job));
+  RL_ASSIGN(const std::string html, ReportWriter(findings, only, filter, statistics, colours).write(job));
   RL_TRY(findings.source->dataset().checkUnchanged());
   return replaceFile(path, html);
 }

@@ -92,13 +92,15 @@ Result<> Workspace::applyRecipe(const fs::path& path, const Known& known, Job& j
 Result<> Workspace::load(const fs::path& path, Job& job) {
   RL_TRY(requireWritable());
   RL_ASSIGN(LoadedHistory loaded, readWorkspaceFile(path, history_.source->sharedDataset(), job));
-  if (history_.position() > 0 || !history_.reviewed->empty() || *history_.dismissals != Dismissals()) {
+  const bool hasWork = history_.position() > 0 || !history_.reviewed->empty() || *history_.dismissals != Dismissals();
+  if (hasWork && !savesAlike(history_, loaded.history)) {
     fs::path backup;
     for (int number = 1; backup.empty() || isFile(backup); ++number)
       backup = fmt::format("{}.replaced-{}.rlens", journal_.path().native(), number);
     RL_TRY(writeWorkspaceFile(backup, history_));
     loaded.warnings.push_back(
-        fmt::format("The edits and marks that you had here are kept in {}.", displayPath(backup)));
+        fmt::format("The workspace has replaced the edits and marks that you had here. To get them back, open {}.",
+                    displayPath(backup)));
   }
   history_ = std::move(loaded.history);
   warnings_ = std::move(loaded.warnings);

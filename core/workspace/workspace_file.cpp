@@ -54,6 +54,20 @@ Result<LoadedHistory> historyFromJson(const Json& json, const DatasetPtr& datase
   return loaded;
 }
 
+Json historyToJson(const History& history) {
+  const Dataset& dataset = history.source->dataset();
+  Json json = recipeToJson(*history.source);
+  json["version"] = kWorkspaceVersion;
+  json["reviewed"] = recordsToJson(*history.reviewed, dataset);
+  json["colours"] = Json::array();
+  for (const auto& [title, colour] : history.colours) json["colours"].push_back(colourToJson(title, colour));
+  json["audit"] = auditSettingsToJson(history.audit);
+  json["dismissed"] = Json::array();
+  for (const Dismissal& each : listDismissals(*history.dismissals))
+    json["dismissed"].push_back(dismissalToJson(each, dataset));
+  return json;
+}
+
 }  // namespace
 
 Json colourToJson(const std::string& title, std::uint32_t colour) {
@@ -79,17 +93,13 @@ Result<> writeWorkspaceFile(const fs::path& path, const History& history) {
     files.push_back({{"file", bytesToJson(shard.name.native(), true)}, {"offset", shard.start.value}});
   const fs::path root = dataset.root.lexically_relative(resolvedPath(path.parent_path()));
 
-  Json json = recipeToJson(*history.source);
-  json["version"] = kWorkspaceVersion;
-  json["reviewed"] = recordsToJson(*history.reviewed, dataset);
-  json["colours"] = Json::array();
-  for (const auto& [title, colour] : history.colours) json["colours"].push_back(colourToJson(title, colour));
-  json["audit"] = auditSettingsToJson(history.audit);
-  json["dismissed"] = Json::array();
-  for (const Dismissal& each : listDismissals(*history.dismissals))
-    json["dismissed"].push_back(dismissalToJson(each, dataset));
+  Json json = historyToJson(history);
   json["workspace"] = {{"root", bytesToJson(root.native(), true)}, {"files", std::move(files)}};
   return replaceFile(path, formatSavedJson(json));
+}
+
+bool savesAlike(const History& a, const History& b) {
+  return historyToJson(a) == historyToJson(b);
 }
 
 Result<LoadedHistory> readWorkspaceFile(const fs::path& path, const DatasetPtr& dataset, Job& job) {

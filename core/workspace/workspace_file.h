@@ -15,6 +15,8 @@ struct LoadedHistory {
 };
 
 Result<> writeWorkspaceFile(const fs::path& path, const History& history);
+/// Whether the workspace files of two histories of one dataset would be the same.
+bool savesAlike(const History& a, const History& b);
 
 /// Fails, loading nothing, if it names records that `dataset` does not hold.
 Result<LoadedHistory> readWorkspaceFile(const fs::path& path, const DatasetPtr& dataset, Job& job);

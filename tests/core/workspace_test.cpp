@@ -152,6 +152,31 @@ TEST_F(Workspaces, ChangedSourcesKeepTheEditsThatStillApplyAndTheJournal) {
   EXPECT_EQ(nameOf(5), "z");
 }
 
+TEST_F(Workspaces, AJournalWhoseHeaderIsDamagedIsSetAsideUnharmed) {
+  reopen();
+  rename(0, "a");
+  std::string spoilt = bytesOf(journalFile());
+  spoilt[20] ^= 1;
+  must(replaceFile(journalFile(), spoilt));
+  EXPECT_THAT(reopen().takeWarnings(), Contains(HasSubstr("its header is damaged")));
+  rename(1, "b");
+  EXPECT_EQ(bytesOf(journalFile().native() + ".kept-1"), spoilt);
+}
+
+TEST_F(Workspaces, LoadingOneSaysWhereTheEditsThatItReplacesAre) {
+  reopen();
+  rename(0, "a");
+  must(writeWorkspaceFile(set / "work.rlens", workspace->history()));
+  must(workspace->load(set / "work.rlens", job));
+  EXPECT_THAT(workspace->takeWarnings(), IsEmpty());
+  rename(1, "b");
+  must(workspace->load(set / "work.rlens", job));
+  const std::string backup = journalFile().native() + ".replaced-1.rlens";
+  EXPECT_THAT(workspace->takeWarnings(), ElementsAre(HasSubstr("To get them back, open " + backup)));
+  must(workspace->load(backup, job));
+  EXPECT_EQ(nameOf(1), "b");
+}
+
 TEST_F(Workspaces, AJournalFromALaterReleaseIsSetAsideUnharmed) {
   reopen();
   rename(0, "a");

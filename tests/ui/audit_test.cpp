@@ -159,6 +159,53 @@ class AuditTest : public WindowSuite {
     QVERIFY(!html.contains("<script") && !html.contains("<img src=x") && !html.contains(data.folder.path().c_str()));
   }
 
+  void theReportNamesItsFilter() {
+    const PlantedDataset data(6, 2);
+    Driver& user = start();
+    user.open(data.write());
+    user.clickRow("sidebar", "val");
+    user.trigger("saveReport");
+    user.choosePath(*folder / "report.html");
+    QVERIFY(bytesOf(*folder / "report.html").find("Only 2 of 8 records</b>, where <code>split = val") !=
+            std::string::npos);
+  }
+
+  void besideTheCropsTheBoxThatIsClickedIsTheOneEdited() {
+    const PlantedDataset data(4);
+    Driver& user = start();
+    user.open(data.write());
+    user.press(Qt::Key_3, Qt::ControlModifier);
+    user.press(Qt::Key_A, Qt::ControlModifier);
+    user.clickRow("objects", "dog");
+    QCOMPARE(user.window().views().objects().selectedCount(), 0);
+    user.press(Qt::Key_Delete);
+    QCOMPARE(user.document().statistics().boxes, 7);
+    QVERIFY(user.features(0)[kClassId] == FeatureValues(IntValues{1}));
+  }
+
+  void marksGoToTheRecordsOfTheCropsAndStatisticsDropNothing() {
+    const PlantedDataset data(4);
+    Driver& user = start();
+    user.open(data.write());
+    user.press(Qt::Key_3, Qt::ControlModifier);
+    user.press(Qt::Key_A, Qt::ControlModifier);
+    user.press(Qt::Key_Space);
+    QCOMPARE(user.document().history().reviewed->size(), 4);
+    user.press(Qt::Key_5, Qt::ControlModifier);
+    user.press(Qt::Key_Delete);
+    QCOMPARE(user.edits(), 0);
+  }
+
+  void aClassKeepsItsDigitWhenItsLastBoxGoes() {
+    const PlantedDataset data(2);
+    Driver& user = start();
+    user.open(data.write());
+    user.document().apply(Edit{op::DropObjects(), {}, filter("label = cat")});
+    user.settle();
+    QCOMPARE(user.document().classes().all()[0].uses(), 0);
+    QCOMPARE(user.document().classes().all()[1].name, "dog");
+  }
+
  private:
   using Lines = std::vector<std::string>;
 };

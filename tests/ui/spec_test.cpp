@@ -67,6 +67,20 @@ class SpecTest : public WindowSuite {
     QVERIFY(driver->window().files().mayLeave(true));
   }
 
+  void anEditedSpecOutlastsAReloadAndHasItsOwnUndo() {
+    openPanel();
+    click("removeFromSpecButton");
+    driver->press(Qt::Key_F5);
+    settle();
+    QCOMPARE(table().topLevelItemCount(), 2);
+    driver->window().models().record.apply(op::SetFeature{"values", IntValues{1}});
+    settle();
+    clickCell(0, ui::SpecTable::Name);
+    driver->press(Qt::Key_Z, Qt::ControlModifier);
+    QCOMPARE(table().topLevelItemCount(), 3);
+    QCOMPARE(driver->edits(), 1);
+  }
+
   void showsTheInferredSpecAndTheCurrentRecord() {
     openPanel();
     QCOMPARE(cell(0, ui::SpecTable::Name), "<b>x</b>");

@@ -93,6 +93,14 @@ class TensorTest : public WindowSuite {
     QVERIFY(text("patchNote").contains("patch of 40 does not fit an axis of 16"));
   }
 
+  void patchesAndTheSpecFitASmallScreenTogether() {
+    Driver& user = openRecordOf("volume-raw.tfrecord.gz");
+    user.press(Qt::Key_P);
+    user.find("patchGallery");
+    user.trigger("showSpec");
+    QCOMPARE(user.window().size(), QSize(1280, 720));
+  }
+
   void aGuessedShapeIsSaidToBeOneAndAnotherIsRemembered() {
     Driver& user = openRecordOf("volume-flat.tfrecord.gz");
     QVERIFY(user.banner("layout").contains("taken to be 16 × 24 × 20"));

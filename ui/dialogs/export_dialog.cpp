@@ -199,7 +199,7 @@ void ExportDialog::show(const ExportReport& report) {
                     .arg(counted(report.removedByFixes.size(), tr("box"), tr("boxes")), qs(kRemovedObjectsFile));
   }
   for (const std::string& warning : report.warnings) warnings << sentence(warning);
-  note().say(Severity::Warning, warnings.join(' '));
+  note().say(Severity::Warning, warnings.join('\n'));
 }
 
 }  // namespace rl::ui

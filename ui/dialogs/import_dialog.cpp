@@ -33,7 +33,7 @@ ImportDialog::ImportDialog(QWidget* parent, const ImportOptions& start)
       images_(makeField("images", tr("Image folder"), tr("Found around the labels"))),
       labelMap_(makeField("labelMap", tr("Label map"), tr("Optional: a label map or class list to take ids from"))),
       masks_(new QCheckBox(tr("With masks"))),
-      keepUnlabelled_(new QCheckBox(tr("Keep images that have no labels"))),
+      keepUnlabelled_(new QCheckBox(tr("Add images that the labels do not list"))),
       statedSizes_(new QCheckBox(tr("Images were resized after labelling"))),
       skipDamaged_(new QCheckBox(tr("Skip damaged labels"))),
       folder_(makeField("folder", tr("Output folder"))),

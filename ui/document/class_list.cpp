@@ -9,10 +9,12 @@ void ClassList::update(const Statistics& statistics, const History& history) {
   statistics.addColoursTo(colours_);
   history.addColoursTo(colours_);
   all_ = statistics.classes;
-  inUse_ = all_.size();
   for (const ClassCount& each : all_) ranks_.try_emplace(each.title(), ranks_.size());
+  const auto hasPlace = [&](const ClassCount& each) { return ranks_.contains(each.title()); };
+  std::ranges::copy_if(statistics.unusedClasses, std::back_inserter(all_), hasPlace);
+  inUse_ = all_.size();
   std::ranges::stable_sort(all_, {}, [&](const ClassCount& each) { return ranks_.at(each.title()); });
-  all_.insert(all_.end(), statistics.unusedClasses.begin(), statistics.unusedClasses.end());
+  std::ranges::remove_copy_if(statistics.unusedClasses, std::back_inserter(all_), hasPlace);
 }
 
 void ClassList::inheritFromRenames(const History& history) {

@@ -14,7 +14,7 @@ class ClassList {
  public:
   void update(const Statistics& statistics, const History& history);
 
-  /// Those in use first, then those that only a label map has.
+  /// Those that are in use or were, and then those that only a label map has.
   const std::vector<ClassCount>& all() const { return all_; }
   std::span<const ClassCount> inUse() const { return std::span(all_).first(inUse_); }
   const ClassColours& colours() const { return colours_; }

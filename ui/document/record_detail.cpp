@@ -49,7 +49,9 @@ std::optional<std::string> likeliestTensorIn(const Example& example, const Layou
   std::pair<bool, std::uint64_t> best{false, 0};
   const auto consider = [&](std::string_view key, const FeatureView& feature, std::uint64_t steps) {
     const bool declared = layout.hasTensorFormat(key) || sniffTensorProto(feature.firstBytes().value_or(""));
-    const std::pair rank{declared, declared || isBulky(feature) ? rawCount(feature) * steps : 0};
+    const bool allThereIs =
+        !layout.hasImages() && !layout.hasBoxes() && feature.isNumeric() && feature.size() * steps > 1;
+    const std::pair rank{declared, declared || allThereIs || isBulky(feature) ? rawCount(feature) * steps : 0};
     if (rank <= best) return;
     best = rank;
     likeliest = key;

@@ -106,6 +106,7 @@ void TilePainter::paintBadges(const QRect& area, const TileState& state, const R
           kOfSeverity[static_cast<std::size_t>(gravest)]);
   }
   if (summary.edited) badge({}, tr("edited"), 0x93b6ff);
+  if (state.reviewed && !state.captioned) badge("✓", {}, 0x4ade80);
 }
 
 }  // namespace rl::ui

@@ -105,10 +105,34 @@ void ObjectGrid::step(std::int64_t cells) {
 }
 
 void ObjectGrid::selectAll() {
-  selected_.assign(size(), true);
-  selectedCount_ = size();
+  selectEvery(true);
+}
+
+void ObjectGrid::selectNone() {
+  if (selectedCount_ > 0) selectEvery(false);
+}
+
+void ObjectGrid::selectEvery(bool selected) {
+  selected_.assign(size(), selected);
+  selectedCount_ = selected ? size() : 0;
   viewport()->update();
   Q_EMIT changed();
+}
+
+RecordSet ObjectGrid::selectedRecords() const {
+  std::vector<bool> chosen;  // the crops are not in the order of their records, which a RecordSet is quickest to take
+  for (std::size_t i = 0, seen = 0; seen < selectedCount_; ++i) {
+    if (!selected_[i]) continue;
+    const std::uint32_t record = listed_->objects[i].record.value;
+    if (record >= chosen.size()) chosen.resize(record + 1);
+    chosen[record] = true;
+    ++seen;
+  }
+  RecordSet records;
+  for (RecordId id; id.value < chosen.size(); ++id) {
+    if (chosen[id.value]) records.insert(id);
+  }
+  return records;
 }
 
 std::optional<ObjectRef> ObjectGrid::current() const {

@@ -17,11 +17,13 @@ class ObjectGrid : public CellView {
   void setOrder(ObjectOrder order);
   void zoom(int direction);
   void selectAll();
+  void selectNone();
   void step(std::int64_t cells);
 
   std::size_t size() const { return listed_->objects.size(); }
   std::size_t selectedCount() const { return selectedCount_; }
   qsizetype cachedBytes() const { return crops_.cachedBytes(); }
+  RecordSet selectedRecords() const;
   std::optional<ObjectRef> current() const;
   /// The current box's class as it is shown, and a place beside the box for a popup.
   QString currentTitle() const;
@@ -62,6 +64,7 @@ class ObjectGrid : public CellView {
   Facts factsOf(ObjectRef object) const;
   void invalidate(bool keepPlace);
   void refill();
+  void selectEvery(bool selected);
   void adopt(CatalogPtr catalog, std::shared_ptr<const ListedObjects> listed);
 
   Document& document_;

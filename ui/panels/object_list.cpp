@@ -69,7 +69,9 @@ void ObjectList::refill() {
 
 void ObjectList::currentChanged(const QModelIndex& current, const QModelIndex& previous) {
   RowList::currentChanged(current, previous);
-  if (!refilling_ && current.isValid() && hasFocus()) record_.select(objectAt(current.row()).index);
+  if (refilling_ || !current.isValid() || !hasFocus()) return;
+  Q_EMIT choosing();
+  record_.select(objectAt(current.row()).index);
 }
 
 void ObjectList::mousePressEvent(QMouseEvent* event) {
@@ -78,6 +80,7 @@ void ObjectList::mousePressEvent(QMouseEvent* event) {
   const bool again = record_.selected() == objectAt(row).index;
   const std::size_t object = objectAt(row).index;
   if (!hasFocus()) Q_EMIT focusWanted();  // or Del would still mean the feature that was clicked before
+  Q_EMIT choosing();
   record_.select(object);
   if (event->button() != Qt::LeftButton) return;
   const int arrow = 24 + fontMetrics().horizontalAdvance(rows()[static_cast<std::size_t>(row)].text);

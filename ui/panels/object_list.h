@@ -20,6 +20,8 @@ class ObjectList : public RowList {
  Q_SIGNALS:
   /// The keyboard should leave the other fields, and go back to the records.
   void focusWanted();
+  /// The user is about to select a box here.
+  void choosing();
   void relabelRequested();
   void menuRequested(const QPoint& globalPosition);
   void inputRefused(const QString& message);

@@ -24,8 +24,11 @@ Result<> outcomeOf(const Result<T>& result) {
 SpecDocument::SpecDocument(Document& document, RecordList& list) : document_(document), list_(list) {
   connect(&document, &Document::replaced, this, [this] {
     worker_.abandon();
-    untouched_ = true;
     enter({});  // a spec that was edited and not saved is still there to undo to
+    const bool reopened = document_.isOpen() && document_.dataset().options.inputs == editedFor_;
+    if (reopened && canUndo() && earlier_.back().spec == unsaved_) undo();
+    untouched_ = !state_.spec;
+    Q_EMIT changed();
   });
   connect(&document, &Document::sourceChanged, this, [this] {
     if (!report_ || checked_ == document_.source()) return;
@@ -96,6 +99,7 @@ void SpecDocument::set(Spec spec) {
   enter({spec == *state_.original ? state_.original : std::make_shared<Spec>(std::move(spec)), state_.original,
          state_.origin});
   unsaved_ = state_.edited();
+  editedFor_ = document_.dataset().options.inputs;
 }
 
 void SpecDocument::infer() {

@@ -69,6 +69,7 @@ class SpecDocument : public QObject {
   State state_;
   std::vector<State> earlier_;
   SpecPtr unsaved_;
+  std::vector<std::string> editedFor_;  // the inputs that were open when it was edited
   bool untouched_ = true;
   std::optional<SpecReport> report_;
   EditedDatasetPtr checked_;  // the records that report_ is about

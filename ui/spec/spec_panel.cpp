@@ -28,6 +28,7 @@ SpecPanel::SpecPanel(Document& document, CurrentRecord& record, SpecDocument& sp
   auto* halves = new QSplitter;
   halves->setChildrenCollapsible(false);
   halves->setHandleWidth(10);
+  halves->setMinimumHeight(52);  // less than its parts ask for, or the window outgrows a small screen
   halves->setStyleSheet("QSplitter::handle { background: transparent; }");
   halves->addWidget(table_);
   halves->addWidget(makeSide());
@@ -55,6 +56,7 @@ SpecPanel::SpecPanel(Document& document, CurrentRecord& record, SpecDocument& sp
   });
   connect(table_, &QTreeWidget::currentItemChanged, this, &SpecPanel::showCurrentFeature);
   connect(table_, &SpecTable::menuRequested, this, &SpecPanel::offerKinds);
+  connect(table_, &SpecTable::undoRequested, &spec_, &SpecDocument::undo);
   connect(table_, &SpecTable::removeRequested, this, &SpecPanel::removeFeature);
   connect(table_, &SpecTable::editRequested, this, [this] {
     if (const auto index = table_->currentFeature()) editFeature(*index, spec_.spec()->features[*index]);

@@ -62,6 +62,7 @@ void showTensorCell(QTreeWidgetItem& row, const TensorWords* words) {
 }
 
 bool isTableKey(const QKeyEvent& key) {
+  if (key.matches(QKeySequence::Undo)) return true;
   return (key.modifiers() & ~Qt::KeypadModifier) == Qt::NoModifier &&
          QList<int>{Qt::Key_Return, Qt::Key_Enter,  Qt::Key_F2,       Qt::Key_Delete, Qt::Key_Space, Qt::Key_Up,
                     Qt::Key_Down,   Qt::Key_PageUp, Qt::Key_PageDown, Qt::Key_Home,   Qt::Key_End}
@@ -136,7 +137,7 @@ QPoint SpecTable::belowKind() const {
 }
 
 bool SpecTable::event(QEvent* event) {
-  // Or Del would drop the record, and Space mark it.
+  // Or Del would drop the record, Space mark it, and Ctrl+Z undo an edit of the dataset.
   if (event->type() != QEvent::ShortcutOverride || !isTableKey(*static_cast<QKeyEvent*>(event)))
     return QTreeWidget::event(event);
   event->accept();
@@ -144,6 +145,7 @@ bool SpecTable::event(QEvent* event) {
 }
 
 void SpecTable::keyPressEvent(QKeyEvent* event) {
+  if (event->matches(QKeySequence::Undo)) return Q_EMIT undoRequested();
   if (!currentFeature()) return QTreeWidget::keyPressEvent(event);
   switch (event->key()) {
     case Qt::Key_Return:

@@ -24,6 +24,7 @@ class SpecTable : public QTreeWidget {
  Q_SIGNALS:
   void editRequested();
   void removeRequested();
+  void undoRequested();
   void menuRequested(const QPoint& position);
 
  protected:

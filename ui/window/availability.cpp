@@ -23,7 +23,7 @@ void enableForDataset(const Actions& a, Document& document) {
 }
 
 void enableForRecord(const Actions& a, const Document& document, const CurrentRecord& record, const Views& views) {
-  const bool labels = views.showsObjects() ? views.objects().selectedCount() > 0 : record.isEditable();
+  const bool labels = views.editsCrops() || (record.isEditable() && (!views.showsObjects() || record.selectedObject()));
   a.relabel->setEnabled(labels);
   enable(a.digits, labels);
   enable({a.drop, a.remove, a.review, a.unreview}, document.isComplete() && record.detail());

@@ -47,6 +47,7 @@ void EditCommands::connectObjectActions() {
   connect(&canvas, &Canvas::drawingChanged, actions_.drawBox, &QAction::setChecked);
   connect(&canvas, &Canvas::boxDrawn, this, &EditCommands::addDrawnBox);
   connect(&canvas, &Canvas::relabelRequested, actions_.relabel, &QAction::trigger);
+  connect(&inspector_.objects(), &ObjectList::choosing, &views_.objects(), &ObjectGrid::selectNone);
   connect(&inspector_.objects(), &ObjectList::relabelRequested, actions_.relabel, &QAction::trigger);
   connect(&inspector_.objects(), &ObjectList::menuRequested, this,
           [this](const QPoint& position) { actions_.popUpObjectMenu(position); });
@@ -76,7 +77,8 @@ void EditCommands::manageClasses(const std::string& selectedTitle) {
 }
 
 RecordSet EditCommands::targetRecords() const {
-  if (!views_.showsRecord()) return models_.list.selection();
+  if (views_.editsCrops()) return views_.objects().selectedRecords();
+  if (!views_.showsRecord() && !views_.showsObjects()) return models_.list.selection();
   return models_.list.current() ? RecordSet(*models_.list.current()) : RecordSet();
 }
 
@@ -96,7 +98,7 @@ void EditCommands::editCrops(Op op) {
 }
 
 EditCommands::Labeller EditCommands::labeller() {
-  if (views_.showsObjects()) return [this](const std::string& title) { editCrops(op::LabelObjects{title}); };
+  if (views_.editsCrops()) return [this](const std::string& title) { editCrops(op::LabelObjects{title}); };
   const Layout& layout = models_.document.layout();
   const RecordDetail& detail = *models_.record.detail();
   const bool labelsImages = !layout[Role::LabelId].empty() || !layout[Role::LabelText].empty();
@@ -132,7 +134,7 @@ QObject* EditCommands::pickClass(const QString& current, const QPoint& position,
 void EditCommands::relabel() {
   const Labeller give = labeller();
   if (!give) return;
-  if (views_.showsObjects()) {
+  if (views_.editsCrops()) {
     pickClass(views_.objects().currentTitle(), views_.objects().popupPosition(), give);
     return;
   }
@@ -180,9 +182,9 @@ void EditCommands::addDrawnBox(const ExactBox& box) {
 
 void EditCommands::remove() {
   if (inspector_.features().hasFocus()) return inspector_.featureCommands().remove();
-  if (views_.showsObjects()) return editCrops(op::DropObjects());
+  if (views_.editsCrops()) return editCrops(op::DropObjects());
   if (const auto object = models_.record.selected()) return models_.record.deleteObject(*object);
-  if (!views_.showsRecord()) return dropOrRestore();
+  if (!views_.showsRecord() && !views_.showsObjects() && !views_.showsStatistics()) return dropOrRestore();
   Q_EMIT inputRefused(tr("No box is selected. To drop the whole record, press Shift+Del."));
 }
 

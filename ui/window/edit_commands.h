@@ -39,7 +39,7 @@ class EditCommands : public QObject {
   void dropOrRestore();
   void review(bool asReviewed);
   void goTo();
-  /// The selection in a view of many; the record on show in the record view.
+  /// The selection in a view of many, or the records of the selected crops; else the record on show.
   RecordSet targetRecords() const;
 
   Models& models_;

@@ -90,6 +90,7 @@ bool OpenCommands::mayLeave(bool quitting) {
   if (losses.isEmpty()) return true;
   QMessageBox question(QMessageBox::Warning, tr("Close"), losses.join("\n\n"), QMessageBox::Cancel, window_);
   const QAbstractButton* leave = question.addButton(tr("Close Anyway"), QMessageBox::DestructiveRole);
+  question.setDefaultButton(QMessageBox::Cancel);
   question.exec();
   return question.clickedButton() == leave;
 }

@@ -132,10 +132,10 @@ void SaveCommands::saveReport(const fs::path& path) {
   const Document& document = models_.document;
   const auto only = models_.list.filter().empty() ? std::nullopt : std::optional(models_.list.records());
   models_.tasks.run(
-      [path, only, request = document.history().auditRequest(AuditDepth::Images), soFar = document.findings(),
-       colours = document.classes().colours()](Job& job) -> Result<> {
+      [path, only, filter = models_.list.filter().text(), request = document.history().auditRequest(AuditDepth::Images),
+       soFar = document.findings(), colours = document.classes().colours()](Job& job) -> Result<> {
         RL_ASSIGN(const FindingsPtr findings, Auditor(soFar).run(request, job));
-        return writeAuditReport(path, *findings, only ? &*only : nullptr, colours, job);
+        return writeAuditReport(path, *findings, only ? &*only : nullptr, filter, colours, job);
       },
       [this, path](const Result<>& written) {
         if (!written) return banners_.postFailure(tr("No report was saved."), written.error());

@@ -103,12 +103,12 @@ void Views::switchTo(QWidget* view) {
 }
 
 void Views::showCurrentRecord() {
-  if (showsObjects() || currentWidget() == statistics_) showRecord();
+  if (showsObjects() || showsStatistics()) showRecord();
 }
 
 /// So that the inspector, and the record view after Enter, show which box the crop is.
 void Views::selectCurrentObject() {
-  const auto object = showsObjects() || cameFromObject_ ? objects().current() : std::nullopt;
+  const auto object = editsCrops() || cameFromObject_ ? objects().current() : std::nullopt;
   const RecordDetail* detail = models_.record.detail();
   if (!object || !detail || detail->id != object->record) return;
   cameFromObject_ = false;

@@ -26,6 +26,9 @@ class Views : public QStackedWidget {
   ObjectGrid& objects() const { return objects_->grid(); }
   StatisticsPage& statistics() const { return *statistics_; }
   bool showsObjects() const { return currentWidget() == objects_; }
+  /// Whether edits are for the selected crops, and not for a box that was chosen in the inspector.
+  bool editsCrops() const { return showsObjects() && objects().selectedCount() > 0; }
+  bool showsStatistics() const { return currentWidget() == statistics_; }
   /// Leaves a view in which the current record cannot be seen.
   void showCurrentRecord();
   bool showsRecord() const { return currentWidget() == record_; }
