@@ -76,7 +76,10 @@ Result<> forEachChunk(const RecordSource& source, Job& job, std::string stage,
     for (const std::size_t chunk : tasks[task]) {
       if (job.stopRequested()) return cancelled();
       RL_TRY(visit(*reader, chunk));
-      job.advance(index.chunk(chunk).bytes());
+      const IndexChunk& done = index.chunk(chunk);
+      const MappedFile& file = source.dataset().shards[done.shard].source->file();
+      if (file.isReadSparsely()) file.release(done.offsets.front().value, done.bytes());
+      job.advance(done.bytes());
     }
     return {};
   });

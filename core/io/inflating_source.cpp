@@ -4,6 +4,7 @@
 #include <cstring>
 #include <new>
 
+#include <isa-l/crc.h>
 #include <zlib.h>
 
 #include <QtEndian>
@@ -97,6 +98,7 @@ class InflatingSource::Reader final : public ByteReader {
   void beginMember() {
     raw_ = false;
     memberStart_ = inflated();
+    memberChecksum_ = 0;
     inflateReset2(&stream_, wrappedWindowBits());
   }
 
@@ -130,10 +132,14 @@ class InflatingSource::Reader final : public ByteReader {
     const auto produced = static_cast<uInt>(stream_.next_out - out);
     consumed_ += offered - stream_.avail_in;
     filled_ += produced;
-    // After a checkpoint zlib sees no header and so keeps no checksum.
-    memberChecksum_ = !raw_    ? stream_.adler
-                      : gzip() ? crc32(memberChecksum_, out, produced)
-                               : adler32(memberChecksum_, out, produced);
+    if (gzip()) {
+      // zlib's own CRC is several times slower, so it is turned off once the header is past.
+      if ((stream_.data_type & 128) != 0) inflateValidate(&stream_, 0);
+      memberChecksum_ = crc32_gzip_refl(static_cast<std::uint32_t>(memberChecksum_), out, produced);
+    } else {
+      // After a checkpoint zlib sees no header and so keeps no checksum.
+      memberChecksum_ = raw_ ? adler32(memberChecksum_, out, produced) : stream_.adler;
+    }
     return status;
   }
 
@@ -149,8 +155,9 @@ class InflatingSource::Reader final : public ByteReader {
   }
 
   void endMember() {
-    if (raw_) {
+    if (raw_ || gzip()) {
       const std::size_t trailerSize = gzip() ? 8 : 4;
+      if (!raw_) consumed_ -= trailerSize;  // zlib has passed it unchecked
       if (stored_.size() - consumed_ < trailerSize) return endEarly();
       const char* trailer = stored_.data() + consumed_;
       const auto length = static_cast<quint32>(inflated() - memberStart_);

@@ -18,6 +18,11 @@ std::int64_t nanosecondsOf(const timespec& time) {
   return time.tv_sec * 1'000'000'000 + time.tv_nsec;
 }
 
+std::uint64_t startOfPage(std::uint64_t offset) {
+  static const auto page = static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE));
+  return offset / page * page;
+}
+
 }  // namespace
 
 Result<std::shared_ptr<const MappedFile>> MappedFile::open(const fs::path& path) {
@@ -60,10 +65,15 @@ void MappedFile::readSparsely() const {
 
 void MappedFile::fetch(std::uint64_t offset, std::uint64_t size) const {
   constexpr std::uint64_t kStep = 128 << 10;  // one call reads no more than the device's read-ahead, which may be this
-  static const auto page = static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE));
   const std::uint64_t end = std::min<std::uint64_t>(offset + size, bytes_.size());
-  for (std::uint64_t at = offset / page * page; at < end; at += kStep)
+  for (std::uint64_t at = startOfPage(offset); at < end; at += kStep)
     ::madvise(const_cast<char*>(bytes_.data()) + at, std::min(kStep, end - at), MADV_WILLNEED);
+}
+
+void MappedFile::release(std::uint64_t offset, std::uint64_t size) const {
+  const std::uint64_t start = startOfPage(offset);
+  const std::uint64_t end = std::min<std::uint64_t>(offset + size, bytes_.size());
+  if (start < end) ::madvise(const_cast<char*>(bytes_.data()) + start, end - start, MADV_DONTNEED);
 }
 
 bool MappedFile::faulted() const {

@@ -36,6 +36,8 @@ class MappedFile {
   bool isReadSparsely() const { return sparse_; }
   /// Starts reading a range from disk.
   void fetch(std::uint64_t offset, std::uint64_t size) const;
+  /// Unmaps these pages until they are next read. Left to the end, one thread would do that for the whole file.
+  void release(std::uint64_t offset, std::uint64_t size) const;
 
   /// Cheap enough to ask after every record.
   bool faulted() const;
