@@ -1,11 +1,17 @@
 #include "core/base/record_set.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace rl {
 
 void RecordSet::insert(Run run) {
   if (run.first >= run.end) return;
+  if (!runs_.empty() && runs_.back().first <= run.first && run.first <= runs_.back().end) {
+    const RecordId end = std::max(runs_.back().end, run.end);
+    size_ += end - std::exchange(runs_.back().end, end);
+    return;
+  }
   const bool appends = runs_.empty() || runs_.back().end < run.first;
   const auto first = appends ? runs_.end() : std::ranges::lower_bound(runs_, run.first, {}, &Run::end);
   auto last = first;

@@ -1,7 +1,9 @@
 #include "core/query/object_order.h"
 
 #include <algorithm>
+#include <bit>
 
+#include "core/base/limits.h"
 #include "core/query/evaluator.h"
 #include "core/query/outside_terms.h"
 
@@ -29,63 +31,168 @@ Mask reportedObjects(const CatalogChunk& chunk, const Findings& findings, const 
   return reported;
 }
 
-/// `objects` must be in record order.
-void sortObjects(std::vector<ObjectRef>& objects, const Catalog& catalog, ObjectOrder order) {
+/// Finds where a box is from its number. It is quickest when the numbers ascend.
+class BoxFinder {
+ public:
+  explicit BoxFinder(const ListedObjects& listed) : listed_(listed) {}
+
+  void seek(std::uint32_t number) {
+    const std::vector<std::uint32_t>& firsts = listed_.firstOfChunk;
+    if (number < firsts[chunk_] || number >= firsts[chunk_ + 1]) {
+      chunk_ = static_cast<std::size_t>(std::ranges::upper_bound(firsts, number) - firsts.begin()) - 1;
+      row_ = 0;
+    }
+    box_ = number - firsts[chunk_];
+    constexpr std::size_t kNearRows = 32;
+    const std::vector<CatalogChunk::Ends>& ends = chunk().ends;
+    if (box_ < ends[row_].objects || box_ >= ends[std::min(row_ + kNearRows, ends.size() - 1)].objects)
+      row_ = static_cast<std::size_t>(std::ranges::upper_bound(ends, box_, {}, &CatalogChunk::Ends::objects) -
+                                      ends.begin()) -
+             1;
+    while (ends[row_ + 1].objects <= box_) ++row_;
+  }
+
+  ObjectRef object() const { return {chunk().first + row_, box_ - chunk().ends[row_].objects}; }
+  const Box& box() const { return chunk().boxes[box_]; }
+  float imageAspect() const { return chunk().rows[row_].aspect(); }
+
+ private:
+  const CatalogChunk& chunk() const { return *listed_.catalog->chunks[chunk_]; }
+
+  const ListedObjects& listed_;
+  std::size_t chunk_ = 0;
+  std::size_t row_ = 0;
+  std::uint32_t box_ = 0;
+};
+
+void sortObjects(std::span<std::uint32_t> numbers, BoxFinder finder, ObjectOrder order) {
   const bool byArea = order == ObjectOrder::Smallest || order == ObjectOrder::Largest;
   const float sign = order == ObjectOrder::Largest || order == ObjectOrder::Widest ? -1 : 1;
-  std::vector<std::pair<float, ObjectRef>> keyed;
-  keyed.reserve(objects.size());
-  const CatalogChunk* chunk = nullptr;
-  for (const ObjectRef& object : objects) {
-    if (!chunk || object.record - chunk->first >= chunk->rows.size()) chunk = &catalog.chunkOf(object.record);
-    const std::size_t row = object.record - chunk->first;
-    const Box& box = chunk->boxes[chunk->ends[row].objects + object.object];
-    const float key = sign * (byArea ? box.area() : box.aspect(chunk->rows[row].aspect()));
-    keyed.emplace_back(std::isnan(key) ? std::numeric_limits<float>::lowest() : key, object);
+  std::vector<std::pair<float, std::uint32_t>> keyed;
+  keyed.reserve(numbers.size());
+  for (const std::uint32_t number : numbers) {
+    finder.seek(number);
+    const float key = sign * (byArea ? finder.box().area() : finder.box().aspect(finder.imageAspect()));
+    keyed.emplace_back(std::isnan(key) ? std::numeric_limits<float>::lowest() : key, number);
   }
   std::ranges::sort(keyed);
-  std::ranges::transform(keyed, objects.begin(), [](const auto& each) { return each.second; });
+  std::ranges::transform(keyed, numbers.begin(), [](const auto& each) { return each.second; });
 }
 
-}  // namespace
+/// Where one class's boxes lie in the list.
+struct ClassStretch {
+  std::size_t count = 0;
+  std::size_t end = 0;  // of those placed so far
+};
 
-Result<ListedObjects> listObjects(const Catalog& catalog, const ObjectQuery& query, Job& job) {
-  const auto checks = checksOfObjects(query);
-  const bool needsRecords = query.filter.uses(Field::Feature);
-  const Filter filter = needsRecords ? Filter() : query.filter;
-  FilterEvaluator evaluator(filter, catalog.dataset(), *query.reviewed);
-  std::map<std::pair<std::size_t, std::string>, std::vector<ObjectRef>> byClass;
-  job.beginStage("Listing boxes", catalog.chunks.size());
-  for (const auto& chunk : catalog.chunks) {
-    if (job.stopRequested()) return cancelled();
-    job.advance(1);
-    if (!query.records.intersects({chunk->first, chunk->first + chunk->rows.size()})) continue;
-    std::vector<std::vector<ObjectRef>*> ofVariant;
-    for (const ClassVariant& variant : chunk->classes) {
-      const auto rank = query.classRanks.find(variant.title());
-      ofVariant.push_back(
-          &byClass[{rank == query.classRanks.end() ? query.classRanks.size() : rank->second, variant.title()}]);
+/// Walks the boxes that a query asks for.
+class ObjectWalk {
+ public:
+  ObjectWalk(const Catalog& catalog, const ObjectQuery& query)
+      : catalog_(catalog),
+        query_(query),
+        checks_(checksOfObjects(query)),
+        filter_(query.filter.uses(Field::Feature) ? Filter() : query.filter),
+        evaluator_(filter_, catalog.dataset(), *query.reviewed) {}
+
+  bool goesByFilterAlone() const { return !checks_ && !query_.filter.uses(Field::Feature); }
+
+  /// Calls `visit(its class's stretch, its number)` for each box.
+  template <typename Visit>
+  Result<> run(Job& job, Visit visit) {
+    std::uint32_t first = 0;
+    for (const auto& chunk : catalog_.chunks) {
+      if (job.stopRequested()) return cancelled();
+      job.advance(1);
+      if (query_.records.intersects({chunk->first, chunk->first + chunk->rows.size()}))
+        walk(*chunk, [&](ClassStretch& stretch, std::uint32_t box) { visit(stretch, first + box); });
+      first += static_cast<std::uint32_t>(chunk->boxes.size());
     }
-    const Mask chosen = checks ? reportedObjects(*chunk, *query.findings, *checks) : evaluator.matchObjects(*chunk);
-    for (std::size_t row = 0; row < chunk->rows.size(); ++row) {
-      if (chunk->rows[row].dropped || !query.records.contains(chunk->first + row)) continue;
-      for (std::uint32_t i = chunk->ends[row].objects; i < chunk->ends[row + 1].objects; ++i) {
-        if (chosen[i] != 0)
-          ofVariant[chunk->boxClasses[i]]->push_back({chunk->first + row, i - chunk->ends[row].objects});
+    return {};
+  }
+
+  std::map<std::pair<std::size_t, std::string>, ClassStretch> classes;  ///< by rank and title
+
+ private:
+  template <typename Visit>
+  void walk(const CatalogChunk& chunk, Visit visit) {
+    std::vector<ClassStretch*> ofVariant;
+    for (const ClassVariant& variant : chunk.classes) {
+      const auto rank = query_.classRanks.find(variant.title());
+      ofVariant.push_back(
+          &classes[{rank == query_.classRanks.end() ? query_.classRanks.size() : rank->second, variant.title()}]);
+    }
+    const Mask chosen = checks_ ? reportedObjects(chunk, *query_.findings, *checks_) : evaluator_.matchObjects(chunk);
+    for (std::size_t row = 0; row < chunk.rows.size(); ++row) {
+      if (chunk.rows[row].dropped || !query_.records.contains(chunk.first + row)) continue;
+      for (std::uint32_t i = chunk.ends[row].objects; i < chunk.ends[row + 1].objects; ++i) {
+        if (chosen[i] != 0) visit(*ofVariant[chunk.boxClasses[i]], i);
       }
     }
   }
-  std::vector<std::vector<ObjectRef>> classes;
+
+  const Catalog& catalog_;
+  const ObjectQuery& query_;
+  std::optional<CheckSet> checks_;
+  Filter filter_;
+  FilterEvaluator evaluator_;
+};
+
+}  // namespace
+
+ObjectRef ListedObjects::operator[](std::size_t place) const {
+  BoxFinder finder(*this);
+  finder.seek(numbers[place]);
+  return finder.object();
+}
+
+std::vector<ObjectRef> ListedObjects::pick(const std::vector<bool>& chosen, std::size_t count) const {
+  if (count == 0) return {};
+  // A bit for each box orders millions far sooner than a sort would.
+  constexpr std::uint32_t kBits = 64;
+  std::vector<std::uint64_t> marks(firstOfChunk.back() / kBits + 1);
+  for (std::size_t place = 0, seen = 0; seen < count; ++place) {
+    if (!chosen[place]) continue;
+    marks[numbers[place] / kBits] |= std::uint64_t{1} << numbers[place] % kBits;
+    ++seen;
+  }
+  std::vector<ObjectRef> objects;
+  objects.reserve(count);
+  BoxFinder finder(*this);
+  for (std::uint32_t word = 0; word < marks.size(); ++word) {
+    for (std::uint64_t bits = marks[word]; bits != 0; bits &= bits - 1) {
+      finder.seek(word * kBits + static_cast<std::uint32_t>(std::countr_zero(bits)));
+      objects.push_back(finder.object());
+    }
+  }
+  return objects;
+}
+
+Result<ListedObjects> listObjects(CatalogPtr catalog, const ObjectQuery& query, Job& job) {
+  ObjectWalk walk(*catalog, query);
+  ListedObjects listed{std::move(catalog), {0}, {}, walk.goesByFilterAlone()};
+  for (const auto& chunk : listed.catalog->chunks) {
+    const std::uint64_t boxes = listed.firstOfChunk.back() + std::uint64_t{chunk->boxes.size()};
+    if (boxes > limits::kListedBoxes)
+      return fail("the dataset is past the limit of {} boxes that can be listed", formatCount(limits::kListedBoxes));
+    listed.firstOfChunk.push_back(static_cast<std::uint32_t>(boxes));
+  }
+  // Counting first takes less than growing a list for each class would, in both time and memory.
+  job.beginStage("Listing boxes", 2 * listed.catalog->chunks.size());
+  RL_TRY(walk.run(job, [](ClassStretch& stretch, std::uint32_t) { ++stretch.count; }));
+  std::vector<const ClassStretch*> stretches;
   std::size_t total = 0;
-  for (auto& [rank, objects] : byClass) total += classes.emplace_back(std::move(objects)).size();
-  RL_TRY(runInParallel(job, query.order == ObjectOrder::Record ? 0 : classes.size(), [&](std::size_t i) -> Result<> {
-    sortObjects(classes[i], catalog, query.order);
+  for (auto& [rank, stretch] : walk.classes) {
+    stretch.end = std::exchange(total, total + stretch.count);
+    stretches.push_back(&stretch);
+  }
+  listed.numbers.resize(total);
+  RL_TRY(walk.run(job, [&](ClassStretch& stretch, std::uint32_t number) { listed.numbers[stretch.end++] = number; }));
+  RL_TRY(runInParallel(job, query.order == ObjectOrder::Record ? 0 : stretches.size(), [&](std::size_t i) -> Result<> {
+    sortObjects(std::span(listed.numbers).first(stretches[i]->end).last(stretches[i]->count), BoxFinder(listed),
+                query.order);
     return {};
   }));
-  ListedObjects listed{.byFilterAlone = !checks && !needsRecords};
-  listed.objects.reserve(total);
-  for (std::vector<ObjectRef>& objects : classes)
-    std::ranges::copy(std::exchange(objects, {}), std::back_inserter(listed.objects));
   return listed;
 }
 

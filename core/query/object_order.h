@@ -18,13 +18,21 @@ struct ObjectQuery {
   ObjectOrder order = ObjectOrder::Record;
 };
 
+/// Boxes in some order. There can be many millions, so each is held as its number among all of the catalog's.
 struct ListedObjects {
-  std::vector<ObjectRef> objects;
+  CatalogPtr catalog;
+  std::vector<std::uint32_t> firstOfChunk;  ///< the number of each chunk's first box, and then the count of all
+  std::vector<std::uint32_t> numbers;
   bool byFilterAlone = true;  ///< they are just those that a step with the same records and filter would reach
+
+  std::size_t size() const { return numbers.size(); }
+  ObjectRef operator[](std::size_t place) const;
+  /// Those at the places that `chosen` marks, which are `count`, in the order of their records.
+  std::vector<ObjectRef> pick(const std::vector<bool>& chosen, std::size_t count) const;
 };
 
 /// The boxes of records that are not dropped: class by class, and within each in the order asked for. A filter that is
 /// just one finding about boxes gives the boxes that were reported, and not their neighbours.
-Result<ListedObjects> listObjects(const Catalog& catalog, const ObjectQuery& query, Job& job);
+Result<ListedObjects> listObjects(CatalogPtr catalog, const ObjectQuery& query, Job& job);
 
 }  // namespace rl

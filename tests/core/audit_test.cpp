@@ -392,7 +392,7 @@ TEST(Charts, EveryBarCountsWhatItsFilterFinds) {
   for (const Chart& chart : charts) {
     for (const Bar& bar : chart.bars) {
       const ObjectQuery query{all, filter(bar.filter), std::make_shared<RecordSet>()};
-      EXPECT_EQ(bar.count, chart.unit == "boxes" ? must(listObjects(*catalog, query, job)).objects.size()
+      EXPECT_EQ(bar.count, chart.unit == "boxes" ? must(listObjects(catalog, query, job)).size()
                                                  : must(selectRecords(*catalog, query.filter, {}, job)).size())
           << bar.filter;
     }

@@ -2,6 +2,7 @@
 
 #include <QHelpEvent>
 #include <QPainter>
+#include <QScrollBar>
 #include <QToolTip>
 
 #include "ui/theme/theme.h"
@@ -22,9 +23,8 @@ ObjectGrid::ObjectGrid(Document& document, RecordList& list)
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
   connect(&document, &Document::replaced, this, [this] {
-    crops_.clear();
     invalidate(false);
-    adopt(nullptr, std::make_shared<ListedObjects>());
+    adopt({});
   });
   connect(&document, &Document::catalogChanged, this, [this] { invalidate(true); });
   connect(&list, &RecordList::filterApplied, this, [this] { invalidate(false); });
@@ -43,10 +43,14 @@ void ObjectGrid::zoom(int direction) {
 }
 
 void ObjectGrid::invalidate(bool keepPlace) {
-  keepsPlace_ = keepPlace && (keepsPlace_ || !stale_);
+  // After an edit the place is kept, so that the next box has moved under the cursor.
+  if (!keepPlace) place_ = {};
+  if (keepPlace && !stale_ && current_) place_ = {std::min(*current_, anchor_), verticalScrollBar()->value()};
   stale_ = true;
+  problem_.clear();
   worker_.abandon();
-  if (isVisible()) refill();
+  // Kept out of sight, the old list would keep an old catalog too.
+  isVisible() ? refill() : adopt({});
 }
 
 void ObjectGrid::refill() {
@@ -59,24 +63,26 @@ void ObjectGrid::refill() {
     if (each.alsoUnnamed) query.classRanks.emplace(classTitle(each.id, {}), rank);
   }
   worker_.run(
-      [catalog = document_.catalog(), query = std::move(query)](Job& job) { return listObjects(*catalog, query, job); },
-      [this, catalog = document_.catalog()](Result<ListedObjects> listed) {
+      [catalog = document_.catalog(), query = std::move(query)](Job& job) { return listObjects(catalog, query, job); },
+      [this](Result<ListedObjects> listed) {
         stale_ = !listed;
-        if (listed) adopt(catalog, std::make_shared<ListedObjects>(std::move(*listed)));
+        if (listed) return adopt(std::move(*listed));
+        if (listed.error().cancelled) return;
+        problem_ = sentence(listed.error().message);
+        adopt({});
       });
 }
 
-void ObjectGrid::adopt(CatalogPtr catalog, std::shared_ptr<const ListedObjects> listed) {
-  if (catalog && catalog_ && !catalog->source->sameOrigin(*catalog_->source)) crops_.clear();
-  // After an edit the place is kept, so that the next box has moved under the cursor.
-  const ViewRow place = keepsPlace_ && current_ ? std::min(*current_, anchor_) : ViewRow(0);
-  catalog_ = std::move(catalog);
+void ObjectGrid::adopt(ListedObjects listed) {
+  if (!listed.catalog || (listed_.catalog && !listed.catalog->source->sameOrigin(*listed_.catalog->source)))
+    crops_.clear();
   listed_ = std::move(listed);
   selected_.assign(size(), false);
   selectedCount_ = 0;
   current_.reset();
   rearrange();
-  pick(place, Pick::Only);
+  verticalScrollBar()->setValue(place_.scroll);
+  pick(place_.row, Pick::Only);
   Q_EMIT changed();
 }
 
@@ -120,18 +126,8 @@ void ObjectGrid::selectEvery(bool selected) {
 }
 
 RecordSet ObjectGrid::selectedRecords() const {
-  std::vector<bool> chosen;  // the crops are not in the order of their records, which a RecordSet is quickest to take
-  for (std::size_t i = 0, seen = 0; seen < selectedCount_; ++i) {
-    if (!selected_[i]) continue;
-    const std::uint32_t record = listed_->objects[i].record.value;
-    if (record >= chosen.size()) chosen.resize(record + 1);
-    chosen[record] = true;
-    ++seen;
-  }
   RecordSet records;
-  for (RecordId id; id.value < chosen.size(); ++id) {
-    if (chosen[id.value]) records.insert(id);
-  }
+  for (const ObjectRef& object : listed_.pick(selected_, selectedCount_)) records.insert(object.record);
   return records;
 }
 
@@ -148,24 +144,22 @@ QPoint ObjectGrid::popupPosition() const {
 }
 
 bool ObjectGrid::isUpToDate() const {
-  return !stale_ && catalog_ == document_.catalog() && document_.catalogIsCurrent() && !document_.changesPending();
+  return !stale_ && listed_.catalog == document_.catalog() && document_.catalogIsCurrent() &&
+         !document_.changesPending();
 }
 
 std::optional<Edit> ObjectGrid::editOfSelection(Op op) const {
   if (selectedCount_ == 0 || !isUpToDate()) return std::nullopt;
   Edit edit{std::move(op), RecordSet()};
-  if (selectedCount_ == size() && size() > 1 && listed_->byFilterAlone && list_.appliedFilter().outsideTerms().empty())
+  if (selectedCount_ == size() && size() > 1 && listed_.byFilterAlone && list_.appliedFilter().outsideTerms().empty())
     return Edit{std::move(edit.op), list_.records(), list_.appliedFilter()};
-  for (std::size_t i = 0; edit.objects.size() < selectedCount_; ++i) {
-    if (selected_[i]) edit.objects.push_back(listed_->objects[i]);
-  }
-  std::ranges::sort(edit.objects);
+  edit.objects = listed_.pick(selected_, selectedCount_);
   for (const ObjectRef& object : edit.objects) edit.records->insert(object.record);
   return edit;
 }
 
 ObjectGrid::Facts ObjectGrid::factsOf(ObjectRef object) const {
-  const CatalogChunk& chunk = catalog_->chunkOf(object.record);
+  const CatalogChunk& chunk = listed_.catalog->chunkOf(object.record);
   const std::size_t row = object.record - chunk.first;
   const rl::Box& box = chunk.boxes[chunk.ends[row].objects + object.object];
   const ClassVariant& variant = chunk.classes[chunk.classesOfObjects(row)[object.object]];
@@ -191,7 +185,7 @@ void ObjectGrid::paintRow(QPainter& painter, const QRect& rect, ViewRow row) {
   painter.setRenderHint(QPainter::Antialiasing);
   paintCard(painter, card, isSelected(row), current_ == row);
   painter.fillRect(square, colours().well);
-  if (const Crop* crop = crops_.find(*catalog_, at(row)); crop && !crop->pixels.isNull()) {
+  if (const Crop* crop = crops_.find(*listed_.catalog, at(row)); crop && !crop->pixels.isNull()) {
     painter.setRenderHint(QPainter::SmoothPixmapTransform);
     painter.drawImage(square, crop->pixels);
     const QRect box =
@@ -220,10 +214,11 @@ void ObjectGrid::paintRow(QPainter& painter, const QRect& rect, ViewRow row) {
 void ObjectGrid::request(const std::vector<ViewRow>& rows, int side) {
   std::vector<ObjectRef> objects;
   for (const ViewRow row : rows) objects.push_back(at(row));
-  crops_.request(catalog_, objects, side);
+  crops_.request(listed_.catalog, objects, side);
 }
 
 QString ObjectGrid::emptyText() const {
+  if (!problem_.isEmpty()) return problem_;
   if (stale_) return tr("Listing the boxes…");
   return list_.filter().empty() ? tr("There are no boxes here.") : tr("No box passes this filter.");
 }

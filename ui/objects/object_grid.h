@@ -20,7 +20,7 @@ class ObjectGrid : public CellView {
   void selectNone();
   void step(std::int64_t cells);
 
-  std::size_t size() const { return listed_->objects.size(); }
+  std::size_t size() const { return listed_.size(); }
   std::size_t selectedCount() const { return selectedCount_; }
   qsizetype cachedBytes() const { return crops_.cachedBytes(); }
   RecordSet selectedRecords() const;
@@ -45,6 +45,10 @@ class ObjectGrid : public CellView {
   void wheelEvent(QWheelEvent* event) override;
 
  private:
+  struct Place {
+    ViewRow row;
+    int scroll = 0;
+  };
   struct Facts {
     std::string_view filename;
     QString title;
@@ -52,7 +56,7 @@ class ObjectGrid : public CellView {
   };
 
   Arrangement arrangement() const override;
-  std::int64_t cellCount() const override { return std::ssize(listed_->objects); }
+  std::int64_t cellCount() const override { return std::ssize(listed_); }
   std::optional<ViewRow> currentCell() const override { return current_; }
   bool isSelected(ViewRow row) const override { return selected_[static_cast<std::size_t>(row.value)]; }
   void pick(ViewRow row, Pick how) override;
@@ -60,20 +64,20 @@ class ObjectGrid : public CellView {
   void request(const std::vector<ViewRow>& rows, int side) override;
   QString emptyText() const override;
 
-  ObjectRef at(ViewRow row) const { return listed_->objects[static_cast<std::size_t>(row.value)]; }
+  ObjectRef at(ViewRow row) const { return listed_[static_cast<std::size_t>(row.value)]; }
   Facts factsOf(ObjectRef object) const;
   void invalidate(bool keepPlace);
   void refill();
   void selectEvery(bool selected);
-  void adopt(CatalogPtr catalog, std::shared_ptr<const ListedObjects> listed);
+  void adopt(ListedObjects listed);
 
   Document& document_;
   RecordList& list_;
-  CatalogPtr catalog_;  // that listed_ was made from
-  std::shared_ptr<const ListedObjects> listed_ = std::make_shared<ListedObjects>();
+  ListedObjects listed_;
   ObjectOrder order_ = ObjectOrder::Record;
   bool stale_ = true;
-  bool keepsPlace_ = false;
+  Place place_;  // to return to in the next list
+  QString problem_;
   std::optional<ViewRow> current_;
   ViewRow anchor_;
   std::vector<bool> selected_;
