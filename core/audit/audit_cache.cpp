@@ -11,7 +11,7 @@ namespace {
 template <typename Pack, typename Chunk>
 void auditFields(Pack& pack, Chunk& chunk) {
   pack(chunk.findings.values());
-  pack(chunk.rows);
+  pack(chunk.rows.values());
   pack(chunk.highestSourceId);
   pack.each(chunk.signatures, [&](auto& signature) {
     pack(signature.records);

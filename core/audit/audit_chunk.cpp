@@ -75,19 +75,20 @@ Result<AuditChunkPtr> auditChunk(const RecordSource& source, RecordReader& reade
   const RecordIndex& index = source.dataset().index;
   const RecordSet::Run records = index.recordsOfChunk(task.index);
   auto chunk = std::make_shared<AuditChunk>(AuditChunk{rules, source.revisionOf(records), task.depth, task.catalog});
-  chunk->rows.resize(records.end - records.first);
+  std::vector<AuditChunk::Row>& rows = chunk->rows.values();
+  rows.resize(records.end - records.first);
   if (task.earlier) chunk->images = task.earlier->images;
   const bool decodes = task.depth == AuditDepth::Images && rules->layout.hasImages();
   std::vector<ImageFacts>& images = chunk->images.values();
   std::vector<Finding>& findings = chunk->findings.values();
-  if (decodes) images.resize(chunk->rows.size());
+  if (decodes) images.resize(rows.size());
 
   const Payloads payloads = needsChecksums(task) ? Payloads::Check : Payloads::Trust;
   CheckedRecord checked(*rules, source.dataset(), CheckedRecord::Words::Unwanted);
   SignatureTable signatures(chunk->signatures, *rules);
   CatalogChunkBuilder catalog;
   catalog.begin(records.first, index.chunk(task.index).shard);
-  for (std::size_t row = 0; row < chunk->rows.size(); ++row) {
+  for (std::size_t row = 0; row < rows.size(); ++row) {
     if (job.stopRequested()) return cancelled();
     const Record& record = reader.read(records.first + row, payloads);
     if (decodes && !record.dropped) images[row] = readImageFacts(record, source, *rules, images[row]);
@@ -98,9 +99,9 @@ Result<AuditChunkPtr> auditChunk(const RecordSource& source, RecordReader& reade
     checked.runAll();
     findings.insert(findings.end(), checked.findings.begin(), checked.findings.end());
     if (!checked.isReadable()) continue;
-    chunk->rows[row] = {0, signatures.add(record.example), checked.header ? checked.header->pixels : PixelKind::Unknown,
-                        true, checked.inPixels == rules->overridesUnits()};
-    noteSourceId(checked, *chunk, chunk->rows[row]);
+    rows[row] = {0, signatures.add(record.example), checked.header ? checked.header->pixels : PixelKind::Unknown, true,
+                 checked.inPixels == rules->overridesUnits()};
+    noteSourceId(checked, *chunk, rows[row]);
   }
   findings.shrink_to_fit();
   if (task.earlier) chunk->shareWith(*task.earlier);

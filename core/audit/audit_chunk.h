@@ -34,6 +34,8 @@ struct AuditChunk {
     PixelKind pixels = PixelKind::Unknown;
     bool audited = false;  ///< it is a whole Example, and not dropped
     bool soundBoxes = false;
+
+    bool operator==(const Row&) const = default;
   };
 
   AuditRulesPtr rules;
@@ -41,7 +43,7 @@ struct AuditChunk {
   AuditDepth depth = AuditDepth::Labels;
   std::shared_ptr<const CatalogChunk> catalog;
   Column<Finding> findings;  ///< by record
-  std::vector<Row> rows;
+  Column<Row> rows;
   Column<ImageFacts> images;  ///< one for each row, once they have been decoded
   std::vector<KeySignature> signatures;
   std::int64_t highestSourceId = 0;
@@ -49,6 +51,7 @@ struct AuditChunk {
   RecordId recordAt(std::size_t row) const { return catalog->first + row; }
   void shareWith(const AuditChunk& earlier) {
     findings.shareWith(earlier.findings);
+    rows.shareWith(earlier.rows);
     images.shareWith(earlier.images);
   }
 };

@@ -1,3 +1,4 @@
+#include <bit>
 #include <unordered_map>
 
 #include "core/audit/checks.h"
@@ -46,8 +47,9 @@ void forEachLookalike(const DatasetSurvey& survey, Visit visit) {
 
 void repeatedNames(const DatasetSurvey& survey, SurveyResult& result) {
   // An open table, since a node for each of a million names would take longer than all other checks together.
+  using Halves = std::array<std::uint32_t, 2>;  // of a hash, which whole would have each slot padded
   struct Slot {
-    std::uint64_t hash = 0;
+    Halves hash{};
     RecordId first;
   };
   std::vector<Slot> table;
@@ -58,11 +60,12 @@ void repeatedNames(const DatasetSurvey& survey, SurveyResult& result) {
     if (result.check == Check::FilenameDuplicate) hash = filename.empty() ? 0 : hashOfBytes(filename);
     if (hash == 0) return;
     hash += splits[chunk.catalog->shard];
-    if (table.empty()) table.resize(std::size_t{survey.dataset().index.size()} * 3 / 2 + 1);
+    if (table.empty()) table.resize(std::size_t{survey.dataset().index.size()} * 4 / 3 + 1);
     std::size_t slot = hash % table.size();
-    while (table[slot].hash != 0 && table[slot].hash != hash) slot = slot + 1 == table.size() ? 0 : slot + 1;
-    if (table[slot].hash == hash) return result.report(chunk.recordAt(row), table[slot].first.value);
-    table[slot] = {hash, chunk.recordAt(row)};
+    const auto held = [&] { return std::bit_cast<std::uint64_t>(table[slot].hash); };
+    while (held() != 0 && held() != hash) slot = slot + 1 == table.size() ? 0 : slot + 1;
+    if (held() == hash) return result.report(chunk.recordAt(row), table[slot].first.value);
+    table[slot] = {std::bit_cast<Halves>(hash), chunk.recordAt(row)};
   });
 }
 

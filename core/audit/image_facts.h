@@ -17,8 +17,8 @@ struct ImageFacts {
 
   bool operator==(const ImageFacts&) const = default;
 
-  std::uint64_t hash = 0;  ///< of the bytes of every frame
-  Appearance appearance;   ///< of the first
+  std::uint64_t hash = 0;                       ///< of the bytes of every frame
+  [[no_unique_address]] Appearance appearance;  ///< of the first
   std::uint32_t stamp = 0;
   std::uint32_t digest = 0;  ///< its SHA-256, folded, if the record states one
   State state = State::Unread;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <span>
 #include <string>
@@ -21,6 +22,21 @@ std::string printable(std::string_view bytes, std::size_t maxBytes = 200);
 
 /// The content of a text file as UTF-8 with `\n` line ends. A byte-order mark chooses the encoding.
 Result<std::string> decodeText(std::string_view bytes);
+
+/// `a == b` for keys and class names, which are short and share their beginnings: inline, and from the end.
+[[gnu::always_inline]] inline bool isSameName(std::string_view a, std::string_view b) {
+  const auto sameAt = [&](std::size_t at, std::size_t bytes) {
+    return std::memcmp(a.data() + at, b.data() + at, bytes) == 0;
+  };
+  const std::size_t size = a.size();
+  if (size != b.size()) return false;
+  if (size < 4) return size == 0 || (a[0] == b[0] && a[size / 2] == b[size / 2] && a[size - 1] == b[size - 1]);
+  if (size < 8) return sameAt(size - 4, 4) && sameAt(0, 4);
+  for (std::size_t end = size; end > 8; end -= 8) {
+    if (!sameAt(end - 8, 8)) return false;
+  }
+  return sameAt(0, 8);
+}
 
 std::string lowerAscii(std::string_view text);
 std::string_view trimmed(std::string_view text);

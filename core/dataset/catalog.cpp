@@ -17,8 +17,10 @@ void catalogFields(Pack& pack, Chunk& chunk) {
   pack(chunk.ends);
   pack(chunk.filenames);
   pack(chunk.boxes.values());
-  pack(chunk.boxClasses.values());
-  pack(chunk.labelClasses);
+  for (auto* list : {&chunk.boxClasses, &chunk.labelClasses}) {
+    pack(list->narrow);
+    pack(list->wide);
+  }
   pack.each(chunk.classes, [&](auto& variant) {
     pack(variant.id);
     pack(variant.name);
@@ -77,7 +79,6 @@ std::shared_ptr<const CatalogChunk> keepChunk(const RecordSource& source, std::s
     using Bits = std::array<std::uint32_t, 4>;
     chunk.boxes.shareWith(earlier->boxes,
                           [](Box a, Box b) { return std::bit_cast<Bits>(a) == std::bit_cast<Bits>(b); });
-    chunk.boxClasses.shareWith(earlier->boxClasses);
   }
   chunk.revision = source.revisionOf(source.dataset().index.recordsOfChunk(index));
   chunk.tally = tallyOf(chunk, source.dataset());

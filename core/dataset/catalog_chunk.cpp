@@ -9,7 +9,7 @@ void CatalogChunkBuilder::begin(RecordId first, std::size_t shard) {
   chunk_.ends.resize(1);
   chunk_.filenames.clear();
   chunk_.boxes.values().clear();
-  chunk_.boxClasses.values().clear();
+  chunk_.boxClasses.clear();
   chunk_.labelClasses.clear();
   chunk_.classes.clear();
   classesByHash_.clear();
@@ -26,12 +26,11 @@ void CatalogChunkBuilder::add(const Record& record, const Annotations& found) {
                          record.edited(), record.dropped});
   chunk_.filenames += found.filename;
   std::vector<Box>& boxes = chunk_.boxes.values();
-  std::vector<std::uint32_t>& boxClasses = chunk_.boxClasses.values();
   for (const Object& object : found.objects) {
     boxes.push_back(object.box);
-    boxClasses.push_back(indexOf(object.label));
+    chunk_.boxClasses.append(indexOf(object.label));
   }
-  for (const ClassRef& label : found.labels) chunk_.labelClasses.push_back(indexOf(label));
+  for (const ClassRef& label : found.labels) chunk_.labelClasses.append(indexOf(label));
   chunk_.ends.push_back({chunk_.filenames.size(), static_cast<std::uint32_t>(chunk_.boxes.size()),
                          static_cast<std::uint32_t>(chunk_.labelClasses.size())});
 }
@@ -40,7 +39,7 @@ std::uint32_t CatalogChunkBuilder::indexOf(const ClassRef& label) {
   // An id nearly always settles the name, and is far cheaper to hash.
   const std::size_t hash = label.id ? static_cast<std::size_t>(*label.id) : std::hash<std::string_view>()(label.name);
   const auto isIt = [&](std::uint32_t index) {
-    return chunk_.classes[index].id == label.id && chunk_.classes[index].name == label.name;
+    return chunk_.classes[index].id == label.id && isSameName(chunk_.classes[index].name, label.name);
   };
   std::uint32_t& recent = recentClasses_[hash % recentClasses_.size()];
   if (recent < chunk_.classes.size() && isIt(recent)) return recent;

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "core/base/column.h"
+#include "core/base/index_list.h"
 #include "core/dataset/record_source.h"
 #include "core/layout/annotations.h"
 
@@ -49,20 +49,16 @@ struct CatalogChunk {
   std::vector<Ends> ends = {{}};  ///< starts with a row of zeros
   std::string filenames;
   Column<Box> boxes;
-  Column<std::uint32_t> boxClasses;         ///< indices into `classes`
-  std::vector<std::uint32_t> labelClasses;  ///< of image-level labels
+  IndexList boxClasses;    ///< indices into `classes`
+  IndexList labelClasses;  ///< of image-level labels
   std::vector<ClassVariant> classes;
   std::shared_ptr<const Tally> tally;  ///< of a chunk that is kept, so that an edit need not count the others again
 
   std::string_view filename(std::size_t row) const {
     return std::string_view(filenames).substr(ends[row].filename, ends[row + 1].filename - ends[row].filename);
   }
-  std::span<const std::uint32_t> classesOfObjects(std::size_t row) const {
-    return std::span(boxClasses.values()).subspan(ends[row].objects, ends[row + 1].objects - ends[row].objects);
-  }
-  std::span<const std::uint32_t> classesOfImage(std::size_t row) const {
-    return std::span(labelClasses).subspan(ends[row].labels, ends[row + 1].labels - ends[row].labels);
-  }
+  auto classesOfObjects(std::size_t row) const { return boxClasses.slice(ends[row].objects, ends[row + 1].objects); }
+  auto classesOfImage(std::size_t row) const { return labelClasses.slice(ends[row].labels, ends[row + 1].labels); }
 };
 
 /// Fills chunks row by row. Reuse one on a thread.

@@ -13,11 +13,26 @@ std::size_t areaBin(float area) {
   return static_cast<std::size_t>(std::clamp(exponent + kLast + 1, 0, kLast));
 }
 
+/// A float's sign, exponent and first digit place it within half an octave, which holds at most one edge.
+constexpr int kFinerBits = 22;
+constexpr auto kLeastAspectBins = [] {
+  std::array<std::uint8_t, 1 << (32 - kFinerBits)> bins{};
+  for (std::uint32_t top = 0; top <= std::bit_cast<std::uint32_t>(std::numeric_limits<float>::infinity()) >> kFinerBits;
+       ++top) {
+    const auto& edges = Distributions::kAspectEdges;
+    bins[top] = static_cast<std::uint8_t>(std::ranges::upper_bound(edges, std::bit_cast<float>(top << kFinerBits)) -
+                                          edges.begin());
+  }
+  return bins;
+}();
+static_assert(std::ranges::adjacent_find(kLeastAspectBins, [](int bin, int next) { return next > bin + 1; }) ==
+              kLeastAspectBins.end());
+
 std::size_t aspectBin(float aspect) {
-  std::size_t bin = 0;
-#pragma GCC unroll 16
-  for (const float edge : Distributions::kAspectEdges) bin += aspect >= edge ? 1 : 0;
-  return bin;
+  const auto& edges = Distributions::kAspectEdges;
+  const std::size_t bin =
+      std::min<std::size_t>(kLeastAspectBins[std::bit_cast<std::uint32_t>(aspect) >> kFinerBits], edges.size() - 1);
+  return bin + (aspect >= edges[bin] ? 1 : 0);
 }
 
 template <typename Counts>
@@ -45,7 +60,7 @@ void Distributions::add(const CatalogChunk& chunk, const std::string& split, con
       const float x = box.centreX() * kCells;
       const float y = box.centreY() * kCells;
       if (x >= 0 && x < kCells && y >= 0 && y < kCells)
-        ++boxesByCentre[static_cast<std::size_t>(y)][static_cast<std::size_t>(x)];
+        ++boxesByCentre[static_cast<unsigned>(y)][static_cast<unsigned>(x)];
     }
   }
   for (std::size_t variant = 0; variant < uses.size(); ++variant) {

@@ -23,7 +23,7 @@ class Tally {
         continue;
       }
       addRow(chunk, row);
-      const auto count = [&](std::span<const std::uint32_t> variants, std::uint64_t ClassCount::* field) {
+      const auto count = [&](const auto& variants, std::uint64_t ClassCount::* field) {
         for (const std::uint32_t variant : variants) {
           ClassTally& tally = *tallies[variant];
           ++uses[variant];

@@ -1,26 +1,16 @@
 #include "core/example/example.h"
 
 #include <algorithm>
-#include <cstring>
+
+#include "core/base/text.h"
 
 namespace rl {
 namespace {
 
-/// Keys of one dataset share their beginnings, so this compares from the end, a word at a time.
-[[gnu::always_inline]] inline bool isSameKey(std::string_view a, std::string_view b) {
-  constexpr std::size_t kWord = 8;
-  if (a.size() != b.size()) return false;
-  if (a.size() < kWord) return a == b;
-  for (std::size_t end = a.size(); end > kWord; end -= kWord) {
-    if (std::memcmp(a.data() + end - kWord, b.data() + end - kWord, kWord) != 0) return false;
-  }
-  return std::memcmp(a.data(), b.data(), kWord) == 0;
-}
-
 template <typename Entries>
 auto findEntry(Entries& entries, std::string_view key) -> decltype(entries.data()) {
   for (auto* entry = entries.data() + entries.size(); entry != entries.data();) {
-    if (--entry; isSameKey(entry->key, key) && !entry->removed) return entry;
+    if (--entry; isSameName(entry->key, key) && !entry->removed) return entry;
   }
   return nullptr;
 }
@@ -40,7 +30,7 @@ std::vector<Example::Named<Value>> listEntries(const Entries& entries) {
 /// Removes the entries of that key, but for `kept`. Earlier duplicates must go too, or they would show through.
 template <typename Entry>
 void removeEntries(std::vector<Entry>& entries, std::string_view key, const Entry* kept = nullptr) {
-  for (Entry& entry : entries) entry.removed = entry.removed || (isSameKey(entry.key, key) && &entry != kept);
+  for (Entry& entry : entries) entry.removed = entry.removed || (isSameName(entry.key, key) && &entry != kept);
 }
 
 template <typename Entry>

@@ -158,7 +158,8 @@ void FeatureView::readBytes(std::vector<std::string_view>& out) const {
   out.clear();
   if (kind_ != FeatureKind::Bytes) return;
   std::string_view rest = list_;
-  for (std::string_view value; takePlainField(rest, kFirstFieldTag, value);) out.push_back(value);
+  for (std::string_view value; takePlainField(rest, kFirstFieldTag, value);)
+    out.emplace_back(value.data(), value.size());
   walkBytes(rest, [&](std::string_view value) { out.push_back(value); });
 }
 

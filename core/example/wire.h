@@ -48,8 +48,13 @@ class WireReader {
   bool nextVarint(std::uint64_t& value) {
     if (rest_.empty()) return false;
     value = byteAt(0);
-    if (value >= 0x80) return readAnyVarint(value);
-    rest_.remove_prefix(1);
+    if (value < 0x80) {
+      rest_.remove_prefix(1);
+      return true;
+    }
+    if (rest_.size() < 2 || byteAt(1) >= 0x80) return readAnyVarint(value);
+    value = (value & 0x7f) | byteAt(1) << 7;
+    rest_.remove_prefix(2);
     return true;
   }
 

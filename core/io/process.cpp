@@ -22,6 +22,14 @@ void surviveFileSizeLimit() {
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
+void keepNoLargeFreeBlocks() {
+#ifdef __GLIBC__
+  constexpr int kLarge = 2 << 20;
+  ::mallopt(M_MMAP_THRESHOLD, kLarge);
+  ::mallopt(M_TRIM_THRESHOLD, 2 * kLarge);
+#endif
+}
+
 void releaseFreedMemory() {
 #ifdef __GLIBC__
   ::malloc_trim(0);

@@ -11,6 +11,9 @@ void lowerThreadPriority();
 /// A write past the user's limit on file size then fails like any other, instead of ending the process.
 void surviveFileSizeLimit();
 
+/// Large blocks then go back to the system as they are freed. The allocator would keep them, for each thread apart.
+void keepNoLargeFreeBlocks();
+
 /// Gives freed memory back to the system, which the allocator does not do by itself once a large result is replaced.
 void releaseFreedMemory();
 

@@ -138,13 +138,15 @@ class FilterEvaluator::Node {
       return test_->onClass(chunk.classes[i].id, chunk.classes[i].name);
     });
     const auto meets = [&](std::uint32_t variant) { return classes[variant] != 0; };
+    const auto ofBoxes = [&](const auto& variants) {
+      return maskOf(variants.size(),
+                    [table = classes.data(), at = variants.data()](std::size_t i) { return table[at[i]]; });
+    };
     return {chunk.labelClasses.empty()
                 ? Mask(chunk.rows.size())
                 : maskOf(chunk.rows.size(),
                          [&](std::size_t row) { return std::ranges::any_of(chunk.classesOfImage(row), meets); }),
-            maskOf(chunk.boxes.size(), [table = classes.data(), variants = chunk.boxClasses.data()](std::size_t i) {
-              return table[variants[i]];
-            })};
+            chunk.boxClasses.wide.empty() ? ofBoxes(chunk.boxClasses.narrow) : ofBoxes(chunk.boxClasses.wide)};
   }
 
   Truth evaluateWord(const CatalogChunk& chunk) const {

@@ -29,6 +29,7 @@ struct Document::Snapshot {
 
 Document::Document(fs::path journalFolder, QObject* parent)
     : QObject(parent), journalFolder_(std::move(journalFolder)), state_(std::make_shared<WorkerState>()) {
+  keepNoLargeFreeBlocks();
   watchTimer_.setInterval(1500);
   connect(&audit_, &AuditRunner::changed, this, &Document::findingsChanged);
   connect(&audit_, &AuditRunner::interrupted, this, [this](const Error& error) {
