@@ -2,6 +2,7 @@
 #include <QContextMenuEvent>
 #include <QDesktopServices>
 #include <QFileDialog>
+#include <QPointer>
 #include <QThread>
 
 #include "core/edit/recipe.h"
@@ -106,7 +107,7 @@ class Wanderer {
   QString type() {
     const QString text = oneOf(QStringList{"cat", "owl", "3", "8 8 40 40", "<b>&", "(", "jpg"});
     if (!user_.focused()->inherits("QLineEdit")) return pressKey();
-    QTest::keyClicks(user_.focused(), text);
+    for (const QChar letter : text) QTest::keyClicks(user_.focused(), letter);
     if (below(2) == 0) QTest::keyClick(user_.focused(), Qt::Key_Return);
     return "type " + text;
   }
@@ -138,7 +139,12 @@ class Wanderer {
       QApplication::sendEvent(target, &event);
       return "menu of " + what;
     }
-    QTest::mouseClick(target, Qt::LeftButton, below(5) == 0 ? Qt::ControlModifier : Qt::NoModifier, position);
+    // Events are handled between the press and the release, and may do away with the widget.
+    const Qt::KeyboardModifiers held = below(5) == 0 ? Qt::ControlModifier : Qt::NoModifier;
+    const QPointer<QWidget> pressed = target;
+    QTest::mousePress(target, Qt::LeftButton, held, position);
+    QTest::qWait(1);
+    if (pressed) QTest::mouseRelease(pressed, Qt::LeftButton, held, position);
     return "click " + what;
   }
 
