@@ -176,9 +176,12 @@ Result<Tensor> readProtoNumbers(std::string_view bytes, const ProtoOutline& outl
   if (outline.content.empty() || count == 0) {
     RL_ASSIGN(std::string elements, readTypedField(bytes, dtype));
     elements.resize(std::min(std::ssize(elements) / each, count) * each);
-    const std::string last = elements.empty() ? std::string(each, '\0') : elements.substr(elements.size() - each);
+    if (elements.empty() && count > 0) elements.assign(each, '\0');
+    // The last value stands for the rest, which can be billions, so its run is doubled.
+    const std::int64_t run = std::ssize(elements) - each;
     elements.reserve(count * each);
-    while (std::ssize(elements) < count * each) elements += last;
+    for (std::int64_t size = std::ssize(elements); size < count * each; size = std::ssize(elements))
+      elements.append(elements, run, std::min(size - run, count * each - size));
     return Tensor(dtype, std::move(elements));
   }
   if (std::ssize(outline.content) != count * each) {

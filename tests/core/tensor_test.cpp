@@ -128,6 +128,14 @@ TEST(Tensors, AWrongOrHugeShapeGetsBothNumbers) {
               HasSubstr("4,000,000,000,000 bytes"));
 }
 
+TEST(Tensors, TheLastValueOfAShortListFillsTheShape) {
+  const Tensor tensor = must(parseTensorProto(fromHex("08 05 12 06 12 04 08 c3 84 3d 3a 03 01 02 03")));
+  std::string expected = fromHex("01 00 02 00");
+  for (int i = 2; i < 1'000'003; ++i) expected.append("\3\0", 2);
+  EXPECT_EQ(tensor.shape(), Shape{1'000'003});
+  EXPECT_TRUE(tensor.bytes() == expected);
+}
+
 TEST(Tensors, SiblingsGiveShapeTypeAndRows) {
   const std::string bytes = fromHex("01 00 02 00 03 00 04 00 05 00 06 00");
   EXPECT_EQ(textOfTensor(readFrom({{"x/encoded", BytesValues{bytes}}, {"x/shape", IntValues{3, 2}}}, {"x/encoded"})),
