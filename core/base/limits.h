@@ -13,6 +13,7 @@ inline constexpr std::uint64_t kImagePixels = 1ULL << 28;
 inline constexpr std::uint64_t kSidecarBytes = 256ULL << 20;  // label maps, layouts, recipes, TFDS metadata
 inline constexpr std::uint64_t kInflateBufferBytes = 256ULL << 20;
 inline constexpr std::int64_t kTensorBytes = std::int64_t{1} << 31;  // decoded
+inline constexpr std::int64_t kRepeatedStrings = 1 << 24;            // that a TensorProto leaves to its last one
 inline constexpr std::size_t kTensorRank = 32;
 inline constexpr std::int64_t kJsonValues = std::int64_t{1} << 25;
 inline constexpr int kNesting = 64;  // of JSON, filters and protobuf field trees

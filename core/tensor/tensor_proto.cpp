@@ -140,6 +140,10 @@ Result<Tensor> readProtoStrings(std::string_view bytes, const ProtoOutline& outl
   if (!outline.content.empty() && count > 0) {
     RL_ASSIGN(strings, splitContent(outline.content, count));
   }
+  if (const std::int64_t missing = count - std::ssize(strings); missing > limits::kRepeatedStrings) {
+    return fail("it repeats its last string {} times, and the limit is {}", formatCount(missing),
+                formatCount(limits::kRepeatedStrings));
+  }
   const std::string_view last = strings.empty() ? "" : strings.back();
   if (const std::int64_t repeated = (count - std::ssize(strings)) * std::ssize(last); repeated > limits::kTensorBytes) {
     return fail("its repeated string takes {}, and the limit is {}", countOf(repeated, "byte"),

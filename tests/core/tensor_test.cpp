@@ -126,6 +126,8 @@ TEST(Tensors, AWrongOrHugeShapeGetsBothNumbers) {
   // Nineteen bytes whose one value would be repeated a million million times.
   EXPECT_THAT(errorOf(parseTensorProto(fromHex("08 01 12 09 12 07 08 80 a0 94 a5 8d 1d 2a 04 00 00 80 3f"))),
               HasSubstr("4,000,000,000,000 bytes"));
+  EXPECT_THAT(errorOf(parseTensorProto(fromHex("08 07 12 07 12 05 08 80 80 80 10 42 01 61"))),
+              HasSubstr("33,554,431 times, and the limit is 16,777,216"));
 }
 
 TEST(Tensors, TheLastValueOfAShortListFillsTheShape) {
