@@ -28,7 +28,8 @@ def draw_picture(seed: int) -> bytes:
         tf.image.resize(tf.random.stateless_normal((480 // grain, 640 // grain, 3), (seed, grain)), (480, 640)) * weight
         for grain, weight in ((160, 50), (40, 20), (8, 10), (2, 8), (1, 5))
     ]
-    return tf.io.encode_jpeg(tf.saturate_cast(sum(layers) + 128, tf.uint8), chroma_downsampling=False).numpy()
+    pixels = tf.saturate_cast(sum(layers) + 128, tf.uint8)
+    return tf.io.encode_jpeg(pixels, quality=92, chroma_downsampling=False).numpy()
 
 
 def load_pictures(folder: Path | None) -> list[bytes]:
