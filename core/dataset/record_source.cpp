@@ -77,8 +77,7 @@ Result<> forEachChunk(const RecordSource& source, Job& job, std::string stage,
       if (job.stopRequested()) return cancelled();
       RL_TRY(visit(*reader, chunk));
       const IndexChunk& done = index.chunk(chunk);
-      const MappedFile& file = source.dataset().shards[done.shard].source->file();
-      if (file.isReadSparsely()) file.release(done.offsets.front().value, done.bytes());
+      source.dataset().shards[done.shard].source->file().release(done.offsets.front().value, done.bytes());
       job.advance(done.bytes());
     }
     return {};

@@ -57,8 +57,7 @@ Result<ScannedStretch> scanStretch(const Dataset& dataset, std::size_t shard, st
     while (next != starts.end() && *next < chunk.end) ++next;
     arrived = next != starts.end() && *next == chunk.end;
     if (chunk.offsets.size() < capacity && chunk.bytes() < kChunkBytes) continue;
-    if (payloads == Payloads::Check && source.file().isReadSparsely())
-      source.file().release(chunk.offsets.front().value, chunk.bytes());
+    if (payloads == Payloads::Check) source.file().release(chunk.offsets.front().value, chunk.bytes());
     RL_TRY(take(std::exchange(chunk, {shard})));
     capacity = kChunkRecords;
     job.advance(scanner.storedBytesPassed() - std::exchange(reported, scanner.storedBytesPassed()));

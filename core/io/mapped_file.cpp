@@ -73,7 +73,7 @@ void MappedFile::fetch(std::uint64_t offset, std::uint64_t size) const {
 void MappedFile::release(std::uint64_t offset, std::uint64_t size) const {
   const std::uint64_t start = startOfPage(offset);
   const std::uint64_t end = std::min<std::uint64_t>(offset + size, bytes_.size());
-  if (start < end) ::madvise(const_cast<char*>(bytes_.data()) + start, end - start, MADV_DONTNEED);
+  if (isReadSparsely() && start < end) ::madvise(const_cast<char*>(bytes_.data()) + start, end - start, MADV_DONTNEED);
 }
 
 bool MappedFile::faulted() const {

@@ -37,6 +37,7 @@ class MappedFile {
   /// Starts reading a range from disk.
   void fetch(std::uint64_t offset, std::uint64_t size) const;
   /// Unmaps these pages until they are next read. Left to the end, one thread would do that for the whole file.
+  /// It does nothing unless the file is read sparsely.
   void release(std::uint64_t offset, std::uint64_t size) const;
 
   /// Cheap enough to ask after every record.

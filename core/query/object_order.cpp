@@ -88,25 +88,24 @@ struct ClassStretch {
 /// Walks the boxes that a query asks for.
 class ObjectWalk {
  public:
-  ObjectWalk(const Catalog& catalog, const ObjectQuery& query)
-      : catalog_(catalog),
+  ObjectWalk(const ListedObjects& listed, const ObjectQuery& query)
+      : listed_(listed),
         query_(query),
         checks_(checksOfObjects(query)),
         filter_(query.filter.uses(Field::Feature) ? Filter() : query.filter),
-        evaluator_(filter_, catalog.dataset(), *query.reviewed) {}
+        evaluator_(filter_, listed.catalog->dataset(), *query.reviewed) {}
 
   bool goesByFilterAlone() const { return !checks_ && !query_.filter.uses(Field::Feature); }
 
   /// Calls `visit(its class's stretch, its number)` for each box.
   template <typename Visit>
   Result<> run(Job& job, Visit visit) {
-    std::uint32_t first = 0;
-    for (const auto& chunk : catalog_.chunks) {
+    for (std::size_t i = 0; i < listed_.catalog->chunks.size(); ++i) {
       if (job.stopRequested()) return cancelled();
       job.advance(1);
-      if (query_.records.intersects({chunk->first, chunk->first + chunk->rows.size()}))
-        walk(*chunk, [&](ClassStretch& stretch, std::uint32_t box) { visit(stretch, first + box); });
-      first += static_cast<std::uint32_t>(chunk->boxes.size());
+      const CatalogChunk& chunk = *listed_.catalog->chunks[i];
+      if (query_.records.intersects({chunk.first, chunk.first + chunk.rows.size()}))
+        walk(chunk, listed_.firstOfChunk[i], visit);
     }
     return {};
   }
@@ -115,7 +114,7 @@ class ObjectWalk {
 
  private:
   template <typename Visit>
-  void walk(const CatalogChunk& chunk, Visit visit) {
+  void walk(const CatalogChunk& chunk, std::uint32_t firstNumber, Visit visit) {
     std::vector<ClassStretch*> ofVariant;
     for (const ClassVariant& variant : chunk.classes) {
       const auto rank = query_.classRanks.find(variant.title());
@@ -126,12 +125,12 @@ class ObjectWalk {
     for (std::size_t row = 0; row < chunk.rows.size(); ++row) {
       if (chunk.rows[row].dropped || !query_.records.contains(chunk.first + row)) continue;
       for (std::uint32_t i = chunk.ends[row].objects; i < chunk.ends[row + 1].objects; ++i) {
-        if (chosen[i] != 0) visit(*ofVariant[chunk.boxClasses[i]], i);
+        if (chosen[i] != 0) visit(*ofVariant[chunk.boxClasses[i]], firstNumber + i);
       }
     }
   }
 
-  const Catalog& catalog_;
+  const ListedObjects& listed_;
   const ObjectQuery& query_;
   std::optional<CheckSet> checks_;
   Filter filter_;
@@ -169,14 +168,15 @@ std::vector<ObjectRef> ListedObjects::pick(const std::vector<bool>& chosen, std:
 }
 
 Result<ListedObjects> listObjects(CatalogPtr catalog, const ObjectQuery& query, Job& job) {
-  ObjectWalk walk(*catalog, query);
-  ListedObjects listed{std::move(catalog), {0}, {}, walk.goesByFilterAlone()};
+  ListedObjects listed{std::move(catalog), {0}};
   for (const auto& chunk : listed.catalog->chunks) {
     const std::uint64_t boxes = listed.firstOfChunk.back() + std::uint64_t{chunk->boxes.size()};
     if (boxes > limits::kListedBoxes)
       return fail("the dataset is past the limit of {} boxes that can be listed", formatCount(limits::kListedBoxes));
     listed.firstOfChunk.push_back(static_cast<std::uint32_t>(boxes));
   }
+  ObjectWalk walk(listed, query);
+  listed.byFilterAlone = walk.goesByFilterAlone();
   // Counting first takes less than growing a list for each class would, in both time and memory.
   job.beginStage("Listing boxes", 2 * listed.catalog->chunks.size());
   RL_TRY(walk.run(job, [](ClassStretch& stretch, std::uint32_t) { ++stretch.count; }));
