@@ -12,10 +12,10 @@ class ImportCommand final : public Command {
  public:
   explicit ImportCommand(CLI::App& app) : Command(app) {
     app.add_option("SOURCE", source_, "A label file, or a folder of them")->required();
-    addChoice(app, "--format", format_, kLabelFormatNames, "Of the labels (default: by the files' names)");
+    addChoice(app, "--format", options_.format, kImportFormatNames, "Of the labels (default: by their content)");
     app.add_option("--images", images_, "Where the images are (default: around the labels)")->type_name("DIR");
     app.add_option("--label-map", labelMap_, "A label map or class list to take ids from")->type_name("FILE");
-    app.add_flag("--masks", options_.masks, "Store COCO's segmentations as PNG masks");
+    app.add_flag("--masks", options_.masks, "Also store COCO's segmentations as PNG masks");
     app.add_flag("--keep-unlabelled", options_.keepUnlabelled, "Import images that no label mentions, without boxes");
     app.add_flag("--stated-sizes", options_.statedSizes, "For images that were resized after they were labelled");
     app.add_flag("--skip-damaged", options_.skipDamaged, "Leave out labels that cannot be read instead of refusing");
@@ -33,7 +33,6 @@ class ImportCommand final : public Command {
     options_.images = images_;
     options_.labelMap = labelMap_;
     options_.folder = folder_;
-    RL_ASSIGN(options_.format, format_ ? *format_ : guessLabelFormat(source_, console.job()));
     RL_ASSIGN(const ImportReport report, importDataset(options_, console.job()));
     FindingsPtr audit;
     if (!options_.dryRun) {
@@ -53,7 +52,7 @@ class ImportCommand final : public Command {
  private:
   Result<> stream(Console& console, const ImportReport& report, const Findings* audit) const {
     Json head = {{"records", report.records}, {"boxes", report.boxes},
-                 {"classes", report.classes}, {"format", kLabelFormatNames[options_.format]},
+                 {"classes", report.classes}, {"format", kImportFormatNames[report.format]},
                  {"files", Json::array()},    {"dry_run", options_.dryRun}};
     for (const ImportedFile& file : report.files) {
       head["files"].push_back(
@@ -97,15 +96,14 @@ class ImportCommand final : public Command {
   std::string images_;
   std::string labelMap_;
   std::string folder_;
-  std::optional<LabelFormat> format_;
   ImportOptions options_;
 };
 
 }  // namespace
 
 std::unique_ptr<Command> addImport(CLI::App& rlens) {
-  return std::make_unique<ImportCommand>(
-      *rlens.add_subcommand("import", "Make TFRecords and a label map from COCO, Pascal VOC, YOLO or CSV"));
+  return std::make_unique<ImportCommand>(*rlens.add_subcommand(
+      "import", "Make TFRecords and a label map from COCO, Pascal VOC, YOLO, CSV or Open Images"));
 }
 
 }  // namespace rl::cli

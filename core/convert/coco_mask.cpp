@@ -4,6 +4,8 @@
 #include <cmath>
 #include <vector>
 
+#include <fmt/ranges.h>
+
 #include "core/base/text.h"
 #include "core/image/image_info.h"
 
@@ -47,6 +49,45 @@ Result<Counts> unpackCounts(std::string_view text) {
     bits = 0;
   }
   return counts;
+}
+
+/// A polygon's first letter is the number of decimals that its coordinates need, and whole numbers follow. The few that
+/// need more are written out.
+constexpr int kMostDecimals = 4;
+constexpr char kWrittenOut = 'w';
+
+std::vector<double> unpackPolygon(std::string_view packed) {
+  std::vector<double> coordinates;
+  if (packed.front() == kWrittenOut) {
+    for (const std::string_view each : split(packed.substr(1), ','))
+      coordinates.push_back(parseDouble(each).value_or(0));
+    return coordinates;
+  }
+  const double scale = std::pow(10, packed.front() - '0');
+  for (const std::int64_t each : unpackCounts(packed.substr(1)).value_or(Counts()))
+    coordinates.push_back(static_cast<double>(each) / scale);
+  return coordinates;
+}
+
+/// The places at which runs end.
+Result<Counts> boundsOfRuns(std::string_view packed, QSize size) {
+  RL_ASSIGN(Counts bounds, unpackCounts(packed));
+  const std::int64_t pixels = std::int64_t{size.width()} * size.height();
+  std::int64_t total = 0;
+  for (std::int64_t& bound : bounds) {
+    if (bound < 0 || total > pixels) return fail("its \"counts\" are not the run lengths of this image");
+    bound = total += bound;
+  }
+  if (total != pixels) return fail("its runs cover {} pixels, but the image has {}", total, pixels);
+  return bounds;
+}
+
+Result<QImage> blankMask(QSize size) {
+  RL_TRY(checkImageSize(size.width(), size.height()));
+  QImage mask(size, QImage::Format_Grayscale8);
+  if (mask.isNull()) return fail("out of memory");
+  mask.fill(0);
+  return mask;
 }
 
 /// pycocotools rounds by adding a half and cutting towards zero, which differs from std::round below zero.
@@ -94,51 +135,111 @@ void fillBetween(const Counts& bounds, QImage& mask) {
 
 }  // namespace
 
-Result<> CocoMask::addPolygon(std::span<const double> coordinates) {
-  if (coordinates.size() % 2 != 0) return fail("a polygon has an odd number of coordinates");
-  Counts fine;
-  for (const double each : coordinates) {
-    if (std::abs(each) > kFarthestPixel) return fail("a polygon reaches past the limit of 100,000 pixels");
-    fine.push_back(roundAsCoco(each * kFineness));
+void CocoMask::addPolygon(std::span<const double> coordinates) {
+  if (coordinates.empty()) return;
+  int decimals = 0;
+  const auto wholeOf = [&](double each) { return std::round(each * std::pow(10, decimals)); };
+  const auto isKept = [&](double each) {
+    return std::abs(each) <= kFarthestPixel && wholeOf(each) / std::pow(10, decimals) == each;
+  };
+  while (decimals <= kMostDecimals && !std::ranges::all_of(coordinates, isKept)) ++decimals;
+  if (decimals > kMostDecimals) {
+    packed_ += fmt::format("{}{}", kWrittenOut, fmt::join(coordinates, ","));
+  } else {
+    Counts wholes;
+    for (const double each : coordinates) wholes.push_back(static_cast<std::int64_t>(wholeOf(each)));
+    packed_ += static_cast<char>('0' + decimals);
+    packCounts(wholes, packed_);
   }
-  packCounts(fine, packed_);
   packed_ += ' ';
   packed_.shrink_to_fit();
-  return {};
 }
 
-void CocoMask::setRuns(std::span<const double> runs) {
+void CocoMask::setRuns(std::span<const double> runs, QSize size) {
   Counts counts;
   for (const double run : runs) counts.push_back(static_cast<std::int64_t>(std::clamp(run, -1.0, 1e10)));
   std::string text;
   packCounts(counts, text);
-  setRuns(std::move(text));
+  setRuns(std::move(text), size);
+  form_ = Form::RunList;
 }
 
-void CocoMask::setRuns(std::string text) {
+void CocoMask::setRuns(std::string text, QSize size) {
   packed_ = std::move(text);
-  isRuns_ = true;
+  runSize_ = size;
+  form_ = Form::RunText;
+}
+
+std::vector<std::vector<double>> CocoMask::polygons() const {
+  std::vector<std::vector<double>> all;
+  if (form_ != Form::Polygons) return all;
+  for (const std::string_view packed : split(packed_, ' ')) {
+    if (!packed.empty()) all.push_back(unpackPolygon(packed));
+  }
+  return all;
+}
+
+std::optional<ExactBox> CocoMask::bounds() const {
+  std::optional<ExactBox> box;
+  for (const std::vector<double>& polygon : polygons()) box = boundsOf(polygon, box);
+  const Counts ends = runSize_.isEmpty() ? Counts() : boundsOfRuns(packed_, runSize_).value_or(Counts());
+  for (std::size_t i = 1; i < ends.size(); i += 2) {
+    if (ends[i] == ends[i - 1]) continue;
+    const std::int64_t height = runSize_.height();
+    const auto first = std::div(ends[i - 1], height);
+    const auto last = std::div(ends[i] - 1, height);
+    const bool wraps = first.quot != last.quot;
+    const Corners<std::int64_t> whole{first.quot, wraps ? 0 : first.rem, last.quot + 1, wraps ? height : last.rem + 1};
+    const ExactBox run = whole.as<double>();
+    box = boundsOf(std::array{run.xmin, run.ymin, run.xmax, run.ymax}, box);
+  }
+  return box;
+}
+
+Result<CocoMask> CocoMask::placed(QSizeF unit, const QTransform& move, QSize size) const {
+  CocoMask result;
+  if (form_ != Form::Polygons) {
+    const QSize own = runSize_.isEmpty() ? unit.boundedTo({1e9, 1e9}).toSize() : runSize_;
+    if (own == size && move.isIdentity()) {
+      RL_TRY(boundsOfRuns(packed_, size));
+      result = *this;
+    } else {
+      RL_ASSIGN(const QImage moved,
+                draw(own).and_then([&](const QImage& mask) { return movedMask(mask, move, size); }));
+      result.packed_ = compressedRunsOf(moved);
+    }
+    result.runSize_ = size;
+    result.form_ = form_;
+    return result;
+  }
+  if (unit == QSizeF(size) && move.isIdentity()) return *this;
+  // Rounding takes away the noise of the arithmetic, so that turning twice gives the first numbers again.
+  const auto tidy = [](double value) { return std::round(std::clamp(value, -1e9, 1e9) * 1e4) / 1e4 + 0.0; };
+  for (std::vector<double>& polygon : polygons()) {
+    for (std::size_t i = 0; i + 1 < polygon.size(); i += 2) {
+      const QPointF point = move.map(QPointF(polygon[i] / unit.width(), polygon[i + 1] / unit.height()));
+      if (!std::isfinite(point.x() + point.y())) return fail("a polygon's coordinates are not finite");
+      polygon[i] = tidy(point.x() * size.width());
+      polygon[i + 1] = tidy(point.y() * size.height());
+    }
+    result.addPolygon(polygon);
+  }
+  return result;
 }
 
 Result<QImage> CocoMask::draw(QSize size) const {
-  RL_TRY(checkImageSize(size.width(), size.height()));
-  QImage mask(size, QImage::Format_Grayscale8);
-  if (mask.isNull()) return fail("out of memory");
-  mask.fill(0);
-  if (isRuns_) {
-    RL_ASSIGN(Counts bounds, unpackCounts(packed_));
-    const std::int64_t pixels = std::int64_t{size.width()} * size.height();
-    std::int64_t total = 0;
-    for (std::int64_t& bound : bounds) {
-      if (bound < 0 || total > pixels) return fail("its \"counts\" are not the run lengths of this image");
-      bound = total += bound;
-    }
-    if (total != pixels) return fail("its runs cover {} pixels, but the image has {}", total, pixels);
+  RL_ASSIGN(QImage mask, blankMask(size));
+  if (form_ != Form::Polygons) {
+    RL_ASSIGN(const Counts bounds, boundsOfRuns(packed_, size));
     fillBetween(bounds, mask);
-    return mask;
   }
-  for (const std::string_view polygon : split(packed_, ' ')) {
-    RL_ASSIGN(const Counts points, unpackCounts(polygon));
+  for (const std::vector<double>& polygon : polygons()) {
+    if (polygon.size() % 2 != 0) return fail("a polygon has an odd number of coordinates");
+    Counts points;
+    for (const double each : polygon) {
+      if (std::abs(each) > kFarthestPixel) return fail("a polygon reaches past the limit of 100,000 pixels");
+      points.push_back(roundAsCoco(each * kFineness));
+    }
     const auto corner = [&](std::size_t at) { return std::span(points).subspan(at % points.size()).first<2>(); };
     Counts crossings;
     for (std::size_t at = 0; at < points.size(); at += 2) addCrossings(corner(at), corner(at + 2), size, crossings);
@@ -146,6 +247,53 @@ Result<QImage> CocoMask::draw(QSize size) const {
     fillBetween(crossings, mask);
   }
   return mask;
+}
+
+std::string CocoMask::json() const {
+  if (form_ == Form::Polygons) {
+    std::vector<std::string> lists;
+    for (const std::vector<double>& polygon : polygons()) lists.push_back(fmt::format("[{}]", fmt::join(polygon, ",")));
+    return '[' + join(lists, ",") + ']';
+  }
+  const Counts counts = unpackCounts(packed_).value_or(Counts());
+  std::string text;
+  for (const char letter : packed_) text.append(letter == '\\' ? 2 : 1, letter);  // the only one that JSON escapes
+  return fmt::format(R"({{"size":[{},{}],"counts":{}}})", runSize_.height(), runSize_.width(),
+                     form_ == Form::RunList ? fmt::format("[{}]", fmt::join(counts, ",")) : '"' + text + '"');
+}
+
+double countPixels(const QImage& mask) {
+  double count = 0;
+  for (int y = 0; y < mask.height(); ++y)
+    count +=
+        static_cast<double>(mask.width() - std::count(mask.constScanLine(y), mask.constScanLine(y) + mask.width(), 0));
+  return count;
+}
+
+Result<QImage> movedMask(const QImage& mask, const QTransform& move, QSize size) {
+  if (mask.size() == size && move.isIdentity()) return mask;
+  RL_ASSIGN(QImage moved, blankMask(size));
+  const QTransform back = QTransform::fromScale(1.0 / size.width(), 1.0 / size.height()) * move.inverted() *
+                          QTransform::fromScale(mask.width(), mask.height());
+  for (int y = 0; y < size.height(); ++y) {
+    uchar* const row = moved.scanLine(y);
+    for (int x = 0; x < size.width(); ++x) {
+      const QPointF from = back.map(QPointF(x + 0.5, y + 0.5)) + QPointF(1e-6, 1e-6);  // borders go one way
+      if (from.x() >= 0 && from.y() >= 0 && from.x() < mask.width() && from.y() < mask.height())
+        row[x] = mask.constScanLine(static_cast<int>(from.y()))[static_cast<int>(from.x())];
+    }
+  }
+  return moved;
+}
+
+ExactBox boundsOf(std::span<const double> coordinates, std::optional<ExactBox> box) {
+  for (std::size_t i = 0; i + 1 < coordinates.size(); i += 2) {
+    const double x = coordinates[i];
+    const double y = coordinates[i + 1];
+    box = box ? ExactBox{std::min(box->xmin, x), std::min(box->ymin, y), std::max(box->xmax, x), std::max(box->ymax, y)}
+              : ExactBox{x, y, x, y};
+  }
+  return box.value_or(ExactBox());
 }
 
 std::string compressedRunsOf(const QImage& mask) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/convert/coco_stream.h"
+#include "core/convert/file_kind.h"
 #include "core/convert/intake.h"
 #include "core/convert/numbers.h"
 
@@ -44,7 +45,8 @@ class CocoReader {
       return intake_.reject(file_, fmt::format("{}[{}]{}: {}", entry.list, entry.index,
                                                id.empty() ? "" : " with id " + printable(id), added.error().message));
     }));
-    if (listed_.empty()) return false;
+    if (listed_.empty() && images_.empty()) return false;
+    if (listed_.empty()) return fail("{}: it has annotations, but lists no \"images\"", displayPath(file_));
     RL_ASSIGN(const std::vector<std::uint32_t> classOf, settleClasses());
     for (std::size_t i = firstObject; i < intake_.objects.size(); ++i)
       intake_.objects[i].classIndex = classOf[intake_.objects[i].classIndex];
@@ -89,29 +91,49 @@ class CocoReader {
     if (!category.name.empty() && category.name != name)
       return fail("\"{}\" has this id already", printable(category.name));
     category.name = name;
-    category.keypoints = entry["keypoints"].texts;
+    category.note = {.supercategory = idIn(entry["supercategory"]), .keypoints = entry["keypoints"].texts};
+    const std::vector<double> ends = numbersIn(entry, "skeleton").value_or(std::vector<double>());
+    const auto whole = [](double number) { return static_cast<std::int64_t>(std::clamp(number, -1e9, 1e9)); };
+    for (std::size_t i = 0; i + 1 < ends.size(); i += 2)
+      category.note.skeleton.push_back({whole(ends[i]), whole(ends[i + 1])});
     return {};
   }
 
-  static Result<ExactBox> boxOf(const CocoEntry& entry) {
+  static Result<ExactBox> boxOf(const CocoEntry& entry, const CocoMask& mask) {
     RL_ASSIGN(const auto box, numbersIn(entry, "bbox"));
     if (box.size() == 4) return ExactBox{box[0], box[1], box[0] + box[2], box[1] + box[3]};
     if (!box.empty()) return fail("\"bbox\" has {}, not x, y, width and height", countOf(box.size(), "number"));
-    if (entry["segmentation"].numbers.empty()) return fail("it has no \"bbox\"");
-    return boundsOf(entry["segmentation"].numbers);
+    if (const auto bounds = mask.bounds()) return *bounds;
+    return fail("it has no \"bbox\"");
   }
 
-  static Result<CocoMask> maskOf(const CocoEntry& entry) {
+  /// A segmentation that is not made of numbers counts as none.
+  static CocoMask maskOf(const CocoEntry& entry) {
+    const auto numbersOf = [&](std::string_view name) {
+      return numbersIn(entry, name).value_or(std::vector<double>());
+    };
     CocoMask mask;
     if (const CocoField& runs = entry["segmentation.counts"]; !runs.empty()) {
-      runs.texts.empty() ? mask.setRuns(runs.numbers) : mask.setRuns(runs.texts.front());
+      const std::vector<double> sides = numbersOf("segmentation.size");
+      const QSize size =
+          sides.size() == 2 ? QSizeF(sides[1], sides[0]).boundedTo({1e9, 1e9}).expandedTo({0, 0}).toSize() : QSize();
+      runs.texts.size() == 1 ? mask.setRuns(runs.texts.front(), size)
+                             : mask.setRuns(numbersOf("segmentation.counts"), size);
       return mask;
     }
-    const CocoField& polygons = entry["segmentation"];
-    std::vector<std::size_t> ends = polygons.listEnds;
-    ends.push_back(polygons.numbers.size());
+    const std::vector<double> numbers = numbersOf("segmentation");
+    std::vector<std::size_t> ends = entry["segmentation"].listEnds;
+    // Some tools write a list of points, and close a polygon's list right after its last point's.
+    if (!ends.empty() && ends.front() == 2) {
+      std::vector<std::size_t> closed;
+      for (std::size_t i = 1; i < ends.size(); ++i) {
+        if (ends[i] == ends[i - 1]) closed.push_back(ends[i]);
+      }
+      ends = std::move(closed);
+    }
+    ends.push_back(numbers.size());
     for (std::size_t start = 0; const std::size_t end : ends) {
-      if (end > start) RL_TRY(mask.addPolygon(std::span(polygons.numbers).subspan(start, end - start)));
+      if (end > start && end <= numbers.size()) mask.addPolygon(std::span(numbers).subspan(start, end - start));
       start = end;
     }
     return mask;
@@ -121,22 +143,21 @@ class CocoReader {
     const std::string image = idIn(entry["image_id"]);
     const std::string category = idIn(entry["category_id"]);
     if (image.empty() || category.empty()) return fail("it needs an \"image_id\" and a \"category_id\"");
-    SourceObject object;
-    RL_ASSIGN(object.box, boxOf(entry));
+    CocoMask mask = maskOf(entry);
+    SourceObject object{.id = parseInt(idIn(entry["id"]))};
+    RL_ASSIGN(object.box, boxOf(entry, mask));
     RL_ASSIGN(const auto area, numbersIn(entry, "area"));
     RL_ASSIGN(const auto crowd, numbersIn(entry, "iscrowd"));
     RL_ASSIGN(const auto keypoints, numbersIn(entry, "keypoints"));
     if (keypoints.size() % 3 != 0) return fail("\"keypoints\" is not a list of x, y and visibility");
     if (!area.empty()) object.area = static_cast<float>(area.front());
     object.crowd = !crowd.empty() && crowd.front() != 0;
-    ObjectDetails details{.keypoints = {keypoints.begin(), keypoints.end()}};
-    if (intake_.options.masks) {
-      RL_ASSIGN(details.mask, maskOf(entry));
-    }
+    ObjectDetails details{.keypoints = {keypoints.begin(), keypoints.end()}, .mask = std::move(mask)};
     if (!details.mask.empty() || !keypoints.empty())
       object.details = std::make_unique<ObjectDetails>(std::move(details));
     object.classIndex = categoryOf(category);
     images_[image].image.objects.push_back(intake_.addObject(std::move(object)));
+    if (const auto& score = entry["score"].numbers; !score.empty() && score.front() != 1) intake_.noteScores(file_);
     noteOtherFields(entry);
     return {};
   }
@@ -146,12 +167,8 @@ class CocoReader {
                                                  "area", "iscrowd",  "keypoints",   "num_keypoints"};
     constexpr std::size_t kMostNamed = 20;
     for (const auto& [name, field] : entry.fields) {
-      if (field.empty() || kept.contains(name)) continue;
-      if (name.starts_with("segmentation")) {
-        hasMasks_ = true;
-      } else if (otherFields_.size() < kMostNamed) {
-        otherFields_.insert(printable(name));
-      }
+      const bool isKept = kept.contains(name) || name.starts_with("segmentation");
+      if (!field.empty() && !isKept && otherFields_.size() < kMostNamed) otherFields_.insert(printable(name));
     }
   }
 
@@ -165,22 +182,27 @@ class CocoReader {
           fmt::format("category {0} is not among the \"categories\"; it is named \"class {0}\"", printable(id)));
     }
     std::map<std::pair<std::optional<std::int64_t>, std::string>, std::uint32_t> known;
+    std::map<std::string, std::uint32_t> byName;
     std::map<std::int64_t, std::string> nameOfId;
     for (std::uint32_t index = 0; const SourceClass& each : intake_.classes) {
-      known[{each.id, each.name}] = index++;
+      byName[each.name] = known[{each.id, each.name}] = index++;
       if (each.id) nameOfId[*each.id] = each.name;
     }
     std::vector<std::uint32_t> classOf;
     for (const SourceClass& category : categories_) {
-      const auto other = category.id ? nameOfId.find(*category.id) : nameOfId.end();
-      if (other != nameOfId.end() && other->second != category.name && intake_.options.labelMap.empty()) {
-        return fail("{}: category {} is \"{}\" here but \"{}\" in an earlier file; number them with --label-map",
-                    displayPath(file_), other->first, printable(category.name), printable(other->second));
+      const auto same = known.find({category.id, category.name});
+      if (same != known.end() || byName.contains(category.name)) {
+        classOf.push_back(same != known.end() ? same->second : byName[category.name]);
+        continue;
       }
-      const auto [place, added] =
-          known.try_emplace({category.id, category.name}, static_cast<std::uint32_t>(intake_.classes.size()));
-      if (added) intake_.classes.push_back(category);
-      classOf.push_back(place->second);
+      // Files that were written apart number their classes apart, and the names say which are the same.
+      const auto taken = category.id ? nameOfId.find(*category.id) : nameOfId.end();
+      classOf.push_back(intake_.addClass(category));
+      if (taken == nameOfId.end()) continue;
+      intake_.classes.back().id.reset();
+      intake_.note(ImportFinding::Kind::ClassChanged, file_,
+                   fmt::format("category {} is \"{}\" here but \"{}\" in an earlier file, so it gets another id",
+                               taken->first, printable(category.name), printable(taken->second)));
     }
     return classOf;
   }
@@ -198,8 +220,6 @@ class CocoReader {
                    fmt::format("image id {} is not among the \"images\"; it is left out, with {}", printable(id),
                                countOf(each.image.objects.size(), "box", "boxes")));
     }
-    if (hasMasks_ && !intake_.options.masks)
-      intake_.note(NotImported, file_, "its segmentations are left out, unless it is imported with masks (--masks)");
     if (!otherFields_.empty()) {
       intake_.note(NotImported, file_,
                    "records have no place for these fields of its annotations: " +
@@ -214,13 +234,26 @@ class CocoReader {
   std::vector<SourceClass> categories_;
   std::map<std::string, std::uint32_t> categoryById_;
   std::set<std::string> otherFields_;
-  bool hasMasks_ = false;
 };
 
 }  // namespace
 
 Result<> readCoco(Intake& intake) {
   RL_ASSIGN(std::vector<fs::path> files, intake.labelFiles({".json"}));
+  // A file that is named like labels is read whatever it holds, so that a damaged one is not passed over.
+  const auto isStray = [&](const fs::path& file) {
+    const std::string name = lowerAscii(file.filename().native());
+    const bool namedLikeLabels =
+        !splitOfNames(name).empty() || name.find("annotations") != std::string::npos || name.starts_with("instances");
+    return !namedLikeLabels && kindOfFile(file) != LabelFileKind::Coco;
+  };
+  const auto strays = std::ranges::stable_partition(files, std::not_fn(isStray));
+  if (!strays.empty() && strays.size() < files.size()) {
+    intake.note(ImportFinding::Kind::NotImported, strays.front(),
+                fmt::format("it is not a COCO dataset; {} passed over",
+                            countOf(strays.size(), "such file is", "such files are")));
+    files.erase(strays.begin(), strays.end());
+  }
   // COCO's own folder describes the same images three times over: instances, keypoints and captions.
   const auto isInstances = [](const fs::path& file) {
     return lowerAscii(file.filename().native()).starts_with("instances");

@@ -101,7 +101,7 @@ class CocoEvents final : public nlohmann::json::json_sax_t {
   }
 
   bool end_array() override {
-    if (--depth_ > kEntryDepth && field_) field_->listEnds.push_back(field_->numbers.size());
+    if (--depth_ > kEntryDepth && field_) field_->listEnds.push_back(field_->numbers.size() + field_->texts.size());
     return true;
   }
 

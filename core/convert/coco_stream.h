@@ -14,7 +14,7 @@ namespace rl {
 struct CocoField {
   std::vector<double> numbers;
   std::vector<std::string> texts;
-  std::vector<std::size_t> listEnds;    ///< the size of `numbers` at the end of each inner list
+  std::vector<std::size_t> listEnds;    ///< the number of values at the end of each inner list
   std::optional<std::int64_t> integer;  ///< the last number exactly, if it is whole
 
   bool empty() const { return numbers.empty() && texts.empty(); }

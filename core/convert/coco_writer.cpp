@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
-#include "core/convert/coco_mask.h"
 #include "core/convert/label_writer.h"
 #include "core/convert/numbers.h"
+#include "core/convert/outline.h"
 #include "core/image/mask.h"
 
 namespace rl {
@@ -25,6 +25,8 @@ class CocoWriter final : public LabelWriter {
             layout()[Role::KeypointVisibility],
             keys().keypointCount,
             keys().keypointNames,
+            keys().id,
+            keys().outline,
             keys().crowd};
   }
 
@@ -32,21 +34,28 @@ class CocoWriter final : public LabelWriter {
     const SurveyedImage& image = each.image;
     pieces.images += ",\n" + dumpJson({{"id", *image.id},
                                        {"file_name", image.filename},
-                                       {"width", image.size.width()},
-                                       {"height", image.size.height()}});
+                                       {"width", each.size().width()},
+                                       {"height", each.size().height()}});
     const std::vector<double> areas = each.perObject(layout()[Role::ObjectArea]);
     const std::vector<double> crowds = each.perObject(keys().crowd);
     const Keypoints keypoints{each.perObject(layout()[Role::KeypointX]), each.perObject(layout()[Role::KeypointY]),
                               each.perObject(layout()[Role::KeypointVisibility])};
-    for (std::uint64_t id = image.firstBox; const ExportedObject& object : each.objects) {
+    if (image.objectIds.size() != each.objects.size()) return fail("it changed during the export");
+    std::vector<std::string_view> outlines;
+    if (const FeatureView* feature = FrameFeatures{each.example}.find(keys().outline)) feature->readBytes(outlines);
+    if (outlines.size() != each.storedObjects) outlines.clear();
+    for (auto id = image.objectIds.begin(); const ExportedObject& object : each.objects) {
       const ExactBox& box = object.pixels;
-      RL_ASSIGN(const std::string segmentation, segmentationOf(each, object));
+      RL_ASSIGN(const Shape shape, shapeOf(each, object, outlines, storedAreaOf(object, areas)));
+      const std::string area =
+          shape.area ? fmt::format("{}", static_cast<float>(*shape.area)) : formatPixels(box.area());
       pieces.objects += fmt::format(
           ",\n"
           R"({{"id":{},"image_id":{},"category_id":{},"bbox":[{},{},{},{}],"area":{},"iscrowd":{},"segmentation":{}{}}})",
-          ++id, *image.id, classes()[object.classIndex].id, formatPixels(box.xmin), formatPixels(box.ymin),
-          formatPixels(box.width()), formatPixels(box.height()), areaOf(object, areas),
-          !crowds.empty() && crowds[object.index] != 0 ? 1 : 0, segmentation, keypointFields(each, object, keypoints));
+          **id++, *image.id, classes()[object.classIndex].id, formatPixels(box.xmin), formatPixels(box.ymin),
+          formatPixels(box.width()), formatPixels(box.height()), area,
+          !crowds.empty() && crowds[object.index] != 0 ? 1 : 0, shape.segmentation,
+          keypointFields(each, object, keypoints));
     }
     return {};
   }
@@ -65,8 +74,9 @@ class CocoWriter final : public LabelWriter {
     };
     LabelPieces categories;
     for (const ExportedClass& each : classes()) {
-      Json json = {{"id", each.id}, {"name", each.name}, {"supercategory", ""}};
-      if (!each.keypoints.empty()) json.update({{"keypoints", each.keypoints}, {"skeleton", Json::array()}});
+      Json json = {{"id", each.id}, {"name", each.name}, {"supercategory", each.note.supercategory}};
+      if (!each.note.keypoints.empty())
+        json.update({{"keypoints", each.note.keypoints}, {"skeleton", each.note.skeleton}});
       categories.objects += ",\n" + dumpJson(json);
     }
     RL_TRY(file->write(R"({"info":{"description":"Exported by RecordLens"},"licenses":[])"));
@@ -77,7 +87,7 @@ class CocoWriter final : public LabelWriter {
     return file->finish();
   }
 
-  std::vector<Sidecar> sidecars(const std::vector<std::string>& /*splits*/,
+  std::vector<Sidecar> sidecars(const std::map<std::string, std::uint64_t>& /*recordsBySplit*/,
                                 std::vector<std::string>& /*warnings*/) const override {
     return {};
   }
@@ -89,39 +99,77 @@ class CocoWriter final : public LabelWriter {
     std::vector<double> visibility;
   };
 
+  struct Shape {
+    std::string segmentation = "[]";
+    std::optional<double> area;  ///< if it is not the box's
+  };
+
   /// Some writers store the box's share of the image as its area.
-  static std::string areaOf(const ExportedObject& object, const std::vector<double>& areas) {
-    const auto stored = static_cast<float>(areas.empty() ? -1 : areas[object.index]);
+  static std::optional<double> storedAreaOf(const ExportedObject& object, const std::vector<double>& areas) {
+    const double stored = areas.empty() ? -1 : areas[object.index];
     const bool usable =
-        std::isfinite(stored) && stored >= 0 && (stored == 0 || std::abs(stored - object.fractions.area()) > 1e-6);
-    return usable ? fmt::format("{}", stored) : formatPixels(object.pixels.area());
+        stored >= 0 && stored < 1e30 && (stored == 0 || std::abs(stored - object.fractions.area()) > 1e-6);
+    return usable ? std::optional(stored) : std::nullopt;
   }
 
-  Result<std::string> segmentationOf(const ExportedImage& each, const ExportedObject& object) const {
+  /// On the upright picture. Null if the record has no masks.
+  Result<QImage> maskOf(const ExportedImage& each, const ExportedObject& object) const {
     const FeatureView* masks = FrameFeatures{each.example}.find(layout()[Role::InstanceMasks]);
-    if (!masks || rawCount(*masks) == 0) return "[]";
+    if (!masks || rawCount(*masks) == 0) return QImage();
     const QSize size = each.image.size;
     RL_TRY(checkImageSize(size.width(), size.height()));
     const auto mask = decodeMask(*masks, object.index, each.storedObjects, size, size);
     if (!mask) return failIn(fmt::format("the mask of box {}", object.index), mask.error());
-    return dumpJson({{"size", {size.height(), size.width()}}, {"counts", compressedRunsOf(*mask)}});
+    return movedMask(*mask, each.image.orientation.toUpright(), each.size());
+  }
+
+  /// A record's mask is what the window shows and trainers read, so an outline only stands in for one that it draws.
+  Result<Shape> shapeOf(const ExportedImage& each, const ExportedObject& object,
+                        const std::vector<std::string_view>& outlines, std::optional<double> area) const {
+    RL_ASSIGN(const QImage mask, maskOf(each, object));
+    const std::optional<Outline> outline = outlines.empty() ? std::nullopt : readOutline(outlines[object.index]);
+    const std::string runs = mask.isNull() ? "" : compressedRunsOf(mask);
+    if (outline) {
+      const QTransform move = mask.isNull() ? outline->moveAlongWith(object.stored) : QTransform();
+      const auto placed = outline->mask.placed(outline->size, move * each.image.orientation.toUpright(), each.size());
+      if (!placed) return failIn(fmt::format("the segmentation of box {}", object.index), placed.error());
+      if (!placed->empty() && outline->area && outline->isLeftBy(object.stored))
+        area = *outline->area * move.determinant();
+      const bool mustDraw = !mask.isNull() || (!area && !placed->empty());
+      const QImage drawn = mustDraw ? placed->draw(each.size()).value_or(QImage()) : QImage();
+      if (!area && !drawn.isNull() && !placed->empty()) area = countPixels(drawn);
+      if (mask.isNull() || runs == compressedRunsOf(drawn)) return Shape{placed->json(), area};
+    }
+    CocoMask made;
+    if (!mask.isNull()) {
+      made.setRuns(runs, each.size());
+      if (!area) area = countPixels(mask);
+    } else if (!outlines.empty()) {
+      // pycocotools fails on an object without a segmentation among others that have one.
+      const ExactBox& box = object.pixels;
+      made.addPolygon(std::array{box.xmin, box.ymin, box.xmax, box.ymin, box.xmax, box.ymax, box.xmin, box.ymax});
+    }
+    return Shape{made.json(), area};
   }
 
   std::string keypointFields(const ExportedImage& each, const ExportedObject& object, const Keypoints& all) const {
     if (all.xs.empty() || all.xs.size() != all.ys.size()) return "";
     const std::size_t stored = all.xs.size() / each.storedObjects;
-    const std::size_t named = classes()[object.classIndex].keypoints.size();
+    const std::size_t named = classes()[object.classIndex].note.keypoints.size();
     const bool inPixels = std::ranges::any_of(all.xs, [](double x) { return x > 2; });
-    const QSize unit = inPixels ? QSize(1, 1) : each.image.size;
+    const QSizeF unit = inPixels ? each.image.size : QSize(1, 1);
     std::vector<std::string> points;
     std::size_t labelled = 0;
     for (std::size_t at = object.index * stored; points.size() < (named > 0 ? std::min(named, stored) : stored); ++at) {
       const double flag = all.visibility.size() == all.xs.size() ? all.visibility[at] : 2;
       const bool placed = flag > 0 && std::isfinite(all.xs[at] + all.ys[at]);
       labelled += placed ? 1 : 0;
+      const double x = all.xs[at] / unit.width();
+      const double y = all.ys[at] / unit.height();
+      const ExactBox point = each.image.orientation.toUpright({x, y, x, y});
       points.push_back(!placed ? "0,0,0"
-                               : fmt::format("{},{},{}", formatPixels(all.xs[at] * unit.width()),
-                                             formatPixels(all.ys[at] * unit.height()), flag == 1 ? 1 : 2));
+                               : fmt::format("{},{},{}", formatPixels(point.xmin * each.size().width()),
+                                             formatPixels(point.ymin * each.size().height()), flag == 1 ? 1 : 2));
     }
     return fmt::format(R"(,"num_keypoints":{},"keypoints":[{}])", labelled, join(points, ","));
   }

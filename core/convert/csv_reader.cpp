@@ -1,6 +1,7 @@
 #include <algorithm>
 
-#include "core/convert/csv.h"
+#include "core/convert/csv_columns.h"
+#include "core/convert/file_kind.h"
 #include "core/convert/intake.h"
 #include "core/convert/numbers.h"
 #include "core/dataset/shard_name.h"
@@ -8,83 +9,25 @@
 namespace rl {
 namespace {
 
-enum class CsvColumn { Filename, Class, Xmin, Ymin, Xmax, Ymax, Width, Height, Split };
-constexpr std::size_t kNeededColumns = 6;
-/// The titles of each column, the usual one first, without case, spaces or punctuation.
-constexpr EnumNames<CsvColumn, 9> kCsvTitles{{"filename file filepath imagename imagefile imagepath image path imageid",
-                                              "class classname label labelname category", "xmin minx x1 left",
-                                              "ymin miny y1 top", "xmax maxx x2 right", "ymax maxy y2 bottom",
-                                              "width imagewidth", "height imageheight", "split subset"}};
-
-std::string_view usualTitle(std::size_t column) {
-  return split(kCsvTitles.names[column], ' ').front();
-}
-
-struct CsvHeader {
-  CsvRows rows;  ///< at the header
-  std::array<std::optional<std::size_t>, kCsvTitles.names.size()> places;
-  std::vector<std::string> missing;
-  std::string repeated;
-};
-
-CsvHeader matchHeader(const CsvRows& rows) {
-  std::vector<std::string> titles;
-  for (const std::string& cell : rows.cells()) titles.push_back(join(wordsOf(cell), ""));
-  CsvHeader header{rows};
-  for (std::size_t column = 0; column < header.places.size(); ++column) {
-    for (const std::string_view title : split(kCsvTitles.names[column], ' ')) {
-      const auto found = std::ranges::find(titles, title);
-      if (found == titles.end()) continue;
-      header.places[column] = static_cast<std::size_t>(found - titles.begin());
-      if (std::ranges::count(titles, title) > 1) header.repeated = title;
-      break;
-    }
-    if (column < kNeededColumns && !header.places[column]) header.missing.emplace_back(usualTitle(column));
-  }
-  return header;
-}
-
-/// The first row that names the columns, with whichever separator makes it do so. Titles may stand above it.
-Result<CsvHeader> findHeader(std::string_view text) {
-  constexpr int kMostRowsAbove = 50;
-  std::optional<CsvHeader> best;
-  for (const char separator : {',', ';', '\t', '|'}) {
-    CsvRows rows(text, separator);
-    for (int row = 0; row <= kMostRowsAbove && rows.next().value_or(false); ++row) {
-      CsvHeader header = matchHeader(rows);
-      if (!best || header.missing.size() < best->missing.size()) best = std::move(header);
-    }
-  }
-  if (trimmed(text).empty()) return fail("the file is empty");
-  if (!best || best->missing.size() == kNeededColumns)
-    return fail("no row names the columns; it needs filename, class, xmin, ymin, xmax and ymax");
-  if (!best->missing.empty())
-    return fail("line {}: the header has no column for {}", best->rows.line(), join(best->missing, ", "));
-  if (!best->repeated.empty()) return fail("line {}: two columns are named {}", best->rows.line(), best->repeated);
-  return std::move(*best);
-}
-
 class CsvReader {
  public:
-  CsvReader(Intake& intake, fs::path file, CsvHeader header)
-      : intake_(intake), file_(std::move(file)), header_(std::move(header)), split_(intake.splitOfLabels(file_)) {}
+  CsvReader(Intake& intake, fs::path file, CsvColumns columns)
+      : intake_(intake), file_(std::move(file)), columns_(std::move(columns)), split_(intake.splitOfLabels(file_)) {}
 
   Result<> read() {
+    if (!columns_.guess.empty()) intake_.note(ImportFinding::Kind::ColumnsGuessed, file_, columns_.guess);
     mark_ = findDecimalMark();
-    for (CsvRows rows = header_.rows; !intake_.job.stopRequested();) {
+    for (CsvRows rows = columns_.rows; !intake_.job.stopRequested();) {
       const Result<bool> more = rows.next();
       if (!more) return failIn(displayPath(file_), more.error());
       if (!*more) break;
-      if (rows.cells() == header_.rows.cells()) continue;  // where files were joined
+      if (rows.cells() == columns_.titles) continue;  // where files were joined
       if (const Result<> added = addRow(rows); !added)
         RL_TRY(intake_.reject(file_, fmt::format("line {}: {}", rows.line(), added.error().message)));
     }
     if (intake_.job.stopRequested()) return cancelled();
-    const bool inFractions = anyDecimals_ && largest_ < 1.5;
-    if (inFractions) {
-      intake_.note(ImportFinding::Kind::UnitsGuessed, file_,
-                   "no coordinate reaches 1.5, so they are read as fractions of the image and not as pixels");
-    }
+    const bool inFractions = (anyDecimals_ || ofOpenImages_) && largest_ < 1.5;
+    if (inFractions && !ofOpenImages_) intake_.noteFractions(file_);
     for (auto& [name, image] : images_) {
       image.inFractions = inFractions;
       intake_.addImage(std::move(image), name, file_);
@@ -94,15 +37,12 @@ class CsvReader {
   }
 
  private:
-  std::string_view cell(const CsvRows& rows, CsvColumn column) const {
-    const auto place = header_.places[static_cast<std::size_t>(column)];
-    return place && *place < rows.cells().size() ? std::string_view(rows.cells()[*place]) : std::string_view();
-  }
+  std::string_view cell(const CsvRows& rows, CsvColumn column) const { return columns_.cell(rows.cells(), column); }
 
   /// By the first number that shows it. An image's size has no decimals, so a mark in it groups thousands.
   DecimalMark findDecimalMark() const {
     using enum CsvColumn;
-    for (CsvRows rows = header_.rows; rows.next().value_or(false);) {
+    for (CsvRows rows = columns_.rows; rows.next().value_or(false);) {
       for (const CsvColumn column : {Xmin, Ymin, Xmax, Ymax, Width, Height}) {
         const std::string_view text = cell(rows, column);
         if (const DecimalMark mark = decimalMarkOf(text); mark != DecimalMark::Unknown) return mark;
@@ -118,19 +58,20 @@ class CsvReader {
     // Semicolons come with decimal commas, and then a point may group thousands.
     const auto value =
         mark_ == DecimalMark::Unknown && rows.separator() != ';' ? readNumber(text) : readNumber(text, mark_);
-    if (!value) return failIn(usualTitle(static_cast<std::size_t>(column)), value.error());
+    if (!value) return failIn(kCsvColumnNames[column], value.error());
     return value;
   }
 
   std::string splitOfRow(const CsvRows& rows) {
     const std::string_view stated = cell(rows, CsvColumn::Split);
     if (auto known = canonicalSplit(stated)) return *known;
+    const std::string own = join(wordsOf(stated.substr(0, 100)), "_");
     if (!stated.empty() && oddSplits_.emplace(stated).second) {
       intake_.note(ImportFinding::Kind::SplitUnclear, file_,
-                   fmt::format("line {}: \"{}\" is not train, val or test; such rows count as naming no split",
+                   fmt::format("line {}: \"{}\" is not train, val or test; such rows get files of their own",
                                rows.line(), printable(stated)));
     }
-    return split_;
+    return stated.empty() ? split_ : own;
   }
 
   /// Rows that spell one image's name differently still belong together.
@@ -146,27 +87,42 @@ class CsvReader {
     return images_[place->second].second;
   }
 
+  Result<SourceObject> objectOf(const CsvRows& rows) {
+    using enum CsvColumn;
+    const std::string_view name = columns_[Class] ? withoutFormulaGuard(cell(rows, Class)) : "object";
+    if (name.empty()) return fail("the class is missing");
+    const auto flag = [&](CsvColumn column) { return readFlag(cell(rows, column)); };
+    SourceObject object{.crowd = flag(Crowd),
+                        .group = flag(Group),
+                        .difficult = flag(Difficult),
+                        .truncated = flag(Truncated),
+                        .occluded = flag(Occluded)};
+    ExactBox& box = object.box;
+    RL_ASSIGN(box.xmin, number(rows, Xmin));
+    RL_ASSIGN(box.ymin, number(rows, Ymin));
+    RL_ASSIGN(box.xmax, number(rows, Xmax));
+    RL_ASSIGN(box.ymax, number(rows, Ymax));
+    for (const double each : {box.xmin, box.ymin, box.xmax, box.ymax}) {
+      largest_ = std::max(largest_, each);
+      anyDecimals_ = anyDecimals_ || each != std::trunc(each);
+    }
+    if (columns_[Score] && number(rows, Score).value_or(1) != 1) intake_.noteScores(file_);
+    ofOpenImages_ = ofOpenImages_ || isMachineId(name);
+    object.classIndex = intake_.classNamed(name);
+    return object;
+  }
+
   Result<> addRow(const CsvRows& rows) {
     using enum CsvColumn;
-    if (rows.cells().size() > header_.rows.cells().size()) {
-      return fail("it has {} cells, but the header has {}; a cell with \"{}\" in it needs quotes", rows.cells().size(),
-                  header_.rows.cells().size(), printable(std::string(1, rows.separator())));
+    if (rows.cells().size() > columns_.count) {
+      return fail("it has {} cells, but the table has {} columns; a cell with \"{}\" in it needs quotes",
+                  rows.cells().size(), columns_.count, printable(std::string(1, rows.separator())));
     }
     if (cell(rows, Filename).empty()) return fail("the filename is missing");
     const auto isEmpty = [&](CsvColumn column) { return cell(rows, column).empty(); };
     std::optional<SourceObject> object;
     if (!std::ranges::all_of(std::array{Class, Xmin, Ymin, Xmax, Ymax}, isEmpty)) {
-      if (isEmpty(Class)) return fail("the class is missing");
-      ExactBox& box = object.emplace().box;
-      RL_ASSIGN(box.xmin, number(rows, Xmin));
-      RL_ASSIGN(box.ymin, number(rows, Ymin));
-      RL_ASSIGN(box.xmax, number(rows, Xmax));
-      RL_ASSIGN(box.ymax, number(rows, Ymax));
-      for (const double each : {box.xmin, box.ymin, box.xmax, box.ymax}) {
-        largest_ = std::max(largest_, each);
-        anyDecimals_ = anyDecimals_ || each != std::trunc(each);
-      }
-      object->classIndex = intake_.classNamed(withoutFormulaGuard(cell(rows, Class)));
+      RL_ASSIGN(object, objectOf(rows));
     }
     QSizeF stated;
     if (!isEmpty(Width) && !isEmpty(Height)) {
@@ -187,9 +143,9 @@ class CsvReader {
 
   void noteOtherColumns() {
     std::vector<std::string> others;
-    const std::vector<std::string>& titles = header_.rows.cells();
+    const std::vector<std::string>& titles = columns_.titles;
     for (std::size_t place = 0; place < titles.size(); ++place) {
-      if (!titles[place].empty() && std::ranges::count(header_.places, std::optional(place)) == 0)
+      if (!titles[place].empty() && std::ranges::count(columns_.places, std::optional(place)) == 0)
         others.push_back(printable(titles[place]));
     }
     if (!others.empty()) {
@@ -200,7 +156,7 @@ class CsvReader {
 
   Intake& intake_;
   fs::path file_;
-  CsvHeader header_;
+  CsvColumns columns_;
   std::string split_;
   std::set<std::string> oddSplits_;
   DecimalMark mark_ = DecimalMark::Unknown;
@@ -209,23 +165,68 @@ class CsvReader {
   std::map<std::pair<std::string, std::size_t>, std::size_t> byFile_;
   double largest_ = 0;
   bool anyDecimals_ = false;
+  bool ofOpenImages_ = false;
 };
+
+/// Open Images' tables give each class as a code, and a table of two columns beside them has the names.
+Result<> nameMachineIds(Intake& intake) {
+  if (std::ranges::none_of(intake.classes, isMachineId, &SourceClass::name)) return {};
+  FileIndex tables([](std::string_view name) { return hasExtension(name, ".csv") || hasExtension(name, ".tsv"); });
+  RL_TRY(tables.add(intake.root, intake.job));
+  for (const FileIndex::File& table : tables.files()) {
+    const std::optional<char> separator = separatorOfClassNames(startOfFile(table.path));
+    if (!separator) continue;
+    RL_ASSIGN(const std::string text, readTextFile(table.path));
+    for (CsvRows rows(text, *separator); rows.next().value_or(false);) {
+      const std::vector<std::string>& cells = rows.cells();
+      const std::size_t code = isMachineId(cells.front()) ? 0 : 1;
+      const auto known = cells.size() > 1 ? intake.classByName.find(lowerAscii(cells[code])) : intake.classByName.end();
+      if (known == intake.classByName.end() || !isMachineId(cells[code]) || cells[1 - code].empty()) continue;
+      intake.classes[known->second].name = cells[1 - code];
+      intake.classByName.emplace(composedName(cells[1 - code]), known->second);
+    }
+  }
+  for (const SourceClass& each : intake.classes) {
+    if (!isMachineId(each.name)) continue;
+    intake.note(ImportFinding::Kind::ClassUnlisted, intake.source,
+                fmt::format("no table of class descriptions names \"{}\", so that is its name", printable(each.name)));
+  }
+  return {};
+}
+
+Result<> readTable(Intake& intake, const fs::path& file, bool isAlone) {
+  const Result<std::string> text = readTextFile(file);
+  const bool isStray = !isAlone && kindOfFile(file) == LabelFileKind::Other;
+  if (!text && !isStray) return Failure(text.error());
+  const bool isEmpty = text && trimmed(*text).empty();
+  if (isStray && (!isEmpty || intake.splitOfLabels(file).empty())) {
+    if (!separatorOfClassNames(startOfFile(file)))
+      intake.note(ImportFinding::Kind::NotImported, file, "it is not a table of boxes");
+    return {};
+  }
+  Result<std::optional<CsvColumns>> columns = findCsvColumns(*text);
+  if (columns && *columns) return CsvReader(intake, file, std::move(**columns)).read();
+  const std::string cause = !columns  ? columns.error().message
+                            : isEmpty ? "the file is empty"
+                                      : "no row names the columns; it needs filename, class, xmin, ymin, xmax and ymax";
+  return isAlone ? fail("{}: {}", displayPath(file), cause) : intake.reject(file, cause);
+}
 
 }  // namespace
 
 Result<> readCsv(Intake& intake) {
-  const std::vector<std::string> extensions{".csv", ".tsv"};
-  RL_ASSIGN(const std::vector<fs::path> files, intake.labelFiles(extensions));
+  RL_ASSIGN(std::vector<fs::path> files, intake.labelFiles({".csv", ".tsv", ".txt"}));
+  std::erase_if(files, [&](const fs::path& file) {
+    return file != intake.source && hasExtension(file, ".txt") && kindOfFile(file) != LabelFileKind::Table;
+  });
+  if (files.empty()) return fail("{}: there is no .csv or .tsv file in this folder", displayPath(intake.source));
   RL_TRY(intake.indexImages());
   intake.job.beginStage("Reading labels", files.size());
   for (const fs::path& file : files) {
-    RL_ASSIGN(const std::string text, readTextFile(file));
-    Result<CsvHeader> header = findHeader(text);
-    if (!header && files.size() == 1) return failIn(displayPath(file), header.error());
-    RL_TRY(header ? CsvReader(intake, file, std::move(*header)).read() : intake.reject(file, header.error().message));
+    RL_TRY(readTable(intake, file, files.size() == 1));
     intake.job.advance(1);
   }
-  return {};
+  return nameMachineIds(intake);
 }
 
 }  // namespace rl

@@ -17,8 +17,8 @@ class CsvWriter final : public LabelWriter {
     for (const ExportedObject& object : each.objects) {
       const ExactBox& box = object.pixels;
       pieces.objects +=
-          fmt::format("{},{},{},{},{},{},{},{}\n", csvCell(each.image.filename), each.image.size.width(),
-                      each.image.size.height(), csvCell(classes()[object.classIndex].name), formatPixels(box.xmin),
+          fmt::format("{},{},{},{},{},{},{},{}\n", csvCell(each.image.filename), each.size().width(),
+                      each.size().height(), csvCell(classes()[object.classIndex].name), formatPixels(box.xmin),
                       formatPixels(box.ymin), formatPixels(box.xmax), formatPixels(box.ymax));
     }
     return {};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/convert/distinct_ids.h"
 #include "core/convert/export_classes.h"
 #include "core/convert/numbers.h"
 #include "core/convert/output_names.h"
@@ -25,28 +26,32 @@ Result<> checkFitsFormat(std::string_view title, const EditedDataset& source, co
   const Layout& layout = source.layout();
   if (layout.frames) return fail("{} holds single images, and these records are sequences of frames", title);
   if (!layout.hasBoxes()) return fail("{} holds boxes on images, and this dataset has no boxes", title);
-  if (const auto conflict = findLabelMapConflict(source.schema()->labelMaps, false); conflict && !options.mergeLabels)
-    return fail("the label maps disagree: {}. Merge them by name with --merge-labels", *conflict);
   return {};
 }
 
 class LabelExport {
  public:
   LabelExport(LabelFormat format, const EditedDatasetPtr& source, const ExportOptions& options, Job& job)
-      : format_(format), source_(source), dataset_(source->dataset()), options_(options), job_(job) {
-    constexpr std::array kMakers{makeCocoWriter, makeVocWriter, makeYoloWriter, makeCsvWriter};
-    writer_ = kMakers[static_cast<std::size_t>(format)](source->layout(), classes_);
-  }
+      : format_(format), source_(source), dataset_(source->dataset()), options_(options), job_(job) {}
 
   Result<ExportReport> run(const Known& known) {
     const auto existing = options_.force ? StagedFolder::Existing::ReplaceOurOwn : StagedFolder::Existing::Refuse;
     RL_TRY(checkBeforehand(existing));
-    RL_ASSIGN(survey_, surveyForExport(*source_, options_, report_, job_));
+    // A merge of label maps is the very step that TFRecords get, so every format has the same ids.
+    RL_ASSIGN(source_, settleLabelMaps(source_, {.mergeLabels = options_.mergeLabels}, known.catalog, report_, job_));
+    constexpr std::array kMakers{makeCocoWriter, makeVocWriter, makeYoloWriter, makeCsvWriter};
+    writer_ = kMakers[static_cast<std::size_t>(format_)](source_->layout(), classes_);
+    RL_ASSIGN(survey_, surveyForExport(format_, *source_, options_, report_, job_));
     for (std::vector<SurveyedImage>& chunk : survey_.chunks) {
       for (SurveyedImage& image : chunk) images_.push_back(&image);
     }
-    classes_ = uniteClasses(source_->schema()->labelMaps, survey_.classes, report_);
-    for (const ExportedClass& each : classes_) classIndexes_.emplace(each.name, classIndexes_.size());
+    const std::vector<CategoryNote> notes = categoryNotesOf(*source_);
+    classes_ = uniteClasses(source_->schema()->labelMaps, notes, survey_.classes, report_);
+    if (format_ == LabelFormat::Coco) addHeadings(notes);
+    for (std::size_t index = 0; index < classes_.size(); ++index) classIndexes_[classes_[index].name] = index;
+    if (images_.empty() && !survey_.oddities.empty())
+      return fail("no record has an image and boxes that {} can be trained on; the audit says why",
+                  kLabelFormatTitles[format_]);
     RL_TRY(settleSplits(known));
     warnOfKeys();
     warnOfOddities();
@@ -80,6 +85,14 @@ class LabelExport {
     return dataset_.checkUnchanged();
   }
 
+  /// Categories that only head the others come back, where their ids are still free.
+  void addHeadings(const std::vector<CategoryNote>& notes) {
+    for (const CategoryNote& note : notes) {
+      if (!note.isClass && (classes_.empty() || note.id < classes_.front().id))
+        classes_.insert(classes_.begin(), {note.id, note.name, note});
+    }
+  }
+
   Result<> settleSplits(const Known& known) {
     if (!options_.splits.empty()) {
       std::vector<RecordId> records;
@@ -109,7 +122,9 @@ class LabelExport {
     for (SurveyedImage* image : images_) {
       OutputNames& names =
           byFolder.try_emplace(writer_->imageFolder(image->split), writer_->hasFilePerImage()).first->second;
-      std::string name = names.claim(image->filename, fmt::format("record-{:06}", image->record.value), image->format);
+      const bool isFound = !hasImageExtension(image->filename) || writer_->findsImageNamed(image->filename);
+      std::string name = names.claim(isFound ? image->filename : image->filename.substr(0, image->filename.rfind('.')),
+                                     fmt::format("record-{:06}", image->record.value), image->format);
       if (name != image->filename && !image->filename.empty() && renamed++ == 0)
         example = fmt::format("\"{}\" becomes \"{}\"", printable(image->filename), printable(name));
       image->filename = std::move(name);
@@ -120,20 +135,22 @@ class LabelExport {
     }
   }
 
-  /// Records keep their source ids if those can serve as COCO's.
+  /// Records and their boxes keep the ids that they have, wherever those can serve as COCO's.
   void numberImages() {
-    std::set<std::pair<std::string_view, std::int64_t>> seen;
-    const bool ownIds = std::ranges::all_of(images_, [&](const SurveyedImage* image) {
-      return image->id && seen.emplace(image->split, *image->id).second;
-    });
-    std::int64_t number = 0;
-    std::uint64_t boxes = 0;
+    std::vector<IdSlot> images;
+    std::vector<IdSlot> objects;
     for (SurveyedImage* image : images_) {
-      if (!ownIds) image->id = ++number;
-      image->firstBox = std::exchange(boxes, boxes + image->boxes);
+      images.push_back({image->split, &image->id});
+      for (std::optional<std::int64_t>& id : image->objectIds) objects.push_back({image->split, &id});
     }
-    if (!ownIds && format_ == LabelFormat::Coco && survey_.keys.contains(CompanionKeys(source_->layout()).sourceId))
-      report_.warnings.emplace_back("the source ids are not distinct numbers, so the images are numbered from 1");
+    const std::size_t renumbered = makeIdsDistinct(images);
+    makeIdsDistinct(objects);
+    if (renumbered > 0 && format_ == LabelFormat::Coco &&
+        survey_.keys.contains(CompanionKeys(source_->layout()).sourceId)) {
+      report_.warnings.push_back(
+          fmt::format("{} a new id, for a source id that is no number or is taken in the same split",
+                      countOf(renumbered, "image gets", "images get")));
+    }
   }
 
   void warnOfKeys() {
@@ -141,8 +158,9 @@ class LabelExport {
     const CompanionKeys companions(layout);
     std::vector<std::string> kept = writer_->extraKeys();
     kept.insert(kept.end(), layout.boxKeys.begin(), layout.boxKeys.end());
-    kept.insert(kept.end(), {companions.format, companions.digest});
-    if (format_ == LabelFormat::Coco) kept.push_back(companions.sourceId);
+    kept.insert(kept.end(), {companions.format, companions.digest, std::string(kSourceOrientationKey)});
+    if (format_ == LabelFormat::Coco)
+      kept.push_back(survey_.keys.contains(companions.sourceId) ? companions.sourceId : std::string(kTfdsImageIdKey));
     for (const Role role : {Role::Image, Role::ImagePath, Role::Filename, Role::Width, Role::Height, Role::Channels,
                             Role::Shape, Role::ObjectId, Role::ObjectText, Role::ObjectCount})
       kept.push_back(layout[role]);
@@ -155,17 +173,20 @@ class LabelExport {
   }
 
   void warnOfOddities() {
-    constexpr EnumNames<Oddity, 7> kWords{
+    constexpr EnumNames<Oddity, 13> kWords{
         {"no image is stored or was found, so only labels are written", "raw pixels are written as PNG",
          "the stored size is not the image's, and boxes are measured on the image",
          "boxes that are not finite are left out",
          "boxes reach far outside the image, and may be pixels taken for fractions",
          "an image without boxes has no row in the CSV",
-         "the image has an EXIF rotation, which other tools apply and the boxes do not"}};
-    for (const auto& [oddity, records] : survey_.oddities) {
-      if (oddity == Oddity::NoBoxes && format_ != LabelFormat::Csv) continue;
+         "the image has an EXIF rotation, and its boxes are written for where they lie on the stored pixels",
+         "boxes that are inverted or leave the image are put in order and cut to it",
+         "boxes without an area inside the image are left out", "boxes that repeat another are written once",
+         "an image that YOLO's trainers would discard, such as a GIF or one under ten pixels, is written as a PNG",
+         "a record whose image is damaged is left out", "a record none of whose boxes can be trained on is left out"}};
+    for (const auto& [oddity, odd] : survey_.oddities) {
+      const auto& [records, name] = odd;
       const RecordId first = records.runs().front().first;
-      const std::string& name = (*std::ranges::lower_bound(images_, first, {}, &SurveyedImage::record))->filename;
       report_.warnings.push_back(fmt::format(
           "{}: record {}{}{}", kWords[oddity], first.value, name.empty() ? "" : fmt::format(" ({})", printable(name)),
           records.size() > 1 ? fmt::format(" and {} more", formatCount(records.size() - 1)) : ""));
@@ -173,10 +194,8 @@ class LabelExport {
   }
 
   std::vector<Sidecar> listFiles() {
-    std::vector<std::string> splits;
     std::set<fs::path> folders;
     for (const auto& [split, records] : recordsBySplit_) {
-      splits.push_back(split);
       report_.files.push_back({.name = writer_->labelPlace(split), .split = split, .records = records});
     }
     for (const SurveyedImage* image : images_) {
@@ -184,7 +203,7 @@ class LabelExport {
     }
     if (format_ == LabelFormat::Voc && !images_.empty()) folders.insert("Annotations/");
     report_.sidecars.assign(folders.begin(), folders.end());
-    std::vector<Sidecar> sidecars = writer_->sidecars(splits, report_.warnings);
+    std::vector<Sidecar> sidecars = writer_->sidecars(recordsBySplit_, report_.warnings);
     if (!report_.removedByFixes.empty()) sidecars.push_back({kRemovedObjectsFile});
     for (const RemovedObject& each : report_.removedByFixes) sidecars.back().bytes += describe(each, dataset_) + '\n';
     for (const Sidecar& sidecar : sidecars) report_.sidecars.push_back(sidecar.name);
@@ -214,20 +233,21 @@ class LabelExport {
                       StagedFolder& folder) const {
     if (!record.damage.empty()) return fail("{}", record.damage);
     const RecordContext context = source_->contextOf(record);
-    RL_ASSIGN(const ImageFileBytes file, imageFileOf(context, true));
+    RL_ASSIGN(const ImageFileBytes file, exportedFileOf(context, image));
     if (image.hasPixels) RL_TRY(folder.writeFile(writer_->imageFolder(image.split) / image.filename, file.bytes()));
     const std::vector<Object>& objects = reader.read(record.example, context.layout, context.labelMaps).objects;
     const bool isGrey = readImageHeader(file.bytes()).value_or(ImageHeader()).pixels == PixelKind::Grey;
     ExportedImage exported{image, record.example, isGrey, objects.size()};
-    const double width = image.size.width();
-    const double height = image.size.height();
+    const double width = exported.size().width();
+    const double height = exported.size().height();
     for (std::size_t i = 0; i < objects.size(); ++i) {
       if (!objects[i].box.isFinite()) continue;
       const auto known = classIndexes_.find(exportedTitle(objects[i].label, context.labelMaps.objects));
       if (known == classIndexes_.end()) return fail("it changed during the export");
-      const ExactBox box = objects[i].box.as<double>();
+      const ExactBox box = image.orientation.toUpright(objects[i].box.as<double>());
       exported.objects.push_back({i,
                                   known->second,
+                                  objects[i].box.as<double>(),
                                   box,
                                   {roundPixels(box.xmin * width), roundPixels(box.ymin * height),
                                    roundPixels(box.xmax * width), roundPixels(box.ymax * height)}});
@@ -236,7 +256,7 @@ class LabelExport {
   }
 
   LabelFormat format_;
-  const EditedDatasetPtr& source_;
+  EditedDatasetPtr source_;
   const Dataset& dataset_;
   const ExportOptions& options_;
   Job& job_;

@@ -1,9 +1,41 @@
 #include "core/convert/export_classes.h"
 
 namespace rl {
+namespace {
 
-std::vector<ExportedClass> uniteClasses(const LabelMaps& maps, const std::map<std::string, UsedClass>& used,
-                                        ExportReport& report) {
+/// A note follows its class's name; or its id, if that name is gone because the class was renamed.
+void addNotes(const std::vector<CategoryNote>& notes, std::vector<ExportedClass>& classes) {
+  std::set<std::string_view> names;
+  for (const ExportedClass& each : classes) names.insert(each.name);
+  std::map<std::string_view, const CategoryNote*> byName;
+  std::map<std::int64_t, const CategoryNote*> orphans;
+  for (const CategoryNote& note : notes) {
+    if (!note.isClass) continue;
+    byName.emplace(note.name, &note);
+    if (!names.contains(note.name)) orphans.emplace(note.id, &note);
+  }
+  for (ExportedClass& each : classes) {
+    const CategoryNote* note = byName.contains(each.name) ? byName[each.name] : orphans[each.id];
+    if (!note) continue;
+    each.note.supercategory = note->supercategory;
+    each.note.skeleton = note->skeleton;
+    if (each.note.keypoints.empty()) each.note.keypoints = note->keypoints;
+  }
+}
+
+}  // namespace
+
+std::vector<CategoryNote> categoryNotesOf(const EditedDataset& source) {
+  std::vector<CategoryNote> notes;
+  for (const SchemaPtr& schema : {source.startSchema(), source.schema()}) {
+    for (const LabelMapPtr& map : schema->labelMaps.maps)
+      std::ranges::move(categoryNotesIn(*map), std::back_inserter(notes));
+  }
+  return notes;
+}
+
+std::vector<ExportedClass> uniteClasses(const LabelMaps& maps, const std::vector<CategoryNote>& notes,
+                                        const std::map<std::string, UsedClass>& used, ExportReport& report) {
   std::vector<std::pair<const LabelMap*, const LabelClass*>> listed;
   for (const std::size_t map : maps.usedAs(&LabelMaps::Use::objects)) {
     for (const LabelClass& each : maps.maps[map]->classes()) listed.emplace_back(maps.maps[map].get(), &each);
@@ -32,7 +64,9 @@ std::vector<ExportedClass> uniteClasses(const LabelMaps& maps, const std::map<st
   }
   std::vector<ExportedClass> classes;
   for (const auto& [id, title] : byId)
-    classes.push_back({id, title, used.contains(title) ? used.at(title).keypoints : std::vector<std::string>()});
+    classes.push_back(
+        {id, title, {.keypoints = used.contains(title) ? used.at(title).keypoints : std::vector<std::string>()}});
+  addNotes(notes, classes);
   return classes;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/base/limits.h"
 #include "core/convert/object_keys.h"
+#include "core/convert/yolo_rules.h"
 #include "core/dataset/companion_keys.h"
 #include "core/exchange/shard_writer.h"
 #include "core/image/codec.h"
@@ -10,11 +11,32 @@
 namespace rl {
 namespace {
 
+/// Writers store ids as text or as numbers.
+std::vector<std::optional<std::int64_t>> idsIn(const FeatureView* feature) {
+  std::vector<std::optional<std::int64_t>> ids;
+  if (!feature) return ids;
+  std::visit(Overloaded{[&](const BytesValues& texts) {
+                          for (const std::string& text : texts) ids.push_back(parseInt(trimmed(text)));
+                        },
+                        [&](const IntValues& numbers) { ids.assign(numbers.begin(), numbers.end()); },
+                        [&](const FloatValues& numbers) {
+                          for (const float number : numbers) ids.push_back(parseInt(fmt::format("{}", double{number})));
+                        },
+                        [](std::monostate) {}},
+             feature->values());
+  return ids;
+}
+
 /// Surveys one chunk.
 class ChunkSurveyor {
  public:
-  ChunkSurveyor(const EditedDataset& source, const ExportOptions& options)
-      : source_(source), layout_(source.layout()), options_(options), keys_(layout_), companions_(layout_) {}
+  ChunkSurveyor(LabelFormat format, const EditedDataset& source, const ExportOptions& options)
+      : format_(format),
+        source_(source),
+        layout_(source.layout()),
+        options_(options),
+        keys_(layout_),
+        companions_(layout_) {}
 
   Result<> add(const Record& record) {
     const Dataset& dataset = source_.dataset();
@@ -42,20 +64,15 @@ class ChunkSurveyor {
     const Annotations& annotations = reader_.read(record.example, layout_, context.labelMaps);
     SurveyedImage image{record.id, std::string(annotations.filename),
                         source_.dataset().shards[record.place.shard].split};
+    oddities_.clear();
     RL_TRY(measure(context, annotations, image));
-    if (const FeatureView* id = record.example.find(companions_.sourceId))
-      image.id = parseInt(id->firstBytes().value_or(""));
-    for (std::size_t i = 0; i < annotations.objects.size(); ++i) {
-      if (!annotations.objects[i].box.isFinite()) {
-        survey.oddities[Oddity::BoxNotFinite].insert(record.id);
-        continue;
-      }
-      if (const Box& box = annotations.objects[i].box; std::max(box.xmax, box.ymax) > 2)
-        survey.oddities[Oddity::BoxFarOutside].insert(record.id);
-      ++image.boxes;
-      addClass(context, annotations, i);
+    if (format_ == LabelFormat::Yolo) judgeBoxesForYolo(annotations.objects);
+    if (oddities_.contains(Oddity::ImageUnusable) || oddities_.contains(Oddity::LabelsUnusable)) {
+      mark(oddities_.contains(Oddity::ImageUnusable) ? Oddity::ImageUnusable : Oddity::LabelsUnusable, image);
+      return {};
     }
-    if (image.boxes == 0) survey.oddities[Oddity::NoBoxes].insert(record.id);
+    addObjects(context, annotations, image);
+    for (const Oddity oddity : oddities_) mark(oddity, image);
     record.example.forEachFeature([&](std::string_view key, const FeatureView& feature) {
       if (feature.size() > 0 && !survey.keys.contains(key)) survey.keys.emplace(key);
     });
@@ -70,26 +87,87 @@ class ChunkSurveyor {
     RL_ASSIGN(const ImageFileBytes file, imageFileOf(context, false));
     const QSize stated = annotations.size.boundedTo({1e9, 1e9}).toSize();
     const auto header = file.wasRaw ? std::nullopt : readImageHeader(file.bytes());
-    const auto mark = [&](Oddity oddity) { survey.oddities[oddity].insert(image.record); };
     if (file.wasRaw) {
       const Picture picture = loadPicture(context, {}, {});
       if (!picture.problem.empty()) return fail("{}", picture.problem);
       image.format = ImageFormat::Raw;
       image.size = picture.image.fullSize;
-      mark(Oddity::RawPixels);
+      oddities_.insert(Oddity::RawPixels);
     } else if (header) {
       image.format = header->format;
       image.size = header->size.isEmpty() ? probeImage(file.bytes()).value_or(stated) : header->size;
-      if (header->orientation != 1) mark(Oddity::Rotated);
+      settleFile(context.example, file.bytes(), *header, image);
     } else {
       image.hasPixels = false;
       image.size = stated;
     }
     if (image.size.isEmpty()) return fail("it has neither a readable image nor a size to measure boxes against");
-    if (!image.hasPixels) mark(Oddity::NoPixels);
-    if (!stated.isEmpty() && stated != image.size) mark(Oddity::SizeDisagrees);
+    if (!image.hasPixels) oddities_.insert(Oddity::NoPixels);
+    if (!stated.isEmpty() && stated != image.size) oddities_.insert(Oddity::SizeDisagrees);
+    if (file.wasRaw && format_ == LabelFormat::Yolo) image.becomesPng = enlargementFor(image.size) > 1;
     survey.imageBytes += file.bytes().size();
     return {};
+  }
+
+  void mark(Oddity oddity, const SurveyedImage& image) {
+    survey.oddities.try_emplace(oddity, OddRecords{{}, image.filename}).first->second.records.insert(image.record);
+  }
+
+  /// A photo that an import has cleared of its orientation gets it back. YOLO's trainers always apply one. Readers of
+  /// the other formats differ on that, so for them any other photo loses it.
+  void settleFile(const Example& example, std::string_view bytes, const ImageHeader& header, SurveyedImage& image) {
+    const double cleared = FrameFeatures{example}.number(kSourceOrientationKey);
+    if (header.orientation != 1) {
+      oddities_.insert(Oddity::Rotated);
+      if (format_ == LabelFormat::Yolo) image.orientation = Orientation(header.orientation);
+    } else if (header.orientationAt != 0 && cleared >= 2 && cleared <= 8) {
+      image.orientation = Orientation(static_cast<int>(cleared));
+    }
+    const YoloImage verdict = format_ == LabelFormat::Yolo ? judgeForYolo(bytes, header, image.size) : YoloImage::Fit;
+    if (verdict == YoloImage::Fit) return;
+    oddities_.insert(verdict == YoloImage::NeedsPng ? Oddity::ImageRewritten : Oddity::ImageUnusable);
+    image.becomesPng = true;
+    image.format = ImageFormat::Raw;
+    image.orientation = Orientation();
+  }
+
+  void judgeBoxesForYolo(const std::vector<Object>& objects) {
+    std::set<std::tuple<std::optional<std::int64_t>, std::string_view, double, double, double, double>> seen;
+    for (const Object& object : objects) {
+      const std::optional<ExactBox> box = trainableBox(object.box.as<double>());
+      if (!box) {
+        if (object.box.isFinite()) oddities_.insert(Oddity::BoxUnusable);
+        continue;
+      }
+      if (object.box.isInverted() || object.box.leavesImage()) oddities_.insert(Oddity::BoxMended);
+      if (!seen.emplace(object.label.id, object.label.name, box->xmin, box->ymin, box->xmax, box->ymax).second)
+        oddities_.insert(Oddity::BoxRepeated);
+    }
+    // Cutting boxes that are in pixels would leave nonsense, and an image that lost its boxes is no background.
+    const auto inPixels = [](const Object& each) { return std::min(each.box.xmax, each.box.ymax) > 2; };
+    if (!objects.empty() && (seen.empty() || std::ranges::all_of(objects, inPixels)))
+      oddities_.insert(Oddity::LabelsUnusable);
+  }
+
+  void addObjects(const RecordContext& context, const Annotations& annotations, SurveyedImage& image) {
+    const FeatureView* sourceId = context.example.find(companions_.sourceId);
+    const auto imageIds = idsIn(sourceId ? sourceId : context.example.find(kTfdsImageIdKey));
+    if (!imageIds.empty()) image.id = imageIds.front();
+    const auto ids = idsIn(format_ == LabelFormat::Coco ? context.example.find(keys_.id) : nullptr);
+    bool any = false;
+    for (std::size_t i = 0; i < annotations.objects.size(); ++i) {
+      const Box& box = annotations.objects[i].box;
+      if (!box.isFinite()) {
+        oddities_.insert(Oddity::BoxNotFinite);
+        continue;
+      }
+      if (std::max(box.xmax, box.ymax) > 2) oddities_.insert(Oddity::BoxFarOutside);
+      if (format_ == LabelFormat::Coco)
+        image.objectIds.push_back(ids.size() == annotations.objects.size() ? ids[i] : std::nullopt);
+      addClass(context, annotations, i);
+      any = true;
+    }
+    if (!any && format_ == LabelFormat::Csv) oddities_.insert(Oddity::NoBoxes);
   }
 
   void addClass(const RecordContext& context, const Annotations& annotations, std::size_t object) {
@@ -105,12 +183,14 @@ class ChunkSurveyor {
     }
   }
 
+  LabelFormat format_;
   const EditedDataset& source_;
   const Layout& layout_;
   const ExportOptions& options_;
   ObjectKeys keys_;
   CompanionKeys companions_;
   AnnotationReader reader_;
+  std::set<Oddity> oddities_;  // of the record at hand
   std::string payload_;
   std::vector<std::string_view> texts_;
 };
@@ -147,15 +227,28 @@ Result<ImageFileBytes> imageFileOf(const RecordContext& record, bool encode) {
   return file;
 }
 
-Result<ExportSurvey> surveyForExport(const EditedDataset& source, const ExportOptions& options, ExportReport& report,
-                                     Job& job) {
+Result<ImageFileBytes> exportedFileOf(const RecordContext& record, const SurveyedImage& image) {
+  RL_ASSIGN(ImageFileBytes file, imageFileOf(record, true));
+  if (image.becomesPng) {
+    RL_ASSIGN(const DecodedImage decoded, decodeImage(file.bytes()));
+    const QSize size = decoded.pixels.size() * enlargementFor(decoded.pixels.size());
+    RL_TRY(checkImageSize(size.width(), size.height()));
+    RL_ASSIGN(file.made, encodeImage(decoded.pixels.scaled(size), ImageFormat::Png));
+  } else if (readImageHeader(file.bytes()).value_or(ImageHeader()).orientation != image.orientation.exif()) {
+    file.made = withOrientation(file.bytes(), image.orientation.exif());
+  }
+  return file;
+}
+
+Result<ExportSurvey> surveyForExport(LabelFormat format, const EditedDataset& source, const ExportOptions& options,
+                                     ExportReport& report, Job& job) {
   const RecordIndex& index = source.dataset().index;
   std::vector<std::unique_ptr<ChunkSurveyor>> parts(index.chunkCount());
   RL_TRY(forEachChunk(
       source, job, "Checking records",
       [&](std::size_t chunk) { return !options.only || options.only->intersects(index.recordsOfChunk(chunk)); },
       [&](RecordReader& reader, std::size_t chunk) -> Result<> {
-        parts[chunk] = std::make_unique<ChunkSurveyor>(source, options);
+        parts[chunk] = std::make_unique<ChunkSurveyor>(format, source, options);
         for (auto [id, end] = index.recordsOfChunk(chunk); id < end; ++id) {
           if (job.stopRequested()) return cancelled();
           if (!options.only || options.only->contains(id)) RL_TRY(parts[chunk]->add(reader.read(id, Payloads::Check)));
@@ -175,7 +268,8 @@ Result<ExportSurvey> surveyForExport(const EditedDataset& source, const ExportOp
     survey.classes.merge(part->survey.classes);
     survey.keys.merge(part->survey.keys);
     survey.imageBytes += part->survey.imageBytes;
-    for (const auto& [oddity, records] : part->survey.oddities) survey.oddities[oddity].insert(records);
+    for (const auto& [oddity, odd] : part->survey.oddities)
+      survey.oddities.try_emplace(oddity, OddRecords{{}, odd.firstName}).first->second.records.insert(odd.records);
   }
   return survey;
 }

@@ -3,6 +3,8 @@
 #include <map>
 #include <set>
 
+#include "core/convert/format.h"
+#include "core/convert/orientation.h"
 #include "core/exchange/export.h"
 
 namespace rl {
@@ -15,9 +17,10 @@ struct SurveyedImage {
   std::optional<std::int64_t> id;
   ImageFormat format = ImageFormat::Jpeg;
   bool hasPixels = true;
-  QSize size;
-  std::uint64_t boxes = 0;
-  std::uint64_t firstBox = 0;  ///< the number of boxes in the export before its own
+  bool becomesPng = false;  ///< though it is an image file already
+  QSize size;               ///< of its stored pixels
+  Orientation orientation;  ///< of the file that is written. Labels are on the upright picture
+  std::vector<std::optional<std::int64_t>> objectIds;  ///< for COCO, one for each box that is written
 };
 
 /// A class as the records use it.
@@ -27,19 +30,38 @@ struct UsedClass {
 };
 
 /// Things that are true of some records, and that the user should hear of.
-enum class Oddity { NoPixels, RawPixels, SizeDisagrees, BoxNotFinite, BoxFarOutside, NoBoxes, Rotated };
+enum class Oddity {
+  NoPixels,
+  RawPixels,
+  SizeDisagrees,
+  BoxNotFinite,
+  BoxFarOutside,
+  NoBoxes,
+  Rotated,
+  BoxMended,
+  BoxUnusable,
+  BoxRepeated,
+  ImageRewritten,
+  ImageUnusable,
+  LabelsUnusable,
+};
+
+struct OddRecords {
+  RecordSet records;
+  std::string firstName;
+};
 
 struct ExportSurvey {
   std::vector<std::vector<SurveyedImage>> chunks;  ///< for each of the index's
   std::map<std::string, UsedClass> classes;        ///< by title
   std::set<std::string, std::less<>> keys;         ///< of features that have values
-  std::map<Oddity, RecordSet> oddities;
+  std::map<Oddity, OddRecords> oddities;
   std::uint64_t imageBytes = 0;
 };
 
 /// Reads and verifies every record that is to be exported. Counts them, and lists damage, in `report`.
-Result<ExportSurvey> surveyForExport(const EditedDataset& source, const ExportOptions& options, ExportReport& report,
-                                     Job& job);
+Result<ExportSurvey> surveyForExport(LabelFormat format, const EditedDataset& source, const ExportOptions& options,
+                                     ExportReport& report, Job& job);
 
 /// The name under which an object's class is exported.
 std::string exportedTitle(const ClassRef& label, const LabelMap* map);
@@ -55,5 +77,7 @@ struct ImageFileBytes {
 
 /// Empty if the record has no image. Raw pixels are encoded only if `encode`.
 Result<ImageFileBytes> imageFileOf(const RecordContext& record, bool encode);
+/// The file that an export writes for a record that has pixels.
+Result<ImageFileBytes> exportedFileOf(const RecordContext& record, const SurveyedImage& image);
 
 }  // namespace rl

@@ -23,7 +23,22 @@ std::ptrdiff_t partsInCommon(const Iterator& a, const Iterator& aEnd, const Iter
   return std::mismatch(a, aEnd, b, bEnd, same).first - a;
 }
 
+bool isAmong(std::string_view word, std::string_view list) {
+  return std::ranges::count(split(list, ' '), word) > 0;
+}
+
+/// It holds copies of the dataset's images with boxes painted on, and predictions in the form of labels.
+bool isTrainersOutput(const fs::path& folder) {
+  constexpr std::array kPlaces{"detect", "segment", "pose", "obb", "classify", "train/exp", "val/exp"};
+  return folder.filename() == "runs" &&
+         std::ranges::any_of(kPlaces, [&](const char* each) { return isFolder(folder / each); });
+}
+
 }  // namespace
+
+std::string composedName(std::string_view name) {
+  return QString::fromUtf8(name.data(), std::ssize(name)).normalized(QString::NormalizationForm_C).toStdString();
+}
 
 std::string comparableName(std::string_view name) {
   if (std::ranges::all_of(name, [](char c) { return (c & 0x80) == 0; }) || !isUtf8(name)) return lowerAscii(name);
@@ -47,8 +62,47 @@ bool hasExtension(const fs::path& file, std::string_view extension) {
   return lowerAscii(file.extension().native()) == extension;
 }
 
+std::string splitOfNames(const fs::path& path) {
+  fs::path telling;
+  for (const fs::path& part : path) {
+    std::set<std::optional<std::string>> splits;
+    for (const std::string& word : wordsOf(part.native())) splits.insert(canonicalSplit(word));
+    splits.erase(std::nullopt);
+    telling /= splits.size() > 1 ? "x" : part;
+  }
+  return splitOf(telling);
+}
+
+bool isNamedLikePredictions(const fs::path& file, const fs::path& root) {
+  const fs::path below = isWithin(file, root) ? file.lexically_relative(root) : file.filename();
+  // The labels of a single image are named after it, whatever that says.
+  const bool ofOneImage = !hasExtension(file, ".json") && !hasExtension(file, ".csv") && !hasExtension(file, ".tsv");
+  return std::ranges::any_of(wordsOf((ofOneImage ? below.parent_path() : below).native()), [](const std::string& word) {
+    return isAmong(word.substr(0, word.find_last_not_of("0123456789") + 1),
+                   "pred preds predict predicted prediction predictions inference submission results");
+  });
+}
+
+bool liesBeside(const fs::path& labelFile, const fs::path& image) {
+  const std::vector<std::string> label = partsOfPath(labelFile.parent_path().native());
+  const std::vector<std::string> own = partsOfPath(image.parent_path().native());
+  const auto parting = std::ranges::mismatch(label, own);
+  const auto isForLabels = [](const std::string& word) {
+    return canonicalSplit(word) ||
+           isAmong(word,
+                   "label labels annotation annotations ann anns anno annos annots xml xmls txt txts csv json "
+                   "yolo darknet voc pascal coco gt ground truth box boxes bbox bboxes folder");
+  };
+  return std::all_of(parting.in1, label.end(), [&](const std::string& folder) {
+    const std::vector<std::string> words = wordsOf(folder);
+    return std::find(parting.in2, own.end(), folder) != own.end() ||
+           (!words.empty() && std::ranges::all_of(words, isForLabels));
+  });
+}
+
 std::string splitOfFolders(const fs::path& file, const fs::path& root) {
-  const std::string below = isWithin(file, root) ? splitOf(file.lexically_relative(root).replace_filename("x")) : "";
+  const std::string below =
+      isWithin(file, root) ? splitOfNames(file.lexically_relative(root).replace_filename("x")) : "";
   return below.empty() ? canonicalSplit(root.filename().native()).value_or("") : below;
 }
 
@@ -73,7 +127,7 @@ Result<> FileIndex::walk(const fs::path& folder, const fs::path& root, std::vect
     std::error_code ignored;
     if (name.starts_with('.') || name == "__MACOSX") continue;
     if (entry.is_directory(ignored)) {
-      RL_TRY(walk(entry.path(), root, above, job));
+      if (!isTrainersOutput(entry.path())) RL_TRY(walk(entry.path(), root, above, job));
     } else if (wanted_(name)) {
       byStem_.emplace(comparableStem(name), files_.size());
       byStem_.emplace(comparableName(folder.filename().native()) + '/' + comparableStem(name), files_.size());
@@ -121,6 +175,14 @@ std::vector<std::size_t> FileIndex::find(std::string_view name, const fs::path& 
   }
   std::ranges::sort(best);
   return best;
+}
+
+std::vector<std::size_t> FileIndex::withStem(std::string_view stem) const {
+  std::vector<std::size_t> found;
+  const auto [first, end] = byStem_.equal_range(comparableName(stem));
+  for (const auto& [key, index] : std::ranges::subrange(first, end)) found.push_back(index);
+  std::ranges::sort(found);
+  return found;
 }
 
 }  // namespace rl

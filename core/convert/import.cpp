@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
+#include "core/convert/distinct_ids.h"
+#include "core/convert/import_classes.h"
+#include "core/convert/read_labels.h"
 #include "core/convert/record_maker.h"
-#include "core/convert/yolo_config.h"
 #include "core/io/staged_folder.h"
-#include "core/layout/label_map_reader.h"
 
 namespace rl {
 namespace {
@@ -13,13 +14,10 @@ namespace {
 constexpr std::uint64_t kUsualShardBytes = 128 << 20;
 
 Result<> checkImportOptions(const ImportOptions& options) {
-  const std::string_view title = kLabelFormatTitles[options.format];
   if (!isFile(options.source) && !isFolder(options.source))
     return fail("{}: no such file or folder", displayPath(options.source));
   if (!options.images.empty() && !isFolder(options.images))
     return fail("{}: no such folder of images", displayPath(options.images));
-  if (options.masks && options.format != LabelFormat::Coco) return fail("--masks is for COCO, and not for {}", title);
-  if (options.statedSizes && options.format == LabelFormat::Yolo) return fail("--stated-sizes: YOLO states no sizes");
   if (options.shards && (*options.shards < 1 || *options.shards > 99'999))
     return fail("the number of shards must be from 1 to 99,999");
   return {};
@@ -32,44 +30,6 @@ Result<> checkHoldsNoSource(const fs::path& folder, const std::set<fs::path>& so
       return fail("{}: this folder holds the source {}; choose another", displayPath(folder), displayPath(source));
   }
   return {};
-}
-
-/// Ids come from a label map, or else from the labels; what is left gets the next ones, in the order of the names.
-Result<std::vector<LabelClass>> numberClasses(Intake& intake) {
-  fs::path mapFile = intake.options.labelMap;
-  if (const fs::path beside = intake.root / kLabelMapName;
-      mapFile.empty() && intake.options.format != LabelFormat::Coco && isFile(beside))
-    mapFile = beside;
-  std::map<std::int64_t, LabelClass> byId;
-  LabelMapPtr map;
-  if (!mapFile.empty()) {
-    RL_ASSIGN(const ParsedLabelMap parsed, readLabelMap(mapFile, 1));
-    map = parsed.map;
-    for (const LabelClass& each : map->classes()) byId.emplace(each.id, each);
-  }
-  std::multimap<std::string, SourceClass*> unnumbered;
-  for (SourceClass& each : intake.classes) {
-    if (map) each.id = map->findName(each.name) ? std::optional(map->findName(each.name)->id) : std::nullopt;
-    if (each.id && !std::in_range<std::int32_t>(*each.id))
-      return fail("the id {} of \"{}\" is too large for a label map; number the classes with --label-map", *each.id,
-                  printable(each.name));
-    if (each.id) {
-      byId.emplace(*each.id, LabelClass{*each.id, each.name});
-    } else {
-      unnumbered.emplace(each.name, &each);
-    }
-  }
-  for (const auto& [name, each] : unnumbered) {
-    const bool repeats = !byId.empty() && byId.rbegin()->second.name == name;
-    each->id = byId.empty() ? 1 : std::max<std::int64_t>(byId.rbegin()->first + (repeats ? 0 : 1), 1);
-    if (byId.emplace(*each->id, LabelClass{*each->id, name}).second && map) {
-      intake.note(ImportFinding::Kind::ClassUnlisted, mapFile,
-                  fmt::format("it does not list \"{}\", which gets id {}", printable(name), *each->id));
-    }
-  }
-  std::vector<LabelClass> classes;
-  for (auto& [id, each] : byId) classes.push_back(std::move(each));
-  return classes;
 }
 
 /// Looks at the images that no label mentions, in the folders that labelled ones are in. Returns those folders.
@@ -128,7 +88,6 @@ class ImportWriter {
       allBytes += error ? 0 : size;
     }
     if (folder_) RL_TRY(folder_->requireSpace(allBytes));
-    ownIds_ = std::ranges::all_of(intake_.images, [](const SourceImage& image) { return image.id.has_value(); });
     intake_.job.beginStage(folder_ ? "Writing records" : "Checking images", intake_.images.size());
     for (const auto& [stem, images] : byStem) {
       const std::size_t count =
@@ -144,7 +103,7 @@ class ImportWriter {
   }
 
  private:
-  const std::string& pathOf(const SourceImage& image) const { return intake_.imageFiles.files()[image.file].path; }
+  const std::string& pathOf(const SourceImage& image) const { return intake_.pathOf(image); }
 
   /// A record's filename is what follows the folder that all images of its split share.
   std::size_t commonFolderLength(const std::vector<const SourceImage*>& images) const {
@@ -165,8 +124,7 @@ class ImportWriter {
       batch.resize(std::min(images.size(), std::size_t{job.threads()} * 16));
       RL_TRY(runInParallel(job, batch.size(), [&](std::size_t i) -> Result<> {
         const SourceImage& image = *images[i];
-        auto made =
-            maker_.make(image, pathOf(image).substr(prefix), ownIds_ ? *image.id : &image - intake_.images.data() + 1);
+        auto made = maker_.make(image, pathOf(image).substr(prefix));
         if (!made) return failIn(displayPath(pathOf(image)), made.error());
         batch[i] = std::move(*made);
         job.advance(1);
@@ -195,11 +153,13 @@ class ImportWriter {
   RecordMaker maker_;
   StagedFolder* folder_;
   ImportReport& report_;
-  bool ownIds_ = false;
 };
 
 Failure nothingToImport(const Intake& intake, const std::vector<ImportFinding>& findings) {
   const auto first = std::ranges::min_element(findings, {}, &ImportFinding::kind);
+  const auto isLoss = [](const ImportFinding& each) { return each.kind <= ImportFinding::Kind::ImageUnreadable; };
+  if (!intake.imageFiles.files().empty() && std::ranges::none_of(findings, isLoss))
+    return fail("{}: there is nothing to import, since its labels list no image", displayPath(intake.options.source));
   const bool imagesMissing = intake.imageFiles.files().empty() ||
                              (first != findings.end() && (first->kind == ImportFinding::Kind::LabelWithoutImage ||
                                                           first->kind == ImportFinding::Kind::ImageAmbiguous));
@@ -210,45 +170,26 @@ Failure nothingToImport(const Intake& intake, const std::vector<ImportFinding>& 
 
 }  // namespace
 
-Result<LabelFormat> guessLabelFormat(const fs::path& source, Job& job) {
-  const auto formatOf = [](std::string_view name) -> std::optional<LabelFormat> {
-    if (hasExtension(name, ".json")) return LabelFormat::Coco;
-    if (hasExtension(name, ".xml")) return LabelFormat::Voc;
-    if (isYamlName(name) || isClassListName(name)) return LabelFormat::Yolo;
-    if (hasExtension(name, ".csv") || hasExtension(name, ".tsv")) return LabelFormat::Csv;
-    return std::nullopt;
-  };
-  if (!isFile(source) && !isFolder(source)) return fail("{}: no such file or folder", displayPath(source));
-  FileIndex index([&](std::string_view name) { return formatOf(name).has_value(); });
-  if (isFolder(source)) RL_TRY(index.add(resolvedPath(source), job));
-  std::set<LabelFormat> found;
-  for (const FileIndex::File& file : index.files()) found.insert(*formatOf(fs::path(file.path).filename().native()));
-  if (const auto own = isFile(source) ? formatOf(source.filename().native()) : std::nullopt) found.insert(*own);
-  if (found.size() == 1) return *found.begin();
-  if (found.empty())
-    return fail("{}: this does not look like COCO, Pascal VOC, YOLO or CSV; say which it is (--format)",
-                displayPath(source));
-  return fail("{}: this could be {} or {}; say which it is (--format)", displayPath(source),
-              kLabelFormatTitles[*found.begin()], kLabelFormatTitles[*found.rbegin()]);
-}
-
 Result<ImportReport> importDataset(const ImportOptions& options, Job& job) {
   const auto existing = options.force ? StagedFolder::Existing::ReplaceOurOwn : StagedFolder::Existing::Refuse;
   RL_TRY(checkImportOptions(options));
   RL_TRY(checkHoldsNoSource(options.folder, {options.source, options.images, options.labelMap}));
   if (!options.dryRun || !options.folder.empty()) RL_TRY(StagedFolder::check(options.folder, existing));
 
-  Intake intake(options, job);
-  constexpr std::array kReaders{readCoco, readVoc, readYolo, readCsv};
-  RL_TRY(kReaders[static_cast<std::size_t>(options.format)](intake));
+  RL_ASSIGN(const std::unique_ptr<Intake> read, readLabels(options, job));
+  Intake& intake = *read;
   RL_TRY(checkHoldsNoSource(options.folder, settleUnlabelled(intake)));
-  RL_ASSIGN(std::vector<LabelClass> classes, numberClasses(intake));
+  RL_ASSIGN(const ImportedClasses classes, numberClasses(intake));
+  RL_ASSIGN(intake.imagesWereResized, options.statedSizes ? Result<bool>(true) : wereImagesResized(intake));
+  std::vector<IdSlot> ids;
+  for (SourceImage& image : intake.images) ids.push_back({image.split, &image.id});
+  makeIdsDistinct(ids);
 
-  ImportReport report{.classes = classes.size(), .findings = std::move(intake.findings)};
+  ImportReport report{.format = intake.format, .classes = classes.count, .findings = std::move(intake.findings)};
   std::unique_ptr<StagedFolder> folder;
   if (!options.dryRun) {
     RL_ASSIGN(folder, StagedFolder::create(options.folder, existing));
-    RL_TRY(folder->writeFile(kLabelMapName, LabelMap(std::move(classes), {}).serialize()));
+    RL_TRY(folder->writeFile(kLabelMapName, classes.labelMap));
   }
   RL_TRY(ImportWriter(intake, folder.get(), report).run());
   if (report.records == 0) return nothingToImport(intake, report.findings);

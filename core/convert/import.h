@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -13,9 +14,9 @@
 namespace rl {
 
 struct ImportOptions {
-  fs::path source;  ///< a label file, or a folder of them
-  LabelFormat format = LabelFormat::Coco;
-  fs::path images;    ///< searched downwards; by default, around the source
+  fs::path source;                     ///< a label file, or a folder of them
+  std::optional<ImportFormat> format;  ///< by default, told by the content
+  fs::path images;                     ///< searched downwards; by default, around the source
   fs::path labelMap;  ///< gives classes their ids by name, and names the classes of YOLO labels that have no list
   fs::path folder;
   std::optional<std::size_t> shards;  ///< for each split
@@ -43,6 +44,10 @@ struct ImportFinding {
     MaskMissing,
     UnitsGuessed,
     SplitUnclear,
+    FormatsMixed,
+    ColumnsGuessed,
+    ClassChanged,
+    ClassSimilar,
     NotImported,
   };
 
@@ -54,10 +59,11 @@ struct ImportFinding {
   Severity severity() const { return kind == Kind::NotImported ? Severity::Note : Severity::Warning; }
 };
 
-inline constexpr EnumNames<ImportFinding::Kind, 14> kImportFindingNames{
+inline constexpr EnumNames<ImportFinding::Kind, 18> kImportFindingNames{
     {"label-damaged", "label-without-image", "image-ambiguous", "image-unreadable", "image-labelled-twice",
      "image-without-labels", "name-disagrees", "size-disagrees", "exif-rotated", "class-unlisted", "mask-missing",
-     "units-guessed", "split-unclear", "not-imported"}};
+     "units-guessed", "split-unclear", "formats-mixed", "columns-guessed", "class-changed", "class-similar",
+     "not-imported"}};
 
 struct ImportedFile {
   fs::path name;  ///< below the output folder
@@ -66,6 +72,7 @@ struct ImportedFile {
 };
 
 struct ImportReport {
+  ImportFormat format = ImportFormat::Coco;
   std::uint64_t records = 0;
   std::uint64_t boxes = 0;
   std::uint64_t classes = 0;
@@ -73,11 +80,11 @@ struct ImportReport {
   std::vector<ImportFinding> findings;  ///< in the order of their kinds
 };
 
-/// The format that a source's name, or the names in it, suggest.
-Result<LabelFormat> guessLabelFormat(const fs::path& source, Job& job);
+/// The formats of a source's labels, by their content. Fails if there is none.
+Result<std::set<ImportFormat>> findImportFormats(const fs::path& source, Job& job);
 
-/// Writes Object Detection API records and their label map. The folder appears whole or not at all, image bytes are
-/// copied unchanged, and whatever is left out is among the findings. A dry run reads only labels and image headers.
+/// Writes Object Detection API records and their label map. The folder appears whole or not at all, no image is
+/// compressed again, and whatever is left out is among the findings. A dry run reads only labels and image headers.
 Result<ImportReport> importDataset(const ImportOptions& options, Job& job);
 
 }  // namespace rl

@@ -4,13 +4,20 @@
 
 namespace rl {
 
-Intake::Intake(const ImportOptions& given, Job& running) : options(given), job(running) {
+Intake::Intake(const ImportOptions& given, ImportFormat kind, const fs::path& labels, Job& running)
+    : options(given), format(kind), job(running) {
   // A label file that is a link belongs with the images beside the link.
-  const bool folder = isFolder(given.source);
-  root = resolvedPath(folder ? given.source : given.source.parent_path());
-  source = folder ? root : root / given.source.filename();
-  const std::string name = lowerAscii(root.filename().native());
-  if (name == "annotations" || name == "annotation" || name == "labels" || name == "xmls") root = root.parent_path();
+  const bool folder = isFolder(labels);
+  root = resolvedPath(folder ? labels : labels.parent_path());
+  source = folder ? root : root / labels.filename();
+  const fs::path kept = canonicalSplit(root.filename().native()) ? root.parent_path() : root;
+  const std::string name = lowerAscii(kept.filename().native());
+  if (name == "annotations" || name == "annotation" || name == "labels" || name == "label" || name == "xmls") {
+    // A folder that holds the images too is the dataset's own, whatever it is called.
+    const auto entries = listFolder(root).value_or(std::vector<fs::directory_entry>());
+    const auto isImage = [](const fs::directory_entry& entry) { return hasImageExtension(entry.path().native()); };
+    if (std::ranges::none_of(entries, isImage)) root = kept.parent_path();
+  }
 }
 
 Result<> Intake::indexImages() {
@@ -21,7 +28,7 @@ Result<> Intake::indexImages() {
   return imageFiles.files().empty() && isFolder(beside) ? imageFiles.add(beside, job) : Result<>();
 }
 
-Result<std::vector<fs::path>> Intake::labelFiles(const std::vector<std::string>& extensions) const {
+Result<std::vector<fs::path>> Intake::labelFiles(const std::vector<std::string>& extensions) {
   if (!isFolder(source)) return std::vector{source};
   FileIndex index([&](std::string_view name) {
     return std::ranges::any_of(extensions, [&](const std::string& each) { return hasExtension(name, each); });
@@ -30,12 +37,20 @@ Result<std::vector<fs::path>> Intake::labelFiles(const std::vector<std::string>&
   if (index.files().empty())
     return fail("{}: there is no {} file in this folder", displayPath(source), join(extensions, " or "));
   std::vector<fs::path> files;
-  for (const FileIndex::File& file : index.files()) files.emplace_back(file.path);
+  std::vector<fs::path> predictions;
+  for (const FileIndex::File& file : index.files())
+    (isNamedLikePredictions(file.path, root) ? predictions : files).emplace_back(file.path);
+  if (files.empty()) return predictions;
+  if (!predictions.empty()) {
+    note(ImportFinding::Kind::NotImported, predictions.front(),
+         fmt::format("it is named like a detector's output; {} passed over",
+                     countOf(predictions.size(), "such file is", "such files are")));
+  }
   return files;
 }
 
 std::string Intake::splitOfLabels(const fs::path& file) const {
-  const std::string split = splitOf(file.lexically_relative(root));
+  const std::string split = splitOfNames(file.lexically_relative(root));
   return split.empty() ? splitOfFolders(file, root) : split;
 }
 
@@ -43,6 +58,7 @@ void Intake::addImage(SourceImage image, std::string_view name, const fs::path& 
   const std::vector<std::size_t> found = imageFiles.find(name, labelFile, image.split);
   if (found.size() == 1) {
     image.file = found.front();
+    image.labelFile = labelFile;
     images.push_back(std::move(image));
     return;
   }
@@ -64,12 +80,18 @@ std::uint32_t Intake::addObject(SourceObject object) {
 
 std::uint32_t Intake::classNamed(std::string_view name) {
   if (const auto known = classByName.find(name); known != classByName.end()) return known->second;
-  // An accent may be typed as part of its letter or after it.
-  const std::string composed =
-      QString::fromUtf8(name.data(), std::ssize(name)).normalized(QString::NormalizationForm_C).toStdString();
-  const auto [place, isNew] = classByName.try_emplace(composed, static_cast<std::uint32_t>(classes.size()));
-  if (isNew) classes.push_back({std::string(name)});
-  return classByName[std::string(name)] = place->second;
+  const auto composed = classByName.find(composedName(name));
+  return classByName[std::string(name)] =
+             composed != classByName.end() ? composed->second : addClass({std::string(name)});
+}
+
+std::uint32_t Intake::addClass(SourceClass added) {
+  const auto index = static_cast<std::uint32_t>(classes.size());
+  // A category 0 may only head the others, and gives way to a namesake.
+  const auto [place, isNew] = classByName.try_emplace(composedName(added.name), index);
+  if (!isNew && classes[place->second].id == 0) place->second = index;
+  classes.push_back(std::move(added));
+  return index;
 }
 
 ImportFinding Intake::finding(ImportFinding::Kind kind, const fs::path& file, std::string_view message) const {
@@ -78,6 +100,17 @@ ImportFinding Intake::finding(ImportFinding::Kind kind, const fs::path& file, st
 
 void Intake::note(ImportFinding::Kind kind, const fs::path& file, std::string_view message) {
   findings.push_back(finding(kind, file, message));
+}
+
+void Intake::noteScores(const fs::path& file) {
+  if (!std::exchange(holdsScores, true))
+    note(ImportFinding::Kind::NotImported, file,
+         "it has a detector's scores, which are left out, here and in other files");
+}
+
+void Intake::noteFractions(const fs::path& file) {
+  note(ImportFinding::Kind::UnitsGuessed, file,
+       "no coordinate reaches 1.5, so they are read as fractions of the image and not as pixels");
 }
 
 Result<> Intake::reject(const fs::path& file, std::string_view message) {
@@ -91,16 +124,6 @@ Result<> Intake::reject(const fs::path& file, std::string_view message) {
 
 std::string Intake::shortPath(const fs::path& file) const {
   return displayPath(file != root && isWithin(file, root) ? file.lexically_relative(root) : file);
-}
-
-ExactBox boundsOf(std::span<const double> coordinates, std::optional<ExactBox> box) {
-  for (std::size_t i = 0; i + 1 < coordinates.size(); i += 2) {
-    const double x = coordinates[i];
-    const double y = coordinates[i + 1];
-    box = box ? ExactBox{std::min(box->xmin, x), std::min(box->ymin, y), std::max(box->xmax, x), std::max(box->ymax, y)}
-              : ExactBox{x, y, x, y};
-  }
-  return box.value_or(ExactBox());
 }
 
 }  // namespace rl

@@ -6,6 +6,7 @@
 
 #include <QSizeF>
 
+#include "core/convert/category_note.h"
 #include "core/convert/coco_mask.h"
 #include "core/convert/file_index.h"
 #include "core/convert/import.h"
@@ -24,9 +25,11 @@ struct ObjectDetails {
 struct SourceObject {
   ExactBox box;  ///< in pixels, unless its image says otherwise
   std::unique_ptr<ObjectDetails> details;
+  std::optional<std::int64_t> id;
   std::uint32_t classIndex = 0;
   std::optional<float> area;
   bool crowd = false;
+  bool group = false;
   bool difficult = false;
   bool truncated = false;
   bool occluded = false;
@@ -39,22 +42,23 @@ struct SourceImage {
   std::optional<std::int64_t> id;
   bool inFractions = false;
   std::vector<std::uint32_t> objects;  ///< in Intake::objects
+  std::string labelFile;               ///< empty for a background that no file describes
 };
 
 struct SourceClass {
   std::string name;
   std::optional<std::int64_t> id;
-  std::vector<std::string> keypoints;
+  CategoryNote note;
 };
 
-/// All that an import has read of its source, whatever the format. A reader fills it in on one thread.
+/// All that an import has read of its source in one format. A reader fills it in on one thread.
 struct Intake {
-  Intake(const ImportOptions& given, Job& running);
+  Intake(const ImportOptions& given, ImportFormat kind, const fs::path& labels, Job& running);
 
   /// Fills `imageFiles` from the folder that the user gave, or from around the source.
   Result<> indexImages();
-  /// The source itself, or the files below it with this extension.
-  Result<std::vector<fs::path>> labelFiles(const std::vector<std::string>& extensions) const;
+  /// The source itself, or the files below it with these extensions. A detector's output among them is passed over.
+  Result<std::vector<fs::path>> labelFiles(const std::vector<std::string>& extensions);
   /// The split that a file of many images' labels announces by its name or folders.
   std::string splitOfLabels(const fs::path& file) const;
 
@@ -62,16 +66,23 @@ struct Intake {
   void addImage(SourceImage image, std::string_view name, const fs::path& labelFile);
   std::uint32_t addObject(SourceObject object);
   std::uint32_t classNamed(std::string_view name);
+  /// A new class, even if its name is taken.
+  std::uint32_t addClass(SourceClass added);
+  const std::string& pathOf(const SourceImage& image) const { return imageFiles.files()[image.file].path; }
 
   /// The file's name is put in front of the message.
   ImportFinding finding(ImportFinding::Kind kind, const fs::path& file, std::string_view message) const;
   void note(ImportFinding::Kind kind, const fs::path& file, std::string_view message);
+  /// Says, once, that the labels have a detector's scores.
+  void noteScores(const fs::path& file);
+  void noteFractions(const fs::path& file);
   /// For labels that cannot be understood: a failure, or a finding if the user has agreed to skip them.
   Result<> reject(const fs::path& file, std::string_view message);
   /// A path below the dataset's folder, where it lies there.
   std::string shortPath(const fs::path& file) const;
 
   const ImportOptions& options;
+  ImportFormat format;
   Job& job;
   fs::path source;  ///< absolute
   fs::path root;    ///< the dataset's folder
@@ -82,14 +93,16 @@ struct Intake {
   std::map<std::string, std::uint32_t, std::less<>> classByName;
   std::set<std::size_t> accountedFor;  ///< image files that are left out, and have a finding already
   std::vector<ImportFinding> findings;
+  bool imagesWereResized = false;
+  bool holdsScores = false;
+  bool namesAreMadeUp = false;  ///< nothing in the source names its classes
+  bool listsItsImages = false;  ///< the source says which images belong to it, apart from their labels
 };
 
 Result<> readCoco(Intake& intake);
 Result<> readVoc(Intake& intake);
 Result<> readYolo(Intake& intake);
 Result<> readCsv(Intake& intake);
-
-/// The box around x, y, x, y…, joined with `box` if there is one.
-ExactBox boundsOf(std::span<const double> coordinates, std::optional<ExactBox> box = std::nullopt);
+Result<> readOpenImages(Intake& intake);
 
 }  // namespace rl

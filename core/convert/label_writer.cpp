@@ -11,7 +11,7 @@ std::vector<double> ExportedImage::perObject(std::string_view key) const {
   return values;
 }
 
-std::vector<Sidecar> LabelWriter::sidecars(const std::vector<std::string>& /*splits*/,
+std::vector<Sidecar> LabelWriter::sidecars(const std::map<std::string, std::uint64_t>& /*recordsBySplit*/,
                                            std::vector<std::string>& /*warnings*/) const {
   std::vector<LabelClass> entries;
   for (const ExportedClass& each : classes_) entries.push_back({each.id, each.name});

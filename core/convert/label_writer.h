@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "core/convert/category_note.h"
 #include "core/convert/export_survey.h"
 #include "core/convert/object_keys.h"
 #include "core/exchange/sidecars.h"
@@ -12,14 +13,15 @@ namespace rl {
 struct ExportedClass {
   std::int64_t id = 0;
   std::string name;
-  std::vector<std::string> keypoints;
+  CategoryNote note;
 };
 
 struct ExportedObject {
   std::size_t index = 0;       ///< in its record's lists
   std::size_t classIndex = 0;  ///< among the export's classes
-  ExactBox fractions;
-  ExactBox pixels;  ///< rounded as roundPixels() does
+  ExactBox stored;             ///< as fractions of the stored pixels
+  ExactBox fractions;          ///< of the upright picture, as are the pixels
+  ExactBox pixels;             ///< rounded as roundPixels() does
 };
 
 /// One record on its way out. The survey's filename and id are the final ones by now.
@@ -30,6 +32,7 @@ struct ExportedImage {
   std::size_t storedObjects = 0;
   std::vector<ExportedObject> objects;
 
+  QSize size() const { return image.orientation.turned(image.size); }
   /// A list with the same number of values for every object, or else nothing.
   std::vector<double> perObject(std::string_view key) const;
 };
@@ -52,6 +55,8 @@ class LabelWriter {
   /// The file or folder that holds or lists a split's labels.
   virtual fs::path labelPlace(const std::string& split) const = 0;
   virtual bool hasFilePerImage() const { return false; }
+  /// Whether its readers would find an image file with this name's extension.
+  virtual bool findsImageNamed(std::string_view /*filename*/) const { return true; }
   /// The features that it keeps, beyond the image, its name and size, and boxes with their classes.
   virtual std::vector<std::string> extraKeys() const { return {}; }
 
@@ -59,7 +64,7 @@ class LabelWriter {
   virtual Result<> addImage(const ExportedImage& image, LabelPieces& pieces, StagedFolder& folder) const = 0;
   virtual Result<> finishSplit(const std::string& split, std::span<const LabelPieces> pieces,
                                StagedFolder& folder) const = 0;
-  virtual std::vector<Sidecar> sidecars(const std::vector<std::string>& splits,
+  virtual std::vector<Sidecar> sidecars(const std::map<std::string, std::uint64_t>& recordsBySplit,
                                         std::vector<std::string>& warnings) const;
 
  protected:

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include <QString>
+
 #include "core/base/text.h"
 
 namespace rl {
@@ -27,6 +29,8 @@ void eraseGrouping(std::string& digits, std::string_view gap) {
 /// Without the spaces and apostrophes that group thousands, and with a plain minus.
 std::string plainDigits(std::string_view text) {
   std::string digits(trimmed(text));
+  if (digits.find('\xef') != std::string::npos)  // full-width digits
+    digits = QString::fromStdString(digits).normalized(QString::NormalizationForm_KC).toStdString();
   for (const std::string_view gap : {" ", "\u00a0", "\u202f", "'", "’"}) eraseGrouping(digits, gap);
   if (constexpr std::string_view kMinus = "−"; digits.starts_with(kMinus)) digits.replace(0, kMinus.size(), "-");
   return digits;
@@ -67,6 +71,32 @@ Result<double> readNumber(std::string_view text, DecimalMark mark) {
 
 Result<double> readNumber(std::string_view text) {
   return readNumber(text, text.find(',') == std::string_view::npos ? DecimalMark::Point : DecimalMark::Unknown);
+}
+
+bool readFlag(std::string_view text) {
+  const std::string word = lowerAscii(text);
+  return word == "true" || word == "yes" || parseDouble(word).value_or(0) > 0;
+}
+
+std::vector<std::string> wordsOfLine(std::string_view line) {
+  const std::string text = QString::fromUtf8(line.data(), std::ssize(line)).simplified().toStdString();
+  const std::vector<std::string_view> words = text.empty() ? std::vector<std::string_view>() : split(text, ' ');
+  return {words.begin(), words.end()};
+}
+
+Result<std::vector<double>> numbersOfLine(std::string_view line) {
+  std::string text(line);
+  std::ranges::replace(text, ';', ' ');
+  std::vector<double> numbers;
+  for (const std::string& word : wordsOfLine(text)) {
+    const bool decimalComma = std::ranges::count(word, ',') == 1 && word.find('.') == std::string::npos &&
+                              !word.starts_with(',') && !word.ends_with(',');
+    for (const std::string_view part : split(word, decimalComma ? ' ' : ',')) {
+      if (part.empty()) continue;
+      RL_ASSIGN(numbers.emplace_back(), readNumber(part, decimalComma ? DecimalMark::Comma : DecimalMark::Point));
+    }
+  }
+  return numbers;
 }
 
 double roundPixels(double pixels) {

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/base/result.h"
 
@@ -18,6 +19,14 @@ DecimalMark decimalMarkOf(std::string_view text);
 Result<double> readNumber(std::string_view text, DecimalMark mark);
 /// For files that programs write, in which a point is always a decimal one.
 Result<double> readNumber(std::string_view text);
+
+/// "1", "true" or "yes". Open Images' -1, for unknown, is not set.
+bool readFlag(std::string_view text);
+
+/// What stands between spaces of any kind.
+std::vector<std::string> wordsOfLine(std::string_view line);
+/// A comma separates numbers, unless it is the only mark between a word's digits.
+Result<std::vector<double>> numbersOfLine(std::string_view line);
 
 /// To a thousandth of a pixel; within that of a whole number, the whole number.
 double roundPixels(double pixels);

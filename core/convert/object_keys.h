@@ -6,6 +6,12 @@
 
 namespace rl {
 
+/// The EXIF orientation that an import cleared from the image, after turning the labels to fit its stored pixels.
+inline constexpr std::string_view kSourceOrientationKey = "image/source_orientation";
+
+/// Where TFDS keeps what others call the source id.
+inline constexpr std::string_view kTfdsImageIdKey = "image/id";
+
 /// Per-object lists that have no role in a layout, but a place in COCO or Pascal VOC. Empty if the layout has no prefix
 /// for such lists.
 struct ObjectKeys {
@@ -13,7 +19,10 @@ struct ObjectKeys {
     if (layout.objectPrefixes.empty()) return;
     const std::string& prefix = layout.objectPrefixes.front();
     const bool tfds = layout.name == "tfds";
+    id = prefix + "id";
+    outline = prefix + "segmentation";
     crowd = prefix + "is_crowd";
+    group = prefix + "group_of";
     difficult = prefix + (tfds ? "is_difficult" : "difficult");
     truncated = prefix + (tfds ? "is_truncated" : "truncated");
     occluded = prefix + "occluded";
@@ -22,7 +31,10 @@ struct ObjectKeys {
     keypointNames = prefix + "keypoint/text";
   }
 
+  std::string id;  ///< COCO's, of the annotation; as text, so that a box that is added later has none
+  std::string outline;
   std::string crowd;
+  std::string group;
   std::string difficult;
   std::string truncated;
   std::string occluded;

@@ -2,6 +2,7 @@
 
 #include "core/base/limits.h"
 #include "core/convert/mask_png.h"
+#include "core/convert/outline.h"
 #include "core/dataset/companion_keys.h"
 #include "core/image/codec.h"
 #include "core/image/header.h"
@@ -29,26 +30,68 @@ Result<ImageHeader> headerOfImage(std::string_view bytes) {
   return *header;
 }
 
+/// In the pixels of the image as it is, whatever size the labels were made for.
+std::optional<double> areaIn(const LabelFrame& frame, const SourceObject& object) {
+  if (!object.area) return std::nullopt;
+  const double pixels = static_cast<double>(frame.stored.width()) * frame.stored.height();
+  return *object.area * (pixels / (frame.unit.width() * frame.unit.height()));
+}
+
+/// On the picture that the labels were drawn on, at the size of the image.
+Result<CocoMask> fittedMask(const CocoMask& mask, const LabelFrame& frame) {
+  const QSize size = frame.size();
+  if (mask.sizeOfRuns() != size.transposed() || size.width() == size.height()) return mask.placed(frame.unit, {}, size);
+  // Runs that lie across the picture were made on its stored pixels, or else have their width and height exchanged.
+  if (size != frame.stored) return mask.placed(frame.unit, frame.orientation.toUpright(), size);
+  CocoMask unsized = mask;
+  unsized.forgetSizeOfRuns();
+  return unsized.placed(size, {}, size);
+}
+
+/// That of its segmentation, or else of its box.
+double measureArea(const LabelFrame& frame, const SourceObject& object) {
+  if (object.details && !object.details->mask.empty()) {
+    const auto drawn =
+        fittedMask(object.details->mask, frame).and_then([&](const CocoMask& mask) { return mask.draw(frame.size()); });
+    if (drawn) return countPixels(*drawn);
+  }
+  return frame.fractionsOf(object.box).area() * frame.stored.width() * frame.stored.height();
+}
+
 }  // namespace
 
 RecordMaker::RecordMaker(const Intake& intake)
     : intake_(intake), layout_(findKnownLayout("object-detection-api")->layout), keys_(layout_) {
   for (const SourceObject& object : intake.objects) {
     if (object.details) keypoints_ = std::max(keypoints_, object.details->keypoints.size() / 3);
-    anyOccluded_ = anyOccluded_ || object.occluded;
+    hasIds_ = hasIds_ || object.id;
+    hasAreas_ = hasAreas_ || object.area;
+    hasPoses_ = hasPoses_ || (object.details && !object.details->pose.empty());
+    hasOutlines_ = hasOutlines_ || (object.details && !object.details->mask.empty());
+  }
+  const bool isCoco = intake.format == ImportFormat::Coco;
+  const bool isVoc = intake.format == ImportFormat::Voc;
+  hasAreas_ = hasAreas_ || isCoco;
+  hasPoses_ = hasPoses_ || isVoc;
+  for (const auto& [key, flag, always] : {std::tuple(keys_.crowd, &SourceObject::crowd, isCoco),
+                                          {keys_.group, &SourceObject::group, false},
+                                          {keys_.difficult, &SourceObject::difficult, isVoc},
+                                          {keys_.truncated, &SourceObject::truncated, isVoc},
+                                          {keys_.occluded, &SourceObject::occluded, false}}) {
+    if (always || std::ranges::any_of(intake.objects, flag)) flags_.emplace_back(key, flag);
   }
   namesKeypoints_ =
-      std::ranges::any_of(intake.classes, [](const SourceClass& each) { return !each.keypoints.empty(); });
+      std::ranges::any_of(intake.classes, [](const SourceClass& each) { return !each.note.keypoints.empty(); });
 }
 
 void RecordMaker::note(const SourceImage& image, ImportFinding::Kind kind, std::string_view message,
                        MadeRecord& made) const {
-  made.findings.push_back(intake_.finding(kind, intake_.imageFiles.files()[image.file].path, message));
+  made.findings.push_back(intake_.finding(kind, intake_.pathOf(image), message));
 }
 
-Result<MadeRecord> RecordMaker::make(const SourceImage& image, std::string filename, std::int64_t sourceId) const {
+Result<MadeRecord> RecordMaker::make(const SourceImage& image, std::string filename) const {
   MadeRecord made;
-  const auto file = MappedFile::open(intake_.imageFiles.files()[image.file].path);
+  const auto file = MappedFile::open(intake_.pathOf(image));
   const auto header = file.and_then([](const auto& opened) { return headerOfImage(opened->bytes()); });
   if (!header) {
     note(image, ImportFinding::Kind::ImageUnreadable,
@@ -60,81 +103,57 @@ Result<MadeRecord> RecordMaker::make(const SourceImage& image, std::string filen
   }
   if (image.objects.empty())
     note(image, ImportFinding::Kind::ImageWithoutLabels, "it has no labels, and becomes a record without boxes", made);
-  const QSizeF unit = measure(image, header->size, header->orientation, made);
+  const LabelFrame frame = findLabelFrame(intake_, image, *header, made.findings);
   if (intake_.options.dryRun) return made;
 
   Example example;
   const CompanionKeys companions(layout_);
-  example.set(layout_[Role::Image], BytesValues{std::string((*file)->bytes())});
+  example.set(layout_[Role::Image], BytesValues{withoutOrientation((*file)->bytes())});
   RL_TRY((*file)->checkUnchanged());
   example.set(layout_[Role::Filename], BytesValues{std::move(filename)});
   example.set(companions.format, BytesValues{lowerAscii(kImageFormatNames[header->format])});
-  example.set(companions.sourceId, BytesValues{std::to_string(sourceId)});
+  example.set(companions.sourceId, BytesValues{std::to_string(*image.id)});
   example.set(layout_[Role::Width], IntValues{header->size.width()});
   example.set(layout_[Role::Height], IntValues{header->size.height()});
-  setObjects(image, unit, example);
-  if (keypoints_ > 0) setKeypoints(image, unit, example);
-  if (intake_.options.masks) {
-    RL_ASSIGN(BytesValues masks, drawMasks(image, unit, made));
-    example.set(layout_[Role::InstanceMasks], std::move(masks));
-  }
+  example.set(kSourceOrientationKey, IntValues{frame.orientation.exif()});
+  setObjects(image, frame, example);
+  if (keypoints_ > 0) setKeypoints(image, frame, example);
+  if (hasOutlines_ || intake_.options.masks) RL_TRY(setSegmentations(image, frame, example, made));
   std::string payload;
   example.serialize(payload);
   RL_ASSIGN(made.bytes, framed(payload));
   return made;
 }
 
-QSizeF RecordMaker::measure(const SourceImage& image, QSize size, int orientation, MadeRecord& made) const {
-  const QSizeF stated = image.stated;
-  const bool differs = !stated.isEmpty() && stated != QSizeF(size);
-  // Fractions of the upright picture are what either of the audit's fixes for a rotation needs.
-  const bool drawnUpright = differs && orientation >= 5 && stated == QSizeF(size.transposed());
-  if (orientation != 1) {
-    note(image, ImportFinding::Kind::ExifRotated,
-         fmt::format("its EXIF orientation is {}, which labelling tools apply and TensorFlow does not{}", orientation,
-                     drawnUpright ? "; its size in the labels shows that they were drawn on the turned picture" : ""),
-         made);
-  }
-  const bool usesStated = drawnUpright || (differs && intake_.options.statedSizes);
-  if (differs && !drawnUpright) {
-    note(image, ImportFinding::Kind::SizeDisagrees,
-         fmt::format("it is {} × {}, but its labels say {:g} × {:g}; boxes are measured against {}", size.width(),
-                     size.height(), stated.width(), stated.height(), usesStated ? "the stated size" : "the image"),
-         made);
-  }
-  return image.inFractions ? QSizeF(1, 1) : usesStated ? stated : QSizeF(size);
-}
-
-void RecordMaker::setObjects(const SourceImage& image, QSizeF unit, Example& example) const {
+void RecordMaker::setObjects(const SourceImage& image, const LabelFrame& frame, Example& example) const {
   using Each = const SourceObject&;
   const auto set = [&](const std::string& key, auto valueOf) {
     std::vector<std::invoke_result_t<decltype(valueOf), Each>> values;
     for (const std::uint32_t object : image.objects) values.push_back(valueOf(intake_.objects[object]));
     example.set(key, std::move(values));
   };
-  const auto setFlags = [&](const std::string& key, bool SourceObject::* flag) {
-    set(key, [&](Each object) -> std::int64_t { return object.*flag ? 1 : 0; });
-  };
   constexpr std::array kSides{&ExactBox::xmin, &ExactBox::ymin, &ExactBox::xmax, &ExactBox::ymax};
-  for (std::size_t side = 0; side < kSides.size(); ++side) {
-    const double length = side % 2 == 0 ? unit.width() : unit.height();
-    set(layout_.boxKeys[side], [&](Each object) { return storedFraction(object.box.*kSides[side] / length); });
-  }
+  for (std::size_t side = 0; side < kSides.size(); ++side)
+    set(layout_.boxKeys[side],
+        [&](Each object) { return storedFraction(frame.fractionsOf(object.box).*kSides[side]); });
   set(layout_[Role::ObjectId], [&](Each object) { return *intake_.classes[object.classIndex].id; });
   set(layout_[Role::ObjectText], [&](Each object) { return intake_.classes[object.classIndex].name; });
-  if (intake_.options.format == LabelFormat::Coco) {
-    set(layout_[Role::ObjectArea],
-        [](Each object) { return object.area.value_or(static_cast<float>(object.box.area())); });
-    setFlags(keys_.crowd, &SourceObject::crowd);
-  } else if (intake_.options.format == LabelFormat::Voc) {
-    setFlags(keys_.difficult, &SourceObject::difficult);
-    setFlags(keys_.truncated, &SourceObject::truncated);
-    if (anyOccluded_) setFlags(keys_.occluded, &SourceObject::occluded);
-    set(keys_.pose, [](Each object) { return object.details ? object.details->pose : std::string("Unspecified"); });
+  for (const auto& flag : flags_)
+    set(flag.first, [&](Each object) -> std::int64_t { return object.*flag.second ? 1 : 0; });
+  if (hasIds_) set(keys_.id, [](Each object) { return object.id ? std::to_string(*object.id) : std::string(); });
+  if (hasAreas_) {
+    set(layout_[Role::ObjectArea], [&](Each object) {
+      return static_cast<float>(object.area ? *areaIn(frame, object) : measureArea(frame, object));
+    });
+  }
+  if (hasPoses_) {
+    set(keys_.pose, [](Each object) {
+      return object.details && !object.details->pose.empty() ? object.details->pose : std::string("Unspecified");
+    });
   }
 }
 
-void RecordMaker::setKeypoints(const SourceImage& image, QSizeF unit, Example& example) const {
+void RecordMaker::setKeypoints(const SourceImage& image, const LabelFrame& frame, Example& example) const {
   FloatValues xs;
   FloatValues ys;
   IntValues visibility;
@@ -144,12 +163,15 @@ void RecordMaker::setKeypoints(const SourceImage& image, QSizeF unit, Example& e
     const SourceObject& object = intake_.objects[index];
     std::vector<float> points = object.details ? object.details->keypoints : std::vector<float>();
     points.resize(keypoints_ * 3);
-    const std::vector<std::string>& known = intake_.classes[object.classIndex].keypoints;
+    const std::vector<std::string>& known = intake_.classes[object.classIndex].note.keypoints;
     counts.push_back(0);
     for (std::size_t i = 0; i < keypoints_; ++i) {
-      xs.push_back(storedFraction(points[i * 3] / unit.width()));
-      ys.push_back(storedFraction(points[i * 3 + 1] / unit.height()));
+      const double x = points[i * 3];
+      const double y = points[i * 3 + 1];
       visibility.push_back(std::llround(points[i * 3 + 2]));
+      const ExactBox point = visibility.back() == 0 && x == 0 && y == 0 ? ExactBox() : frame.fractionsOf({x, y, x, y});
+      xs.push_back(storedFraction(point.xmin));
+      ys.push_back(storedFraction(point.ymin));
       names.push_back(i < known.size() ? known[i] : "");
       counts.back() += visibility.back() > 0 ? 1 : 0;
     }
@@ -161,21 +183,40 @@ void RecordMaker::setKeypoints(const SourceImage& image, QSizeF unit, Example& e
   if (namesKeypoints_) example.set(keys_.keypointNames, std::move(names));
 }
 
-Result<BytesValues> RecordMaker::drawMasks(const SourceImage& image, QSizeF unit, MadeRecord& made) const {
-  const QSize size = unit.boundedTo({1e9, 1e9}).toSize();
+Result<> RecordMaker::setSegmentations(const SourceImage& image, const LabelFrame& frame, Example& example,
+                                       MadeRecord& made) const {
+  const QTransform turn = frame.orientation.toStored();
+  const bool withMasks = intake_.options.masks;
+  BytesValues outlines;
   BytesValues masks;
   for (const std::uint32_t index : image.objects) {
-    const ObjectDetails* details = intake_.objects[index].details.get();
-    Result<QImage> mask = details && !details->mask.empty() ? details->mask.draw(size) : fail("it has no segmentation");
-    if (!mask) {
-      note(image, ImportFinding::Kind::MaskMissing,
-           fmt::format("box {} gets an empty mask: {}", masks.size(), mask.error().message), made);
-      mask = CocoMask().draw(size);
+    const SourceObject& object = intake_.objects[index];
+    const bool hasOne = object.details && !object.details->mask.empty();
+    Result<CocoMask> fitted = hasOne ? fittedMask(object.details->mask, frame) : fail("it has no segmentation");
+    Result<QImage> drawn =
+        fitted.and_then([&](const CocoMask& mask) { return withMasks ? mask.draw(frame.size()) : Result<QImage>(); });
+    if (!drawn) {
+      if (hasOne || withMasks) {
+        note(image, ImportFinding::Kind::MaskMissing,
+             fmt::format("box {} gets {}: {}", outlines.size(), withMasks ? "an empty mask" : "no outline",
+                         drawn.error().message),
+             made);
+      }
+      fitted = CocoMask();
+      drawn = withMasks ? fitted->draw(frame.size()) : Result<QImage>();
     }
-    RL_TRY(mask);
-    RL_ASSIGN(masks.emplace_back(), encodeMaskPng(*mask));
+    RL_ASSIGN(CocoMask stored, fitted->placed(frame.size(), turn, frame.stored));
+    const ExactBox box = frame.fractionsOf(object.box);
+    const Box kept{storedFraction(box.xmin), storedFraction(box.ymin), storedFraction(box.xmax),
+                   storedFraction(box.ymax)};
+    outlines.push_back(textOf({std::move(stored), frame.stored, kept.as<double>(), areaIn(frame, object)}));
+    if (!withMasks) continue;
+    RL_TRY(drawn);
+    RL_ASSIGN(masks.emplace_back(), movedMask(*drawn, turn, frame.stored).and_then(encodeMaskPng));
   }
-  return masks;
+  if (hasOutlines_) example.set(keys_.outline, std::move(outlines));
+  if (withMasks) example.set(layout_[Role::InstanceMasks], std::move(masks));
+  return {};
 }
 
 }  // namespace rl

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/convert/intake.h"
+#include "core/convert/label_frame.h"
 #include "core/convert/object_keys.h"
 #include "core/example/example.h"
 
@@ -12,19 +12,18 @@ struct MadeRecord {
   std::vector<ImportFinding> findings;
 };
 
-/// Makes Object Detection API records of an Intake whose classes all have ids. Any thread may call it.
+/// Makes Object Detection API records of an Intake whose classes and images all have ids. Any thread may call it.
 class RecordMaker {
  public:
   explicit RecordMaker(const Intake& intake);
 
-  Result<MadeRecord> make(const SourceImage& image, std::string filename, std::int64_t sourceId) const;
+  Result<MadeRecord> make(const SourceImage& image, std::string filename) const;
 
  private:
-  /// The size that the image's labels are measured against. Adds what there is to say about it.
-  QSizeF measure(const SourceImage& image, QSize size, int orientation, MadeRecord& made) const;
-  void setObjects(const SourceImage& image, QSizeF unit, Example& example) const;
-  void setKeypoints(const SourceImage& image, QSizeF unit, Example& example) const;
-  Result<BytesValues> drawMasks(const SourceImage& image, QSizeF unit, MadeRecord& made) const;
+  void setObjects(const SourceImage& image, const LabelFrame& frame, Example& example) const;
+  void setKeypoints(const SourceImage& image, const LabelFrame& frame, Example& example) const;
+  Result<> setSegmentations(const SourceImage& image, const LabelFrame& frame, Example& example,
+                            MadeRecord& made) const;
   void note(const SourceImage& image, ImportFinding::Kind kind, std::string_view message, MadeRecord& made) const;
 
   const Intake& intake_;
@@ -32,7 +31,12 @@ class RecordMaker {
   ObjectKeys keys_;
   std::size_t keypoints_ = 0;  // of every object, since the trainer takes them as a rectangle
   bool namesKeypoints_ = false;
-  bool anyOccluded_ = false;
+  // A list is in every record if any object has a value for it, or if the format always does.
+  std::vector<std::pair<std::string, bool SourceObject::*>> flags_;
+  bool hasAreas_ = false;
+  bool hasPoses_ = false;
+  bool hasIds_ = false;
+  bool hasOutlines_ = false;
 };
 
 }  // namespace rl

@@ -1,6 +1,7 @@
 #include <QXmlStreamReader>
 
 #include "core/base/limits.h"
+#include "core/convert/file_kind.h"
 #include "core/convert/intake.h"
 #include "core/convert/numbers.h"
 #include "core/dataset/shard_name.h"
@@ -86,7 +87,7 @@ class VocReader {
       if (intake_.job.stopRequested()) return cancelled();
       RL_ASSIGN(const std::string bytes, readFile(file, limits::kSidecarBytes));
       const Result<VocFile> parsed = parseVoc(bytes);
-      RL_TRY(parsed ? add(*parsed, file) : intake_.reject(file, parsed.error().message));
+      RL_TRY(parsed ? add(*parsed, file) : rejectUnlessStray(file, parsed.error().message));
       intake_.job.advance(1);
     }
     return {};
@@ -94,6 +95,14 @@ class VocReader {
 
  private:
   using SplitByStem = std::unordered_map<std::string, std::string>;
+
+  Result<> rejectUnlessStray(const fs::path& file, const std::string& cause) {
+    if (file == intake_.source || kindOfFile(file) != LabelFileKind::Other ||
+        !intake_.imageFiles.withStem(file.stem().native()).empty())
+      return intake_.reject(file, cause);
+    intake_.note(ImportFinding::Kind::NotImported, file, "it is not Pascal VOC");
+    return {};
+  }
 
   Result<> readList(const fs::path& list, const std::string& name, bool mayOverlap, SplitByStem& splits) {
     RL_ASSIGN(const std::string text, readTextFile(list));
@@ -158,10 +167,7 @@ class VocReader {
   }
 
   Result<SourceObject> objectOf(const VocElement& element) {
-    const auto flag = [&](std::string_view name) {
-      const std::string text = lowerAscii(element[name]);
-      return text == "true" || text == "yes" || parseDouble(text).value_or(0) != 0;
-    };
+    const auto flag = [&](std::string_view name) { return readFlag(element[name]); };
     if (element["name"].empty()) return fail("the object has no <name>");
     SourceObject object{.difficult = flag("difficult"), .truncated = flag("truncated"), .occluded = flag("occluded")};
     RL_ASSIGN(object.box.xmin, numberOf(element, "bndbox/xmin"));

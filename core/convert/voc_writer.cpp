@@ -28,8 +28,8 @@ class VocWriter final : public LabelWriter {
     put(xml, "folder", imageFolder({}).native());
     put(xml, "filename", each.image.filename);
     xml.writeStartElement("size");
-    put(xml, "width", std::to_string(each.image.size.width()));
-    put(xml, "height", std::to_string(each.image.size.height()));
+    put(xml, "width", std::to_string(each.size().width()));
+    put(xml, "height", std::to_string(each.size().height()));
     put(xml, "depth", each.isGrey ? "1" : "3");
     xml.writeEndElement();
     put(xml, "segmented", "0");

@@ -44,26 +44,6 @@ std::optional<std::string> findConflict(const LabelMap& a, const LabelMap& b) {
   return std::nullopt;
 }
 
-Result<EditedDatasetPtr> settleLabelMaps(EditedDatasetPtr source, const ExportOptions& options,
-                                         const CatalogPtr& catalog, ExportReport& report, Job& job) {
-  const auto conflict = findLabelMapConflict(source->schema()->labelMaps, options.rearranges());
-  if (conflict && !options.mergeLabels)
-    return fail("the label maps disagree: {}. Merge them by name with --merge-labels", *conflict);
-  const std::vector<LabelMaps::Use>& uses = source->schema()->labelMaps.useByShard;
-  if (!options.mergeLabels || std::ranges::count(uses, uses.front()) == std::ssize(uses)) return source;
-
-  EditResolver resolver(*source, {}, catalog, job);
-  RL_ASSIGN(const StepPtr step, resolver.add({op::MergeLabels()}));
-  const std::vector<LabelMapPtr>& maps = step->before->labelMaps.maps;
-  for (std::size_t map = 0; map < maps.size(); ++map) {
-    for (const auto& [id, target] : step->classes.rewrites[map].byIdWithoutText) {
-      if (target.id != id)
-        report.mergedClasses.push_back({maps[map]->file().path, maps[map]->findId(id)->title(), id, *target.id});
-    }
-  }
-  return resolver.result();
-}
-
 /// Jumping about in a compressed file inflates megabytes for each record, so a shuffle reads an inflated copy instead.
 Result<EditedDatasetPtr> withPlainCopies(const EditedDataset& source, StagedFolder& folder, Job& job) {
   constexpr std::size_t kCopyStep = 1 << 20;
@@ -184,6 +164,26 @@ std::optional<std::string> findLabelMapConflict(const LabelMaps& maps, bool must
     }
   }
   return std::nullopt;
+}
+
+Result<EditedDatasetPtr> settleLabelMaps(EditedDatasetPtr source, const ExportOptions& options,
+                                         const CatalogPtr& catalog, ExportReport& report, Job& job) {
+  const auto conflict = findLabelMapConflict(source->schema()->labelMaps, options.rearranges());
+  if (conflict && !options.mergeLabels)
+    return fail("the label maps disagree: {}. Merge them by name with --merge-labels", *conflict);
+  const std::vector<LabelMaps::Use>& uses = source->schema()->labelMaps.useByShard;
+  if (!options.mergeLabels || std::ranges::count(uses, uses.front()) == std::ssize(uses)) return source;
+
+  EditResolver resolver(*source, {}, catalog, job);
+  RL_ASSIGN(const StepPtr step, resolver.add({op::MergeLabels()}));
+  const std::vector<LabelMapPtr>& maps = step->before->labelMaps.maps;
+  for (std::size_t map = 0; map < maps.size(); ++map) {
+    for (const auto& [id, target] : step->classes.rewrites[map].byIdWithoutText) {
+      if (target.id != id)
+        report.mergedClasses.push_back({maps[map]->file().path, maps[map]->findId(id)->title(), id, *target.id});
+    }
+  }
+  return resolver.result();
 }
 
 Result<ExportReport> exportRecords(EditedDatasetPtr source, const ExportOptions& options, const Known& known,

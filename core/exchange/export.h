@@ -73,6 +73,10 @@ std::string describe(const RemovedObject& removed, const Dataset& dataset);
 /// verified, and the same input gives the same bytes.
 Result<ExportReport> exportRecords(EditedDatasetPtr source, const ExportOptions& options, const Known& known, Job& job);
 
+/// `source`, with its label maps merged if the options ask for that. Fails if they disagree and are not merged.
+Result<EditedDatasetPtr> settleLabelMaps(EditedDatasetPtr source, const ExportOptions& options,
+                                         const CatalogPtr& catalog, ExportReport& report, Job& job);
+
 /// The first conflict between label maps that records of one export would use, if there is one.
 std::optional<std::string> findLabelMapConflict(const LabelMaps& maps, bool mustBeOne);
 

@@ -136,21 +136,21 @@ std::optional<ImageHeader> readImageHeader(std::string_view bytes) {
   return header;
 }
 
-std::string withoutOrientation(std::string_view bytes) {
-  std::string upright(bytes);
+std::string withOrientation(std::string_view bytes, int orientation) {
+  std::string tagged(bytes);
   const auto header = readImageHeader(bytes);
-  if (!header || header->orientation == 1) return upright;
-  upright[header->orientationAt] = 1;
-  if (header->format != ImageFormat::Png) return upright;
+  if (!header || header->orientationAt == 0 || header->orientation == orientation) return tagged;
+  tagged[header->orientationAt] = static_cast<char>(orientation);
+  if (header->format != ImageFormat::Png) return tagged;
   const HeaderBytes number{bytes};
   std::size_t chunk = kPngSignatureBytes;
   while (chunk + kPngChunkFraming + number(chunk, 4) <= header->orientationAt)
     chunk += kPngChunkFraming + number(chunk, 4);
   const std::size_t covered = std::size_t{number(chunk, 4)} + 4;
-  if (chunk + covered + 8 > upright.size()) return upright;
-  const auto checksum = crc32_z(0, reinterpret_cast<const Bytef*>(&upright[chunk + 4]), covered);
-  qToBigEndian(static_cast<quint32>(checksum), &upright[chunk + 4 + covered]);
-  return upright;
+  if (chunk + covered + 8 > tagged.size()) return tagged;
+  const auto checksum = crc32_z(0, reinterpret_cast<const Bytef*>(&tagged[chunk + 4]), covered);
+  qToBigEndian(static_cast<quint32>(checksum), &tagged[chunk + 4 + covered]);
+  return tagged;
 }
 
 }  // namespace rl

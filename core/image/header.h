@@ -22,7 +22,10 @@ struct ImageHeader {
 /// Nothing if the bytes are in no known format. Allocates nothing, and takes a hundredth of a decoder's time to start.
 std::optional<ImageHeader> readImageHeader(std::string_view bytes);
 
-/// The same file, but for an EXIF orientation of 1.
-std::string withoutOrientation(std::string_view bytes);
+/// The same file, but for its EXIF orientation. One without that tag stays as it is.
+std::string withOrientation(std::string_view bytes, int orientation);
+inline std::string withoutOrientation(std::string_view bytes) {
+  return withOrientation(bytes, 1);
+}
 
 }  // namespace rl

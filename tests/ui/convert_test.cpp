@@ -1,4 +1,5 @@
 #include <QComboBox>
+#include <QFileInfo>
 #include <QPushButton>
 #include <QTreeWidget>
 
@@ -45,6 +46,25 @@ class ConvertTest : public WindowSuite {
     user.click("skipDamaged");
     waitForText("totals", "with 1 box");
     QVERIFY(user.find<QPushButton>("confirm")->isEnabled());
+  }
+
+  void listsEveryKindOfFindingAndSettlesFormatsAsTheCommandLineDoes() {
+    Driver& user = start();
+    user.click("importButton");
+    const QString table = writeSource("a.jpg,cat,2,4,8,12\n");
+    const auto writeVoc = [&](int xmin) {
+      folder->write("pets/a.xml",
+                    fmt::format("<annotation><object><name>cat</name><bndbox><xmin>{}</xmin><ymin>4</ymin>"
+                                "<xmax>8</xmax><ymax>12</ymax></bndbox><colour>red</colour></object></annotation>",
+                                xmin));
+    };
+    writeVoc(6);
+    user.fill("source", QFileInfo(table).path());
+    waitForText("note", "different boxes");
+    QCOMPARE(user.find<QComboBox>("format")->currentText(), "By content");
+    user.choose("format", 1);
+    waitForText("totals", "with 1 box");
+    QVERIFY(user.find<QTreeWidget>("findings")->topLevelItem(0)->text(0).contains("Not imported"));
   }
 
   void exportsInAnotherFormat() {

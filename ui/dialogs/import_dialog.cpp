@@ -8,8 +8,15 @@
 namespace rl::ui {
 namespace {
 
+/// The place of the choice that follows the formats.
+constexpr int kByContent = static_cast<int>(kImportFormatNames.names.size());
+
+int choiceFor(std::optional<ImportFormat> format) {
+  return format ? static_cast<int>(*format) : kByContent;
+}
+
 struct SourceHints {
-  std::optional<LabelFormat> format;
+  std::optional<ImportFormat> format;  ///< if there is just one
   fs::path folder;
 };
 
@@ -29,7 +36,8 @@ fs::path folderForImportOf(const fs::path& source) {
 ImportDialog::ImportDialog(QWidget* parent, const ImportOptions& start)
     : FormDialog(parent, tr("Import"), tr("Import")),
       source_(makeField("source", tr("Labels"), tr("A label file, or a dataset's folder"))),
-      format_(makeChoice("format", {tr("COCO JSON"), tr("Pascal VOC XML"), tr("YOLO"), tr("CSV")})),
+      format_(makeChoice("format", {tr("COCO JSON"), tr("Pascal VOC XML"), tr("YOLO"), tr("CSV"), tr("Open Images"),
+                                    tr("By content")})),
       images_(makeField("images", tr("Image folder"), tr("Found around the labels"))),
       labelMap_(makeField("labelMap", tr("Label map"), tr("Optional: a label map or class list to take ids from"))),
       masks_(new QCheckBox(tr("With masks"))),
@@ -43,7 +51,7 @@ ImportDialog::ImportDialog(QWidget* parent, const ImportOptions& start)
       findings_(new QTreeWidget) {
   addRows();
   source_->setText(qs(start.source.native()));
-  format_->setCurrentIndex(static_cast<int>(start.format));
+  format_->setCurrentIndex(choiceFor(start.format));
   images_->setText(qs(start.images.native()));
   labelMap_->setText(qs(start.labelMap.native()));
   masks_->setChecked(start.masks);
@@ -70,7 +78,7 @@ void ImportDialog::addRows() {
   masks_->setObjectName("masks");
   skipDamaged_->setObjectName("skipDamaged");
   totals_->setObjectName("totals");
-  masks_->setToolTip(tr("Store each segmentation as a PNG mask"));
+  masks_->setToolTip(tr("Also store each segmentation as a PNG mask"));
   statedSizes_->setToolTip(tr("Measure boxes against the size that the labels state"));
   shards_->setToolTip(tr("Files for each split"));
   form().addRow(makeLabel(tr("Makes TFRecords and a label map. Your images and labels stay as they are.")));
@@ -104,7 +112,8 @@ QWidget* ImportDialog::makeSourceRow() {
       const QString start = QFileInfo(source_->text()).path();
       const auto use = [this](const fs::path& path) { source_->setText(qs(path.native())); };
       if (!isFile) return chooseFolder(this, {tr("Labels"), start}, use);
-      chooseFile(this, {tr("Labels"), start, tr("Labels (*.json *.xml *.yaml *.yml *.names *.txt *.csv *.tsv)")}, use);
+      chooseFile(this, {tr("Labels"), start, tr("Labels (*.json *.xml *.yaml *.yml *.data *.names *.txt *.csv *.tsv)")},
+                 use);
     });
   }
   return makeRow({source_, file, folder}, Stretch::First);
@@ -113,7 +122,6 @@ QWidget* ImportDialog::makeSourceRow() {
 ImportOptions ImportDialog::options() const {
   const auto isOn = [](const QCheckBox* box) { return box->isEnabled() && box->isChecked(); };
   ImportOptions options{.source = pathFrom(source_->text()),
-                        .format = static_cast<LabelFormat>(format_->currentIndex()),
                         .images = pathFrom(images_->text()),
                         .labelMap = pathFrom(labelMap_->text()),
                         .folder = pathFrom(folder_->text()),
@@ -122,6 +130,7 @@ ImportOptions ImportDialog::options() const {
                         .statedSizes = isOn(statedSizes_),
                         .skipDamaged = isOn(skipDamaged_),
                         .force = isOn(force_)};
+  if (format_->currentIndex() != kByContent) options.format = static_cast<ImportFormat>(format_->currentIndex());
   if (shards_->value() > 0) options.shards = shards_->value();
   return options;
 }
@@ -130,8 +139,8 @@ void ImportDialog::invalidate() {
   worker_.abandon();
   pause_.stop();
   const ImportOptions now = options();
-  masks_->setEnabled(now.format == LabelFormat::Coco);
-  statedSizes_->setEnabled(now.format != LabelFormat::Yolo);
+  masks_->setEnabled(!now.format || now.format == ImportFormat::Coco);
+  statedSizes_->setEnabled(now.format != ImportFormat::Yolo);
   // The dry run looks at every image, and nobody need wait for it.
   confirmButton().setEnabled(!now.source.empty() && !now.folder.empty() && !sourceIsNew_);
   findings_->clear();
@@ -144,12 +153,13 @@ void ImportDialog::lookAtSource() {
   worker_.runInstead(
       [source = options().source](Job& job) -> Result<SourceHints> {
         if (!isFile(source) && !isFolder(source)) return SourceHints();
-        const Result<LabelFormat> format = guessLabelFormat(source, job);
-        return SourceHints{format ? std::optional(*format) : std::nullopt, folderForImportOf(source)};
+        const auto formats = findImportFormats(source, job);
+        const bool isClear = formats && formats->size() == 1;
+        return SourceHints{isClear ? std::optional(*formats->begin()) : std::nullopt, folderForImportOf(source)};
       },
       [this](const Result<SourceHints>& hints) {
         sourceIsNew_ = false;
-        if (hints && hints->format) format_->setCurrentIndex(static_cast<int>(*hints->format));
+        if (hints) format_->setCurrentIndex(choiceFor(hints->format));
         if (hints && (folder_->text().isEmpty() || folder_->text() == suggestedFolder_))
           folder_->setText(suggestedFolder_ = qs(hints->folder.native()));
         invalidate();
@@ -174,12 +184,14 @@ void ImportDialog::show(const ImportReport& report) {
                        .arg(counted(report.records, tr("record"), tr("records")),
                             counted(report.boxes, tr("box"), tr("boxes")),
                             counted(report.classes, tr("class"), tr("classes"))));
-  const QStringList headings{
-      tr("Damaged labels"),      tr("Labels without an image"), tr("Names that fit several images"),
-      tr("Unreadable images"),   tr("Images labelled twice"),   tr("Images without labels"),
-      tr("Names that disagree"), tr("Sizes that disagree"),     tr("Images with an EXIF rotation"),
-      tr("Unlisted classes"),    tr("Boxes without a mask"),    tr("Guessed units"),
-      tr("Not imported")};
+  const std::array headings{
+      tr("Damaged labels"),      tr("Labels without an image"),  tr("Names that fit several images"),
+      tr("Unreadable images"),   tr("Images labelled twice"),    tr("Images without labels"),
+      tr("Names that disagree"), tr("Sizes that disagree"),      tr("Images with an EXIF rotation"),
+      tr("Unlisted classes"),    tr("Boxes without a mask"),     tr("Guessed units"),
+      tr("Unclear splits"),      tr("Labels in another format"), tr("Guessed columns"),
+      tr("Changed classes"),     tr("Similar classes"),          tr("Not imported")};
+  static_assert(std::tuple_size_v<decltype(headings)> == kImportFindingNames.names.size());
   const auto addRow = [&](const QString& text, const QString& detail) {
     auto* item = new QTreeWidgetItem(findings_, {text, detail});
     item->setForeground(1, colours().muted);
@@ -190,7 +202,7 @@ void ImportDialog::show(const ImportReport& report) {
     const ImportFinding& first = rest.front();
     const auto count = static_cast<std::size_t>(std::ranges::count(rest, first.kind, &ImportFinding::kind));
     QTreeWidgetItem* group =
-        addRow(severityMark(first.severity()) + ' ' + headings[static_cast<int>(first.kind)], number(count));
+        addRow(severityMark(first.severity()) + ' ' + headings[static_cast<std::size_t>(first.kind)], number(count));
     group->setForeground(0, severityColour(first.severity()));
     for (const ImportFinding& each : rest.first(std::min<std::size_t>(count, kMostListed))) {
       auto* item = new QTreeWidgetItem(group, {qs(each.message)});

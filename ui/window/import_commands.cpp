@@ -21,7 +21,7 @@ ImportCommands::ImportCommands(QObject* parent, QWidget* window, Models& models,
 
 bool ImportCommands::isLabelFile(const QString& path) {
   const QFileInfo file(path);
-  return QStringList{"json", "xml", "yaml", "yml", "names", "csv", "tsv"}.contains(file.suffix().toLower()) &&
+  return QStringList{"json", "xml", "yaml", "yml", "data", "names", "csv", "tsv"}.contains(file.suffix().toLower()) &&
          file.isFile();
 }
 

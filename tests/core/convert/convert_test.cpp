@@ -1,102 +1,12 @@
 #include <random>
 
 #include "core/convert/coco_mask.h"
-#include "core/convert/export_as.h"
-#include "core/convert/import.h"
 #include "core/convert/mask_png.h"
 #include "core/convert/output_names.h"
-#include "tests/core/testing.h"
+#include "tests/core/convert/conversion_fixture.h"
 
 namespace rl::test {
 namespace {
-
-using TextList = std::vector<std::string>;
-
-const std::string kCsvHeader = "filename,width,height,class,xmin,ymin,xmax,ymax\n";
-
-/// "a.jpg cat 2 4 8 12": each box of a dataset in pixels, as protobuf's generated classes read it.
-TextList pixelBoxesIn(const fs::path& folder) {
-  TextList boxes;
-  for (const Shard& shard : std::vector(open(folder)->shards)) {
-    for (const std::string& payload : payloadsIn(shard.path)) {
-      const Features record = featuresOf(payload);
-      if (!record.contains(kClassText)) continue;
-      const auto& names = std::get<BytesValues>(record.at(kClassText));
-      for (std::size_t i = 0; i < names.size(); ++i) {
-        boxes.push_back(std::get<BytesValues>(record.at(kFilename))[0] + ' ' + names[i]);
-        for (const std::string side : {"xmin", "ymin", "xmax", "ymax"}) {
-          const auto length = std::get<IntValues>(record.at(side[0] == 'x' ? "image/width" : "image/height"))[0];
-          const double fraction = std::get<FloatValues>(record.at("image/object/bbox/" + side))[i];
-          boxes.back() += fmt::format(" {:g}", std::round(fraction * static_cast<double>(length) * 100) / 100);
-        }
-      }
-    }
-  }
-  std::ranges::sort(boxes);
-  return boxes;
-}
-
-/// A source folder, in which every image is 16 × 16.
-class Conversion : public testing::Test {
- public:
-  using enum LabelFormat;
-
- protected:
-  void addImage(const std::string& name) const { folder.write("in/" + name, photo); }
-
-  Result<ImportReport> tryImport(LabelFormat format, const fs::path& source, ImportOptions options = {}) {
-    options.format = format;
-    options.source = folder / source;
-    options.folder = records = folder / fmt::format("records{}", ++runs);
-    Job job;
-    return importDataset(options, job);
-  }
-
-  /// The boxes that come of one label file, or the error.
-  TextList boxesOf(LabelFormat format, const std::string& name, std::string_view text) {
-    folder.write("in/" + name, text);
-    const auto report = tryImport(format, format == Yolo ? "in" : "in/" + name);
-    return report ? pixelBoxesIn(records) : TextList{report.error().message};
-  }
-
-  Result<ExportReport> tryExport(LabelFormat format, const fs::path& dataset, ExportOptions options = {},
-                                 std::vector<Edit> edits = {}) {
-    options.folder = labels = folder / fmt::format("labels{}", ++runs);
-    Job job;
-    return exportAs(format, edited(open(dataset), std::move(edits)), options, {}, job);
-  }
-
-  fs::path writeRecords(const std::vector<std::pair<std::string, std::string>>& namesAndClasses) const {
-    TextList payloads;
-    for (const auto& [name, label] : namesAndClasses) {
-      payloads.push_back(payloadOf({{"image/encoded", BytesValues{photo}},
-                                    {kFilename, BytesValues{name}},
-                                    {"image/width", IntValues{16}},
-                                    {"image/height", IntValues{16}},
-                                    {kClassText, BytesValues{label}},
-                                    {"image/object/bbox/xmin", FloatValues{0.125F}},
-                                    {"image/object/bbox/ymin", FloatValues{0.25F}},
-                                    {"image/object/bbox/xmax", FloatValues{0.5F}},
-                                    {"image/object/bbox/ymax", FloatValues{0.75F}}}));
-    }
-    return folder.write("written/x.tfrecord", fileOf(payloads));
-  }
-
-  Features firstRecord() const { return featuresOf(payloadsIn(open(records)->shards.front().path).front()); }
-
-  static TextList findingsOf(const ImportReport& report) {
-    TextList lines;
-    for (const ImportFinding& each : report.findings)
-      lines.push_back(fmt::format("{} {}", kImportFindingNames[each.kind], each.message));
-    return lines;
-  }
-
-  const TempFolder folder;
-  const std::string photo = bytesOf(fixture("images/colour.jpg"));
-  fs::path records;
-  fs::path labels;
-  int runs = 0;
-};
 
 TEST_F(Conversion, ReadsACsvHoweverItWasSaved) {
   addImage("Bilder/größe.JPG");
@@ -111,7 +21,7 @@ TEST_F(Conversion, ReadsACsvHoweverItWasSaved) {
 
 TEST_F(Conversion, RefusesWhatIsAmbiguousOrBrokenAndWritesNothing) {
   addImage("a.jpg");
-  const auto expect = [&](LabelFormat format, const std::string& name, const std::string& text, const char* cause) {
+  const auto expect = [&](ImportFormat format, const std::string& name, const std::string& text, const char* cause) {
     EXPECT_THAT(boxesOf(format, name, text), ElementsAre(testing::AllOf(HasSubstr(name), HasSubstr(cause))));
     EXPECT_FALSE(fs::exists(records));
   };
@@ -235,7 +145,7 @@ TEST_F(Conversion, ReadsVocWithItsFlagsAndWithoutItsParts) {
               ElementsAre("a.jpg R&D 2.5 4 8 12"));
   EXPECT_EQ(open(records)->shards.front().split, "val");
   EXPECT_EQ(firstRecord().at("image/object/difficult"), FeatureValues(IntValues{1}));
-  must(tryExport(Voc, records));
+  must(tryExport(LabelFormat::Voc, records));
   EXPECT_THAT(bytesOf(labels / "Annotations/a.xml"),
               testing::AllOf(HasSubstr("<difficult>1<"), HasSubstr("<pose>Left<")));
 }
@@ -271,14 +181,15 @@ TEST_F(Conversion, KeepsWhatCocoSaysOfAnObject) {
   EXPECT_THAT(findingsOf(must(tryImport(Coco, "in", {.masks = true}))), IsEmpty());
   EXPECT_EQ(firstRecord().at("image/source_id"), FeatureValues(BytesValues{"42"}));
   EXPECT_EQ(firstRecord().at("image/object/keypoint/y"), FeatureValues(FloatValues{0.5F, 0}));
-  EXPECT_THAT(must(tryExport(Coco, records)).warnings, IsEmpty());
+  EXPECT_THAT(must(tryExport(LabelFormat::Coco, records)).warnings, IsEmpty());
   const Json coco = jsonIn(labels / "annotations/instances.json");
   EXPECT_EQ(coco["annotations"][0], Json::parse(R"({"id": 1, "image_id": 42, "category_id": 7, "bbox": [2, 4, 6.5, 8],
-    "area": 30.5, "iscrowd": 1, "segmentation": {"size": [16, 16], "counts": "n05m6"}, "num_keypoints": 1,
+    "area": 30.5, "iscrowd": 1, "segmentation": {"size": [16, 16], "counts": [30, 5, 221]}, "num_keypoints": 1,
     "keypoints": [4, 8, 2, 0, 0, 0]})"));
   EXPECT_EQ(coco["categories"][0]["keypoints"], Json::array({"nose", "tail"}));
   EXPECT_EQ(coco["categories"][1]["id"], 9);
-  EXPECT_THAT(must(tryExport(Csv, records)).warnings, Contains(HasSubstr("CSV cannot hold image/object/area")));
+  EXPECT_THAT(must(tryExport(LabelFormat::Csv, records)).warnings,
+              Contains(HasSubstr("CSV cannot hold image/object/area")));
 }
 
 /// The expected text is what pycocotools' frPyObjects and merge give.
@@ -293,7 +204,7 @@ TEST(CocoMasks, BecomePngsThatLibpngReadsBack) {
 TEST(CocoMasks, AreDrawnAsPycocotoolsDrawsThem) {
   const auto runsOf = [](const std::vector<std::vector<double>>& polygons) {
     CocoMask mask;
-    for (const std::vector<double>& polygon : polygons) must(mask.addPolygon(polygon));
+    for (const std::vector<double>& polygon : polygons) mask.addPolygon(polygon);
     return compressedRunsOf(must(mask.draw({16, 12})));
   };
   EXPECT_EQ(runsOf({{1.2, 1.7, 12.6, 2.1, 9.3, 10.8, 2.5, 7.5}}), ">1;4L1O001O001O0000N2Ma1");
@@ -305,9 +216,9 @@ TEST(CocoMasks, AreDrawnAsPycocotoolsDrawsThem) {
 }
 
 TEST_F(Conversion, EveryFormatGivesBackTheBoxesAndImages) {
-  for (const LabelFormat format : {Coco, Voc, Yolo, Csv}) {
+  for (const LabelFormat format : kExportFormats) {
     must(tryExport(format, fixture("detection")));
-    must(tryImport(format, labels));
+    must(tryImport({}, labels));
     EXPECT_EQ(pixelBoxesIn(records), pixelBoxesIn(fixture("detection"))) << kLabelFormatNames[format];
     const Features original = featuresOf(payloadsIn(fixture("detection/train.tfrecord")).front());
     for (const std::string& key : {kClassId, std::string("image/encoded")})
@@ -321,9 +232,9 @@ TEST_F(Conversion, DatasetTextStaysText) {
                                          {"C:\\x\\UP.jpg", "<b>&\"x\": [y], #z"},
                                          {"=1+1.jpg", "null"},
                                          {"", "'-5"}});
-  for (const LabelFormat format : {Coco, Voc, Yolo, Csv}) {
+  for (const LabelFormat format : kExportFormats) {
     EXPECT_THAT(must(tryExport(format, dataset)).warnings, Contains(HasSubstr("3 filenames had to change")));
-    must(tryImport(format, labels));
+    must(tryImport({}, labels));
     EXPECT_THAT(pixelBoxesIn(records),
                 ElementsAre("UP-2.jpg <b>&\"x\": [y], #z 2 4 8 12", "_=1+1.jpg null 2 4 8 12",
                             "record-000003.jpg '-5 2 4 8 12", "up.jpg =cmd|'/c calc'!A1 2 4 8 12"));
@@ -355,12 +266,15 @@ TEST(OutputFileNames, AreAlwaysSafeAndDistinct) {
 }
 
 TEST_F(Conversion, ExportAppliesEditsAndKeepsToTheRules) {
-  must(tryExport(Csv, fixture("detection"), {.only = RecordSet(RecordId(0))}, {{op::Relabel{"disc", "coin"}}}));
+  must(tryExport(LabelFormat::Csv, fixture("detection"), {.only = RecordSet(RecordId(0))},
+                 {{op::Relabel{"disc", "coin"}}}));
   EXPECT_EQ(bytesOf(labels / "train_labels.csv"),
             kCsvHeader + "scene_0.jpg,64,40,coin,24,13,32,25\nscene_0.jpg,64,40,block,32,15,46,27\n");
-  EXPECT_THAT(errorOf(tryExport(Yolo, fixture("detection"), {.shards = 2})), HasSubstr("--shards is for TFRecords"));
-  EXPECT_THAT(errorOf(tryExport(Coco, fixture("sequence"))), HasSubstr("sequences"));
-  EXPECT_EQ(must(tryExport(Coco, fixture("detection"), {.splits = {{"train", 0.5}, {"val", 0.5}}, .dryRun = true}))
+  EXPECT_THAT(errorOf(tryExport(LabelFormat::Yolo, fixture("detection"), {.shards = 2})),
+              HasSubstr("--shards is for TFRecords"));
+  EXPECT_THAT(errorOf(tryExport(LabelFormat::Coco, fixture("sequence"))), HasSubstr("sequences"));
+  EXPECT_EQ(must(tryExport(LabelFormat::Coco, fixture("detection"),
+                           {.splits = {{"train", 0.5}, {"val", 0.5}}, .dryRun = true}))
                 .files.size(),
             2U);
   EXPECT_FALSE(fs::exists(labels));
@@ -369,14 +283,14 @@ TEST_F(Conversion, ExportAppliesEditsAndKeepsToTheRules) {
   std::string bytes = bytesOf(spoilt);
   bytes[bytes.find(photo) + 100] ^= 1;
   folder.write("written/x.tfrecord", bytes);
-  EXPECT_THAT(errorOf(tryExport(Voc, spoilt)), HasSubstr("--skip-damaged"));
+  EXPECT_THAT(errorOf(tryExport(LabelFormat::Voc, spoilt)), HasSubstr("--skip-damaged"));
   EXPECT_FALSE(fs::exists(labels));
-  EXPECT_EQ(must(tryExport(Voc, spoilt, {.skipDamaged = true})).skipped.size(), 1U);
+  EXPECT_EQ(must(tryExport(LabelFormat::Voc, spoilt, {.skipDamaged = true})).skipped.size(), 1U);
   EXPECT_EQ(bytesOf(labels / "ImageSets/Main/default.txt"), "b\n");
 }
 
 TEST_F(Conversion, ImportNeverReplacesItsSource) {
-  must(tryExport(Csv, fixture("detection")));
+  must(tryExport(LabelFormat::Csv, fixture("detection")));
   const auto before = filesIn(labels);
   Job job;
   EXPECT_THAT(errorOf(importDataset({.source = labels, .format = Csv, .folder = labels, .force = true}, job)),
@@ -388,19 +302,23 @@ TEST_F(Conversion, RealCocoSurvivesTheRoundTrip) {
   if (!realData("")) GTEST_SKIP() << "RECORDLENS_TEST_DATA is not set";
   const fs::path source = *realData("corpus/coco/annotations/instances_val2017.json");
   must(tryImport(Coco, source));
-  must(tryExport(Coco, records));
+  must(tryExport(LabelFormat::Coco, records));
   const auto byImage = [](const Json& coco) {
     std::map<std::int64_t, std::vector<Json>> objects;
     for (const Json& each : coco["annotations"])
-      objects[each["image_id"]].push_back({each["category_id"], each["bbox"], each["iscrowd"]});
+      objects[each["image_id"]].push_back(
+          {each["id"], each["category_id"], each["bbox"], each["iscrowd"],
+           each["segmentation"].is_array() ? each["segmentation"] : each["segmentation"]["counts"]});
     return objects;
   };
-  EXPECT_EQ(byImage(jsonIn(labels / "annotations/instances_val.json")), byImage(jsonIn(source)));
+  const Json written = jsonIn(labels / "annotations/instances_val.json");
+  EXPECT_EQ(byImage(written), byImage(jsonIn(source)));
+  EXPECT_EQ(nlohmann::json(written["categories"]), nlohmann::json(jsonIn(source)["categories"]));
 }
 
 TEST_F(Conversion, RealRecordsGiveTheCsvThatTheyWereMadeFrom) {
   if (!realData("")) GTEST_SKIP() << "RECORDLENS_TEST_DATA is not set";
-  must(tryExport(Csv, *realData("corpus/raccoon")));
+  must(tryExport(LabelFormat::Csv, *realData("corpus/raccoon")));
   const std::string expected = must(readTextFile(*realData("corpus/raccoon/test_labels.csv")));
   const std::string written = bytesOf(labels / "test_labels.csv");
   EXPECT_THAT(split(written, '\n'), testing::UnorderedElementsAreArray(split(expected, '\n')));
