@@ -140,6 +140,7 @@ class ExportCommand final : public Command {
       }
     }
     std::ranges::copy(resolver.warnings(), std::back_inserter(warnings));
+    std::ranges::copy(resolver.remarks(), std::back_inserter(warnings));
     for (const std::string& warning : warnings) console.report(Severity::Warning, warning);
     opened.findings = resolver.findings();
     return resolver.result();

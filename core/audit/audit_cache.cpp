@@ -35,6 +35,15 @@ std::string auditKey(const RecordSource& source, const AuditRules& rules, const 
                      isSampled(rules.layout[Role::ObjectId]));
 }
 
+/// A disk can spoil a file and leave its size and times as they were, so no entry vouches for the bytes.
+Result<bool> checksumsHold(RecordReader& reader, RecordSet::Run records, const Job& job) {
+  for (RecordId id = records.first; id < records.end; ++id) {
+    if (job.stopRequested()) return cancelled();
+    if (!reader.read(id, Payloads::Check).damage.empty()) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 Result<AuditChunkPtr> auditChunkOnce(const RecordSource& source, RecordReader& reader, const AuditRulesPtr& rules,
@@ -59,12 +68,18 @@ Result<AuditChunkPtr> auditChunkOnce(const RecordSource& source, RecordReader& r
   if (unedited && task.catalog && (!decodes || (task.earlier == &seed && seedIsOfSource))) {
     auto cached = std::make_shared<AuditChunk>(AuditChunk{rules, 0, task.depth, task.catalog});
     if (whole.load([&](auto& pack) { auditFields(pack, *cached); })) {
+      RL_ASSIGN(const bool sound, task.depth == AuditDepth::Labels
+                                      ? Result<bool>(true)
+                                      : checksumsHold(reader, dataset.index.recordsOfChunk(task.index), job));
+      if (!sound) return auditChunk(source, reader, rules, {task.index, task.depth}, job);
       cached->images = std::move(seed.images);
       if (task.earlier && task.earlier != &seed) cached->shareWith(*task.earlier);
       return cached;
     }
   }
   RL_ASSIGN(const AuditChunkPtr chunk, auditChunk(source, reader, rules, task, job));
+  // Damage may be a fault of reading, which must not outlast it.
+  if (std::ranges::count(chunk->findings, Check::RecordCorrupt, &Finding::check) > 0) return chunk;
   if (!task.catalog) cacheChunk(source, task.index, *chunk->catalog);
   if (unedited) whole.store([&](auto& pack) { auditFields(pack, *chunk); });
   if (decodes && !seedIsOfSource && (unedited || (!seenBefore && task.earlier != &seed))) {

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "core/audit/audit_cache.h"
+#include "core/audit/copy_finder.h"
 
 namespace rl {
 
@@ -17,7 +18,8 @@ void Auditor::prepare(const AuditRequest& request) {
   const RecordSource& source = *request.source;
   if (!state_.source || !state_.source->sameOrigin(source)) {
     state_ = {.chunks = std::vector<AuditChunkPtr>(source.dataset().index.chunkCount()),
-              .survey = std::make_shared<SurveyFindings>()};
+              .survey = std::make_shared<SurveyFindings>(),
+              .copies = std::make_shared<CopyFinder>()};
   }
   if (!state_.rules || state_.rules->schema != source.schema() || state_.rules->settings != request.settings) {
     auto rules = std::make_shared<AuditRules>(source.schema(), request.settings);
@@ -66,8 +68,9 @@ Result<> Auditor::auditDataset(Job& job) {
   for (const CheckInfo& each : allChecks()) {
     if (each.onDataset && state_.rules->on[each.check]) results.push_back({each.check});
   }
+  RL_ASSIGN(DatasetSurvey survey,
+            DatasetSurvey::take(state_.source, *state_.rules, state_.chunks, *state_.copies, job));
   job.beginStage("Comparing records", results.size());
-  RL_ASSIGN(DatasetSurvey survey, DatasetSurvey::take(state_.source, *state_.rules, state_.chunks, job));
   RL_TRY(runInParallel(job, results.size(), [&](std::size_t i) -> Result<> {
     infoOf(results[i].check).onDataset(survey, results[i]);
     job.advance(1);

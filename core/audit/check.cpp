@@ -85,6 +85,8 @@ std::vector<CheckInfo> makeRegistry() {
      {Drop}, Usual, Of::Record, kQuick, missingImage},
     {ImageUndecodable, "image-undecodable", "Undecodable image", kError, "An image or volume that TensorFlow 2.19 fails on, though it may be shown here",
      {Drop, Reencode}, Usual, Of::Record, kDecodes, undecodableImage},
+    {ImageTooLarge, "image-too-large", "Image too large", kWarning, "More than 2²⁸ pixels, which cannot be shown here",
+     {Drop}, Usual, Of::Record, kQuick, oversizedImage},
     {ImageSizeMismatch, "image-size-mismatch", "Wrong image size", kError, "A stored width or height that is not the image's",
      {TakeImageSize}, GuessesNothing, Of::Record, kQuick, wrongImageSize},
     {ImageFormatMismatch, "image-format-mismatch", "Wrong image format", kWarning, "A stored format that is not the image's",

@@ -43,6 +43,7 @@ enum class Check : std::uint8_t {
   FilenameDuplicate,
   ImageMissing,
   ImageUndecodable,
+  ImageTooLarge,
   ImageSizeMismatch,
   ImageFormatMismatch,
   ImageExifRotated,

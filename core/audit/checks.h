@@ -43,6 +43,7 @@ std::string wordOddPairing(const CheckedRecord& record, const Finding& finding, 
 // image_checks.cpp
 void missingImage(CheckedRecord& record);
 void undecodableImage(CheckedRecord& record);
+void oversizedImage(CheckedRecord& record);
 void wrongImageSize(CheckedRecord& record);
 void wrongImageFormat(CheckedRecord& record);
 void rotatedImage(CheckedRecord& record);

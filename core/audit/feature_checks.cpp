@@ -94,17 +94,10 @@ std::string unevenness(const FrameFeatures& features, const CheckedRecord& recor
   }
 
   std::string found;
-  const auto consider = [&](std::string_view key, const FeatureView& feature) {
+  forEachListOfFrame(features, [&](std::string_view key, const FeatureView& feature) {
     if (found.empty() && !plainlyFits(key, feature, count, layout) && !dividesAmongObjects(features, layout, key))
       found = forBoxes(key, feature.size());
-  };
-  if (features.step) {
-    for (const auto& [key, steps] : features.example.lists()) {
-      if (*features.step < steps.size()) consider(key, steps[*features.step]);
-    }
-  } else {
-    features.example.forEachFeature(consider);
-  }
+  });
   return found;
 }
 

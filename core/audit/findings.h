@@ -35,6 +35,7 @@ struct Findings {
   std::vector<AuditChunkPtr> chunks;  ///< one for each of the index's; null where none has been audited yet
   std::shared_ptr<const SurveyFindings> survey;
   std::shared_ptr<const Dismissals> dismissals;
+  std::shared_ptr<CopyFinder> copies;  ///< spares the next audit work, and is no part of the outcome
   std::optional<AuditDepth> finished;  ///< the depth to which all of it is up to date with `source`
   Tallies tallies{};
 

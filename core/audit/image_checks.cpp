@@ -70,6 +70,18 @@ void undecodableImage(CheckedRecord& record) {
   });
 }
 
+void oversizedImage(CheckedRecord& record) {
+  if (!hasSoundHeader(record)) return;
+  const QSize size = record.header->size;
+  const Result<> fits = checkImageSize(size.width(), size.height());
+  if (fits) return;
+  record.report([&] {
+    return fmt::format(
+        "{}, so it cannot be shown; as RGB it takes {} of a trainer's memory", fits.error().message,
+        formatBytes(static_cast<std::uint64_t>(size.width()) * static_cast<std::uint64_t>(size.height()) * 3));
+  });
+}
+
 void wrongImageSize(CheckedRecord& record) {
   if (!hasSoundHeader(record)) return;
   const auto differs = [&](Role role, int real) {

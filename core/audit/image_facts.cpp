@@ -7,6 +7,7 @@
 #include "core/example/compare.h"
 #include "core/image/codec.h"
 #include "core/image/header.h"
+#include "core/image/jpeg.h"
 #include "core/tensor/feature_tensor.h"
 
 namespace rl {
@@ -58,25 +59,6 @@ std::uint32_t stampOf(const Record& record, const AuditRules& rules) {
   return static_cast<std::uint32_t>(stamp >> 32);
 }
 
-/// A null image stands for one that is past our limit but not TensorFlow's.
-Result<DecodedImage> decodeAsTrainer(const RecordContext& record, std::size_t frame) {
-  const std::string_view bytes = storedImage(frameOf(record.example, record.layout, frame), record.layout);
-  const auto header = readImageHeader(bytes);
-  if (header && header->refusal.empty()) {
-    if (!checkImageSize(header->size.width(), header->size.height())) return DecodedImage();
-    RL_ASSIGN(DecodedImage image, decodeImage(bytes, kAppearanceSide));
-    if (!image.refusal.empty()) return fail("{}", image.refusal);
-    return image;
-  }
-  Picture picture = loadPicture(record, {}, {kAppearanceSide, frame});
-  // Raw pixels can begin like an image file by chance.
-  if (header && (!picture.problem.empty() || picture.image.format != ImageFormat::Raw))
-    return fail("it is a {}, and {}", kImageFormatNames[header->format], header->refusal);
-  if (!picture.problem.empty()) return fail("{}", picture.problem);
-  if (!picture.image.refusal.empty()) return fail("{}", picture.image.refusal);
-  return std::move(picture.image);
-}
-
 /// A volume that does not fit a shape which was only guessed may be sound.
 Result<> checkVolume(const Example& example, const Layout& layout) {
   const TensorFormat format = layout.tensorFormat(layout[Role::Volume]);
@@ -86,6 +68,28 @@ Result<> checkVolume(const Example& example, const Layout& layout) {
 }
 
 }  // namespace
+
+Result<DecodedImage> decodeAsTrainer(const RecordContext& record, std::size_t frame, int minSide) {
+  const std::string_view bytes = storedImage(frameOf(record.example, record.layout, frame), record.layout);
+  const auto header = readImageHeader(bytes);
+  if (header && header->refusal.empty()) {
+    if (!checkImageSize(header->size.width(), header->size.height())) {
+      if (header->format == ImageFormat::Jpeg) RL_TRY(checkJpegData(bytes));
+      if (header->format == ImageFormat::Png) RL_TRY(checkPngData(bytes));
+      return DecodedImage();
+    }
+    RL_ASSIGN(DecodedImage image, decodeImage(bytes, minSide));
+    if (!image.refusal.empty()) return fail("{}", image.refusal);
+    return image;
+  }
+  Picture picture = loadPicture(record, {}, {minSide, frame});
+  // Raw pixels can begin like an image file by chance.
+  if (header && (!picture.problem.empty() || picture.image.format != ImageFormat::Raw))
+    return fail("it is a {}, and {}", kImageFormatNames[header->format], header->refusal);
+  if (!picture.problem.empty()) return fail("{}", picture.problem);
+  if (!picture.image.refusal.empty()) return fail("{}", picture.image.refusal);
+  return std::move(picture.image);
+}
 
 ImageFacts readImageFacts(const Record& record, const RecordSource& source, const AuditRules& rules,
                           const ImageFacts& earlier) {
@@ -107,7 +111,7 @@ ImageFacts readImageFacts(const Record& record, const RecordSource& source, cons
 
   if (inside && first.find(rules.keys.digest)) facts.digest = foldDigest(sha256Of(storedImage(first, layout)));
   for (std::size_t frame = 0; frame < frameCount(record.example, layout); ++frame) {
-    const Result<DecodedImage> image = decodeAsTrainer(context, frame);
+    const Result<DecodedImage> image = decodeAsTrainer(context, frame, kAppearanceSide);
     if (!image) {
       facts.state = ImageFacts::State::Undecodable;
       return facts;
@@ -117,8 +121,10 @@ ImageFacts readImageFacts(const Record& record, const RecordSource& source, cons
                                           : std::string_view(reinterpret_cast<const char*>(pixels.constBits()),
                                                              static_cast<std::size_t>(pixels.sizeInBytes()));
     facts.hash = mixed(facts.hash, hashOfBytes(bytes));
-    if (frame > 0 || pixels.isNull()) continue;
-    facts.appearance = measureAppearance(pixels);
+    if (frame > 0) continue;
+    facts.state = ImageFacts::State::Hashed;
+    if (pixels.isNull()) continue;
+    facts.appearance = measureAppearance(*image);
     facts.detailed = std::min(image->fullSize.width(), image->fullSize.height()) >= kLeastDetailedSide;
     facts.state = ImageFacts::State::Decoded;
   }
@@ -132,7 +138,7 @@ std::string whyUndecodable(const RecordContext& record) {
   }
   const std::size_t frames = frameCount(record.example, record.layout);
   for (std::size_t frame = 0; frame < frames; ++frame) {
-    if (const auto image = decodeAsTrainer(record, frame); !image)
+    if (const auto image = decodeAsTrainer(record, frame, kAppearanceSide); !image)
       return frames > 1 ? fmt::format("in frame {}, {}", frame + 1, image.error().message) : image.error().message;
   }
   return {};

@@ -12,7 +12,7 @@ struct ImageFacts {
     Absent,
     Undecodable,
     Decoded,
-    Hashed,  ///< a volume, which has no appearance: one slice says too little of it
+    Hashed,  ///< it has no appearance: it is too large, or a volume, of which one slice says too little
   };
 
   bool operator==(const ImageFacts&) const = default;
@@ -30,6 +30,10 @@ struct ImageFacts {
 inline bool picturesAreVolumes(const Layout& layout) {
   return layout[Role::Image].empty() && layout.hasVolume();
 }
+
+/// Fails where TensorFlow would. Null pixels stand for a sound image that is past our limit. `minSide` is as for
+/// decodeImage().
+Result<DecodedImage> decodeAsTrainer(const RecordContext& record, std::size_t frame, int minSide);
 
 /// `earlier` itself, if that was read from the same image.
 ImageFacts readImageFacts(const Record& record, const RecordSource& source, const AuditRules& rules,

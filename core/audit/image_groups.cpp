@@ -1,3 +1,4 @@
+#include "core/audit/copy_finder.h"
 #include "core/audit/survey.h"
 #include "core/base/disjoint_sets.h"
 
@@ -38,17 +39,40 @@ void uniteNearLooks(std::vector<SeenLook> looks, int distance, DisjointSets& set
     for (std::size_t i = 0; i < looks.size(); ++i) {
       const std::size_t end = std::min(looks.size(), i + kMostNeighbours);
       for (std::size_t j = i + 1; j < end && looks[j].band == looks[i].band; ++j) {
-        // The hash holds nearly all there is to a tiny image, and two handwritten ones differ in few bits.
-        const int allowed = looks[i].detailed || looks[j].detailed ? distance : distance / 3;
-        if (distanceBetween(looks[i].look, looks[j].look) <= allowed) sets.unite(looks[i].record, looks[j].record);
+        if (haveNearLooks(looks[i].look, looks[j].look, looks[i].detailed || looks[j].detailed, distance))
+          sets.unite(looks[i].record, looks[j].record);
       }
     }
   }
 }
 
+/// The distinct images whose perceptual hash is near another's, in the order of records.
+std::vector<Lookalike> findLookalikes(const DatasetSurvey& survey, const std::vector<std::uint32_t>& sameBytes,
+                                      int distance) {
+  std::vector<Lookalike> images;
+  std::vector<SeenLook> looks;
+  survey.forEachRow([&](const AuditChunk& chunk, std::size_t row) {
+    const RecordId record = chunk.recordAt(row);
+    if (sameBytes[record.value] != record.value || chunk.images[row].appearance.isFlat()) return;
+    const ImageFacts& facts = chunk.images[row];
+    looks.push_back({0, facts.appearance.look, record.value, facts.detailed});
+    images.push_back({record, 0, &facts});
+  });
+  std::vector<std::uint32_t> circles = sameBytes;
+  DisjointSets sets(circles);
+  uniteNearLooks(std::move(looks), distance, sets);
+  std::vector<bool> shared(circles.size());
+  for (Lookalike& image : images) {
+    image.circle = sets.find(image.record.value);
+    if (image.circle != image.record.value) shared[image.circle] = true;
+  }
+  std::erase_if(images, [&](const Lookalike& image) { return !shared[image.circle]; });
+  return images;
+}
+
 }  // namespace
 
-ImageGroups groupImages(const DatasetSurvey& survey) {
+Result<ImageGroups> groupImages(const DatasetSurvey& survey, CopyFinder& copies, Job& job) {
   std::vector<std::pair<std::uint64_t, std::uint32_t>> hashes;
   const auto factsOf = [](const AuditChunk& chunk, std::size_t row) {
     const bool known = chunk.depth == AuditDepth::Images && row < chunk.images.size();
@@ -57,7 +81,7 @@ ImageGroups groupImages(const DatasetSurvey& survey) {
   survey.forEachRow([&](const AuditChunk& chunk, std::size_t row) {
     if (const ImageFacts* facts = factsOf(chunk, row)) hashes.emplace_back(facts->hash, chunk.recordAt(row).value);
   });
-  if (hashes.empty()) return {};
+  if (hashes.empty()) return ImageGroups();
   std::ranges::sort(hashes);
   ImageGroups groups{std::vector(survey.dataset().index.size(), ImageGroups::kAlone)};
   for (std::size_t i = 0, first = 0; i < hashes.size(); ++i) {
@@ -65,15 +89,12 @@ ImageGroups groupImages(const DatasetSurvey& survey) {
     groups.sameBytes[hashes[i].second] = hashes[first].second;
   }
 
-  std::vector<SeenLook> looks;
-  survey.forEachRow([&](const AuditChunk& chunk, std::size_t row) {
-    const std::uint32_t record = chunk.recordAt(row).value;
-    if (groups.sameBytes[record] == record && !chunk.images[row].appearance.isFlat())
-      looks.push_back({0, chunk.images[row].appearance.look, record, chunk.images[row].detailed});
-  });
+  const auto distance = static_cast<int>(survey.rules.thresholds().nearDistance);
+  const std::vector<Lookalike> lookalikes = findLookalikes(survey, groups.sameBytes, distance);
+  RL_ASSIGN(const std::vector<RecordId> originals, copies.findOriginals(survey.source, lookalikes, distance, job));
   groups.sameLook = groups.sameBytes;
   DisjointSets sets(groups.sameLook);
-  uniteNearLooks(std::move(looks), static_cast<int>(survey.rules.thresholds().nearDistance), sets);
+  for (std::size_t i = 0; i < lookalikes.size(); ++i) sets.unite(lookalikes[i].record.value, originals[i].value);
   for (std::uint32_t& first : groups.sameLook) first = first == ImageGroups::kAlone ? first : sets.find(first);
   return groups;
 }

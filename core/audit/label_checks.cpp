@@ -22,8 +22,12 @@ std::string wordClassFault(Check fault, const ClassRef& label, const LabelMap* m
   if (ofName || label.name.empty() || !rules.readsText())
     return fmt::format("has {}, which {} lacks, so it trains no class",
                        label.id ? fmt::format("the id {}", *label.id) : "no id", file);
+  // Looking for the nearest name takes a pass over the map for each finding.
+  constexpr std::size_t kMostSearched = 1500;
   std::vector<std::string> titles;
-  for (const LabelClass& each : map->classes()) titles.push_back(each.title());
+  if (map->classes().size() <= kMostSearched) {
+    for (const LabelClass& each : map->classes()) titles.push_back(each.title());
+  }
   return fmt::format(
       "has a text that {} lacks, so {}{}", file,
       rules.profile == Profile::ObjectDetectionApi ? "the trainer gives it the class -1" : "it names no class",

@@ -26,7 +26,9 @@ class OverlapFinder {
   std::span<const Overlap> find(std::span<const Object> objects, float least);
 
  private:
-  void note(std::span<const Object> objects, std::size_t a, std::size_t b);
+  void compareAllPairs(std::span<const Object> objects, float least);
+  /// Looks for partners within each frame, or within each class of each frame.
+  void search(std::span<const Object> objects, float least, bool byClass);
 
   std::vector<std::size_t> order_;
   std::vector<std::optional<Overlap>> partners_;

@@ -20,7 +20,7 @@ constexpr std::array<ThresholdInfo, 11> kThresholds{{
      "Share of the other records that must have a feature"},
     {"rare_ratio", &Thresholds::rareRatio, Check::ClassRare, 1, 1e9, "Times rarer than the largest class"},
     {"near_distance", &Thresholds::nearDistance, Check::ImageNearDuplicate, 0, 31,
-     "Bits of 128 in which perceptual hashes may differ"},
+     "Bits of 128 in which the hashes of two pictures may differ, for their pixels to be compared"},
     {"dark_level", &Thresholds::darkLevel, Check::ImageDark, 0, 255, "Level of 255 that 99% of the pixels stay under"},
     {"light_level", &Thresholds::lightLevel, Check::ImageLight, 0, 255, "Level of 255 that 99% of the pixels exceed"},
     {"blurry_edges", &Thresholds::blurryEdges, Check::ImageBlurry, 0, 255,

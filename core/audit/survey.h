@@ -9,6 +9,8 @@
 
 namespace rl {
 
+class CopyFinder;
+
 /// A finding that is about no single record: about a file, a label map or a class.
 struct GeneralFinding {
   Check check = Check::RecordCorrupt;
@@ -75,7 +77,7 @@ struct ImageGroups {
 class DatasetSurvey {
  public:
   static Result<DatasetSurvey> take(const std::shared_ptr<const RecordSource>& source, const AuditRules& rules,
-                                    std::span<const AuditChunkPtr> chunks, Job& job);
+                                    std::span<const AuditChunkPtr> chunks, CopyFinder& copies, Job& job);
 
   const Dataset& dataset() const { return source.dataset(); }
   const std::string& splitOf(const AuditChunk& chunk) const { return dataset().shards[chunk.catalog->shard].split; }
@@ -119,7 +121,7 @@ std::vector<KeyNorm> findKeyNorms(const DatasetSurvey& survey);
 std::map<std::string, BoxNorm> findBoxNorms(const DatasetSurvey& survey);
 std::vector<BoxDiagnosis> diagnoseBoxes(const DatasetSurvey& survey);
 LabelPairing findLabelPairing(const DatasetSurvey& survey);
-ImageGroups groupImages(const DatasetSurvey& survey);
+Result<ImageGroups> groupImages(const DatasetSurvey& survey, CopyFinder& copies, Job& job);
 
 /// What the trainer's loader would refuse or misread in the map, as an export would write it.
 std::vector<std::string> labelMapFaults(const LabelMap& map, Profile profile);

@@ -43,12 +43,13 @@ std::uint32_t CatalogChunkBuilder::indexOf(const ClassRef& label) {
   };
   std::uint32_t& recent = recentClasses_[hash % recentClasses_.size()];
   if (recent < chunk_.classes.size() && isIt(recent)) return recent;
-  for (auto known = classesByHash_.find(hash); known != classesByHash_.end() && known->first == hash; ++known) {
+  const std::size_t ofBoth = hash * 31 + std::hash<std::string_view>()(label.name);
+  for (auto known = classesByHash_.find(ofBoth); known != classesByHash_.end() && known->first == ofBoth; ++known) {
     if (isIt(known->second)) return recent = known->second;
   }
   recent = static_cast<std::uint32_t>(chunk_.classes.size());
   chunk_.classes.push_back({label.id, std::string(label.name)});
-  classesByHash_.emplace(hash, recent);
+  classesByHash_.emplace(ofBoth, recent);
   return recent;
 }
 

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/example/compare.h"
+#include "core/layout/list_evidence.h"
+
 namespace rl {
 namespace {
 
@@ -43,7 +46,18 @@ std::optional<Bounds> scaledTo(std::optional<Bounds> bounds, std::size_t values)
 class ListSlicer {
  public:
   ListSlicer(const FrameFeatures& features, const Layout& layout)
-      : features_(features), layout_(layout), objects_(countObjects(features, layout)) {}
+      : features_(features), layout_(layout), objects_(countObjects(features, layout)) {
+    forEachListOfFrame(features, [&](std::string_view key, const FeatureView& feature) {
+      if (feature.kind() == FeatureKind::Int64 && feature.size() == objects_) wholeNumbers_.push_back(key);
+    });
+  }
+
+  /// The sibling that gives each object's number of values, as DensePose's "num" does.
+  const FeatureView* lengthsOf(std::string_view key) const {
+    const auto found =
+        std::ranges::find_if(wholeNumbers_, [&](std::string_view each) { return measuresList(each, key, layout_); });
+    return found == wholeNumbers_.end() ? nullptr : features_.find(*found);
+  }
 
   Result<ObjectSlices> slice(std::string_view key, const FeatureView& feature) const {
     const std::string folder(key.substr(0, key.rfind('/') + 1));
@@ -53,7 +67,7 @@ class ListSlicer {
     if (leaf == kRaggedValues || leaf.starts_with(kRaggedLengths)) {
       bounds = raggedBounds(folder, leaf, feature.size());
       slices.ragged = leaf != fmt::format("{}0", kRaggedLengths);
-    } else if ((bounds = countedBounds(folder, leaf, feature.size()))) {
+    } else if ((bounds = countedBounds(key, feature.size()))) {
       slices.ragged = true;
     } else {
       bounds = scaledTo(evenBounds(objects_, 1), feature.size());
@@ -89,18 +103,17 @@ class ListSlicer {
     return scaledTo(std::move(bounds), values);
   }
 
-  /// DensePose. The "num" beside keypoints counts only the visible ones, and measures nothing.
-  std::optional<Bounds> countedBounds(const std::string& folder, std::string_view leaf, std::size_t values) const {
-    const FeatureView* lengths =
-        leaf == "num" || folder.ends_with("keypoint/") ? nullptr : features_.find(folder + "num");
-    const auto bounds =
-        lengths && layout_.isPerObject(folder + "num") ? descend(evenBounds(objects_, 1), *lengths) : std::nullopt;
-    return bounds && bounds->back() == values ? bounds : std::nullopt;
+  std::optional<Bounds> countedBounds(std::string_view key, std::size_t values) const {
+    const FeatureView* lengths = lengthsOf(key);
+    auto bounds = lengths ? descend(evenBounds(objects_, 1), *lengths) : std::nullopt;
+    if (!bounds || bounds->back() == values) return bounds;
+    return isUnsettledList(key, layout_) ? scaledTo(std::move(bounds), values) : std::nullopt;
   }
 
   const FrameFeatures& features_;
   const Layout& layout_;
   std::size_t objects_;
+  std::vector<std::string_view> wholeNumbers_;  // the lists that have one for each object
 };
 
 }  // namespace
@@ -114,30 +127,56 @@ std::size_t countObjects(const FrameFeatures& features, const Layout& layout) {
   return count;
 }
 
+std::vector<std::optional<std::size_t>> objectSteps(const Example& example, const Layout& layout) {
+  if (!layout.frames) return {std::nullopt};
+  std::vector<std::optional<std::size_t>> steps;
+  const auto boxes = layout.hasBoxes() ? example.findList(layout.boxKeys[0]) : std::nullopt;
+  for (std::size_t step = 0; boxes && step < boxes->size(); ++step) steps.emplace_back(step);
+  return steps;
+}
+
+bool isMeasuredList(const FrameFeatures& features, const Layout& layout, std::string_view key) {
+  return ListSlicer(features, layout).lengthsOf(key) != nullptr;
+}
+
 bool dividesAmongObjects(const FrameFeatures& features, const Layout& layout, std::string_view key) {
   const FeatureView* feature = features.find(key);
   return !feature || ListSlicer(features, layout).slice(key, *feature);
 }
 
 Result<std::vector<ObjectSlices>> sliceObjectLists(const FrameFeatures& features, const Layout& layout) {
-  std::vector<std::string_view> keys;
-  if (features.step) {
-    for (const auto& [key, steps] : features.example.lists()) keys.push_back(key);
-  } else {
-    for (const auto& [key, feature] : features.example.features()) keys.push_back(key);
-  }
   const ListSlicer slicer(features, layout);
+  std::vector<std::string_view> keys;
+  forEachListOfFrame(features, [&](std::string_view key, const FeatureView& feature) {
+    if (feature.size() > 0 && (layout.isPerObject(key) || slicer.lengthsOf(key))) keys.push_back(key);
+  });
+  std::ranges::sort(keys);
   std::vector<ObjectSlices> lists;
   for (const std::string_view key : keys) {
-    const FeatureView* feature = features.find(key);
-    if (!feature || feature->size() == 0) continue;
-    // Where the sample held no boxes, nothing is known of custom lists but their lengths here.
-    const bool fits = layout.objectLists.empty() && !layout.uses(key) && feature->size() > 1 &&
-                      feature->size() == countObjects(features, layout);
-    if (!layout.isPerObject(key) && !fits) continue;
-    RL_ASSIGN(lists.emplace_back(), slicer.slice(key, *feature));
+    RL_ASSIGN(lists.emplace_back(), slicer.slice(key, *features.find(key)));
   }
   return lists;
+}
+
+Result<std::vector<std::uint64_t>> hashObjectValues(const FrameFeatures& features, const Layout& layout,
+                                                    const std::function<bool(const std::string&)>& counts) {
+  RL_ASSIGN(const std::vector<ObjectSlices> lists, sliceObjectLists(features, layout));
+  std::vector<std::uint64_t> hashes(countObjects(features, layout));
+  std::string storage;
+  for (const ObjectSlices& list : lists) {
+    if (list.key == layout[Role::ObjectId] || list.key == layout[Role::ObjectText] ||
+        std::ranges::count(layout.boxKeys, list.key) > 0 || !counts(list.key))
+      continue;
+    visitList(list.values, [&]<typename List>(const List& values) {
+      for (std::size_t i = 0; i < hashes.size(); ++i) {
+        const auto own = std::span(values).subspan(list.bounds[i], list.bounds[i + 1] - list.bounds[i]);
+        storage.clear();
+        const FeatureView encoded = FeatureView::encode(List(own.begin(), own.end()), storage);
+        hashes[i] += hashOfBytes(encoded.encodedList()) * (hashOfBytes(list.key) | 1);
+      }
+    });
+  }
+  return hashes;
 }
 
 }  // namespace rl

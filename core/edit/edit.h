@@ -8,6 +8,7 @@
 
 #include "core/audit/settings.h"
 #include "core/base/record_set.h"
+#include "core/dataset/list_survey.h"
 #include "core/example/feature.h"
 #include "core/layout/label_map.h"
 #include "core/layout/layout.h"
@@ -122,6 +123,7 @@ struct Resolution {
   std::map<std::string, std::int64_t> newIds;       ///< for names that a label map lacks
   std::optional<RecordSet> reviewed;                ///< if the filter asks
   std::optional<std::vector<RecordSet>> answers;    ///< to the filter's outside terms
+  std::optional<SurveyedLists> lists;               ///< if it adds or deletes objects
 
   // For a fix:
   std::optional<std::vector<FoundRecordsOfCheck>> found;

@@ -85,12 +85,20 @@ void fieldsOf(Self& op, Visitor& field) {
   } else if constexpr (std::is_same_v<Type, LabelClass>) {
     field.required("id", op.id);
     field.required("name", op.name);
+  } else if constexpr (std::is_same_v<Type, ObjectList>) {
+    field.required("key", op.key);
+    field.required("type", op.kind);
+    field.defaulted("per_object", op.perObject, std::size_t{1});
+  } else if constexpr (std::is_same_v<Type, SurveyedLists>) {
+    field.listed("object_lists", op.perObject);
+    field.listed("other_lists", op.others);
   } else if constexpr (std::is_same_v<Type, Resolution>) {
     field.optional("classes", op.classes);
     field.optional("renames", op.renames);
     field.defaulted("new_ids", op.newIds, ClassIds());
     field.optional("reviewed", op.reviewed);
     field.optional("answers", op.answers);
+    field.optional("lists", op.lists);
     field.optional("found", op.found);
     field.listed("casts", op.casts);
     field.listed("added", op.added);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/edit/spare_copies.h"
+
 namespace rl {
 namespace {
 
@@ -14,6 +16,8 @@ RecordSet recordsToFix(Check check, Fix fix, const Findings& findings) {
   if (fix == Fix::ShiftIds && !found.empty()) return everyRecordOf(findings);
   for (const BoxDiagnosis& diagnosis : findings.survey->norms.diagnoses) {
     if (diagnosis.conversion == fix) return diagnosis.records;
+    // These boxes are wrong as a whole, and once clipped could no longer be converted.
+    if (fix == Fix::Clip && diagnosis.check() == check) found.erase(diagnosis.records);
   }
   return found;
 }
@@ -101,10 +105,12 @@ LabelMapPtr validMap(const LabelMap& map, bool reservesZero, ClassRewrite& rewri
 
 LabelMapPtr withAdded(const LabelMapPtr& map, const std::vector<LabelClass>& added) {
   std::vector<LabelClass> classes = map->classes();
+  std::int64_t next = std::max(nextFreeId(classes), map->numbersByLine() ? 0 : nextFreeId(added));
+  std::set<std::int64_t> given;
   for (LabelClass entry : added) {
     if (map->findName(entry.name)) continue;
-    if (entry.id < 1 || map->numbersByLine() || std::ranges::count(classes, entry.id, &LabelClass::id) > 0)
-      entry.id = std::max(nextFreeId(classes), map->numbersByLine() ? 0 : nextFreeId(added));
+    if (entry.id < 1 || map->numbersByLine() || map->findId(entry.id) || !given.insert(entry.id).second)
+      entry.id = next++;
     classes.push_back(std::move(entry));
   }
   return withClasses(map, std::move(classes));
@@ -127,16 +133,22 @@ CheckSet checksFixedBy(const op::FixFindings& fix) {
   return checks;
 }
 
-bool standsAlone(Fix fix) {
-  return fix != Fix::Cast && fix != Fix::Renumber && fix != Fix::AddToMap && fix != Fix::Merge && fix != Fix::WriteMap;
+bool dropsCopies(Check check, Fix fix) {
+  return fix == Fix::DropTrainingCopy || (fix == Fix::KeepOne && check != Check::BoxDuplicate);
 }
 
-void resolveFix(Edit& edit, const Findings& findings) {
+bool standsAlone(Check check, Fix fix) {
+  return fix != Fix::Cast && fix != Fix::Renumber && fix != Fix::AddToMap && fix != Fix::Merge &&
+         fix != Fix::WriteMap && !dropsCopies(check, fix);
+}
+
+Result<std::uint64_t> resolveFix(Edit& edit, const Findings& findings, Job& job) {
   const auto& op = std::get<op::FixFindings>(edit.op);
   const CheckSet checks = checksFixedBy(op);
   RecordSet outOfReach = edit.records ? everyRecordOf(findings) : RecordSet();
   if (edit.records) outOfReach.erase(*edit.records);
   RecordSet unveiled;  // casting and dividing bring faults to light that could not be judged before
+  std::uint64_t spared = 0;
   std::vector<FoundRecordsOfCheck>& found = edit.resolved.found.emplace();
   for (const CheckInfo& each : allChecks()) {
     if (!checks[each.check] || !findings.rules->on[each.check]) continue;
@@ -144,12 +156,26 @@ void resolveFix(Edit& edit, const Findings& findings) {
     RecordSet records = recordsToFix(each.check, fix, findings);
     if (each.subject == CheckInfo::Subject::Object || each.check == Check::BoxInPixels) records.insert(unveiled);
     records.erase(findings.dismissals->records[each.check]);
+    // The layout changes its units, so a record that stayed behind would be read wrongly.
+    if (fix == Fix::Divide && findings.rules->overridesUnits() && !records.empty()) records = everyRecordOf(findings);
     records.erase(outOfReach);
+    if (dropsCopies(each.check, fix)) {
+      RL_ASSIGN(const RecordSet differing, copiesWithOwnLabels(findings, each.check, records, job));
+      records.erase(differing);
+      spared += differing.size();
+    }
     if (each.check == Check::FeatureType || each.check == Check::BoxInPixels) unveiled.insert(records);
     if (records.empty() && (findings.tallies[each.check].general == 0 || !edit.coversEverything())) continue;
     resolveDetails(edit, fix, records, findings);
     found.push_back({each.check, std::move(records)});
   }
+  return spared;
+}
+
+bool fixDeletesObjects(const Edit& edit) {
+  return makesFix(edit, Fix::DropObject) ||
+         (edit.resolved.found &&
+          std::ranges::count(*edit.resolved.found, Check::BoxDuplicate, &FoundRecordsOfCheck::check) > 0);
 }
 
 bool makesFix(const Edit& edit, Fix fix) {

@@ -10,13 +10,18 @@ namespace rl {
 CheckSet checksFixedBy(const op::FixFindings& fix);
 
 /// Whether a fix of one record can do without an audit.
-bool standsAlone(Fix fix);
+bool standsAlone(Check check, Fix fix);
+
+/// Whether the fix drops a record because another has the same picture.
+bool dropsCopies(Check check, Fix fix);
 
 /// Stores in `edit.resolved` what the findings say. They must be up to date, and deep enough for its checks.
-void resolveFix(Edit& edit, const Findings& findings);
+/// Returns the number of copies that it keeps because their labels differ.
+Result<std::uint64_t> resolveFix(Edit& edit, const Findings& findings, Job& job);
 
 /// Whether the step carries out this fix anywhere.
 bool makesFix(const Edit& edit, Fix fix);
+bool fixDeletesObjects(const Edit& edit);
 
 /// Whether a label map made from the data serves only to judge by. A fix leaves none behind, unless it merges classes
 /// or stands in for a map that could not be read.

@@ -29,7 +29,7 @@ class ImageFixer {
     if (!record_.header) return fail("it holds no image file");
     switch (fix) {
       case Fix::TakeImageSize:
-        if (record_.inPixels && !record_.annotations().size.isEmpty())
+        if (boxesHangOnStatedSize())
           return fail("its boxes are in pixels, and the size that it states may be the one that they were drawn on");
         return writeSize(record_.header->size);
       case Fix::CorrectFormat: return writeFormat(record_.header->format);
@@ -44,6 +44,11 @@ class ImageFixer {
   }
 
  private:
+  bool boxesHangOnStatedSize() const {
+    const bool inPixels = record_.inPixels || (layout_.boxUnits == BoxUnits::Pixels && !record_.objects().empty());
+    return inPixels && !record_.annotations().size.isEmpty();
+  }
+
   /// Only what the record has already: a fix adds no feature.
   Result<> write(const std::string& key, FeatureValues values) {
     if (example_.findList(key))
@@ -77,7 +82,8 @@ class ImageFixer {
 
   Result<> writeImage(std::string bytes, QSize size) {
     RL_TRY(writeDigest(bytes));
-    RL_TRY(writeSize(size));
+    // Only a rotation may change the size that boxes in pixels are read against.
+    if (record_.header->orientation != 1 || !boxesHangOnStatedSize()) RL_TRY(writeSize(size));
     FeatureValues values = record_.features().find(layout_[Role::Image])->values();
     std::get<BytesValues>(values).front() = std::move(bytes);
     return write(layout_[Role::Image], std::move(values));

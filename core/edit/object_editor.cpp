@@ -9,10 +9,13 @@ namespace {
 
 constexpr double kFarthestCoordinate = 1e9;
 
-double numberAt(const FeatureView* feature, std::size_t index) {
-  std::vector<double> numbers;
-  if (feature) feature->readNumbers(numbers);
-  return index < numbers.size() ? numbers[index] : 0;
+double pixelsOf(QSizeF size) {
+  return size.isEmpty() ? 1 : size.width() * size.height();
+}
+
+/// What a box's share of the image is multiplied by, in a list of areas that holds `area`: the image's pixels, or 1.
+double areaUnit(double area, QSizeF size) {
+  return area > 0 && area <= 1 ? 1 : pixelsOf(size);
 }
 
 void appendCopy(ObjectSlices& list, std::size_t object) {
@@ -42,8 +45,8 @@ Result<> putClass(FeatureValues& values, std::size_t index, const ClassTarget& t
 ObjectEditor::ObjectEditor(FrameFeatures features, const Layout& layout, PendingChanges& pending)
     : features_(features), layout_(layout), pending_(pending), count_(countObjects(features, layout)) {}
 
-Result<StoredBox> ObjectEditor::toStored(const ExactBox& box) const {
-  const QSizeF unit = layout_.boxUnits == BoxUnits::Pixels ? imageSizeOf(features_, layout_) : QSizeF(1, 1);
+Result<StoredBox> ObjectEditor::toStored(const ExactBox& box, QSizeF size) const {
+  const QSizeF unit = layout_.boxUnits == BoxUnits::Pixels ? size : QSizeF(1, 1);
   if (unit.isEmpty()) return fail("its boxes are in pixels, but the size of its image is unknown");
   const StoredBox stored = fromCorners(
       {box.xmin * unit.width(), box.ymin * unit.height(), box.xmax * unit.width(), box.ymax * unit.height()},
@@ -54,51 +57,60 @@ Result<StoredBox> ObjectEditor::toStored(const ExactBox& box) const {
   return stored;
 }
 
-StoredBox ObjectEditor::storedBox(std::size_t object) const {
-  const bool packed = layout_.boxKeys.size() == 1;
-  StoredBox stored;
-  for (std::size_t i = 0; i < 4; ++i)
-    stored[i] = numberAt(features_.find(layout_.boxKeys[packed ? 0 : i]), packed ? object * 4 + i : object);
-  return stored;
+std::vector<StoredBox> ObjectEditor::storedBoxes() const {
+  const std::size_t perList = 4 / layout_.boxKeys.size();
+  std::vector<StoredBox> boxes(count_);
+  std::vector<double> numbers;
+  for (std::size_t list = 0; list < layout_.boxKeys.size(); ++list) {
+    features_.find(layout_.boxKeys[list])->readNumbers(numbers);
+    for (std::size_t i = 0; i < count_ * perList; ++i) boxes[i / perList][list + i % perList] = numbers[i];
+  }
+  return boxes;
 }
 
-/// What a box's area, as a fraction of the image, is multiplied by in the area list: the image's pixels, or 1.
-std::optional<double> ObjectEditor::areaUnit(std::size_t object, bool onlyIfOfBox) const {
-  const QSizeF size = imageSizeOf(features_, layout_);
-  const double pixels = size.isEmpty() ? 1 : size.width() * size.height();
-  if (object >= count_) return pixels;
-  const ExactBox box = toCorners(storedBox(object), layout_.boxOrder);
-  const double fraction = box.width() * box.height() / (layout_.boxUnits == BoxUnits::Pixels ? pixels : 1);
-  const double area = numberAt(features_.find(layout_[Role::ObjectArea]), object);
-  const double unit = area > 0 && area <= 1 ? 1 : pixels;
-  const bool ofBox = area > 0 && std::abs(area - fraction * unit) <= std::max(0.002 * area, unit > 1 ? 1.0 : 0.0);
-  return ofBox || !onlyIfOfBox ? std::optional(unit) : std::nullopt;
+bool ObjectEditor::isAreaOfBox(double area, const StoredBox& stored, QSizeF size) const {
+  const ExactBox box = toCorners(stored, layout_.boxOrder);
+  const double share = box.width() * box.height() / (layout_.boxUnits == BoxUnits::Pixels ? pixelsOf(size) : 1);
+  const double unit = areaUnit(area, size);
+  return area > 0 && std::abs(area - share * unit) <= std::max(0.002 * area, unit > 1 ? 1.0 : 0.0);
 }
 
 Result<> ObjectEditor::setBox(std::size_t object, const ExactBox& box) {
-  RL_ASSIGN(const StoredBox wanted, toStored(box));
-  const StoredBox before = storedBox(object);
-  double scale = 0;
-  for (const double value : wanted) scale = std::max(scale, std::abs(value));
-  const bool packed = layout_.boxKeys.size() == 1;
-  bool moved = false;
-  for (std::size_t list = 0; list < layout_.boxKeys.size(); ++list) {
-    FeatureValues values = features_.find(layout_.boxKeys[list])->values();
-    for (std::size_t i = packed ? 0 : list; i < (packed ? 4 : list + 1); ++i) {
+  std::vector<std::optional<ExactBox>> boxes(count_);
+  boxes[object] = box;
+  return setBoxes(boxes);
+}
+
+Result<> ObjectEditor::setBoxes(std::span<const std::optional<ExactBox>> boxes) {
+  const QSizeF size = imageSizeOf(features_, layout_);
+  const std::vector<StoredBox> before = storedBoxes();
+  const std::size_t perList = 4 / layout_.boxKeys.size();
+  std::vector<FeatureValues> lists;
+  for (const std::string& key : layout_.boxKeys) lists.push_back(features_.find(key)->values());
+  std::vector<double> areas;
+  FeatureValues newAreas;
+  if (const FeatureView* list = features_.find(layout_[Role::ObjectArea]); list && list->size() == count_) {
+    list->readNumbers(areas);
+    newAreas = list->values();
+  }
+  for (std::size_t object = 0; object < count_; ++object) {
+    if (!boxes[object]) continue;
+    RL_ASSIGN(const StoredBox wanted, toStored(*boxes[object], size));
+    double scale = 0;
+    for (const double value : wanted) scale = std::max(scale, std::abs(value));
+    bool moved = false;
+    for (std::size_t i = 0; i < 4; ++i) {
       // A side that was not touched comes back through a float fraction, and must keep its exact bits.
-      if (std::abs(wanted[i] - before[i]) <= 2e-7 * scale) continue;
-      putNumber(values, packed ? object * 4 + i : object, wanted[i]);
+      if (std::abs(wanted[i] - before[object][i]) <= 2e-7 * scale) continue;
+      putNumber(lists[i / perList], object * perList + i % perList, wanted[i]);
       moved = true;
     }
-    pending_.set(layout_.boxKeys[list], features_.step, std::move(values));
+    // An area follows the box only if it was the box's own, and not a mask's.
+    if (moved && !areas.empty() && isAreaOfBox(areas[object], before[object], size))
+      putNumber(newAreas, object, boxes[object]->area() * areaUnit(areas[object], size));
   }
-  // An area follows the box only if it was the box's own, and not a mask's.
-  const FeatureView* areas = features_.find(layout_[Role::ObjectArea]);
-  if (const auto unit = moved && areas && areas->size() == count_ ? areaUnit(object, true) : std::nullopt) {
-    FeatureValues values = areas->values();
-    putNumber(values, object, std::abs(box.width() * box.height()) * *unit);
-    pending_.set(layout_[Role::ObjectArea], features_.step, std::move(values));
-  }
+  for (std::size_t i = 0; i < lists.size(); ++i) pending_.set(layout_.boxKeys[i], features_.step, std::move(lists[i]));
+  if (!areas.empty()) pending_.set(layout_[Role::ObjectArea], features_.step, std::move(newAreas));
   return {};
 }
 
@@ -126,12 +138,14 @@ Result<> ObjectEditor::setClasses(std::span<const std::optional<ClassTarget>> ta
 Result<> ObjectEditor::remove(std::span<const std::uint8_t> doomed) {
   RL_ASSIGN(std::vector<ObjectSlices> lists, sliceObjectLists(features_, layout_));
   for (ObjectSlices& list : lists) {
-    visitList(list.values, [&](auto& values) {
-      for (std::size_t object = count_; object-- > 0;) {
-        if (doomed[object] == 0) continue;
-        values.erase(values.begin() + static_cast<std::ptrdiff_t>(list.bounds[object]),
-                     values.begin() + static_cast<std::ptrdiff_t>(list.bounds[object + 1]));
+    visitList(list.values, [&]<typename List>(List& values) {
+      List kept;
+      for (std::size_t object = 0; object < count_; ++object) {
+        if (doomed[object] != 0) continue;
+        for (std::size_t i = list.bounds[object]; i < list.bounds[object + 1]; ++i)
+          kept.push_back(std::move(values[i]));
       }
+      values = std::move(kept);
     });
     pending_.set(list.key, features_.step, std::move(list.values));
   }
@@ -142,7 +156,7 @@ Result<> ObjectEditor::remove(std::span<const std::uint8_t> doomed) {
 Result<> ObjectEditor::add(const ExactBox& box, const std::optional<ClassTarget>& target,
                            std::optional<std::size_t> copyOf) {
   if (!layout_.hasBoxes()) return fail("this dataset's layout has no boxes");
-  RL_ASSIGN(const StoredBox stored, toStored(box));
+  RL_ASSIGN(const StoredBox stored, toStored(box, imageSizeOf(features_, layout_)));
   RL_ASSIGN(std::vector<ObjectSlices> lists, sliceObjectLists(features_, layout_));
   if (count_ == 0) lists = listsForFirstObject(target.has_value());
   for (ObjectSlices& list : lists) {
@@ -209,7 +223,7 @@ Result<> ObjectEditor::appendNeutral(ObjectSlices& list, const ExactBox& box) co
   }
   const bool isWeight = list.key.ends_with("object/weight") || list.key.ends_with("objects/weight");
   const double number = list.key == layout_[Role::ObjectArea]
-                            ? std::abs(box.width() * box.height()) * areaUnit(0, false).value_or(1)
+                            ? box.area() * areaUnit(features_.number(list.key), imageSizeOf(features_, layout_))
                             : (isWeight ? 1 : 0);
   for (std::size_t i = 0; i < perObject; ++i) {
     // Several texts for each object are the names of its keypoints, which are the same for all.

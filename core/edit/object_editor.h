@@ -18,16 +18,17 @@ class ObjectEditor {
   std::size_t count() const { return count_; }
 
   Result<> setBox(std::size_t object, const ExactBox& box);
-  /// `targets` and `doomed` have an entry for each object.
+  /// `boxes`, `targets` and `doomed` have an entry for each object.
+  Result<> setBoxes(std::span<const std::optional<ExactBox>> boxes);
   Result<> setClasses(std::span<const std::optional<ClassTarget>> targets);
   Result<> remove(std::span<const std::uint8_t> doomed);
   /// Lists other than box and class get the values of `copyOf`, or else neutral ones.
   Result<> add(const ExactBox& box, const std::optional<ClassTarget>& target, std::optional<std::size_t> copyOf);
 
  private:
-  Result<StoredBox> toStored(const ExactBox& box) const;
-  StoredBox storedBox(std::size_t object) const;
-  std::optional<double> areaUnit(std::size_t object, bool onlyIfOfBox) const;
+  Result<StoredBox> toStored(const ExactBox& box, QSizeF size) const;
+  std::vector<StoredBox> storedBoxes() const;
+  bool isAreaOfBox(double area, const StoredBox& stored, QSizeF size) const;
   std::vector<ObjectSlices> listsForFirstObject(bool labelled) const;
   Result<> appendNeutral(ObjectSlices& list, const ExactBox& box) const;
   void writeCount(std::size_t count);

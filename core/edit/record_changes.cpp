@@ -27,14 +27,6 @@ Result<bool> changeObjects(const Example& example, const Layout& layout, std::sp
 
 }  // namespace
 
-std::vector<std::optional<std::size_t>> objectSteps(const Example& example, const Layout& layout) {
-  if (!layout.frames) return {std::nullopt};
-  std::vector<std::optional<std::size_t>> steps;
-  const auto boxes = layout.hasBoxes() ? example.findList(layout.boxKeys[0]) : std::nullopt;
-  for (std::size_t step = 0; boxes && step < boxes->size(); ++step) steps.emplace_back(step);
-  return steps;
-}
-
 Result<ObjectPlace> locateObject(const Example& example, const Layout& layout, std::size_t object) {
   std::size_t index = object;
   for (const auto step : objectSteps(example, layout)) {
@@ -43,6 +35,11 @@ Result<ObjectPlace> locateObject(const Example& example, const Layout& layout, s
     index -= count;
   }
   return fail("it has no box {}", object);
+}
+
+Result<bool> setObjectBoxes(const Example& example, const Layout& layout,
+                            std::span<const std::optional<ExactBox>> boxes, PendingChanges& pending) {
+  return changeObjects(example, layout, boxes, pending, &ObjectEditor::setBoxes);
 }
 
 Result<bool> removeObjects(const Example& example, const Layout& layout, std::span<const std::uint8_t> doomed,

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "core/dataset/object_lists.h"
 #include "core/edit/class_plan.h"
 #include "core/edit/pending_changes.h"
 
@@ -16,11 +17,11 @@ struct ObjectPlace {
   std::size_t index = 0;
 };
 
-/// The steps that hold objects: none but the plain features, unless the layout has frames.
-std::vector<std::optional<std::size_t>> objectSteps(const Example& example, const Layout& layout);
 Result<ObjectPlace> locateObject(const Example& example, const Layout& layout, std::size_t object);
 
-/// `doomed` and `targets` have an entry for each object.
+/// `boxes`, `doomed` and `targets` have an entry for each object.
+Result<bool> setObjectBoxes(const Example& example, const Layout& layout,
+                            std::span<const std::optional<ExactBox>> boxes, PendingChanges& pending);
 Result<bool> removeObjects(const Example& example, const Layout& layout, std::span<const std::uint8_t> doomed,
                            PendingChanges& pending);
 Result<bool> setObjectClasses(const Example& example, const Layout& layout,

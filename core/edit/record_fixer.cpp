@@ -1,39 +1,13 @@
 #include "core/edit/record_fixer.h"
 
 #include "core/audit/survey.h"
+#include "core/edit/box_fixes.h"
 #include "core/edit/image_fixes.h"
-#include "core/edit/object_editor.h"
+#include "core/edit/record_changes.h"
 #include "core/example/value_text.h"
 
 namespace rl {
 namespace {
-
-/// By its exact name, or else the only one that differs in case and spacing.
-const LabelClass* classOfText(const LabelMap& map, std::string_view text) {
-  if (const LabelClass* exact = map.findName(text); exact || text.empty()) return exact;
-  const std::string folded = foldedName(text);
-  const LabelClass* match = nullptr;
-  for (const LabelClass& each : map.classes()) {
-    if (foldedName(each.name) != folded && foldedName(each.displayName) != folded) continue;
-    if (match) return nullptr;
-    match = &each;
-  }
-  return match;
-}
-
-std::optional<ClassTarget> fixedClass(const ClassRef& label, const LabelMap* map, Fix fix) {
-  if (!map) return std::nullopt;
-  const LabelClass* ofId = label.id ? map->findId(*label.id) : nullptr;
-  if (fix == Fix::FollowId) return ofId ? std::optional(ClassTarget{ofId->id, ofId->title()}) : std::nullopt;
-  const LabelClass* ofText = classOfText(*map, label.name);
-  if (!ofText) return std::nullopt;
-  const bool spelt = map->findName(label.name) == ofText;
-  const bool ofName = foldedName(ofText->name) == foldedName(label.name);
-  // Matching a name must not overrule an id that names another class: that is a mismatch, for the user to settle.
-  return ClassTarget{fix == Fix::MatchName && ofId ? ofId->id : ofText->id, spelt    ? std::string(label.name)
-                                                                            : ofName ? ofText->name
-                                                                                     : ofText->title()};
-}
 
 ExactBox clipped(const ExactBox& box, double most) {
   constexpr double kRounding = 1e-6;
@@ -48,39 +22,6 @@ ExactBox swapped(const ExactBox& box) {
           std::max(box.ymin, box.ymax)};
 }
 
-/// Whether deleting one of two objects of a frame loses nothing that a model could learn.
-bool areCopies(const CheckedRecord& record, std::size_t first, std::size_t second) {
-  const Object& earlier = record.objects()[first];
-  const Object& later = record.objects()[second];
-  const bool lacksId = record.classFaults[first] == Check::LabelZero || record.classFaults[second] == Check::LabelZero;
-  if (earlier.box != later.box || (earlier.label.id != later.label.id && !lacksId)) return false;
-  const Layout& layout = record.layout;
-  const auto place = locateObject(record.record().example, layout, first);
-  if (!place) return false;
-  const FrameFeatures features{record.record().example, place->step};
-  return std::ranges::all_of(std::array{Role::InstanceMasks, Role::KeypointX, Role::KeypointY}, [&](Role role) {
-    const FeatureView* list = features.find(layout[role]);
-    if (!list || list->size() == 0) return true;
-    const std::size_t count = countObjects(features, layout);
-    if (list->size() % count != 0) return false;
-    const auto sameSlices = [&, each = list->size() / count](const auto& values) {
-      const auto slice = [&](std::size_t index) { return std::span(values).subspan(index * each, each); };
-      return std::ranges::equal(slice(place->index), slice(place->index + second - first));
-    };
-    std::vector<std::string_view> masks;
-    std::vector<double> numbers;
-    list->readBytes(masks);
-    list->readNumbers(numbers);
-    return list->isNumeric() ? sameSlices(numbers) : sameSlices(masks);
-  });
-}
-
-/// Under one pixel at the very corner, it is more likely in fractions already.
-bool looksLikeFractions(const Object& object) {
-  const Box& box = object.box;
-  return box.width() > 0 && box.height() > 0 && std::max(box.xmax, box.ymax) <= 1 && box != Box{0, 0, 1, 1};
-}
-
 }  // namespace
 
 RecordFixer::RecordFixer(const Step& step, const Dataset& dataset)
@@ -92,6 +33,7 @@ RecordFixer::RecordFixer(const Step& step, const Dataset& dataset)
 Result<bool> RecordFixer::fix(Record& record) {
   const bool byHand = step_.edit.records && step_.edit.records->size() == 1;
   bool matched = false;
+  sizeIsInDoubt_ = false;
   for (const auto& [check, records] : *step_.edit.resolved.found) {
     if (!records.contains(record.id)) continue;
     checked_.load(record);
@@ -111,8 +53,10 @@ Result<bool> RecordFixer::fix(Record& record, Check check, Fix fix) {
   switch (fix) {
     case Fix::Drop: return drop();
     case Fix::DropTrainingCopy: return checked_.dataset.shards[record.place.shard].split == "train" && drop();
-    case Fix::KeepOne: return check == Check::BoxDuplicate ? fixBoxes(record, check, fix) : drop();
-    case Fix::DropObject: return removeObjects(record, check, reportedObjects(check));
+    case Fix::KeepOne: return check == Check::BoxDuplicate ? removeTwins(record, fix) : drop();
+    case Fix::DropObject:
+      return check == Check::BoxDuplicate ? removeTwins(record, fix)
+                                          : removeObjects(record, check, reportedObjects(check));
     case Fix::Cast: return castFeatures(record);
     case Fix::Divide: return divideBoxes(record);
     case Fix::Swap:
@@ -131,6 +75,9 @@ Result<bool> RecordFixer::fix(Record& record, Check check, Fix fix) {
     case Fix::AddSuffix: return rename(record, fix);
     case Fix::WriteMap:
     case Fix::Merge: return false;  // the step's class plan does these
+    case Fix::TakeImageSize:
+      if (sizeIsInDoubt_) return false;  // its finding stays, for someone to look at the boxes
+      [[fallthrough]];
     default: return fixImage(fix, checked_, pending_).map([] { return true; });
   }
 }
@@ -163,24 +110,30 @@ Result<bool> RecordFixer::removeObjects(Record& record, Check check, const Mask&
 
 Result<bool> RecordFixer::moveBoxes(Record& record, const Mask& chosen,
                                     const std::function<ExactBox(const ExactBox&)>& move) {
-  bool moved = false;
+  std::vector<std::optional<ExactBox>> boxes(chosen.size());
   for (std::size_t i = 0; i < chosen.size(); ++i) {
-    const ExactBox before = checked_.objects()[i].box.as<double>();
+    const Object& object = checked_.objects()[i];
+    const ExactBox before = object.box.as<double>();
     if (chosen[i] == 0 || !before.isFinite() || move(before) == before) continue;
-    RL_ASSIGN(const ObjectPlace place, locateObject(record.example, layout_, i));
-    const FrameFeatures features{record.example, place.step};
+    const FrameFeatures features{record.example,
+                                 layout_.frames ? std::optional<std::size_t>(object.step) : std::nullopt};
     const auto holdsFloats = [&](const std::string& key) { return features.find(key)->kind() == FeatureKind::Float; };
     if (layout_.boxUnits == BoxUnits::Fractions && !std::ranges::all_of(layout_.boxKeys, holdsFloats))
       return fail("its boxes are stored as whole numbers, which cannot hold fractions; cast them first");
-    RL_TRY(ObjectEditor(features, layout_, pending_).setBox(place.index, move(before)));
-    pending_.commit(record.example);  // an editor makes one change
-    moved = true;
+    boxes[i] = move(before);
   }
-  return moved;
+  return setObjectBoxes(record.example, layout_, boxes, pending_);
+}
+
+Result<bool> RecordFixer::removeTwins(Record& record, Fix fix) {
+  RL_ASSIGN(const Mask twins, fix == Fix::KeepOne ? findExactTwins(checked_) : findNearTwins(checked_));
+  Mask doomed = reportedObjects(Check::BoxDuplicate);
+  for (std::size_t i = 0; i < doomed.size(); ++i) doomed[i] &= twins[i];
+  return removeObjects(record, Check::BoxDuplicate, doomed);
 }
 
 Result<bool> RecordFixer::fixBoxes(Record& record, Check check, Fix fix) {
-  Mask reported = reportedObjects(check);
+  const Mask reported = reportedObjects(check);
   const Mask all(reported.size(), 1);
   switch (fix) {
     case Fix::Swap: return moveBoxes(record, reported, swapped);
@@ -189,11 +142,6 @@ Result<bool> RecordFixer::fixBoxes(Record& record, Check check, Fix fix) {
       const double most = fix == Fix::Clip ? step_.rules->thresholds().clipShare : std::numeric_limits<double>::max();
       return moveBoxes(record, reported, [&](const ExactBox& box) { return clipped(box, most); });
     }
-    case Fix::KeepOne:
-      for (const Overlap& each : checked_.overlaps) {
-        if (reported[each.later] != 0 && !areCopies(checked_, each.earlier, each.later)) reported[each.later] = 0;
-      }
-      return removeObjects(record, check, reported);
     case Fix::RotateBoxes: {
       RL_TRY(fixImage(fix, checked_, pending_));
       pending_.commit(record.example);  // boxes in pixels are written against the corrected size
@@ -211,14 +159,13 @@ Result<bool> RecordFixer::fixBoxes(Record& record, Check check, Fix fix) {
 }
 
 Result<bool> RecordFixer::divideBoxes(Record& record) {
-  if (!checked_.inPixels) return false;
-  const QSizeF size = checked_.imageSize;
-  const QSizeF stated = checked_.annotations().size;
-  if (size.isEmpty()) return fail("the size of its image is unknown");
-  if (!stated.isEmpty() && stated != size)
-    return fail("the size that it states is not its image's, so it is unclear which to divide by");
-  Mask inPixels;
-  for (const Object& object : checked_.objects()) inPixels.push_back(looksLikeFractions(object) ? 0 : 1);
+  const Mask inPixels = findPixelBoxes(checked_);
+  if (!(checked_.inPixels || checked_.rules.overridesUnits()) || std::ranges::count(inPixels, 1) == 0) return false;
+  RL_ASSIGN(const DrawnSize drawn, findDrawnSize(checked_, inPixels));
+  const QSizeF size = drawn.size;
+  sizeIsInDoubt_ = !drawn.certain;
+  for (const std::string& key : layout_.boxKeys) RL_TRY(castFeature(record.example, key, FeatureKind::Float, pending_));
+  pending_.commit(record.example);
   divideKeypoints(record, size);
   return moveBoxes(record, inPixels, [&](const ExactBox& box) {
     return ExactBox{box.xmin / size.width(), box.ymin / size.height(), box.xmax / size.width(),
@@ -246,6 +193,36 @@ void RecordFixer::divideKeypoints(const Record& record, QSizeF size) {
     pending_.set(layout_[Role::KeypointX], step, std::move(xs));
     pending_.set(layout_[Role::KeypointY], step, std::move(ys));
   }
+}
+
+const LabelClass* RecordFixer::classOfText(const LabelMap& map, std::string_view text) {
+  if (const LabelClass* exact = map.findName(text); exact || text.empty()) return exact;
+  auto& classes = byFoldedName_[&map];
+  if (classes.empty()) {
+    for (const LabelClass& each : map.classes()) {
+      for (const std::string* name : {&each.name, &each.displayName}) {
+        const LabelClass*& known = classes.try_emplace(foldedName(*name), &each).first->second;
+        if (known != &each) known = nullptr;
+      }
+    }
+    classes[""] = nullptr;
+  }
+  const auto match = classes.find(foldedName(text));
+  return match == classes.end() ? nullptr : match->second;
+}
+
+std::optional<ClassTarget> RecordFixer::fixedClass(const ClassRef& label, const LabelMap* map, Fix fix) {
+  if (!map) return std::nullopt;
+  const LabelClass* ofId = label.id ? map->findId(*label.id) : nullptr;
+  if (fix == Fix::FollowId) return ofId ? std::optional(ClassTarget{ofId->id, ofId->title()}) : std::nullopt;
+  const LabelClass* ofText = classOfText(*map, label.name);
+  if (!ofText) return std::nullopt;
+  const bool spelt = map->findName(label.name) == ofText;
+  const bool ofName = foldedName(ofText->name) == foldedName(label.name);
+  // Matching a name must not overrule an id that names another class: that is a mismatch, for the user to settle.
+  return ClassTarget{fix == Fix::MatchName && ofId ? ofId->id : ofText->id, spelt    ? std::string(label.name)
+                                                                            : ofName ? ofText->name
+                                                                                     : ofText->title()};
 }
 
 Result<bool> RecordFixer::fixClasses(Record& record, Check check, Fix fix) {

@@ -27,9 +27,13 @@ class RecordFixer {
   Result<bool> removeObjects(Record& record, Check check, const Mask& doomed);
   Result<bool> moveBoxes(Record& record, const Mask& chosen, const std::function<ExactBox(const ExactBox&)>& move);
   Result<bool> fixBoxes(Record& record, Check check, Fix fix);
+  Result<bool> removeTwins(Record& record, Fix fix);
   Result<bool> divideBoxes(Record& record);
-  /// Those that are in pixels too. They are committed with the first box.
+  /// Those that are in pixels too. They are committed with the boxes.
   void divideKeypoints(const Record& record, QSizeF size);
+  /// By its exact name, or else the only one that differs in case and spacing.
+  const LabelClass* classOfText(const LabelMap& map, std::string_view text);
+  std::optional<ClassTarget> fixedClass(const ClassRef& label, const LabelMap* map, Fix fix);
   Result<bool> fixClasses(Record& record, Check check, Fix fix);
   Result<bool> castFeatures(Record& record);
   Result<bool> rename(Record& record, Fix fix);
@@ -40,6 +44,8 @@ class RecordFixer {
   const Layout& layout_;
   CheckedRecord checked_;
   PendingChanges pending_;
+  bool sizeIsInDoubt_ = false;  // of the record at hand, whose boxes were divided by it
+  std::map<const LabelMap*, std::map<std::string, const LabelClass*>> byFoldedName_;  // null where several share one
 };
 
 }  // namespace rl

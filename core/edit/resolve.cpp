@@ -24,6 +24,12 @@ std::vector<std::string> namesGivenBy(const Edit& edit) {
   return names;
 }
 
+bool addsOrDeletesObjects(const Edit& edit) {
+  return std::holds_alternative<op::AddObject>(edit.op) || std::holds_alternative<op::DeleteObject>(edit.op) ||
+         std::holds_alternative<op::DropObjects>(edit.op) || std::holds_alternative<op::DeleteClass>(edit.op) ||
+         fixDeletesObjects(edit);
+}
+
 }  // namespace
 
 EditResolver::EditResolver(const EditedDataset& source, Judgements judgements, Known known, Job& job)
@@ -39,6 +45,9 @@ Result<StepPtr> EditResolver::add(Edit edit) {
   if (edit.where.uses(Field::Reviewed) && !edit.resolved.reviewed) edit.resolved.reviewed = *judgements_.reviewed;
   if (!edit.resolved.answers && !edit.where.outsideTerms().empty()) RL_TRY(resolveAnswers(edit));
   if (auto* fix = std::get_if<op::FixFindings>(&edit.op)) RL_TRY(resolveFindings(edit, *fix));
+  if (!edit.resolved.lists && addsOrDeletesObjects(edit)) {
+    RL_ASSIGN(edit.resolved.lists, surveyLists(*result(), edit.records ? &*edit.records : nullptr, job_));
+  }
   if (!edit.resolved.renames) RL_TRY(resolveRenames(edit));
   if (!edit.resolved.classes) RL_TRY(resolveMapFromData(edit));
   if (!namesGivenBy(edit).empty()) RL_TRY(resolveNewIds(edit));
@@ -78,7 +87,7 @@ Result<> EditResolver::resolveFindings(Edit& edit, op::FixFindings& fix) {
   fix.profile = fix.profile.value_or(usual);
   fix.thresholds = settings.thresholds;
   if (edit.resolved.found) return {};
-  if (fix.check && standsAlone(*fix.fix) && edit.records && edit.records->size() == 1) {
+  if (fix.check && standsAlone(*fix.check, *fix.fix) && edit.records && edit.records->size() == 1) {
     edit.resolved.found = {{*fix.check, *edit.records}};
     return {};
   }
@@ -86,8 +95,12 @@ Result<> EditResolver::resolveFindings(Edit& edit, op::FixFindings& fix) {
   CheckSet checks = checksFixedBy(fix);
   if (!dataset_->hasKey(CompanionKeys(schema()->layout).digest) && !fix.check) checks[Check::HashMismatch] = false;
   RL_TRY(audit(settings, depthFor(checks)));
-  resolveFix(edit, *known_.findings);
-  if (edit.resolved.found->empty()) {
+  RL_ASSIGN(const std::uint64_t spared, resolveFix(edit, *known_.findings, job_));
+  if (spared > 0) {
+    (edit.resolved.found->empty() ? warnings_ : remarks_)
+        .push_back(fmt::format("{} kept, since the other copy has different labels",
+                               countOf(spared, "copy is", "copies are")));
+  } else if (edit.resolved.found->empty()) {
     warnings_.push_back(fix.check ? fmt::format("there is no {} finding to fix", infoOf(*fix.check).name)
                                   : "there is no finding that can be fixed without a guess");
   }

@@ -48,6 +48,8 @@ class EditResolver {
 
   /// About edits that turned out to do nothing.
   const std::vector<std::string>& warnings() const { return warnings_; }
+  /// About edits that did only part of what was asked.
+  const std::vector<std::string>& remarks() const { return remarks_; }
 
  private:
   Result<> audit(const AuditSettings& settings, AuditDepth depth);
@@ -69,6 +71,7 @@ class EditResolver {
   std::optional<std::set<std::pair<std::optional<std::int64_t>, std::string>>> variants_;
   Job& job_;
   std::vector<std::string> warnings_;
+  std::vector<std::string> remarks_;
 };
 
 }  // namespace rl

@@ -107,7 +107,8 @@ Result<StepPtr> makeStep(Edit edit, const SchemaPtr& schema, const Dataset& data
   static std::atomic<std::uint64_t> revisions = 0;
   RL_TRY(checkEdit(edit));
   RL_ASSIGN(ClassPlan classes, planClasses(edit, *schema, dataset));
-  AuditRulesPtr rules = rulesOfFix(edit, schema->layout, classes);
+  const Layout layout = edit.resolved.lists ? edit.resolved.lists->addedTo(schema->layout) : schema->layout;
+  AuditRulesPtr rules = rulesOfFix(edit, layout, classes);
   if (borrowsLabelMap(edit)) {
     classes.before = schema->labelMaps;
     classes.after.maps.resize(classes.before.maps.size());
@@ -119,6 +120,7 @@ Result<StepPtr> makeStep(Edit edit, const SchemaPtr& schema, const Dataset& data
   if (changesUnits && !edit.coversEverything())
     return fail("the whole dataset's boxes are in pixels, so they must all be divided at once");
   SchemaPtr after = schemaOf(before, layoutAfter(edit, changesUnits ? rules->layout : schema->layout), classes.after);
+  before = schemaOf(before, layout, before->labelMaps);  // the surveyed lists hold for this step alone
   Filter where = edit.where.boundTo(edit.resolved.answers.value_or(std::vector<RecordSet>()));
   classes.before = classes.after = {};  // the two schemas hold them now
   return std::make_shared<Step>(Step{std::move(edit), std::move(before), std::move(after), std::move(classes),

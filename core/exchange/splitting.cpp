@@ -8,6 +8,7 @@
 #include "core/base/disjoint_sets.h"
 #include "core/dataset/statistics.h"
 #include "core/example/compare.h"
+#include "core/exchange/dealing.h"
 #include "core/query/regex.h"
 
 namespace rl {
@@ -20,17 +21,11 @@ void shufflePortably(std::vector<Item>& items, std::uint64_t seed) {
   for (std::size_t i = items.size(); i > 1; --i) std::swap(items[i - 1], items[random() % i]);
 }
 
-/// Records that go to one split together.
-struct Group {
-  std::uint32_t records = 0;
-  std::uint32_t rarestClass = 0;  // a rank from 1, higher for rarer; 0 without labels
-  std::uint32_t part = 0;
-};
-
 /// What decides where one record goes.
 struct Traits {
   std::uint64_t capture = 0;  // a hash; 0 if its filename has none
   std::uint32_t rarestClass = 0;
+  std::uint32_t boxes = 0;
 };
 
 /// For every record of the dataset, with classes ranked among `records`.
@@ -54,6 +49,7 @@ Result<std::vector<Traits>> readTraits(const RecordSource& source, const std::ve
     }
     for (std::size_t row = 0; row < chunk.rows.size(); ++row) {
       Traits& each = traits[chunk.first.value + row];
+      each.boxes = chunk.ends[row + 1].objects - chunk.ends[row].objects;
       if (const auto capture = pattern ? pattern->capture(chunk.filename(row)) : std::nullopt)
         each.capture = hashOfBytes(*capture);
       for (const auto variants : {chunk.classesOfObjects(row), chunk.classesOfImage(row)}) {
@@ -66,7 +62,7 @@ Result<std::vector<Traits>> readTraits(const RecordSource& source, const std::ve
 }
 
 struct Grouping {
-  std::vector<Group> groups;
+  std::vector<SplitGroup> groups;
   std::vector<std::uint32_t> groupOf;  // for each of the records
   bool anyCaptured = false;
 };
@@ -91,8 +87,9 @@ Grouping groupRecords(const std::vector<RecordId>& records, const std::vector<Tr
       grouping.groups.emplace_back();
       number = static_cast<std::uint32_t>(grouping.groups.size());
     }
-    Group& group = grouping.groups[number - 1];
+    SplitGroup& group = grouping.groups[number - 1];
     ++group.records;
+    group.boxes += traits[id.value].boxes;
     group.rarestClass = std::max(group.rarestClass, traits[id.value].rarestClass);
     grouping.groupOf.push_back(number - 1);
   }
@@ -126,21 +123,15 @@ Result<std::vector<std::vector<RecordId>>> splitRecords(const EditedDatasetPtr& 
                                    findings ? std::span(findings->survey->sameLook) : std::span<const std::uint32_t>());
   if (pattern && !grouping.anyCaptured && !records.empty())
     return fail("no filename matches the pattern \"{}\" to group by", printable(groupBy));
-  std::vector<Group>& groups = grouping.groups;
+  std::vector<SplitGroup>& groups = grouping.groups;
 
-  // Class by class, each group goes to the part that is furthest behind its share. Any stretch of such a walk is
-  // divided in the right shares to within a group, and so are each class and the whole.
   std::vector<std::uint32_t> order(groups.size());
   std::iota(order.begin(), order.end(), 0);
   shufflePortably(order, options.shuffleSeed.value_or(0));
   std::ranges::stable_sort(order, std::greater(), [&](std::uint32_t group) { return groups[group].rarestClass; });
-  std::vector<double> owed(shares.size());
-  for (const std::uint32_t number : order) {
-    Group& group = groups[number];
-    for (std::size_t part = 0; part < shares.size(); ++part) owed[part] += shares[part].share * group.records;
-    group.part = static_cast<std::uint32_t>(std::ranges::max_element(owed) - owed.begin());
-    owed[group.part] -= group.records;
-  }
+  std::vector<double> fractions;
+  for (const SplitShare& each : shares) fractions.push_back(each.share);
+  dealGroups(groups, order, fractions, options.shuffleSeed.value_or(0));
 
   std::vector<std::vector<RecordId>> parts(shares.size());
   for (std::size_t i = 0; i < records.size(); ++i) parts[groups[grouping.groupOf[i]].part].push_back(records[i]);

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstdint>
 
-#include <QImage>
+#include "core/image/image_info.h"
 
 namespace rl {
 
@@ -32,6 +32,7 @@ struct Appearance {
 /// Images are measured at no more than this size, so they need not be decoded any larger.
 inline constexpr int kAppearanceSide = 256;
 
-Appearance measureAppearance(const QImage& image);
+/// The image must have pixels.
+Appearance measureAppearance(const DecodedImage& image);
 
 }  // namespace rl

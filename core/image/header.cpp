@@ -1,5 +1,7 @@
 #include "core/image/header.h"
 
+#include <vector>
+
 #include <zlib.h>
 
 #include <QtEndian>
@@ -77,6 +79,8 @@ void readPngHeader(std::string_view bytes, ImageHeader& header) {
                   : colourType >= 4   ? PixelKind::Alpha
                   : colourType == 0   ? PixelKind::Grey
                                       : PixelKind::Rgb;
+  if (std::max(number(16, 4), number(20, 4)) > 1'000'000) header.refusal = "it has a side of over a million pixels";
+  if (std::uint64_t{number(16, 4)} * number(20, 4) >= 1U << 29) header.refusal = "it has 2^29 pixels or more";
   for (std::size_t at = kPngSignatureBytes; at + kPngChunkFraming <= bytes.size();
        at += kPngChunkFraming + number(at, 4)) {
     const std::string_view type = bytes.substr(at + 4, 4);
@@ -119,7 +123,51 @@ void readBmpHeader(std::string_view bytes, ImageHeader& header) {
   }
 }
 
+/// Inflates a stream that comes in pieces, and only counts what comes out.
+class InflatedCount {
+ public:
+  InflatedCount() { inflateInit(&stream_); }
+  InflatedCount(const InflatedCount&) = delete;
+  InflatedCount& operator=(const InflatedCount&) = delete;
+  ~InflatedCount() { inflateEnd(&stream_); }
+
+  /// Stops at `wanted` bytes, or where the stream ends or is damaged.
+  void feed(std::string_view piece, std::uint64_t wanted) {
+    stream_.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(piece.data()));
+    stream_.avail_in = static_cast<uInt>(piece.size());
+    for (int status = Z_OK; status == Z_OK && bytes() < wanted;) {
+      stream_.next_out = sink_.data();
+      stream_.avail_out = static_cast<uInt>(sink_.size());
+      status = inflate(&stream_, Z_NO_FLUSH);
+    }
+  }
+  std::uint64_t bytes() const { return stream_.total_out; }
+
+ private:
+  z_stream stream_{};
+  std::vector<Bytef> sink_ = std::vector<Bytef>(1 << 16);
+};
+
 }  // namespace
+
+Result<> checkPngData(std::string_view bytes) {
+  constexpr std::array<std::uint64_t, 8> kSamplesOfColourType{1, 0, 3, 1, 2, 0, 4, 0};
+  const HeaderBytes number{bytes};
+  const std::uint64_t rowBits = kSamplesOfColourType[number(25, 1) % 8] * number(24, 1) * number(16, 4);
+  if (rowBits == 0) return fail("the PNG header is damaged");
+  const std::uint64_t wanted = ((rowBits + 7) / 8 + 1) * number(20, 4);  // an interlaced image has a few more
+  InflatedCount inflated;
+  for (std::size_t at = kPngSignatureBytes; at + kPngChunkFraming <= bytes.size();
+       at += kPngChunkFraming + number(at, 4)) {
+    const std::string_view chunk = bytes.substr(at + 4, std::size_t{number(at, 4)} + 4);
+    if (!chunk.starts_with("IHDR") && !chunk.starts_with("IDAT")) continue;
+    if (crc32_z(0, reinterpret_cast<const Bytef*>(chunk.data()), chunk.size()) != number(at + 4 + chunk.size(), 4))
+      return fail("the PNG is damaged");
+    if (chunk.starts_with("IDAT")) inflated.feed(chunk.substr(4), wanted);
+  }
+  if (inflated.bytes() < wanted) return fail("the PNG is damaged or cut short");
+  return {};
+}
 
 std::optional<ImageHeader> readImageHeader(std::string_view bytes) {
   const auto format = sniffImageFormat(bytes);

@@ -28,4 +28,7 @@ inline std::string withoutOrientation(std::string_view bytes) {
   return withOrientation(bytes, 1);
 }
 
+/// Fails unless the PNG's checksums hold and its data fills all its rows. Keeps no pixel, so the size does not matter.
+Result<> checkPngData(std::string_view bytes);
+
 }  // namespace rl

@@ -61,6 +61,8 @@ class JpegDecoder {
     return image;
   }
 
+  bool hasSeveralScans() { return jpeg_has_multiple_scans(&info_) != FALSE; }
+
   /// TensorFlow lets libjpeg's other warnings pass, but none of its errors, even after the last row.
   std::string refusal() const {
     if (truncated_) return "the JPEG is cut short";
@@ -115,6 +117,19 @@ class JpegDecoder {
 
 Result<QSize> probeJpeg(std::string_view bytes) {
   return JpegDecoder().readHeader(bytes);
+}
+
+Result<> checkJpegData(std::string_view bytes) {
+  JpegDecoder decoder;
+  RL_TRY(decoder.readHeader(bytes));
+  // Several scans need every coefficient in memory at any scale, so only the marker that ends the last is looked for.
+  if (decoder.hasSeveralScans()) {
+    if (bytes.find("\xff\xd9", bytes.rfind("\xff\xda")) == std::string_view::npos) return fail("the JPEG is cut short");
+    return {};
+  }
+  RL_TRY(decoder.readPixels(1));
+  if (const std::string refusal = decoder.refusal(); !refusal.empty()) return fail("{}", refusal);
+  return {};
 }
 
 Result<DecodedImage> decodeJpeg(std::string_view bytes, int minSide) {

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <set>
 
+#include "core/layout/list_evidence.h"
+
 namespace rl {
 namespace {
 
@@ -41,7 +43,7 @@ std::vector<CornerNames> cornerNamings() {
 }
 
 bool isPrediction(const SampledFeature& feature) {
-  return feature.hasWord({"detection", "detections", "pred", "predicted", "prediction", "predictions"});
+  return namesPredictions(feature.words);
 }
 
 std::size_t countAt(const SampledFeature& feature, Place place) {
@@ -252,6 +254,22 @@ std::vector<ObjectList> inferObjectLists(const FeatureSample& sample, const Layo
       lists.push_back({key, feature.kind(), perObject});
   }
   return lists;
+}
+
+std::vector<std::string> inferOtherLists(const FeatureSample& sample, const Layout& layout) {
+  const SampledFeature* boxes = layout.hasBoxes() ? sample.find(layout.boxKeys[0]) : nullptr;
+  std::vector<std::string> others;
+  for (const auto& [key, feature] : sample.features()) {
+    if (!boxes || boxes->inLists != feature.inLists || !layout.isPerObject(key) || !isUnsettledList(key, layout))
+      continue;
+    const auto givesItsLengths = [&](const auto& other) { return measuresList(other.first, feature.key, layout); };
+    if (std::ranges::any_of(sample.features(), givesItsLengths)) continue;
+    ListEvidence evidence;
+    for (const auto& [place, occurrence] : feature.occurrences)
+      evidence.add(occurrence.count, countAt(*boxes, place) * layout.boxKeys.size() / 4);
+    if (evidence.refutesPrefix(key)) others.push_back(key);
+  }
+  return others;
 }
 
 }  // namespace rl

@@ -24,4 +24,7 @@ std::size_t valuesPerObject(const FeatureSample& sample, const Layout& layout, c
 /// Every list that follows the boxes, those with no role included.
 std::vector<ObjectList> inferObjectLists(const FeatureSample& sample, const Layout& layout);
 
+/// The lists under an object prefix that plainly do not follow the boxes, such as a detector's output.
+std::vector<std::string> inferOtherLists(const FeatureSample& sample, const Layout& layout);
+
 }  // namespace rl

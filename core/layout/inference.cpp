@@ -46,6 +46,7 @@ class LayoutInferrer {
                                      printable(layout_.boxKeys[0]), describe(layout_.boxOrder)));
     }
     layout_.objectLists = inferObjectLists(sample_, layout_);
+    layout_.otherLists = inferOtherLists(sample_, layout_);
     return {std::move(layout_), std::move(guesses_)};
   }
 
@@ -334,6 +335,7 @@ InferredLayout adaptLayout(const FeatureSample& sample, const KnownLayout& known
 
 InferredLayout completeLayout(const FeatureSample& sample, Layout layout) {
   if (layout.objectLists.empty()) layout.objectLists = inferObjectLists(sample, layout);
+  if (layout.otherLists.empty()) layout.otherLists = inferOtherLists(sample, layout);
   InferredLayout inferred{std::move(layout)};
   pointOutAbsentKeys(sample, inferred);
   return inferred;

@@ -111,7 +111,8 @@ bool Layout::isPerObject(std::string_view key) const {
          std::ranges::any_of(
              std::array{ObjectId, ObjectText, ObjectArea, InstanceMasks, KeypointX, KeypointY, KeypointVisibility},
              [&](Role role) { return (*this)[role] == key; }) ||
-         std::ranges::any_of(objectPrefixes, [&](const std::string& prefix) { return key.starts_with(prefix); }) ||
+         (std::ranges::any_of(objectPrefixes, [&](const std::string& prefix) { return key.starts_with(prefix); }) &&
+          std::ranges::find(otherLists, key) == otherLists.end()) ||
          std::ranges::find(objectLists, key, &ObjectList::key) != objectLists.end();
 }
 
@@ -138,6 +139,7 @@ Json layoutToJson(const Layout& layout) {
                                     {"type", kFeatureKindNames[list.kind]},
                                     {"per_object", list.perObject}});
   }
+  if (!layout.otherLists.empty()) json["other_lists"] = keysToJson(layout.otherLists);
   if (!layout.classIdLists.empty()) json["class_id_lists"] = keysToJson(layout.classIdLists);
   for (const TensorFormat& format : layout.tensors) json["tensors"].push_back(tensorFormatToJson(format));
   json["first_class_id"] = layout.firstClassId;
@@ -160,6 +162,7 @@ Result<Layout> layoutFromJson(const Json& json) {
   for (const Json* element : fields.elements("object_lists")) {
     if (auto list = fields.take("object_lists", readObjectList(*element))) layout.objectLists.push_back(*list);
   }
+  layout.otherLists = fields.strings("other_lists");
   layout.classIdLists = fields.strings("class_id_lists");
   for (const Json* element : fields.elements("tensors")) {
     if (auto format = fields.take("tensors", tensorFormatFromJson(*element))) layout.setTensorFormat(*format);

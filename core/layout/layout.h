@@ -78,6 +78,7 @@ struct Layout {
   RawShape rawShape;                        ///< overrides what records say of raw pixels
   std::vector<std::string> objectPrefixes;  ///< every list whose key starts so is per object
   std::vector<ObjectList> objectLists;
+  std::vector<std::string> otherLists;    ///< under a prefix, and yet not per object
   std::vector<std::string> classIdLists;  ///< further features that hold class ids
   std::vector<TensorFormat> tensors;      ///< how to read the volumes, and any other features that are tensors
   std::int64_t firstClassId = 0;

@@ -6,6 +6,8 @@
 
 #include <sys/stat.h>
 
+#include <QFile>
+
 #include "core/audit/auditor.h"
 #include "core/dataset/open.h"
 #include "core/dataset/statistics.h"
@@ -48,6 +50,26 @@ std::map<std::string, ino_t> entriesIn(const fs::path& cache) {
     entries[entry.path().filename()] = status.st_ino;
   }
   return entries;
+}
+
+TEST(CachedAudit, StillVerifiesEveryChecksum) {
+  const TempFolder folder;
+  const fs::path path = folder.write("in/train.tfrecord", bytesOf(fixture("detection/train.tfrecord")));
+  // Only the first write to a mapped page changes the file's times, so the second is like a fault of the disk.
+  QFile file(path.c_str());
+  ASSERT_TRUE(file.open(QIODevice::ReadWrite));
+  volatile uchar* byte = file.map(0, file.size()) + 100;
+  *byte = *byte + 0;
+  const auto corruptRecords = [&](AuditDepth depth) {
+    Job job;
+    const auto source = std::make_shared<RecordSource>(openCached(path, folder / "cache"));
+    return must(Auditor().run({.source = source, .depth = depth}, job))->tallies[Check::RecordCorrupt].records;
+  };
+  for (const std::uint64_t expected : {0U, 1U, 0U}) {
+    EXPECT_EQ(corruptRecords(AuditDepth::Checksums), expected);
+    EXPECT_EQ(corruptRecords(AuditDepth::Images), expected);
+    *byte = *byte ^ 1;
+  }
 }
 
 TEST(CachedValues, AnyByteMayStandForWhetherOneIsPresent) {

@@ -104,6 +104,24 @@ class AuditTest : public WindowSuite {
     QCOMPARE(listed(*user.document().findings()), Lines{});
   }
 
+  void copiesWithDifferentLabelsAreKeptUnlessOneIsUnticked() {
+    PlantedDataset data;
+    data.records[3][kImage] = data.records[5][kImage] = data.records[0][kImage];
+    setBoxes(data.records[3], {{kCatBox}});
+    Driver& user = start();
+    user.open(data.write());
+    (new ui::FixDialog(&user.window(), user.document(), {Check::ImageDuplicate}))->open();
+    QTRY_VERIFY(user.find<QLabel>("count")->text().startsWith("1 record matches."));
+    user.confirm();
+    QCOMPARE(listed(*user.document().findings()), Lines{"3 image-duplicate 0"});
+    user.clickTile(3);
+    user.click("fix-image-duplicate");
+    QVERIFY(user.find<QCheckBox>("keep0")->isChecked() && user.find<QCheckBox>("keep3")->isChecked());
+    user.find<QCheckBox>("keep3")->click();
+    user.confirm();
+    QCOMPARE(user.document().statistics().dropped, 2);
+  }
+
   void cropsAreSortedRelabelledAndDeletedTogether() {
     PlantedDataset data(4);
     setBoxes(data.records[2], {{{0, 0, 0.125F, 0.125F}}, {kDogBox, 2, "dog"}});

@@ -1,5 +1,6 @@
 #include "ui/audit/compare_dialog.h"
 
+#include "core/audit/record_labels.h"
 #include "ui/canvas/picture_view.h"
 #include "ui/theme/theme.h"
 
@@ -29,6 +30,9 @@ CompareDialog::CompareDialog(QWidget* parent, Document& document, const Finding&
           if (id != records[0] && id != records[1]) records.push_back(id);
         }
         Group group{.size = records.size()};
+        const auto reader = source->reader();
+        const auto labelsOf = [&](RecordId id) { return RecordLabels(reader->read(id, Payloads::Trust), *source); };
+        group.labelsDiffer = ofImages && !labelsOf(records[0]).isSameAs(labelsOf(records[1]));
         for (const RecordId id : std::span(records).first(std::min(records.size(), kMostShown)))
           group.shown.push_back(loadRecordPicture(*source, id));
         return group;
@@ -44,19 +48,20 @@ void CompareDialog::show(const Group& group) {
   grid->setSpacing(12);
   const int columns = group.shown.size() == 2 || group.shown.size() == 4 ? 2 : 3;
   for (int i = 0; i < std::ssize(group.shown); ++i) {
-    grid->addWidget(makeCopy(group.shown[static_cast<std::size_t>(i)]), i / columns, i % columns);
+    grid->addWidget(makeCopy(group.shown[static_cast<std::size_t>(i)], group.labelsDiffer), i / columns, i % columns);
     grid->setColumnStretch(i % columns, 1);
   }
   body().addLayout(grid, 1);
-  if (group.size > group.shown.size()) {
-    note().say(Severity::Note, tr("There are %1 more copies. Fixing all records with this finding drops them too.")
-                                   .arg(number(group.size - group.shown.size())));
-  }
+  QStringList notes;
+  if (group.labelsDiffer) notes << tr("These copies have different labels. Dropping one loses its labels.");
+  if (group.size > group.shown.size())
+    notes << tr("There are %1 more copies.").arg(number(group.size - group.shown.size()));
+  note().say(group.labelsDiffer ? Severity::Warning : Severity::Note, notes.join(' '));
   showOutcome();
   confirmButton().setFocus();
 }
 
-QWidget* CompareDialog::makeCopy(const RecordPicture& copy) {
+QWidget* CompareDialog::makeCopy(const RecordPicture& copy, bool labelsDiffer) {
   auto* view = new PictureView;
   view->setMinimumHeight(120);
   view->setClassColours(document_.classes().colours());
@@ -68,7 +73,7 @@ QWidget* CompareDialog::makeCopy(const RecordPicture& copy) {
   keep->setFont(sizedFont(13, QFont::DemiBold));
   // Between two held-out splits, or two records that only share a name, there is nothing to go by.
   const bool plain = finding_.check == Check::SplitLeak ? copy.split == "train" : infoOf(finding_.check).decodes;
-  keep->setChecked(!(plain && copy.id == finding_.record));
+  keep->setChecked(labelsDiffer || !(plain && copy.id == finding_.record));
   connect(keep, &QCheckBox::toggled, this, &CompareDialog::showOutcome);
   keeps_.emplace_back(copy.id, keep);
 

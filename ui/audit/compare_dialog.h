@@ -22,10 +22,11 @@ class CompareDialog : public FormDialog {
   struct Group {
     std::vector<RecordPicture> shown;
     std::size_t size = 0;
+    bool labelsDiffer = false;  // between the two records of the finding
   };
 
   void show(const Group& group);
-  QWidget* makeCopy(const RecordPicture& copy);
+  QWidget* makeCopy(const RecordPicture& copy, bool labelsDiffer);
   RecordSet unkept() const;
   void showOutcome();
 

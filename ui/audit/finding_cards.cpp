@@ -4,6 +4,7 @@
 #include <QMouseEvent>
 
 #include "core/edit/fix_plan.h"
+#include "core/edit/spare_copies.h"
 #include "ui/audit/compare_dialog.h"
 #include "ui/audit/fix_dialog.h"
 #include "ui/theme/theme.h"
@@ -15,7 +16,9 @@ using Card = FindingCards::Card;
 
 /// Tries the fix where that is quick, so that no button is offered only to be refused.
 bool mayWork(const Finding& finding, Fix fix, const History& history, const Known& known, Job& job) {
-  if (!standsAlone(fix) || fix == Fix::Reencode || fix == Fix::RotatePixels ||
+  if (dropsCopies(finding.check, fix))
+    return copiesWithOwnLabels(*known.findings, finding.check, RecordSet(finding.record), job) == RecordSet();
+  if (!standsAlone(finding.check, fix) || fix == Fix::Reencode || fix == Fix::RotatePixels ||
       fixesWholeDataset(fix, *known.findings->rules))
     return true;
   return EditResolver(*history.source, history.judgements(), known, job)

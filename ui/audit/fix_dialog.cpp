@@ -1,5 +1,6 @@
 #include "ui/audit/fix_dialog.h"
 
+#include "core/edit/fix_plan.h"
 #include "ui/audit/record_picture.h"
 
 namespace rl::ui {
@@ -143,11 +144,14 @@ void FixDialog::show(const Rehearsal& rehearsal) {
                       tr("What is left takes a decision. Right-click a finding in the left panel for its fixes."));
   const std::uint64_t found =
       request_.check && scope_->currentIndex() == 0 ? document_.findings()->tallies[*request_.check].records : 0;
-  note().say(Severity::Warning, preview.refusals > 0 ? sentence(preview.firstRefusal)
-                                : found > preview.matches
-                                    ? tr("This fix does not reach %1, where the finding will stay.")
-                                          .arg(counted(found - preview.matches, tr("record"), tr("records")))
-                                    : QString());
+  QString unreached;
+  if (found > preview.matches) {
+    unreached = tr("This fix does not reach %1, where the finding will stay.")
+                    .arg(counted(found - preview.matches, tr("record"), tr("records")));
+    if (dropsCopies(*request_.check, fixes_[static_cast<std::size_t>(fix_->currentIndex())]))
+      unreached += ' ' + tr("A copy is kept if its labels differ from the other's.");
+  }
+  note().say(Severity::Warning, preview.refusals > 0 ? sentence(preview.firstRefusal) : unreached);
 }
 
 void FixDialog::accept() {

@@ -175,7 +175,7 @@ Result<Layout> LayoutDialog::chosenLayout() const {
   TensorFormat volume = volumeFormat_->format();
   volume.channelsFirst = volumeChannelsFirst_->isChecked();
   if (layout.hasVolume() && volume != layout.tensorFormat(volume.key)) layout.setTensorFormat(std::move(volume));
-  if (layout.boxKeys != base_.boxKeys) layout.objectPrefixes.clear();
+  if (layout.boxKeys != base_.boxKeys) layout.objectPrefixes = layout.otherLists = {};
   if (layout.boxKeys != base_.boxKeys || layout.keys != base_.keys) layout.objectLists.clear();  // they are found anew
   const std::vector<FeatureKey>& keys = document_.dataset().sampledKeys;
   const auto stepped = std::ranges::find(

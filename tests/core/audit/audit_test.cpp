@@ -62,20 +62,29 @@ TEST(Audit, EachBadBoxGetsItsOneCauseAndItsNeighboursAreStillChecked) {
 
 TEST(Audit, OverlapsAmongManyBoxesAreThoseThatComparingEveryPairFinds) {
   std::mt19937 random(5);
-  const auto grid = [&](int steps) { return static_cast<float>(random() % static_cast<unsigned>(steps)) / 200; };
-  std::vector<Object> objects(300);
-  for (Object& each : objects) each.box = {grid(12), grid(6), 0.5F + grid(30), 0.5F + grid(30)};
-  std::vector<std::size_t> expected;
-  for (std::size_t i = 0; i < objects.size(); ++i) {
-    if (std::ranges::any_of(std::span(objects).first(i),
-                            [&](const Object& other) { return overlapOf(other.box, objects[i].box) >= 0.97F; }))
-      expected.push_back(i);
+  const auto grid = [&](unsigned steps) { return static_cast<float>(random() % steps) / 200; };
+  // With one step, all boxes share that side.
+  for (const auto& [count, xSteps, ySteps] :
+       {std::tuple(100U, 2U, 2U), {300U, 12U, 6U}, {600U, 1U, 40U}, {600U, 40U, 1U}}) {
+    std::vector<Object> objects(count);
+    for (Object& each : objects)
+      each = {{grid(xSteps), grid(ySteps), 0.5F + grid(30), 0.5F + grid(30)},
+              {static_cast<std::int64_t>(random() % 3)}};
+    std::vector<std::pair<std::size_t, bool>> expected;
+    for (std::size_t i = 0; i < objects.size(); ++i) {
+      const auto overlaps = [&](const Object& other) { return overlapOf(other.box, objects[i].box) >= 0.97F; };
+      const auto repeats = [&](const Object& other) {
+        return overlaps(other) && other.label.id == objects[i].label.id;
+      };
+      const auto earlier = std::span(objects).first(i);
+      if (std::ranges::any_of(earlier, overlaps)) expected.emplace_back(i, std::ranges::any_of(earlier, repeats));
+    }
+    OverlapFinder finder;
+    std::vector<std::pair<std::size_t, bool>> later;
+    for (const Overlap& each : finder.find(objects, 0.97F)) later.emplace_back(each.later, each.sameClass);
+    ASSERT_GT(expected.size(), 20);
+    EXPECT_EQ(later, expected);
   }
-  OverlapFinder finder;
-  std::vector<std::size_t> later;
-  for (const Overlap& each : finder.find(objects, 0.97F)) later.push_back(each.later);
-  ASSERT_GT(expected.size(), 20);
-  EXPECT_EQ(later, expected);
 }
 
 TEST(Audit, ListsAndTypesAreHeldToTheTrainerAndToTheOtherRecords) {

@@ -125,7 +125,7 @@ TEST(Fixes, NamedOnesMendBoxesLabelsAndNames) {
   data.records[4][kFilename] = data.records[0][kFilename];
   data.records[5][kSourceId] = data.records[0][kSourceId];
   data.records[6][kImage] = data.records[10][kImage];
-  data.records[7][kImage] = data.records[0][kImage];
+  data.records[8][kImage] = data.records[7][kImage];
   const EditedDatasetPtr fixed =
       data.with({fixOf(Check::BoxInverted), fixOf(Check::BoxOutOfRange, Fix::ClipFurther),
                  fixOf(Check::BoxOutOfRange, Fix::DropObject), fixOf(Check::LabelMismatch, Fix::FollowId),

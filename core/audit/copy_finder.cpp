@@ -1,0 +1,151 @@
+#include "core/audit/copy_finder.h"
+
+#include "core/audit/sketch_search.h"
+#include "core/example/compare.h"
+#include "core/io/cache.h"
+
+namespace rl {
+namespace {
+
+/// The same raw bytes are another picture in another shape, which the look shows.
+std::uint64_t contentOf(const Lookalike& image) {
+  return image.facts->hash ^ image.facts->appearance.look[0];
+}
+
+/// All that the answer depends on.
+std::string questionAbout(std::span<const Lookalike> images, int distance) {
+  Packer pack;
+  for (const Lookalike& image : images) {
+    pack(image.record.value);
+    pack(image.circle);
+    pack(contentOf(image));
+  }
+  return fmt::format("originals {} {} {}", images.size(), distance, hashOfBytes(pack.bytes));
+}
+
+/// With null pixels if it cannot be decoded.
+DecodedImage frameOfRecord(const RecordSource& source, const Record& record, std::size_t frame, int minSide) {
+  return decodeAsTrainer(source.contextOf(record), frame, minSide).value_or(DecodedImage());
+}
+
+}  // namespace
+
+bool haveNearLooks(const Look& a, const Look& b, bool detailed, int distance) {
+  // The hash holds nearly all there is to a tiny image, and two handwritten ones differ in few bits.
+  return distanceBetween(a, b) <= (detailed ? distance : distance / 3);
+}
+
+Result<std::vector<RecordId>> CopyFinder::findOriginals(const RecordSource& source, std::span<const Lookalike> images,
+                                                        int distance, Job& job) {
+  if (images.empty()) return std::vector<RecordId>();
+  const std::string question = questionAbout(images, distance);
+  if (const std::scoped_lock lock(mutex_); question == lastQuestion_) return lastAnswer_;
+  std::vector<RecordId> originals;
+  const Cache* cache = source.dataset().cache.get();
+  if (const auto bytes = cache ? cache->read(question) : std::nullopt) {
+    Unpacker unpack(*bytes);
+    unpack(originals);
+    if (unpack.fitted() && originals.size() == images.size()) return originals;
+  }
+
+  RL_TRY(sketchAll(source, images, job));
+  originals.clear();
+  std::map<std::uint32_t, std::vector<const Lookalike*>> byNumber;
+  for (const Lookalike& image : images) {
+    originals.push_back(image.record);
+    if (sketchOf(image)) byNumber[image.circle].push_back(&image);
+  }
+  std::vector<std::vector<const Lookalike*>> circles;
+  for (auto& [number, circle] : byNumber) circles.push_back(std::move(circle));
+  const auto setOriginal = [&](const Lookalike& image, RecordId original) {
+    originals[static_cast<std::size_t>(&image - images.data())] = original;
+  };
+  job.beginStage("Comparing similar images", images.size());
+  RL_TRY(runInParallel(job, circles.size(), [&](std::size_t i) {
+    return settleCircle(source, std::move(circles[i]), distance, setOriginal, job);
+  }));
+  RL_TRY(source.dataset().checkUnchanged());
+
+  Packer pack;
+  pack(originals);
+  if (cache) cache->write(question, pack.bytes);
+  const std::scoped_lock lock(mutex_);
+  lastQuestion_ = question;
+  return lastAnswer_ = std::move(originals);
+}
+
+const Sketch* CopyFinder::sketchOf(const Lookalike& image) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = sketches_.find(contentOf(image));
+  return found == sketches_.end() ? nullptr : &found->second;
+}
+
+Result<> CopyFinder::sketchAll(const RecordSource& source, std::span<const Lookalike> images, Job& job) {
+  std::map<std::size_t, std::vector<const Lookalike*>> ofChunk;
+  for (const Lookalike& image : images) {
+    if (!sketchOf(image)) ofChunk[source.dataset().index.chunkOf(image.record)].push_back(&image);
+  }
+  const auto wanted = [&](std::size_t chunk) { return ofChunk.contains(chunk); };
+  return forEachChunk(source, job, "Reading similar images", wanted,
+                      [&](RecordReader& reader, std::size_t chunk) -> Result<> {
+                        for (const Lookalike* image : ofChunk.at(chunk)) {
+                          if (job.stopRequested()) return cancelled();
+                          const DecodedImage decoded =
+                              frameOfRecord(source, reader.read(image->record, Payloads::Trust), 0, kAppearanceSide);
+                          if (decoded.pixels.isNull()) continue;
+                          const Sketch sketch(decoded);
+                          const std::scoped_lock lock(mutex_);
+                          sketches_.emplace(contentOf(*image), sketch);
+                        }
+                        return {};
+                      });
+}
+
+Result<> CopyFinder::settleCircle(const RecordSource& source, std::vector<const Lookalike*> circle, int distance,
+                                  const std::function<void(const Lookalike&, RecordId)>& setOriginal, Job& job) {
+  // The largest come first, since one small copy could pass for each of several frames.
+  std::ranges::stable_sort(circle, std::greater(), [&](const Lookalike* image) {
+    const QSize size = sketchOf(*image)->fullSize;
+    return std::int64_t{size.width()} * size.height();
+  });
+  std::vector<const Sketch*> sketches;
+  for (const Lookalike* image : circle) sketches.push_back(sketchOf(*image));
+  const auto mayPair = [&](std::size_t one, std::size_t other) {
+    const ImageFacts& a = *circle[one]->facts;
+    const ImageFacts& b = *circle[other]->facts;
+    return haveNearLooks(a.appearance.look, b.appearance.look, a.detailed || b.detailed, distance);
+  };
+  RL_ASSIGN(const auto nearest, nearestEarlierSketches(sketches, mayPair, job));
+
+  const auto reader = source.reader();
+  std::vector<std::size_t> originalOf;
+  for (std::size_t i = 0; i < circle.size(); ++i) {
+    if (job.stopRequested()) return cancelled();
+    const auto match = std::ranges::find_if(nearest[i], [&](std::size_t earlier) {
+      return areCopies(source, *reader, *circle[originalOf[earlier]], *circle[i]);
+    });
+    originalOf.push_back(match == nearest[i].end() ? i : originalOf[*match]);
+    setOriginal(*circle[i], circle[originalOf[i]]->record);
+    job.advance(1);
+  }
+  return {};
+}
+
+bool CopyFinder::areCopies(const RecordSource& source, RecordReader& reader, const Lookalike& a, const Lookalike& b) {
+  const std::pair key(contentOf(a), contentOf(b));
+  if (const std::scoped_lock lock(mutex_); verdicts_.contains(key)) return verdicts_.at(key);
+  bool same = true;
+  for (std::size_t frame = 0, frames = 1; same && frame < frames; ++frame) {
+    const Record& first = reader.read(a.record, Payloads::Trust);
+    frames = frameCount(first.example, source.layout());
+    const DecodedImage ours = frameOfRecord(source, first, frame, kComparedSide);
+    const Record& second = reader.read(b.record, Payloads::Trust);
+    const DecodedImage theirs = frameOfRecord(source, second, frame, kComparedSide);
+    same = frames == frameCount(second.example, source.layout()) && !ours.pixels.isNull() && !theirs.pixels.isNull() &&
+           showSamePicture(ours, theirs);
+  }
+  const std::scoped_lock lock(mutex_);
+  return verdicts_[key] = same;
+}
+
+}  // namespace rl

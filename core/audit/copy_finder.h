@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <unordered_map>
+
+#include "core/audit/image_facts.h"
+#include "core/image/likeness.h"
+
+namespace rl {
+
+/// An image whose perceptual hash is near another's.
+struct Lookalike {
+  RecordId record;
+  std::uint32_t circle = 0;  ///< the same for all that a chain of near hashes links
+  const ImageFacts* facts = nullptr;
+};
+
+/// Whether two hashes are near enough for the pictures to be compared.
+bool haveNearLooks(const Look& a, const Look& b, bool detailed, int distance);
+
+/// Finds which lookalikes are copies of one picture, by their pixels. It remembers what it has decoded and compared, by
+/// the images' content, so it serves any edited version of a dataset. Thread-safe.
+class CopyFinder {
+ public:
+  /// For each of `images`, which are in the order of records, the record of the largest copy of its picture. Every copy
+  /// was compared with that one, so a thing that moves slowly does not link all frames of a video.
+  Result<std::vector<RecordId>> findOriginals(const RecordSource& source, std::span<const Lookalike> images,
+                                              int distance, Job& job);
+
+ private:
+  Result<> sketchAll(const RecordSource& source, std::span<const Lookalike> images, Job& job);
+  const Sketch* sketchOf(const Lookalike& image);
+  Result<> settleCircle(const RecordSource& source, std::vector<const Lookalike*> circle, int distance,
+                        const std::function<void(const Lookalike&, RecordId)>& setOriginal, Job& job);
+  bool areCopies(const RecordSource& source, RecordReader& reader, const Lookalike& a, const Lookalike& b);
+
+  std::mutex mutex_;
+  std::unordered_map<std::uint64_t, Sketch> sketches_;
+  std::map<std::pair<std::uint64_t, std::uint64_t>, bool> verdicts_;
+  std::string lastQuestion_;
+  std::vector<RecordId> lastAnswer_;
+};
+
+}  // namespace rl
