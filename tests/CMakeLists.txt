@@ -43,7 +43,8 @@ if(RECORDLENS_WINDOW)
   set_target_properties(window_tests PROPERTIES AUTOMOC ON)
   target_link_libraries(window_tests PRIVATE recordlens_test_support recordlens_ui Qt6::Test)
   add_dependencies(window_tests rlens)
-  foreach(suite MainJobTest BrowsingTest EditingTest SafetyTest SpecTest TensorTest AuditTest ConvertTest WalkTest)
+  foreach(suite
+      MainJobTest BrowsingTest EditingTest KeysTest SafetyTest SpecTest TensorTest AuditTest ConvertTest WalkTest)
     add_test(NAME window.${suite} COMMAND window_tests ${suite})
   endforeach()
 

@@ -3,6 +3,7 @@
 #include "core/dataset/open.h"
 #include "core/query/outside_terms.h"
 #include "core/query/select.h"
+#include "core/workspace/journal.h"
 #include "core/workspace/workspace_file.h"
 
 namespace rl::cli {
@@ -27,6 +28,8 @@ DatasetArguments::DatasetArguments(CLI::App& app, Where where, bool takesInputs)
                 "Start here, in uncompressed bytes; once, or once per file"),
       addNumber(app, "--buffer-size", options_.bufferSize, -1, kAnyCount, "Bytes to inflate ahead in compressed files"),
       app.add_option("--workspace", workspace_, "Apply a workspace saved by the window")->type_name("FILE"),
+      app.add_flag("--window-edits", windowEdits_, "Apply the edits that were made to these files in the window")
+          ->excludes("--workspace"),
       app.add_flag("--no-cache", noCache_, "Read everything from the files, and keep nothing for next time")};
   for (CLI::Option* option : reading) option->group("Reading");
 }
@@ -46,11 +49,24 @@ Result<OpenedDataset> DatasetArguments::load(Console& console, Payloads payloads
   if (!workspace_.empty() && withWorkspace) {
     RL_ASSIGN(loaded, readWorkspaceFile(workspace_, dataset, console.job()));
   }
+  if (windowEdits_ && withWorkspace) {
+    RL_ASSIGN(const journal::Search search, journal::search(usualJournalFolder(), *dataset, console.job()));
+    RL_ASSIGN(journal::Restored restored, journal::restore(search, dataset, console.job()));
+    loaded = {std::move(restored.history), std::move(restored.problems)};
+    std::ranges::move(restored.notes, std::back_inserter(loaded.warnings));
+    if (search.sources.empty()) loaded.warnings.emplace_back("these files have not been edited in the window");
+  }
   if (audit_) {
     RL_ASSIGN(loaded.history.audit, audit_->settings(loaded.history.audit));
   }
   for (const std::string& warning : loaded.warnings) console.report(Severity::Warning, warning);
   return OpenedDataset{std::move(loaded.history)};
+}
+
+Result<std::size_t> DatasetArguments::countUnusedEdits(const Dataset& dataset, Job& job) const {
+  if (windowEdits_ || !workspace_.empty() || !isFolder(usualJournalFolder())) return 0;
+  RL_ASSIGN(const journal::Search search, journal::search(usualJournalFolder(), dataset, job));
+  return journal::countSteps(search.sources);
 }
 
 Result<> DatasetArguments::select(OpenedDataset& opened, Job& job) const {

@@ -37,11 +37,14 @@ class DatasetArguments {
   /// The separate steps, for commands that do something between them.
   Result<OpenedDataset> load(Console& console, Payloads payloads, bool withWorkspace = true) const;
   Result<> select(OpenedDataset& opened, Job& job) const;
+  /// How many edits the window holds for these files that `load()` has not applied.
+  Result<std::size_t> countUnusedEdits(const Dataset& dataset, Job& job) const;
 
  private:
   OpenOptions options_;
   std::string workspace_;
   std::string where_;
+  bool windowEdits_ = false;
   bool noCache_ = false;
   std::optional<AuditArguments> audit_;  // wherever a filter can ask for findings
 };

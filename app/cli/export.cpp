@@ -52,6 +52,13 @@ class ExportCommand final : public Command {
     for (const Notice& notice : opened.dataset().notices()) {
       if (!notice.isDamage()) console.report(std::max(notice.severity(), Severity::Warning), notice.message);
     }
+    RL_ASSIGN(unusedEdits_, arguments_.countUnusedEdits(opened.dataset(), console.job()));
+    if (unusedEdits_ > 0) {
+      console.report(Severity::Warning,
+                     fmt::format("these files have {} from the window, which this export does not use. Add "
+                                 "--window-edits to export what the window shows",
+                                 countOf(unusedEdits_, "edit")));
+    }
     RL_ASSIGN(const EditedDatasetPtr edited, applySteps(opened, console));
     options_.only = opened.only;
     options_.audit = opened.history.audit;
@@ -135,7 +142,7 @@ class ExportCommand final : public Command {
         if (const Result<> added = resolver.addAll(std::move(recipe++->edits)); !added)
           return failIn(displayPath(step.first), added.error());
       } else {
-        RL_ASSIGN(Edit edit, editFor(step, resolver.result()->layout()));
+        RL_ASSIGN(Edit edit, editFor(step, resolver.schema()->layout));
         RL_TRY(resolver.addAll({std::move(edit)}));
       }
     }
@@ -151,6 +158,7 @@ class ExportCommand final : public Command {
                  {"files", Json::array()},    {"sidecars", Json::array()},        {"merged_classes", Json::array()},
                  {"skipped", Json::array()},  {"removed_objects", Json::array()}, {"dry_run", options_.dryRun},
                  {"format", format_},         {"warnings", report.warnings}};
+    json["unused_window_edits"] = unusedEdits_;
     for (const ExportedFile& file : report.files) {
       json["files"].push_back({{"path", (options_.folder / file.name).native()},
                                {"records", file.records},
@@ -199,6 +207,7 @@ class ExportCommand final : public Command {
   std::optional<std::string> splits_;
   std::vector<StepArgument> steps_;
   ExportOptions options_;
+  std::size_t unusedEdits_ = 0;
 };
 
 }  // namespace

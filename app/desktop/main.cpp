@@ -1,6 +1,5 @@
 #include <QApplication>
 #include <QCommandLineParser>
-#include <QStandardPaths>
 
 #include "core/io/process.h"
 #include "ui/dialogs/form_dialog.h"
@@ -38,10 +37,9 @@ int main(int argc, char** argv) {
 
   rl::surviveFileSizeLimit();
   QGuiApplication::setDesktopFileName("org.recordlens.RecordLens");
-  const rl::fs::path data = rl::ui::pathFrom(QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation));
   QCoreApplication::setOrganizationName("recordlens");
   rl::ui::Theme theme;
-  rl::ui::MainWindow window(theme, data / "recordlens" / "journals");
+  rl::ui::MainWindow window(theme, rl::usualJournalFolder());
   if (!arguments.isSet("no-cache")) window.models().document.setCacheFolder(rl::usualCacheFolder());
   arguments.isSet("demo") ? window.files().openDemo() : window.files().open(arguments.positionalArguments());
   window.show();

@@ -49,24 +49,25 @@ class ClassUnion {
 
 }  // namespace
 
-Result<> planMerge(ClassPlan& plan, const Dataset& dataset) {
+Result<> planMerge(ClassPlan& plan, std::span<const MapReach> reach, const Dataset& dataset) {
   const std::vector<LabelMapPtr>& maps = plan.before.maps;
   if (dataset.mixesTfdsWithOthers()) return fail("TFDS's label files cannot be merged with other label maps");
   for (const auto role : {&LabelMaps::Use::objects, &LabelMaps::Use::image}) {
-    const std::set<std::size_t> used = plan.before.usedAs(role);
+    std::set<std::size_t> used = plan.before.usedAs(role);
+    const bool leavesSome = std::erase_if(used, [&](std::size_t map) { return reach[map] == MapReach::None; }) > 0;
     if (used.size() < 2) continue;
     ClassUnion united(*maps[*used.begin()]);
     for (const std::size_t map : used) {
       if (map != *used.begin()) plan.rewrites[map] = united.add(*maps[map]);
     }
     // TFDS looks for its label files beside each dataset; everything else gets one map at the top.
-    if (!dataset.tfds.empty()) {
+    if (!dataset.tfds.empty() || leavesSome) {
       for (const std::size_t map : used) plan.after.maps[map] = withClasses(maps[map], united.classes());
       continue;
     }
-    const LabelMapFile& first = maps[*used.begin()]->file();
-    const fs::path name = first.format == LabelMapFormat::Pbtxt ? "label_map.pbtxt" : first.path.filename();
-    plan.after.maps = {std::make_shared<LabelMap>(united.classes(), LabelMapFile{dataset.root / name, first.format})};
+    LabelMapFile file = maps[*used.begin()]->file().rewritten();
+    file.path = dataset.root / (file.format == LabelMapFormat::Pbtxt ? "label_map.pbtxt" : file.path.filename());
+    plan.after.maps = {std::make_shared<LabelMap>(united.classes(), std::move(file))};
     std::ranges::fill(plan.after.useByShard, LabelMaps::Use{0, 0});
     break;
   }

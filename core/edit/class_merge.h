@@ -1,10 +1,11 @@
 #pragma once
 
 #include "core/edit/class_plan.h"
+#include "core/edit/map_reach.h"
 
 namespace rl {
 
-/// Makes `plan`, which so far changes nothing, unite its label maps by name and rewrite the ids to match.
-Result<> planMerge(ClassPlan& plan, const Dataset& dataset);
+/// Makes `plan`, which so far changes nothing, unite the label maps in its reach by name and rewrite the ids to match.
+Result<> planMerge(ClassPlan& plan, std::span<const MapReach> reach, const Dataset& dataset);
 
 }  // namespace rl

@@ -5,7 +5,7 @@
 
 #include "core/edit/class_merge.h"
 #include "core/edit/fix_plan.h"
-#include "core/layout/annotations.h"
+#include "core/edit/map_reach.h"
 
 namespace rl {
 namespace {
@@ -21,35 +21,32 @@ Result<> checkClassName(std::string_view name) {
 /// The changes to one label map. Lookups by name see the map as it was, so that renames happen all at once.
 class MapPlanner {
  public:
-  MapPlanner(LabelMapPtr map, const Edit& edit, const Layout& layout)
-      : map_(std::move(map)), edit_(edit), layout_(layout), classes_(map_->classes()) {}
+  /// `whole` says that the edit reaches every record that uses the map, so that a class can leave it.
+  MapPlanner(LabelMapPtr map, const Edit& edit, const Layout& layout, bool whole)
+      : map_(std::move(map)), edit_(edit), layout_(layout), whole_(whole), classes_(map_->table()) {}
 
   Result<std::int64_t> ensure(const std::string& name) {
     if (const LabelClass* known = findNow(name)) return known->id;
     RL_TRY(checkClassName(name));
-    std::int64_t id = layout_.firstClassId;
-    for (const LabelClass& each : classes_) id = std::max(id, each.id + 1);
     const auto wanted = edit_.resolved.newIds.find(name);
-    if (wanted != edit_.resolved.newIds.end() && !map_->numbersByLine() &&
-        std::ranges::count(classes_, wanted->second, &LabelClass::id) == 0) {
-      id = wanted->second;
-    }
-    classes_.push_back({id, name});
+    const bool isFree =
+        wanted != edit_.resolved.newIds.end() && !map_->numbersByLine() && classes_.withId(wanted->second).empty();
+    const std::int64_t id =
+        isFree ? wanted->second : std::max(layout_.firstClassId, classes_.highestId().value_or(-1) + 1);
+    changed_.insert(classes_.append({id, name}));
     return id;
   }
 
   /// `addsUnknown` says whether a new name belongs in this map even if the old one was not in it.
   Result<> rename(const std::vector<op::Relabel>& renames, bool addsUnknown) {
-    const bool whole = edit_.coversEverything();
     for (const op::Relabel& each : renames) {
-      if (const LabelClass* source = findClass(map_.get(), each.from); source && whole)
-        leaving_.insert(indexOf(source));
+      if (const PlacedClass* source = findBefore(each.from); source && whole_) leaving_.insert(source->place);
     }
     for (const auto& [from, to] : renames) {
-      const LabelClass* source = findClass(map_.get(), from);
+      const PlacedClass* source = findBefore(from);
       RL_ASSIGN(const ClassTarget target, moveClass(source, from, to, addsUnknown));
       const bool merges = source && target.id && target.id != source->id;
-      if (const auto id = idInTitle(from)) {
+      if (const auto id = idIn(from)) {
         rewrite_.byId[*id] = target;
         continue;
       }
@@ -61,39 +58,76 @@ class MapPlanner {
   }
 
   void remove(const std::string& title) {
-    const LabelClass* source = findClass(map_.get(), title);
-    if (const auto id = idInTitle(title)) rewrite_.byId[*id] = {};
+    const PlacedClass* source = findBefore(title);
+    if (const auto id = idIn(title)) rewrite_.byId[*id] = {};
     rewrite_.byText[title] = {};
     if (!source) return;
     aliasNames(*source, {});
     rewrite_.byIdWithoutText[source->id] = {};
-    if (edit_.coversEverything() && !map_->numbersByLine()) removed_.insert(indexOf(source));
+    if (whole_ && !map_->numbersByLine()) removed_.insert(source->place);
   }
 
   Result<> renumber(const std::map<std::string, std::int64_t>& ids) {
     for (const auto& [title, id] : ids) {
-      const LabelClass* source = findClass(map_.get(), title);
-      if (source) classes_[indexOf(source)].id = id;
-      if (const auto from = source ? source->id : idInTitle(title)) rewrite_.byId[*from] = {id};
+      const PlacedClass* source = findBefore(title);
+      if (source) change(source->place, [newId = id](LabelClass& entry) { entry.id = newId; });
+      if (const auto from = source ? source->id : idIn(title)) rewrite_.byId[*from] = {id};
     }
     for (const auto& [from, target] : rewrite_.byId) {
-      if (std::ranges::count(classes_, *target.id, &LabelClass::id) > (map_->findId(from) ? 1 : 0)) {
+      if (classes_.withId(*target.id).size() > (map_->findId(from) ? 1U : 0U))
         return fail("two classes would have the id {}", *target.id);
-      }
     }
     return {};
   }
 
-  Result<LabelMapPtr> finish() {
-    for (auto index = removed_.rbegin(); index != removed_.rend(); ++index) {
-      classes_.erase(classes_.begin() + static_cast<std::ptrdiff_t>(*index));
+  /// Adds the names of new classes to `newNames`.
+  Result<LabelMapPtr> finish(std::vector<std::string>& newNames) {
+    for (const std::size_t place : removed_) classes_.remove(place);
+    bool differs = !removed_.empty();
+    bool renumbers = false;
+    for (const std::size_t place : changed_) {
+      const LabelClass* was = map_->table().at(place);
+      const LabelClass* is = classes_.at(place);
+      if (!is) continue;
+      differs = differs || !was || *was != *is;
+      renumbers = renumbers || (was && was->id != is->id);
+      if (map_->findId(is->id)) continue;
+      if (is->id < 0 || is->id > kLargestClassId)
+        return fail("{} cannot be a class id, which runs from 0 to {}", is->id, formatCount(kLargestClassId));
+      if (!map_->findName(is->title())) newNames.push_back(is->name);
     }
-    LabelMapPtr after = withClasses(map_, std::move(classes_));
-    for (std::size_t i = 0; after != map_ && i < after->classes().size(); ++i) {
-      const std::int64_t id = after->classes()[i].id;
-      if (!map_->findId(id) && (id < 0 || id > kLargestClassId))
-        return fail("{} cannot be a class id, which runs from 0 to {}", id, formatCount(kLargestClassId));
-      if (map_->numbersByLine() && id != map_->classes().front().id + static_cast<std::int64_t>(i)) {
+    if (renumbers && map_->numbersByLine()) return inOrderOfIds();
+    return differs ? std::make_shared<LabelMap>(std::move(classes_), map_->file().rewritten()) : map_;
+  }
+
+  ClassRewrite takeRewrite() { return std::move(rewrite_); }
+
+ private:
+  std::optional<std::int64_t> idIn(std::string_view title) const { return edit_.resolved.idIn(title); }
+  const PlacedClass* findBefore(std::string_view title) const { return findClass(map_.get(), title, edit_); }
+
+  /// Among the classes that are staying, have arrived, or are new.
+  const LabelClass* findNow(std::string_view title) const {
+    const auto id = idIn(title);
+    const LabelClass* found = nullptr;
+    for (const auto& each : id ? classes_.withId(*id) : classes_.withName(title))
+      found = leaving_.contains(each->place) ? found : each.get();
+    return found;
+  }
+
+  template <typename Change>
+  void change(std::size_t place, Change make) {
+    LabelClass entry = *classes_.at(place);
+    make(entry);
+    classes_.replace(place, std::move(entry));
+    changed_.insert(place);
+  }
+
+  Result<LabelMapPtr> inOrderOfIds() const {
+    LabelMapPtr after = withClasses(map_, classes_.all());
+    std::int64_t expected = map_->classes().front().id;
+    for (const LabelClass& each : after->classes()) {
+      if (each.id != expected++) {
         return fail("{} numbers its classes by line, so their ids must run from {} without gaps",
                     displayPath(map_->file().path.filename()), map_->classes().front().id);
       }
@@ -101,40 +135,24 @@ class MapPlanner {
     return after;
   }
 
-  ClassRewrite takeRewrite() { return std::move(rewrite_); }
-
- private:
-  std::size_t indexOf(const LabelClass* source) const {
-    return static_cast<std::size_t>(source - map_->classes().data());
-  }
-
-  /// Among the classes that are staying, have arrived, or are new.
-  const LabelClass* findNow(std::string_view title) const {
-    const auto id = idInTitle(title);
-    for (std::size_t i = classes_.size(); i-- > 0;) {
-      const LabelClass& each = classes_[i];
-      if (!leaving_.contains(i) && (id ? each.id == id : each.name == title || each.displayName == title)) return &each;
-    }
-    return nullptr;
-  }
-
-  Result<ClassTarget> moveClass(const LabelClass* source, const std::string& from, const std::string& to,
+  Result<ClassTarget> moveClass(const PlacedClass* source, const std::string& from, const std::string& to,
                                 bool addsUnknown) {
     RL_TRY(checkClassName(to));
-    const auto toId = idInTitle(to);
-    const bool leaves = source && leaving_.contains(indexOf(source)) && !removed_.contains(indexOf(source));
+    const auto toId = idIn(to);
+    const bool leaves = source && leaving_.contains(source->place) && !removed_.contains(source->place);
     if (const LabelClass* existing = findNow(to)) {
-      if (leaves && !map_->numbersByLine()) removed_.insert(indexOf(source));
+      if (leaves && !map_->numbersByLine()) removed_.insert(source->place);
       return ClassTarget{existing->id, toId ? existing->title() : to};
     }
     if (leaves) {
-      LabelClass& entry = classes_[indexOf(source)];
-      leaving_.erase(indexOf(source));
-      if (toId) return ClassTarget{entry.id = *toId};
-      const std::string old = idInTitle(from) ? entry.title() : from;
-      if (entry.name == old) entry.name = to;
-      if (entry.displayName == old) entry.displayName = to;
-      return ClassTarget{std::nullopt, to};
+      leaving_.erase(source->place);
+      const std::string& old = idIn(from) ? source->title() : from;
+      change(source->place, [&](LabelClass& entry) {
+        entry.id = toId.value_or(entry.id);
+        if (!toId && entry.name == old) entry.name = to;
+        if (!toId && entry.displayName == old) entry.displayName = to;
+      });
+      return toId ? ClassTarget{toId} : ClassTarget{std::nullopt, to};
     }
     if (toId) return ClassTarget{toId};
     if (!source && !addsUnknown) return ClassTarget{std::nullopt, to};
@@ -151,9 +169,11 @@ class MapPlanner {
   LabelMapPtr map_;
   const Edit& edit_;
   const Layout& layout_;
-  std::vector<LabelClass> classes_;
-  std::set<std::size_t> leaving_;
+  bool whole_;
+  ClassTable classes_;
+  std::set<std::size_t> leaving_;  // these three hold places
   std::set<std::size_t> removed_;
+  std::set<std::size_t> changed_;
   ClassRewrite rewrite_;
 };
 
@@ -178,7 +198,7 @@ std::set<std::size_t> mapsWrittenTo(const Edit& edit, const LabelMaps& maps, con
   const bool ofImage = std::holds_alternative<op::SetImageLabels>(edit.op) || !layout.hasBoxes();
   std::set<std::size_t> written;
   for (std::size_t shard = 0; shard < maps.useByShard.size(); ++shard) {
-    if (edit.records && !edit.records->intersects(dataset.index.recordsOfShard(shard))) continue;
+    if (!edit.reachesAnyOf(dataset.index.recordsOfShard(shard))) continue;
     if (const auto map = ofImage ? maps.useByShard[shard].image : maps.useByShard[shard].objects) written.insert(*map);
   }
   return written;
@@ -188,11 +208,12 @@ Result<> planMap(MapPlanner& planner, const Edit& edit, const LabelMaps& maps, b
   if (const auto* deletion = std::get_if<op::DeleteClass>(&edit.op)) planner.remove(deletion->name);
   if (const auto* renumber = std::get_if<op::Renumber>(&edit.op)) RL_TRY(planner.renumber(renumber->ids));
   for (const std::string& title : classesGivenBy(edit.op)) {
-    if (writtenTo && !idInTitle(title)) RL_TRY(planner.ensure(title));
+    if (writtenTo && !edit.resolved.idIn(title)) RL_TRY(planner.ensure(title));
   }
   if (!edit.resolved.renames) return {};
   const auto isUnknown = [&](const op::Relabel& each) {
-    return std::ranges::none_of(maps.maps, [&](const LabelMapPtr& map) { return findClass(map.get(), each.from); });
+    return std::ranges::none_of(maps.maps,
+                                [&](const LabelMapPtr& map) { return findClass(map.get(), each.from, edit); });
   };
   return planner.rename(*edit.resolved.renames, writtenTo && std::ranges::any_of(*edit.resolved.renames, isUnknown));
 }
@@ -217,20 +238,30 @@ const ClassTarget* ClassRewrite::find(std::optional<std::int64_t> id, std::strin
 }
 
 Result<ClassPlan> planClasses(const Edit& edit, const Schema& schema, const Dataset& dataset) {
-  ClassPlan plan{withMapFromData(schema.labelMaps, edit, schema.layout, dataset)};
+  RL_ASSIGN(LabelMaps forked, withMapsOfItsOwn(edit, schema, dataset));
+  const std::size_t forks = forked.maps.size() - schema.labelMaps.maps.size();
+  ClassPlan plan{.before = withMapFromData(std::move(forked), edit, schema.layout, dataset), .forks = forks};
   plan.after = plan.before;
   const std::set<std::size_t> written = mapsWrittenTo(edit, plan.before, schema.layout, dataset);
-  const auto noMap = std::make_shared<const LabelMap>(std::vector<LabelClass>(), LabelMapFile());
+  const std::vector<MapReach> reach = reachInMaps(edit, plan.before, dataset);
+  const auto noMap = std::make_shared<const LabelMap>(ClassTable(), LabelMapFile());
   for (std::size_t index = 0; index <= plan.before.maps.size(); ++index) {
     const bool real = index < plan.before.maps.size();
-    MapPlanner planner(real ? plan.before.maps[index] : noMap, edit, schema.layout);
-    RL_TRY(planMap(planner, edit, plan.before, written.contains(index)));
-    RL_ASSIGN(LabelMapPtr after, planner.finish());
+    const MapReach extent = real ? reach[index] : MapReach::All;
+    MapPlanner planner(real ? plan.before.maps[index] : noMap, edit, schema.layout,
+                       edit.coversEverything() && extent == MapReach::All);
+    if (extent != MapReach::None) RL_TRY(planMap(planner, edit, plan.before, written.contains(index)));
+    RL_ASSIGN(LabelMapPtr after, planner.finish(plan.newNames));
     if (real) plan.after.maps[index] = std::move(after);
     plan.rewrites.push_back(planner.takeRewrite());
   }
-  if (std::holds_alternative<op::MergeLabels>(edit.op)) RL_TRY(planMerge(plan, dataset));
-  if (std::holds_alternative<op::FixFindings>(edit.op)) planFix(plan, edit);
+  if (std::holds_alternative<op::MergeLabels>(edit.op)) RL_TRY(planMerge(plan, reach, dataset));
+  if (std::holds_alternative<op::FixFindings>(edit.op)) {
+    planFix(plan, edit);
+    for (std::size_t index = 0; index < reach.size(); ++index) {
+      if (reach[index] == MapReach::None) plan.after.maps[index] = plan.before.maps[index];
+    }
+  }
   if (dataset.hasKey(schema.layout[Role::ClassMask]) && (changesIds(plan) || makesFix(edit, Fix::ShiftIds))) {
     return fail("the class masks in \"{}\" hold class ids, which cannot be rewritten",
                 printable(schema.layout[Role::ClassMask]));
@@ -238,15 +269,15 @@ Result<ClassPlan> planClasses(const Edit& edit, const Schema& schema, const Data
   return plan;
 }
 
-const LabelClass* findClass(const LabelMap* map, std::string_view title) {
+const PlacedClass* findClass(const LabelMap* map, std::string_view title, const Edit& edit) {
   if (!map) return nullptr;
-  const auto id = idInTitle(title);
+  const auto id = edit.resolved.idIn(title);
   return id ? map->findId(*id) : map->findName(title);
 }
 
-ClassTarget targetOf(const LabelMap* map, std::string_view title) {
-  const LabelClass* known = findClass(map, title);
-  if (const auto id = idInTitle(title)) return {id, known ? known->title() : ""};
+ClassTarget targetOf(const LabelMap* map, std::string_view title, const Edit& edit) {
+  const LabelClass* known = findClass(map, title, edit);
+  if (const auto id = edit.resolved.idIn(title)) return {id, known ? known->title() : ""};
   return {known ? std::optional(known->id) : std::nullopt, std::string(title)};
 }
 
@@ -264,6 +295,19 @@ std::vector<std::string> classesGivenBy(const Op& op) {
                  [](const op::LabelObjects& set) { return Titles{set.label}; },
                  [](const op::SetImageLabels& set) { return set.labels; }, [](const auto&) { return Titles(); }},
       op);
+}
+
+std::vector<std::string> classesPickedBy(const Edit& edit) {
+  std::vector<std::string> titles;
+  if (const auto* relabel = std::get_if<op::Relabel>(&edit.op)) return {relabel->from};
+  if (const auto* deletion = std::get_if<op::DeleteClass>(&edit.op)) return {deletion->name};
+  if (const auto* renumber = std::get_if<op::Renumber>(&edit.op)) {
+    for (const auto& [title, id] : renumber->ids) titles.push_back(title);
+  }
+  if (edit.resolved.renames) {
+    for (const op::Relabel& each : *edit.resolved.renames) titles.push_back(each.from);
+  }
+  return titles;
 }
 
 }  // namespace rl

@@ -27,9 +27,11 @@ struct ClassRewrite {
 
 /// An edit's effect on the label maps, worked out without looking at any record.
 struct ClassPlan {
-  LabelMaps before;  ///< with a map made from the data, if the edit brought one
+  LabelMaps before;  ///< the schema's, then the forks, then a map made from the data if the edit brought one
   LabelMaps after;
   std::vector<ClassRewrite> rewrites;  ///< for each map in `before`, and lastly for files with none
+  std::vector<std::string> newNames;   ///< of the classes that it adds under new ids
+  std::size_t forks = 0;               ///< copies of maps, made so that files outside the edit's scope keep their ids
 
   bool rewritesRecords() const {
     return std::ranges::any_of(rewrites,
@@ -42,14 +44,16 @@ struct ClassPlan {
 
 Result<ClassPlan> planClasses(const Edit& edit, const Schema& schema, const Dataset& dataset);
 
-/// The class that `title` names in `map`, which may be null.
-const LabelClass* findClass(const LabelMap* map, std::string_view title);
-ClassTarget targetOf(const LabelMap* map, std::string_view title);
+/// The class that one of the edit's titles names in `map`, which may be null.
+const PlacedClass* findClass(const LabelMap* map, std::string_view title, const Edit& edit);
+ClassTarget targetOf(const LabelMap* map, std::string_view title, const Edit& edit);
 
 /// Whether a regex-replace renames classes, and so must keep ids and label maps in step.
 bool renamesClasses(const op::RegexReplace& replace, const Layout& layout);
 
 /// The titles that an edit gives to objects or images, apart from its renames.
 std::vector<std::string> classesGivenBy(const Op& op);
+/// The titles by which an edit picks what it changes, apart from its filter.
+std::vector<std::string> classesPickedBy(const Edit& edit);
 
 }  // namespace rl

@@ -1,6 +1,9 @@
 #include "core/edit/edit.h"
 
+#include <algorithm>
+
 #include "core/example/compare.h"
+#include "core/layout/annotations.h"
 
 namespace rl {
 namespace {
@@ -83,7 +86,40 @@ std::string describe(const Edit& edit) {
   } else if (ofRecords) {
     text += edit.where.empty() ? " all records" : " records";
   }
-  return edit.where.empty() ? text : text + " where " + printable(edit.where.text());
+  if (!edit.where.empty()) text += " where " + printable(edit.where.text());
+  return edit.scope && !edit.records ? fmt::format("{} (in {})", text, edit.scope->describe()) : text;
+}
+
+std::optional<std::int64_t> Resolution::idIn(std::string_view title) const {
+  const auto id = idInTitle(title);
+  return id && names && std::ranges::binary_search(*names, title) ? std::nullopt : id;
+}
+
+bool Edit::reaches(RecordId record) const {
+  return records ? records->contains(record) : !scope || scope->records().contains(record);
+}
+
+bool Edit::reachesAnyOf(RecordSet::Run run) const {
+  return records ? records->intersects(run) : !scope || scope->records().intersects(run);
+}
+
+bool namesObjectsByNumber(const Edit& edit) {
+  return !edit.objects.empty() ||
+         std::visit(Overloaded{[](const op::SetObject&) { return true; }, [](const op::DeleteObject&) { return true; },
+                               [](const op::AddObject& add) { return add.copyOf.has_value(); },
+                               [](const op::FixFindings& fix) { return fix.object.has_value(); },
+                               [](const op::SetFeature& set) { return set.index.has_value(); },
+                               [](const auto&) { return false; }},
+                    edit.op);
+}
+
+bool renumbersObjects(const Edit& edit) {
+  return std::visit(Overloaded{[](const op::AddObject&) { return true; }, [](const op::DeleteObject&) { return true; },
+                               [](const op::DropObjects&) { return true; }, [](const op::DeleteClass&) { return true; },
+                               [](const op::FixFindings&) { return true; },
+                               [](const op::SetFeature& set) { return set.index && sizeOf(set.values) != 1; },
+                               [](const auto&) { return false; }},
+                    edit.op);
 }
 
 }  // namespace rl

@@ -9,6 +9,7 @@
 #include "core/audit/settings.h"
 #include "core/base/record_set.h"
 #include "core/dataset/list_survey.h"
+#include "core/edit/scope.h"
 #include "core/example/feature.h"
 #include "core/layout/label_map.h"
 #include "core/layout/layout.h"
@@ -124,12 +125,16 @@ struct Resolution {
   std::optional<RecordSet> reviewed;                ///< if the filter asks
   std::optional<std::vector<RecordSet>> answers;    ///< to the filter's outside terms
   std::optional<SurveyedLists> lists;               ///< if it adds or deletes objects
+  std::optional<std::vector<std::string>> names;    ///< of the titles that look like ids, those that are names
 
   // For a fix:
   std::optional<std::vector<FoundRecordsOfCheck>> found;
   std::vector<op::CastFeature> casts;
   std::vector<LabelClass> added;
   std::int64_t firstNumber = 0;  ///< a new source id is this plus the record's number
+
+  /// The id that one of the edit's titles stands for, unless it is a name.
+  std::optional<std::int64_t> idIn(std::string_view title) const;
 };
 
 /// One step of the undo stack, the journal and a recipe: a rule, never a copy of records.
@@ -140,7 +145,18 @@ struct Edit {
   Resolution resolved;
   std::vector<ObjectRef> objects;  ///< in order. If there are any, an op on many objects keeps to these
 
+  // Of a step that was made when other files were open than now:
+  ScopePtr scope;
+  std::shared_ptr<const Layout> layout;  ///< that its records were read by
+
+  std::int64_t stamp = 0;  ///< grows from step to step, and tells a step in one journal from those in others
+
+  /// Whether it leaves out nothing of what was open when it was made.
   bool coversEverything() const { return !records && where.empty(); }
+  bool reaches(RecordId record) const;
+  bool reachesAnyOf(RecordSet::Run run) const;
+  /// The number that a record within its reach had when it was made.
+  RecordId numberOf(RecordId record) const { return scope ? scope->numberOf(record) : record; }
 };
 
 inline Edit editOf(RecordId record, Op op) {
@@ -149,5 +165,10 @@ inline Edit editOf(RecordId record, Op op) {
 
 /// One line for menus and the history: `Relabel "puppy" as "dog" where split = val`.
 std::string describe(const Edit& edit);
+
+/// Whether it says which objects it means by their numbers in the record.
+bool namesObjectsByNumber(const Edit& edit);
+/// Whether objects may have other numbers after it.
+bool renumbersObjects(const Edit& edit);
 
 }  // namespace rl

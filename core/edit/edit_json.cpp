@@ -4,7 +4,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/edit/record_refs.h"
 #include "core/example/value_text.h"
 
 namespace rl {
@@ -82,6 +81,11 @@ void fieldsOf(Self& op, Visitor& field) {
   } else if constexpr (std::is_same_v<Type, FoundRecordsOfCheck>) {
     field.required("check", op.check);
     field.required("records", op.records);
+  } else if constexpr (std::is_same_v<Type, Scope::Part>) {
+    field.required("records", op.records);
+    field.required("first_number", op.firstNumber);
+    field.required("file", op.file);
+    field.required("split", op.split);
   } else if constexpr (std::is_same_v<Type, LabelClass>) {
     field.required("id", op.id);
     field.required("name", op.name);
@@ -99,6 +103,7 @@ void fieldsOf(Self& op, Visitor& field) {
     field.optional("reviewed", op.reviewed);
     field.optional("answers", op.answers);
     field.optional("lists", op.lists);
+    field.optional("names", op.names);
     field.optional("found", op.found);
     field.listed("casts", op.casts);
     field.listed("added", op.added);
@@ -108,7 +113,7 @@ void fieldsOf(Self& op, Visitor& field) {
 
 class FieldWriter {
  public:
-  FieldWriter(Json& json, const Dataset& dataset) : json_(json), dataset_(dataset) {}
+  FieldWriter(Json& json, const RecordRefs& refs) : json_(json), refs_(refs) {}
 
   template <typename Value>
   void required(const char* name, const Value& value) {
@@ -135,7 +140,7 @@ class FieldWriter {
       return value;
     } else {
       Json object = Json::object();
-      FieldWriter inner(object, dataset_);
+      FieldWriter inner(object, refs_);
       fieldsOf(value, inner);
       return object;
     }
@@ -160,16 +165,18 @@ class FieldWriter {
   Json write(FeatureKind kind) const { return kFeatureKindNames[kind]; }
   Json write(const ExactBox& box) const { return {box.xmin, box.ymin, box.xmax, box.ymax}; }
   Json write(const Layout& layout) const { return layoutToJson(layout); }
-  Json write(const RecordSet& records) const { return recordsToJson(records, dataset_); }
+  Json write(RecordId number) const { return number.value; }
+  Json write(RecordSet::Run run) const { return write(RecordSet(run)); }
+  Json write(const RecordSet& records) const { return refs_.toJson(records); }
 
  private:
   Json& json_;
-  const Dataset& dataset_;
+  const RecordRefs& refs_;
 };
 
 class FieldReader {
  public:
-  FieldReader(JsonFields& fields, const Dataset& dataset) : fields_(fields), dataset_(dataset) {}
+  FieldReader(JsonFields& fields, const RecordRefs& refs) : fields_(fields), refs_(refs) {}
 
   template <typename Value>
   void required(const char* name, Value& value) {
@@ -205,7 +212,7 @@ class FieldReader {
   template <typename Value>
   Result<> read(const Json& json, Value& value) const {
     JsonFields fields(json);
-    FieldReader inner(fields, dataset_);
+    FieldReader inner(fields, refs_);
     fieldsOf(value, inner);
     return fields.finish();
   }
@@ -257,13 +264,25 @@ class FieldReader {
     box = {json[0].get<double>(), json[1].get<double>(), json[2].get<double>(), json[3].get<double>()};
     return {};
   }
+  Result<> read(const Json& json, RecordId& number) const {
+    return intFromJson(json).map([&](std::int64_t value) { number = RecordId(value); });
+  }
+
+  Result<> read(const Json& json, RecordSet::Run& run) const {
+    RecordSet records;
+    RL_TRY(read(json, records));
+    if (records.runs().size() != 1) return fail("expected one run of records");
+    run = records.runs().front();
+    return {};
+  }
+
   Result<> read(const Json& json, RecordSet& records) const {
-    RL_ASSIGN(FoundRecords found, findRecords(json, dataset_));
+    RL_ASSIGN(FoundRecords found, refs_.find(json));
     return assign(records, found.firstMiss ? Failure(*found.firstMiss) : Result<RecordSet>(std::move(found.records)));
   }
 
   JsonFields& fields_;
-  const Dataset& dataset_;
+  const RecordRefs& refs_;
 };
 
 /// For each of an edit's records, the indices of its chosen objects.
@@ -292,6 +311,16 @@ Result<std::vector<ObjectRef>> objectsOf(const ObjectLists& lists, const std::op
   return objects;
 }
 
+Result<ScopePtr> scopeOf(std::vector<Scope::Part> parts, const std::optional<RecordSet>& records) {
+  auto scope = std::make_shared<const Scope>(std::move(parts));
+  std::uint64_t listed = 0;
+  for (const Scope::Part& part : scope->parts()) listed += part.records.end - part.records.first;
+  const auto isCovered = [&](RecordSet::Run run) { return scope->covers(run); };
+  if (listed != scope->records().size() || (records && !std::ranges::all_of(records->runs(), isCovered)))
+    return fail("\"scope\" must hold each of the step's records once");
+  return scope;
+}
+
 /// A step must say so to do this, or a filter left out by mistake would empty the dataset.
 bool dropsEverything(const Edit& edit) {
   return (std::holds_alternative<op::DropRecords>(edit.op) || std::holds_alternative<op::DropObjects>(edit.op)) &&
@@ -305,19 +334,21 @@ Op opNumber(std::size_t number, std::index_sequence<Index...> /*all*/) {
 
 }  // namespace
 
-Json editToJson(const Edit& edit, const Dataset& dataset) {
+Json editToJson(const Edit& edit, const RecordRefs& refs) {
   Json json = {{"op", kOpNames[edit.op.index()]}};
-  FieldWriter writer(json, dataset);
+  FieldWriter writer(json, refs);
   std::visit([&](const auto& op) { fieldsOf(op, writer); }, edit.op);
   writer.defaulted("where", edit.where.text(), std::string());
   writer.optional("records", edit.records);
   writer.defaulted("all", dropsEverything(edit), false);
   writer.listed("objects", listsOf(edit.objects));
+  if (edit.scope) writer.required("scope", edit.scope->parts());
+  if (edit.layout) writer.required("read_as", *edit.layout);
   if (Json resolved = writer.write(edit.resolved); !resolved.empty()) json["resolved"] = std::move(resolved);
   return json;
 }
 
-Result<Edit> editFromJson(const Json& json, const Dataset& dataset) {
+Result<Edit> editFromJson(const Json& json, const RecordRefs& refs) {
   JsonFields fields(json);
   const std::string name = fields.requiredBytes("op");
   if (fields.failed()) RL_TRY(fields.finish());
@@ -328,11 +359,17 @@ Result<Edit> editFromJson(const Json& json, const Dataset& dataset) {
                 suggestion(name, std::vector<std::string>(kOpNames.begin(), kOpNames.end())));
   }
   Edit edit{opNumber(static_cast<std::size_t>(known - kOpNames.begin()), std::make_index_sequence<kOpNames.size()>())};
-  FieldReader reader(fields, dataset);
+  FieldReader reader(fields, refs);
   std::visit([&](auto& op) { fieldsOf(op, reader); }, edit.op);
   edit.where = fields.take("where", Filter::parseOrExplain(fields.bytes("where").value_or(""))).value_or(Filter());
   reader.optional("records", edit.records);
   reader.defaulted("resolved", edit.resolved, {});
+  if (edit.resolved.names) std::ranges::sort(*edit.resolved.names);
+  std::optional<std::vector<Scope::Part>> scope;
+  reader.optional("scope", scope);
+  std::optional<Layout> layout;
+  reader.optional("read_as", layout);
+  if (layout) edit.layout = std::make_shared<Layout>(std::move(*layout));
   ObjectLists objects;
   if (std::holds_alternative<op::DropObjects>(edit.op) || std::holds_alternative<op::LabelObjects>(edit.op))
     reader.listed("objects", objects);
@@ -341,6 +378,9 @@ Result<Edit> editFromJson(const Json& json, const Dataset& dataset) {
     fields.reject(R"(say what to drop, with "where", "records" or "all": true)");
   RL_TRY(fields.finish());
   RL_ASSIGN(edit.objects, objectsOf(objects, edit.records));
+  if (scope) {
+    RL_ASSIGN(edit.scope, scopeOf(std::move(*scope), edit.records));
+  }
   return edit;
 }
 

@@ -9,25 +9,30 @@ namespace rl {
 class EditedDataset::Reader final : public RecordReader {
  public:
   explicit Reader(const EditedDataset& source)
-      : RecordReader(source.dataset()), source_(source), appliers_(source.batchSteps_.size()) {}
+      : RecordReader(source.dataset()),
+        source_(source),
+        classSteps_(source.classSteps()),
+        appliers_(source.batchSteps_.size()) {}
 
  private:
   void applyEdits(Record& record) override {
-    const auto hand = source_.handStepsIn({record.id, record.id + 1});
-    auto nextHand = hand.begin();
-    const auto applyHandStepsBefore = [&](std::size_t limit) {
-      for (; nextHand != hand.end() && nextHand->second < limit; ++nextHand) {
-        StepApplier applier(*source_.steps_[nextHand->second], source_.dataset());
-        apply(applier, nextHand->second, record);
-      }
-    };
-    for (std::size_t i = 0; i < appliers_.size(); ++i) {
+    const std::vector<std::size_t>& batch = source_.batchSteps_;
+    std::size_t next = 0;
+    for (const auto& [id, number] : source_.handStepsIn({record.id, record.id + 1})) {
+      const auto end = static_cast<std::size_t>(std::ranges::lower_bound(batch, number) - batch.begin());
+      applyBatchSteps(std::exchange(next, end), end, record);
+      StepApplier applier(*source_.steps_[number], source_.dataset());
+      apply(applier, number, record);
+    }
+    applyBatchSteps(next, batch.size(), record);
+  }
+
+  void applyBatchSteps(std::size_t first, std::size_t end, Record& record) {
+    for (std::size_t i = first; i < end && (i = classSteps_.nextFor(record.example, i)) < end; ++i) {
       const std::size_t number = source_.batchSteps_[i];
-      applyHandStepsBefore(number);
       if (!appliers_[i]) appliers_[i] = std::make_unique<StepApplier>(*source_.steps_[number], source_.dataset());
       apply(*appliers_[i], number, record);
     }
-    applyHandStepsBefore(source_.steps_.size());
   }
 
   void apply(StepApplier& applier, std::size_t number, Record& record) const {
@@ -38,6 +43,7 @@ class EditedDataset::Reader final : public RecordReader {
   }
 
   const EditedDataset& source_;
+  const ClassStepIndex& classSteps_;
   std::vector<std::unique_ptr<StepApplier>> appliers_;  // kept, since they hold compiled patterns
 };
 
@@ -58,6 +64,15 @@ std::shared_ptr<const EditedDataset> EditedDataset::with(StepPtr step) const {
   std::vector<StepPtr> steps = steps_;
   steps.push_back(std::move(step));
   return std::make_shared<EditedDataset>(sharedDataset(), start_, std::move(steps));
+}
+
+const ClassStepIndex& EditedDataset::classSteps() const {
+  std::call_once(indexed_, [this] {
+    std::vector<const Step*> batch;
+    for (const std::size_t number : batchSteps_) batch.push_back(steps_[number].get());
+    classSteps_.emplace(std::move(batch));
+  });
+  return *classSteps_;
 }
 
 std::unique_ptr<RecordReader> EditedDataset::reader() const {

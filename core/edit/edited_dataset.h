@@ -1,10 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <span>
 #include <vector>
 
 #include "core/dataset/record_source.h"
+#include "core/edit/class_step_index.h"
 #include "core/edit/step.h"
 
 namespace rl {
@@ -30,10 +32,14 @@ class EditedDataset final : public RecordSource {
 
   std::span<const StepOfRecord> handStepsIn(RecordSet::Run records) const;
 
+  const ClassStepIndex& classSteps() const;
+
   SchemaPtr start_;
   std::vector<StepPtr> steps_;
   std::vector<std::size_t> batchSteps_;
   std::vector<StepOfRecord> handSteps_;  // those of a single record, sorted
+  mutable std::once_flag indexed_;
+  mutable std::optional<ClassStepIndex> classSteps_;  // of the batch steps
 };
 using EditedDatasetPtr = std::shared_ptr<const EditedDataset>;
 

@@ -85,15 +85,17 @@ LabelMapPtr validMap(const LabelMap& map, bool reservesZero, ClassRewrite& rewri
   std::vector<LabelClass> classes;
   std::set<std::int64_t> taken;
   std::int64_t next = nextFreeId(map.classes());
+  std::map<std::string_view, const LabelClass*> lastByName;
+  for (const LabelClass& stored : map.classes()) lastByName[stored.name] = &stored;
   for (const LabelClass& stored : map.classes()) {
-    if (!stored.name.empty() && map.findName(stored.name) != &stored) continue;
+    if (!stored.name.empty() && lastByName[stored.name] != &stored) continue;
     LabelClass& entry = classes.emplace_back(stored);
     if (entry.name.empty())
       entry.name = entry.displayName.empty() ? fmt::format("class_{}", entry.id) : entry.displayName;
     if (entry.id < 0 || (entry.id == 0 && reservesZero && !isBackground(entry)) || !taken.insert(entry.id).second)
       entry.id = next++;
   }
-  auto valid = std::make_shared<LabelMap>(std::move(classes), LabelMapFile{map.file().path, map.file().format});
+  auto valid = std::make_shared<LabelMap>(std::move(classes), map.file().rewritten());
   for (const LabelClass& stored : map.classes()) {
     const LabelClass* now = valid->findName(stored.title());
     if (!now || now->id == stored.id) continue;

@@ -84,6 +84,8 @@ void findCollisions(std::vector<NameUse> names, RecordReader& after, const Layou
   if (earliest) preview.firstCollision = printable(filenameOf(after.read(*earliest, Payloads::Trust).example, layout));
 }
 
+}  // namespace
+
 bool canBeRefused(const Edit& edit) {
   return std::visit(
       Overloaded{[&](const op::FixFindings&) { return edit.records && edit.records->size() == 1; },
@@ -94,8 +96,6 @@ bool canBeRefused(const Edit& edit) {
                  [](const op::SetLayout&) { return false; }, [](const auto&) { return true; }},
       edit.op);
 }
-
-}  // namespace
 
 Result<EditPreview> previewStep(const EditedDatasetPtr& source, const StepPtr& step, std::size_t maxRecords, Job& job) {
   RL_ASSIGN(std::vector<ChunkPreview> chunks,

@@ -10,7 +10,7 @@
 namespace rl {
 namespace {
 
-constexpr std::int64_t kRecipeVersion = 1;
+constexpr std::int64_t kRecipeVersion = 2;
 
 Json labelMapsToJson(const LabelMaps& maps, const Dataset& dataset) {
   Json json = {{"files", Json::array()}, {"used_by", Json::array()}};
@@ -27,7 +27,14 @@ Json labelMapsToJson(const LabelMaps& maps, const Dataset& dataset) {
   return json;
 }
 
-Result<LabelMaps> labelMapsFromJson(const Json& json, const Dataset& dataset) {
+bool sameContent(const LabelMaps& a, const LabelMaps& b) {
+  return a.useByShard == b.useByShard &&
+         std::ranges::equal(a.maps, b.maps, {}, &LabelMap::serialize, &LabelMap::serialize);
+}
+
+}  // namespace
+
+Result<LabelMaps> labelMapsFromJson(const Json& json, const fs::path& root, std::size_t fileCount) {
   LabelMaps maps;
   JsonFields fields(json);
   for (const Json* element : fields.elements("files")) {
@@ -36,7 +43,7 @@ Result<LabelMaps> labelMapsFromJson(const Json& json, const Dataset& dataset) {
     const std::int64_t firstId = file.integer("first_id").value_or(0);
     std::string content = file.requiredBytes("content");
     RL_TRY(file.finish());
-    RL_ASSIGN(ParsedLabelMap parsed, parseLabelMap(std::move(content), dataset.root / name, firstId));
+    RL_ASSIGN(ParsedLabelMap parsed, parseLabelMap(std::move(content), root / name, firstId));
     maps.maps.push_back(std::move(parsed.map));
   }
   for (const Json* element : fields.elements("used_by")) {
@@ -51,19 +58,10 @@ Result<LabelMaps> labelMapsFromJson(const Json& json, const Dataset& dataset) {
     RL_TRY(use.finish());
   }
   RL_TRY(fields.finish());
-  if (maps.useByShard.size() == 1)
-    maps.useByShard.resize(dataset.shards.size(), LabelMaps::Use(maps.useByShard.front()));
-  if (maps.useByShard.size() != dataset.shards.size())
-    return fail("\"used_by\" must have one entry, or one for each file");
+  if (maps.useByShard.size() == 1) maps.useByShard.resize(fileCount, LabelMaps::Use(maps.useByShard.front()));
+  if (maps.useByShard.size() != fileCount) return fail("\"used_by\" must have one entry, or one for each file");
   return maps;
 }
-
-bool sameContent(const LabelMaps& a, const LabelMaps& b) {
-  return a.useByShard == b.useByShard &&
-         std::ranges::equal(a.maps, b.maps, {}, &LabelMap::serialize, &LabelMap::serialize);
-}
-
-}  // namespace
 
 SchemaPtr Origin::schemaFor(const Dataset& dataset, std::vector<std::string>& warnings) const {
   if (fingerprint.empty() || fingerprint != dataset.fingerprint()) return dataset.schema;
@@ -89,7 +87,7 @@ Origin readOrigin(JsonFields& fields, const Dataset& dataset) {
   Origin origin{fields.bytes("dataset").value_or("")};
   if (const Json* layout = fields.find("layout")) origin.layout = fields.take("layout", layoutFromJson(*layout));
   if (const Json* maps = fields.find("label_maps"); maps && origin.fingerprint == dataset.fingerprint()) {
-    origin.labelMaps = fields.take("label_maps", labelMapsFromJson(*maps, dataset));
+    origin.labelMaps = fields.take("label_maps", labelMapsFromJson(*maps, dataset.root, dataset.shards.size()));
   }
   return origin;
 }

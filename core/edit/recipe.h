@@ -22,6 +22,8 @@ struct Origin {
 /// Adds "dataset", "layout" and "label_maps" to `json`.
 void writeOrigin(Json& json, const EditedDataset& source);
 Origin readOrigin(JsonFields& fields, const Dataset& dataset);
+/// Reads the value of "label_maps", for a dataset of `fileCount` files.
+Result<LabelMaps> labelMapsFromJson(const Json& json, const fs::path& root, std::size_t fileCount);
 
 /// Reads a step that was saved with `origin`. On other data, what was resolved about classes and findings is forgotten.
 Result<Edit> readStep(const Json& json, const Origin& origin, const std::string& fingerprint, const Dataset& dataset);

@@ -284,7 +284,7 @@ Result<bool> RecordFixer::rename(Record& record, Fix fix) {
     const std::string& key = checked_.rules.keys.sourceId;
     const FeatureView* stated = record.example.find(key);
     if (!stated) return false;
-    const std::int64_t number = step_.edit.resolved.firstNumber + record.id.value;
+    const std::int64_t number = step_.edit.resolved.firstNumber + step_.edit.numberOf(record.id).value;
     pending_.set(
         key, std::nullopt,
         stated->kind() == FeatureKind::Int64 ? FeatureValues(IntValues{number}) : BytesValues{std::to_string(number)});

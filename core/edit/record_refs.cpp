@@ -53,8 +53,6 @@ Result<std::array<std::int64_t, 3>> readRun(const Json& json) {
   return numbers;
 }
 
-}  // namespace
-
 Json recordsToJson(const RecordSet& records, const Dataset& dataset) {
   Json files = Json::array();
   std::optional<std::size_t> shard;
@@ -96,6 +94,34 @@ Result<FoundRecords> findRecords(const Json& json, const Dataset& dataset) {
     }
   }
   return found;
+}
+
+Result<FoundRecords> readNumbers(const Json& json, std::uint32_t recordCount) {
+  if (!json.is_array() || json.size() % 2 != 0) return fail("expected pairs of a record's number and a count");
+  FoundRecords found;
+  for (std::size_t i = 0; i < json.size(); i += 2) {
+    RL_ASSIGN(const std::int64_t first, intFromJson(json[i]));
+    RL_ASSIGN(const std::int64_t count, intFromJson(json[i + 1]));
+    if (first < 0 || count < 1 || count > recordCount - first) return fail("there is no record {}", first);
+    found.records.insert({RecordId(first), RecordId(first + count)});
+  }
+  return found;
+}
+
+}  // namespace
+
+Json RecordRefs::toJson(const RecordSet& records) const {
+  if (dataset_) return recordsToJson(records, *dataset_);
+  Json numbers = Json::array();
+  for (const RecordSet::Run& run : records.runs()) {
+    numbers.push_back(run.first.value);
+    numbers.push_back(run.end - run.first);
+  }
+  return numbers;
+}
+
+Result<FoundRecords> RecordRefs::find(const Json& json) const {
+  return dataset_ ? findRecords(json, *dataset_) : readNumbers(json, recordCount_);
 }
 
 }  // namespace rl

@@ -3,19 +3,29 @@
 #include "core/base/json.h"
 #include "core/dataset/dataset.h"
 
-/// Records as saved edits name them: by file, offset and source checksum, so that an edit is never applied to other
-/// data.
 namespace rl {
-
-/// [{"file": …, "runs": [[offset, count, checksum], …]}, …]
-Json recordsToJson(const RecordSet& records, const Dataset& dataset);
 
 struct FoundRecords {
   RecordSet records;
   std::optional<Error> firstMiss;  ///< about a run that this dataset does not hold
 };
 
-/// Fails only if the JSON is malformed.
-Result<FoundRecords> findRecords(const Json& json, const Dataset& dataset);
+/// How a saved file says which records it means.
+class RecordRefs {
+ public:
+  /// By file, offset and checksum, so that an edit is never applied to other data:
+  /// [{"file": …, "runs": [[offset, count, checksum], …]}, …]. The dataset must outlive it.
+  RecordRefs(const Dataset& dataset) : dataset_(&dataset) {}
+  /// By number, for a file that says elsewhere which records it counts: [first, count, first, count, …].
+  explicit RecordRefs(std::uint32_t recordCount) : recordCount_(recordCount) {}
+
+  Json toJson(const RecordSet& records) const;
+  /// Fails only if the JSON is malformed.
+  Result<FoundRecords> find(const Json& json) const;
+
+ private:
+  const Dataset* dataset_ = nullptr;
+  std::uint32_t recordCount_ = 0;
+};
 
 }  // namespace rl

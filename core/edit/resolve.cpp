@@ -5,14 +5,15 @@
 
 #include "core/dataset/statistics.h"
 #include "core/edit/fix_plan.h"
+#include "core/query/class_terms.h"
 #include "core/query/outside_terms.h"
 #include "core/query/regex.h"
 
 namespace rl {
 namespace {
 
-bool inAnyMap(const LabelMaps& maps, std::string_view title) {
-  return std::ranges::any_of(maps.maps, [&](const LabelMapPtr& map) { return findClass(map.get(), title); });
+bool inAnyMap(const LabelMaps& maps, std::string_view name) {
+  return std::ranges::any_of(maps.maps, [&](const LabelMapPtr& map) { return map->findName(name) != nullptr; });
 }
 
 /// The names, as opposed to bare ids, that an edit may bring into a label map.
@@ -20,7 +21,7 @@ std::vector<std::string> namesGivenBy(const Edit& edit) {
   std::vector<std::string> names = classesGivenBy(edit.op);
   for (const op::Relabel& rename : edit.resolved.renames.value_or(std::vector<op::Relabel>()))
     names.push_back(rename.to);
-  std::erase_if(names, [](const std::string& name) { return idInTitle(name).has_value(); });
+  std::erase_if(names, [&](const std::string& name) { return edit.resolved.idIn(name).has_value(); });
   return names;
 }
 
@@ -28,6 +29,11 @@ bool addsOrDeletesObjects(const Edit& edit) {
   return std::holds_alternative<op::AddObject>(edit.op) || std::holds_alternative<op::DeleteObject>(edit.op) ||
          std::holds_alternative<op::DropObjects>(edit.op) || std::holds_alternative<op::DeleteClass>(edit.op) ||
          fixDeletesObjects(edit);
+}
+
+bool keepsListsInStep(const Op& op) {
+  return std::holds_alternative<op::DeleteClass>(op) || std::holds_alternative<op::DropObjects>(op) ||
+         std::holds_alternative<op::Relabel>(op) || std::holds_alternative<op::AddClass>(op);
 }
 
 }  // namespace
@@ -41,17 +47,20 @@ EditResolver::EditResolver(const EditedDataset& source, Judgements judgements, K
       job_(job) {}
 
 Result<StepPtr> EditResolver::add(Edit edit) {
-  variants_.reset();
   if (edit.where.uses(Field::Reviewed) && !edit.resolved.reviewed) edit.resolved.reviewed = *judgements_.reviewed;
   if (!edit.resolved.answers && !edit.where.outsideTerms().empty()) RL_TRY(resolveAnswers(edit));
   if (auto* fix = std::get_if<op::FixFindings>(&edit.op)) RL_TRY(resolveFindings(edit, *fix));
-  if (!edit.resolved.lists && addsOrDeletesObjects(edit)) {
-    RL_ASSIGN(edit.resolved.lists, surveyLists(*result(), edit.records ? &*edit.records : nullptr, job_));
-  }
-  if (!edit.resolved.renames) RL_TRY(resolveRenames(edit));
+  if (!edit.resolved.lists && addsOrDeletesObjects(edit)) RL_TRY(resolveLists(edit));
+  if (!edit.resolved.names) RL_TRY(resolveNames(edit));
+  const auto* relabel = std::get_if<op::Relabel>(&edit.op);
+  if (relabel && !edit.resolved.renames) RL_TRY(resolveRelabel(edit, *relabel));
+  const auto* replace = std::get_if<op::RegexReplace>(&edit.op);
+  if (replace && !edit.resolved.renames) RL_TRY(resolvePattern(edit, *replace));
   if (!edit.resolved.classes) RL_TRY(resolveMapFromData(edit));
   if (!namesGivenBy(edit).empty()) RL_TRY(resolveNewIds(edit));
   RL_ASSIGN(StepPtr step, makeStep(std::move(edit), schema(), *dataset_));
+  updateVariants(step->edit);
+  if (!keepsListsInStep(step->edit.op)) allLists_.reset();
   return steps_.emplace_back(std::move(step));
 }
 
@@ -107,51 +116,114 @@ Result<> EditResolver::resolveFindings(Edit& edit, op::FixFindings& fix) {
   return {};
 }
 
-Result<> EditResolver::findVariants() {
-  if (variants_) return {};
-  decltype(variants_)::value_type found;
+/// Thousands of relabels must not cost a scan each.
+void EditResolver::updateVariants(const Edit& edit) {
+  const auto* relabel = std::get_if<op::Relabel>(&edit.op);
+  const bool changesNoRecord =
+      std::holds_alternative<op::AddClass>(edit.op) || (relabel && edit.resolved.renames->empty());
+  if (!variants_ || changesNoRecord) return;
+  variants_->exact = false;
+  if (relabel && !edit.resolved.idIn(relabel->to)) {
+    variants_->idsByName.try_emplace(relabel->to);  // its id is one of the label map's
+  } else if (!std::holds_alternative<op::DeleteClass>(edit.op)) {
+    variants_.reset();
+  }
+}
+
+Result<bool> EditResolver::dataHasName(const std::string& name) {
+  RL_TRY(findVariants(/*exactly=*/variants_ && variants_->idsByName.contains(name)));
+  return variants_->idsByName.contains(name);
+}
+
+Result<bool> EditResolver::dataHasId(std::int64_t id) {
+  RL_TRY(findVariants(/*exactly=*/variants_ && variants_->ids.contains(id)));
+  return variants_->ids.contains(id);
+}
+
+Result<> EditResolver::findVariants(bool exactly) {
+  if (variants_ && (variants_->exact || !exactly)) return {};
+  Variants found;
   std::mutex mutex;
   RL_TRY(scanCatalog(*result(), known_.catalog.get(), job_, [&](std::size_t, const CatalogChunk& chunk) {
     const std::scoped_lock lock(mutex);
-    for (const ClassVariant& variant : chunk.classes) found.emplace(variant.id, variant.name);
+    for (const ClassVariant& variant : chunk.classes) {
+      std::set<std::int64_t>& ofName = found.idsByName[variant.name];
+      if (variant.id) ofName.insert(*found.ids.insert(*variant.id).first);
+    }
   }));
   variants_ = std::move(found);
   return {};
 }
 
-Result<std::vector<std::string>> EditResolver::knownTitles() {
-  RL_TRY(findVariants());
-  std::set<std::string> titles;
-  for (const auto& [id, name] : *variants_) titles.insert(classTitle(id, name));
+Result<std::set<std::string>> EditResolver::knownNames() {
+  RL_TRY(findVariants(/*exactly=*/true));
+  std::set<std::string> names;
+  for (const auto& [name, ids] : variants_->idsByName) names.insert(name);
   for (const LabelMapPtr& map : schema()->labelMaps.maps) {
-    for (const LabelClass& each : map->classes()) titles.insert(each.title());
+    for (const LabelClass& each : map->table().all()) names.insert(each.title());
   }
-  titles.erase("");
-  return std::vector(titles.begin(), titles.end());
+  names.erase("");
+  return names;
 }
 
-Result<> EditResolver::resolveRenames(Edit& edit) {
-  if (const auto* relabel = std::get_if<op::Relabel>(&edit.op)) {
-    edit.resolved.renames = {*relabel};
-    if (relabel->from == relabel->to) edit.resolved.renames->clear();
-    if (inAnyMap(schema()->labelMaps, relabel->from) || idInTitle(relabel->from)) return {};
-    RL_ASSIGN(const std::vector<std::string> titles, knownTitles());
-    if (std::ranges::count(titles, relabel->from) > 0) return {};
-    edit.resolved.renames->clear();
-    warnings_.push_back(fmt::format("there is no class \"{}\" to relabel{}", printable(relabel->from),
-                                    suggestion(relabel->from, titles)));
-  }
-  const auto* replace = std::get_if<op::RegexReplace>(&edit.op);
-  if (!replace || !renamesClasses(*replace, schema()->layout)) return {};
-  RL_ASSIGN(const Regex regex, Regex::compile(replace->pattern));
-  RL_TRY(regex.checkRewrite(replace->rewrite));
-  RL_ASSIGN(const std::vector<std::string> titles, knownTitles());
-  edit.resolved.renames.emplace();
+Result<> EditResolver::resolveLists(Edit& edit) {
+  if (!edit.records) edit.resolved.lists = allLists_;
+  if (edit.resolved.lists) return {};
+  RL_ASSIGN(edit.resolved.lists, surveyLists(*result(), edit.records ? &*edit.records : nullptr, job_));
+  if (!edit.records) allLists_ = edit.resolved.lists;
+  return {};
+}
+
+Result<> EditResolver::resolveNames(Edit& edit) {
+  std::vector<std::string> titles = classesNamedBy(edit.where);
+  std::ranges::copy(classesPickedBy(edit), std::back_inserter(titles));
+  std::ranges::copy(classesGivenBy(edit.op), std::back_inserter(titles));
+  if (const auto* relabel = std::get_if<op::Relabel>(&edit.op)) titles.push_back(relabel->to);
+  std::erase_if(titles, [](const std::string& title) { return !idInTitle(title); });
+  if (titles.empty()) return {};
+  std::ranges::sort(titles);
+  std::vector<std::string>& names = edit.resolved.names.emplace();
   for (const std::string& title : titles) {
-    std::string renamed = title;
-    if (!idInTitle(title) && regex.replace(renamed, replace->rewrite, replace->global))
-      edit.resolved.renames->push_back({title, renamed});
+    bool isName = std::holds_alternative<op::AddClass>(edit.op) || inAnyMap(schema()->labelMaps, title);
+    if (!isName && hasClassTexts(*dataset_, schema()->layout)) {
+      RL_ASSIGN(isName, dataHasName(title));
+    }
+    if (isName) names.push_back(title);
   }
+  return {};
+}
+
+Result<> EditResolver::resolveRelabel(Edit& edit, const op::Relabel& relabel) {
+  constexpr std::size_t kMostSuggestions = 20;  // each compares every name
+  edit.resolved.renames = {relabel};
+  if (relabel.from == relabel.to) edit.resolved.renames->clear();
+  if (inAnyMap(schema()->labelMaps, relabel.from) || edit.resolved.idIn(relabel.from)) return {};
+  RL_ASSIGN(const bool isThere, dataHasName(relabel.from));
+  if (isThere && !relabel.from.empty()) return {};
+  edit.resolved.renames->clear();
+  RL_ASSIGN(const std::set<std::string> names,
+            warnings_.size() < kMostSuggestions ? knownNames() : std::set<std::string>());
+  warnings_.push_back(fmt::format("there is no class \"{}\" to relabel{}", printable(relabel.from),
+                                  suggestion(relabel.from, std::vector(names.begin(), names.end()))));
+  return {};
+}
+
+Result<> EditResolver::resolvePattern(Edit& edit, const op::RegexReplace& replace) {
+  if (!renamesClasses(replace, edit.layout ? *edit.layout : schema()->layout)) return {};
+  RL_ASSIGN(const Regex regex, Regex::compile(replace.pattern));
+  RL_TRY(regex.checkRewrite(replace.rewrite));
+  RL_ASSIGN(const std::set<std::string> known, knownNames());
+  std::vector<op::Relabel>& renames = edit.resolved.renames.emplace();
+  std::vector<std::string> names = edit.resolved.names.value_or(std::vector<std::string>());
+  for (const std::string& name : known) {
+    std::string renamed = name;
+    if (!regex.replace(renamed, replace.rewrite, replace.global)) continue;
+    renames.push_back({name, renamed});
+    std::ranges::copy_if(std::array{name, renamed}, std::back_inserter(names),
+                         [](const std::string& each) { return idInTitle(each).has_value(); });
+  }
+  std::ranges::sort(names);
+  if (!names.empty()) edit.resolved.names = std::move(names);
   return {};
 }
 
@@ -192,39 +264,50 @@ Result<> EditResolver::resolveMapFromData(Edit& edit) {
   return {};
 }
 
+Result<std::int64_t> EditResolver::chooseId(const std::set<std::string>& names,
+                                            const std::function<bool(std::int64_t)>& isTaken, std::int64_t& next) {
+  std::set<std::int64_t> inData;
+  for (const std::string& name : names) {
+    RL_ASSIGN(const bool isThere, dataHasName(name));
+    if (isThere) inData.insert(variants_->idsByName[name].begin(), variants_->idsByName[name].end());
+  }
+  std::erase_if(inData, isTaken);
+  if (!inData.empty()) return *inData.begin();
+  for (;; ++next) {
+    RL_ASSIGN(const bool isUsed, isTaken(next) ? true : dataHasId(next));
+    if (!isUsed) return next;
+  }
+}
+
 Result<> EditResolver::resolveNewIds(Edit& edit) {
   // A trial shows which names really are new; renaming a whole class, the usual case, brings none.
   RL_ASSIGN(const ClassPlan trial, planClasses(edit, *schema(), *dataset_));
-  std::vector<std::string> fresh;
-  std::set<std::int64_t> taken;
-  for (std::size_t map = 0; map < std::min(trial.before.maps.size(), trial.after.maps.size()); ++map) {
-    const LabelMap& before = *trial.before.maps[map];
-    for (const LabelClass& each : trial.after.maps[map]->classes()) {
-      if (before.findId(each.id)) taken.insert(each.id);
-      if (!before.findId(each.id) && !before.findName(each.title()) && !edit.resolved.newIds.contains(each.name))
-        fresh.push_back(each.name);
-    }
-  }
+  std::vector<std::string> fresh = trial.newNames;
+  std::erase_if(fresh, [&](const std::string& name) { return edit.resolved.newIds.contains(name); });
   if (fresh.empty()) return {};
 
-  RL_TRY(findVariants());
-  const auto& variants = *variants_;
-  std::int64_t next = taken.empty() ? schema()->layout.firstClassId : *taken.rbegin() + 1;
-  for (const std::string& name : fresh) {
-    // A name keeps the id that the data gives it already, or that its whole class had.
-    std::string alias = name;
-    for (const op::Relabel& rename : edit.resolved.renames.value_or(std::vector<op::Relabel>())) {
-      if (rename.to == name && edit.coversEverything()) alias = rename.from;
+  std::set<std::int64_t> given;
+  const auto isTaken = [&](std::int64_t id) {
+    for (std::size_t map = 0; map < std::min(trial.before.maps.size(), trial.after.maps.size()); ++map) {
+      if (trial.before.maps[map]->findId(id) && trial.after.maps[map]->findId(id)) return true;
     }
-    const auto given = std::ranges::find_if(variants, [&](const auto& variant) {
-      return variant.first >= schema()->layout.firstClassId && !taken.contains(*variant.first) &&
-             (variant.second == name || variant.second == alias || idInTitle(alias) == variant.first);
-    });
-    while (taken.contains(next) ||
-           std::ranges::count(variants, next, [](const auto& variant) { return variant.first; }) > 0)
-      ++next;
-    const std::int64_t id = given != variants.end() ? *given->first : next;
-    if (edit.resolved.newIds.emplace(name, id).second) taken.insert(id);
+    return id < schema()->layout.firstClassId || given.contains(id);
+  };
+  std::int64_t next = schema()->layout.firstClassId;
+  for (const LabelMapPtr& map : trial.before.maps) next = std::max(next, map->table().highestId().value_or(-1) + 1);
+  std::map<std::string, std::string> oldTitles;
+  if (edit.resolved.renames && edit.coversEverything()) {
+    for (const auto& [from, to] : *edit.resolved.renames) oldTitles[to] = from;
+  }
+
+  for (const std::string& name : fresh) {
+    // A name keeps the id that its whole class had, or that the data gives it already.
+    const std::string& old = oldTitles.try_emplace(name, name).first->second;
+    std::optional<std::int64_t> id = edit.resolved.idIn(old);
+    if (!id || isTaken(*id)) {
+      RL_ASSIGN(id, chooseId({name, old}, isTaken, next));
+    }
+    if (edit.resolved.newIds.emplace(name, *id).second) given.insert(*id);
   }
   return {};
 }

@@ -43,6 +43,7 @@ class EditResolver {
   /// The dataset with every step so far.
   EditedDatasetPtr result() const { return std::make_shared<EditedDataset>(dataset_, start_, steps_); }
 
+  const SchemaPtr& schema() const { return steps_.empty() ? start_ : steps_.back()->after; }
   /// The latest that any step needed, or else those that were known.
   const FindingsPtr& findings() const { return known_.findings; }
 
@@ -55,20 +56,35 @@ class EditResolver {
   Result<> audit(const AuditSettings& settings, AuditDepth depth);
   Result<> resolveAnswers(Edit& edit);
   Result<> resolveFindings(Edit& edit, op::FixFindings& fix);
-  Result<> resolveRenames(Edit& edit);
+  Result<> resolveLists(Edit& edit);
+  Result<> resolveNames(Edit& edit);
+  Result<> resolveRelabel(Edit& edit, const op::Relabel& relabel);
+  Result<> resolvePattern(Edit& edit, const op::RegexReplace& replace);
   Result<> resolveMapFromData(Edit& edit);
   Result<> resolveNewIds(Edit& edit);
-  Result<std::vector<std::string>> knownTitles();
-  Result<> findVariants();
-  const SchemaPtr& schema() const { return steps_.empty() ? start_ : steps_.back()->after; }
+  /// The lowest free id that the data gives one of these names, or else the first from `next` on that nothing uses.
+  Result<std::int64_t> chooseId(const std::set<std::string>& names, const std::function<bool(std::int64_t)>& isTaken,
+                                std::int64_t& next);
+  Result<std::set<std::string>> knownNames();
+  /// Unless `exactly`, an earlier scan will do if it holds at least the classes that are there now.
+  Result<> findVariants(bool exactly);
+  Result<bool> dataHasName(const std::string& name);
+  Result<bool> dataHasId(std::int64_t id);
+  void updateVariants(const Edit& edit);
 
   DatasetPtr dataset_;
   SchemaPtr start_;
   std::vector<StepPtr> steps_;
   Judgements judgements_;
   Known known_;
-  /// Every pair of id and name in the data so far, those of dropped records too, since they may be restored.
-  std::optional<std::set<std::pair<std::optional<std::int64_t>, std::string>>> variants_;
+  /// The classes in the data so far, those of dropped records too, since they may be restored.
+  struct Variants {
+    std::set<std::int64_t> ids;
+    std::map<std::string, std::set<std::int64_t>> idsByName;
+    bool exact = true;
+  };
+  std::optional<Variants> variants_;
+  std::optional<SurveyedLists> allLists_;  // the last survey of every record, while it holds
   Job& job_;
   std::vector<std::string> warnings_;
   std::vector<std::string> remarks_;

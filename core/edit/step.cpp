@@ -1,9 +1,12 @@
 #include "core/edit/step.h"
 
 #include <atomic>
+#include <chrono>
+#include <mutex>
 
 #include "core/edit/fix_plan.h"
 #include "core/layout/known_layouts.h"
+#include "core/query/class_terms.h"
 #include "core/query/regex.h"
 
 namespace rl {
@@ -75,9 +78,13 @@ Layout layoutAfterCasts(Layout layout, std::span<const op::CastFeature> casts) {
   return layout;
 }
 
-Layout layoutAfter(const Edit& edit, Layout layout) {
+bool isWholeDataset(const ScopePtr& scope, const Dataset& dataset) {
+  return !scope || scope->records().size() == dataset.index.size();
+}
+
+Layout layoutAfter(const Edit& edit, Layout layout, const Dataset& dataset) {
   if (const auto* set = std::get_if<op::SetLayout>(&edit.op)) return set->layout;
-  if (!edit.coversEverything()) return layout;
+  if (!edit.coversEverything() || !isWholeDataset(edit.scope, dataset)) return layout;
   if (const auto* rename = std::get_if<op::RenameFeature>(&edit.op)) return followRename(std::move(layout), *rename);
   if (const auto* deletion = std::get_if<op::DeleteFeature>(&edit.op)) {
     std::erase_if(layout.objectLists, [&](const ObjectList& list) { return list.key == deletion->key; });
@@ -95,33 +102,70 @@ AuditRulesPtr rulesOfFix(const Edit& edit, const Layout& layout, const ClassPlan
                                       AuditSettings{fix->profile, fix->thresholds.value_or(Thresholds())});
 }
 
+LabelMaps withoutMapsFrom(std::size_t end, LabelMaps maps) {
+  maps.maps.resize(end);
+  for (LabelMaps::Use& use : maps.useByShard) use = use.objects >= end ? LabelMaps::Use() : use;
+  return maps;
+}
+
 /// Most edits leave the schema alone, and ten thousand of them should share one.
 SchemaPtr schemaOf(const SchemaPtr& earlier, Layout layout, const LabelMaps& maps) {
   if (layout == earlier->layout && maps.maps == earlier->labelMaps.maps) return earlier;
   return std::make_shared<Schema>(Schema{std::move(layout), maps});
 }
 
+/// Leaves an edit only those of its circumstances that differ from the present ones in a way that matters.
+void forgetNeedlessCircumstances(Edit& edit, const Layout& layout, const Dataset& dataset) {
+  const bool setsLayout = std::holds_alternative<op::SetLayout>(edit.op);  // which all files share
+  if (edit.layout && (setsLayout || *edit.layout == layout)) edit.layout = nullptr;
+  if (!edit.scope) return;
+  const bool needless = dependsOnPlaces(edit) ? edit.scope->parts() == Scope(dataset).parts()
+                                              : edit.records || isWholeDataset(edit.scope, dataset);
+  if (needless || setsLayout) edit.scope = nullptr;
+}
+
+/// The time, but later than any stamp that this process has seen, even if the clock has been set back.
+std::int64_t stampAfterAllOthers(std::int64_t own) {
+  static std::mutex mutex;
+  static std::int64_t latest = 0;
+  const std::scoped_lock lock(mutex);
+  const std::int64_t now = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+  if (own == 0) own = now > latest ? now : latest + 1 + now % 1'000'003;
+  latest = std::max(latest, own);
+  return own;
+}
+
 }  // namespace
+
+bool dependsOnPlaces(const Edit& edit) {
+  return asksAboutPlaces(edit.where) || makesFix(edit, Fix::Renumber);
+}
 
 Result<StepPtr> makeStep(Edit edit, const SchemaPtr& schema, const Dataset& dataset) {
   static std::atomic<std::uint64_t> revisions = 0;
   RL_TRY(checkEdit(edit));
+  forgetNeedlessCircumstances(edit, schema->layout, dataset);
+  edit.stamp = stampAfterAllOthers(edit.stamp);
   RL_ASSIGN(ClassPlan classes, planClasses(edit, *schema, dataset));
-  const Layout layout = edit.resolved.lists ? edit.resolved.lists->addedTo(schema->layout) : schema->layout;
+  Layout layout = edit.layout ? *edit.layout : schema->layout;
+  if (edit.resolved.lists) layout = edit.resolved.lists->addedTo(std::move(layout));  // for this step alone
   AuditRulesPtr rules = rulesOfFix(edit, layout, classes);
   if (borrowsLabelMap(edit)) {
-    classes.before = schema->labelMaps;
-    classes.after.maps.resize(classes.before.maps.size());
-    classes.after.useByShard = classes.before.useByShard;
+    const std::size_t own = schema->labelMaps.maps.size();
+    classes.before = withoutMapsFrom(own + classes.forks, std::move(classes.before));
+    classes.after = withoutMapsFrom(own + classes.forks, std::move(classes.after));
   }
-  SchemaPtr before = schemaOf(schema, schema->layout, classes.before);
+  SchemaPtr before = schemaOf(schema, layout, classes.before);
   // Boxes that were shown as pixels are fractions once divided, and one layout cannot describe both.
   const bool changesUnits = rules && rules->overridesUnits() && makesFix(edit, Fix::Divide);
   if (changesUnits && !edit.coversEverything())
     return fail("the whole dataset's boxes are in pixels, so they must all be divided at once");
-  SchemaPtr after = schemaOf(before, layoutAfter(edit, changesUnits ? rules->layout : schema->layout), classes.after);
-  before = schemaOf(before, layout, before->labelMaps);  // the surveyed lists hold for this step alone
+  const Layout& shown = changesUnits && isWholeDataset(edit.scope, dataset) ? rules->layout : schema->layout;
+  SchemaPtr after =
+      schemaOf(layout == schema->layout ? before : schema, layoutAfter(edit, shown, dataset), classes.after);
   Filter where = edit.where.boundTo(edit.resolved.answers.value_or(std::vector<RecordSet>()));
+  if (edit.resolved.names) where = withNamesLikeIds(where, *edit.resolved.names);
+  if (edit.scope) where = edit.scope->bind(where);
   classes.before = classes.after = {};  // the two schemas hold them now
   return std::make_shared<Step>(Step{std::move(edit), std::move(before), std::move(after), std::move(classes),
                                      ++revisions, std::move(where), std::move(rules)});

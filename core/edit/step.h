@@ -23,6 +23,9 @@ struct Step {
 };
 using StepPtr = std::shared_ptr<const Step>;
 
+/// Whether its effect depends on the numbers of records, or on the names of their files.
+bool dependsOnPlaces(const Edit& edit);
+
 /// `edit` must have been resolved. Reads no record.
 Result<StepPtr> makeStep(Edit edit, const SchemaPtr& schema, const Dataset& dataset);
 

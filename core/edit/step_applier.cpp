@@ -38,7 +38,7 @@ StepApplier::StepApplier(const Step& step, const Dataset& dataset) : step_(step)
 
 Result<bool> StepApplier::apply(Record& record) {
   const Edit& edit = step_.edit;
-  if (edit.records && !edit.records->contains(record.id)) return false;
+  if (!edit.reaches(record.id)) return false;
   const bool wholeRecords =
       std::holds_alternative<op::DropRecords>(edit.op) || std::holds_alternative<op::RestoreRecords>(edit.op);
   // Nothing in a damaged record can be believed, so it can only be dropped, and only by name.

@@ -135,7 +135,8 @@ Result<bool> StepApplier::run(Record& record, const op::DropObjects& /*op*/) {
 }
 
 Result<bool> StepApplier::run(Record& record, const op::LabelObjects& op) {
-  const ClassTarget target = targetOf(step_.after->labelMaps.forShard(record.place.shard).objects, op.label);
+  const ClassTarget target =
+      targetOf(step_.after->labelMaps.forShard(record.place.shard).objects, op.label, step_.edit);
   std::vector<std::optional<ClassTarget>> targets;
   for (const std::uint8_t chosen : chosenObjects(record))
     targets.push_back(chosen != 0 ? std::optional(target) : std::nullopt);
@@ -182,7 +183,7 @@ Result<bool> StepApplier::run(Record& record, const op::SetObject& op) {
   if (op.box) RL_TRY(editor.setBox(place.index, *op.box));
   if (!op.label) return true;
   std::vector<std::optional<ClassTarget>> targets(editor.count());
-  targets[place.index] = targetOf(step_.after->labelMaps.forShard(record.place.shard).objects, *op.label);
+  targets[place.index] = targetOf(step_.after->labelMaps.forShard(record.place.shard).objects, *op.label, step_.edit);
   return editor.setClasses(targets).map([] { return true; });
 }
 
@@ -197,7 +198,7 @@ Result<bool> StepApplier::run(Record& record, const op::AddObject& op) {
   }
   const LabelMap* map = step_.after->labelMaps.forShard(record.place.shard).objects;
   return ObjectEditor({record.example, place.step}, layout_, pending_)
-      .add(op.box, op.label ? std::optional(targetOf(map, *op.label)) : std::nullopt,
+      .add(op.box, op.label ? std::optional(targetOf(map, *op.label, step_.edit)) : std::nullopt,
            op.copyOf ? std::optional(place.index) : std::nullopt)
       .map([] { return true; });
 }
@@ -211,7 +212,7 @@ Result<bool> StepApplier::run(Record& record, const op::SetImageLabels& op) {
                             op.labels.size()));
   std::vector<ClassTarget> labels;
   for (const std::string& title : op.labels)
-    labels.push_back(targetOf(step_.after->labelMaps.forShard(record.place.shard).image, title));
+    labels.push_back(targetOf(step_.after->labelMaps.forShard(record.place.shard).image, title, step_.edit));
   return setImageLabels(record.example, layout_, labels, pending_).map([] { return true; });
 }
 

@@ -23,6 +23,11 @@ void ClassColours::add(const QString& name) {
   if (!has(name)) set(name, colourNumber(added_++));
 }
 
+void ClassColours::setNumber(const QString& name, std::size_t number) {
+  set(name, colourNumber(number));
+  added_ = std::max(added_, number + 1);
+}
+
 QColor ClassColours::operator[](const QString& name) const {
   const auto found = colours_.constFind(name);
   return found != colours_.constEnd() ? *found : colourNumber(qChecksum(name.toUtf8()));

@@ -15,6 +15,8 @@ class ClassColours {
   /// Does nothing if the class has a colour already.
   void add(const QString& name);
   void set(const QString& name, QColor colour) { colours_[name] = colour; }
+  /// The colour that the class added as this one, from 0, would get.
+  void setNumber(const QString& name, std::size_t number);
   bool has(const QString& name) const { return colours_.contains(name); }
 
   /// A class that was never added gets a colour from its name.

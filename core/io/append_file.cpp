@@ -1,30 +1,39 @@
 #include "core/io/append_file.h"
 
+#include <algorithm>
 #include <cerrno>
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include "core/io/output_file.h"
 
 namespace rl {
 
-Result<> appendDurably(const fs::path& path, std::string_view bytes) {
-  const Descriptor file(::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
-  if (!file || !writeFully(file, bytes) || ::fdatasync(file.get()) != 0) return systemFailure(path, "cannot write");
+Result<> writeDurably(const fs::path& path, const std::vector<Patch>& patches) {
+  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  const auto write = [&](const Patch& patch) {
+    return ::lseek(file.get(), static_cast<off_t>(patch.offset), SEEK_SET) >= 0 && writeFully(file, patch.bytes);
+  };
+  if (!file || !std::ranges::all_of(patches, write) || ::fdatasync(file.get()) != 0)
+    return systemFailure(path, "cannot write");
   return {};
 }
 
-Result<std::optional<Descriptor>> tryLock(const fs::path& path) {
+Result<std::optional<Descriptor>> tryLock(const fs::path& path, std::span<const std::uint64_t> keys) {
   std::error_code error;
   fs::create_directories(path.parent_path(), error);
   if (error) return fail("{}: cannot create: {}", displayPath(path.parent_path()), error.message());
   Descriptor file(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
   if (!file) return systemFailure(path, "cannot create");
-  if (::flock(file.get(), LOCK_EX | LOCK_NB) == 0) return std::optional(std::move(file));
-  if (errno == EWOULDBLOCK) return std::optional<Descriptor>();
-  return systemFailure(path, "cannot lock");
+  // A byte for each key, so that one descriptor serves thousands of them.
+  for (const std::uint64_t key : keys) {
+    struct flock byte = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = static_cast<off_t>(key >> 2), .l_len = 1};
+    if (::fcntl(file.get(), F_OFD_SETLK, &byte) == 0) continue;
+    if (errno == EAGAIN || errno == EACCES) return std::optional<Descriptor>();
+    return systemFailure(path, "cannot lock");
+  }
+  return std::optional(std::move(file));
 }
 
 }  // namespace rl

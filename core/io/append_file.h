@@ -1,18 +1,24 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string_view>
+#include <vector>
 
 #include "core/base/result.h"
 #include "core/io/files.h"
 
 namespace rl {
 
-/// Adds to the end of an existing file, and returns once the bytes are on the disk.
-Result<> appendDurably(const fs::path& path, std::string_view bytes);
+struct Patch {
+  std::uint64_t offset = 0;
+  std::string_view bytes;
+};
+/// Writes into an existing file, in order, and returns once the bytes are on the disk.
+Result<> writeDurably(const fs::path& path, const std::vector<Patch>& patches);
 
-/// Takes an exclusive lock on `path`, creating the file and its folder. The lock lasts as long as the descriptor, and
-/// so ends with the process however that ends. Nothing if someone else holds it.
-Result<std::optional<Descriptor>> tryLock(const fs::path& path);
+/// Locks all of `keys` or none, among those who use `path`, which is created with its folder. The locks last as long as
+/// the descriptor, and so end with the process however that ends. Nothing if someone else holds one.
+Result<std::optional<Descriptor>> tryLock(const fs::path& path, std::span<const std::uint64_t> keys);
 
 }  // namespace rl

@@ -18,7 +18,7 @@ std::string quotedForPbtxt(std::string_view name) {
 }
 
 std::string pbtxtItem(const LabelClass& entry) {
-  std::string item = fmt::format("item {{\n  id: {}\n", entry.id);
+  std::string item = fmt::format("{}item {{\n  id: {}\n", entry.commentsAbove, entry.id);
   if (!entry.name.empty()) item += fmt::format("  name: {}\n", quotedForPbtxt(entry.name));
   if (!entry.displayName.empty()) item += fmt::format("  display_name: {}\n", quotedForPbtxt(entry.displayName));
   for (const std::string_view line : split(entry.otherFields, '\n')) {
@@ -29,44 +29,36 @@ std::string pbtxtItem(const LabelClass& entry) {
 
 }  // namespace
 
-LabelMap::LabelMap(std::vector<LabelClass> classes, LabelMapFile file)
-    : classes_(std::move(classes)), file_(std::move(file)) {
-  for (const LabelClass& entry : classes_) {
-    byId_.emplace(entry.id, &entry);
-    if (!entry.displayName.empty()) byName_[entry.displayName] = &entry;
-  }
-  for (const LabelClass& entry : classes_) {
-    if (!entry.name.empty()) byName_[entry.name] = &entry;
-  }
+const std::vector<LabelClass>& LabelMap::classes() const {
+  std::call_once(listed_, [this] { classes_ = table_.all(); });
+  return classes_;
 }
 
-const LabelClass* LabelMap::findId(std::int64_t id) const {
-  const auto found = byId_.find(id);
-  return found == byId_.end() ? nullptr : found->second;
-}
-
-const LabelClass* LabelMap::findName(std::string_view name) const {
-  const auto found = byName_.find(name);
-  return found == byName_.end() ? nullptr : found->second;
+const PlacedClass* LabelMap::findName(std::string_view name) const {
+  const PlacedClass* found = nullptr;
+  for (const auto& match : table_.withName(name)) {
+    if (!found || match->name == name || found->name != name) found = match.get();  // a name before a display name
+  }
+  return found;
 }
 
 std::string LabelMap::serialize() const {
   if (file_.bytes) return *file_.bytes;
   std::string text;
-  for (const LabelClass& entry : classes_) {
+  for (const LabelClass& entry : classes()) {
     switch (file_.format) {
       case LabelMapFormat::Pbtxt: text += (text.empty() ? "" : "\n") + pbtxtItem(entry); break;
       case LabelMapFormat::NameList: text += entry.title() + '\n'; break;
       case LabelMapFormat::NumberedList: text += fmt::format("{}:{}\n", entry.id, entry.title()); break;
     }
   }
-  return text;
+  return file_.commentsAbove + text + file_.commentsBelow;
 }
 
 LabelMapPtr withClasses(const LabelMapPtr& map, std::vector<LabelClass> classes) {
   if (classes == map->classes()) return map;
   if (map->numbersByLine()) std::ranges::stable_sort(classes, {}, &LabelClass::id);
-  return std::make_shared<LabelMap>(std::move(classes), LabelMapFile{map->file().path, map->file().format});
+  return std::make_shared<LabelMap>(std::move(classes), map->file().rewritten());
 }
 
 std::set<std::size_t> LabelMaps::usedAs(std::optional<std::size_t> Use::* role) const {

@@ -1,28 +1,18 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <set>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "core/base/names.h"
 #include "core/io/files.h"
+#include "core/layout/class_table.h"
 
 namespace rl {
-
-struct LabelClass {
-  std::int64_t id = 0;
-  std::string name;
-  std::string displayName;
-  std::string otherFields;  ///< keypoints and the like, in text format, kept for rewriting
-
-  /// The readable one of its names.
-  const std::string& title() const { return displayName.empty() ? name : displayName; }
-  bool operator==(const LabelClass&) const = default;
-};
 
 enum class LabelMapFormat { Pbtxt, NameList, NumberedList };
 
@@ -31,22 +21,34 @@ struct LabelMapFile {
   fs::path path;
   LabelMapFormat format = LabelMapFormat::Pbtxt;
   std::optional<std::string> bytes;
+  std::string commentsAbove;  ///< its first item
+  std::string commentsBelow;  ///< its last
+
+  /// The same file, for other classes than it holds.
+  LabelMapFile rewritten() const { return {path, format, std::nullopt, commentsAbove, commentsBelow}; }
 };
 
 /// Class ids and their names. Immutable.
 class LabelMap {
  public:
-  LabelMap(std::vector<LabelClass> classes, LabelMapFile file);
+  LabelMap(ClassTable table, LabelMapFile file) : table_(std::move(table)), file_(std::move(file)) {}
+  LabelMap(std::vector<LabelClass> classes, LabelMapFile file)
+      : LabelMap(ClassTable(std::move(classes)), std::move(file)) {}
   LabelMap(const LabelMap&) = delete;
   LabelMap& operator=(const LabelMap&) = delete;
 
-  const std::vector<LabelClass>& classes() const { return classes_; }
+  /// Made at the first call, so steps that only look classes up should not ask for it.
+  const std::vector<LabelClass>& classes() const;
+  const ClassTable& table() const { return table_; }
   const LabelMapFile& file() const { return file_; }
 
   /// As in the trainer's loader: of a repeated id the first counts, and of a repeated name the last.
-  const LabelClass* findId(std::int64_t id) const;
+  const PlacedClass* findId(std::int64_t id) const {
+    const ClassTable::Matches matches = table_.withId(id);
+    return matches.empty() ? nullptr : matches.front().get();
+  }
   /// By name or display name.
-  const LabelClass* findName(std::string_view name) const;
+  const PlacedClass* findName(std::string_view name) const;
 
   /// In a plain list of names the line is the id, so classes can be neither removed nor numbered freely.
   bool numbersByLine() const { return file_.format == LabelMapFormat::NameList; }
@@ -55,10 +57,10 @@ class LabelMap {
   std::string serialize() const;
 
  private:
-  std::vector<LabelClass> classes_;
+  ClassTable table_;
   LabelMapFile file_;
-  std::unordered_map<std::int64_t, const LabelClass*> byId_;
-  std::unordered_map<std::string_view, const LabelClass*> byName_;
+  mutable std::once_flag listed_;
+  mutable std::vector<LabelClass> classes_;
 };
 
 using LabelMapPtr = std::shared_ptr<const LabelMap>;

@@ -12,6 +12,7 @@
 
 #include "core/base/limits.h"
 #include "core/io/mapped_file.h"
+#include "core/layout/label_map_comments.h"
 
 namespace rl {
 namespace {
@@ -70,6 +71,7 @@ class LabelMapParser {
         warn(1, "the file starts with a byte-order mark, which the trainer refuses");
       }
       RL_TRY(protobuf ? parseItems(*text) : parseNames(*text));
+      if (protobuf) attachComments(*text, lines_, classes_, file_);
     }
     if (classes_.empty()) return fail("it lists no classes");
     if (file_.format == LabelMapFormat::Pbtxt) checkAsTheTrainerDoes();

@@ -101,6 +101,7 @@ class FilterEvaluator::Node {
                      return number(boxes[i]);
                    })};
     };
+    if (node_.answer) return byRow([&](std::size_t row) { return node_.answer->contains(chunk.first + row); });
     switch (node_.field) {
       case Field::Filename: return byRow([&](std::size_t row) { return test.onText(chunk.filename(row)); });
       case Field::File: return {Mask(count, test.onText(shard.name.native()) ? 1 : 0)};
@@ -123,8 +124,7 @@ class FilterEvaluator::Node {
       case Field::BoxY: return byBox([](const Box& box) { return box.centreY(); });
       case Field::FailsSpec:
       case Field::Finding:
-      case Field::Severity:
-        return byRow([&](std::size_t row) { return node_.answer && node_.answer->contains(chunk.first + row); });
+      case Field::Severity: return {Mask(count)};
       case Field::Reviewed: return byRow([&](std::size_t row) { return reviewed_.contains(chunk.first + row); });
       case Field::Edited: return byRow([&](std::size_t row) { return chunk.rows[row].edited; });
       case Field::Dropped: return byRow([&](std::size_t row) { return chunk.rows[row].dropped; });

@@ -78,10 +78,13 @@ Result<> checkName(Field field, std::string_view value) {
 }
 
 template <typename Node>
-void collectOutsideTerms(Node& node, std::vector<Node*>& terms) {
-  if (node.kind == FilterNode::Kind::Term && node.field >= Field::FailsSpec && node.field <= Field::Severity)
-    terms.push_back(&node);
-  for (Node& child : node.children) collectOutsideTerms(child, terms);
+void collectTerms(Node& node, std::vector<Node*>& terms) {
+  if (node.kind == FilterNode::Kind::Term) terms.push_back(&node);
+  for (Node& child : node.children) collectTerms(child, terms);
+}
+
+bool isOutside(const FilterNode& term) {
+  return term.field >= Field::FailsSpec && term.field <= Field::Severity;
 }
 
 /// Recursive descent. After an error every token reads as the end, so the descent unwinds by itself.
@@ -226,11 +229,6 @@ class FilterParser {
   std::optional<FilterError> error_;
 };
 
-bool usesField(const FilterNode& node, Field field) {
-  if (node.kind == FilterNode::Kind::Term) return node.field == field;
-  return std::ranges::any_of(node.children, [&](const FilterNode& child) { return usesField(child, field); });
-}
-
 }  // namespace
 
 tl::expected<Filter, FilterError> Filter::parse(std::string_view text) {
@@ -252,26 +250,39 @@ Result<Filter> Filter::parseOrExplain(std::string_view text) {
               std::min<std::ptrdiff_t>(column, 1000));
 }
 
-bool Filter::uses(Field field) const {
-  return root_ && usesField(*root_, field);
-}
-
-std::vector<const FilterNode*> Filter::outsideTerms() const {
+std::vector<const FilterNode*> Filter::terms() const {
   std::vector<const FilterNode*> terms;
-  if (root_) collectOutsideTerms(*root_, terms);
+  if (root_) collectTerms(*root_, terms);
   return terms;
 }
 
-Filter Filter::boundTo(std::vector<RecordSet> answers) const {
-  if (answers.empty() || !root_) return *this;
+Filter Filter::withTerms(const std::function<void(FilterNode&)>& change) const {
+  if (!root_) return *this;
   auto root = std::make_shared<FilterNode>(*root_);
   std::vector<FilterNode*> terms;
-  collectOutsideTerms(*root, terms);
-  for (std::size_t i = 0; i < std::min(terms.size(), answers.size()); ++i)
-    terms[i]->answer = std::make_shared<RecordSet>(std::move(answers[i]));
-  Filter bound = *this;
-  bound.root_ = std::move(root);
-  return bound;
+  collectTerms(*root, terms);
+  for (FilterNode* term : terms) change(*term);
+  Filter changed = *this;
+  changed.root_ = std::move(root);
+  return changed;
+}
+
+bool Filter::uses(Field field) const {
+  return std::ranges::count(terms(), field, &FilterNode::field) > 0;
+}
+
+std::vector<const FilterNode*> Filter::outsideTerms() const {
+  std::vector<const FilterNode*> outside = terms();
+  std::erase_if(outside, [](const FilterNode* term) { return !isOutside(*term); });
+  return outside;
+}
+
+Filter Filter::boundTo(std::vector<RecordSet> answers) const {
+  if (answers.empty()) return *this;
+  auto answer = answers.begin();
+  return withTerms([&](FilterNode& term) {
+    if (isOutside(term) && answer != answers.end()) term.answer = std::make_shared<RecordSet>(std::move(*answer++));
+  });
 }
 
 std::string filterLiteral(std::string_view value) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -57,7 +58,8 @@ struct FilterNode {
   std::string key;  ///< of a feature() term
   Comparison comparison = Comparison::Present;
   std::vector<std::string> values;          ///< several for `in`
-  std::shared_ptr<const RecordSet> answer;  ///< of an outside term, once the filter is bound
+  std::shared_ptr<const RecordSet> answer;  ///< once the filter is bound: the records that meet it
+  std::vector<std::string> namesLikeIds;    ///< values such as "#7" that are names of classes
 };
 
 struct FilterError {
@@ -78,6 +80,9 @@ class Filter {
   bool empty() const { return !root_; }
   const FilterNode* root() const { return root_.get(); }
   bool uses(Field field) const;
+  std::vector<const FilterNode*> terms() const;
+  /// A copy in which `change` has seen each term, in order.
+  Filter withTerms(const std::function<void(FilterNode&)>& change) const;
 
   /// The finding, severity and fails-spec terms, in order. No record meets one until the filter is bound to its answer.
   std::vector<const FilterNode*> outsideTerms() const;

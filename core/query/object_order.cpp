@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "core/base/limits.h"
+#include "core/query/class_terms.h"
 #include "core/query/evaluator.h"
 #include "core/query/outside_terms.h"
 
@@ -167,7 +168,8 @@ std::vector<ObjectRef> ListedObjects::pick(const std::vector<bool>& chosen, std:
   return objects;
 }
 
-Result<ListedObjects> listObjects(CatalogPtr catalog, const ObjectQuery& query, Job& job) {
+Result<ListedObjects> listObjects(CatalogPtr catalog, ObjectQuery query, Job& job) {
+  RL_ASSIGN(query.filter, withNamesLikeIds(query.filter, *catalog->source, catalog.get(), job));
   ListedObjects listed{std::move(catalog), {0}};
   for (const auto& chunk : listed.catalog->chunks) {
     const std::uint64_t boxes = listed.firstOfChunk.back() + std::uint64_t{chunk->boxes.size()};

@@ -33,6 +33,6 @@ struct ListedObjects {
 
 /// The boxes of records that are not dropped: class by class, and within each in the order asked for. A filter that is
 /// just one finding about boxes gives the boxes that were reported, and not their neighbours.
-Result<ListedObjects> listObjects(CatalogPtr catalog, const ObjectQuery& query, Job& job);
+Result<ListedObjects> listObjects(CatalogPtr catalog, ObjectQuery query, Job& job);
 
 }  // namespace rl

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/query/class_terms.h"
 #include "core/query/evaluator.h"
 
 namespace rl {
@@ -65,10 +66,11 @@ double numberToSortBy(SortKey key, const CatalogChunk& chunk, std::size_t row) {
 
 Result<RecordSet> selectRecords(const Catalog& catalog, const Filter& filter, const RecordSet& reviewed, Job& job) {
   if (filter.uses(Field::Feature)) return scanForRecords(*catalog.source, filter, reviewed, job);
+  RL_ASSIGN(const Filter named, withNamesLikeIds(filter, *catalog.source, &catalog, job));
   std::vector<Mask> masks(catalog.chunks.size());
   job.beginStage("Filtering", masks.size());
   RL_TRY(runInParallel(job, job.threads(), [&](std::size_t thread) -> Result<> {
-    FilterEvaluator evaluator(filter, catalog.dataset(), reviewed);
+    FilterEvaluator evaluator(named, catalog.dataset(), reviewed);
     for (std::size_t index = thread; index < masks.size(); index += job.threads()) {
       if (job.stopRequested()) return cancelled();
       masks[index] = evaluator.matchRecords(*catalog.chunks[index]);
@@ -82,16 +84,17 @@ Result<RecordSet> selectRecords(const Catalog& catalog, const Filter& filter, co
 Result<RecordSet> scanForRecords(const RecordSource& source, const Filter& filter, const RecordSet& reviewed,
                                  Job& job) {
   const RecordIndex& index = source.dataset().index;
+  RL_ASSIGN(const Filter named, withNamesLikeIds(filter, source, nullptr, job));
   std::vector<Mask> masks(index.chunkCount());
   if (!filter.uses(Field::Feature)) {
     RL_TRY(scanCatalog(source, nullptr, job, [&](std::size_t i, const CatalogChunk& chunk) {
-      masks[i] = FilterEvaluator(filter, source.dataset(), reviewed).matchRecords(chunk);
+      masks[i] = FilterEvaluator(named, source.dataset(), reviewed).matchRecords(chunk);
     }));
     return recordsOf(masks, index);
   }
   // No catalog holds features, so the evaluator must see each record as its chunk is built.
   RL_TRY(forEachChunk(source, job, "Filtering", {}, [&](RecordReader& reader, std::size_t chunk) -> Result<> {
-    FilterEvaluator evaluator(filter, source.dataset(), reviewed);
+    FilterEvaluator evaluator(named, source.dataset(), reviewed);
     CatalogChunkBuilder builder;
     builder.begin(index.recordsOfChunk(chunk).first, index.chunk(chunk).shard);
     for (auto [id, end] = index.recordsOfChunk(chunk); id < end; ++id) {

@@ -10,6 +10,8 @@ ValueTest::ValueTest(const FilterNode& term) : comparison_(term.comparison), tex
   for (const std::string& value : term.values) {
     if (const auto number = parseDouble(value)) numbers_.push_back(*number);
     if (const auto whole = parseInt(value)) ints_.push_back(*whole);
+    if (const auto id = idInTitle(value); id && std::ranges::count(term.namesLikeIds, value) == 0)
+      classIds_.push_back(*id);
     if (const auto split = term.field == Field::Split ? canonicalSplit(value) : std::nullopt) texts_.push_back(*split);
   }
   // The parser has compiled these once already.
@@ -28,11 +30,10 @@ bool ValueTest::onText(std::string_view text) const {
 
 bool ValueTest::onClass(std::optional<std::int64_t> id, std::string_view name) const {
   if (regex_) return onText(classTitle(id, name));
-  const auto names = [&](const std::string& text) {
-    if (text == name && (!name.empty() || !id)) return true;
-    return id && (idInTitle(text) == id || (name.empty() && parseInt(text) == id));
-  };
-  return std::ranges::any_of(texts_, names) != negated();
+  const auto holds = [](const auto& list, const auto& value) { return std::ranges::find(list, value) != list.end(); };
+  const bool byName = (!name.empty() || !id) && holds(texts_, name);
+  const bool byId = id && (holds(classIds_, *id) || (name.empty() && holds(ints_, *id)));
+  return (byName || byId) != negated();
 }
 
 bool ValueTest::onInt(std::int64_t value) const {

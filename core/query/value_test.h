@@ -63,6 +63,7 @@ class ValueTest {
 
   Comparison comparison_;
   std::vector<std::string> texts_;
+  std::vector<std::int64_t> classIds_;  // 3 for "#3"
   std::vector<double> numbers_;
   std::vector<std::int64_t> ints_;  // those of the numbers that a double might not hold exactly
   std::optional<Regex> regex_;

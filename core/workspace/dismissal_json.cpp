@@ -2,26 +2,24 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/edit/record_refs.h"
-
 namespace rl {
 
-Json dismissalToJson(const Dismissal& dismissal, const Dataset& dataset) {
+Json dismissalToJson(const Dismissal& dismissal, const RecordRefs& refs) {
   Json json = {{"check", infoOf(dismissal.check).name},
-               {"records", recordsToJson(dismissal.records, dataset)},
+               {"records", refs.toJson(dismissal.records)},
                {"subjects", Json::array()}};
   for (const std::string& subject : dismissal.subjects) json["subjects"].push_back(bytesToJson(subject, true));
   return json;
 }
 
-Result<ReadDismissal> dismissalFromJson(const Json& json, const Dataset& dataset) {
+Result<ReadDismissal> dismissalFromJson(const Json& json, const RecordRefs& refs) {
   JsonFields fields(json);
   const std::string name = fields.requiredBytes("check");
   const std::vector<std::string> subjects = fields.strings("subjects");
   const Json* records = fields.find("records");
   RL_TRY(fields.finish());
   RL_ASSIGN(const Check check, parseCheck(name));
-  RL_ASSIGN(FoundRecords found, records ? findRecords(*records, dataset) : FoundRecords());
+  RL_ASSIGN(FoundRecords found, records ? refs.find(*records) : FoundRecords());
   return ReadDismissal{{check, std::move(found.records), {subjects.begin(), subjects.end()}}, found.firstMiss};
 }
 

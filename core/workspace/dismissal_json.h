@@ -1,19 +1,20 @@
 #pragma once
 
 #include "core/base/json.h"
+#include "core/edit/record_refs.h"
 #include "core/workspace/history.h"
 
 /// Dismissals as workspace files and journals hold them.
 namespace rl {
 
 /// {"check": …, "records": […], "subjects": […]}
-Json dismissalToJson(const Dismissal& dismissal, const Dataset& dataset);
+Json dismissalToJson(const Dismissal& dismissal, const RecordRefs& refs);
 
 struct ReadDismissal {
   Dismissal dismissal;
   std::optional<Error> firstMiss;  ///< about records that this dataset does not hold
 };
-Result<ReadDismissal> dismissalFromJson(const Json& json, const Dataset& dataset);
+Result<ReadDismissal> dismissalFromJson(const Json& json, const RecordRefs& refs);
 
 /// One for each check that has any.
 std::vector<Dismissal> listDismissals(const Dismissals& dismissals);

@@ -1,9 +1,35 @@
 #include "core/workspace/history.h"
 
+#include <nlohmann/json.hpp>
+
+#include "core/edit/edit_json.h"
+#include "core/edit/renumbering.h"
+
 namespace rl {
 
 void History::addColoursTo(ClassColours& classColours) const {
+  for (const auto& [title, rank] : *classRanks) classColours.setNumber(displayTitle({std::nullopt, title}), rank);
   for (const auto& [title, colour] : colours) classColours.set(displayTitle({std::nullopt, title}), QColor(colour));
+}
+
+std::map<std::size_t, Edit> History::extensions() const {
+  std::map<std::size_t, Edit> rules;
+  std::map<std::string, RecordSet> reached;
+  const auto wording = [&](const Edit& rule) { return dumpJson(editToJson(rule, source->dataset())); };
+  for (std::size_t i = 0; i < position(); ++i) {
+    const Edit& edit = steps[i]->edit;
+    if (edit.records || !edit.scope) continue;
+    const Edit& rule = rules[i] = {.op = edit.op, .where = edit.where};
+    reached[wording(rule)].insert(edit.scope->records());
+  }
+  const Scope all(source->dataset());
+  for (auto& [index, rule] : rules) {
+    RecordSet rest = all.records();
+    rest.erase(reached[wording(rule)]);
+    rule.scope = Renumbering(rest)(all);
+  }
+  std::erase_if(rules, [](const auto& each) { return each.second.scope->records().empty(); });
+  return rules;
 }
 
 void History::push(StepPtr step) {

@@ -9,12 +9,17 @@
 
 namespace rl {
 
+/// The place of each class, by title, which gives it its digit key and its usual colour. A class that was renamed has
+/// its place under both names.
+using ClassRanks = std::map<std::string, std::size_t>;
+
 /// All that the user has done to one dataset. A value: copies are snapshots, and any thread may read one.
 struct History {
   EditedDatasetPtr source;     ///< the dataset with the steps that are done
   std::vector<StepPtr> steps;  ///< those, and then the ones that were undone
   std::shared_ptr<const RecordSet> reviewed = std::make_shared<RecordSet>();
   std::map<std::string, std::uint32_t> colours;  ///< chosen by the user: 0xRRGGBB by class title
+  std::shared_ptr<const ClassRanks> classRanks = std::make_shared<ClassRanks>();
   AuditSettings audit;
   std::shared_ptr<const Dismissals> dismissals = std::make_shared<Dismissals>();
 
@@ -22,6 +27,10 @@ struct History {
   AuditRequest auditRequest(AuditDepth depth) const { return {source, audit, dismissals, depth}; }
   std::size_t position() const { return source->steps().size(); }
   void addColoursTo(ClassColours& classColours) const;
+
+  /// For each rule that is done and was made when other files were open, by its index: the same rule for the records
+  /// that neither it nor a repetition of it reaches.
+  std::map<std::size_t, Edit> extensions() const;
 
   /// Discards what was undone.
   void push(StepPtr step);

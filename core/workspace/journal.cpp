@@ -4,121 +4,123 @@
 
 #include <nlohmann/json.hpp>
 
+#include <QFile>
+#include <QStandardPaths>
+
 #include "core/example/compare.h"
 #include "core/io/append_file.h"
-#include "core/workspace/journal_format.h"
+#include "core/workspace/file_content.h"
 
 namespace rl {
+namespace {
+
+/// The same files beside the same label maps share a journal.
+std::string journalName(const journal::Header& header, const Dataset& dataset) {
+  std::vector<std::string> parts;
+  for (const journal::File& file : header.files) parts.push_back(fmt::format("{} {}", file.content, file.twin));
+  for (const LabelMapPtr& map : dataset.schema->labelMaps.maps) parts.push_back(map->serialize());
+  std::ranges::sort(parts);
+  return fmt::format("{:016x}.journal", hashOfBytes(join(parts, "\n")));
+}
+
+/// Whether files have moved or changed since, or the journal is in a state in which it should not stay.
+bool isOutdated(const journal::Source& source, const journal::Header& now) {
+  const auto differs = [&](const journal::Source::Claim& claim) {
+    return claim.changed || source.saved.header.files[claim.file].path != now.files[claim.shard].path;
+  };
+  return source.saved.damaged || source.saved.header.version != journal::kVersion ||
+         std::ranges::any_of(source.claims, differs);
+}
+
+}  // namespace
 
 Journal::Journal(fs::path folder, DatasetPtr dataset) : folder_(std::move(folder)), dataset_(std::move(dataset)) {
-  const std::set<std::string> files = journal::subjectOf(*dataset_).files;
-  const std::string key = fmt::format("{:016x}", hashOfBytes(join(std::vector(files.begin(), files.end()), "\n")));
-  lockPath_ = folder_ / (key + ".lock");
-  path_ = folder_ / fmt::format("{}-{}.journal", key, dataset_->fingerprint());
   (void)lock();  // a folder that cannot be written is reported by the first write
 }
 
 Result<> Journal::lock() {
   if (!lock_ && !heldElsewhere_) {
-    RL_ASSIGN(lock_, tryLock(lockPath_));
+    std::vector<std::uint64_t> keys;
+    for (std::size_t shard = 0; shard < dataset_->shards.size(); ++shard) {
+      const RecordSet::Run records = dataset_->index.recordsOfShard(shard);
+      if (records.first != records.end) keys.push_back(hashOfBytes(contentOf(*dataset_, shard)));
+    }
+    RL_ASSIGN(lock_, tryLock(folder_ / "windows.lock", keys));
     heldElsewhere_ = !lock_;
   }
   if (heldElsewhere_) return fail("this dataset is being edited in another window");
   return {};
 }
 
-/// The newest journal of an earlier version of these files, of some of them, or of what the same inputs once meant.
-std::optional<fs::path> Journal::findEarlier() const {
-  const journal::Subject ours = journal::subjectOf(*dataset_);
-  std::optional<std::pair<fs::file_time_type, fs::path>> newest;
-  for (const auto& entry : listFolder(folder_).value_or(std::vector<fs::directory_entry>())) {
-    const auto theirs =
-        entry.path().extension() == ".journal" ? journal::readSubject(entry.path()) : fail("not a journal");
-    if (!theirs || theirs->files.empty() ||
-        !(theirs->inputs == ours.inputs || std::ranges::includes(ours.files, theirs->files)))
-      continue;
-    std::error_code ignored;
-    newest = std::max(newest, std::optional(std::pair(entry.last_write_time(ignored), entry.path())));
-  }
-  return newest ? std::optional(newest->second) : std::nullopt;
-}
-
 Result<fs::path> Journal::setAside() {
-  std::error_code error;
-  fs::path aside;
-  for (int number = 1; aside.empty() || fs::exists(aside, error); ++number)
-    aside = fmt::format("{}.kept-{}", path_.native(), number);
   RL_ASSIGN(const auto journal, MappedFile::open(path_));
+  const auto holdsAnother = [&](const fs::path& path) {
+    const auto earlier = MappedFile::open(path);
+    return earlier ? (*earlier)->bytes() != journal->bytes() : isFile(path);
+  };
+  fs::path aside;
+  for (int number = 1; aside.empty() || holdsAnother(aside); ++number)
+    aside = fmt::format("{}.kept-{}", path_.native(), number);
   RL_TRY(replaceFile(aside, journal->bytes()));
   mustSetAside_ = false;
   return aside;
 }
 
-Result<Journal::Restored> Journal::restore(Job& job) {
-  const bool own = isFile(path_);
-  const std::optional<fs::path> found = own ? path_ : findEarlier();
-  Restored restored{{.source = std::make_shared<EditedDataset>(dataset_)}};
-  if (!found) return restored;
-
-  Result<journal::Replay> replay = journal::replay(*found, dataset_, job);
-  if (!replay && replay.error().cancelled) return cancelled();
-  RL_TRY(dataset_->checkUnchanged());
-  if (replay) {
-    restored = std::move(replay->restored);
-  } else {
-    restored.problems.push_back("The earlier edits could not be restored. " + replay.error().message);
+void Journal::noteKeptJournals(const journal::Search& search, std::vector<std::string>& problems) {
+  std::vector<fs::path> kept;
+  for (const journal::Source& source : search.sources) {
+    if (source.path != path_) kept.push_back(source.path);
   }
-  const bool whole = replay && replay->whole;
-  upToDate_ = own && whole && !replay->tornEnd;
-  mustSetAside_ = own && !whole;
-  if (whole || heldElsewhere_) return restored;
-  // Writing now spares the user the same message at every opening. If it fails, the first edit tries again.
-  const fs::path kept = own ? setAside().value_or(path_) : *found;
-  restored.problems.push_back(fmt::format("The earlier journal is kept as {}.", displayPath(kept)));
-  if (replay) (void)rewrite(restored.history);
+  mustSetAside_ = isFile(path_);
+  if (mustSetAside_) kept.push_back(heldElsewhere_ ? path_ : setAside().value_or(path_));
+  for (const fs::path& path : kept)
+    problems.push_back(fmt::format("The earlier journal is kept as {}.", displayPath(path)));
+}
+
+Result<journal::Restored> Journal::restore(Job& job) {
+  RL_ASSIGN(const journal::Search search, journal::search(folder_, *dataset_, job));
+  RL_ASSIGN(journal::Restored restored, journal::restore(search, dataset_, job));
+  RL_TRY(dataset_->checkUnchanged());
+  header_ = search.next;
+  path_ = folder_ / journalName(header_, *dataset_);
+
+  if (const auto own = isFile(path_) ? journal::readHeader(path_) : journal::Header(); !own)
+    restored.problems.insert(restored.problems.begin(),
+                             "The earlier edits could not be restored. " + own.error().message);
+  if (!restored.problems.empty()) noteKeptJournals(search, restored.problems);
+
+  const auto outdated = [&](const journal::Source& source) { return isOutdated(source, header_); };
+  const bool needsWriting = !restored.problems.empty() || std::ranges::any_of(search.sources, outdated);
+  // That spares the user the same message at every opening. If it fails, the first change tries again.
+  if (needsWriting && !restored.leftOutSteps) (void)rewrite(restored.history);
   return restored;
 }
 
 Result<> Journal::rewrite(const History& history) {
-  upToDate_ = false;
+  lengthAt_.reset();
   RL_TRY(lock());
   if (mustSetAside_) RL_TRY(setAside());
-  RL_ASSIGN(const std::string bytes, journal::serialize(history));
+  RL_ASSIGN(const journal::Serialized whole, journal::serialize(header_, history));
   std::error_code ignored;
   fs::create_directories(folder_, ignored);
-  RL_TRY(replaceFile(path_, bytes));
-  upToDate_ = true;
+  RL_TRY(replaceFile(path_, whole.bytes));
+  lengthAt_ = whole.lengthAt;
+  length_ = whole.bytes.size();
   return {};
 }
 
 Result<> Journal::append(const History& history, const Json& entry) {
-  if (!upToDate_ || !lock_) return rewrite(history);
+  if (!lengthAt_ || !lock_) return rewrite(history);
   RL_ASSIGN(const std::string record, framed(dumpJson(entry)));
-  return appendDurably(path_, record).or_else([&](const Error&) { return rewrite(history); });
+  const std::size_t end = std::exchange(length_, length_ + record.size());
+  const std::string length = journal::lengthRecord(length_);
+  const Result<> written = writeDurably(path_, {{end, record}, {*lengthAt_, length}});
+  return written ? written : rewrite(history);
 }
 
-Result<> Journal::stepAdded(const History& history) {
-  return append(history, journal::stepEntry(*history.steps.back(), *dataset_));
-}
-
-Result<> Journal::positionChanged(const History& history) {
-  return append(history, journal::positionEntry(history.position()));
-}
-
-Result<> Journal::marked(const History& history, const RecordSet& records, bool asReviewed) {
-  return append(history, journal::markEntry(records, asReviewed, *dataset_));
-}
-
-Result<> Journal::coloured(const History& history, const std::string& title) {
-  return append(history, journal::colourEntry(title, history.colours.at(title)));
-}
-
-Result<> Journal::dismissed(const History& history, const Dismissal& dismissal, bool dismissed) {
-  return append(history, journal::dismissalEntry(dismissal, dismissed, *dataset_));
-}
-
-Result<> Journal::auditChanged(const History& history) {
-  return append(history, journal::auditEntry(history.audit));
+fs::path usualJournalFolder() {
+  const QString home = QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation);
+  return fs::path(QFile::encodeName(home).toStdString()) / "recordlens" / "journals";
 }
 
 }  // namespace rl

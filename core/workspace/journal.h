@@ -4,55 +4,51 @@
 #include <string>
 #include <vector>
 
-#include "core/base/json.h"
-#include "core/workspace/history.h"
+#include "core/workspace/restore.h"
 
 namespace rl {
 
-/// Keeps one dataset's History on disk as it changes. docs/formats.md gives the format.
+/// Keeps the History of the open files on disk as it changes. docs/formats.md gives the format.
 ///
-/// There is a file for each version of the sources, so a journal outlives a dataset being regenerated. One Journal at a
-/// time holds a dataset's lock, across processes; the others can only read.
+/// Edits belong to the content of each file. Opening gathers them from whichever journals last had those files, and
+/// the first change writes them all to a journal of the files that are open now. One Journal at a time holds a file's
+/// lock, across processes; the others can only read.
 class Journal {
  public:
-  struct Restored {
-    History history;
-    std::vector<std::string> problems;  ///< what could not be restored, and where it still is
-  };
-
   /// `dataset` must be fully indexed.
   Journal(fs::path folder, DatasetPtr dataset);
 
   bool heldElsewhere() const { return heldElsewhere_; }
+  /// Whether it is on the disk, and holds the history so far.
+  bool isUpToDate() const { return lengthAt_.has_value(); }
+  /// Known after restore(), which must come before any change.
   const fs::path& path() const { return path_; }
 
   /// Fails only if the job is stopped or the sources change meanwhile.
-  Result<Restored> restore(Job& job);
+  Result<journal::Restored> restore(Job& job);
 
-  /// Each records one change, given the history that resulted from it, and returns once it is on the disk. After a
-  /// failure the next call writes the whole history, so nothing is lost once writing works again.
-  Result<> stepAdded(const History& history);
-  Result<> positionChanged(const History& history);
-  Result<> marked(const History& history, const RecordSet& records, bool asReviewed);
-  Result<> coloured(const History& history, const std::string& title);
-  Result<> dismissed(const History& history, const Dismissal& dismissal, bool dismissed);
-  Result<> auditChanged(const History& history);
+  /// Records one change, given the history that resulted from it, and returns once it is on the disk. After a failure
+  /// the next call writes the whole history, so nothing is lost once writing works again.
+  Result<> append(const History& history, const Json& entry);
   Result<> rewrite(const History& history);
 
  private:
   Result<> lock();
-  Result<> append(const History& history, const Json& entry);
-  std::optional<fs::path> findEarlier() const;
   Result<fs::path> setAside();
+  void noteKeptJournals(const journal::Search& search, std::vector<std::string>& problems);
 
   fs::path folder_;
   DatasetPtr dataset_;
-  fs::path lockPath_;
+  journal::Header header_;
   fs::path path_;
   std::optional<Descriptor> lock_;
   bool heldElsewhere_ = false;
-  bool upToDate_ = false;  // the file holds the history so far, and ends at the end of an entry
   bool mustSetAside_ = false;
+  std::optional<std::size_t> lengthAt_;  // as in journal::Serialized, while the file is up to date
+  std::size_t length_ = 0;
 };
+
+/// Where the window keeps journals: $XDG_DATA_HOME/recordlens/journals.
+fs::path usualJournalFolder();
 
 }  // namespace rl

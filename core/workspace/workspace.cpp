@@ -1,5 +1,7 @@
 #include "core/workspace/workspace.h"
 
+#include <nlohmann/json.hpp>
+
 #include "core/edit/preview.h"
 #include "core/edit/recipe.h"
 #include "core/edit/resolve.h"
@@ -9,9 +11,10 @@ namespace rl {
 
 Result<std::unique_ptr<Workspace>> Workspace::open(const DatasetPtr& dataset, const fs::path& journalFolder, Job& job) {
   auto workspace = std::make_unique<Workspace>(journalFolder, dataset);
-  RL_ASSIGN(Journal::Restored restored, workspace->journal_.restore(job));
+  RL_ASSIGN(journal::Restored restored, workspace->journal_.restore(job));
   workspace->history_ = std::move(restored.history);
   workspace->warnings_ = std::move(restored.problems);
+  std::ranges::move(restored.notes, std::back_inserter(workspace->warnings_));
   return workspace;
 }
 
@@ -32,38 +35,44 @@ Result<> Workspace::apply(Edit edit, const Known& known, Job& job) {
   if (!resolver.warnings().empty()) return fail("{}", resolver.warnings().front());
   RL_TRY(checkStepApplies(history_.source, step, job));
   history_.push(std::move(step));
-  return noteJournal(journal_.stepAdded(history_));
+  return record(journal::stepEntry(history_));
 }
 
 Result<> Workspace::goTo(std::size_t position) {
   RL_TRY(requireWritable());
   if (position == history_.position() || position > history_.steps.size()) return {};
   history_.goTo(position);
-  return noteJournal(journal_.positionChanged(history_));
+  return record(journal::positionEntry(position));
 }
 
 Result<> Workspace::mark(const RecordSet& records, bool asReviewed) {
   RL_TRY(requireWritable());
   history_.mark(records, asReviewed);
-  return noteJournal(journal_.marked(history_, records, asReviewed));
+  return record(journal::markEntry(records, asReviewed));
 }
 
 Result<> Workspace::setColour(const std::string& title, std::uint32_t colour) {
   RL_TRY(requireWritable());
   history_.colours[title] = colour;
-  return noteJournal(journal_.coloured(history_, title));
+  return record(journal::colourEntry(title, colour));
+}
+
+void Workspace::setClassRanks(std::shared_ptr<const ClassRanks> ranks) {
+  const bool differ = *ranks != *history_.classRanks;
+  history_.classRanks = std::move(ranks);
+  if (differ && journal_.isUpToDate()) (void)record(journal::classRanksEntry(*history_.classRanks));
 }
 
 Result<> Workspace::dismiss(const Dismissal& dismissal, bool dismissed) {
   RL_TRY(requireWritable());
   history_.dismiss(dismissal, dismissed);
-  return noteJournal(journal_.dismissed(history_, dismissal, dismissed));
+  return record(journal::dismissalEntry(dismissal, dismissed));
 }
 
 Result<> Workspace::setAuditSettings(const AuditSettings& settings) {
   RL_TRY(requireWritable());
   history_.audit = settings;
-  return noteJournal(journal_.auditChanged(history_));
+  return record(journal::auditEntry(settings));
 }
 
 Result<> Workspace::applyRecipe(const fs::path& path, const Known& known, Job& job) {
@@ -75,14 +84,16 @@ Result<> Workspace::applyRecipe(const fs::path& path, const Known& known, Job& j
   if (next.position() == 0)
     next.source =
         std::make_shared<EditedDataset>(dataset, recipe.origin.schemaFor(*dataset, warnings), std::vector<StepPtr>());
-  next.steps = next.source->steps();
   EditResolver resolver(*next.source, next.judgements(), known, job);
   for (std::size_t i = 0; i < recipe.edits.size(); ++i) {
+    const EditedDatasetPtr before = canBeRefused(recipe.edits[i]) ? resolver.result() : nullptr;
     const Result<> added = resolver.add(std::move(recipe.edits[i])).and_then([&](const StepPtr& step) {
-      return checkStepApplies(next.source, step, job).map([&] { next.push(step); });
+      return before ? checkStepApplies(before, step, job) : Result<>();
     });
     if (!added) return failIn(fmt::format("{}: step {}", displayPath(path), i + 1), added.error());
   }
+  next.source = resolver.result();
+  next.steps = next.source->steps();
   history_ = std::move(next);
   warnings_ = resolver.warnings();
   warnings_.insert(warnings_.end(), warnings.begin(), warnings.end());
@@ -92,6 +103,7 @@ Result<> Workspace::applyRecipe(const fs::path& path, const Known& known, Job& j
 Result<> Workspace::load(const fs::path& path, Job& job) {
   RL_TRY(requireWritable());
   RL_ASSIGN(LoadedHistory loaded, readWorkspaceFile(path, history_.source->sharedDataset(), job));
+  if (loaded.history.classRanks->empty()) loaded.history.classRanks = history_.classRanks;
   const bool hasWork = history_.position() > 0 || !history_.reviewed->empty() || *history_.dismissals != Dismissals();
   if (hasWork && !savesAlike(history_, loaded.history)) {
     fs::path backup;

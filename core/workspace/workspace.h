@@ -34,6 +34,8 @@ class Workspace {
   Result<> goTo(std::size_t position);
   Result<> mark(const RecordSet& records, bool asReviewed);
   Result<> setColour(const std::string& title, std::uint32_t colour);
+  /// No change of the user's, so it is written only once there is one.
+  void setClassRanks(std::shared_ptr<const ClassRanks> ranks);
   Result<> dismiss(const Dismissal& dismissal, bool dismissed);
   Result<> setAuditSettings(const AuditSettings& settings);
 
@@ -46,6 +48,7 @@ class Workspace {
  private:
   Result<> requireWritable() const;
   Result<> noteJournal(const Result<>& written);
+  Result<> record(const Json& entry) { return noteJournal(journal_.append(history_, entry)); }
 
   Journal journal_;
   History history_;

@@ -7,11 +7,12 @@
 #include "core/edit/recipe.h"
 #include "core/edit/record_refs.h"
 #include "core/workspace/dismissal_json.h"
+#include "core/workspace/file_content.h"
 
 namespace rl {
 namespace {
 
-constexpr std::int64_t kWorkspaceVersion = 1;
+constexpr std::int64_t kWorkspaceVersion = 2;
 
 Result<Json> readWorkspaceJson(const fs::path& path) {
   RL_ASSIGN(const std::string text, readTextFile(path));
@@ -20,6 +21,39 @@ Result<Json> readWorkspaceJson(const fs::path& path) {
     json = fail("{}", json->contains("steps") ? "this is a recipe, not a workspace" : "this is not a workspace");
   if (!json) return failIn(displayPath(path), json.error());
   return json;
+}
+
+/// The open records that are in the files that a workspace lists. Version 1 gives only their names.
+Result<ScopePtr> scopeOfWorkspace(const Json& workspace, const Dataset& dataset) {
+  std::multimap<std::string, std::size_t> unclaimed;
+  for (std::size_t shard = 0; shard < dataset.shards.size(); ++shard)
+    unclaimed.emplace(contentOf(dataset, shard), shard);
+  std::vector<Scope::Part> parts;
+  RecordId next;
+  for (const Json* element : JsonFields(workspace).elements("files")) {
+    JsonFields file(*element);
+    const fs::path name = file.requiredBytes("file");
+    const auto isNamesake = [&](const auto& each) {
+      return dataset.shards[each.second].name.filename() == name.filename();
+    };
+    const auto content = file.bytes("content");
+    const auto [first, end] = content ? unclaimed.equal_range(*content) : std::pair(unclaimed.begin(), unclaimed.end());
+    auto found = std::find_if(first, end, isNamesake);
+    if (found == end && content) found = first;
+    std::int64_t count = file.integer("records").value_or(0);
+    if (found != end) {
+      const Shard& shard = dataset.shards[found->second];
+      const RecordSet::Run records = dataset.index.recordsOfShard(found->second);
+      parts.push_back({records, next, name, file.bytes("split").value_or(shard.split)});
+      count = records.end - records.first;
+      unclaimed.erase(found);
+    } else if (std::ranges::count(dataset.shards, name, &Shard::name) > 0) {
+      return fail("it was made on other data: {} has changed since", displayPath(name));
+    }
+    next = next + count;
+  }
+  if (parts.empty()) return fail("it was made on other data: none of its files is in this dataset");
+  return std::make_shared<const Scope>(std::move(parts));
 }
 
 Result<LoadedHistory> historyFromJson(const Json& json, const DatasetPtr& dataset, Job& job) {
@@ -37,12 +71,18 @@ Result<LoadedHistory> historyFromJson(const Json& json, const DatasetPtr& datase
   }
   if (const Json* audit = fields.find("audit"))
     history.audit = fields.take("audit", auditSettingsFromJson(*audit)).value_or(AuditSettings());
+  if (const Json* ranks = fields.find("class_order")) RL_TRY(readClassRanks(*ranks, history));
   const Json* reviewed = fields.find("reviewed");
   RL_TRY(fields.finish());
-  if (recipe.origin.fingerprint != dataset->fingerprint())
-    loaded.warnings.emplace_back("the workspace was saved from other files than these");
+  if (recipe.origin.fingerprint != dataset->fingerprint()) {
+    RL_ASSIGN(const ScopePtr scope, scopeOfWorkspace(json["workspace"], *dataset));
+    for (Edit& edit : recipe.edits) edit.scope = edit.scope || edit.records ? edit.scope : scope;
+    if (scope->records().size() < dataset->index.size())
+      loaded.warnings.push_back(
+          fmt::format("the workspace's edits reach only {}, which it was saved from", scope->describe()));
+  }
   if (reviewed) {
-    RL_ASSIGN(const FoundRecords found, findRecords(*reviewed, *dataset));
+    RL_ASSIGN(const FoundRecords found, RecordRefs(*dataset).find(*reviewed));
     if (found.firstMiss) return failIn("a review mark", *found.firstMiss);
     history.mark(found.records, true);
   }
@@ -58,7 +98,7 @@ Json historyToJson(const History& history) {
   const Dataset& dataset = history.source->dataset();
   Json json = recipeToJson(*history.source);
   json["version"] = kWorkspaceVersion;
-  json["reviewed"] = recordsToJson(*history.reviewed, dataset);
+  json["reviewed"] = RecordRefs(dataset).toJson(*history.reviewed);
   json["colours"] = Json::array();
   for (const auto& [title, colour] : history.colours) json["colours"].push_back(colourToJson(title, colour));
   json["audit"] = auditSettingsToJson(history.audit);
@@ -85,15 +125,42 @@ Result<> readColour(const Json& json, History& history) {
   return {};
 }
 
+Json classRanksToJson(const ClassRanks& ranks) {
+  Json json = Json::array();
+  for (const auto& [title, rank] : ranks) json.push_back({{"name", bytesToJson(title, true)}, {"place", rank}});
+  return json;
+}
+
+Result<> readClassRanks(const Json& json, History& history) {
+  if (!json.is_array()) return fail("\"class_order\": expected a list in square brackets");
+  auto ranks = std::make_shared<ClassRanks>();
+  for (const Json& element : json) {
+    JsonFields fields(element);
+    const auto place = static_cast<std::uint32_t>(fields.integer("place").value_or(0));
+    ranks->emplace(fields.requiredBytes("name"), place);
+    RL_TRY(fields.finish());
+  }
+  history.classRanks = std::move(ranks);
+  return {};
+}
+
 Result<> writeWorkspaceFile(const fs::path& path, const History& history) {
   const Dataset& dataset = history.source->dataset();
   RL_TRY(dataset.checkNotSource(path));
   Json files = Json::array();
-  for (const Shard& shard : dataset.shards)
-    files.push_back({{"file", bytesToJson(shard.name.native(), true)}, {"offset", shard.start.value}});
+  for (std::size_t i = 0; i < dataset.shards.size(); ++i) {
+    const Shard& shard = dataset.shards[i];
+    const RecordSet::Run records = dataset.index.recordsOfShard(i);
+    files.push_back({{"file", bytesToJson(shard.name.native(), true)},
+                     {"offset", shard.start.value},
+                     {"content", contentOf(dataset, i)},
+                     {"records", records.end - records.first},
+                     {"split", bytesToJson(shard.split, true)}});
+  }
   const fs::path root = dataset.root.lexically_relative(resolvedPath(path.parent_path()));
 
   Json json = historyToJson(history);
+  json["class_order"] = classRanksToJson(*history.classRanks);
   json["workspace"] = {{"root", bytesToJson(root.native(), true)}, {"files", std::move(files)}};
   return replaceFile(path, formatSavedJson(json));
 }

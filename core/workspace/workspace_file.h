@@ -18,7 +18,8 @@ Result<> writeWorkspaceFile(const fs::path& path, const History& history);
 /// Whether the workspace files of two histories of one dataset would be the same.
 bool savesAlike(const History& a, const History& b);
 
-/// Fails, loading nothing, if it names records that `dataset` does not hold.
+/// Fails, loading nothing, if it names records that `dataset` does not hold, or one of its files has changed. Its rules
+/// reach only the files that it was saved from.
 Result<LoadedHistory> readWorkspaceFile(const fs::path& path, const DatasetPtr& dataset, Job& job);
 
 /// How to open the dataset that lay near the workspace file when it was saved.
@@ -27,5 +28,8 @@ Result<OpenOptions> datasetOfWorkspaceFile(const fs::path& path);
 /// {"name": …, "colour": "#rrggbb"}, here and in the journal.
 Json colourToJson(const std::string& title, std::uint32_t colour);
 Result<> readColour(const Json& json, History& history);
+/// [{"name": …, "place": …}], likewise.
+Json classRanksToJson(const ClassRanks& ranks);
+Result<> readClassRanks(const Json& json, History& history);
 
 }  // namespace rl

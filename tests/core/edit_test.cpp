@@ -180,7 +180,7 @@ TEST(Recipes, AreStrictAboutOpsFieldsAndVersions) {
   const TempFolder folder;
   const DatasetPtr dataset = open(fixture("detection"));
   const std::vector<std::pair<std::string, std::string>> cases{
-      {R"({"version": 2, "steps": []})", "version 2 is unknown"},
+      {R"({"version": 3, "steps": []})", "version 3 is unknown"},
       {R"({"steps": []})", "\"version\" is missing"},
       {R"({"version": 1, "steps": [{"op": "relable"}]})", "step 1: unknown op \"relable\"; did you mean \"relabel\"?"},
       {R"({"version": 1, "steps": [{"op": "relabel", "form": "a", "to": "b"}]})", "step 1: unknown field \"form\""},

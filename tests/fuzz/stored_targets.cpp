@@ -10,7 +10,7 @@
 #include "core/query/select.h"
 #include "core/spec/spec_file.h"
 #include "core/spec/spec_parser.h"
-#include "core/workspace/journal_format.h"
+#include "core/workspace/journal.h"
 #include "core/workspace/workspace_file.h"
 #include "tests/fuzz/support.h"
 #include "tests/fuzz/targets.h"
@@ -83,12 +83,21 @@ bool applyRecipe(std::string_view input) {
 bool replayJournal(std::string_view input) {
   Job job(1);
   const std::vector<std::string_view> lines = split(input, '\n');
-  const fs::path path = scratch().write("x.journal", fileOf({lines.begin(), lines.end()}));
-  const auto replay = journal::replay(path, sampleDataset(), job);
-  if (!replay) return false;
-  readAll(*replay->restored.history.source);
-  must(journal::serialize(replay->restored.history));
-  return replay->whole;
+  const fs::path path = scratch().write("journals/x.journal", fileOf({lines.begin(), lines.end()}));
+  const journal::Search search = must(journal::search(path.parent_path(), *sampleDataset(), job));
+  const journal::Restored restored = must(journal::restore(search, sampleDataset(), job));
+  readAll(*restored.history.source);
+  must(journal::serialize(search.next, restored.history));
+  return !search.sources.empty() && restored.problems.empty();
+}
+
+/// Without the entries that give its length and its files' checksums, which would not survive being made lines.
+std::vector<std::string> journalSeeds() {
+  const journal::Header header{.files = journal::filesOf(*sampleDataset())};
+  std::vector<std::string> entries =
+      payloadsIn(scratch().write("x.journal", must(journal::serialize(header, sampleHistory())).bytes));
+  entries.erase(entries.begin() + 1, entries.begin() + 2 + std::ssize(header.files));
+  return {join(entries, "\n")};
 }
 
 bool loadWorkspace(std::string_view input) {
@@ -177,10 +186,7 @@ std::vector<Target> storedTargets() {
                       "finding = box-tiny or severity = error or fails-spec or box.aspect > 2"};
        }},
       {"recipe", applyRecipe, recipeSeeds},
-      {"journal", replayJournal,
-       [] {
-         return Seeds{join(payloadsIn(scratch().write("x.journal", must(journal::serialize(sampleHistory())))), "\n")};
-       }},
+      {"journal", replayJournal, journalSeeds},
       {"workspace", loadWorkspace,
        [] {
          must(writeWorkspaceFile(scratch() / "x.rlens", sampleHistory()));

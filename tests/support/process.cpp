@@ -10,11 +10,12 @@
 namespace rl::test {
 
 Finished runProgram(const std::vector<std::string>& words) {
-  std::vector<const char*> arguments{"env", "-u", "DISPLAY"};
+  const TempFolder folder;
+  const std::string noJournals = "XDG_DATA_HOME=" + folder.path().native();
+  std::vector<const char*> arguments{"env", "-u", "DISPLAY", noJournals.c_str()};
   for (const std::string& word : words) arguments.push_back(word.c_str());
   arguments.push_back(nullptr);
 
-  const TempFolder folder;
   posix_spawn_file_actions_t streams;
   ::posix_spawn_file_actions_init(&streams);
   ::posix_spawn_file_actions_addopen(&streams, STDIN_FILENO, "/dev/null", O_RDONLY, 0);

@@ -41,7 +41,7 @@ void Driver::settle() {
   waitFor("background work", [&] {
     for (int hop = 0; hop < 3; ++hop) QCoreApplication::processEvents();  // one queued call can post the next
     QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
-    return models.record.isSettled() && !models.tasks.busy() && !list().worker().busy() &&
+    return window_.input().isEmpty() && models.record.isSettled() && !models.tasks.busy() && !list().worker().busy() &&
            std::ranges::none_of(document().workers(), &ui::Worker::busy) &&
            !window_.views().objects().worker().busy() && !window_.views().statistics().worker().busy();
   });

@@ -2,7 +2,9 @@
 
 #include <QCoreApplication>
 #include <QKeyEvent>
+#include <QPainter>
 #include <QScreen>
+#include <QStyledItemDelegate>
 #include <QVBoxLayout>
 
 #include "ui/theme/theme.h"
@@ -10,20 +12,42 @@
 
 namespace rl::ui {
 
-ClassPicker::ClassPicker(const Document& document, const QString& current, QWidget* parent)
+namespace {
+
+/// Shows a row's key at its right end.
+class KeyHintDelegate : public QStyledItemDelegate {
+ public:
+  using QStyledItemDelegate::QStyledItemDelegate;
+
+  void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    QStyledItemDelegate::paint(painter, option, index);
+    painter->setPen(colours().muted);
+    painter->drawText(option.rect.adjusted(0, 0, -8, 0), Qt::AlignRight | Qt::AlignVCenter,
+                      index.data(Qt::UserRole).toString());
+  }
+};
+
+bool startsLikeNumber(const ClassCount& each) {
+  return each.name.empty() ? each.id.has_value() : QChar(each.name.front()).isDigit();
+}
+
+}  // namespace
+
+ClassPicker::ClassPicker(const Document& document, Digits digits, const QString& current, QWidget* parent)
     : QFrame(parent, Qt::Popup),
-      classes_(document.classes().all()),
-      colours_(document.classes().colours()),
+      classes_(document.classes()),
+      takesKeys_(digits == Digits::AreKeys && !classes_.all().empty() &&
+                 std::ranges::none_of(classes_.all(), startsLikeNumber)),
       field_(new QLineEdit),
       list_(new QListWidget) {
   setObjectName("popup");
   setAttribute(Qt::WA_DeleteOnClose);
-  std::erase_if(classes_, [](const ClassCount& each) { return each.title().empty(); });
-  field_->setPlaceholderText(tr("Type a class, or a new one"));
+  field_->setPlaceholderText(takesKeys_ ? tr("Type a name, or press its key") : tr("Type a class, or a new one"));
   field_->setAccessibleName(tr("Class"));
   field_->installEventFilter(this);
   list_->setFocusPolicy(Qt::NoFocus);
   list_->setUniformItemSizes(true);
+  list_->setItemDelegate(new KeyHintDelegate(this));
   list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   list_->setAccessibleName(tr("Classes"));
   auto* layout = new QVBoxLayout(this);
@@ -50,28 +74,29 @@ void ClassPicker::popUp(QPoint globalPosition) {
 void ClassPicker::refill() {
   constexpr std::size_t kMostOffered = 300;
   const QString typed = field_->text().trimmed();
-  std::vector<std::pair<int, std::string>> ranked;
+  std::vector<std::pair<int, const ClassCount*>> ranked;
   bool exists = typed.isEmpty();
-  for (const ClassCount& each : classes_) {
+  for (const ClassCount& each : classes_.all()) {
     const QString title = displayTitle({each.id, each.name});
     const bool exact = title == typed || (each.name.empty() && title == '#' + typed);
     exists = exists || exact;
-    if (title.contains(typed, Qt::CaseInsensitive))
-      ranked.emplace_back(exact ? 0 : title.startsWith(typed, Qt::CaseInsensitive) ? 1 : 2, each.title());
+    if (!title.isEmpty() && title.contains(typed, Qt::CaseInsensitive))
+      ranked.emplace_back(exact ? 0 : title.startsWith(typed, Qt::CaseInsensitive) ? 1 : 2, &each);
   }
-  std::ranges::stable_sort(ranked, {}, &std::pair<int, std::string>::first);
+  std::ranges::stable_sort(ranked, {}, &std::pair<int, const ClassCount*>::first);
   ranked.resize(std::min(ranked.size(), kMostOffered));
   list_->clear();
   offered_.clear();
-  for (const auto& [rank, title] : ranked) {
-    const QString text = displayTitle({std::nullopt, title});
-    new QListWidgetItem(swatchIcon(colours_[text]), text, list_);
-    offered_.push_back(title);
+  for (const auto& [rank, each] : ranked) {
+    auto* item = new QListWidgetItem(swatchIcon(classes_.colourOf(*each)), displayTitle({each->id, each->name}), list_);
+    if (const auto key = classes_.keyOf(*each); key && takesKeys_ && typed.isEmpty())
+      item->setData(Qt::UserRole, QString::number(*key));
+    offered_.push_back(each->title());
   }
   if (!exists) {
     // Where no class has a name, a number is surely an id.
     const bool isId =
-        parseInt(typed.toStdString()) && std::ranges::all_of(classes_, &std::string::empty, &ClassCount::name);
+        parseInt(typed.toStdString()) && std::ranges::all_of(classes_.all(), &std::string::empty, &ClassCount::name);
     new QListWidgetItem(icon("plus"), tr("New class “%1”").arg(typed), list_);
     offered_.push_back((isId ? '#' + typed : typed).toStdString());
   }
@@ -80,13 +105,20 @@ void ClassPicker::refill() {
 
 void ClassPicker::pickCurrent() {
   if (list_->currentRow() < 0) return;
-  const std::string title = offered_[static_cast<std::size_t>(list_->currentRow())];
+  pick(offered_[static_cast<std::size_t>(list_->currentRow())]);
+}
+
+void ClassPicker::pick(const std::string& title) {
   close();
   Q_EMIT picked(title);
 }
 
 bool ClassPicker::eventFilter(QObject* /*watched*/, QEvent* event) {
   const int key = event->type() == QEvent::KeyPress ? static_cast<QKeyEvent*>(event)->key() : 0;
+  if (takesKeys_ && key >= Qt::Key_0 && key <= Qt::Key_9 && field_->text().isEmpty()) {
+    if (const ClassCount* keyed = classes_.withKey(key - Qt::Key_0)) pick(keyed->title());
+    return true;
+  }
   const bool moves = key == Qt::Key_Up || key == Qt::Key_Down || key == Qt::Key_PageUp || key == Qt::Key_PageDown;
   if (moves) QCoreApplication::sendEvent(list_, event);
   return moves;

@@ -13,8 +13,11 @@ class ClassPicker : public QFrame {
   Q_OBJECT
 
  public:
+  /// A first digit picks the class with that key, unless the names of classes start with digits themselves.
+  enum class Digits { AreKeys, AreText };
+
   /// `current` is the title to start on.
-  ClassPicker(const Document& document, const QString& current, QWidget* parent);
+  ClassPicker(const Document& document, Digits digits, const QString& current, QWidget* parent);
   void popUp(QPoint globalPosition);
 
  Q_SIGNALS:
@@ -26,9 +29,10 @@ class ClassPicker : public QFrame {
  private:
   void refill();
   void pickCurrent();
+  void pick(const std::string& title);
 
-  std::vector<ClassCount> classes_;
-  ClassColours colours_;
+  ClassList classes_;
+  bool takesKeys_;
   std::vector<std::string> offered_;  // a title for each row
   QLineEdit* field_;
   QListWidget* list_;

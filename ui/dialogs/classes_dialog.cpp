@@ -114,7 +114,7 @@ void ClassesDialog::edited(QTreeWidgetItem* item, int column) {
 }
 
 void ClassesDialog::pickClass(QWidget* below, const std::function<Op(const std::string&)>& makeOp) {
-  auto* picker = new ClassPicker(document_, {}, this);
+  auto* picker = new ClassPicker(document_, ClassPicker::Digits::AreText, {}, this);
   connect(picker, &ClassPicker::picked, this, [this, makeOp](const std::string& title) { apply(makeOp(title)); });
   picker->popUp(below->mapToGlobal(QPoint(0, below->height() + 2)));
 }

@@ -14,7 +14,10 @@ CurrentRecord::CurrentRecord(Document& document, RecordList& list, QObject* pare
     Q_EMIT changed();
   });
   connect(&list, &RecordList::selectionChanged, this, [this] { select(std::nullopt); });
-  connect(&document, &Document::settled, this, &CurrentRecord::load);
+  connect(&document, &Document::settled, this, [this] {
+    beingEdited_ = {};
+    load();
+  });
   connect(&list, &RecordList::currentChanged, this, [this] {
     request_.frame = 0;
     showsOriginal_ = false;
@@ -53,7 +56,12 @@ void CurrentRecord::load() {
     return;
   }
   // Between two quick edits, reading the record would undo the second on screen.
-  if (document_.isComplete() && document_.changesPending() && detail_ && detail_->id == id) return;
+  const bool isOnShow = detail_ && detail_->id == id;
+  if (document_.isComplete() && document_.changesPending() && (isOnShow || beingEdited_.contains(*id))) {
+    loader_.abandon();
+    loaded_.reset();
+    return;
+  }
   const EditedDatasetPtr source = this->source();
   const Version wanted = versionOf(*source, *id);
   if (std::exchange(loaded_, wanted) == wanted) return;
@@ -134,6 +142,7 @@ void CurrentRecord::apply(Op op) {
   if (!isEditable()) return;
   loader_.abandon();
   loaded_.reset();
+  beingEdited_.insert(detail_->id);
   document_.apply(editOf(detail_->id, std::move(op)));
 }
 

@@ -11,7 +11,7 @@ namespace rl::ui {
 
 /// The record that the canvas and the inspector show, the object selected in it, and the edits made to it by hand.
 ///
-/// Nothing can be edited while the next record loads, since a key might be meant for either. Edits of boxes are shown
+/// Nothing can be edited while the next record loads; InputQueue keeps keys until then. Edits of boxes are shown
 /// at once, and confirmed or taken back when the record has been read again.
 class CurrentRecord : public QObject {
   Q_OBJECT
@@ -77,6 +77,7 @@ class CurrentRecord : public QObject {
   std::optional<std::uint64_t> epoch_;  // in which detail_ was read
   std::optional<std::size_t> selected_;
   bool selectLast_ = false;
+  RecordSet beingEdited_;  // by changes that are still on their way
   PictureRequest request_;
   bool showsOriginal_ = false;
   std::optional<Version> loaded_;  // what detail_ is, or is about to be

@@ -75,10 +75,11 @@ void Document::reset(EditedDatasetPtr source) {
   ++opening_;
   cataloguer_.abandon();
   watcher_.abandon();
+  const bool reloads = isOpen() && source && source->dataset().options.inputs == dataset().options.inputs;
   history_ = {std::move(source)};
   catalog_ = nullptr;
   statistics_ = {};
-  classes_ = {};
+  classes_ = reloads ? ClassList(classes_.ranks()) : ClassList();
   readOnly_ = false;
   journalError_.reset();
   isOpen() ? watchTimer_.start() : watchTimer_.stop();
@@ -127,7 +128,7 @@ void Document::adopt(Snapshot snapshot) {
   history_ = std::move(snapshot.history);
   readOnly_ = snapshot.readOnly;
   journalError_ = std::move(snapshot.journalError);
-  if (catalog_) classes_.update(statistics_, history_);
+  if (catalog_) refreshClasses();
   refreshCatalog();
   refreshAudit();
   Q_EMIT sourceChanged();
@@ -254,11 +255,23 @@ void Document::refreshCatalog() {
       [this](Result<Counted> counted) {
         if (!counted) return stopped(counted.error());
         std::tie(catalog_, statistics_) = std::move(*counted);
-        classes_.update(statistics_, history_);
+        refreshClasses();
         refreshCatalog();
         refreshAudit();
         Q_EMIT catalogChanged();
       });
+}
+
+void Document::refreshClasses() {
+  classes_.update(statistics_, history_);
+  if (history_.classRanks == classes_.ranks()) return;
+  history_.classRanks = classes_.ranks();
+  changes_.run(
+      [ranks = classes_.ranks(), state = state_, opening = opening_](Job&) {
+        if (state->workspace && state->opening == opening) state->workspace->setClassRanks(ranks);
+        return Result<>();
+      },
+      [](const Result<>&) {});
 }
 
 /// After the catalog, which the views need first and which the audit then shares.

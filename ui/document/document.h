@@ -49,6 +49,7 @@ class Document : public QObject {
   /// Null until the first scan ends, and may lag behind source().
   const CatalogPtr& catalog() const { return catalog_; }
   bool catalogIsCurrent() const { return catalog_ && catalog_->source == source(); }
+  bool isCounting() const { return cataloguer_.busy(); }
   const Statistics& statistics() const { return statistics_; }
   const ClassList& classes() const { return classes_; }
   /// The keys in the dataset's sample and those that edits have brought, in order.
@@ -115,6 +116,7 @@ class Document : public QObject {
   void stopped(const Error& error);
   void checkFiles();
   void refreshAudit();
+  void refreshClasses();
 
   fs::path journalFolder_;
   fs::path cacheFolder_;

@@ -1,5 +1,6 @@
 #include "ui/panels/history_panel.h"
 
+#include <QMenu>
 #include <QVBoxLayout>
 
 #include "ui/theme/widgets.h"
@@ -22,6 +23,17 @@ HistoryPanel::HistoryPanel(Document& document, QAction* loadRecipe, QAction* sav
   layout->addWidget(list_);
   connect(&document, &Document::sourceChanged, this, &HistoryPanel::refill);
   connect(list_, &RowList::chosen, this, [this](int row) { document_.goTo(static_cast<std::size_t>(row)); });
+  list_->setContextMenuPolicy(Qt::CustomContextMenu);
+  connect(list_, &QWidget::customContextMenuRequested, this, &HistoryPanel::showMenu);
+}
+
+void HistoryPanel::showMenu(const QPoint& position) {
+  const std::map<std::size_t, Edit> extensions = document_.history().extensions();
+  const auto found = extensions.find(static_cast<std::size_t>(list_->indexAt(position).row() - 1));
+  if (found == extensions.end()) return;
+  QMenu* menu = makePopupMenu(this);
+  menu->addAction(tr("Apply to the Other Records Too"), this, [this, edit = found->second] { document_.apply(edit); });
+  menu->popup(list_->viewport()->mapToGlobal(position));
 }
 
 void HistoryPanel::showEvent(QShowEvent* /*event*/) {

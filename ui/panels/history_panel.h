@@ -17,6 +17,7 @@ class HistoryPanel : public QWidget {
 
  private:
   void refill();
+  void showMenu(const QPoint& position);
 
   Document& document_;
   RowList* list_;

@@ -130,7 +130,7 @@ void Sidebar::addFindings() {
 void Sidebar::addClasses() {
   const auto classes = document_.classes().inUse();
   if (classes.empty() || !addHeading(Section::Classes, tr("Classes"), classes.size())) return;
-  const auto most = static_cast<double>(std::ranges::max(classes, {}, &ClassCount::uses).uses());
+  const double most = std::max(1.0, static_cast<double>(std::ranges::max(classes, {}, &ClassCount::uses).uses()));
   const std::size_t listed = rowsToList(classes.size(), 12);
   for (std::size_t i = 0; i < listed; ++i) {
     const ClassCount& each = classes[i];
@@ -138,7 +138,7 @@ void Sidebar::addClasses() {
     ListRow& row = addRow(each.title().empty() ? tr("No class") : shown(each.title()), count, filterForClass(each));
     row.swatch = document_.classes().colourOf(each);
     row.share = static_cast<double>(each.uses()) / most;
-    row.hint = i < 9 ? QString::number(i + 1) : "";
+    if (const auto key = document_.classes().keyOf(each)) row.hint = QString::number(*key);
     row.tip = tr("%1, in %2").arg(row.text, counted(each.records, tr("record"), tr("records")));
     if (each.id) row.tip += tr("\nId %1").arg(*each.id);
     if (!row.hint.isEmpty()) row.tip += tr("\nPress %1 to give this class").arg(row.hint);

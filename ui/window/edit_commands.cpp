@@ -58,8 +58,9 @@ void EditCommands::connectObjectActions() {
           [this] { models_.record.duplicate(*models_.record.selected()); });
   for (std::size_t i = 0; i < actions_.digits.size(); ++i) {
     connect(actions_.digits[i], &QAction::triggered, this, [this, i] {
-      const std::vector<ClassCount>& classes = models_.document.classes().all();
-      if (const Labeller give = i < classes.size() ? labeller() : nullptr) give(classes[i].title());
+      const ClassCount* keyed = models_.document.classes().withKey(i + 1);
+      if (!keyed) return Q_EMIT inputRefused(tr("No class has the key %1. The left panel shows the keys.").arg(i + 1));
+      if (const Labeller give = labeller()) give(keyed->title());
     });
   }
 }
@@ -93,7 +94,7 @@ void EditCommands::step(int direction) {
 
 void EditCommands::editCrops(Op op) {
   if (auto edit = views_.objects().editOfSelection(std::move(op))) return models_.document.apply(std::move(*edit));
-  if (!views_.objects().isUpToDate())
+  if (!views_.objects().isUpToDate())  // only from a menu, since keys wait
     Q_EMIT inputRefused(tr("The boxes are being listed again after the last edit. Try once more."));
 }
 
@@ -119,7 +120,7 @@ EditCommands::Labeller EditCommands::labeller() {
 }
 
 QObject* EditCommands::pickClass(const QString& current, const QPoint& position, const Labeller& give) {
-  auto* picker = new ClassPicker(models_.document, current, views_.window());
+  auto* picker = new ClassPicker(models_.document, ClassPicker::Digits::AreKeys, current, views_.window());
   connect(picker, &ClassPicker::picked, this, [this, give](const std::string& title) {
     lastClass_ = displayTitle({std::nullopt, title});
     give(title);

@@ -148,6 +148,7 @@ void MainWindow::connectFileCommands() {
 }
 
 void MainWindow::connectEditCommands() {
+  input_ = new InputQueue(*this, models_, actions_, *views_, *banners_);
   auto* edits = new EditCommands(models_, actions_, *views_, *inspector_);
   auto* notifier = new Notifier(models_.document, actions_, *files_, *banners_);
   auto* audit = new AuditCommands(models_, actions_, *views_, *banners_);

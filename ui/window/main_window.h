@@ -7,6 +7,7 @@
 #include "ui/panels/inspector.h"
 #include "ui/panels/sidebar.h"
 #include "ui/theme/theme.h"
+#include "ui/window/input_queue.h"
 #include "ui/window/open_commands.h"
 #include "ui/window/save_commands.h"
 #include "ui/window/views.h"
@@ -24,6 +25,7 @@ class MainWindow : public QMainWindow {
   Models& models() { return models_; }
   OpenCommands& files() const { return *files_; }
   Views& views() const { return *views_; }
+  const InputQueue& input() const { return *input_; }
   BannerStack& banners() const { return *banners_; }
 
  protected:
@@ -53,6 +55,7 @@ class MainWindow : public QMainWindow {
   FilterBar* filter_;
   OpenCommands* files_;
   SaveCommands* saves_;
+  InputQueue* input_ = nullptr;
   QToolBar* toolBar_ = nullptr;
   QDockWidget* sidebarDock_ = nullptr;
   QDockWidget* specDock_ = nullptr;

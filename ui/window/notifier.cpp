@@ -25,6 +25,7 @@ Notifier::Notifier(Document& document, const Actions& actions, OpenCommands& fil
   connect(&document, &Document::replaced, &banners, &BannerStack::dismissAll);
   connect(&document, &Document::completed, this, &Notifier::showNotices);
   connect(&document, &Document::completed, this, &Notifier::showSiblings);
+  connect(&document, &Document::completed, this, &Notifier::showPartialRules);
   connect(&document, &Document::sourceChanged, this, &Notifier::showJournalState);
   connect(&document, &Document::warned, this,
           [this](const QStringList& warnings) { banners_.post("history", {Severity::Warning, warnings}); });
@@ -81,6 +82,26 @@ void Notifier::showSiblings() {
       {Severity::Note,
        {tr("This set has %1.").arg(counted(dataset.unopenedSiblings.size(), tr("more shard"), tr("more shards")))},
        {{tr("Open All"), [this, all] { files_.open(all); }}}});
+}
+
+void Notifier::showPartialRules() {
+  const std::map<std::size_t, Edit> extensions = document_.history().extensions();
+  // Files that have changed may be an export, which has had the rules already.
+  if (extensions.empty() || document_.readOnly() || !banners_.textOf("history").isEmpty()) return;
+  Banner banner{
+      .lines = {
+          extensions.size() == 1
+              ? tr("A batch edit was made when only some of these files were open, and leaves the others alone.")
+              : tr("%1 batch edits were made when only some of these files were open, and leave the others alone.")
+                    .arg(number(extensions.size()))}};
+  for (const auto& [index, extension] : extensions)
+    banner.lines << qs(describe(document_.history().steps[index]->edit));
+  banner.actions.push_back({tr("Apply to All Files"), [this] {
+                              banners_.dismiss("rules");
+                              for (const auto& [index, extension] : document_.history().extensions())
+                                document_.apply(extension);
+                            }});
+  banners_.post("rules", banner);
 }
 
 void Notifier::showJournalState() {

@@ -21,6 +21,7 @@ class Notifier : public QObject {
  private:
   void showNotices();
   void showSiblings();
+  void showPartialRules();
   void showJournalState();
   Banner::Action actionFor(const QString& text, QAction* action) const;
 
