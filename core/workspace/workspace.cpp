@@ -96,6 +96,7 @@ Result<> Workspace::applyRecipe(const fs::path& path, const Known& known, Job& j
   next.steps = next.source->steps();
   history_ = std::move(next);
   warnings_ = resolver.warnings();
+  warnings_.insert(warnings_.end(), resolver.remarks().begin(), resolver.remarks().end());
   warnings_.insert(warnings_.end(), warnings.begin(), warnings.end());
   return retryJournal();
 }
