@@ -138,25 +138,31 @@ void findFilenames(CsvColumns& columns, const CsvSample& sample) {
   }
 }
 
-/// Of the columns that are left, the one that is most like a class's: by its title, by holding text, and by varying.
+/// How much a column is like a class's: by its title, by holding text, and by varying. Nothing if it cannot be one.
+std::optional<std::array<bool, 4>> likenessToClasses(const std::string& title, const ColumnCells& cells) {
+  const bool named = hasWordOf(title, kClassWords);
+  const bool namedOtherwise = !named && (title.empty() || hasWordOf(title, kOtherWords));
+  const bool isText = cells.texts * 2 > cells.filled;
+  const bool varies = cells.values.size() > 1;
+  const bool repeats = cells.values.size() < cells.filled;
+  const bool countsRows = !isText && cells.filled > 2 && !repeats;
+  if (cells.images > 0 || (!isText && cells.wholes < cells.filled) || (countsRows && !named)) return std::nullopt;
+  if (namedOtherwise && !(isText && varies && repeats)) return std::nullopt;
+  return std::array{named && !(countsRows && hasWordOf(title, "object")), !namedOtherwise, isText, varies};
+}
+
+/// Takes the likeliest of the columns that are left.
 Result<> findClasses(CsvColumns& columns, const CsvSample& sample) {
   const std::size_t boxes = ColumnCells(sample, *columns[CsvColumn::Xmin]).filled;
   std::vector<std::size_t> best;
-  std::array<bool, 3> bestFit{};
+  std::array<bool, 4> bestFit{};
   for (std::size_t place = 0; place < columns.count; ++place) {
     const ColumnCells cells(sample, place);
-    const std::string& title = columns.titles[place];
-    const bool named = hasWordOf(title, kClassWords);
-    const bool isText = cells.texts * 2 > cells.filled;
-    const bool countsRows = !isText && cells.filled > 2 && cells.values.size() == cells.filled;
-    if (!isFree(columns, place) || cells.filled * 2 <= boxes || cells.images > 0 ||
-        (!isText && cells.wholes < cells.filled) ||
-        (!named && (title.empty() || countsRows || hasWordOf(title, kOtherWords))))
-      continue;
-    const std::array fit{named && !(countsRows && hasWordOf(title, "object")), isText, cells.values.size() > 1};
-    if (fit > bestFit) best.clear();
-    bestFit = std::max(bestFit, fit);
-    if (fit == bestFit) best.push_back(place);
+    const auto fit = likenessToClasses(columns.titles[place], cells);
+    if (!fit || !isFree(columns, place) || cells.filled * 2 <= boxes) continue;
+    if (*fit > bestFit) best.clear();
+    bestFit = std::max(bestFit, *fit);
+    if (*fit == bestFit) best.push_back(place);
   }
   if (best.size() > 1) {
     return fail("line {}: the class could be in \"{}\" or in \"{}\"; name its column class", columns.rows.line(),

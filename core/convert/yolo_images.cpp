@@ -88,6 +88,7 @@ class YoloImageFinder {
       }
     }
     if (place && isFolder(*place)) {
+      place = firstNameOf_.try_emplace(resolvedPath(*place), *place).first->second;
       RL_TRY(addImageFolder(*place));
       for (std::size_t file = 0; file < imageFiles().size(); ++file) {
         if (imageFiles()[file].path.starts_with(place->native() + '/')) filesOfSplit_[part.split].insert(file);
@@ -266,6 +267,7 @@ class YoloImageFinder {
   FileIndex labels_{[](std::string_view name) { return hasExtension(name, ".txt"); }};
   bool keepsToOwnLabels_ = false;  // and not to any that lie with those images
   std::set<fs::path> added_;
+  std::map<fs::path, fs::path> firstNameOf_;  // for each real folder, since one split may be a link to another
   std::set<fs::path> lists_;
   std::map<std::string, std::set<std::size_t>> filesOfSplit_;
   std::vector<std::pair<fs::path, std::string>> splitOfLabelFolder_;

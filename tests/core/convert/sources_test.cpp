@@ -136,6 +136,9 @@ TEST_F(ImportSources, OneFolderForTwoSplitsIsImportedOnce) {
   EXPECT_THAT(imagesOf("in"), ElementsAre("train a.jpg 1", "train b.jpg 0"));
   put("data.yaml", "train: images\nval: images/val\ntest: images/val\nnames: [cat]");
   EXPECT_EQ(imagesOf("in"), yoloImages);
+  fs::create_directory_symlink("val", folder / "in/images/test");
+  put("data.yaml", yaml + "test: images/test");
+  EXPECT_EQ(imagesOf("in"), yoloImages);
 }
 
 TEST_F(ImportSources, AFolderNamedForTwoSplitsServesBoth) {
@@ -215,6 +218,9 @@ TEST_F(ImportSources, ColumnsAreToldByTheirCells) {
     imagesOf("in");
     EXPECT_THAT(pixelBoxesIn(records), ElementsAre("a.jpg cat 2 4 8 12")) << text;
   }
+  EXPECT_THAT(
+      boxesOf(Csv, "x.csv", "file,id,xmin,ymin,xmax,ymax\na.jpg,cat,1,1,2,2\na.jpg,dog,1,1,3,3\na.jpg,cat,1,1,4,4"),
+      Contains("a.jpg dog 1 1 3 3"));
   for (const auto& [text, cause] : {std::pair("a.jpg,9,9,3,3,cat", "add a header"),
                                     {"a.jpg,1,2,4,8,12", "add a header"},
                                     {"file,label,x,y,w,h\na.jpg,cat,2,4,8,12", "no column for xmin"},
