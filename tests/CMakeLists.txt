@@ -32,7 +32,7 @@ add_executable(core_tests)
 recordlens_sources(core_tests core core/audit core/convert core/exchange core/workspace app)
 target_link_libraries(core_tests PRIVATE recordlens_fuzz_targets GTest::gmock rapidcheck)
 target_link_options(core_tests PRIVATE  # for core/system_faults.h
-  LINKER:--wrap=write,--wrap=fsync,--wrap=fdatasync,--wrap=mkdir,--wrap=rename,--wrap=renameat2)
+  LINKER:--wrap=write,--wrap=fsync,--wrap=fdatasync,--wrap=mkdir,--wrap=rename,--wrap=mmap)
 add_dependencies(core_tests rlens)
 gtest_discover_tests(core_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 

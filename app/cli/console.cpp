@@ -16,7 +16,7 @@ std::size_t widthOf(std::string_view text) {
 }  // namespace
 
 Console::Console(Job& job) : job_(job) {
-  if (errorStreamIsTerminal()) progress_ = std::jthread([this](const std::stop_token& stop) { showProgress(stop); });
+  if (errorStreamIsTerminal()) progress_ = tryStartThread([this](const std::stop_token& stop) { showProgress(stop); });
 }
 
 void Console::showProgress(const std::stop_token& stop) {

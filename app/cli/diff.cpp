@@ -34,11 +34,10 @@ class DiffCommand final : public Command {
   }
 
   static Json toJson(const DatasetDiff& diff) {
-    Json json = {{"added", diff.added},
-                 {"removed", diff.removed},
-                 {"changed", diff.changed},
-                 {"same", diff.same},
-                 {"differences", Json::array()}};
+    Json json = {{"added", diff.added}, {"removed", diff.removed},      {"changed", diff.changed},
+                 {"same", diff.same},   {"differences", Json::array()}, {"classes", Json::array()}};
+    for (const ClassDifference& each : diff.classes)
+      json["classes"].push_back({{"id", each.id}, {"a", orNull(each.before)}, {"b", orNull(each.after)}});
     const auto number = [](std::optional<RecordId> id) { return id ? Json(id->value) : Json(); };
     for (const RecordDifference& difference : diff.differences) {
       Json features = Json::array();
@@ -65,8 +64,14 @@ class DiffCommand final : public Command {
     }
     if (const std::uint64_t rest = diff.added + diff.removed + diff.changed - diff.differences.size(); rest > 0)
       console.print(fmt::format("and {} more", formatCount(rest)));
-    console.print(fmt::format("{} added, {} removed, {} changed, {} the same", formatCount(diff.added),
-                              formatCount(diff.removed), formatCount(diff.changed), formatCount(diff.same)));
+    for (const ClassDifference& each : diff.classes) {
+      console.print(fmt::format("label map, id {}: {} → {}", each.id, shown(printable(each.before)),
+                                shown(printable(each.after))));
+    }
+    const std::string maps =
+        diff.classes.empty() ? "" : "; the label maps differ in " + countOf(diff.classes.size(), "id");
+    console.print(fmt::format("{} added, {} removed, {} changed, {} the same{}", formatCount(diff.added),
+                              formatCount(diff.removed), formatCount(diff.changed), formatCount(diff.same), maps));
   }
 
   DatasetArguments arguments_;

@@ -70,7 +70,7 @@ class ExportCommand final : public Command {
       console.report(Severity::Warning, "the steps changed nothing; check their keys, patterns and filters");
     }
     for (const std::string& warning : report.warnings) console.report(Severity::Warning, warning);
-    wantsJson() ? console.printJson(toJson(report)) : print(console, report, opened.dataset());
+    wantsJson() ? console.printJson(toJson(report, opened.dataset())) : print(console, report, opened.dataset());
     return ExitStatus::Done;
   }
 
@@ -153,12 +153,18 @@ class ExportCommand final : public Command {
     return resolver.result();
   }
 
-  Json toJson(const ExportReport& report) const {
+  Json toJson(const ExportReport& report, const Dataset& dataset) const {
     Json json = {{"records", report.records}, {"changed", report.changed},        {"dropped", report.dropped},
                  {"files", Json::array()},    {"sidecars", Json::array()},        {"merged_classes", Json::array()},
                  {"skipped", Json::array()},  {"removed_objects", Json::array()}, {"dry_run", options_.dryRun},
                  {"format", format_},         {"warnings", report.warnings}};
     json["unused_window_edits"] = unusedEdits_;
+    json["images"] = report.images;
+    json["filename_collisions"] = report.filenameCollisions;
+    json["new_source_ids"] = report.newSourceIds;
+    for (const Notice& notice : dataset.fileNotices) {
+      if (notice.leavesAGap()) json["warnings"].push_back(notice.message);
+    }
     for (const ExportedFile& file : report.files) {
       json["files"].push_back({{"path", (options_.folder / file.name).native()},
                                {"records", file.records},
@@ -198,6 +204,7 @@ class ExportCommand final : public Command {
     for (const ExportedFile& file : report.files)
       rows.push_back({displayPath(file.name), countOf(file.records, "record")});
     for (const fs::path& name : report.sidecars) rows.push_back({displayPath(name)});
+    if (report.images > 0) rows.push_back({"the images that records name", countOf(report.images, "file")});
     console.printTable(rows, "lr");
   }
 

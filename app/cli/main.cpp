@@ -13,10 +13,19 @@ ExitStatus runCommand(Command& command, char* program) {
   qputenv("QT_QPA_PLATFORMTHEME", "");
   qInstallMessageHandler([](QtMsgType type, const QMessageLogContext&, const QString& message) {
     if (type == QtFatalMsg) fmt::print(stderr, "rlens: error: {}\n", message.toStdString());
+    if (!message.startsWith("QThread::start")) return;
+    // Qt would go on to wait for that thread.
+    std::fflush(stdout);
+    std::fputs(
+        "rlens: error: a large image needs a second thread, and the system allows none; raise its limit on "
+        "processes (ulimit -u, or the container's pids limit)\n",
+        stderr);
+    std::_Exit(static_cast<int>(ExitStatus::Failed));
   });
   const auto application = command.drawsText() ? std::make_unique<QGuiApplication>(argumentCount, &program)
                                                : std::make_unique<QCoreApplication>(argumentCount, &program);
   Job job(command.threads());
+  reserveImageThreads(std::min(job.threads(), Job().threads()));
   const StopOnInterrupt interrupts(job);
   surviveFileSizeLimit();
   Console console(job);

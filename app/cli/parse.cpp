@@ -60,7 +60,7 @@ class ParseCommand final : public Command {
     const Result<std::string_view> payload = exportedPayload(record, buffer_);
     batchBytes_ += payload.value_or("").size();
     if (batchBytes_ > kMostBatchBytes)
-      return fail("a batch passes the limit of {}; give a smaller --batch", formatBytes(kMostBatchBytes));
+      return fail("a batch passes the limit of {}; give a smaller --batch", formatByteLimit(kMostBatchBytes));
     batch_.push_back({record.id, payloads_.emplace_back(payload.value_or(""))});
     const MappedFile& file = dataset.shards[record.place.shard].source->file();
     if (file.faulted() || !payload) RL_TRY(file.checkUnchanged());

@@ -10,14 +10,16 @@ class VerifyCommand final : public Command {
   Result<ExitStatus> run(Console& console) override {
     RL_ASSIGN(const OpenedDataset opened, arguments_.load(console, Payloads::Check));
     std::vector<Notice> findings;
+    Json warnings = Json::array();
     std::uint64_t good = opened.dataset().index.size();
     for (const Notice& notice : opened.dataset().fileNotices) {
       notice.severity() == Severity::Error ? findings.push_back(notice)
                                            : console.report(notice.severity(), notice.message);
+      if (notice.severity() != Severity::Error) warnings.push_back(noticeToJson(notice));
       good -= notice.record ? 1 : 0;
     }
     if (wantsJson()) {
-      Json json = {{"records", good}, {"findings", Json::array()}};
+      Json json = {{"records", good}, {"findings", Json::array()}, {"warnings", warnings}};
       for (const Notice& finding : findings) json["findings"].push_back(noticeToJson(finding));
       console.printJson(json);
     } else {

@@ -1,3 +1,4 @@
+#include <QAccessible>
 #include <QApplication>
 #include <QCommandLineParser>
 
@@ -16,6 +17,11 @@ bool hasDisplay() {
 
 int main(int argc, char** argv) {
   const bool display = hasDisplay();
+  constexpr unsigned kLeastThreads = 4;  // Qt's own: for events, D-Bus and images
+  if (display && rl::reserveImageThreads(std::max(rl::Job().threads(), kLeastThreads / 2)) < kLeastThreads) {
+    fmt::print(stderr, "recordlens: the system allows too few threads; raise its limit on processes (ulimit -u)\n");
+    return 2;
+  }
   const auto application =
       display ? std::make_unique<QApplication>(argc, argv) : std::make_unique<QCoreApplication>(argc, argv);
   QCoreApplication::setApplicationName("recordlens");
@@ -35,6 +41,7 @@ int main(int argc, char** argv) {
     return 2;
   }
 
+  QAccessible::isActive();  // starts Qt's D-Bus thread, which it cannot do without, before ours take what there is
   rl::surviveFileSizeLimit();
   QGuiApplication::setDesktopFileName("org.recordlens.RecordLens");
   QCoreApplication::setOrganizationName("recordlens");

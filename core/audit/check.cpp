@@ -24,6 +24,8 @@ std::vector<CheckInfo> makeRegistry() {
      {}, Usual, Of::Record, kQuick, nullptr, fileNotices},
     {FileUnreadable, "file-unreadable", "Unreadable file", kError, "A file that cannot be opened as a TFRecord",
      {}, Usual, Of::Record, kQuick, nullptr, fileNotices},
+    {RecordTooLarge, "record-too-large", "Record too large", kError, "A record of 2 GiB or more, which is not read",
+     {}, Usual, Of::Record, kQuick, oversizedRecord},
     {ShardMissing, "shard-missing", "Missing shard", kError, "A gap in a set of shards, or a count unlike TFDS's",
      {}, Usual, Of::Record, kQuick, nullptr, fileNotices},
     {FileEmpty, "file-empty", "Empty file", kWarning, "A file with no records",

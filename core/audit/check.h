@@ -15,6 +15,7 @@ enum class Check : std::uint8_t {
   RecordCorrupt,
   FileTruncated,
   FileUnreadable,
+  RecordTooLarge,
   ShardMissing,
   FileEmpty,
   RecordUnparsable,

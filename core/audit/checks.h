@@ -8,6 +8,7 @@ namespace rl::checks {
 
 // file_checks.cpp
 void damagedRecord(CheckedRecord& record);
+void oversizedRecord(CheckedRecord& record);
 void unparsableRecord(CheckedRecord& record);
 void fileNotices(const DatasetSurvey& survey, SurveyResult& result);
 

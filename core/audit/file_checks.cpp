@@ -23,11 +23,16 @@ void reportSeveralValues(CheckedRecord& record) {
 }  // namespace
 
 void damagedRecord(CheckedRecord& record) {
-  if (record.record().damage.empty()) return;
+  if (record.record().damage.empty() || record.record().tooLarge) return;
   record.report([&] {
     return fmt::format("{}, so training stops here with a DataLossError; an export can skip it",
                        record.record().damage);
   });
+}
+
+void oversizedRecord(CheckedRecord& record) {
+  if (!record.record().tooLarge) return;
+  record.report([&] { return record.record().damage + ", so no trainer can parse it; an export can skip it"; });
 }
 
 void unparsableRecord(CheckedRecord& record) {

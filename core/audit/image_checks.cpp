@@ -50,8 +50,7 @@ void missingImage(CheckedRecord& record) {
     record.report(
         [&] { return fmt::format("\"{}\" is {}, so decoding fails", printable(key), image ? "empty" : "absent"); });
   } else if (key.empty() && record.rules.imagesAreBeside) {
-    const auto file =
-        record.dataset.imageFolder(record.record().place.shard).find(record.text(record.layout[Role::ImagePath]));
+    const auto file = imageFolderOf(record.dataset, record.record()).find(record.text(record.layout[Role::ImagePath]));
     if (!file) record.report([&] { return file.error().message; });
   }
 }
@@ -62,7 +61,7 @@ void undecodableImage(CheckedRecord& record) {
   if (!plainly && record.image.state != ImageFacts::State::Undecodable) return;
   record.report([&] {
     const RecordContext context{record.record().example, record.layout, record.labelMaps(),
-                                record.dataset.imageFolder(record.record().place.shard)};
+                                imageFolderOf(record.dataset, record.record())};
     const std::string why = whyUndecodable(context);
     return fmt::format("TensorFlow cannot decode the {}, and training stops: {}",
                        picturesAreVolumes(record.layout) ? "volume" : "image",

@@ -67,7 +67,7 @@ void AuditRules::sampleImages(const RecordSource& source) {
     imagesAreEncoded = imagesAreEncoded || saidToBe || isImageFile(image);
     const std::string_view path = textOf(first, layout[Role::ImagePath]);
     if (imagesAreBeside || !layout[Role::Image].empty() || path.empty()) continue;
-    imagesAreBeside = source.dataset().imageFolder(record.place.shard).find(path).has_value();
+    imagesAreBeside = imageFolderOf(source.dataset(), record).find(path).has_value();
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <new>
-#include <thread>
+#include <system_error>
 #include <vector>
 
 #include <QThread>
@@ -23,6 +23,14 @@ Job::Progress Job::progress() const {
   const std::scoped_lock lock(mutex_);
   const double fraction = total_ == 0 ? 0 : static_cast<double>(done_.load()) / static_cast<double>(total_);
   return {stage_, std::min(fraction, 1.0)};
+}
+
+std::jthread tryStartThread(std::function<void(const std::stop_token&)> work) {
+  try {
+    return std::jthread(std::move(work));
+  } catch (const std::system_error&) {
+    return {};
+  }
 }
 
 Result<> runInParallel(Job& job, std::size_t count, const std::function<Result<>(std::size_t)>& task) {
@@ -54,7 +62,9 @@ Result<> runInParallel(Job& job, std::size_t count, const std::function<Result<>
   };
   {
     std::vector<std::jthread> helpers;
-    for (std::size_t i = 1; i < std::min<std::size_t>(job.threads(), count); ++i) helpers.emplace_back(work);
+    for (std::size_t i = 1; i < std::min<std::size_t>(job.threads(), count); ++i) {
+      if (!helpers.emplace_back(tryStartThread([&](const std::stop_token&) { work(); })).joinable()) break;
+    }
     work();
   }
   if (outcome && finished < count) return cancelled();

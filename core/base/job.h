@@ -5,6 +5,7 @@
 #include <functional>
 #include <mutex>
 #include <string>
+#include <thread>
 
 #include "core/base/result.h"
 
@@ -40,6 +41,9 @@ class Job {
   std::string stage_;
   std::uint64_t total_ = 0;
 };
+
+/// The thread is not joinable if the system has none to spare, and the caller must then do without.
+std::jthread tryStartThread(std::function<void(const std::stop_token&)> work);
 
 /// Runs `task(0)` to `task(count - 1)` on the job's threads, started in order. No task starts after a failure or a stop
 /// request. Of several failures the lowest-numbered is returned, so that the message does not depend on timing.

@@ -181,4 +181,19 @@ std::string formatBytes(std::uint64_t bytes) {
   return fmt::format("{:.{}f} {}", size, size < 9.95 ? 1 : 0, kUnits[unit]);
 }
 
+std::pair<std::string, std::string> formatBytesApart(std::uint64_t first, std::uint64_t second) {
+  if (formatBytes(first) != formatBytes(second)) return {formatBytes(first), formatBytes(second)};
+  return {countOf(first, "byte"), countOf(second, "byte")};
+}
+
+std::string formatByteLimit(std::uint64_t bytes) {
+  for (const auto& [shift, name] : {std::pair(30, "GiB"), {20, "MiB"}}) {
+    const std::uint64_t unit = 1ULL << shift;
+    if (bytes % unit == 0) return fmt::format("{} {} ({})", bytes / unit, name, countOf(bytes, "byte"));
+    if (bytes % unit == unit - 1)
+      return fmt::format("{} {} less one byte ({})", bytes / unit + 1, name, countOf(bytes, "byte"));
+  }
+  return countOf(bytes, "byte");
+}
+
 }  // namespace rl

@@ -64,5 +64,9 @@ std::string countOf(std::uint64_t count, std::string_view singular, std::string_
 std::string formatRoughly(double number);
 /// "163 KB", in powers of 1,000.
 std::string formatBytes(std::uint64_t bytes);
+/// Two sizes that are to be compared, to the byte if rounding would make them look alike.
+std::pair<std::string, std::string> formatBytesApart(std::uint64_t first, std::uint64_t second);
+/// "256 MiB (268,435,456 bytes)": exact, since what is past a limit may be so by one byte.
+std::string formatByteLimit(std::uint64_t bytes);
 
 }  // namespace rl

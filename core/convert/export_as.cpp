@@ -7,6 +7,7 @@
 #include "core/convert/numbers.h"
 #include "core/convert/output_names.h"
 #include "core/dataset/companion_keys.h"
+#include "core/exchange/identities.h"
 #include "core/exchange/shard_writer.h"
 #include "core/exchange/splitting.h"
 #include "core/image/header.h"
@@ -53,6 +54,7 @@ class LabelExport {
       return fail("no record has an image and boxes that {} can be trained on; the audit says why",
                   kLabelFormatTitles[format_]);
     RL_TRY(settleSplits(known));
+    RL_TRY(reportFilenameCollisions(*source_, options_, report_, job_));
     warnOfKeys();
     warnOfOddities();
     nameImages();
@@ -75,7 +77,7 @@ class LabelExport {
     RL_TRY(checkFitsFormat(kLabelFormatTitles[format_], *source_, options_));
     if (!options_.dryRun || !options_.folder.empty()) {
       RL_TRY(dataset_.checkOutside(options_.folder));
-      RL_TRY(StagedFolder::check(options_.folder, existing));
+      RL_TRY(StagedFolder::check(options_.folder, existing, &job_));
     }
     for (const Notice& notice : dataset_.fileNotices) {
       if (!notice.isDamage() && notice.kind != Notice::Kind::ShardMissing) continue;

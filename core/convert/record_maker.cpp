@@ -1,6 +1,5 @@
 #include "core/convert/record_maker.h"
 
-#include "core/base/limits.h"
 #include "core/convert/mask_png.h"
 #include "core/convert/outline.h"
 #include "core/dataset/companion_keys.h"
@@ -21,7 +20,7 @@ float storedFraction(double fraction) {
 }
 
 Result<ImageHeader> headerOfImage(std::string_view bytes) {
-  if (bytes.size() > limits::kRecordBytes) return fail("it is past the limit of 2 GiB for a record");
+  RL_TRY(checkRecordSize(bytes.size()));
   auto header = readImageHeader(bytes);
   if (!header) return fail("{}", bytes.empty() ? "the file is empty" : "it is not an image in any known format");
   if (header->size.isEmpty()) {

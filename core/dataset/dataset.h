@@ -39,6 +39,7 @@ struct Shard {
   ByteOffset start;
   fs::path inputFolder;
   std::optional<std::size_t> tfds;  ///< an index into Dataset::tfds
+  std::optional<TfdsPlace> tfdsPlace;
 };
 
 /// What the records mean.

@@ -8,6 +8,7 @@
 
 #include "core/base/text.h"
 #include "core/dataset/shard_name.h"
+#include "core/io/manifest.h"
 #include "core/layout/image_folder.h"
 
 namespace rl {
@@ -73,10 +74,10 @@ class Discoverer {
       const std::string name = entry.path().filename();
       std::error_code ignored;
       // A folder of photos can hold a million files, and opening each would take minutes.
-      if (name.starts_with('.') || name == "__MACOSX" || hasImageExtension(name)) continue;
+      if (name.starts_with('.') || name == "__MACOSX" || name == "lost+found" || hasImageExtension(name)) continue;
       if (entry.is_directory(ignored)) {
         search(entry.path(), inputFolder);
-      } else if (entry.is_regular_file(ignored) || namedLikeTfRecord(name)) {
+      } else if (entry.is_regular_file(ignored) || !entry.exists(ignored) || namedLikeTfRecord(name)) {
         addFile(entry.path(), expectationByName(name), inputFolder, false);
       }
     }
@@ -84,8 +85,16 @@ class Discoverer {
 
   void addFile(const fs::path& path, Expectation expectation, const fs::path& inputFolder, bool namedAlone) {
     if (!seen_.insert(resolvedPath(path)).second) return;
+    noteIfUnfinished(path.parent_path());
     discovery_.candidates.push_back(
         {path, expectation, inputFolder.empty() ? path.parent_path() : inputFolder, namedAlone});
+  }
+
+  void noteIfUnfinished(const fs::path& folder) {
+    if (!checkedFolders_.insert(folder).second || !isFile(folder / kUnfinishedName)) return;
+    note(folder / kUnfinishedName,
+         fmt::format("{}: an export to this folder was interrupted, so files may be missing; run it again",
+                     displayPath(folder.empty() ? "." : folder)));
   }
 
   void note(const fs::path& path, std::string message) {
@@ -95,6 +104,7 @@ class Discoverer {
   const Job& job_;
   Discovery discovery_;
   std::set<fs::path> seen_;
+  std::set<fs::path> checkedFolders_;
 };
 
 struct ShardSet {
@@ -115,6 +125,13 @@ Notice describeMissing(const fs::path& folder, const ShardName& name, const std:
   return {Notice::Kind::ShardMissing, fmt::format("{}: this shard is missing{}", displayPath(first), rest), first};
 }
 
+bool startsWithZeros(const fs::path& path) {
+  constexpr std::size_t kLookedAt = 4096;
+  const auto file = MappedFile::open(path);
+  const std::string_view start = file ? (*file)->bytes().substr(0, kLookedAt) : "";
+  return !start.empty() && start.find_first_not_of('\0') == std::string_view::npos;
+}
+
 }  // namespace
 
 Result<Discovery> discoverFiles(const std::vector<std::string>& inputs, const Job& job) {
@@ -122,6 +139,29 @@ Result<Discovery> discoverFiles(const std::vector<std::string>& inputs, const Jo
   for (const std::string& input : inputs) discoverer.addInput(input);
   if (job.stopRequested()) return cancelled();
   return discoverer.take();
+}
+
+void SiblingNames::add(const fs::path& shard) {
+  const std::string pattern = shardPatternOf(shard);
+  patterns_.insert(pattern);
+  Family& family =
+      families_.try_emplace({shard.parent_path(), fs::path(pattern).extension()}, Family{pattern}).first->second;
+  family.patterns.insert(pattern);
+  family.commonStart.erase(std::ranges::mismatch(family.commonStart, pattern).in1, family.commonStart.end());
+}
+
+bool SiblingNames::include(const fs::path& path) const {
+  const std::string pattern = shardPatternOf(path);
+  if (patterns_.contains(pattern)) return true;
+  const fs::path extension = fs::path(pattern).extension();
+  const auto found = families_.find({path.parent_path(), extension});
+  if (found == families_.end()) return false;
+  // Names that differ by more than a number, as "part-aa" and "part-ac" or "cats.bin" and "dogs.bin" do.
+  const Family& family = found->second;
+  const std::string words = family.commonStart.substr(0, family.commonStart.find_last_of("-_. ") + 1);
+  const std::string& start = extension.empty() && words.empty() ? family.commonStart : words;
+  if (family.patterns.size() > 1 && pattern.starts_with(start) && !(start.empty() && extension.empty())) return true;
+  return startsWithZeros(path);  // no other kind of file is stored so
 }
 
 ShardSets checkShardSets(const std::vector<Candidate>& opened) {

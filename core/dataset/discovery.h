@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -25,6 +27,23 @@ struct Discovery {
 
 /// Expands folders, globs and `name@N`. Hidden files and folders are passed over unless named.
 Result<Discovery> discoverFiles(const std::vector<std::string>& inputs, const Job& job);
+
+/// Tells the files that are shards, whatever they hold, by their likeness to those that hold records.
+class SiblingNames {
+ public:
+  void add(const fs::path& shard);
+  bool include(const fs::path& path) const;
+
+ private:
+  /// The shards of one folder that have one extension.
+  struct Family {
+    std::string commonStart;
+    std::set<std::string> patterns;
+  };
+
+  std::set<std::string> patterns_;
+  std::map<std::pair<fs::path, fs::path>, Family> families_;
+};
 
 struct ShardSets {
   std::vector<Notice> missing;

@@ -5,8 +5,8 @@
 #include "core/base/limits.h"
 #include "core/dataset/open.h"
 #include "core/dataset/schema.h"
-#include "core/dataset/shard_name.h"
 #include "core/dataset/shard_scan.h"
+#include "core/record/framing.h"
 
 namespace rl {
 namespace {
@@ -112,7 +112,12 @@ class Indexer {
                     each.offset,
                     std::nullopt,
                     each.bytesLost};
-      if (each.message.empty()) {
+      if (each.kind == Damage::Kind::TooLarge) {
+        notice.kind = Notice::Kind::RecordTooLarge;
+        notice.record = dataset_.index.recordAt(shard, each.offset);
+        notice.message = fmt::format("{}: {}", dataset_.describe(*notice.record),
+                                     checkRecordSize(each.bytesLost - kFramingBytes).error().message);
+      } else if (each.message.empty()) {
         notice.record = dataset_.index.recordAt(shard, each.offset);
         notice.message = fmt::format("{}: the payload fails its checksum; {} lost", dataset_.describe(*notice.record),
                                      countOf(each.bytesLost, "byte"));
@@ -133,13 +138,11 @@ class Indexer {
   }
 
   std::optional<std::int64_t> statedLength(const Shard& file) const {
-    const auto name = TfdsName::parse(file.path.filename());
-    const auto number = ShardName::parse(file.path.filename());
-    if (!file.tfds || !name || !number || file.start != ByteOffset(0)) return std::nullopt;
-    const auto& splits = dataset_.tfds[*file.tfds].shardLengths;
-    const auto lengths = splits.find(name->split);
-    if (lengths == splits.end() || number->index >= std::ssize(lengths->second)) return std::nullopt;
-    return lengths->second[static_cast<std::size_t>(number->index)];
+    if (!file.tfdsPlace || file.start != ByteOffset(0)) return std::nullopt;
+    const auto& splits = dataset_.tfds[*file.tfds].splits;
+    const auto split = splits.find(file.tfdsPlace->split);
+    if (split == splits.end() || file.tfdsPlace->index >= split->second.shardLengths.size()) return std::nullopt;
+    return split->second.shardLengths[file.tfdsPlace->index];
   }
 
   void note(Notice::Kind kind, const Shard& file, std::string_view text) {

@@ -18,6 +18,7 @@ struct Notice {
     RecordCorrupt,
     FileTruncated,
     FileUnreadable,
+    RecordTooLarge,
     ShardMissing,
     FileEmpty,
     LabelMapInvalid,
@@ -36,6 +37,8 @@ struct Notice {
 
   /// Records were lost or spoilt.
   bool isDamage() const { return kind <= Kind::FileUnreadable; }
+  /// Records that one would expect are not there, though nothing is spoilt.
+  bool leavesAGap() const { return kind == Kind::ShardMissing || kind == Kind::FileEmpty; }
   Severity severity() const {
     return kind <= Kind::ShardMissing    ? Severity::Error
            : kind == Kind::LayoutGuessed ? Severity::Note
@@ -43,8 +46,8 @@ struct Notice {
   }
 };
 
-inline constexpr EnumNames<Notice::Kind, 10> kNoticeNames{
-    {"record-corrupt", "file-truncated", "file-unreadable", "shard-missing", "file-empty", "label-map-invalid",
-     "label-map-ambiguous", "metadata-invalid", "layout-mismatch", "layout-guessed"}};
+inline constexpr EnumNames<Notice::Kind, 11> kNoticeNames{
+    {"record-corrupt", "file-truncated", "file-unreadable", "record-too-large", "shard-missing", "file-empty",
+     "label-map-invalid", "label-map-ambiguous", "metadata-invalid", "layout-mismatch", "layout-guessed"}};
 
 }  // namespace rl

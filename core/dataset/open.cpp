@@ -6,6 +6,7 @@
 #include "core/dataset/discovery.h"
 #include "core/dataset/schema.h"
 #include "core/dataset/shard_name.h"
+#include "core/dataset/tfds_search.h"
 #include "core/record/framing.h"
 
 namespace rl {
@@ -15,8 +16,8 @@ Result<std::size_t> inflateBufferOf(std::int64_t bufferSize) {
   if (bufferSize == -1) return kDefaultInflateBuffer;
   if (bufferSize < 0) return fail("the buffer size must be 0 or more, or -1 for the default, not {}", bufferSize);
   if (std::cmp_greater(bufferSize, limits::kInflateBufferBytes)) {
-    return fail("the buffer size of {} is past the limit of 256 MiB",
-                formatCount(static_cast<std::uint64_t>(bufferSize)));
+    return fail("the buffer size of {} is past the limit of {}",
+                countOf(static_cast<std::uint64_t>(bufferSize), "byte"), formatByteLimit(limits::kInflateBufferBytes));
   }
   return static_cast<std::size_t>(bufferSize);
 }
@@ -52,6 +53,37 @@ Result<std::shared_ptr<const ByteSource>> openSource(const Candidate& candidate,
   if (!compression) return failIn(displayPath(candidate.path), compression.error());
   if (compression == Compression::None) chooseReadAhead(*file);
   return makeByteSource(std::move(file), *compression, inflateBuffer);
+}
+
+/// Gives `dataset` a shard or a notice for each candidate but the stray ones, and returns those candidates.
+Result<std::vector<Candidate>> openShards(std::vector<Candidate>& candidates, std::size_t inflateBuffer,
+                                          Dataset& dataset, Job& job) {
+  job.beginStage("Opening files", candidates.size());
+  std::vector<Result<std::shared_ptr<const ByteSource>>> sources;
+  SiblingNames siblings;
+  for (const Candidate& candidate : candidates) {
+    if (sources.emplace_back(openSource(candidate, dataset.options, inflateBuffer, job))) siblings.add(candidate.path);
+    if (job.stopRequested()) return cancelled();
+    job.advance(1);
+  }
+  std::vector<Candidate> accountedFor;
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    Candidate& candidate = candidates[i];
+    auto& source = sources[i];
+    if (!source && candidate.expectation == Expectation::Stray) {
+      if (!siblings.include(candidate.path)) continue;
+      candidate.expectation = Expectation::TfRecord;
+      source = openSource(candidate, dataset.options, inflateBuffer, job);
+    }
+    if (job.stopRequested()) return cancelled();
+    accountedFor.push_back(candidate);
+    if (source) {
+      dataset.shards.push_back({.path = candidate.path, .source = *source, .inputFolder = candidate.inputFolder});
+    } else {
+      dataset.fileNotices.push_back({Notice::Kind::FileUnreadable, source.error().message, candidate.path});
+    }
+  }
+  return accountedFor;
 }
 
 /// TensorFlow would report a corrupt record at an offset inside one; we name the offsets that would have worked.
@@ -136,20 +168,7 @@ Result<DatasetPtr> openFiles(const OpenOptions& options, Job& job) {
   auto dataset = std::make_shared<Dataset>(Dataset{.options = options, .inputFolders = discovery.folders});
   dataset->fileNotices = std::move(discovery.notices);
 
-  job.beginStage("Opening files", discovery.candidates.size());
-  std::vector<Candidate> accountedFor;
-  for (const Candidate& candidate : discovery.candidates) {
-    auto source = openSource(candidate, options, inflateBuffer, job);
-    if (job.stopRequested()) return cancelled();
-    job.advance(1);
-    if (!source && candidate.expectation == Expectation::Stray) continue;
-    accountedFor.push_back(candidate);
-    if (source) {
-      dataset->shards.push_back({.path = candidate.path, .source = *source, .inputFolder = candidate.inputFolder});
-    } else {
-      dataset->fileNotices.push_back({Notice::Kind::FileUnreadable, source.error().message, candidate.path});
-    }
-  }
+  RL_ASSIGN(const std::vector<Candidate> accountedFor, openShards(discovery.candidates, inflateBuffer, *dataset, job));
   if (dataset->shards.empty()) return nothingToOpen(*dataset);
   RL_TRY(applyByteOffsets(*dataset, job));
   nameShards(*dataset);

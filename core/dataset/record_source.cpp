@@ -1,6 +1,14 @@
 #include "core/dataset/record_source.h"
 
+#include "core/base/limits.h"
+
 namespace rl {
+
+ImageFolder imageFolderOf(const Dataset& dataset, const Record& record) {
+  ImageFolder folder = dataset.imageFolder(record.place.shard);
+  folder.former = record.formerImageName;
+  return folder;
+}
 
 Record& RecordReader::read(RecordId id, Payloads payloads) {
   const RecordIndex& index = dataset_.index;
@@ -12,6 +20,8 @@ Record& RecordReader::read(RecordId id, Payloads payloads) {
   record_.dropped = false;
   record_.refusal.clear();
   record_.damage.clear();
+  record_.tooLarge = false;
+  record_.formerImageName.path.clear();
   record_.removedByFixes.clear();
   record_.frame = {};
   const auto endOf = [&](std::size_t each) {
@@ -25,13 +35,14 @@ Record& RecordReader::read(RecordId id, Payloads payloads) {
   // A large record is wanted from the disk in one piece; a small one's successor from memory, while this one is parsed.
   if (!source.file().isReadSparsely()) {
     if (row + 1 < chunk.offsets.size()) bytes_->expect(endOf(row), endOf(row + 1) - endOf(row));
-  } else if (payloads == Payloads::Check) {
+  } else if (payloads == Payloads::Check && endOf(row) - chunk.offsets[row] <= limits::kRecordBytes) {
     bytes_->expect(chunk.offsets[row], endOf(row) - chunk.offsets[row]);
   }
   if (const auto frame = readStored(source, payloads)) {
     record_.frame = *frame;
   } else {
     record_.damage = frame.error().message;
+    record_.tooLarge = parseHeader(bytes_->read(record_.place.offset, kHeaderBytes)) > limits::kRecordBytes;
   }
   record_.example.parse(record_.damage.empty() ? record_.frame.payload() : std::string_view());
   applyEdits(record_);
@@ -49,7 +60,7 @@ Result<Frame> RecordReader::readStored(const ByteSource& source, Payloads payloa
 
 RecordContext RecordSource::contextOf(const Record& record) const {
   const std::size_t shard = record.place.shard;
-  return {record.example, layout(), schema()->labelMaps.forShard(shard), dataset_->imageFolder(shard)};
+  return {record.example, layout(), schema()->labelMaps.forShard(shard), imageFolderOf(*dataset_, record)};
 }
 
 Result<> forEachChunk(const RecordSource& source, Job& job, std::string stage,

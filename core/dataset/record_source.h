@@ -27,12 +27,17 @@ struct Record {
   Frame frame;      ///< the source's bytes; empty if they cannot be read
   Example example;  ///< with edits applied; empty if the record is damaged
   bool dropped = false;
-  std::string damage;   ///< why it cannot be trusted
-  std::string refusal;  ///< why an edit could not be applied to it
+  std::string damage;     ///< why it cannot be trusted
+  bool tooLarge = false;  ///< the damage is only that it is past the limit
+  std::string refusal;    ///< why an edit could not be applied to it
   std::vector<RemovedObject> removedByFixes;
+  FormerImageName formerImageName;
 
   bool edited() const { return example.changed(); }
 };
+
+/// Where to look for the image that `record` names.
+ImageFolder imageFolderOf(const Dataset& dataset, const Record& record);
 
 /// One thread's way to the records of a RecordSource, which must outlive it.
 class RecordReader {

@@ -1,10 +1,8 @@
 #include "core/dataset/schema.h"
 
 #include <algorithm>
-#include <map>
 
 #include "core/dataset/label_map_search.h"
-#include "core/dataset/shard_name.h"
 #include "core/layout/annotations.h"
 #include "core/layout/inference.h"
 #include "core/record/framing.h"
@@ -150,27 +148,6 @@ void noteShiftedIds(Dataset& dataset, const FeatureSample& sample) {
 }
 
 }  // namespace
-
-void attachTfdsMetadata(Dataset& dataset) {
-  std::map<fs::path, std::optional<std::size_t>> byFolder;
-  for (Shard& shard : dataset.shards) {
-    const fs::path folder = shard.path.parent_path();
-    const auto [known, fresh] = byFolder.try_emplace(folder);
-    if (fresh && (isFile(folder / kTfdsInfoFile) || isFile(folder / kTfdsFeaturesFile))) {
-      auto metadata = readTfdsMetadata(folder);
-      if (!metadata) {
-        dataset.fileNotices.push_back({Notice::Kind::MetadataInvalid, metadata.error().message, folder});
-      } else if (!metadata->features.empty() || !metadata->shardLengths.empty()) {
-        known->second = dataset.tfds.size();
-        dataset.tfds.push_back(std::move(*metadata));
-      }
-    }
-    shard.tfds = known->second;
-    if (const auto name = shard.tfds ? TfdsName::parse(shard.path.filename()) : std::nullopt) {
-      shard.split = name->split == "validation" ? "val" : name->split;
-    }
-  }
-}
 
 Layout withObjectLists(const Dataset& dataset, Layout layout, const Job& job) {
   return completeLayout(Sampler(dataset, job).take(), std::move(layout)).layout;

@@ -5,9 +5,6 @@
 
 namespace rl {
 
-/// Reads the TFDS metadata that lies beside the shards.
-void attachTfdsMetadata(Dataset& dataset);
-
 /// Samples the records, and sets the dataset's schema, payload kind, sampled keys and schema notices. Once the index is
 /// complete the sample is spread over the whole dataset; before that it comes from the starts of the files.
 Result<> resolveSchema(Dataset& dataset, const Job& job);

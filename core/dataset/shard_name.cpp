@@ -59,10 +59,13 @@ std::string splitOf(const fs::path& path) {
   return "";
 }
 
-std::optional<TfdsName> TfdsName::parse(const std::string& filename) {
-  static const RE2 pattern(R"((\w+)-(.+)\.tfrecord-\d+-of-\d+)");
-  TfdsName name;
-  return RE2::FullMatch(filename, pattern, &name.dataset, &name.split) ? std::optional(name) : std::nullopt;
+std::string shardPatternOf(const fs::path& path) {
+  static const RE2 identifier("(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,}|[0-9]+", RE2::Latin1);
+  static const RE2 split("(?i)(^|[^a-z])(train(ing)?|val(id(ation)?)?|eval|test(ing)?)($|[^a-z])", RE2::Latin1);
+  std::string pattern = path.filename();
+  RE2::GlobalReplace(&pattern, identifier, "#");
+  RE2::GlobalReplace(&pattern, split, "\\1@\\7");
+  return pattern;
 }
 
 std::string withRecordCount(const std::string& filename, std::uint64_t before, std::uint64_t after) {

@@ -29,13 +29,8 @@ std::optional<std::string> canonicalSplit(std::string_view word);
 /// The split that a file's name or its folders announce; empty if none. `path` should start at the dataset's folder.
 std::string splitOf(const fs::path& path);
 
-/// "train" in "coco-train.tfrecord-00000-of-00256", and the "coco" before it.
-struct TfdsName {
-  std::string dataset;
-  std::string split;
-
-  static std::optional<TfdsName> parse(const std::string& filename);
-};
+/// A file's name without what sets it apart from its siblings: "@-r-#" for "train-r-00003".
+std::string shardPatternOf(const fs::path& path);
 
 /// Kaggle's notebooks read the record count from names such as "train00-230.tfrec". If `filename` ends so and the
 /// number is `before`, it becomes `after`.

@@ -54,6 +54,8 @@ Result<ScannedStretch> scanStretch(const Dataset& dataset, std::size_t shard, st
     chunk.end = record->offset + record->length + kFramingBytes;
     if (record->payloadFails)
       stretch.damage.push_back({Damage::Kind::Corrupt, record->offset, record->length + kFramingBytes});
+    if (!checkRecordSize(record->length))
+      stretch.damage.push_back({Damage::Kind::TooLarge, record->offset, record->length + kFramingBytes});
     while (next != starts.end() && *next < chunk.end) ++next;
     arrived = next != starts.end() && *next == chunk.end;
     if (chunk.offsets.size() < capacity && chunk.bytes() < kChunkBytes) continue;

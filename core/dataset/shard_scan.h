@@ -13,7 +13,7 @@ namespace rl {
 std::vector<ByteOffset> proposeStarts(const Shard& shard, std::uint64_t stretchBytes);
 
 struct ScannedStretch {
-  std::vector<Damage> damage;    ///< a bad payload has no message yet, as that needs its record number
+  std::vector<Damage> damage;    ///< a bad or huge payload has no message yet, as that needs its record number
   std::size_t startsPassed = 0;  ///< the later starts that it covered itself
 };
 

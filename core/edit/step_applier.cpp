@@ -25,6 +25,15 @@ Result<FeatureValues> spliced(const FeatureView* feature, const op::SetFeature& 
   return values;
 }
 
+/// A record keeps the image that it names when the name is edited.
+void noteImageName(Record& record, const Layout& layout, const std::string& key, FormerImageName::Change change) {
+  FormerImageName& former = record.formerImageName;
+  const FeatureView* name = key == layout[Role::ImagePath] ? record.example.find(key) : nullptr;
+  if (!name || (!former.path.empty() && change == FormerImageName::Change::Rewritten)) return;
+  if (former.path.empty()) former.path = name->firstBytes().value_or("");
+  former.change = change;
+}
+
 }  // namespace
 
 StepApplier::StepApplier(const Step& step, const Dataset& dataset) : step_(step), layout_(step.before->layout) {
@@ -68,6 +77,7 @@ Result<bool> StepApplier::run(Record& record, const op::RegexReplace& op) {
       bool replaced = false;
       for (std::string& value : std::get<BytesValues>(values))
         replaced = regex_->replace(value, op.rewrite, op.global) || replaced;
+      if (replaced) noteImageName(record, layout_, op.key, FormerImageName::Change::Rewritten);
       if (replaced) pending_.set(op.key, step, std::move(values));
       matched = matched || replaced;
       return Result<>();
@@ -87,6 +97,7 @@ Result<bool> StepApplier::run(Record& record, const op::SetFeature& op) {
   if (op.index) {
     RL_ASSIGN(values, spliced(FrameFeatures{record.example, op.step}.find(op.key), op));
   }
+  noteImageName(record, layout_, op.key, FormerImageName::Change::Set);
   pending_.set(op.key, op.step, std::move(values));
   return true;
 }

@@ -16,6 +16,13 @@ struct RecordDifference {
   std::vector<FeatureChange> changes;
 };
 
+/// A class id that the two sides' label maps describe differently. A side that lacks it has an empty text.
+struct ClassDifference {
+  std::int64_t id = 0;
+  std::string before;
+  std::string after;
+};
+
 struct DatasetDiff {
   std::uint64_t added = 0;
   std::uint64_t removed = 0;
@@ -23,8 +30,9 @@ struct DatasetDiff {
   std::uint64_t same = 0;
   std::uint64_t damaged = 0;                  ///< on either side; they are not compared
   std::vector<RecordDifference> differences;  ///< the first few
+  std::vector<ClassDifference> classes;
 
-  bool isEmpty() const { return added + removed + changed == 0; }
+  bool isEmpty() const { return added + removed + changed == 0 && classes.empty(); }
 };
 
 struct DiffSide {
@@ -33,7 +41,8 @@ struct DiffSide {
 };
 
 /// Compares by meaning. Records pair up by filename where that is unique on both sides, and the others by position.
-/// A record whose filename alone differs counts as changed.
+/// A record whose filename alone differs counts as changed, and so does one whose ids the label maps name differently.
+/// Label maps, and the image files that records only name, are compared where both sides have them.
 Result<DatasetDiff> diffDatasets(DiffSide before, DiffSide after, std::size_t maxDifferences, Job& job);
 
 }  // namespace rl

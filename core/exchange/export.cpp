@@ -5,8 +5,11 @@
 
 #include "core/edit/resolve.h"
 #include "core/exchange/export_plan.h"
+#include "core/exchange/identities.h"
+#include "core/exchange/named_images.h"
 #include "core/exchange/shard_writer.h"
 #include "core/exchange/sidecars.h"
+#include "core/exchange/tfds_files.h"
 #include "core/io/staged_folder.h"
 
 namespace rl {
@@ -96,6 +99,7 @@ Result<> checkSpace(const EditedDataset& source, const ExportPlan& plan, const E
 
 Result<> writeEverything(const EditedDatasetPtr& source, const ExportPlan& plan, const ExportOptions& options,
                          ExportReport& report, Job& job) {
+  RL_ASSIGN(const std::vector<FeatureEdits> featureEdits, surveyFeatureEdits(*source, options, job));
   std::unique_ptr<StagedFolder> folder;
   EditedDatasetPtr readFrom = source;
   if (!options.dryRun) {
@@ -106,7 +110,8 @@ Result<> writeEverything(const EditedDatasetPtr& source, const ExportPlan& plan,
     RL_TRY(checkSpace(*source, plan, options, *folder, job));
   }
   RL_TRY(writeShards(*readFrom, plan, options, folder.get(), report, job));
-  RL_ASSIGN(const std::vector<Sidecar> sidecars, makeSidecars(*source, options, report));
+  RL_TRY(copyNamedImages(*source, folder.get(), report, job));
+  RL_ASSIGN(const std::vector<Sidecar> sidecars, makeSidecars(*source, options, plan, featureEdits, report));
   for (const Sidecar& sidecar : sidecars) {
     if (folder) RL_TRY(folder->writeFile(sidecar.name, sidecar.bytes));
     report.sidecars.push_back(sidecar.name);
@@ -192,7 +197,7 @@ Result<ExportReport> exportRecords(EditedDatasetPtr source, const ExportOptions&
   if (!dataset->indexComplete) return fail("the dataset has not been read to its end");
   if (!options.dryRun || !options.folder.empty()) {
     RL_TRY(dataset->checkOutside(options.folder));
-    RL_TRY(StagedFolder::check(options.folder, existingRule(options)));
+    RL_TRY(StagedFolder::check(options.folder, existingRule(options), &job));
   }
   RL_TRY(dataset->checkUnchanged());
   ExportReport report;
@@ -201,6 +206,9 @@ Result<ExportReport> exportRecords(EditedDatasetPtr source, const ExportOptions&
   RL_ASSIGN(const ExportPlan plan, planExport(source, options, known, job));
   report.dropped = plan.dropped;
   report.warnings = plan.warnings;
+  RL_TRY(reportFilenameCollisions(*source, options, report, job));
+  RL_ASSIGN(source, withDistinctSourceIds(source, options, report, job));
+  RL_ASSIGN(source, withDistinctImageNames(source, plan, report, job));
   if (const Result<> written = writeEverything(source, plan, options, report, job); !written) {
     RL_TRY(dataset->checkUnchanged());  // the likelier cause of whatever went wrong
     return Failure(written.error());

@@ -35,6 +35,8 @@ struct ExportOptions {
 
   /// Whether records move between files or within them.
   bool rearranges() const { return shards || shuffleSeed || !splits.empty(); }
+  /// Whether the sources' files give way to others, at the top of the folder.
+  bool makesNewFiles() const { return shards || !splits.empty(); }
 };
 
 struct ExportedFile {
@@ -43,6 +45,8 @@ struct ExportedFile {
   Compression compression = Compression::None;
   std::uint64_t records = 0;
   std::uint64_t bytes = 0;  ///< before compression
+  std::optional<TfdsPlace> tfdsPlace;
+  std::vector<RecordId> namingImages;  ///< its records that hold only a path, until their images are copied
 };
 
 /// A class whose id was changed by merging label maps.
@@ -57,6 +61,9 @@ struct ExportReport {
   std::uint64_t records = 0;
   std::uint64_t changed = 0;
   std::uint64_t dropped = 0;
+  std::uint64_t images = 0;              ///< files that records only name
+  std::uint64_t filenameCollisions = 0;  ///< records that edits have given the filename of another
+  std::uint64_t newSourceIds = 0;
   std::vector<ExportedFile> files;
   std::vector<fs::path> sidecars;
   std::vector<MergedClass> mergedClasses;
@@ -69,8 +76,8 @@ struct ExportReport {
 inline constexpr std::string_view kRemovedObjectsFile = "removed-objects.txt";
 std::string describe(const RemovedObject& removed, const Dataset& dataset);
 
-/// Writes the dataset with its edits applied. The folder appears whole or not at all, every source checksum is
-/// verified, and the same input gives the same bytes.
+/// Writes the dataset with its edits applied. The output is put in place only once it is whole, every source checksum
+/// is verified, and the same input gives the same bytes.
 Result<ExportReport> exportRecords(EditedDatasetPtr source, const ExportOptions& options, const Known& known, Job& job);
 
 /// `source`, with its label maps merged if the options ask for that. Fails if they disagree and are not merged.

@@ -39,24 +39,76 @@ class ExportPlanner {
       return fail("grouping keeps records in one split, so it needs splits to be made");
     if (options_.rearranges() && dataset_.mixesTfdsWithOthers())
       return fail("TFDS shards cannot be mixed with other files; export them apart");
+    if (!dataset_.tfds.empty() && std::ranges::count(options_.splits, "all", &SplitShare::name) > 0)
+      return fail("TFDS keeps the name \"all\" for itself; give the split another");
+    placeTfdsFolders();
     if (!options_.rearranges()) {
       for (std::size_t shard = 0; shard < dataset_.shards.size(); ++shard) plan_.files.push_back(likeSource(shard));
     } else {
       RL_TRY(rearrange(known, job));
     }
+    nameTfdsShards();
     RL_TRY(checkCompression());
     return std::move(plan_);
   }
 
  private:
+  /// How many folders lie between a shard and its TFDS metadata.
+  static std::ptrdiff_t depthInTfds(const Shard& shard) {
+    return shard.tfdsPlace ? std::ranges::count(shard.tfdsPlace->pathTemplate, '/') : 0;
+  }
+
+  void placeTfdsFolders() {
+    plan_.tfdsFolders.resize(dataset_.tfds.size());
+    if (options_.makesNewFiles()) return;
+    fs::path top = dataset_.root;
+    std::vector<fs::path> folders(dataset_.tfds.size());
+    for (const Shard& shard : dataset_.shards) {
+      if (!shard.tfds) continue;
+      fs::path& folder = folders[*shard.tfds] = (dataset_.root / shard.name).parent_path();
+      for (auto depth = depthInTfds(shard); depth > 0; --depth) folder = folder.parent_path();
+      if (isWithin(top, folder)) top = folder;
+    }
+    const auto below = [&](const fs::path& path) { return path == top ? fs::path() : path.lexically_relative(top); };
+    plan_.prefix = below(dataset_.root);
+    std::ranges::transform(folders, plan_.tfdsFolders.begin(), below);
+  }
+
+  /// TFDS opens the names that its template gives for shards 0 to n, so those that are written are numbered anew.
+  void nameTfdsShards() {
+    std::map<std::pair<std::size_t, std::string>, std::vector<PlannedFile*>> splits;
+    for (PlannedFile& file : plan_.files) {
+      if (file.tfdsPlace) splits[{*file.tfds, file.tfdsPlace->split}].push_back(&file);
+    }
+    for (const auto& [split, files] : splits) {
+      TfdsMetadata metadata{.name = dataset_.tfds[split.first].name};
+      if (metadata.name.empty()) {
+        const std::string source = std::ranges::find(dataset_.shards, split.first, &Shard::tfds)->path.filename();
+        metadata.name = source.substr(0, source.find('-'));
+      }
+      TfdsPlace place = *files.front()->tfdsPlace;
+      const auto has = [&](std::string_view text) { return place.pathTemplate.find(text) != std::string::npos; };
+      if ((files.size() > 1 && !has("{SHARD_")) || (!options_.splits.empty() && !has("{SPLIT}")))
+        place.pathTemplate = kTfdsUsualTemplate;
+      for (place.index = 0; place.index < files.size(); ++place.index) {
+        PlannedFile& file = *files[place.index];
+        file.name = plan_.tfdsFolders[split.first] / metadata.pathOf(place, files.size());
+        file.tfdsPlace = place;
+        file.statedCount.reset();
+      }
+    }
+  }
+
   PlannedFile likeSource(std::size_t index) const {
     const Shard& shard = dataset_.shards[index];
-    PlannedFile file{shard.name,
+    PlannedFile file{plan_.prefix / shard.name,
                      shard.split,
                      options_.compression.value_or(shard.source->compression()),
                      dataset_.index.recordsOfShard(index),
                      statedCountOf(dataset_, index),
-                     existingIndexEnding(shard)};
+                     existingIndexEnding(shard),
+                     shard.tfds,
+                     shard.tfdsPlace};
     if (file.compression != shard.source->compression() && file.name.extension() == ".gz" &&
         file.compression != Compression::Gzip) {
       file.name.replace_extension();
@@ -118,7 +170,9 @@ class ExportPlanner {
 
   void addShards(const std::string& split, std::size_t model, const std::vector<RecordId>& records) {
     const std::size_t count = options_.shards.value_or(1);
-    const PlannedFile like = likeSource(model);
+    PlannedFile like = likeSource(model);
+    if (like.tfds) like.tfds = dataset_.shards.front().tfds;
+    if (like.tfdsPlace && !options_.splits.empty()) like.tfdsPlace->split = split;
     for (std::size_t i = 0; i < count; ++i) {
       const auto bound = [&](std::size_t part) {
         return records.begin() + static_cast<std::ptrdiff_t>(records.size() * part / count);
@@ -126,17 +180,13 @@ class ExportPlanner {
       PlannedFile& file = plan_.files.emplace_back(like);
       file.split = split;
       file.records = std::vector(bound(i), bound(i + 1));
-      file.name = newName(like, dataset_.shards[model], split, i, count);
+      file.name = newName(like, split, i, count);
     }
   }
 
-  std::string newName(const PlannedFile& like, const Shard& model, const std::string& split, std::size_t index,
-                      std::size_t count) const {
+  std::string newName(const PlannedFile& like, const std::string& split, std::size_t index, std::size_t count) const {
     const std::string stem = split.empty() ? "data" : split;
     const std::string number = fmt::format("{:05}-of-{:05}", index, count);
-    if (const auto tfds = model.tfds ? TfdsName::parse(model.path.filename()) : std::nullopt) {
-      return fmt::format("{}-{}.tfrecord-{}", tfds->dataset, options_.splits.empty() ? tfds->split : stem, number);
-    }
     if (like.statedCount) return fmt::format("{}{:02}-{}.tfrec", stem, index, *like.statedCount);
     return fmt::format("{}{}.tfrecord{}", stem, options_.shards ? '-' + number : "",
                        like.compression == Compression::Gzip ? ".gz" : "");

@@ -19,11 +19,16 @@ struct PlannedFile {
   std::optional<std::uint64_t> statedCount;
   /// How a DALI index beside it is named: the ending, and whether that replaces the file's own.
   std::optional<std::pair<std::string, bool>> indexEnding;
+  std::optional<std::size_t> tfds;  ///< an index into Dataset::tfds
+  std::optional<TfdsPlace> tfdsPlace;
 };
 
 struct ExportPlan {
   std::vector<PlannedFile> files;
-  std::uint64_t dropped = 0;  ///< and left out of the lists already
+  /// What goes before the names of the sources: the way down to them from TFDS's files, if those lie higher up.
+  fs::path prefix;
+  std::vector<fs::path> tfdsFolders;  ///< where each of Dataset::tfds goes
+  std::uint64_t dropped = 0;          ///< and left out of the lists already
   std::vector<std::string> warnings;
 };
 

@@ -1,5 +1,6 @@
 #include "core/exchange/piece_encoder.h"
 
+#include "core/exchange/named_images.h"
 #include "core/exchange/shard_writer.h"
 
 namespace rl {
@@ -10,6 +11,7 @@ PieceEncoder::PieceEncoder(const EditedDataset& source, const ExportOptions& opt
 Result<Piece*> PieceEncoder::encode(std::span<const RecordId> records) {
   piece_.bytes.clear();
   piece_.sizes.clear();
+  piece_.namingImages.clear();
   piece_.report = {};
   for (const RecordId id : records) {
     if (!options_.only || options_.only->contains(id)) RL_TRY(add(id));
@@ -40,6 +42,7 @@ Result<> PieceEncoder::add(RecordId id) {
     bytes += record.frame.bytes;
   }
   piece_.sizes.push_back(record.edited() ? bytes.size() - start : record.frame.bytes.size());
+  if (namesItsImage(record.example, source_.layout())) piece_.namingImages.push_back(id);
   std::ranges::copy(record.removedByFixes, std::back_inserter(report.removedByFixes));
   return {};
 }
@@ -49,8 +52,8 @@ Result<> PieceEncoder::skip(const Record& record) {
   RL_TRY(shard.source->file().checkUnchanged());
   std::string message = fmt::format("{}: {}", source_.dataset().describe(record.id), record.damage);
   if (!options_.skipDamaged) return refuseDamage(message);
-  piece_.report.skipped.push_back(
-      {Notice::Kind::RecordCorrupt, std::move(message), shard.path, record.place.offset, record.id});
+  piece_.report.skipped.push_back({record.tooLarge ? Notice::Kind::RecordTooLarge : Notice::Kind::RecordCorrupt,
+                                   std::move(message), shard.path, record.place.offset, record.id});
   return {};
 }
 

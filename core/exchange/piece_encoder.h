@@ -8,7 +8,8 @@ namespace rl {
 struct Piece {
   std::string bytes;                 ///< empty in a dry run
   std::vector<std::uint64_t> sizes;  ///< of each record, with its framing
-  ExportReport report;               ///< what was changed, dropped, skipped and removed
+  std::vector<RecordId> namingImages;
+  ExportReport report;  ///< what was changed, dropped, skipped and removed
 };
 
 /// Reads, checks, edits and frames records. One for each thread; its arguments must outlive it.

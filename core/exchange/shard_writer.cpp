@@ -37,7 +37,10 @@ class ShardWriter {
         options_(options),
         folder_(folder),
         job_(job),
-        file_{planned.name, planned.split, planned.compression} {}
+        file_{.name = planned.name,
+              .split = planned.split,
+              .compression = planned.compression,
+              .tfdsPlace = planned.tfdsPlace} {}
 
   Result<ExportReport> run(std::size_t threads) {
     RL_TRY(openFiles());
@@ -103,6 +106,7 @@ class ShardWriter {
       file_.bytes += size;
     }
     file_.records += piece.sizes.size();
+    std::ranges::copy(piece.namingImages, std::back_inserter(file_.namingImages));
     absorb(report_, piece.report);
     return {};
   }

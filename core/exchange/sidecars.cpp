@@ -6,33 +6,40 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/base/limits.h"
-#include "core/dataset/shard_name.h"
 #include "core/edit/edit_json.h"
 #include "core/edit/recipe.h"
+#include "core/exchange/tfds_files.h"
 
 namespace rl {
 namespace {
 
 class SidecarMaker {
  public:
-  SidecarMaker(const EditedDataset& source, const ExportOptions& options, ExportReport& report)
-      : source_(source), dataset_(source.dataset()), options_(options), report_(report) {}
+  SidecarMaker(const EditedDataset& source, const ExportOptions& options, const ExportPlan& plan, ExportReport& report)
+      : source_(source), dataset_(source.dataset()), options_(options), plan_(plan), report_(report) {}
 
-  Result<std::vector<Sidecar>> run() {
+  Result<std::vector<Sidecar>> run(const std::vector<FeatureEdits>& featureEdits) {
     RL_TRY(addLabelMaps());
-    for (const TfdsMetadata& metadata : dataset_.tfds) RL_TRY(addTfdsFiles(metadata));
+    for (std::size_t index = 0; index < dataset_.tfds.size(); ++index) RL_TRY(addTfdsFiles(index, featureEdits[index]));
     RL_TRY(addRecipe());
     if (!report_.removedByFixes.empty()) RL_TRY(add(kRemovedObjectsFile, listRemovedObjects()));
-    warnOfStaleLinks();
     return std::move(sidecars_);
   }
 
  private:
   /// New shards all lie at the top of the folder, and so must what describes them.
-  bool flattened() const { return options_.shards || !options_.splits.empty(); }
-  fs::path nameOf(const fs::path& path) const { return flattened() ? path.filename() : dataset_.sidecarName(path); }
-  bool has(const fs::path& name) const { return std::ranges::count(sidecars_, name, &Sidecar::name) > 0; }
+  fs::path nameOf(const fs::path& path) const {
+    return options_.makesNewFiles() ? path.filename() : plan_.prefix / dataset_.sidecarName(path);
+  }
+
+  bool isTfdsLabelFile(const LabelMap& map) const {
+    if (!map.file().path.native().ends_with(kTfdsLabelsEnding)) return false;
+    for (std::size_t shard = 0; shard < dataset_.shards.size(); ++shard) {
+      const RecordLabelMaps used = source_.schema()->labelMaps.forShard(shard);
+      if (dataset_.shards[shard].tfds && (used.objects == &map || used.image == &map)) return true;
+    }
+    return false;
+  }
 
   Result<> add(fs::path name, std::string bytes) {
     const auto same = std::ranges::find(sidecars_, name, &Sidecar::name);
@@ -44,92 +51,47 @@ class SidecarMaker {
     return {};
   }
 
-  void warnOfStaleLinks() {
-    bool renamesImages = false;
-    std::set<std::string> undescribed;
-    for (const StepPtr& step : source_.steps()) {
-      const Layout& layout = step->before->layout;
-      const auto writes = [&](const std::string& key) {
-        renamesImages = renamesImages || (!key.empty() && key == layout[Role::ImagePath]);
-        if (!key.empty() && !dataset_.hasKey(key)) undescribed.insert(printable(key));
-      };
-      std::visit(
-          Overloaded{[&](const op::RegexReplace& op) { std::ranges::for_each(std::array{op.key, op.flag}, writes); },
-                     [&](const op::SetFeature& op) { writes(op.key); },
-                     [&](const op::RenameFeature& op) { undescribed.insert(printable(op.key)); },
-                     [&](const op::DeleteFeature& op) { undescribed.insert(printable(op.key)); },
-                     [&](const op::CastFeature& op) { undescribed.insert(printable(op.key)); }, [](const auto&) {}},
-          step->edit.op);
-    }
-    if (dataset_.imagesAreFiles) {
-      report_.warnings.push_back(
-          fmt::format("the records only name their images, and those files are not copied{}",
-                      renamesImages ? "; edits have changed the names, so the files must be renamed to match" : ""));
-    }
-    if (!dataset_.tfds.empty() && !undescribed.empty()) {
-      report_.warnings.push_back(fmt::format("{} does not follow the edits to {}; mend it before loading with TFDS",
-                                             kTfdsFeaturesFile,
-                                             join(std::vector(undescribed.begin(), undescribed.end()), ", ")));
-    }
-  }
-
   Result<> addLabelMaps() {
     const LabelMaps& maps = source_.schema()->labelMaps;
     std::set<std::size_t> used;
     for (const auto role : {&LabelMaps::Use::objects, &LabelMaps::Use::image}) {
       const std::set<std::size_t> all = maps.usedAs(role);
-      used.insert(all.begin(),
-                  flattened() && !all.empty() ? std::next(all.begin()) : all.end());  // then they are alike
+      used.insert(
+          all.begin(),
+          options_.makesNewFiles() && !all.empty() ? std::next(all.begin()) : all.end());  // then they are alike
     }
     for (const std::size_t index : used) {
       const LabelMap& map = *maps.maps[index];
-      if (!map.file().bytes) classCounts_[map.file().path.filename()] = map.classes().size();
-      RL_TRY(add(nameOf(map.file().path), map.serialize()));
+      if (!isTfdsLabelFile(map)) RL_TRY(add(nameOf(map.file().path), map.serialize()));
     }
     return {};
   }
 
-  std::map<std::string, TfdsSplit> splitsIn(const fs::path& folder) {
-    std::map<std::string, TfdsSplit> splits;
-    std::map<std::string, std::int64_t> stated;
-    for (const ExportedFile& file : report_.files) {
-      const auto name = TfdsName::parse(file.name.filename());
-      const auto number = ShardName::parse(file.name.filename());
-      if (!name || !number || file.name.parent_path() != folder) continue;
-      splits[name->split].shardLengths.push_back(file.records);
-      splits[name->split].payloadBytes += file.bytes - file.records * kFramingBytes;
-      stated[name->split] = number->count;
+  Result<> addTfdsFiles(std::size_t index, const FeatureEdits& edits) {
+    std::vector<ExportedFile> shards;
+    for (std::size_t i = 0; i < plan_.files.size(); ++i) {
+      if (plan_.files[i].tfds == index) shards.push_back(report_.files[i]);
     }
-    for (const auto& [split, count] : stated) {
-      const std::vector<std::uint64_t>& lengths = splits[split].shardLengths;
-      const auto filled = std::ssize(lengths) - std::ranges::count(lengths, 0);
-      if (filled == 0) splits.erase(split);
-      if (filled == 0 || filled == count) continue;
-      report_.warnings.push_back(
-          fmt::format("some shards of the split \"{}\" are missing or empty, which TFDS refuses; reshard to mend that",
-                      printable(split)));
-    }
-    return splits;
-  }
-
-  Result<> addTfdsFiles(const TfdsMetadata& metadata) {
-    RL_ASSIGN(const auto entries, listFolder(metadata.folder));
-    for (const fs::directory_entry& entry : entries) {
-      const std::string name = entry.path().filename();
-      const bool describes = name == kTfdsInfoFile || name == kTfdsFeaturesFile || name == "metadata.json" ||
-                             name == "LICENSE" || name.ends_with(".labels.txt") || name.ends_with(".image.json");
-      if (!describes || (name.ends_with(".labels.txt") && has(nameOf(entry.path())))) continue;
-      Result<std::string> bytes = readFile(entry.path(), limits::kSidecarBytes);
-      RL_TRY(bytes);
-      if (name == kTfdsFeaturesFile && !classCounts_.empty())
-        bytes = withClassCounts(decodeText(*bytes).value_or(""), classCounts_);
-      if (name == kTfdsInfoFile && !metadata.shardLengths.empty()) {
-        bytes = withSplits(decodeText(*bytes).value_or(""), splitsIn(nameOf(entry.path()).parent_path()));
+    if (shards.empty()) return checkJoins(dataset_.tfds[index]);
+    std::map<std::string, const LabelMap*> labelMaps;
+    for (std::size_t shard = 0; shard < dataset_.shards.size(); ++shard) {
+      const RecordLabelMaps used = source_.schema()->labelMaps.forShard(shard);
+      for (const LabelMap* map : {used.objects, used.image}) {
+        if (map && dataset_.shards[shard].tfds == index && isTfdsLabelFile(*map))
+          labelMaps[map->file().path.filename()] = map;
       }
-      if (!bytes) return failIn(displayPath(entry.path()), bytes.error());
-      RL_TRY(add(nameOf(entry.path()), std::move(*bytes)));
     }
+    RL_ASSIGN(auto files, makeTfdsFiles(dataset_.tfds[index], edits, labelMaps, shards, report_.warnings));
+    for (Sidecar& file : files) RL_TRY(add(plan_.tfdsFolders[index] / file.name, std::move(file.bytes)));
     return {};
+  }
+
+  /// Its records have gone into the shards of the first TFDS folder, whose description must then fit them.
+  Result<> checkJoins(const TfdsMetadata& other) const {
+    const TfdsMetadata& first = dataset_.tfds[*dataset_.shards.front().tfds];
+    if (std::ranges::is_permutation(first.features, other.features)) return {};
+    return fail("{} and {} have different features, so TFDS could not read them as one; export them apart",
+                displayPath(first.folder), displayPath(other.folder));
   }
 
   std::string describeOptions() const {
@@ -165,9 +127,9 @@ class SidecarMaker {
   const EditedDataset& source_;
   const Dataset& dataset_;
   const ExportOptions& options_;
+  const ExportPlan& plan_;
   ExportReport& report_;
   std::vector<Sidecar> sidecars_;
-  std::map<std::string, std::size_t> classCounts_;  // of the label files that changed
 };
 
 }  // namespace
@@ -180,8 +142,9 @@ std::string describe(const RemovedObject& removed, const Dataset& dataset) {
 }
 
 Result<std::vector<Sidecar>> makeSidecars(const EditedDataset& source, const ExportOptions& options,
+                                          const ExportPlan& plan, const std::vector<FeatureEdits>& featureEdits,
                                           ExportReport& report) {
-  return SidecarMaker(source, options, report).run();
+  return SidecarMaker(source, options, plan, report).run(featureEdits);
 }
 
 }  // namespace rl

@@ -3,9 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "core/exchange/export.h"
+#include "core/exchange/export_plan.h"
 
 namespace rl {
+
+struct FeatureEdits;
 
 struct Sidecar {
   fs::path name;
@@ -14,6 +16,7 @@ struct Sidecar {
 
 /// The label maps, TFDS's files and the recipe, made true of the files that `report` lists. Adds warnings to it.
 Result<std::vector<Sidecar>> makeSidecars(const EditedDataset& source, const ExportOptions& options,
+                                          const ExportPlan& plan, const std::vector<FeatureEdits>& featureEdits,
                                           ExportReport& report);
 
 }  // namespace rl

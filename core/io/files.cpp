@@ -31,8 +31,8 @@ Failure systemFailure(const fs::path& path, std::string_view action) {
 Result<std::string> readFile(const fs::path& path, std::uint64_t maxBytes) {
   RL_ASSIGN(const auto file, MappedFile::open(path));
   if (file->bytes().size() > maxBytes) {
-    return fail("{}: {} is past the limit of {} for such a file", displayPath(path), formatBytes(file->bytes().size()),
-                formatBytes(maxBytes));
+    return fail("{}: its size of {} is past the limit of {} for such a file", displayPath(path),
+                countOf(file->bytes().size(), "byte"), formatByteLimit(maxBytes));
   }
   std::string bytes(file->bytes());
   RL_TRY(file->checkUnchanged());
@@ -108,8 +108,9 @@ bool isFolder(const fs::path& path) {
 
 Result<> syncFolder(const fs::path& folder, const fs::path& shownAs) {
   const Descriptor descriptor(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  // Some network file systems cannot sync a folder, and say so with EINVAL.
-  if (!descriptor || (::fsync(descriptor.get()) != 0 && errno != EINVAL)) return systemFailure(shownAs, "cannot sync");
+  // Some network file systems cannot sync a folder, and say so.
+  if (!descriptor || (::fsync(descriptor.get()) != 0 && errno != EINVAL && errno != ENOSYS && errno != EOPNOTSUPP))
+    return systemFailure(shownAs, "cannot sync");
   return {};
 }
 

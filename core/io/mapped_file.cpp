@@ -41,7 +41,8 @@ Result<std::shared_ptr<const MappedFile>> MappedFile::open(const fs::path& path)
   file->fresh_ = std::abs(now - file->identity_.changedNanoseconds) < (wholeSeconds ? 3'000'000'000 : 20'000'000);
   const auto size = static_cast<std::size_t>(status.st_size);
   if (size == 0) return file;
-  void* address = ::mmap(nullptr, size, PROT_READ, MAP_SHARED, descriptor.get(), 0);
+  // Nothing is written, so a private mapping costs no more; and FUSE with direct_io refuses a shared one.
+  void* address = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor.get(), 0);
   if (address == MAP_FAILED) return systemFailure(path, "cannot map");
   file->bytes_ = {static_cast<const char*>(address), size};
   file->guard_ = guardRange(file->bytes_);
@@ -89,8 +90,8 @@ Result<> MappedFile::checkUnchanged() const {
   const auto size = static_cast<std::uint64_t>(status.st_size);
   if (status.st_ino != identity_.inode) return fail("{}: the file was replaced while it was open", name);
   if (size < bytes_.size()) {
-    return fail("{}: the file was cut from {} to {} while it was open", name, formatBytes(bytes_.size()),
-                formatBytes(size));
+    const auto [before, after] = formatBytesApart(bytes_.size(), size);
+    return fail("{}: the file was cut from {} to {} while it was open", name, before, after);
   }
   if (size != bytes_.size() || nanosecondsOf(status.st_mtim) != identity_.modifiedNanoseconds) {
     return fail("{}: the file was changed while it was open", name);

@@ -8,6 +8,11 @@ namespace rl {
 /// Makes the calling thread, and those that it starts, give way to others. It cannot be undone.
 void lowerThreadPriority();
 
+/// Qt shares the work on a large image among threads of its own, and waits for ever if one cannot be started. This
+/// starts up to `wanted` of them for good, while there are threads to spare. Returns how many threads the system let
+/// it start, of twice that number.
+unsigned reserveImageThreads(unsigned wanted);
+
 /// A write past the user's limit on file size then fails like any other, instead of ending the process.
 void surviveFileSizeLimit();
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -7,13 +8,18 @@
 
 #include "core/base/result.h"
 #include "core/io/files.h"
+#include "core/io/manifest.h"
 #include "core/io/output_file.h"
 #include "core/io/staging_place.h"
 
 namespace rl {
 
-/// A folder that appears whole or not at all: it is written in a hidden sibling and renamed by commit(), and removed
-/// if it is destroyed before that. Files may be created from several threads.
+/// Output that is written in a hidden place, moved to its folder by commit(), and removed if it is destroyed before
+/// that. Files may be created from several threads.
+///
+/// A new folder appears in one step. One that exists may be a mount point or a shell's working folder, and has its own
+/// mode and group, so it stays and is filled. It is marked as unfinished meanwhile, and never holds old and new files
+/// together.
 class StagedFolder {
  public:
   enum class Existing {
@@ -21,8 +27,8 @@ class StagedFolder {
     ReplaceOurOwn,  ///< or hold nothing but what an earlier StagedFolder wrote
   };
 
-  /// Whether create() would accept the destination. Changes nothing.
-  static Result<> check(const fs::path& destination, Existing existing);
+  /// Whether create() would accept the destination. Changes nothing, but reads an earlier export whole.
+  static Result<> check(const fs::path& destination, Existing existing, const Job* job = nullptr);
   static Result<std::unique_ptr<StagedFolder>> create(const fs::path& destination, Existing existing);
 
   StagedFolder(fs::path destination, Existing existing);
@@ -33,6 +39,7 @@ class StagedFolder {
   /// `name` is relative, may have folders in it, and must not have been used before.
   Result<std::unique_ptr<ByteSink>> createFile(const fs::path& name);
   Result<> writeFile(const fs::path& name, std::string_view bytes);
+  /// The file must have been finished.
   Result<> renameFile(const fs::path& name, const fs::path& to);
 
   /// Fails, naming both sizes, if the disk has less room than `bytes`.
@@ -41,20 +48,28 @@ class StagedFolder {
   /// A place for temporary files, which is removed with this object.
   Result<fs::path> scratchFolder();
 
-  /// Every file must have been finished.
+  /// Fails unless every file was finished, and is still as it was written.
   Result<> commit();
 
  private:
-  Result<> moveIntoPlace();
+  struct StagedFile {
+    std::optional<FileDigest> digest;  ///< once it is finished
+    fs::file_time_type modified;
+  };
+
+  Result<FolderDigests> checkStagedFiles() const;
+  Result<> checkAllArrived(const FolderDigests& files) const;
+  Result<> fillInPlace(const FolderDigests& files);
+  Result<> markUnfinished(const FolderDigests& files);
 
   fs::path shownAs_;
   fs::path destination_;
   std::optional<StagingPlace> place_;
   fs::path staging_;                      // below place_
-  std::vector<fs::path> createdParents_;  // innermost first
+  std::vector<fs::path> createdFolders_;  // innermost first
   Existing existing_;
   std::mutex mutex_;
-  std::vector<fs::path> files_;
+  std::map<fs::path, StagedFile> files_;
 };
 
 }  // namespace rl

@@ -1,48 +1,83 @@
 #include "core/io/staging_place.h"
 
+#include <array>
 #include <cerrno>
+#include <chrono>
+#include <csignal>
+#include <fstream>
 #include <random>
 
-#include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "core/base/text.h"
 
 namespace rl {
 namespace {
 
 constexpr std::string_view kStagingPrefix = ".recordlens-staging-";
-constexpr std::size_t kStagingDigits = 8;
 
-Descriptor openStaging(const fs::path& path) {
-  return Descriptor(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+std::string firstLineOf(const fs::path& path) {
+  std::string line;
+  std::getline(std::ifstream(path), line);
+  return line;
 }
 
-/// Where the file system has no locks, nothing is ever taken for abandoned.
-void removeAbandoned(const fs::path& parent) {
+/// The same for processes that can see each other's ids: those of one container, on one machine, since it started.
+std::string prefixOfThisHost() {
+  std::array<char, 256> name{};
+  ::gethostname(name.data(), name.size() - 1);
+  std::error_code ignored;
+  const std::string host = fmt::format("{} {} {}", name.data(), firstLineOf("/proc/sys/kernel/random/boot_id"),
+                                       fs::read_symlink("/proc/self/ns/pid", ignored).native());
+  return fmt::format("{}{:016x}-", kStagingPrefix, XXH3_64bits(host.data(), host.size()));
+}
+
+bool hasEnded(pid_t process) {
+  if (::kill(process, 0) != 0) return errno == ESRCH;
+  return firstLineOf(fmt::format("/proc/{}/stat", process)).find(") Z ") != std::string::npos;  // not yet waited for
+}
+
+bool hasLainIdle(const fs::path& place) {
+  const auto since = fs::file_time_type::clock::now() - std::chrono::hours(24);
   std::error_code error;
-  for (fs::directory_iterator entry(parent, error); !error && entry != fs::directory_iterator();
-       entry.increment(error)) {
-    const std::string name = entry->path().filename();
-    if (!name.starts_with(kStagingPrefix) || name.size() != kStagingPrefix.size() + kStagingDigits) continue;
-    const Descriptor folder = openStaging(entry->path());
-    std::error_code ignored;
-    if (folder && ::flock(folder.get(), LOCK_EX | LOCK_NB) == 0) fs::remove_all(entry->path(), ignored);
+  if (fs::last_write_time(place, error) > since || error) return false;
+  fs::recursive_directory_iterator entry(place, error);
+  for (; !error && entry != fs::recursive_directory_iterator(); entry.increment(error)) {
+    if (entry->last_write_time(error) > since || error) return false;
   }
+  return !error;
 }
 
 }  // namespace
 
-Result<StagingPlace> StagingPlace::create(const fs::path& parent, const fs::path& shownAs) {
-  removeAbandoned(parent);
-  // Until it is locked, another process may take it for abandoned.
-  for (int attempt = 0; attempt < 10; ++attempt) {
-    fs::path path = parent / fmt::format("{}{:0{}x}", kStagingPrefix, std::random_device()(), kStagingDigits);
-    if (::mkdir(path.c_str(), 0777) != 0) break;
-    Descriptor lock = openStaging(path);
-    if (lock) ::flock(lock.get(), LOCK_EX);
-    if (isFolder(path)) return StagingPlace(std::move(path), std::move(lock));
+void removeAbandonedStaging(const fs::path& parent) {
+  const std::string ownPrefix = prefixOfThisHost();
+  std::error_code error;
+  for (fs::directory_iterator entry(parent, error); !error && entry != fs::directory_iterator();
+       entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    if (!isStagingName(name)) continue;
+    const auto process = name.starts_with(ownPrefix)
+                             ? parseInt(split(std::string_view(name).substr(ownPrefix.size()), '-').front())
+                             : std::nullopt;
+    std::error_code ignored;
+    if (process ? hasEnded(static_cast<pid_t>(*process)) : hasLainIdle(entry->path()))
+      fs::remove_all(entry->path(), ignored);
   }
-  return systemFailure(shownAs, "cannot create");
+}
+
+bool isStagingName(std::string_view name) {
+  // The last release left an earlier export under a name with this ending, if it was killed while replacing it.
+  return name.starts_with(kStagingPrefix) && !name.ends_with("-old");
+}
+
+Result<StagingPlace> StagingPlace::create(const fs::path& parent, const fs::path& shownAs) {
+  removeAbandonedStaging(parent);
+  fs::path path = parent / fmt::format("{}{}-{:08x}", prefixOfThisHost(), ::getpid(), std::random_device()());
+  if (::mkdir(path.c_str(), 0777) != 0) return systemFailure(shownAs, "cannot create");
+  return StagingPlace(std::move(path));
 }
 
 StagingPlace::~StagingPlace() {

@@ -4,24 +4,29 @@
 
 namespace rl {
 
-/// A hidden folder for output that is not yet whole, removed with this object. It is locked meanwhile, so that one
-/// left by a killed process is known by its free lock, and removed by the next that is made beside it.
+/// A hidden folder for output that is not yet whole, removed with this object. One that a killed process left is
+/// removed by the next that is made beside it.
+///
+/// Locks do not reach from one host to another on every shared disk, so its name tells its host and process instead.
+/// The place of another host counts as abandoned only when nothing in it has changed for a day.
 class StagingPlace {
  public:
   /// Errors speak of `shownAs`, the name that the user knows.
   static Result<StagingPlace> create(const fs::path& parent, const fs::path& shownAs);
 
-  StagingPlace(StagingPlace&& other) noexcept : path_(std::exchange(other.path_, {})), lock_(std::move(other.lock_)) {}
+  StagingPlace(StagingPlace&& other) noexcept : path_(std::exchange(other.path_, {})) {}
   StagingPlace& operator=(StagingPlace&&) = delete;
   ~StagingPlace();
 
   const fs::path& path() const { return path_; }
 
  private:
-  StagingPlace(fs::path path, Descriptor lock) : path_(std::move(path)), lock_(std::move(lock)) {}
+  explicit StagingPlace(fs::path path) : path_(std::move(path)) {}
 
   fs::path path_;
-  Descriptor lock_;
 };
+
+bool isStagingName(std::string_view name);
+void removeAbandonedStaging(const fs::path& parent);
 
 }  // namespace rl

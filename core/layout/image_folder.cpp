@@ -33,27 +33,39 @@ bool hasImageExtension(std::string_view name) {
 }
 
 Result<fs::path> ImageFolder::find(std::string_view storedPath) const {
+  return locate(storedPath).map([](const Found& found) { return found.file; });
+}
+
+Result<ImageFolder::Found> ImageFolder::locate(std::string_view storedPath) const {
   const fs::path root = resolvedPath(folder);
+  std::array<std::string_view, 2> names{storedPath, former.path};
+  if (former.change == FormerImageName::Change::Rewritten) std::ranges::reverse(names);
+  for (const std::string_view name : names) {
+    const auto candidate = firstCandidate(name, [&](const ImageCandidate& each) { return isFile(root / each.path()); });
+    if (!candidate) continue;
+    if (fs::path real = resolvedPath(root / candidate->path()); isWithin(real, root)) return Found{real, *candidate};
+    return fail("\"{}\" is a link that leads out of the image folder {}", printable(name), displayPath(folder));
+  }
+  return fail("the record holds no image, and \"{}\" is not in {}", printable(storedPath), displayPath(root));
+}
+
+std::optional<ImageCandidate> ImageFolder::firstCandidate(
+    std::string_view storedPath, const std::function<bool(const ImageCandidate&)>& accepted) const {
+  if (storedPath.empty() || storedPath.find('\0') != std::string_view::npos) return std::nullopt;
   std::vector<std::string> endings = {""};
   if (!hasImageExtension(storedPath)) {
     endings.insert(endings.end(), kImageExtensions.begin(), kImageExtensions.end());
     endings.insert(endings.end(), {".JPG", ".PNG", ".JPEG"});
   }
-  const std::array<fs::path, 5> places{root, root / "images", root / "images" / split, root / split,
-                                       root / "JPEGImages"};
-  const bool usable = storedPath.find('\0') == std::string_view::npos;
-  for (const fs::path& tail : usable ? tailsOf(storedPath) : std::vector<fs::path>()) {
+  const std::array<fs::path, 5> places{"", "images", fs::path("images") / split, split, "JPEGImages"};
+  for (const fs::path& tail : tailsOf(storedPath)) {
     for (const fs::path& place : places) {
       for (const std::string& ending : endings) {
-        const fs::path candidate = place / (tail.native() + ending);
-        if (!isFile(candidate)) continue;
-        if (fs::path real = resolvedPath(candidate); isWithin(real, root)) return real;
-        return fail("\"{}\" is a link that leads out of the image folder {}", printable(storedPath),
-                    displayPath(folder));
+        if (ImageCandidate candidate{place, tail, ending}; accepted(candidate)) return candidate;
       }
     }
   }
-  return fail("the record holds no image, and \"{}\" is not in {}", printable(storedPath), displayPath(root));
+  return std::nullopt;
 }
 
 }  // namespace rl

@@ -1,96 +1,56 @@
 #include "core/layout/tfds.h"
 
 #include <algorithm>
-#include <functional>
 
-#include <nlohmann/json.hpp>
+#include <re2/re2.h>
 
-#include "core/base/limits.h"
+#include "core/layout/tfds_json.h"
 
 namespace rl {
 namespace {
 
-Json* memberOf(Json& object, std::initializer_list<const char*> names) {
-  for (const char* name : names) {
-    if (object.is_object() && object.contains(name)) return &object[name];
+/// Replaces each `{VARIABLE}` that `values` has, and passes all else through `literal`.
+std::string fillTemplate(std::string_view text, const std::map<std::string_view, std::string>& values,
+                         const std::function<std::string(std::string_view)>& literal) {
+  std::string filled;
+  while (!text.empty()) {
+    const std::string_view variable = text.substr(0, text.find('}') + 1);
+    const auto value = values.find(variable);
+    const std::size_t length = value != values.end() ? variable.size() : std::min(text.find('{', 1), text.size());
+    filled += value != values.end() ? value->second : literal(text.substr(0, length));
+    text.remove_prefix(length);
   }
-  return nullptr;
+  return filled;
 }
 
-std::string textOf(Json& object, std::initializer_list<const char*> names) {
-  const Json* value = memberOf(object, names);
-  return value && value->is_string() ? value->get<std::string>() : "";
+/// An empty `split` stands for any.
+std::optional<TfdsPlace> matchTemplate(const std::string& pathTemplate, const std::string& split,
+                                       const fs::path& path) {
+  const auto quoted = [](std::string_view text) { return RE2::QuoteMeta(std::string(text)); };
+  RE2::Options options;
+  options.set_log_errors(false);
+  const RE2 pattern(fillTemplate(pathTemplate,
+                                 {{"{DATASET}", "\\w+"},
+                                  {"{SPLIT}", split.empty() ? "(?P<split>[\\w-]+)" : quoted(split)},
+                                  {"{FILEFORMAT}", "tfrecord"},
+                                  {"{SHARD_INDEX}", "(?P<index>\\d{1,9})"},
+                                  {"{NUM_SHARDS}", "\\d+"},
+                                  {"{SHARD_X_OF_Y}", "(?P<index>\\d{1,9})-of-\\d+"}},
+                                 quoted),
+                    options);
+  if (!pattern.ok()) return std::nullopt;
+  std::vector<re2::StringPiece> groups(static_cast<std::size_t>(pattern.NumberOfCapturingGroups()) + 1);
+  const std::string& name = path.native();
+  if (!pattern.Match(name, 0, name.size(), RE2::ANCHOR_BOTH, groups.data(), static_cast<int>(groups.size())))
+    return std::nullopt;
+  TfdsPlace place{split, 0, pathTemplate};
+  for (const auto& [group, variable] : pattern.CapturingGroupNames()) {
+    const std::string value(groups[group].data(), groups[group].size());
+    if (variable == "split") place.split = value;
+    if (variable == "index") place.index = static_cast<std::size_t>(parseInt(value).value_or(0));
+  }
+  return place.split.empty() ? std::nullopt : std::optional(place);
 }
-
-/// The current dialect writes integers as strings, and the old one writes null for an unknown size.
-std::vector<std::int64_t> integersOf(const Json* list) {
-  std::vector<std::int64_t> integers;
-  if (!list || !list->is_array()) return integers;
-  for (const Json& value : *list) {
-    integers.push_back(value.is_string() ? parseInt(value.get<std::string>()).value_or(-1)
-                                         : intFromJson(value).value_or(-1));
-  }
-  return integers;
-}
-
-/// Calls `visit` on each leaf of features.json with its description, which it may change.
-class FeatureWalker {
- public:
-  using Visit = std::function<void(const TfdsFeature&, Json& content)>;
-  explicit FeatureWalker(Visit visit) : visit_(std::move(visit)) {}
-
-  void walk(Json& node, const TfdsFeature& place, int depth) const {
-    Json* content = memberOf(node, {"featuresDict", "sequence", "image", "classLabel", "boundingBox", "tensor", "text",
-                                    "content", "jsonFeature"});
-    if (!content || depth > limits::kNesting) return;
-    const std::string className = textOf(node, {"pythonClassName", "type"});
-    const std::string type = className.substr(className.rfind('.') + 1);
-    Json* wrapped = content->is_string() ? content : memberOf(*content, {"json"});
-    if (!wrapped || !wrapped->is_string()) return walkContent(type, *content, place, depth);
-    if (auto inner = parseJson(wrapped->get<std::string>())) {
-      const Json before = *inner;
-      walkContent(type, *inner, place, depth);
-      if (*inner != before) *wrapped = dumpJson(*inner);
-    }
-  }
-
- private:
-  void walkContent(const std::string& type, Json& content, TfdsFeature place, int depth) const {
-    if (type == "FeaturesDict") return walkChildren(content, place, depth);
-    if (Json* inner = type == "Sequence" || type == "Dataset" ? memberOf(content, {"feature"}) : nullptr) {
-      if (place.sequenceKey.empty()) place.sequenceKey = place.key;
-      ++place.sequenceDepth;
-      return walk(*inner, place, depth + 1);
-    }
-    using enum TfdsFeature::Kind;
-    place.kind = type == "Image" ? Image : type == "ClassLabel" ? ClassLabel : type == "BBoxFeature" ? Box : Other;
-    place.labelsFile += ".labels.txt";
-    place.boxFormat = textOf(content, {"bboxFormat", "bbox_format"});
-    Json* shape = memberOf(content, {"shape"});
-    place.shape = integersOf(shape && shape->is_object() ? memberOf(*shape, {"dimensions"}) : shape);
-    if (const auto dtype = kDTypeNames.parse(textOf(content, {"dtype"})); dtype && type == "Tensor")
-      place.dtype = *dtype;
-    place.encoding = lowerAscii(textOf(content, {"encoding"}));
-    visit_(place, content);
-  }
-
-  void walkChildren(Json& content, const TfdsFeature& place, int depth) const {
-    Json* children = memberOf(content, {"features"});
-    // In the old dialect the children stand right here, and one of them may be called "features".
-    if (!children || !textOf(*children, {"type"}).empty()) children = &content;
-    if (!children->is_object()) return;
-    for (auto&& [name, child] : children->items()) {
-      TfdsFeature inner = place;
-      std::string fileName = name;
-      std::ranges::replace(fileName, '/', '.');
-      inner.key = place.key.empty() ? name : place.key + '/' + name;
-      inner.labelsFile = place.key.empty() ? fileName : place.labelsFile + '-' + fileName;
-      walk(child, inner, depth + 1);
-    }
-  }
-
-  Visit visit_;
-};
 
 Result<Json> readOptionalJson(const fs::path& path) {
   if (!isFile(path)) return Json::object();
@@ -141,14 +101,44 @@ const TfdsFeature* TfdsMetadata::find(std::string_view key) const {
   return found == features.end() ? nullptr : &*found;
 }
 
+std::optional<TfdsPlace> TfdsMetadata::placeOf(const fs::path& path) const {
+  for (const auto& [split, listed] : splits) {
+    if (auto place = matchTemplate(listed.pathTemplate, split, path)) return place;
+  }
+  // A split without records has files, but cannot be listed.
+  for (const auto& [split, listed] : splits) {
+    if (auto place = matchTemplate(listed.pathTemplate, "", path)) return place;
+  }
+  return matchTemplate(std::string(kTfdsUsualTemplate), "", path);
+}
+
+fs::path TfdsMetadata::pathOf(const TfdsPlace& place, std::size_t shardCount) const {
+  const std::size_t digits = std::max<std::size_t>(5, std::to_string(shardCount).size());
+  const std::string index = fmt::format("{:0{}}", place.index, digits);
+  const std::string count = fmt::format("{:0{}}", shardCount, digits);
+  return fillTemplate(place.pathTemplate,
+                      {{"{DATASET}", name},
+                       {"{SPLIT}", place.split},
+                       {"{FILEFORMAT}", "tfrecord"},
+                       {"{SHARD_INDEX}", index},
+                       {"{NUM_SHARDS}", count},
+                       {"{SHARD_X_OF_Y}", index + "-of-" + count}},
+                      [](std::string_view text) { return std::string(text); });
+}
+
 Result<TfdsMetadata> readTfdsMetadata(const fs::path& folder) {
-  TfdsMetadata metadata{folder};
+  using namespace tfds_json;
   RL_ASSIGN(Json features, readOptionalJson(folder / kTfdsFeaturesFile));
-  FeatureWalker([&](const TfdsFeature& feature, Json&) { metadata.features.push_back(feature); }).walk(features, {}, 0);
   RL_ASSIGN(Json info, readOptionalJson(folder / kTfdsInfoFile));
-  if (Json* splits = memberOf(info, {"splits"}); splits && splits->is_array()) {
-    for (Json& split : *splits)
-      metadata.shardLengths[textOf(split, {"name"})] = integersOf(memberOf(split, {"shardLengths"}));
+  TfdsMetadata metadata{folder, textOf(info, {"name"})};
+  forEachLeaf(features, [&](const TfdsFeature& feature, Json&) { metadata.features.push_back(feature); });
+  Json* splits = memberOf(info, {"splits"});
+  if (!splits || !splits->is_array()) return metadata;
+  for (Json& listed : *splits) {
+    TfdsSplit& split = metadata.splits[textOf(listed, {"name"})] = {textOf(listed, {"filepathTemplate"})};
+    if (split.pathTemplate.empty()) split.pathTemplate = kTfdsUsualTemplate;
+    if (const Json* lengths = memberOf(listed, {"shardLengths"}); lengths && lengths->is_array())
+      std::ranges::transform(*lengths, std::back_inserter(split.shardLengths), integerOf);
   }
   return metadata;
 }
@@ -183,40 +173,6 @@ Layout tfdsLayout(const TfdsMetadata& metadata) {
     layout[Role::ObjectId] = label->key;
   }
   return layout;
-}
-
-Result<std::string> withClassCounts(std::string_view featuresJson,
-                                    const std::map<std::string, std::size_t>& countByFile) {
-  RL_ASSIGN(Json features, parseJson(featuresJson));
-  FeatureWalker([&](const TfdsFeature& feature, Json& content) {
-    const auto count = countByFile.find(feature.labelsFile);
-    Json* stored = memberOf(content, {"numClasses", "num_classes"});
-    if (count == countByFile.end() || !stored) return;
-    *stored = stored->is_string() ? Json(std::to_string(count->second)) : Json(count->second);
-  }).walk(features, {}, 0);
-  return dumpJson(features, 4);
-}
-
-Result<std::string> withSplits(std::string_view infoJson, const std::map<std::string, TfdsSplit>& splits) {
-  RL_ASSIGN(Json info, parseJson(infoJson));
-  Json* before = memberOf(info, {"splits"});
-  if (!before || !before->is_array() || before->empty() || !before->front().is_object())
-    return fail("it lists no splits");
-  Json after = Json::array();
-  for (const auto& [name, split] : splits) {
-    const auto same =
-        std::ranges::find_if(*before, [&name = name](Json& old) { return textOf(old, {"name"}) == name; });
-    Json entry = same != before->end() ? *same : before->front();
-    entry.erase("statistics");  // of records that may be gone
-    if (entry.contains("numShards")) entry["numShards"] = std::to_string(split.shardLengths.size());
-    entry["name"] = name;
-    entry["numBytes"] = std::to_string(split.payloadBytes);
-    entry["shardLengths"] = Json::array();
-    for (const std::uint64_t length : split.shardLengths) entry["shardLengths"].push_back(std::to_string(length));
-    after.push_back(std::move(entry));
-  }
-  *before = std::move(after);
-  return dumpJson(info, 2);
 }
 
 }  // namespace rl

@@ -12,6 +12,8 @@ namespace rl {
 
 inline constexpr std::string_view kTfdsFeaturesFile = "features.json";
 inline constexpr std::string_view kTfdsInfoFile = "dataset_info.json";
+inline constexpr std::string_view kTfdsLabelsEnding = ".labels.txt";
+inline constexpr std::string_view kTfdsUsualTemplate = "{DATASET}-{SPLIT}.{FILEFORMAT}-{SHARD_X_OF_Y}";
 
 struct TfdsFeature {
   enum class Kind { Image, ClassLabel, Box, Other };
@@ -25,31 +27,38 @@ struct TfdsFeature {
   std::optional<DType> dtype;  ///< of a Tensor, as are its shape and encoding
   std::string encoding;
   int sequenceDepth = 0;  ///< how many Sequences hold it
+
+  bool operator==(const TfdsFeature&) const = default;
+};
+
+struct TfdsSplit {
+  std::string pathTemplate;
+  std::vector<std::int64_t> shardLengths;
+  std::uint64_t payloadBytes = 0;  ///< only for writing
+};
+
+/// What a file is to TFDS.
+struct TfdsPlace {
+  std::string split;
+  std::size_t index = 0;
+  std::string pathTemplate;
 };
 
 struct TfdsMetadata {
   fs::path folder;
+  std::string name;
   std::vector<TfdsFeature> features;
-  std::map<std::string, std::vector<std::int64_t>> shardLengths;  ///< by split
+  std::map<std::string, TfdsSplit> splits;
 
   const TfdsFeature* find(std::string_view key) const;
+  /// Nothing if no template fits `path`. It starts at `folder`, as does the result of pathOf().
+  std::optional<TfdsPlace> placeOf(const fs::path& path) const;
+  fs::path pathOf(const TfdsPlace& place, std::size_t shardCount) const;
 };
 
 /// Reads features.json in any of its three dialects, and dataset_info.json. Either may be absent.
 Result<TfdsMetadata> readTfdsMetadata(const fs::path& folder);
 
 Layout tfdsLayout(const TfdsMetadata& metadata);
-
-/// features.json with the class counts of the given label files brought up to date.
-Result<std::string> withClassCounts(std::string_view featuresJson,
-                                    const std::map<std::string, std::size_t>& countByFile);
-
-struct TfdsSplit {
-  std::vector<std::uint64_t> shardLengths;
-  std::uint64_t payloadBytes = 0;
-};
-
-/// dataset_info.json describing exactly these splits.
-Result<std::string> withSplits(std::string_view infoJson, const std::map<std::string, TfdsSplit>& splits);
 
 }  // namespace rl

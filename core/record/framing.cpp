@@ -9,14 +9,12 @@
 #include "core/record/crc32c.h"
 
 namespace rl {
-namespace {
 
 Result<> checkRecordSize(std::uint64_t length) {
   if (length <= limits::kRecordBytes) return {};
-  return fail("its size of {} is past the limit of 2 GiB for a record", formatBytes(length));
+  return fail("its size of {} is past the limit of {} for a record", countOf(length, "byte"),
+              formatByteLimit(limits::kRecordBytes));
 }
-
-}  // namespace
 
 std::optional<std::uint64_t> parseHeader(std::string_view bytes) {
   if (bytes.size() < kHeaderBytes) return std::nullopt;

@@ -16,6 +16,9 @@ inline constexpr std::size_t kHeaderBytes = 12;
 inline constexpr std::size_t kFooterBytes = 4;
 inline constexpr std::size_t kFramingBytes = kHeaderBytes + kFooterBytes;
 
+/// Fails, naming the limit, if a payload of `length` bytes is too large to be read or written.
+Result<> checkRecordSize(std::uint64_t length);
+
 /// The payload length, if `bytes` starts with a whole header whose checksum holds.
 std::optional<std::uint64_t> parseHeader(std::string_view bytes);
 

@@ -91,7 +91,8 @@ Result<> checkHoldsRecords(const ByteSource& source, Expectation expectation, co
   const ByteOffset searched(expected ? 256 << 20 : 256 << 10);
   if (RecordFinder(source).findFrom(ByteOffset(1), searched, job)) return {};
   if (job.stopRequested()) return cancelled();
-  return fail("no record with valid checksums was found in it");
+  const bool zeroed = start.find_first_not_of('\0') == std::string::npos;
+  return fail("{}no record with valid checksums was found in it", zeroed ? "it starts with zeros, and " : "");
 }
 
 Result<Compression> detectCompression(const std::shared_ptr<const MappedFile>& file, Expectation expectation,

@@ -42,8 +42,9 @@ std::optional<ScannedRecord> RecordScanner::next() {
 std::optional<ScannedRecord> RecordScanner::readBody(std::uint64_t length) {
   if (length > kBeyondAnyFile.value) return std::nullopt;
   const ByteOffset begin = position_ + kHeaderBytes;
+  const bool checks = payloads_ == Payloads::Check && length <= limits::kRecordBytes;
   std::uint32_t crc = 0;
-  for (std::uint64_t done = 0; payloads_ == Payloads::Check && done < length; done += kChecksumStep) {
+  for (std::uint64_t done = 0; checks && done < length; done += kChecksumStep) {
     const std::uint64_t size = std::min<std::uint64_t>(kChecksumStep, length - done);
     if (source_.file().isReadSparsely()) reader_->expect(begin + done, size);
     const std::string_view piece = reader_->read(begin + done, size);
@@ -53,13 +54,14 @@ std::optional<ScannedRecord> RecordScanner::readBody(std::uint64_t length) {
   const std::string_view footer = reader_->read(begin + length, kFooterBytes);
   if (footer.size() < kFooterBytes) return std::nullopt;
   const auto stored = qFromLittleEndian<quint32>(footer.data());
-  return ScannedRecord{position_, length, stored, payloads_ == Payloads::Check && maskCrc(crc) != stored};
+  return ScannedRecord{position_, length, stored, checks && maskCrc(crc) != stored};
 }
 
 void RecordScanner::recover() {
   if (!finder_) finder_.emplace(source_);
   // Where bytes went missing from the record before, its length has carried us past the start of good records.
-  const bool overshot = previous_ && !finder_->payloadHolds(previous_->offset, previous_->length);
+  const bool overshot = previous_ && previous_->length <= limits::kRecordBytes &&
+                        !finder_->payloadHolds(previous_->offset, previous_->length);
   const ByteOffset from = overshot ? previous_->offset + kHeaderBytes : position_ + 1;
   const auto found = finder_->findFrom(from, kBeyondAnyFile, job_);
   if (job_.stopRequested()) return;

@@ -14,7 +14,7 @@ namespace rl {
 
 /// A stretch of a file that holds no usable record.
 struct Damage {
-  enum class Kind { Corrupt, Truncated };
+  enum class Kind { Corrupt, Truncated, TooLarge };
 
   Kind kind = Kind::Corrupt;
   ByteOffset offset;

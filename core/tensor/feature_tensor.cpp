@@ -32,7 +32,7 @@ Result<std::string> inflateValue(std::string_view bytes, bool onlyStart = false)
     if (status != Z_OK && status != Z_STREAM_END) return fail("its bytes are not a whole ZLIB stream");
     if (std::cmp_greater(stream.total_out, limits::kTensorBytes)) {
       return fail("its {} inflate past the limit of {}", countOf(bytes.size(), "byte"),
-                  formatCount(limits::kTensorBytes));
+                  formatByteLimit(limits::kTensorBytes));
     }
     out.append(chunk, 0, chunk.size() - stream.avail_out);
   }

@@ -45,9 +45,9 @@ Result<> streamNpy(const fs::path& path, DType dtype, std::int64_t each, const S
   std::error_code unknown;
   const std::uintmax_t room = fs::space(resolvedPath(path).parent_path(), unknown).available;
   if (!unknown && bytes > static_cast<double>(room)) {
+    const auto [needed, free] = formatBytesApart(static_cast<std::uint64_t>(std::min(bytes, 0x1p63)), room);
     return fail("{}: {} of {} takes {}, and the disk has {} free", displayPath(path), formatShape(shape),
-                kDTypeNames[dtype], formatBytes(static_cast<std::uint64_t>(std::min(bytes, 0x1p63))),
-                formatBytes(room));
+                kDTypeNames[dtype], needed, free);
   }
   if (fs::exists(path, unknown) && !isFile(path)) return fail("{}: not a regular file", displayPath(path));
 

@@ -1,5 +1,7 @@
 // Each limit of docs/limits.md is passed, with little memory and time allowed: the refusal must come first.
 
+#include <fstream>
+
 #include <QtEndian>
 
 #include "core/record/crc32c.h"
@@ -59,7 +61,17 @@ TEST_F(CappedLimits, OnARecord) {
   std::string header(12, '\0');
   qToLittleEndian<quint64>(1ULL << 31, header.data());
   qToLittleEndian<quint32>(maskCrc(crc32c(header.substr(0, 8))), &header[8]);
-  EXPECT_THAT(refusalOf({"show", huge("x.tfrecord", (1ULL << 31) + 16, header)}), HasSubstr("limit"));
+  const fs::path file = huge("in/x.tfrecord", (1ULL << 31) + 16, header);
+  std::ofstream(file, std::ios::app) << fileOf({payloadOf({{"a", IntValues{1}}})});
+  for (const char* command : {"show", "verify", "audit", "info"}) {
+    const std::string said = refusalOf({command, file});
+    EXPECT_THAT(said, HasSubstr("2,147,483,648 bytes is past the limit of 2 GiB less one byte")) << command;
+    EXPECT_THAT(said, Not(testing::ContainsRegex("orrupt|checksum"))) << command;
+  }
+  EXPECT_THAT(refusalOf({"export", file, "--dry-run"}), HasSubstr("past the limit"));
+  const ExportReport report = must(exportTo(edited(open(file), {}), {.folder = folder / "out", .skipDamaged = true}));
+  EXPECT_EQ(report.records, 1);
+  EXPECT_THAT(messagesOf(report.skipped), ElementsAre(HasSubstr("record-too-large")));
 }
 
 TEST_F(CappedLimits, OnTheSearchForAFirstRecord) {
@@ -76,10 +88,12 @@ TEST_F(CappedLimits, OnAnImage) {
 TEST_F(CappedLimits, OnTheSizeOfOtherFiles) {
   const fs::path large = huge("large.json", 50ULL << 30);
   for (const char* flag : {"--label-map", "--layout", "--recipe", "--workspace", "--settings"})
-    EXPECT_THAT(refusalOf({"export", set, "--dry-run", flag, large}), HasSubstr("limit of 268 MB")) << flag;
-  EXPECT_THAT(refusalOf({"parse", set, "--spec", large}), HasSubstr("limit of 17 MB"));
+    EXPECT_THAT(refusalOf({"export", set, "--dry-run", flag, large}), HasSubstr("limit of 256 MiB")) << flag;
+  EXPECT_THAT(refusalOf({"parse", set, "--spec", large}), HasSubstr("limit of 16 MiB"));
   for (const char* name : {"a.csv", "a.xml"})
-    EXPECT_THAT(refusalOf({"import", huge(name, 50ULL << 30), "--dry-run"}), HasSubstr("limit of 268 MB")) << name;
+    EXPECT_THAT(refusalOf({"import", huge(name, 50ULL << 30), "--dry-run"}), HasSubstr("limit of 256 MiB")) << name;
+  EXPECT_THAT(refusalOf({"info", set, "--label-map", huge("just.pbtxt", (256 << 20) + 1)}),
+              HasSubstr("268,435,457 bytes is past the limit of 256 MiB (268,435,456 bytes)"));
 }
 
 TEST_F(CappedLimits, OnNesting) {
@@ -133,6 +147,22 @@ TEST_F(CappedLimits, OnSpecs) {
       R"({"version": 1, "features": {"x": {"kind": "sparse", "dtype": "int64", "index_key": ["i"], "value_key": "v", "size": [2000000000]}}})");
   EXPECT_THAT(refusalOf({"parse", set, "--spec", sparse, "--dense"}), HasSubstr("16,777,216"));
 }
+
+#ifndef RECORDLENS_SANITIZED
+TEST_F(CappedLimits, OnThreadsOnlySlowTheWorkDown) {
+  // No thread can be started, since each would need a stack larger than all the memory that is allowed.
+  const auto withoutThreads = [](std::vector<std::string> words) {
+    words.insert(words.begin(), {"prlimit", "--stack=4000000000:", "--as=3000000000", RECORDLENS_RLENS});
+    words.insert(words.end(), {"--threads", "8"});
+    return runProgram(words);
+  };
+  const Finished run = withoutThreads({"export", set, "--shards", "3", "-o", folder / "alone"});
+  ASSERT_EQ(run.status, 0) << run.err;
+  must(exportTo(edited(open(set), {}), {.folder = folder / "usual", .shards = 3}));
+  EXPECT_EQ(filesIn(folder / "alone"), filesIn(folder / "usual"));
+  EXPECT_EQ(withoutThreads({"render", set, "--size", "2000", "-o", folder / "pictures"}).status, 0);
+}
+#endif
 
 TEST_F(CappedLimits, OnOptions) {
   EXPECT_THAT(refusalOf({"info", set, "--buffer-size", "300000000"}), HasSubstr("256 MiB"));

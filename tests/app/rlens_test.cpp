@@ -123,6 +123,30 @@ TEST(Rlens, ExportAppliesStepsInTheOrderGiven) {
   EXPECT_EQ(filesIn(folder / "again"), filesIn(folder / "out"));
 }
 
+TEST(Rlens, JsonTellsOfCollidingNamesEmptyShardsAndOtherLabelMaps) {
+  const TempFolder folder;
+  const fs::path set = folder.copyFixture("detection");
+  for (const char* format : {"tfrecord", "coco"}) {
+    const std::vector<std::string> words{"export", set, "--rename", "_[0235]", "", "--format", format, "--dry-run"};
+    EXPECT_THAT(rlens(words).err, HasSubstr("4 records now share 1 filename"));
+    std::vector<std::string> asJson = words;
+    asJson.emplace_back("--json");
+    EXPECT_EQ(rlens(asJson).json()["filename_collisions"], 4);
+  }
+
+  folder.write("detection/label_map.pbtxt",
+               "item {id: 3 name: 'disc'} item {id: 2 name: 'block'} item {id: 1 name: 'bar'}");
+  const Outcome diff = rlens({"diff", fixture("detection"), set, "--json"});
+  EXPECT_EQ(diff.status, 1);
+  EXPECT_EQ(diff.json()["classes"][0], Json({{"id", 1}, {"a", "disc"}, {"b", "bar"}}));
+
+  folder.write("parts/part-0", fileOf({"a"}));
+  folder.write("parts/part-1", "");
+  EXPECT_EQ(rlens({"verify", folder / "parts", "--json"}).json()["warnings"][0]["check"], "file-empty");
+  EXPECT_THAT(rlens({"export", folder / "parts", "--dry-run", "--json"}).json()["warnings"].dump(),
+              HasSubstr("part-1"));
+}
+
 TEST(Rlens, RenderNeedsNoDisplayAndKeepsFilenamesInsideItsFolder) {
   const TempFolder folder;
   must(exportTo(edited(open(fixture("rich")), {{op::SetFeature{kFilename, BytesValues{"../../up.jpg"}}}}),
@@ -163,7 +187,7 @@ TEST_F(RealData, EveryCorpusFileHasItsCountAndEveryLabelMapReads) {
       EXPECT_EQ(rlens({"info", fixture("detection"), "--label-map", path}).status, 0) << path;
     } else if (cells.size() > 2 && parseInt(cells[1])) {
       EXPECT_EQ(rlens({"verify", path, "--json"}).json(),
-                Json({{"records", *parseInt(cells[1])}, {"findings", Json::array()}}))
+                Json({{"records", *parseInt(cells[1])}, {"findings", Json::array()}, {"warnings", Json::array()}}))
           << path;
       EXPECT_EQ(rlens({"info", path, "--json"}).json()["payload"] == "other", cells[2] == "tfrecord/non-example")
           << path;

@@ -62,6 +62,46 @@ TEST(Opening, BadFilesAreNamedAndTheRestStaysUsable) {
                           HasSubstr("empty.tfrecord: the file is empty")));
 }
 
+TEST(Opening, AFileNamedLikeItsSiblingsIsAShardWhateverItHolds) {
+  const std::vector<std::array<const char*, 3>> sets{{"part-r-00000", "part-r-00001", "part-r-00002"},
+                                                     {"train.bin", "val.bin", "test.bin"},
+                                                     {"train/data_9", "valid/data_10", "train/data_11"},
+                                                     {"part-aa", "part-ab", "part-ac"},
+                                                     {"cats.dat", "dogs.dat", "cows.dat"}};
+  const std::vector<std::pair<std::string, std::string>> contents{
+      {std::string(5000, '\0'), "file-unreadable"},
+      {std::string(900, '\x81'), "file-unreadable"},
+      {"<html>Not found", "file-unreadable"},
+      {"", "file-empty"},
+      {std::string(300'000, '\0') + fileOf({"saved"}), "record-corrupt"}};
+  for (const auto& [first, bad, last] : sets) {
+    for (const auto& [content, check] : contents) {
+      const TempFolder folder;
+      for (const char* name : {first, last}) folder.write(name, fileOf({"a"}));
+      folder.write(bad, content);
+      folder.write("_SUCCESS", "");
+      folder.write("README", "Some words");
+      folder.write(std::string(first) + ".idx", "0 17\n");
+      folder.write("weights-1.h5", std::string(900, '\x81'));
+      const DatasetPtr dataset = open(folder.path());
+      EXPECT_THAT(messagesOf(dataset->fileNotices),
+                  ElementsAre(testing::StartsWith(check + ": " + (folder / bad).native())));
+      EXPECT_EQ(exportTo(edited(dataset, {}), {.dryRun = true}).has_value(), content.empty());
+    }
+  }
+}
+
+TEST(Opening, ALinkToNowhereOrZerosBesideTheOnlyShardAreShardsToo) {
+  const TempFolder folder;
+  folder.write("cats-0.bin", fileOf({"a"}));
+  folder.write("dogs.bin", std::string(100, '\0'));
+  folder.write("embeddings.bin", std::string(900, '\x81'));
+  fs::create_symlink("gone", folder / "cats-1.bin");
+  EXPECT_THAT(messagesOf(open(folder / "*")->fileNotices), ElementsAre(HasSubstr("cats-1.bin"), HasSubstr("dogs.bin")));
+  EXPECT_THAT(messagesOf(open(folder.path())->fileNotices),
+              ElementsAre(HasSubstr("cats-1.bin"), HasSubstr("dogs.bin")));
+}
+
 TEST(Opening, AThousandShardsNeedFewDescriptors) {
   const TempFolder folder;
   for (int i = 0; i < 1024; ++i) folder.write(fmt::format("train-{:05}-of-01024", i), fileOf({"a", "b"}));

@@ -1,5 +1,5 @@
-// Whatever fails and whenever the process dies: sources stay intact, output is whole or absent, no edit is lost, and
-// leftovers are cleaned up.
+// Whatever fails and whenever the process dies: sources stay intact, output is whole, absent or marked as unfinished,
+// no edit is lost, and leftovers are cleaned up.
 
 #include <csignal>
 #include <random>
@@ -56,8 +56,9 @@ std::vector<std::string> namesIn(const fs::path& folder) {
   return names;
 }
 
-/// The parameter says whether an earlier export is being replaced.
-class ExportFaults : public testing::TestWithParam<bool> {
+enum class Destination { Absent, Empty, EarlierExport };
+
+class ExportFaults : public testing::TestWithParam<Destination> {
  protected:
   ExportFaults() {
     options.folder = out;
@@ -73,16 +74,34 @@ class ExportFaults : public testing::TestWithParam<bool> {
 
   void startOver() {
     fs::remove_all(out);
-    if (GetParam()) must(exportTo(edited(open(fixture("detection")), {}), {out}));
+    if (GetParam() == Destination::Empty) fs::create_directory(out);
+    if (GetParam() == Destination::EarlierExport) must(exportTo(edited(open(fixture("detection")), {}), {out}));
     before = present();
   }
 
-  FolderContent present() const { return fs::exists(out) ? filesIn(out) : FolderContent(); }
+  FolderContent present() const {
+    FolderContent files = fs::exists(out) ? filesIn(out) : FolderContent();
+    std::erase_if(files, [](const auto& file) { return isStagingName(file.first); });
+    return files;
+  }
+
+  /// A folder that exists is filled file by file, so it may be caught halfway. It must then say so, and be no mixture.
+  void expectBeforeWholeOrUnfinished() const {
+    FolderContent files = present();
+    if (files.erase(std::string(kUnfinishedName)) == 0) {
+      EXPECT_THAT(files, AnyOf(before, whole));
+      return;
+    }
+    EXPECT_TRUE(std::ranges::includes(before, files) || std::ranges::includes(whole, files));
+    Job job;
+    const auto opened = openDataset({{out}}, job);
+    EXPECT_THAT(opened ? (*opened)->notices().at(0).message : errorOf(opened), HasSubstr("was interrupted"));
+  }
 
   void expectNextExportCleansUp() {
-    EXPECT_THAT(present(), AnyOf(before, whole));
+    expectBeforeWholeOrUnfinished();
     must(exportOnce());
-    EXPECT_EQ(present(), whole);
+    EXPECT_EQ(filesIn(out), whole);
     EXPECT_THAT(namesIn(parent.path()), ElementsAre("out"));
     EXPECT_EQ(filesIn(set), filesIn(fixture("rich")));
   }
@@ -109,7 +128,10 @@ TEST_P(ExportFaults, EachCallFailsInTurn) {
       const Result<ExportReport> outcome = exportOnce();
       calls = std::max(calls, faults.calls() + (outcome ? 0 : 1));
       SCOPED_TRACE(fmt::format("call {}: {}", place, errorOf(outcome)));
-      EXPECT_THAT(present(), AnyOf(outcome ? whole : before, whole));
+      expectBeforeWholeOrUnfinished();
+      if (outcome || !staysFull) {
+        EXPECT_THAT(present(), AnyOf(outcome ? whole : before, whole));
+      }
       EXPECT_THAT(namesIn(parent.path()), AnyOf(IsEmpty(), ElementsAre("out")));
       if (outcome) continue;
       EXPECT_THAT(errorOf(outcome), HasSubstr(parent.path()));
@@ -117,7 +139,8 @@ TEST_P(ExportFaults, EachCallFailsInTurn) {
       EXPECT_THAT(errorOf(outcome), Not(HasSubstr("staging")));
     }
   }
-  EXPECT_THAT(failed, testing::IsSupersetOf({"mkdir", "write", "sync", "rename"}));
+  EXPECT_THAT(failed, testing::IsSupersetOf({"mkdir", "write", "sync"}));
+  EXPECT_THAT(failed, Contains(testing::StartsWith("rename")));
   expectNextExportCleansUp();
 }
 
@@ -150,7 +173,8 @@ TEST_P(ExportFaults, AnExportBesideARunningOneLeavesItAlone) {
   EXPECT_EQ(bytesOf(parent / "other/half"), "done");
 }
 
-INSTANTIATE_TEST_SUITE_P(NewAndReplacing, ExportFaults, testing::Bool());
+INSTANTIATE_TEST_SUITE_P(NewAndReplacing, ExportFaults,
+                         testing::Values(Destination::Absent, Destination::Empty, Destination::EarlierExport));
 
 class JournalFaults : public testing::Test {
  protected:

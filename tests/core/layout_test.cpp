@@ -1,6 +1,7 @@
 #include "core/image/codec.h"
 #include "core/layout/known_layouts.h"
 #include "core/layout/label_map_reader.h"
+#include "core/layout/tfds_rewrite.h"
 #include "tests/core/testing.h"
 
 namespace rl::test {
@@ -107,11 +108,14 @@ TEST(Layouts, ReadsTheThreeDialectsOfTfdsFeatures) {
   const std::string between = Json{{"type", "x.FeaturesDict"}, {"content", Json::parse(old)["content"].dump()}}.dump();
   const std::string current = R"({"pythonClassName": "x.FeaturesDict", "featuresDict": {"features": {"label":
       {"pythonClassName": "x.ClassLabel", "classLabel": {"numClasses": "2"}}}}})";
-  for (const std::string& dialect : {old, between, current}) {
+  const std::string wrapped =
+      Json{{"pythonClassName", "x.FeaturesDict"}, {"jsonFeature", {{"json", Json::parse(old)["content"].dump()}}}}
+          .dump();
+  for (const std::string& dialect : {old, between, current, wrapped}) {
     const TempFolder folder;
     folder.write("features.json", dialect);
     EXPECT_EQ(must(readTfdsMetadata(folder.path())).features.at(0).labelsFile, "label.labels.txt");
-    EXPECT_THAT(must(withClassCounts(dialect, {{"label.labels.txt", 39}})), HasSubstr("39"));
+    EXPECT_THAT(must(rewriteTfdsFeatures(dialect, {}, {{"label.labels.txt", 39}})).json, HasSubstr("39"));
   }
 }
 

@@ -3,7 +3,10 @@
 #include <cerrno>
 #include <mutex>
 
+#include <sys/mman.h>
 #include <sys/types.h>
+
+#include "core/io/files.h"
 
 namespace rl::test {
 namespace {
@@ -71,15 +74,16 @@ int faultyMkdir(const char* path, mode_t mode) {
 int realRename(const char* from, const char* to) asm("__real_rename");
 int faultyRename(const char* from, const char* to) asm("__wrap_rename");
 int faultyRename(const char* from, const char* to) {
-  return unlessFailed("rename", [&] { return realRename(from, to); });
+  return unlessFailed(isFolder(from) ? "rename folder" : "rename", [&] { return realRename(from, to); });
 }
 
-int realExchange(int fromFolder, const char* from, int toFolder, const char* to,
-                 unsigned flags) asm("__real_renameat2");
-int faultyExchange(int fromFolder, const char* from, int toFolder, const char* to,
-                   unsigned flags) asm("__wrap_renameat2");
-int faultyExchange(int fromFolder, const char* from, int toFolder, const char* to, unsigned flags) {
-  return unlessFailed("exchange", [&] { return realExchange(fromFolder, from, toFolder, to, flags); });
+void* realMap(void* address, size_t size, int access, int flags, int file, off_t offset) asm("__real_mmap");
+void* faultyMap(void* address, size_t size, int access, int flags, int file, off_t offset) asm("__wrap_mmap");
+void* faultyMap(void* address, size_t size, int access, int flags, int file, off_t offset) {
+  const int error = file >= 0 && (flags & MAP_SHARED) != 0 ? errorFor("shared mapping") : 0;
+  if (error == 0) return realMap(address, size, access, flags, file, offset);
+  errno = error;
+  return MAP_FAILED;
 }
 
 }  // namespace rl::test

@@ -5,9 +5,9 @@
 
 namespace rl::test {
 
-/// While it lives, `decide` is asked before each write, sync, rename and mkdir of the core, given the call's name and
-/// its number from 0. It returns the errno to fail with, or 0 to let the call go on. A failing write first stores half
-/// of its bytes, as on a full disk.
+/// While it lives, `decide` is asked before each write, sync, rename, mkdir and shared mapping of the core, given the
+/// call's name and its number from 0. It returns the errno to fail with, or 0 to let the call go on. A failing write
+/// first stores half of its bytes, as on a full disk.
 ///
 /// The linker routes those calls here; see --wrap in tests/CMakeLists.txt.
 class SystemFaults {

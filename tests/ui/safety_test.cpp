@@ -41,6 +41,25 @@ class SafetyTest : public WindowSuite {
     QCOMPARE(payloadsIn(*folder / "out/x.tfrecord").size(), 4U);
   }
 
+  void aZeroedOrEmptyShardIsNamedAndAnEmptyFolderIsFilled() {
+    Driver& user = start();
+    folder->write("in/part-0", bytesOf(fixture("detection/train.tfrecord")));
+    folder->write("in/part-1", std::string(5000, '\0'));
+    folder->write("in/part-2", "");
+    fs::create_directory(*folder / "out");
+    fs::permissions(*folder / "out", fs::perms::owner_all);
+    user.open(*folder / "in");
+    QVERIFY(user.banner("problems").contains("part-1: not a TFRecord file"));
+    user.press(Qt::Key_S, Qt::ControlModifier);
+    user.fill("folder", (*folder / "out").c_str());
+    QVERIFY(user.find<QLabel>("note")->text().contains("part-1: not a TFRecord file"));
+    user.click("skipDamaged");
+    QTRY_VERIFY(user.find<QLabel>("note")->text().contains("part-2: the file is empty"));
+    user.confirm();
+    QCOMPARE(payloadsIn(*folder / "out/part-0").size(), 6U);
+    QVERIFY(fs::status(*folder / "out").permissions() == fs::perms::owner_all);
+  }
+
   void editsAndMarksAreThereAfterARestartWithUndo() {
     startOn("detection").press(Qt::Key_Space);
     QTest::keyClick(&driver->window().views().grid(), Qt::Key_Delete);  // and close at once

@@ -186,6 +186,7 @@ void ExportDialog::show(const ExportReport& report) {
   if (report.files.size() > kMostListed) add(tr("and %1 more").arg(number(report.files.size() - kMostListed)), {});
   for (const fs::path& name : std::span(report.sidecars).first(std::min(report.sidecars.size(), kMostListed)))
     add(shown(name.native()), {});
+  if (report.images > 0) add(tr("the images that records name"), counted(report.images, tr("file"), tr("files")));
   for (const MergedClass& each : report.mergedClasses)
     add(tr("class %1").arg(shown(each.name)), tr("id %1 → %2").arg(each.from).arg(each.to));
   QStringList warnings;
@@ -198,6 +199,9 @@ void ExportDialog::show(const ExportReport& report) {
     warnings << tr("Fixes remove %1, which %2 will list.")
                     .arg(counted(report.removedByFixes.size(), tr("box"), tr("boxes")), qs(kRemovedObjectsFile));
   }
+  const std::vector<Notice>& notices = document_.dataset().fileNotices;
+  if (const auto gap = std::ranges::find_if(notices, &Notice::leavesAGap); gap != notices.end())
+    warnings << sentence(gap->message);
   for (const std::string& warning : report.warnings) warnings << sentence(warning);
   note().say(Severity::Warning, warnings.join('\n'));
 }

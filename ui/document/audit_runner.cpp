@@ -33,11 +33,14 @@ void AuditRunner::resume() {
 void AuditRunner::run(AuditDepth depth) {
   request_.depth = depth;
   const auto grew = [this, run = ++runs_](const FindingsPtr& soFar) {
-    QMetaObject::invokeMethod(this, [this, run, soFar] {
-      if (run != runs_) return;
-      findings_ = soFar;
-      Q_EMIT changed();
-    });
+    QMetaObject::invokeMethod(
+        this,
+        [this, run, soFar] {
+          if (run != runs_) return;
+          findings_ = soFar;
+          Q_EMIT changed();
+        },
+        Qt::QueuedConnection);
   };
   worker_.runInstead(
       [auditor = auditor_, request = request_, grew](Job& job) { return auditor->run(request, job, grew); },

@@ -93,11 +93,14 @@ void Document::reset(EditedDatasetPtr source) {
 void Document::index(const DatasetPtr& opened) {
   const std::uint64_t opening = opening_ + 1;
   const auto grew = [this, opening](const DatasetPtr& partial) {
-    QMetaObject::invokeMethod(this, [this, opening, partial] {
-      if (opening != opening_ || isComplete()) return;
-      history_.source = std::make_shared<EditedDataset>(partial);
-      Q_EMIT sourceChanged();
-    });
+    QMetaObject::invokeMethod(
+        this,
+        [this, opening, partial] {
+          if (opening != opening_ || isComplete()) return;
+          history_.source = std::make_shared<EditedDataset>(partial);
+          Q_EMIT sourceChanged();
+        },
+        Qt::QueuedConnection);
   };
   changes_.run(
       [opened, opening, grew, state = state_, folder = journalFolder_](Job& job) -> Result<Snapshot> {

@@ -1,6 +1,7 @@
 #include "ui/document/record_loader.h"
 
 #include <QThread>
+#include <QTimer>
 
 #include "core/example/compare.h"
 #include "core/tensor/feature_tensor.h"
@@ -74,7 +75,10 @@ RecordLoader::RecordLoader(Document& document, Content content, QObject* parent)
     loading_.clear();
   });
   const int threads = content == Content::Pictures ? std::clamp(QThread::idealThreadCount(), 1, 8) : 1;
-  for (int i = 0; i < threads; ++i) threads_.emplace_back([this](const std::stop_token& stop) { loop(stop); });
+  for (int i = 0; i < threads; ++i) {
+    std::jthread thread = tryStartThread([this](const std::stop_token& stop) { loop(stop); });
+    if (thread.joinable()) threads_.push_back(std::move(thread));
+  }
 }
 
 RecordLoader::~RecordLoader() {
@@ -93,6 +97,14 @@ void RecordLoader::request(const std::vector<RecordId>& records, int side) {
     if (!fresh && !loading_.contains(id)) request_.records.push_back(id);
   }
   if (!request_.records.empty()) requested_.notify_all();
+  if (threads_.empty()) QTimer::singleShot(0, this, &RecordLoader::loadWithoutThread);
+}
+
+void RecordLoader::loadWithoutThread() {
+  std::stop_source once;
+  once.request_stop();
+  loop(once.get_token());
+  if (!request_.records.empty()) QTimer::singleShot(0, this, &RecordLoader::loadWithoutThread);
 }
 
 void RecordLoader::loop(const std::stop_token& stop) {
@@ -119,6 +131,7 @@ void RecordLoader::loop(const std::stop_token& stop) {
     QMetaObject::invokeMethod(this, [this, id, generation = taken.generation, summary = std::move(summary)] {
       store(id, generation, summary);
     });
+    if (stop.stop_requested()) return;
     lock.lock();
   }
 }

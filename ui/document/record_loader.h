@@ -61,6 +61,8 @@ class RecordLoader : public QObject {
   };
 
   void loop(const std::stop_token& stop);
+  /// One record for each turn of the event loop, where the system had no thread to spare.
+  void loadWithoutThread();
   void store(RecordId id, std::uint64_t generation, RecordSummary summary);
 
   Document& document_;

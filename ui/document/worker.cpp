@@ -4,12 +4,6 @@
 
 namespace rl::ui {
 
-Worker::Worker(Priority priority)
-    : thread_([this, priority](const std::stop_token& stop) {
-        if (priority == Priority::Background) lowerThreadPriority();
-        loop(stop);
-      }) {}
-
 Worker::~Worker() {
   blockSignals(true);
   abandon();
@@ -20,26 +14,36 @@ void Worker::enqueue(Task task) {
     const std::scoped_lock lock(mutex_);
     queue_.push_back({std::move(task), generation_});
   }
+  if (!thread_.joinable()) thread_ = tryStartThread([this](const std::stop_token& stop) { loop(stop); });
+  if (!thread_.joinable()) QMetaObject::invokeMethod(this, [this] { runWithoutThread(); }, Qt::QueuedConnection);
   changed_.notify_all();
   if (++undelivered_ == 1) Q_EMIT busyChanged();
 }
 
 void Worker::loop(const std::stop_token& stop) {
+  if (priority_ == Priority::Background) lowerThreadPriority();
   std::unique_lock lock(mutex_);
-  while (changed_.wait(lock, stop, [&] { return !queue_.empty(); })) {
-    Entry entry = std::move(queue_.front());
-    queue_.pop_front();
-    Job& job = running_.emplace();
-    lock.unlock();
-    std::function<void()> done = entry.task(job);
-    entry.task = nullptr;  // what it captured may be large, and is better freed here
-    QMetaObject::invokeMethod(
-        this, [this, generation = entry.generation, done = std::move(done)] { deliver(generation, done); },
-        Qt::QueuedConnection);
-    lock.lock();
-    running_.reset();
-    changed_.notify_all();
-  }
+  while (changed_.wait(lock, stop, [&] { return !queue_.empty() && !running_; })) runNext(lock);
+}
+
+void Worker::runWithoutThread() {
+  std::unique_lock lock(mutex_);
+  while (!thread_.joinable() && !queue_.empty() && !running_) runNext(lock);
+}
+
+void Worker::runNext(std::unique_lock<std::mutex>& lock) {
+  Entry entry = std::move(queue_.front());
+  queue_.pop_front();
+  Job& job = running_.emplace();
+  lock.unlock();
+  std::function<void()> done = entry.task(job);
+  entry.task = nullptr;  // what it captured may be large, and is better freed here
+  QMetaObject::invokeMethod(
+      this, [this, generation = entry.generation, done = std::move(done)] { deliver(generation, done); },
+      Qt::QueuedConnection);
+  lock.lock();
+  running_.reset();
+  changed_.notify_all();
 }
 
 void Worker::deliver(std::uint64_t generation, const std::function<void()>& done) {
@@ -65,6 +69,7 @@ void Worker::abandon() {
 }
 
 void Worker::finishAll() {
+  runWithoutThread();
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return queue_.empty() && !running_; });
 }

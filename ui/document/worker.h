@@ -17,6 +17,8 @@ namespace rl::ui {
 /// Runs the core's synchronous functions on a thread of its own, one after another, and hands each result back on the
 /// GUI thread. This is the only bridge between the two. `work` must capture by value whatever it uses.
 ///
+/// If the system has no thread to spare, the functions run on the GUI thread instead, each from the event loop.
+///
 /// Destroying a Worker stops the running job, waits for it, and delivers nothing more; so as the last member of its
 /// owner, it lets `done` use the owner freely.
 class Worker : public QObject {
@@ -26,7 +28,7 @@ class Worker : public QObject {
   /// Jobs that keep every core busy should be Background, so that painting and thumbnails go first.
   enum class Priority { Normal, Background };
 
-  explicit Worker(Priority priority = Priority::Normal);
+  explicit Worker(Priority priority = Priority::Normal) : priority_(priority) {}
   ~Worker() override;
 
   /// `work(Job&)` returns a Result, which `done` receives.
@@ -74,15 +76,18 @@ class Worker : public QObject {
 
   void enqueue(Task task);
   void loop(const std::stop_token& stop);
+  void runNext(std::unique_lock<std::mutex>& lock);
+  void runWithoutThread();
   void deliver(std::uint64_t generation, const std::function<void()>& done);
 
+  Priority priority_;
   mutable std::mutex mutex_;
   std::condition_variable_any changed_;
   std::deque<Entry> queue_;
   std::optional<Job> running_;
   std::uint64_t generation_ = 0;  // these two belong to the GUI thread
   std::size_t undelivered_ = 0;
-  std::jthread thread_;
+  std::jthread thread_;  // started for the first job
 };
 
 }  // namespace rl::ui

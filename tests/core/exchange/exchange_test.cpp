@@ -129,12 +129,6 @@ TEST_F(Exports, MergeLabelMapsOnlyWhenAsked) {
   EXPECT_EQ(merged->schema->labelMaps.forShard(1).objects->findId(4)->name, "cube");
 }
 
-TEST_F(Exports, WarnThatImagesBesideTheDatasetAreLeftBehind) {
-  const auto renamed = edited(open(fixture("tao")), {{op::RegexReplace{"frame/id", "scene", "shot"}}});
-  EXPECT_THAT(must(exportTo(renamed, {out})).warnings,
-              ElementsAre(HasSubstr("not copied; edits have changed the names")));
-}
-
 TEST_F(Exports, KeepIndexesAndCountedNamesTrue) {
   folder.write("in/train00-3.tfrec", fileOf({"a", "bb", "ccc"}));
   folder.write("in/train00-3.idx", "stale");
@@ -161,8 +155,6 @@ TEST_F(Exports, KeepTfdsMetadataTrue) {
   EXPECT_EQ(featuresOf(payloadsIn(out / "shapes-train.tfrecord-00000-of-00002")[0]).at("objects/label"),
             FeatureValues(IntValues{3, 2, 2}));
   EXPECT_THAT(open(out)->notices(), IsEmpty());
-  EXPECT_THAT(must(exportTo(edited(open(set), {{op::DeleteFeature{kFilename}}}), {.dryRun = true})).warnings,
-              ElementsAre(HasSubstr("features.json does not follow")));
 
   folder.write("out/objects-label.labels.txt", "ring\nbar\nblock\ndisc\n");
   must(exportTo(edited(open(set, {.inputs = {out}}), {}), {.folder = folder / "both", .mergeLabels = true}));
@@ -185,6 +177,31 @@ TEST_F(Exports, DiffPairsRecordsByNameOrElseByPosition) {
             "+0 -1 ~1");
   EXPECT_EQ(compare("raw", {editOf(RecordId(5), op::DropRecords()), editOf(RecordId(1), op::DeleteObject{0})}, {}),
             "+0 -1 ~1");
+}
+
+TEST_F(Exports, DiffComparesWhatTheLabelMapsSay) {
+  const std::string records =
+      fileOf({payloadOf({{"image/class/label", IntValues{1}}}), payloadOf({{"image/class/label", IntValues{3}}})});
+  const auto compare = [&](const std::string& map) {
+    for (const std::string side : {"a", "b"}) folder.write(side + "/x.record", records);
+    folder.write("a/map.pbtxt", "item {id: 1 name: 'cat'} item {id: 2 name: 'dog'} item {id: 3 name: 'fox'}");
+    folder.write("b/map.pbtxt", map);
+    Job job;
+    return must(diffDatasets({RecordSource(open(folder / "a"))}, {RecordSource(open(folder / "b"))}, 10, job));
+  };
+  EXPECT_TRUE(
+      compare("item {name: \"fox\" id: 3}\nitem {id: 2, # a note\nname: 'dog'} item {id: 1 name: 'cat'}").isEmpty());
+
+  const DatasetDiff swapped = compare("item {id: 2 name: 'cat'} item {id: 1 name: 'dog'} item {id: 3 name: 'fox'}");
+  EXPECT_EQ(swapped.classes.size(), 2);
+  EXPECT_EQ(swapped.same, 1);
+  ASSERT_EQ(swapped.changed, 1);
+  EXPECT_EQ(swapped.differences[0].changes.at(0).after, "\"dog\"");
+
+  const DatasetDiff unusedGone = compare("item {id: 1 name: 'cat'} item {id: 3 name: 'fox'}");
+  EXPECT_FALSE(unusedGone.isEmpty());
+  EXPECT_EQ(unusedGone.changed, 0);
+  EXPECT_EQ(unusedGone.classes.at(0).before, "dog");
 }
 
 }  // namespace

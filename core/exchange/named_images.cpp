@@ -1,0 +1,253 @@
+#include "core/exchange/named_images.h"
+
+#include <algorithm>
+#include <map>
+
+#include "core/image/image_info.h"
+#include "core/layout/annotations.h"
+
+namespace rl {
+namespace {
+
+/// One mention of an image by a record that goes to `shard`.
+struct NamedImage {
+  RecordId record;
+  const fs::path* shard = nullptr;
+  std::string name;
+  bool renamed = false;
+  fs::path file;    // empty if it was not found
+  fs::path output;  // below the output folder
+};
+
+/// By record, the file that it goes to.
+using Destinations = std::vector<std::pair<RecordId, const fs::path*>>;
+
+/// A record can name any file beside it, and only pictures should be passed on.
+bool isPicture(const fs::path& path) {
+  if (hasImageExtension(path.native())) return true;
+  const auto file = MappedFile::open(path);
+  return file && sniffImageFormat((*file)->bytes());
+}
+
+/// As in the source, as far as the image's new name and its shard's allow.
+fs::path outputPathOf(const NamedImage& image, const ImageFolder& from, ImageCandidate found, bool fromElsewhere) {
+  const ImageFolder to{.split = image.shard->stem()};
+  const bool ofOwnShard = !found.place.empty() && found.place.filename() == from.split;
+  if (ofOwnShard) found.place.replace_filename(to.split);
+  if (found.place.empty() && fromElsewhere) found.place = "images";
+  const auto parts = [](const fs::path& path) { return std::distance(path.begin(), path.end()); };
+  // A name that was found whole is kept whole, and one whose start was stale is cut as short as before.
+  const auto any = [](const ImageCandidate&) { return true; };
+  const auto former = from.firstCandidate(from.former.path, any);
+  const bool whole = former && former->tail == found.tail;
+  const auto tail = to.firstCandidate(
+      image.name, [&](const ImageCandidate& each) { return whole || parts(each.tail) <= parts(found.tail); });
+  if (!tail) return {};
+  found.tail = tail->tail;
+  if (hasImageExtension(image.name)) {
+    found.ending.clear();
+  } else if (found.ending.empty() && hasImageExtension(from.former.path)) {
+    found.ending = lowerAscii(fs::path(from.former.path).extension().native());
+  }
+  return image.shard->parent_path() / found.path();
+}
+
+void findImagesOf(const EditedDataset& source, const Record& record, const fs::path* shard,
+                  std::vector<NamedImage>& images) {
+  const Layout& layout = source.layout();
+  const ImageFolder folder = imageFolderOf(source.dataset(), record);
+  for (std::size_t frame = 0; frame < (layout.frames ? frameCount(record.example, layout) : 1); ++frame) {
+    const FeatureView* path = FrameFeatures{record.example, frame}.find(layout[Role::ImagePath]);
+    if (!path || path->firstBytes().value_or("").empty()) continue;
+    NamedImage& image = images.emplace_back(
+        NamedImage{record.id, shard, std::string(*path->firstBytes()), !folder.former.path.empty()});
+    const auto found = folder.locate(image.name);
+    if (!found || !isPicture(found->file)) continue;
+    image.output = outputPathOf(image, folder, found->candidate, !source.dataset().options.imageFolder.empty());
+    if (!image.output.empty()) image.file = found->file;
+  }
+}
+
+Result<std::vector<NamedImage>> findNamedImages(const EditedDataset& source, Destinations records, Job& job) {
+  std::ranges::sort(records);
+  const RecordIndex& index = source.dataset().index;
+  const auto inChunk = [&](std::size_t chunk) {
+    const RecordSet::Run run = index.recordsOfChunk(chunk);
+    return std::span(std::ranges::lower_bound(records, run.first, {}, &Destinations::value_type::first),
+                     std::ranges::lower_bound(records, run.end, {}, &Destinations::value_type::first));
+  };
+  std::vector<std::vector<NamedImage>> chunks(index.chunkCount());
+  RL_TRY(forEachChunk(
+      source, job, "Finding images", [&](std::size_t chunk) { return !inChunk(chunk).empty(); },
+      [&](RecordReader& reader, std::size_t chunk) -> Result<> {
+        for (const auto& [id, shard] : inChunk(chunk)) {
+          if (job.stopRequested()) return cancelled();
+          const Record& record = reader.read(id, Payloads::Trust);
+          if (namesItsImage(record.example, source.layout())) findImagesOf(source, record, shard, chunks[chunk]);
+        }
+        return {};
+      }));
+  std::vector<NamedImage> images;
+  for (std::vector<NamedImage>& chunk : chunks) std::ranges::move(chunk, std::back_inserter(images));
+  return images;
+}
+
+/// Which file goes where, and which records would then find another's picture.
+class ImagePlaces {
+ public:
+  explicit ImagePlaces(const std::vector<NamedImage>& images) {
+    for (const NamedImage& image : images) {
+      if (!image.file.empty()) byOutput_.try_emplace(image.output.native(), &image);
+    }
+  }
+
+  const std::map<std::string, const NamedImage*>& byOutput() const { return byOutput_; }
+
+  /// The picture that `image` would get instead of its own, if any.
+  const NamedImage* rivalOf(const NamedImage& image) const {
+    const NamedImage* found = nullptr;
+    ImageFolder{.split = image.shard->stem()}.firstCandidate(image.name, [&](const ImageCandidate& each) {
+      const auto there = byOutput_.find((image.shard->parent_path() / each.path()).native());
+      found = there == byOutput_.end() ? nullptr : there->second;
+      return found != nullptr;
+    });
+    return !found || isSamePicture(found->file, image.file) ? nullptr : found;
+  }
+
+ private:
+  static bool isSamePicture(const fs::path& first, const fs::path& second) {
+    if (first == second) return true;
+    const auto a = MappedFile::open(first);
+    const auto b = MappedFile::open(second);
+    return a && b && (*a)->bytes() == (*b)->bytes();
+  }
+
+  std::map<std::string, const NamedImage*> byOutput_;
+};
+
+Failure refuseRivals(const NamedImage& image, const NamedImage& rival) {
+  return fail("records {} and {} have different pictures, but both would be called \"{}\"; give them different names",
+              std::min(image.record, rival.record).value, std::max(image.record, rival.record).value,
+              printable(image.name));
+}
+
+Result<> writeImages(const ImagePlaces& places, StagedFolder& folder, Job& job) {
+  std::vector<const NamedImage*> images;
+  std::uint64_t total = 0;
+  for (const auto& [output, image] : places.byOutput()) {
+    std::error_code unknown;
+    const std::uint64_t size = fs::file_size(image->file, unknown);
+    total += unknown ? 0 : size;
+    images.push_back(image);
+  }
+  RL_TRY(folder.requireSpace(total));
+  job.beginStage("Copying images", images.size());
+  return runInParallel(job, images.size(), [&](std::size_t i) -> Result<> {
+    RL_ASSIGN(const auto file, MappedFile::open(images[i]->file));
+    RL_TRY(folder.writeFile(images[i]->output, file->bytes()));
+    job.advance(1);
+    return file->checkUnchanged();
+  });
+}
+
+}  // namespace
+
+std::vector<bool> findShardsWithImages(const Dataset& dataset) {
+  std::map<fs::path, bool> byFolder;
+  std::vector<bool> shards;
+  for (std::size_t shard = 0; shard < dataset.shards.size(); ++shard) {
+    const auto [known, fresh] = byFolder.try_emplace(dataset.imageFolder(shard).folder);
+    if (fresh) {
+      const auto entries = listFolder(known->first);
+      known->second = !entries || std::ranges::any_of(*entries, [](const fs::directory_entry& entry) {
+        return isFolder(entry.path()) || isPicture(entry.path());
+      });
+    }
+    shards.push_back(known->second);
+  }
+  return shards;
+}
+
+bool namesItsImage(const Example& example, const Layout& layout) {
+  if (layout[Role::ImagePath].empty()) return false;
+  const FrameFeatures first{example, 0};
+  const FeatureView* image = first.find(layout[Role::Image]);
+  if (image && image->size() > 0 && image->firstBytes() != "") return false;
+  const FeatureView* path = first.find(layout[Role::ImagePath]);
+  return path && !path->firstBytes().value_or("").empty();
+}
+
+Result<EditedDatasetPtr> withDistinctImageNames(EditedDatasetPtr source, const ExportPlan& plan, ExportReport& report,
+                                                Job& job) {
+  constexpr int kMostRounds = 100;
+  if (!source->dataset().imagesAreFiles || std::ranges::count(findShardsWithImages(source->dataset()), true) == 0)
+    return source;
+  Destinations records;
+  for (const PlannedFile& file : plan.files) {
+    const auto* list = std::get_if<std::vector<RecordId>>(&file.records);
+    if (!list) return source;
+    for (const RecordId id : *list) records.emplace_back(id, &file.name);
+  }
+  RecordSet suffixed;
+  // Of three pictures with one name, two take the first suffix, and one of those then takes the next.
+  for (int round = 2; round < kMostRounds; ++round) {
+    RL_ASSIGN(const std::vector<NamedImage> images, findNamedImages(*source, records, job));
+    const ImagePlaces places(images);
+    const auto isUsers = [&](const NamedImage& image) { return image.renamed && !suffixed.contains(image.record); };
+    RecordSet clashing;
+    for (const NamedImage& image : images) {
+      const NamedImage* rival = places.rivalOf(image);
+      if (!rival) continue;
+      const auto shardOf = [&](RecordId id) { return source->dataset().index.place(id).shard; };
+      if ((isUsers(image) || isUsers(*rival)) && shardOf(image.record) == shardOf(rival->record))
+        return refuseRivals(image, *rival);
+      clashing.insert(image.record);
+    }
+    if (clashing.empty()) break;
+    suffixed.insert(clashing);
+    EditResolver resolver(*source, {}, nullptr, job);
+    RL_TRY(resolver.add({op::RegexReplace{source->layout()[Role::ImagePath], R"((\.[A-Za-z]{3,4})?$)",
+                                          fmt::format("_{}\\1", round), false},
+                         std::move(clashing)}));
+    source = resolver.result();
+  }
+  if (!suffixed.empty()) {
+    report.warnings.push_back(
+        fmt::format("the files that are joined have different images of the same names, so {} a suffix",
+                    countOf(suffixed.size(), "name gets", "names get")));
+  }
+  return source;
+}
+
+Result<> copyNamedImages(const EditedDataset& source, StagedFolder* folder, ExportReport& report, Job& job) {
+  if (std::ranges::all_of(report.files, [](const ExportedFile& file) { return file.namingImages.empty(); })) return {};
+  const std::vector<bool> withImages = findShardsWithImages(source.dataset());
+  Destinations records;
+  std::uint64_t missing = 0;
+  std::optional<RecordId> firstMissing;
+  const auto noteMissing = [&](RecordId id) {
+    ++missing;
+    firstMissing = std::min(firstMissing.value_or(id), id);
+  };
+  for (ExportedFile& file : report.files) {
+    for (const RecordId id : std::exchange(file.namingImages, {})) {
+      withImages[source.dataset().index.place(id).shard] ? void(records.emplace_back(id, &file.name)) : noteMissing(id);
+    }
+  }
+  RL_ASSIGN(const std::vector<NamedImage> images, findNamedImages(source, std::move(records), job));
+  const ImagePlaces places(images);
+  for (const NamedImage& image : images) {
+    if (const NamedImage* rival = places.rivalOf(image)) return refuseRivals(image, *rival);
+    if (image.file.empty()) noteMissing(image.record);
+  }
+  report.images = places.byOutput().size();
+  if (firstMissing) {
+    report.warnings.push_back(
+        fmt::format("{} that records name could not be found, first that of record {}; if the images lie elsewhere, "
+                    "choose their folder with --images, or in Open with Options",
+                    countOf(missing, "image"), firstMissing->value));
+  }
+  return folder ? writeImages(places, *folder, job) : Result<>();
+}
+
+}  // namespace rl

@@ -1,0 +1,183 @@
+#include "core/io/manifest.h"
+
+#include <mutex>
+#include <new>
+#include <unordered_set>
+
+#include <sys/stat.h>
+#include <xxhash.h>
+
+#include "core/base/limits.h"
+#include "core/base/text.h"
+#include "core/io/mapped_file.h"
+#include "core/io/staging_place.h"
+
+namespace rl {
+namespace {
+
+constexpr std::string_view kManifestHeader = "RecordLens export, version 2\n";
+constexpr std::string_view kSizesOnlyHeader = "RecordLens export, version 1\n";
+
+class Digester {
+ public:
+  Digester() {
+    if (!state_) throw std::bad_alloc();
+    XXH3_64bits_reset(state_.get());
+  }
+
+  void add(std::string_view bytes) {
+    XXH3_64bits_update(state_.get(), bytes.data(), bytes.size());
+    size_ += bytes.size();
+  }
+  FileDigest result() const { return {size_, XXH3_64bits_digest(state_.get())}; }
+
+ private:
+  std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state_{XXH3_createState(), XXH3_freeState};
+  std::uint64_t size_ = 0;
+};
+
+class DigestingSink final : public ByteSink {
+ public:
+  DigestingSink(std::unique_ptr<ByteSink> sink, std::function<void(FileDigest)> finished)
+      : sink_(std::move(sink)), finished_(std::move(finished)) {}
+
+  Result<> write(std::string_view bytes) override {
+    digester_.add(bytes);
+    return sink_->write(bytes);
+  }
+  Result<> writeOwn(const std::string& bytes) override {
+    digester_.add(bytes);
+    return sink_->writeOwn(bytes);
+  }
+  Result<> finish() override {
+    RL_TRY(sink_->finish());
+    finished_(digester_.result());
+    return {};
+  }
+
+ private:
+  std::unique_ptr<ByteSink> sink_;
+  std::function<void(FileDigest)> finished_;
+  Digester digester_;
+};
+
+std::string listedName(const fs::path& name) {
+  return printable(name.native(), std::string::npos);
+}
+
+std::string manifestLine(const fs::path& name, FileDigest digest) {
+  return fmt::format("{} {:016x} {}", digest.size, digest.hash, listedName(name));
+}
+
+struct FileTimes {
+  std::pair<time_t, long> modified;
+  std::pair<time_t, long> changed;  ///< unlike the other, it cannot be set back
+};
+
+FileTimes timesOf(const struct stat& status) {
+  return {{status.st_mtim.tv_sec, status.st_mtim.tv_nsec}, {status.st_ctim.tv_sec, status.st_ctim.tv_nsec}};
+}
+
+class ManifestCheck {
+ public:
+  ManifestCheck(const fs::path& folder, const fs::path& shownAs, const Job* job)
+      : folder_(folder), shownAs_(shownAs), job_(job) {}
+
+  Result<FolderDigests> run() {
+    const fs::path path = folder_ / (isFile(folder_ / kUnfinishedName) ? kUnfinishedName : kManifestName);
+    const std::string manifest = readFile(path, limits::kRecordBytes).value_or("");
+    sizesOnly_ = manifest.starts_with(kSizesOnlyHeader);
+    struct stat status{};
+    if ((!sizesOnly_ && !manifest.starts_with(kManifestHeader)) || ::stat(path.c_str(), &status) != 0)
+      return fail("{}: the folder is not an earlier export, so it will not be replaced", displayPath(shownAs_));
+    written_ = timesOf(status);
+    for (const std::string_view line : split(manifest, '\n')) lines_.insert(line);
+    RL_ASSIGN(const std::vector<fs::path> content, listContent(folder_));
+    for (const fs::path& name : content) {
+      if (name != kManifestName && name != kUnfinishedName) RL_TRY(visit(name));
+    }
+    return std::move(found_);
+  }
+
+ private:
+  Result<> visit(const fs::path& name) {
+    struct stat status{};
+    if (::lstat((folder_ / name).c_str(), &status) != 0) return systemFailure(shownAs_ / name);
+    if (S_ISDIR(status.st_mode)) {
+      RL_ASSIGN(const auto entries, listFolder(folder_ / name));
+      for (const fs::directory_entry& entry : entries) RL_TRY(visit(name / entry.path().filename()));
+      return {};
+    }
+    if (S_ISREG(status.st_mode)) {
+      RL_ASSIGN(const FileDigest digest, digestOfFile(folder_ / name, job_));
+      found_.emplace(name, digest);
+      if (sizesOnly_ ? lines_.contains(fmt::format("{} {}", digest.size, listedName(name))) && isUntouched(status)
+                     : lines_.contains(manifestLine(name, digest))) {
+        return {};
+      }
+    }
+    return fail("{}: {} was added or changed after the export, so the folder will not be replaced",
+                displayPath(shownAs_), displayPath(name));
+  }
+
+  /// Version 1 has no hashes, but was written after every file. A copy of the folder keeps only the modified times.
+  bool isUntouched(const struct stat& status) const {
+    const FileTimes file = timesOf(status);
+    const bool copied = written_.changed != written_.modified;
+    return file.modified <= written_.modified && (copied || file.changed <= written_.changed);
+  }
+
+  const fs::path& folder_;
+  const fs::path& shownAs_;
+  const Job* job_;
+  bool sizesOnly_ = false;
+  FileTimes written_;
+  std::unordered_set<std::string_view> lines_;
+  FolderDigests found_;
+};
+
+}  // namespace
+
+std::string formatManifest(const FolderDigests& files) {
+  std::string manifest(kManifestHeader);
+  for (const auto& [name, digest] : files) manifest += manifestLine(name, digest) + '\n';
+  return manifest;
+}
+
+Result<FileDigest> digestOfFile(const fs::path& path, const Job* job) {
+  constexpr std::size_t kStep = 4 << 20;
+  // An earlier export is checked before the work and after it, and its shards should be read only once.
+  static std::mutex mutex;
+  static std::map<std::string, FileDigest> largeFiles;
+  RL_ASSIGN(const auto file, MappedFile::open(path));
+  const std::string identity = file->bytes().size() < kStep || file->isFresh() ? "" : file->identity();
+  if (const std::scoped_lock lock(mutex); largeFiles.contains(identity)) return largeFiles[identity];
+  Digester digester;
+  for (std::size_t at = 0; at < file->bytes().size(); at += kStep) {
+    if (job && job->stopRequested()) return cancelled();
+    digester.add(file->bytes().substr(at, kStep));
+  }
+  RL_TRY(file->checkUnchanged());
+  if (const std::scoped_lock lock(mutex); !identity.empty()) largeFiles[identity] = digester.result();
+  return digester.result();
+}
+
+std::unique_ptr<ByteSink> digesting(std::unique_ptr<ByteSink> sink, std::function<void(FileDigest)> finished) {
+  return std::make_unique<DigestingSink>(std::move(sink), std::move(finished));
+}
+
+Result<std::vector<fs::path>> listContent(const fs::path& folder) {
+  RL_ASSIGN(const auto entries, listFolder(folder));
+  std::vector<fs::path> names;
+  for (const fs::directory_entry& entry : entries) {
+    fs::path name = entry.path().filename();
+    if (!isStagingName(name.native()) && name != "lost+found") names.push_back(std::move(name));
+  }
+  return names;
+}
+
+Result<FolderDigests> findOnlyOurOwn(const fs::path& folder, const fs::path& shownAs, const Job* job) {
+  return ManifestCheck(folder, shownAs, job).run();
+}
+
+}  // namespace rl
