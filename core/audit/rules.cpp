@@ -65,9 +65,16 @@ void AuditRules::sampleImages(const RecordSource& source) {
     // Beside a key such as "image_raw", the format may be that of the file which the pixels came from.
     const bool saidToBe = layout[Role::Image].ends_with("encoded") && (format == "jpeg" || format == "png");
     imagesAreEncoded = imagesAreEncoded || saidToBe || isImageFile(image);
-    const std::string_view path = textOf(first, layout[Role::ImagePath]);
-    if (imagesAreBeside || !layout[Role::Image].empty() || path.empty()) continue;
-    imagesAreBeside = imageFolderOf(source.dataset(), record).find(path).has_value();
+  }
+  // From all over the dataset, since the images that are missing may well be the first ones.
+  constexpr std::uint64_t kPlaces = 64;
+  if (!layout[Role::Image].empty() || layout[Role::ImagePath].empty()) return;
+  const std::uint64_t records = source.dataset().index.size();
+  const std::uint64_t places = std::min(records, kPlaces);
+  for (std::uint64_t place = 0; place < places && !imagesAreBeside; ++place) {
+    const Record& record = reader->read(RecordId(place * records / places), Payloads::Trust);
+    const std::string_view path = textOf({record.example, 0}, layout[Role::ImagePath]);
+    imagesAreBeside = !path.empty() && imageFolderOf(source.dataset(), record).find(path);
   }
 }
 

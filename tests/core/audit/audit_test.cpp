@@ -314,6 +314,15 @@ TEST(Audit, ImagesAreComparedWithWhatTheirRecordsSayAndAQuickAuditDecodesNone) {
   EXPECT_EQ(found(source), expected);
 }
 
+TEST(Audit, NamedImagesAreMissedThoughTheFirstOnesAreAllGone) {
+  PlantedDataset data(30);
+  for (std::size_t i = 0; i < 30; ++i) {
+    if (i >= 20) data.folder.write(fmt::format("in/{}.jpg", i), std::get<BytesValues>(data.records[i][kImage])[0]);
+    data.records[i].erase(kImage);
+  }
+  EXPECT_EQ(audit(data.with())->recordsWith(Check::ImageMissing), RecordSet({RecordId(0), RecordId(20)}));
+}
+
 TEST(Audit, RepeatsAreReportedOnTheLaterRecordAndLeaksOnTheTrainingCopy) {
   PlantedDataset data(10, 3);
   data.records[3][kImage] = data.records[5][kImage] = data.records[0][kImage];
