@@ -1,5 +1,6 @@
 #include "app/cli/dataset_arguments.h"
 #include "core/convert/export_as.h"
+#include "core/edit/foreign_files.h"
 #include "core/edit/recipe.h"
 #include "core/edit/resolve.h"
 
@@ -52,6 +53,8 @@ class ExportCommand final : public Command {
     for (const Notice& notice : opened.dataset().notices()) {
       if (!notice.isDamage()) console.report(std::max(notice.severity(), Severity::Warning), notice.message);
     }
+    if (opened.dataset().mixesLayouts() && asksThroughLayout(Filter::parse(arguments_.where()).value()))
+      return fail("--where: this filter cannot judge the files that have another layout; export those by themselves");
     RL_ASSIGN(unusedEdits_, arguments_.countUnusedEdits(opened.dataset(), console.job()));
     if (unusedEdits_ > 0) {
       console.report(Severity::Warning,

@@ -70,7 +70,7 @@ Result<Thresholds> thresholdsFromJson(const Json& json) {
   if (!json.is_object()) return fail("expected names and numbers in braces");
   Thresholds thresholds;
   for (const auto& [name, value] : json.items())
-    RL_TRY(setThreshold(thresholds, name, value.is_number() ? value.get<double>() : std::nan("")));
+    RL_TRY(setThreshold(thresholds, name, doubleFromJson(value).value_or(std::nan(""))));
   return thresholds;
 }
 

@@ -101,18 +101,27 @@ Json floatToJson(float value) {
   return static_cast<float>(shortest) == value ? shortest : static_cast<double>(value);
 }
 
+Result<double> doubleFromJson(const Json& json) {
+  if (json.is_number()) return json.get<double>();
+  const auto number = json.is_string() ? parseDouble(json.get_ref<const std::string&>()) : std::nullopt;
+  if (!number || !std::isfinite(*number)) return fail("expected a number, not {}", printable(dumpJson(json), 60));
+  return *number;
+}
+
 Result<float> floatFromJson(const Json& json) {
   if (json == "NaN") return std::numeric_limits<float>::quiet_NaN();
   if (json == "Infinity") return std::numeric_limits<float>::infinity();
   if (json == "-Infinity") return -std::numeric_limits<float>::infinity();
-  if (!json.is_number()) return fail("expected a number, not {}", printable(dumpJson(json), 60));
-  const auto value = static_cast<float>(json.get<double>());
+  RL_ASSIGN(const double number, doubleFromJson(json));
+  const auto value = static_cast<float>(number);
   if (std::isinf(value)) return fail("{} is too large for a 32-bit float", dumpJson(json));
   return value;
 }
 
 Result<std::int64_t> intFromJson(const Json& json) {
   constexpr double kExactUpTo = 9007199254740992.0;
+  if (const auto number = json.is_string() ? parseInt(json.get_ref<const std::string&>()) : std::nullopt)
+    return *number;
   if (json.is_number_float()) {
     const auto value = json.get<double>();
     if (value == std::trunc(value) && std::abs(value) <= kExactUpTo) return static_cast<std::int64_t>(value);

@@ -29,6 +29,8 @@ Result<std::string> bytesFromJson(const Json& json);
 
 /// The shortest decimal that reads back as `value`, or "NaN", "Infinity" or "-Infinity".
 Json floatToJson(float value);
+/// These three also take a number in quotes.
+Result<double> doubleFromJson(const Json& json);
 Result<float> floatFromJson(const Json& json);
 Result<std::int64_t> intFromJson(const Json& json);
 

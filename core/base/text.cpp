@@ -80,6 +80,20 @@ Result<std::string> decodeText(std::string_view bytes) {
   return text.toStdString();
 }
 
+std::string composedName(std::string_view name) {
+  return QString::fromUtf8(name.data(), std::ssize(name)).normalized(QString::NormalizationForm_C).toStdString();
+}
+
+std::vector<std::string> spellingsOf(std::string_view name) {
+  std::vector<std::string> spellings{std::string(name)};
+  if (!isUtf8(name)) return spellings;
+  for (const auto form : {QString::NormalizationForm_C, QString::NormalizationForm_D}) {
+    std::string spelling = QString::fromUtf8(name.data(), std::ssize(name)).normalized(form).toStdString();
+    if (std::ranges::count(spellings, spelling) == 0) spellings.push_back(std::move(spelling));
+  }
+  return spellings;
+}
+
 std::string lowerAscii(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;

@@ -38,6 +38,11 @@ Result<std::string> decodeText(std::string_view bytes);
   return sameAt(0, 8);
 }
 
+/// With each accent and its letter as one character, which is how most systems store them.
+std::string composedName(std::string_view name);
+/// `name`, and then its forms with composed and with separate accents where those differ.
+std::vector<std::string> spellingsOf(std::string_view name);
+
 std::string lowerAscii(std::string_view text);
 std::string_view trimmed(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);

@@ -36,10 +36,6 @@ bool isTrainersOutput(const fs::path& folder) {
 
 }  // namespace
 
-std::string composedName(std::string_view name) {
-  return QString::fromUtf8(name.data(), std::ssize(name)).normalized(QString::NormalizationForm_C).toStdString();
-}
-
 std::string comparableName(std::string_view name) {
   if (std::ranges::all_of(name, [](char c) { return (c & 0x80) == 0; }) || !isUtf8(name)) return lowerAscii(name);
   return QString::fromUtf8(name.data(), std::ssize(name))

@@ -13,8 +13,6 @@ namespace rl {
 
 /// A name with the differences that file systems disagree about taken out: letter case, and how accents are composed.
 std::string comparableName(std::string_view name);
-/// With each accent as part of its letter.
-std::string composedName(std::string_view name);
 /// The parts of a path from any system.
 std::vector<std::string> partsOfPath(std::string_view path);
 /// Whether a file's name ends in this lower-case extension, in any letter case.

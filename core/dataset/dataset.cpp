@@ -55,6 +55,10 @@ bool Dataset::hasKey(std::string_view key) const {
   return std::ranges::find(sampledKeys, key, &FeatureKey::key) != sampledKeys.end();
 }
 
+bool Dataset::mixesLayouts() const {
+  return std::ranges::count(schemaNotices, Notice::Kind::LayoutMismatch, &Notice::kind) > 0;
+}
+
 bool Dataset::mixesTfdsWithOthers() const {
   return !tfds.empty() && std::ranges::any_of(shards, [](const Shard& shard) { return !shard.tfds; });
 }

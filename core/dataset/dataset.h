@@ -93,6 +93,8 @@ struct Dataset {
   /// Whether any sampled record has this feature.
   bool hasKey(std::string_view key) const;
   bool mixesTfdsWithOthers() const;
+  /// Whether some file has other keys than the layout that the dataset was opened with.
+  bool mixesLayouts() const;
   ImageFolder imageFolder(std::size_t shard) const;
   /// "file, record 12 at byte 3456"
   std::string describe(RecordId id) const;

@@ -106,22 +106,36 @@ std::optional<double> lowestClassId(const FeatureSample& sample, const Layout& l
   return lowest;
 }
 
+bool hasAnotherLayout(const Shard& shard, const Layout& layout) {
+  constexpr int kRecordsTried = 8;
+  const auto reader = shard.source->reader();
+  Example example;
+  const auto has = [&](const std::string& key) { return FrameFeatures{example, 0}.find(key) != nullptr; };
+  const bool byBoxes = layout.hasBoxes();
+  FeatureSample sample;
+  bool sharesPictures = false;
+  ByteOffset offset = shard.start;
+  for (int i = 0; i < kRecordsTried; ++i) {
+    const auto frame = readFrame(*reader, offset);
+    if (!frame || !example.parse(frame->payload())) break;
+    sharesPictures =
+        sharesPictures || has(layout[Role::Image]) || has(layout[Role::ImagePath]) || has(layout[Role::Volume]);
+    if (byBoxes ? std::ranges::any_of(layout.boxKeys, has) : sharesPictures) return false;
+    sample.add(example);
+    offset = offset + frame->bytes.size();
+  }
+  const Layout own = inferLayout(sample, nullptr).layout;
+  return (own.hasBoxes() && own.boxKeys != layout.boxKeys) || (own.hasImages() && !sharesPictures);
+}
+
 /// One layout serves the whole dataset, so files from another writer would seem to hold nothing.
 void noteFilesOfOtherLayouts(Dataset& dataset) {
   const Layout& layout = dataset.schema->layout;
-  if (dataset.shards.size() < 2 || !(layout.hasImages() || layout.hasBoxes())) return;
-  Example example;
-  for (const Shard& shard : dataset.shards) {
-    const auto reader = shard.source->reader();
-    const auto frame = readFrame(*reader, shard.start);
-    if (!frame || !frame->checksumHolds() || !example.parse(frame->payload()) || frame->payload().empty()) continue;
-    const auto has = [&](const std::string& key) { return FrameFeatures{example, 0}.find(key) != nullptr; };
-    if (has(layout[Role::Image].empty() ? layout[Role::ImagePath] : layout[Role::Image]) || has(layout[Role::Volume]) ||
-        std::ranges::any_of(layout.boxKeys, has))
-      continue;
+  for (const std::size_t index : filesOfOtherLayouts(dataset, layout)) {
+    const Shard& shard = dataset.shards[index];
     dataset.schemaNotices.push_back({Notice::Kind::LayoutMismatch,
-                                     fmt::format("{}: its first record lacks the keys of the {} layout, so its images "
-                                                 "and boxes may not be found; open it by itself",
+                                     fmt::format("{}: its records lack the keys of the {} layout, so its images "
+                                                 "and boxes are not shown, counted or edited; open it by itself",
                                                  displayPath(shard.path), printable(layout.name)),
                                      shard.path});
   }
@@ -148,6 +162,15 @@ void noteShiftedIds(Dataset& dataset, const FeatureSample& sample) {
 }
 
 }  // namespace
+
+std::vector<std::size_t> filesOfOtherLayouts(const Dataset& dataset, const Layout& layout) {
+  std::vector<std::size_t> shards;
+  if (dataset.shards.size() < 2 || !(layout.hasImages() || layout.hasBoxes())) return shards;
+  for (std::size_t shard = 0; shard < dataset.shards.size(); ++shard) {
+    if (hasAnotherLayout(dataset.shards[shard], layout)) shards.push_back(shard);
+  }
+  return shards;
+}
 
 Layout withObjectLists(const Dataset& dataset, Layout layout, const Job& job) {
   return completeLayout(Sampler(dataset, job).take(), std::move(layout)).layout;

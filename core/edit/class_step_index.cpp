@@ -12,8 +12,7 @@ namespace {
 bool touchesOnlyNamedClasses(const Edit& edit) {
   if (const auto* replace = std::get_if<op::RegexReplace>(&edit.op))
     return edit.resolved.renames && replace->flag.empty();
-  return std::holds_alternative<op::Relabel>(edit.op) || std::holds_alternative<op::DeleteClass>(edit.op) ||
-         std::holds_alternative<op::AddClass>(edit.op) || std::holds_alternative<op::Renumber>(edit.op);
+  return isAnyOf<op::Relabel, op::DeleteClass, op::AddClass, op::Renumber>(edit.op);
 }
 
 }  // namespace

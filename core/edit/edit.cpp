@@ -114,12 +114,9 @@ bool namesObjectsByNumber(const Edit& edit) {
 }
 
 bool renumbersObjects(const Edit& edit) {
-  return std::visit(Overloaded{[](const op::AddObject&) { return true; }, [](const op::DeleteObject&) { return true; },
-                               [](const op::DropObjects&) { return true; }, [](const op::DeleteClass&) { return true; },
-                               [](const op::FixFindings&) { return true; },
-                               [](const op::SetFeature& set) { return set.index && sizeOf(set.values) != 1; },
-                               [](const auto&) { return false; }},
-                    edit.op);
+  const auto* set = std::get_if<op::SetFeature>(&edit.op);
+  return isAnyOf<op::AddObject, op::DeleteObject, op::DropObjects, op::DeleteClass, op::FixFindings>(edit.op) ||
+         (set && set->index && sizeOf(set->values) != 1);
 }
 
 }  // namespace rl

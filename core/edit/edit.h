@@ -112,6 +112,11 @@ using Op = std::variant<op::RegexReplace, op::SetFeature, op::RenameFeature, op:
                         op::AddObject, op::DeleteObject, op::DropObjects, op::SetImageLabels, op::DropRecords,
                         op::RestoreRecords, op::SetLayout, op::SetTensorValue, op::LabelObjects, op::FixFindings>;
 
+template <typename... Kinds>
+bool isAnyOf(const Op& op) {
+  return (std::holds_alternative<Kinds>(op) || ...);
+}
+
 struct FoundRecordsOfCheck {
   Check check = Check::RecordCorrupt;
   RecordSet records;

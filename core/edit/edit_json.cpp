@@ -258,10 +258,10 @@ class FieldReader {
     return assign(kind, kFeatureKindNames.parse(name == "float32" ? "float" : name == "string" ? "bytes" : name));
   }
   Result<> read(const Json& json, ExactBox& box) const {
-    if (!json.is_array() || json.size() != 4 || !std::ranges::all_of(json, &Json::is_number)) {
+    const auto isNumber = [](const Json& each) { return doubleFromJson(each).has_value(); };
+    if (!json.is_array() || json.size() != 4 || !std::ranges::all_of(json, isNumber))
       return fail("expected [xmin, ymin, xmax, ymax]");
-    }
-    box = {json[0].get<double>(), json[1].get<double>(), json[2].get<double>(), json[3].get<double>()};
+    box = {*doubleFromJson(json[0]), *doubleFromJson(json[1]), *doubleFromJson(json[2]), *doubleFromJson(json[3])};
     return {};
   }
   Result<> read(const Json& json, RecordId& number) const {

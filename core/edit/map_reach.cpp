@@ -8,9 +8,8 @@ namespace {
 bool needsWholeMap(const Edit& edit, const Layout& layout, const Dataset& dataset) {
   // The pixels of a class mask cannot follow a class to a new entry, so it must be renamed in place.
   const bool renamesInPlace = edit.resolved.renames && dataset.hasKey(layout[Role::ClassMask]);
-  return edit.coversEverything() &&
-         (std::holds_alternative<op::Renumber>(edit.op) || std::holds_alternative<op::MergeLabels>(edit.op) ||
-          makesFix(edit, Fix::ShiftIds) || makesFix(edit, Fix::WriteMap) || renamesInPlace);
+  return edit.coversEverything() && (isAnyOf<op::Renumber, op::MergeLabels>(edit.op) || makesFix(edit, Fix::ShiftIds) ||
+                                     makesFix(edit, Fix::WriteMap) || renamesInPlace);
 }
 
 /// Named after the shard, so that in an export it is the nearest map of the files that use it.

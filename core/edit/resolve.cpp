@@ -5,6 +5,7 @@
 
 #include "core/dataset/statistics.h"
 #include "core/edit/fix_plan.h"
+#include "core/edit/foreign_files.h"
 #include "core/query/class_terms.h"
 #include "core/query/outside_terms.h"
 #include "core/query/regex.h"
@@ -26,14 +27,25 @@ std::vector<std::string> namesGivenBy(const Edit& edit) {
 }
 
 bool addsOrDeletesObjects(const Edit& edit) {
-  return std::holds_alternative<op::AddObject>(edit.op) || std::holds_alternative<op::DeleteObject>(edit.op) ||
-         std::holds_alternative<op::DropObjects>(edit.op) || std::holds_alternative<op::DeleteClass>(edit.op) ||
-         fixDeletesObjects(edit);
+  return isAnyOf<op::AddObject, op::DeleteObject, op::DropObjects, op::DeleteClass>(edit.op) || fixDeletesObjects(edit);
 }
 
-bool keepsListsInStep(const Op& op) {
-  return std::holds_alternative<op::DeleteClass>(op) || std::holds_alternative<op::DropObjects>(op) ||
-         std::holds_alternative<op::Relabel>(op) || std::holds_alternative<op::AddClass>(op);
+/// Every title in an op.
+std::vector<std::string*> titlesIn(Op& any) {
+  using Titles = std::vector<std::string*>;
+  const auto ifGiven = [](std::optional<std::string>& title) { return title ? Titles{&*title} : Titles(); };
+  return std::visit(
+      Overloaded{
+          [](op::Relabel& op) { return Titles{&op.from, &op.to}; }, [](op::AddClass& op) { return Titles{&op.name}; },
+          [](op::DeleteClass& op) { return Titles{&op.name}; }, [&](op::SetObject& op) { return ifGiven(op.label); },
+          [&](op::AddObject& op) { return ifGiven(op.label); }, [](op::LabelObjects& op) { return Titles{&op.label}; },
+          [](op::SetImageLabels& op) {
+            Titles titles;
+            for (std::string& title : op.labels) titles.push_back(&title);
+            return titles;
+          },
+          [](auto&) { return Titles(); }},
+      any);
 }
 
 }  // namespace
@@ -47,6 +59,11 @@ EditResolver::EditResolver(const EditedDataset& source, Judgements judgements, K
       job_(job) {}
 
 Result<StepPtr> EditResolver::add(Edit edit) {
+  if (const auto spared = spareForeignFiles(edit, edit.layout ? *edit.layout : schema()->layout, *dataset_)) {
+    if (edit.scope->records().empty() || (edit.records && edit.records->empty())) return fail("{}", *spared);
+    if (std::ranges::count(remarks_, *spared) == 0) remarks_.push_back(*spared);
+  }
+  if (!edit.resolved.renames) RL_TRY(respellTitles(edit));
   if (edit.where.uses(Field::Reviewed) && !edit.resolved.reviewed) edit.resolved.reviewed = *judgements_.reviewed;
   if (!edit.resolved.answers && !edit.where.outsideTerms().empty()) RL_TRY(resolveAnswers(edit));
   if (auto* fix = std::get_if<op::FixFindings>(&edit.op)) RL_TRY(resolveFindings(edit, *fix));
@@ -60,7 +77,7 @@ Result<StepPtr> EditResolver::add(Edit edit) {
   if (!namesGivenBy(edit).empty()) RL_TRY(resolveNewIds(edit));
   RL_ASSIGN(StepPtr step, makeStep(std::move(edit), schema(), *dataset_));
   updateVariants(step->edit);
-  if (!keepsListsInStep(step->edit.op)) allLists_.reset();
+  if (!isAnyOf<op::DeleteClass, op::DropObjects, op::Relabel, op::AddClass>(step->edit.op)) allLists_.reset();
   return steps_.emplace_back(std::move(step));
 }
 
@@ -164,6 +181,22 @@ Result<std::set<std::string>> EditResolver::knownNames() {
   }
   names.erase("");
   return names;
+}
+
+/// An accent can be stored as one character or as two, which nobody can see. A title means the class that is there.
+Result<> EditResolver::respellTitles(Edit& edit) {
+  for (std::string* title : titlesIn(edit.op)) {
+    const std::vector<std::string> spellings = spellingsOf(*title);
+    if (spellings.size() == 1 || edit.resolved.newIds.contains(*title)) continue;
+    *title = composedName(*title);
+    for (const std::string& spelling : spellings) {
+      RL_ASSIGN(const bool isThere, inAnyMap(schema()->labelMaps, spelling) ? true : dataHasName(spelling));
+      if (!isThere) continue;
+      *title = spelling;
+      break;
+    }
+  }
+  return {};
 }
 
 Result<> EditResolver::resolveLists(Edit& edit) {

@@ -56,6 +56,7 @@ class EditResolver {
   Result<> audit(const AuditSettings& settings, AuditDepth depth);
   Result<> resolveAnswers(Edit& edit);
   Result<> resolveFindings(Edit& edit, op::FixFindings& fix);
+  Result<> respellTitles(Edit& edit);
   Result<> resolveLists(Edit& edit);
   Result<> resolveNames(Edit& edit);
   Result<> resolveRelabel(Edit& edit, const op::Relabel& relabel);

@@ -6,8 +6,9 @@
 
 namespace rl {
 
-ValueTest::ValueTest(const FilterNode& term) : comparison_(term.comparison), texts_(term.values) {
+ValueTest::ValueTest(const FilterNode& term) : comparison_(term.comparison) {
   for (const std::string& value : term.values) {
+    std::ranges::move(spellingsOf(value), std::back_inserter(texts_));
     if (const auto number = parseDouble(value)) numbers_.push_back(*number);
     if (const auto whole = parseInt(value)) ints_.push_back(*whole);
     if (const auto id = idInTitle(value); id && std::ranges::count(term.namesLikeIds, value) == 0)

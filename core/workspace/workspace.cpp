@@ -35,6 +35,7 @@ Result<> Workspace::apply(Edit edit, const Known& known, Job& job) {
   if (!resolver.warnings().empty()) return fail("{}", resolver.warnings().front());
   RL_TRY(checkStepApplies(history_.source, step, job));
   history_.push(std::move(step));
+  warnings_ = resolver.remarks();
   return record(journal::stepEntry(history_));
 }
 

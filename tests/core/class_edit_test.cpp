@@ -1,5 +1,6 @@
 #include <random>
 
+#include "core/edit/recipe.h"
 #include "core/layout/label_map_reader.h"
 #include "core/query/select.h"
 #include "tests/core/testing.h"
@@ -56,6 +57,47 @@ TEST_F(ClassEdits, ATitleLikeAnIdIsANameWhereAClassHasIt) {
     const Filter both = filter("label = #2 and label = ball");
     EXPECT_TRUE(must(scanForRecords(RecordSource(dataset), both, {}, job)).empty());
   }
+}
+
+TEST_F(ClassEdits, AnAccentMeansTheSameHoweverItIsStored) {
+  const std::string one = "caf\u00e9";
+  const std::string two = "cafe\u0301";
+  for (const auto& [stored, typed] : {std::pair(one, two), {two, one}}) {
+    const DatasetPtr dataset = datasetOf({stored, "bar"}, stored == one);
+    const auto after = [&](Edit edit) { return namesIn(edited(dataset, {std::move(edit)})); };
+    EXPECT_THAT(after({op::Relabel{typed, "x"}}), ElementsAre("x", "bar"));
+    EXPECT_THAT(after({op::Relabel{"bar", typed}}), ElementsAre(stored, stored));
+    EXPECT_THAT(after({op::DropObjects(), {}, filter("label = " + typed)}), ElementsAre("bar"));
+  }
+  EXPECT_THAT(namesIn(edited(datasetOf({one, two}, true), {{op::Relabel{two, one}}})), ElementsAre(one, one));
+  EXPECT_THAT(namesIn(edited(datasetOf({"a"}, true), {{op::Relabel{"a", two}}})), ElementsAre(one));
+}
+
+TEST_F(ClassEdits, ARecipeMayHaveItsNumbersInQuotes) {
+  const DatasetPtr dataset = datasetOf({"a", "b"}, true);
+  const fs::path recipe = folder.write(
+      "r.json", R"({"version": "1", "steps": [{"op": "set-object", "object": "1", "box": ["0.5", "0", "1", "1"]}]})");
+  EXPECT_EQ(featuresAt(*edited(dataset, must(readRecipe(recipe, *dataset)).edits), 0).at("image/object/bbox/xmin"),
+            FeatureValues(FloatValues{0.25F, 0.5F}));
+}
+
+TEST_F(ClassEdits, AFileWithAnotherLayoutIsNotJudgedByWhatItSeemsToLack) {
+  datasetOf({"a", "b"}, true);
+  const Features other{{"image", BytesValues{bytesOf(fixture("images/colour.jpg"))}},
+                       {"objects/bbox", FloatValues{0.1F, 0.1F, 0.5F, 0.5F}},
+                       {"objects/label", IntValues{2}}};
+  folder.write("val.record", fileOf({payloadOf(other)}));
+  const DatasetPtr dataset = open(folder.path());
+  ASSERT_TRUE(dataset->mixesLayouts());
+  const EditedDatasetPtr source =
+      edited(dataset, {{op::DropRecords(), {}, filter("boxes = 0 or severity = error")}, {op::Relabel{"b", "a"}}});
+  EXPECT_FALSE(source->reader()->read(RecordId(1), Payloads::Trust).dropped);
+  EXPECT_THAT(namesIn(source), ElementsAre("a", "a"));
+  EXPECT_EQ(source->schema()->labelMaps.forShard(1).objects->findId(2)->name, "b");
+  EXPECT_TRUE(edited(dataset, {{op::DropRecords(), {}, filter("split = val")}})
+                  ->reader()
+                  ->read(RecordId(1), Payloads::Trust)
+                  .dropped);
 }
 
 TEST_F(ClassEdits, ALongRowOfRelabelsDoesWhatEachWouldInTurn) {

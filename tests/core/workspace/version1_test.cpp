@@ -1,0 +1,48 @@
+#include "core/edit/recipe.h"
+#include "core/workspace/workspace.h"
+#include "core/workspace/workspace_file.h"
+#include "tests/core/testing.h"
+
+namespace rl::test {
+namespace {
+
+/// The first release wrote these files, after 21 edits of the fixture "rich" in its window and one undo.
+class StoredByVersion1 : public testing::Test {
+ protected:
+  void expectTheExportOfThen(const EditedDatasetPtr& source) const {
+    must(exportTo(source, {.folder = folder / "out", .force = true}));
+    for (const char* name : {"train.tfrecord", "label_map.pbtxt"})
+      EXPECT_EQ(bytesOf(folder / "out" / name), bytesOf(stored / "export" / name)) << name;
+  }
+
+  TempFolder folder;
+  fs::path stored = folder.copyFixture("version1");
+  DatasetPtr dataset = open(folder.copyFixture("rich"));
+  Job job;
+};
+
+TEST_F(StoredByVersion1, AJournalComesBackWithItsMarksAndItsRedo) {
+  for (const char* sitting : {"as it was written", "after its migration"}) {
+    SCOPED_TRACE(sitting);
+    const auto workspace = must(Workspace::open(dataset, stored / "journals", job));
+    EXPECT_THAT(workspace->takeWarnings(), IsEmpty());
+    EXPECT_EQ(workspace->history().steps.size(), 21);
+    EXPECT_EQ(workspace->history().reviewed->size(), 3);
+    expectTheExportOfThen(workspace->history().source);
+    EXPECT_EQ(expandGlob(stored / "journals/*.journal").size(), 2);
+  }
+}
+
+TEST_F(StoredByVersion1, AWorkspaceGivesTheSameRecords) {
+  const LoadedHistory loaded = must(readWorkspaceFile(stored / "work.rlens", dataset, job));
+  EXPECT_THAT(loaded.warnings, IsEmpty());
+  EXPECT_EQ(loaded.history.reviewed->size(), 3);
+  expectTheExportOfThen(loaded.history.source);
+}
+
+TEST_F(StoredByVersion1, ARecipeGivesTheSameRecords) {
+  expectTheExportOfThen(edited(dataset, must(readRecipe(stored / "export/recipe.json", *dataset)).edits));
+}
+
+}  // namespace
+}  // namespace rl::test
