@@ -215,6 +215,7 @@ class Searcher {
       const RecordId now = files()[shard].part.records.first;
       const std::string_view checksums = source.saved.checksums;
       if (changed) source.changed.insert(then);
+      if (theirs.path != files()[shard].path && isFile(theirs.path)) source.copies.insert(files()[shard].part.records);
       if (!changed && theirs.content == files()[shard].content) {
         found.add(then, now);
       } else if (checksums.size() / 4 >= then.end.value) {

@@ -20,6 +20,7 @@ struct Source {
   Saved saved;
   std::vector<Claim> claims;
   RecordSet changed;        ///< the journal's records that the claimed files no longer hold
+  RecordSet copies;         ///< the open records whose originals are still where the journal has them
   Renumbering renumbering;  ///< from the journal's records to those of the claimed files
 };
 

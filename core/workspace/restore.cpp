@@ -93,7 +93,10 @@ class Restorer {
 
   Result<Restored> run() {
     History& history = restored_.history;
-    for (const Source& source : sources_) addJudgements(source);
+    for (const Source& source : sources_) {
+      addJudgements(source);
+      copies_.insert(source.copies);
+    }
     EditResolver resolver({dataset_, startSchema(), {}}, history.judgements(), nullptr, job_);
     findDoubts(resolver.schema()->labelMaps);
     std::size_t done = 0;
@@ -167,7 +170,10 @@ class Restorer {
     RecordSet gone = reachOf(edit);
     gone.erase(kept);
     if (renumbersObjects(edit)) misnumbered_.insert(gone);
-    if (done) {
+    // Nothing is lost where an export has left a file as it was, and put a changed label map beside it.
+    gone.erase(copies_);
+    if (gone.empty() && kept.empty()) collected_.concerned.erase(edit.stamp);
+    if (done && !gone.empty()) {
       collected_.losses.push_back(fmt::format("“{}” does not apply{}: {}.", describe(edit),
                                               kept.empty() ? "" : " to " + countOf(gone.size(), "record"), why));
     }
@@ -258,6 +264,7 @@ class Restorer {
   Restored restored_;
   std::map<std::pair<const LabelMap*, const LabelMap*>, Doubt> doubts_;  // by the map then, and the map now
   RecordSet misnumbered_;  // whose objects a lost step would have given other numbers
+  RecordSet copies_;
   bool lostMarks_ = false;
 };
 
@@ -265,6 +272,10 @@ class Restorer {
 
 Result<Restored> restore(const Search& search, const DatasetPtr& dataset, Job& job) {
   RL_ASSIGN(Restored restored, Restorer(search.sources, dataset, job).run());
+  restored.joinsOtherFiles = std::ranges::all_of(search.sources, [&](const Source& source) {
+    const std::uint32_t records = source.saved.header.files.back().part.records.end.value;
+    return source.renumbering.domain().size() == records && records < dataset->index.size();
+  });
   std::vector<std::string>& problems = restored.problems;
   if (std::ranges::any_of(search.sources, [](const Source& each) { return each.saved.damaged; }))
     problems.emplace(problems.begin(),

@@ -14,6 +14,8 @@ struct Restored {
   std::vector<std::string> notes;     ///< what else the user should know
   /// A step was left out although its records are as they were, so it may come back if the files are opened otherwise.
   bool leftOutSteps = false;
+  /// Files that were edited are open beside others for the first time, and none has gone or changed.
+  bool joinsOtherFiles = false;
 };
 
 /// Makes one history of several journals. Each record gets the steps that its own journal holds for it, and no others.

@@ -13,6 +13,7 @@ Result<std::unique_ptr<Workspace>> Workspace::open(const DatasetPtr& dataset, co
   auto workspace = std::make_unique<Workspace>(journalFolder, dataset);
   RL_ASSIGN(journal::Restored restored, workspace->journal_.restore(job));
   workspace->history_ = std::move(restored.history);
+  workspace->joinsOtherFiles_ = restored.joinsOtherFiles;
   workspace->warnings_ = std::move(restored.problems);
   std::ranges::move(restored.notes, std::back_inserter(workspace->warnings_));
   return workspace;

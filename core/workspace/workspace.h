@@ -24,6 +24,8 @@ class Workspace {
   const History& history() const { return history_; }
   /// Another window has the dataset, so changes are refused.
   bool readOnly() const { return journal_.heldElsewhere(); }
+  /// Whether the user should be offered the history's extensions.
+  bool joinsOtherFiles() const { return joinsOtherFiles_; }
   const std::optional<Error>& journalError() const { return journalError_; }
   /// What the user should be told about the last change, or about restoring.
   std::vector<std::string> takeWarnings() { return std::exchange(warnings_, {}); }
@@ -54,6 +56,7 @@ class Workspace {
   History history_;
   std::optional<Error> journalError_;
   std::vector<std::string> warnings_;
+  bool joinsOtherFiles_ = false;
 };
 
 }  // namespace rl

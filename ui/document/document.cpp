@@ -18,11 +18,13 @@ struct Document::Snapshot {
   explicit Snapshot(Workspace& workspace)
       : history(workspace.history()),
         readOnly(workspace.readOnly()),
+        joinsOtherFiles(workspace.joinsOtherFiles()),
         journalError(workspace.journalError()),
         warnings(workspace.takeWarnings()) {}
 
   History history;
   bool readOnly = false;
+  bool joinsOtherFiles = false;
   std::optional<Error> journalError;
   std::vector<std::string> warnings;
 };
@@ -130,6 +132,7 @@ void Document::stopped(const Error& error) {
 void Document::adopt(Snapshot snapshot) {
   history_ = std::move(snapshot.history);
   readOnly_ = snapshot.readOnly;
+  joinsOtherFiles_ = snapshot.joinsOtherFiles;
   journalError_ = std::move(snapshot.journalError);
   if (catalog_) refreshClasses();
   refreshCatalog();

@@ -63,6 +63,7 @@ class Document : public QObject {
   bool findingsAreCurrent() const { return audit_.hasCaughtUpWith(history_.auditRequest({})); }
   Known known() const { return {catalog_, findings(), specFailures_}; }
   bool readOnly() const { return readOnly_; }
+  bool joinsOtherFiles() const { return joinsOtherFiles_; }
   const std::optional<Error>& journalError() const { return journalError_; }
 
   void apply(Edit edit);
@@ -127,6 +128,7 @@ class Document : public QObject {
   ClassList classes_;
   std::shared_ptr<const RecordSet> specFailures_;
   bool readOnly_ = false;
+  bool joinsOtherFiles_ = false;
   std::optional<Error> journalError_;
   std::uint64_t opening_ = 0;  // counts datasets, so that late news of an earlier one is ignored
   std::uint64_t epoch_ = 0;

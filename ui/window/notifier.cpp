@@ -86,8 +86,7 @@ void Notifier::showSiblings() {
 
 void Notifier::showPartialRules() {
   const std::map<std::size_t, Edit> extensions = document_.history().extensions();
-  // Files that have changed may be an export, which has had the rules already.
-  if (extensions.empty() || document_.readOnly() || !banners_.textOf("history").isEmpty()) return;
+  if (extensions.empty() || document_.readOnly() || !document_.joinsOtherFiles()) return;
   Banner banner{
       .lines = {
           extensions.size() == 1

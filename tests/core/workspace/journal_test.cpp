@@ -164,6 +164,7 @@ TEST_F(Journals, ARuleReachesOnlyTheFileThatItWasMadeOnUntilItIsExtended) {
   EXPECT_EQ(shown(), expected);
   EXPECT_EQ(describe(history().steps.at(0)->edit), "Drop records where label = fish (in 12 records of val.record)");
 
+  EXPECT_TRUE(workspace->joinsOtherFiles());
   apply(history().extensions().at(0));
   for (auto& [name, file] : expected) dropFish(file);
   reopen("ds");
@@ -226,6 +227,22 @@ TEST_F(Journals, AnExportThatDiffersOnlyInItsLabelMapIsNotEditedAgain) {
   reopen("before");
   EXPECT_EQ(history().position(), 3);
   EXPECT_EQ(shown(), expected);
+}
+
+TEST_F(Journals, AnExportBesideItsDatasetOpensWithoutAWord) {
+  writeDataset(false);
+  reopen("ds");
+  apply({op::Relabel{"cat", "kitten"}});
+  drop("filename = t1.jpg");
+  expected = shown();
+  must(exportTo(history().source, {.folder = folder / "out"}));
+
+  EXPECT_THAT(reopen("out").takeWarnings(), IsEmpty());
+  EXPECT_FALSE(workspace->joinsOtherFiles());
+  EXPECT_EQ(shown()["val"], expected["val"]);
+  EXPECT_THAT(reopen("ds").takeWarnings(), IsEmpty());
+  EXPECT_EQ(shown(), expected);
+  EXPECT_THAT(history().extensions(), IsEmpty());
 }
 
 TEST_F(Journals, TheTwinOfADroppedRecordStaysInTheExport) {
