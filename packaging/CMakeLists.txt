@@ -14,7 +14,8 @@ install(FILES ${built}/rlens.man DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 RENAME
 install(FILES ${built}/rlens.bash DESTINATION ${data}/bash-completion/completions RENAME rlens)
 install(FILES ${built}/rlens.zsh DESTINATION ${data}/zsh/site-functions RENAME _rlens)
 install(FILES ${built}/rlens.fish DESTINATION ${data}/fish/vendor_completions.d)
-install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${doc})
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md ${PROJECT_SOURCE_DIR}/LICENSE
+  DESTINATION ${doc})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${doc})
 
 if(RECORDLENS_WINDOW)
