@@ -127,12 +127,13 @@ class Searcher {
     return newest;
   }
 
-  /// That is a file at the same path, or one of the same name among files that are open again.
+  /// That is a file at the same path, or one of the same name that has moved here with other files.
   std::optional<Mention> newestForEarlierVersion(std::size_t shard) {
     const File& ours = files()[shard];
     for (const Listed& journal : journals_) {
       for (const File& theirs : journal.header.files) {
-        const bool isKin = theirs.path == ours.path || (!journal.claims.empty() && theirs.part.file == ours.part.file);
+        const bool isKin = theirs.path == ours.path ||
+                           (!journal.claims.empty() && theirs.part.file == ours.part.file && !isFile(theirs.path));
         if (journal.header.version > 1 && isKin && theirs.start == ours.start &&
             !taken_.contains({theirs.content, theirs.twin}))
           return newestFor(theirs, shard);

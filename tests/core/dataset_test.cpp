@@ -143,7 +143,7 @@ TEST(Opening, EachFileUsesTheNearestLabelMap) {
 
 TEST(Opening, PointsOutFilesOfAnotherLayoutAndIdsThatDisagreeWithTheMap) {
   EXPECT_THAT(messagesOf(open(fixture("detection"), {.inputs = {fixture("tfds")}})->notices()),
-              ElementsAre(HasSubstr("00001: its first record lacks the keys")));
+              ElementsAre(HasSubstr("00001: its records lack the keys")));
   const TempFolder folder;
   const fs::path shifted =
       folder.write("map.pbtxt", "item {id: 2 name: 'disc'} item {id: 3 name: 'block'} item {id: 4 name: 'bar'}");
