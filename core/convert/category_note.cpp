@@ -36,11 +36,15 @@ std::string commentOf(const CategoryNote& note) {
 
 std::vector<CategoryNote> categoryNotesIn(const LabelMap& map) {
   std::vector<CategoryNote> notes;
-  const std::string text = decodeText(map.serialize()).value_or("");
-  for (const std::string_view line : split(text, '\n')) {
-    if (!trimmed(line).starts_with(kNoteStart)) continue;
-    if (auto note = readCategoryNote(trimmed(line).substr(kNoteStart.size()))) notes.push_back(std::move(*note));
-  }
+  const auto read = [&](std::string_view comments, const LabelClass* owner) {
+    for (const std::string_view line : split(comments, '\n')) {
+      auto note = line.starts_with(kNoteStart) ? readCategoryNote(line.substr(kNoteStart.size())) : std::nullopt;
+      if (note && note->isClass && owner) std::tie(note->id, note->name) = std::pair(owner->id, owner->title());
+      if (note) notes.push_back(std::move(*note));
+    }
+  };
+  for (const LabelClass& each : map.classes()) read(each.commentsAbove, &each);
+  read(map.file().commentsAbove + map.file().commentsBelow, nullptr);
   return notes;
 }
 

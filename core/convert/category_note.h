@@ -23,7 +23,7 @@ struct CategoryNote {
 
 /// One line, with its end.
 std::string commentOf(const CategoryNote& note);
-/// Those in the comments of a label map's file.
+/// Those in the comments of a label map. One that stands above a class gets that class's present id and name.
 std::vector<CategoryNote> categoryNotesIn(const LabelMap& map);
 
 }  // namespace rl

@@ -3,19 +3,13 @@
 namespace rl {
 namespace {
 
-/// A note follows its class's name; or its id, if that name is gone because the class was renamed.
 void addNotes(const std::vector<CategoryNote>& notes, std::vector<ExportedClass>& classes) {
-  std::set<std::string_view> names;
-  for (const ExportedClass& each : classes) names.insert(each.name);
   std::map<std::string_view, const CategoryNote*> byName;
-  std::map<std::int64_t, const CategoryNote*> orphans;
   for (const CategoryNote& note : notes) {
-    if (!note.isClass) continue;
-    byName.emplace(note.name, &note);
-    if (!names.contains(note.name)) orphans.emplace(note.id, &note);
+    if (note.isClass) byName.emplace(note.name, &note);
   }
   for (ExportedClass& each : classes) {
-    const CategoryNote* note = byName.contains(each.name) ? byName[each.name] : orphans[each.id];
+    const CategoryNote* note = byName[each.name];
     if (!note) continue;
     each.note.supercategory = note->supercategory;
     each.note.skeleton = note->skeleton;
@@ -27,10 +21,13 @@ void addNotes(const std::vector<CategoryNote>& notes, std::vector<ExportedClass>
 
 std::vector<CategoryNote> categoryNotesOf(const EditedDataset& source) {
   std::vector<CategoryNote> notes;
-  for (const SchemaPtr& schema : {source.startSchema(), source.schema()}) {
-    for (const LabelMapPtr& map : schema->labelMaps.maps)
+  const auto addThoseOf = [&](const Schema& schema) {
+    for (const LabelMapPtr& map : schema.labelMaps.maps)
       std::ranges::move(categoryNotesIn(*map), std::back_inserter(notes));
-  }
+  };
+  addThoseOf(*source.startSchema());  // for the headings, which a merge of label maps may lose
+  std::erase_if(notes, [](const CategoryNote& note) { return note.isClass; });
+  addThoseOf(*source.schema());
   return notes;
 }
 

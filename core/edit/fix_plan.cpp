@@ -48,6 +48,34 @@ std::vector<LabelClass> unknownClasses(const Findings& findings, const RecordSet
   return unknown;
 }
 
+/// Where the ids in the records are shifted against the label map, mending only those that the map lacks would give one
+/// class the id that another still has.
+RecordSet recordsWhoseIdsWouldClash(const Findings& findings) {
+  RecordSet records;
+  if (findings.tallies[Check::LabelMismatch].records == 0) return records;
+  const auto forEachBox = [&](auto visit) {
+    for (const auto& audited : findings.chunks) {
+      const CatalogChunk& chunk = *audited->catalog;
+      const LabelMap* map = findings.rules->schema->labelMaps.forShard(chunk.shard).objects;
+      for (std::size_t row = 0; map && row < chunk.rows.size(); ++row) {
+        for (const std::uint32_t index : chunk.classesOfObjects(row)) {
+          const ClassVariant& variant = chunk.classes[index];
+          const LabelClass* named = map->findName(variant.name);
+          if (named && variant.id) visit(chunk.first + row, *map, *variant.id, named->id);
+        }
+      }
+    }
+  };
+  std::map<std::pair<const LabelMap*, std::int64_t>, std::int64_t> strays;  // less the boxes that have the id by right
+  forEachBox([&](RecordId, const LabelMap& map, std::int64_t id, std::int64_t right) {
+    strays[{&map, id}] += id == right ? -1 : 1;
+  });
+  forEachBox([&](RecordId record, const LabelMap& map, std::int64_t id, std::int64_t right) {
+    if (id != right && strays[{&map, right}] > 0) records.insert(record);
+  });
+  return records;
+}
+
 void resolveDetails(Edit& edit, Fix fix, const RecordSet& records, const Findings& findings) {
   Resolution& resolved = edit.resolved;
   const Norms& norms = findings.survey->norms;
@@ -158,6 +186,8 @@ Result<std::uint64_t> resolveFix(Edit& edit, const Findings& findings, Job& job)
     RecordSet records = recordsToFix(each.check, fix, findings);
     if (each.subject == CheckInfo::Subject::Object || each.check == Check::BoxInPixels) records.insert(unveiled);
     records.erase(findings.dismissals->records[each.check]);
+    if (!op.check && (each.check == Check::LabelZero || each.check == Check::LabelUnknown) && !records.empty())
+      records.erase(recordsWhoseIdsWouldClash(findings));
     // The layout changes its units, so a record that stayed behind would be read wrongly.
     if (fix == Fix::Divide && findings.rules->overridesUnits() && !records.empty()) records = everyRecordOf(findings);
     records.erase(outOfReach);

@@ -31,6 +31,7 @@ void attachComments(std::string_view text, std::span<const int> lines, std::span
                     LabelMapFile& file) {
   int number = 0;
   int depth = 0;
+  std::size_t touchingFirstItem = 0;  // the size of the comment on the line above it
   for (const std::string_view line : split(text, '\n')) {
     ++number;
     const std::size_t start = findComment(line, depth);
@@ -39,12 +40,18 @@ void attachComments(std::string_view text, std::span<const int> lines, std::span
     const auto next = static_cast<std::size_t>(std::ranges::upper_bound(lines, number) - lines.begin());
     if (next == 0) {
       file.commentsAbove += comment;
+      if (!lines.empty() && number + 1 == lines.front()) touchingFirstItem = comment.size();
     } else if (depth > 0 || !trimmed(line.substr(0, start)).empty()) {
       classes[next - 1].otherFields += comment;
     } else {
       (next < classes.size() ? classes[next].commentsAbove : file.commentsBelow) += comment;
     }
   }
+  // That line heads the file, unless it is the habit of this file to describe each class above it.
+  if (std::ranges::all_of(classes, &std::string::empty, &LabelClass::commentsAbove)) return;
+  const std::size_t header = file.commentsAbove.size() - touchingFirstItem;
+  classes.front().commentsAbove = file.commentsAbove.substr(header);
+  file.commentsAbove.resize(header);
 }
 
 }  // namespace rl

@@ -28,7 +28,9 @@ Result<std::vector<RecordSet>> answerOutsideTerms(const Filter& filter, const Fi
   std::vector<RecordSet> answers;
   for (const FilterNode* term : filter.outsideTerms()) {
     if (term->field == Field::FailsSpec && !failsSpec)
-      return fail("fails-spec stands for what \"Check all\" found in the window's Spec panel, which has not been run");
+      return fail(
+          "fails-spec stands for what \"Check all\" found in the window's Spec panel, which has not been run since the "
+          "last change");
     CheckSet checks{};
     addChecksOf(*term, checks);
     answers.push_back(term->field == Field::FailsSpec ? *failsSpec : findings->recordsWith(checks));

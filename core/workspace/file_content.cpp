@@ -4,7 +4,9 @@
 
 #include <QtEndian>
 
+#include "core/base/limits.h"
 #include "core/example/compare.h"
+#include "core/io/manifest.h"
 
 namespace rl {
 namespace {
@@ -70,6 +72,15 @@ std::string checksumsOf(const Dataset& dataset, std::size_t shard) {
 
 std::string contentOf(const Dataset& dataset, std::size_t shard) {
   return fmt::format("{:016x}", hashOfBytes(checksumsOf(dataset, shard)));
+}
+
+std::string exportMarkOf(const fs::path& folder) {
+  for (fs::path top = folder; top.has_filename(); top = top.parent_path()) {
+    if (!isFile(top / kManifestName)) continue;
+    const auto recipe = readFile(top / "recipe.json", limits::kSidecarBytes);
+    return recipe ? fmt::format("{:016x}", hashOfBytes(*recipe)) : "";
+  }
+  return {};
 }
 
 void matchRecords(std::string_view earlierChecksums, RecordId earlierFirst, std::string_view laterChecksums,

@@ -9,7 +9,6 @@
 
 #include "core/example/compare.h"
 #include "core/io/append_file.h"
-#include "core/workspace/file_content.h"
 
 namespace rl {
 namespace {
@@ -17,7 +16,7 @@ namespace {
 /// The same files beside the same label maps share a journal.
 std::string journalName(const journal::Header& header, const Dataset& dataset) {
   std::vector<std::string> parts;
-  for (const journal::File& file : header.files) parts.push_back(fmt::format("{} {}", file.content, file.twin));
+  for (const journal::File& file : header.files) parts.push_back(fmt::format("{} {}", file.identity(), file.twin));
   for (const LabelMapPtr& map : dataset.schema->labelMaps.maps) parts.push_back(map->serialize());
   std::ranges::sort(parts);
   return fmt::format("{:016x}.journal", hashOfBytes(join(parts, "\n")));
@@ -26,7 +25,8 @@ std::string journalName(const journal::Header& header, const Dataset& dataset) {
 /// Whether files have moved or changed since, or the journal is in a state in which it should not stay.
 bool isOutdated(const journal::Source& source, const journal::Header& now) {
   const auto differs = [&](const journal::Source::Claim& claim) {
-    return claim.changed || source.saved.header.files[claim.file].path != now.files[claim.shard].path;
+    const journal::File& then = source.saved.header.files[claim.file];
+    return then.identity() != now.files[claim.shard].identity() || then.path != now.files[claim.shard].path;
   };
   return source.saved.damaged || source.saved.header.version != journal::kVersion ||
          std::ranges::any_of(source.claims, differs);
@@ -41,9 +41,8 @@ Journal::Journal(fs::path folder, DatasetPtr dataset) : folder_(std::move(folder
 Result<> Journal::lock() {
   if (!lock_ && !heldElsewhere_) {
     std::vector<std::uint64_t> keys;
-    for (std::size_t shard = 0; shard < dataset_->shards.size(); ++shard) {
-      const RecordSet::Run records = dataset_->index.recordsOfShard(shard);
-      if (records.first != records.end) keys.push_back(hashOfBytes(contentOf(*dataset_, shard)));
+    for (const journal::File& file : journal::filesOf(*dataset_)) {
+      if (file.part.records.first != file.part.records.end) keys.push_back(hashOfBytes(file.identity()));
     }
     RL_ASSIGN(lock_, tryLock(folder_ / "windows.lock", keys));
     heldElsewhere_ = !lock_;

@@ -16,12 +16,14 @@ inline constexpr std::string_view kChecksumsPrefix = "checksums\n";
 /// One of the files that were open.
 struct File {
   std::string content;
+  std::string exportMark;
   std::int64_t twin = 0;  ///< tells files with the same content apart
   fs::path path;          ///< absolute
   ByteOffset start;       ///< where reading began
   Scope::Part part;       ///< its records, name and split
 
-  bool operator==(const File&) const = default;
+  /// Equal for files that share a history, if their twins are equal too.
+  std::string identity() const { return content + exportMark; }
 };
 /// With every twin at 0.
 std::vector<File> filesOf(const Dataset& dataset);

@@ -38,6 +38,7 @@ Result<Header> headerFromJson(const Json& json) {
     if (count < 0 || std::cmp_greater(count, limits::kRecords - next.value)) return fail("its header is damaged");
     header.files.push_back(
         {.content = file.requiredBytes("content"),
+         .exportMark = file.bytes("export").value_or(""),
          .twin = file.integer("twin").value_or(0),
          .path = file.requiredBytes("path"),
          .start = ByteOffset(file.integer("offset").value_or(0)),

@@ -44,13 +44,14 @@ class Searcher {
       if (file.part.records.first != file.part.records.end) unclaimed_.insert(shard);
     }
     claimEach([&](std::size_t shard) { return newestFor(files()[shard], shard); });
+    claimEach([&](std::size_t shard) { return newestForSameRecords(shard); });
     claimFromVersion1(/*ofSameFiles=*/true);
     claimEach([&](std::size_t shard) { return newestForEarlierVersion(shard); });
     claimFromVersion1(/*ofSameFiles=*/false);
     claimFromOtherOffsets();
     if (job_.stopRequested()) return cancelled();
     for (Listed& journal : journals_) {
-      if (!journal.claims.empty()) found_.sources.push_back(sourceOf(journal));
+      while (!journal.claims.empty()) found_.sources.push_back(takeSource(journal));
     }
     std::ranges::reverse(found_.sources);
     return std::move(found_);
@@ -77,10 +78,12 @@ class Searcher {
   /// Files with the same content are told apart by whose earlier path is most like their own.
   void numberTwins() {
     std::map<std::string, std::vector<File*>> groups;
-    for (File& file : files()) groups[file.content].push_back(&file);
-    for (auto& [content, group] : groups) {
+    for (File& file : files()) groups[file.identity()].push_back(&file);
+    for (auto& [identity, group] : groups) {
       std::map<std::int64_t, fs::path> known;
-      for (const Mention& mention : byContent_[content]) known.try_emplace(mention->twin, mention->path);
+      for (const Mention& mention : byContent_[group.front()->content]) {
+        if (mention->identity() == identity) known.try_emplace(mention->twin, mention->path);
+      }
       std::int64_t next = known.empty() ? 0 : std::min(known.rbegin()->first, kLastGeneration) + 1;
       std::vector<std::tuple<std::ptrdiff_t, std::size_t, std::int64_t>> pairs;
       for (std::size_t i = 0; i < group.size(); ++i) {
@@ -120,11 +123,22 @@ class Searcher {
   std::optional<Mention> newestFor(const File& file, std::size_t shard) {
     std::optional<Mention> newest;
     for (const Mention& mention : byContent_[file.content]) {
-      if (mention->twin != file.twin || !load(*mention.journal, dataset_)) continue;
+      if (mention->exportMark != file.exportMark || mention->twin != file.twin || !load(*mention.journal, dataset_))
+        continue;
       if (!sawAnotherLabelMap(mention, shard)) return mention;
       if (!newest) newest = mention;
     }
     return newest;
+  }
+
+  /// For a file that is open beside its copy for the first time, or that has been moved into or out of an export.
+  std::optional<Mention> newestForSameRecords(std::size_t shard) {
+    const File& ours = files()[shard];
+    for (const Mention& mention : byContent_[ours.content]) {
+      if (mention->exportMark == ours.exportMark || mention->path == ours.path || !isFile(mention->path))
+        return newestFor(*mention, shard);
+    }
+    return std::nullopt;
   }
 
   /// That is a file at the same path, or one of the same name that has moved here with other files.
@@ -135,7 +149,7 @@ class Searcher {
         const bool isKin = theirs.path == ours.path ||
                            (!journal.claims.empty() && theirs.part.file == ours.part.file && !isFile(theirs.path));
         if (journal.header.version > 1 && isKin && theirs.start == ours.start &&
-            !taken_.contains({theirs.content, theirs.twin}))
+            !taken_.contains({theirs.identity(), theirs.twin}))
           return newestFor(theirs, shard);
       }
     }
@@ -154,14 +168,31 @@ class Searcher {
     const bool changed = mention->content != ours.content || mention->part.records.end - mention->part.records.first !=
                                                                  ours.part.records.end - ours.part.records.first;
     mention.journal->claims.push_back({shard, mention.file, changed});
-    taken_.emplace(mention->content, mention->twin);
+    taken_.emplace(mention->identity(), mention->twin);
     unclaimed_.erase(shard);
   }
 
+  /// Where the files of a version 1 journal are now: at their old paths, or else the open files most like them.
+  std::set<fs::path> presentPathsOf(const Header& header) {
+    std::set<fs::path> paths;
+    for (const File& file : header.files) {
+      const auto likeness = [&](const File& open) { return sharedEnding(open.path, file.path); };
+      const fs::path& likest = std::ranges::max_element(files(), {}, likeness)->path;
+      paths.insert(isFile(file.path) || likest.filename() != file.path.filename() ? file.path : likest);
+    }
+    return paths;
+  }
+
   /// The files of a version 1 journal, if they are still as they were.
-  DatasetPtr openAsItWas(const Header& header) {
-    OpenOptions options{.cacheFolder = dataset_.options.cacheFolder};
-    for (const File& file : header.files) options.inputs.push_back(file.path);
+  DatasetPtr openAsItWas(const Header& header, const std::set<fs::path>& paths) {
+    std::size_t open = 0;
+    std::uint64_t records = 0;
+    for (const File& file : files()) {
+      open += paths.count(file.path);
+      records += paths.contains(file.path) ? file.part.records.end - file.part.records.first : 0;
+    }
+    if (open == paths.size() && !header.fingerprint.starts_with(fmt::format("{}-", records))) return nullptr;
+    const OpenOptions options{.inputs = {paths.begin(), paths.end()}, .cacheFolder = dataset_.options.cacheFolder};
     if (!std::ranges::all_of(options.inputs, isFile)) return nullptr;
     const auto dataset = openDataset(options, job_);
     return dataset && (*dataset)->fingerprint() == header.fingerprint ? *dataset : nullptr;
@@ -174,10 +205,11 @@ class Searcher {
       const bool isOfOpenFiles = journal.header.fingerprint == found_.next.fingerprint;
       std::set<fs::path> paths;
       for (const File& file : journal.header.files) paths.insert(file.path);
+      if (ofSameFiles && !unclaimed_.empty()) paths = presentPathsOf(journal.header);
       std::set<std::size_t> shards = unclaimed_;
       std::erase_if(shards, [&](std::size_t shard) { return !isOfOpenFiles && !paths.contains(files()[shard].path); });
       if (shards.empty()) continue;
-      const DatasetPtr own = ofSameFiles && !isOfOpenFiles ? openAsItWas(journal.header) : nullptr;
+      const DatasetPtr own = ofSameFiles && !isOfOpenFiles ? openAsItWas(journal.header, paths) : nullptr;
       const Saved* saved = own || isOfOpenFiles || !ofSameFiles ? load(journal, own ? *own : dataset_) : nullptr;
       if (!saved) continue;
       journal.header.files = saved->header.files;
@@ -206,9 +238,11 @@ class Searcher {
   }
 
   /// Must be called for the newest journal first.
-  Source sourceOf(Listed& journal) {
-    Source source{journal.path, std::move(**journal.saved), std::move(journal.claims)};
-    std::ranges::sort(source.claims, {}, &Source::Claim::file);
+  Source takeSource(Listed& journal) {
+    std::map<std::size_t, Source::Claim> byFile;
+    std::erase_if(journal.claims, [&](const Source::Claim& claim) { return byFile.emplace(claim.file, claim).second; });
+    Source source{journal.path, journal.claims.empty() ? std::move(**journal.saved) : Saved(**journal.saved)};
+    for (const auto& [file, claim] : byFile) source.claims.push_back(claim);
     Renumbering found;
     for (const auto& [shard, file, changed] : source.claims) {
       const File& theirs = source.saved.header.files[file];
@@ -216,7 +250,6 @@ class Searcher {
       const RecordId now = files()[shard].part.records.first;
       const std::string_view checksums = source.saved.checksums;
       if (changed) source.changed.insert(then);
-      if (theirs.path != files()[shard].path && isFile(theirs.path)) source.copies.insert(files()[shard].part.records);
       if (!changed && theirs.content == files()[shard].content) {
         found.add(then, now);
       } else if (checksums.size() / 4 >= then.end.value) {
@@ -239,7 +272,7 @@ class Searcher {
   std::map<std::string, std::vector<Mention>> byContent_;  // likewise
   std::set<std::size_t> unclaimed_;
   RecordSet served_;                                      // the open records that a source has taken
-  std::set<std::pair<std::string, std::int64_t>> taken_;  // contents and twins
+  std::set<std::pair<std::string, std::int64_t>> taken_;  // identities and twins
   std::map<std::pair<const LabelMap*, const LabelMap*>, bool> mapsDisagree_;
 };
 

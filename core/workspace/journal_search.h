@@ -8,7 +8,7 @@
 
 namespace rl::journal {
 
-/// A journal, and the open files whose edits it holds.
+/// A journal, and the open files whose edits it holds. No two of those come from the same file of the journal.
 struct Source {
   struct Claim {
     std::size_t shard = 0;  ///< of the open dataset
@@ -20,7 +20,6 @@ struct Source {
   Saved saved;
   std::vector<Claim> claims;
   RecordSet changed;        ///< the journal's records that the claimed files no longer hold
-  RecordSet copies;         ///< the open records whose originals are still where the journal has them
   Renumbering renumbering;  ///< from the journal's records to those of the claimed files
 };
 

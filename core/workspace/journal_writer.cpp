@@ -20,6 +20,7 @@ Json headerToJson(const Header& header, const EditedDataset& source) {
   Json json = {{"version", kVersion}, {"generation", header.generation}, {"files", Json::array()}};
   for (const File& file : header.files) {
     json["files"].push_back({{"content", file.content},
+                             {"export", file.exportMark},
                              {"twin", file.twin},
                              {"offset", file.start.value},
                              {"records", file.part.records.end - file.part.records.first},
@@ -47,10 +48,14 @@ Json entryOfStep(const History& history, std::size_t index, const RenumberingCou
 
 std::vector<File> filesOf(const Dataset& dataset) {
   std::vector<File> files;
+  std::map<fs::path, std::string> marks;
   for (std::size_t i = 0; i < dataset.shards.size(); ++i) {
     const Shard& shard = dataset.shards[i];
     const RecordSet::Run records = dataset.index.recordsOfShard(i);
+    const auto [mark, fresh] = marks.try_emplace((dataset.root / shard.name).parent_path());
+    if (fresh) mark->second = exportMarkOf(mark->first);
     files.push_back({.content = contentOf(dataset, i),
+                     .exportMark = mark->second,
                      .path = resolvedPath(shard.path),
                      .start = shard.start,
                      .part = {records, records.first, shard.name, shard.split}});

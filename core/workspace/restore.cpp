@@ -93,10 +93,7 @@ class Restorer {
 
   Result<Restored> run() {
     History& history = restored_.history;
-    for (const Source& source : sources_) {
-      addJudgements(source);
-      copies_.insert(source.copies);
-    }
+    for (const Source& source : sources_) addJudgements(source);
     EditResolver resolver({dataset_, startSchema(), {}}, history.judgements(), nullptr, job_);
     findDoubts(resolver.schema()->labelMaps);
     std::size_t done = 0;
@@ -170,10 +167,7 @@ class Restorer {
     RecordSet gone = reachOf(edit);
     gone.erase(kept);
     if (renumbersObjects(edit)) misnumbered_.insert(gone);
-    // Nothing is lost where an export has left a file as it was, and put a changed label map beside it.
-    gone.erase(copies_);
-    if (gone.empty() && kept.empty()) collected_.concerned.erase(edit.stamp);
-    if (done && !gone.empty()) {
+    if (done) {
       collected_.losses.push_back(fmt::format("“{}” does not apply{}: {}.", describe(edit),
                                               kept.empty() ? "" : " to " + countOf(gone.size(), "record"), why));
     }
@@ -208,6 +202,8 @@ class Restorer {
     // A label map that was made from some of the files lacks the classes of the others.
     const bool ofOpenFiles = sources_.size() == 1 && sources_.front().saved.origin.fingerprint == fingerprint_;
     if (!ofOpenFiles && !borrowsLabelMap(edit)) edit.resolved.classes.reset();
+    // And an id that was free in those may be in use in the others.
+    if (!hasMetAllRecords_) edit.resolved.newIds.clear();
     const Result<StepPtr> step = resolver.add(edit);
     if (step) return true;
     if (step.error().cancelled) return cancelled();
@@ -239,7 +235,7 @@ class Restorer {
     for (const StepPtr& step : restored_.history.source->steps()) kept.insert(step->edit.stamp);
     const std::size_t total = collected_.concerned.size() + collected_.unread;
     const std::string count = fmt::format("{} of {} still {}", formatCount(kept.size()), countOf(total, "edit"),
-                                          kept.size() == 1 ? "applies" : "apply");
+                                          kept.size() == 1 || total == 1 ? "applies" : "apply");
     if (const std::string changed = wordChangedFiles(); !changed.empty() && total > 0) {
       problems.push_back(
           fmt::format("{}: {}{}.", changed, count, kept.empty() ? "" : ", and only to records that have not changed"));
@@ -259,12 +255,13 @@ class Restorer {
   std::span<const Source> sources_;
   const DatasetPtr& dataset_;
   std::string fingerprint_ = dataset_->fingerprint();
+  bool hasMetAllRecords_ =
+      sources_.size() == 1 && sources_.front().renumbering.domain().size() == dataset_->index.size();
   StepCollector collected_;
   Job& job_;
   Restored restored_;
   std::map<std::pair<const LabelMap*, const LabelMap*>, Doubt> doubts_;  // by the map then, and the map now
   RecordSet misnumbered_;  // whose objects a lost step would have given other numbers
-  RecordSet copies_;
   bool lostMarks_ = false;
 };
 
@@ -272,7 +269,7 @@ class Restorer {
 
 Result<Restored> restore(const Search& search, const DatasetPtr& dataset, Job& job) {
   RL_ASSIGN(Restored restored, Restorer(search.sources, dataset, job).run());
-  restored.joinsOtherFiles = std::ranges::all_of(search.sources, [&](const Source& source) {
+  restored.joinsOtherFiles = !search.sources.empty() && std::ranges::all_of(search.sources, [&](const Source& source) {
     const std::uint32_t records = source.saved.header.files.back().part.records.end.value;
     return source.renumbering.domain().size() == records && records < dataset->index.size();
   });

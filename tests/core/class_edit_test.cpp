@@ -1,5 +1,6 @@
 #include <random>
 
+#include "core/convert/category_note.h"
 #include "core/edit/recipe.h"
 #include "core/layout/label_map_reader.h"
 #include "core/query/select.h"
@@ -128,6 +129,36 @@ TEST_F(ClassEdits, VersionsOfALabelMapShareTheClassesThatDidNotChange) {
   EXPECT_EQ(before.findName("b"), after.findName("b"));
   EXPECT_EQ(before.findId(1)->name + after.findId(1)->name, "ac");
   EXPECT_EQ(after.findName("a"), nullptr);
+}
+
+TEST_F(ClassEdits, TheFirstClassTakesItsCommentWithIt) {
+  datasetOf({"a", "b"}, false);
+  folder.write("label_map.pbtxt", "# pets\n# about a\nitem { id: 1 name: 'a' }\n# about b\nitem { id: 2 name: 'b' }\n");
+  EXPECT_EQ(edited(open(folder.path()), {{op::DeleteClass{"a"}}})->schema()->labelMaps.maps.at(0)->serialize(),
+            "# pets\n# about b\nitem {\n  id: 2\n  name: 'b'\n}\n");
+}
+
+TEST_F(ClassEdits, ACategoryNoteFollowsItsClassThroughNewNamesAndIds) {
+  datasetOf({"a", "b"}, false);
+  folder.write("label_map.pbtxt", commentOf({1, "a", "first"}) + "item { id: 1 name: 'a' }\n" +
+                                      commentOf({2, "b", "second"}) + "item { id: 2 name: 'b' }\n");
+  const EditedDatasetPtr source =
+      edited(open(folder.path()), {{op::DeleteClass{"a"}}, {op::Renumber{{{"b", 1}}}}, {op::Relabel{"b", "a"}}});
+  const std::vector<CategoryNote> notes = categoryNotesIn(*source->schema()->labelMaps.maps.at(0));
+  ASSERT_EQ(notes.size(), 1);
+  EXPECT_EQ(fmt::format("{} {} {}", notes[0].id, notes[0].name, notes[0].supercategory), "1 a second");
+}
+
+TEST_F(ClassEdits, FixingAllDoesNotGiveAClassTheIdThatAnotherStillHas) {
+  datasetOf({"a", "b", "c"}, false);
+  const auto idsAfterFixing = [&](const std::string& map) {
+    folder.write("label_map.pbtxt", map);
+    return std::get<IntValues>(featuresAt(*edited(open(folder.path()), {{op::FixFindings()}}), 0).at(kClassId));
+  };
+  EXPECT_THAT(idsAfterFixing("item { id: 2 name: 'c' } item { id: 1 name: 'b' } item { id: 7 name: 'a' }"),
+              ElementsAre(1, 2, 3));
+  EXPECT_THAT(idsAfterFixing("item { id: 1 name: 'a' } item { id: 2 name: 'b' } item { id: 7 name: 'c' }"),
+              ElementsAre(1, 2, 7));
 }
 
 TEST_F(ClassEdits, ARewrittenLabelMapKeepsItsComments) {

@@ -112,6 +112,9 @@ class SpecTest : public WindowSuite {
     QVERIFY2(note().contains("record 2. \"values\" has 2 values"), qPrintable(note()));
 
     click("undoSpecButton");
+    driver->document().apply({op::DropRecords(), {}, filter("fails-spec")});  // they fail no longer
+    settle();
+    QCOMPARE(driver->edits(), 0U);
     click("checkSpecButton");
     QVERIFY(driver->list().filter().empty());
     QVERIFY(driver->find<QToolButton>("specVerdict")->text().contains("No failure in 3 records"));

@@ -27,8 +27,13 @@ class KeyHintDelegate : public QStyledItemDelegate {
   }
 };
 
-bool startsLikeNumber(const ClassCount& each) {
-  return each.name.empty() ? each.id.has_value() : QChar(each.name.front()).isDigit();
+/// Whether a digit could be the start of what the user means to type: an id, or a name.
+bool classesAreNumbers(const std::vector<ClassCount>& classes) {
+  const auto startsWithDigit = [](const ClassCount& each) {
+    return !each.name.empty() && QChar(each.name.front()).isDigit();
+  };
+  return std::ranges::all_of(classes, &std::string::empty, &ClassCount::name) ||
+         std::ranges::any_of(classes, startsWithDigit);
 }
 
 }  // namespace
@@ -36,8 +41,7 @@ bool startsLikeNumber(const ClassCount& each) {
 ClassPicker::ClassPicker(const Document& document, Digits digits, const QString& current, QWidget* parent)
     : QFrame(parent, Qt::Popup),
       classes_(document.classes()),
-      takesKeys_(digits == Digits::AreKeys && !classes_.all().empty() &&
-                 std::ranges::none_of(classes_.all(), startsLikeNumber)),
+      takesKeys_(digits == Digits::AreKeys && !classesAreNumbers(classes_.all())),
       field_(new QLineEdit),
       list_(new QListWidget) {
   setObjectName("popup");

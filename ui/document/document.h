@@ -54,8 +54,9 @@ class Document : public QObject {
   const ClassList& classes() const { return classes_; }
   /// The keys in the dataset's sample and those that edits have brought, in order.
   std::vector<std::string> featureKeys() const;
-  /// The records that the filter `fails-spec` stands for.
-  void setSpecFailures(RecordSet records) { specFailures_ = std::make_shared<RecordSet>(std::move(records)); }
+  /// The records that the filter `fails-spec` stands for; null once they or the spec have changed.
+  void setSpecFailures(std::shared_ptr<const RecordSet> records) { specFailures_ = std::move(records); }
+
   AuditRunner& audit() { return audit_; }
   /// Null until the first arrive, and may lag behind source().
   const FindingsPtr& findings() const { return audit_.findings(); }

@@ -61,6 +61,7 @@ void SpecDocument::undo() {
 void SpecDocument::forgetReport() {
   report_.reset();
   checked_.reset();
+  document_.setSpecFailures(nullptr);
   Q_EMIT said(Severity::Note, {});
 }
 
@@ -163,7 +164,7 @@ void SpecDocument::checkAll() {
                                      tr("The spec or the records changed during the check. Check again."));
                 report_ = std::move(*report);
                 checked_ = source;
-                document_.setSpecFailures(report_->failures);
+                document_.setSpecFailures(std::make_shared<RecordSet>(report_->failures));
                 if (!report_->failures.empty()) {
                   showFailures();
                 } else if (list_.filter().text() == kFailuresFilter) {

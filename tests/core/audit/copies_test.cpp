@@ -143,25 +143,30 @@ TEST(Copies, ResizedOnesAndLeaksAreKeptTooIfTheirLabelsDiffer) {
   EXPECT_THAT(droppedIn(data.with({fixOf(Check::ImageNearDuplicate), fixOf(Check::SplitLeak)})), ElementsAre(2, 4));
 }
 
+/// Each share is cut into groups, so that an exact split exists.
+std::vector<SplitGroup> groupsThatMakeUp(const std::vector<double>& shares, unsigned seed, std::mt19937& random) {
+  std::vector<SplitGroup> groups;
+  for (const double share : shares) {
+    auto records = static_cast<std::uint64_t>(std::lround(share * 300));
+    for (auto boxes = records * 10; records > 0;) {
+      const std::uint64_t size =
+          std::min<std::uint64_t>(records, random() % (2 + seed / 2) == 0 ? 1 + random() % 60 : 1);
+      records -= size;
+      const std::uint64_t own =
+          records == 0 ? boxes
+                       : std::min<std::uint64_t>(boxes, size * (random() % 4 == 0 ? random() % 65 : random() % 4));
+      boxes -= own;
+      groups.push_back({static_cast<std::uint32_t>(size), own});
+    }
+  }
+  return groups;
+}
+
 TEST(Splits, HaveTheirSharesOfRecordsAndOfBoxesThoughGroupsAreUnequal) {
   for (unsigned seed = 0; seed < 60; ++seed) {
     std::mt19937 random(seed);
     const std::vector<double> shares = seed % 2 == 0 ? std::vector{0.8, 0.2} : std::vector{0.7, 0.2, 0.1};
-    // Each share is cut into groups, so that an exact split exists.
-    std::vector<SplitGroup> groups;
-    for (const double share : shares) {
-      auto records = static_cast<std::uint64_t>(std::lround(share * 300));
-      for (auto boxes = records * 10; records > 0;) {
-        const std::uint64_t size =
-            std::min<std::uint64_t>(records, random() % (2 + seed / 2) == 0 ? 1 + random() % 60 : 1);
-        records -= size;
-        const std::uint64_t own =
-            records == 0 ? boxes
-                         : std::min<std::uint64_t>(boxes, size * (random() % 4 == 0 ? random() % 65 : random() % 4));
-        boxes -= own;
-        groups.push_back({static_cast<std::uint32_t>(size), own});
-      }
-    }
+    std::vector<SplitGroup> groups = groupsThatMakeUp(shares, seed, random);
     std::ranges::shuffle(groups, random);
     for (std::size_t i = 0; i < groups.size(); ++i)
       groups[i].rarestClass = static_cast<std::uint32_t>((groups.size() - i) / 25);

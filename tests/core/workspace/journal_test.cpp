@@ -245,6 +245,61 @@ TEST_F(Journals, AnExportBesideItsDatasetOpensWithoutAWord) {
   EXPECT_THAT(history().extensions(), IsEmpty());
 }
 
+TEST_F(Journals, AnExportAndItsSourceShareNoEditsThoughSomeOfTheirFilesAreEqual) {
+  reopen("ds");
+  rename(0, expected["test"][0].name = "before");
+  must(exportTo(history().source, {.folder = folder / "out"}));
+  std::map<std::string, PlainFile> exported = expected;
+  rename(12, expected["train"][0].name = "in the source");
+  reopen("out");
+  rename(27, exported["val"][0].name = "in the export");
+  EXPECT_EQ(shown(), exported);
+
+  workspace.reset();
+  workspace = must(Workspace::open(open(folder / "ds", {.inputs = {folder / "out"}}), folder / "journals", job));
+  must(workspace->mark(RecordSet(RecordId(0)), true));
+  reopen("ds");
+  EXPECT_EQ(shown(), expected);
+  fs::rename(folder / "out", folder / "moved");
+  fs::remove(folder / "moved/recipe.json");
+  reopen("moved");
+  EXPECT_EQ(shown()["test"], exported["test"]);
+}
+
+TEST_F(Journals, ACopyThatIsOpenedBesideItsOriginalTakesNothingFromIt) {
+  reopen("ds");
+  rename(0, expected["test"][0].name = "a");
+  fs::copy(folder / "ds", folder / "copy");
+  reopen("copy");
+  workspace.reset();
+  workspace = must(Workspace::open(open(folder / "ds", {.inputs = {folder / "copy"}}), folder / "journals", job));
+  must(workspace->mark(RecordSet(RecordId(0)), true));
+  for (const char* name : {"ds", "copy"}) {
+    reopen(name);
+    EXPECT_EQ(shown(), expected) << name;
+  }
+}
+
+TEST_F(Journals, ANewClassDoesNotTakeAnIdThatFilesOpenedLaterUse) {
+  writeDataset(false);
+  fs::remove(folder / "ds/label_map.pbtxt");
+  folder.write("ds/val.record", encodePlain({original["val"][3]}, false));
+  reopen("ds/val.record");
+  apply(editOf(RecordId(0), op::SetObject{0, {}, "fox"}));
+  ASSERT_EQ(featuresAt(*history().source, 0)[kClassId], FeatureValues(IntValues{3, 2}));
+  reopen("ds");
+  EXPECT_EQ(featuresAt(*history().source, 27)[kClassId], FeatureValues(IntValues{4, 2}));
+  EXPECT_EQ(history().source->schema()->labelMaps.forShard(0).objects->findId(3), nullptr);
+}
+
+TEST_F(Journals, OneOfVersion1IsFoundAfterItsFileHasMovedWithOthers) {
+  writeVersion1("ds/val.record", {{op::DropRecords(), {}, filter("record < 1")}});
+  expected["val"][0].dropped = true;
+  fs::rename(folder / "ds", folder / "moved");
+  EXPECT_THAT(reopen("moved").takeWarnings(), IsEmpty());
+  EXPECT_EQ(shown(), expected);
+}
+
 TEST_F(Journals, TheTwinOfADroppedRecordStaysInTheExport) {
   original["val"][4] = original["val"][3];
   writeDataset(true);
@@ -413,7 +468,7 @@ TEST_F(Journals, OneOfVersion1IsFoundAfterAMoveAndNotAppliedToAnExport) {
   writeVersion1("ds", edits);
   fs::rename(folder / "ds", folder / "before");
   must(exportTo(edited(open(folder / "before"), edits), {.folder = folder / "ds"}));
-  EXPECT_THAT(reopen("ds").takeWarnings(), Contains(HasSubstr("0 of 1 edit still apply")));
+  EXPECT_THAT(reopen("ds").takeWarnings(), Contains(HasSubstr("0 of 1 edit still applies")));
   EXPECT_EQ(shown()["val"][0].name, "v2_v0.jpg");
   reopen("before");
   EXPECT_EQ(shown()["val"][0].name, "v2_v0.jpg");
