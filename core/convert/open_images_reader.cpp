@@ -108,7 +108,8 @@ Result<> readOpenImages(Intake& intake) {
     if (file == intake.source || kinds[file] == LabelFileKind::NamedBoxes) return false;
     if (kinds[file] == LabelFileKind::YoloLabels || !hasExtension(file, ".txt")) return true;
     const std::vector<std::size_t> found = intake.imageFiles.find(file.stem().native(), file, "");
-    return found.empty() || !(folders.contains(file.parent_path()) || liesBeside(file, intake.imageFiles.files()[found.front()].path));
+    return found.empty() ||
+           !(folders.contains(file.parent_path()) || liesBeside(file, intake.imageFiles.files()[found.front()].path));
   });
   return NamedBoxReader(intake).read(files);
 }
