@@ -1,10 +1,10 @@
-# Gives `target` the project's warnings and every source in the listed folders.
+# Gives `target` the project's warnings and every source in and below the listed folders.
 #
-# In a unity build each folder is one translation unit, so that Qt's and the library's headers are parsed once per
+# In a unity build each listed folder is one translation unit, so that Qt's and the library's headers are parsed once per
 # folder, by the compiler and by clang-tidy alike. File-local names must therefore differ within a folder.
 function(recordlens_sources target)
   foreach(folder IN LISTS ARGN)
-    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
     target_sources(${target} PRIVATE ${sources})
     string(MAKE_C_IDENTIFIER ${folder} group)
     set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})

@@ -20,7 +20,7 @@ target_link_libraries(recordlens_fuzz_targets PUBLIC recordlens_test_support)
 
 # Without libFuzzer it cannot be linked, but is still compiled and linted.
 add_library(recordlens_fuzz_main OBJECT)
-recordlens_sources(recordlens_fuzz_main fuzz/main)
+recordlens_sources(recordlens_fuzz_main fuzz_main)
 target_link_libraries(recordlens_fuzz_main PUBLIC recordlens_fuzz_targets)
 if(RECORDLENS_SANITIZE MATCHES fuzzer)
   add_executable(fuzzer)
@@ -29,9 +29,9 @@ if(RECORDLENS_SANITIZE MATCHES fuzzer)
 endif()
 
 add_executable(core_tests)
-recordlens_sources(core_tests core core/audit core/convert core/exchange core/workspace app)
+recordlens_sources(core_tests core core/audit core/convert core/edit core/exchange core/workspace app)
 target_link_libraries(core_tests PRIVATE recordlens_fuzz_targets GTest::gmock rapidcheck)
-target_link_options(core_tests PRIVATE  # for core/system_faults.h
+target_link_options(core_tests PRIVATE  # for core/io/system_faults.h
   LINKER:--wrap=write,--wrap=fsync,--wrap=fdatasync,--wrap=mkdir,--wrap=rename,--wrap=mmap)
 add_dependencies(core_tests rlens)
 gtest_discover_tests(core_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
@@ -44,7 +44,7 @@ if(RECORDLENS_WINDOW)
   target_link_libraries(window_tests PRIVATE recordlens_test_support recordlens_ui Qt6::Test)
   add_dependencies(window_tests rlens)
   foreach(suite
-      MainJobTest BrowsingTest EditingTest KeysTest SafetyTest SpecTest TensorTest AuditTest ConvertTest WalkTest)
+      MainJobTest BrowsingTest EditingTest KeysTest SafetyTest SpecTest TensorTest AuditTest ConvertTest RandomUseTest)
     add_test(NAME window.${suite} COMMAND window_tests ${suite})
   endforeach()
 
@@ -54,5 +54,5 @@ if(RECORDLENS_WINDOW)
 endif()
 
 add_executable(slice_bench)
-recordlens_sources(slice_bench bench/slices)
+recordlens_sources(slice_bench bench_slices)
 target_link_libraries(slice_bench PRIVATE recordlens_core)

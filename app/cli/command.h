@@ -19,12 +19,10 @@ class Command {
 
   bool chosen() const { return app_.parsed(); }
   unsigned threads() const { return threads_; }
+  bool wantsJson() const { return json_; }
   virtual bool drawsText() const { return false; }
 
   virtual Result<ExitStatus> run(Console& console) = 0;
-
- protected:
-  bool wantsJson() const { return json_; }
 
  private:
   CLI::App& app_;

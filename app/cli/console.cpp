@@ -4,7 +4,9 @@
 #include <chrono>
 #include <cstdio>
 
+#include "app/cli/error_text.h"
 #include "core/io/process.h"
+#include "core/storage/local/local_storage.h"
 
 namespace rl::cli {
 namespace {
@@ -81,7 +83,7 @@ void Console::report(Severity severity, std::string_view message) {
 void Console::report(const std::vector<Notice>& notices) {
   constexpr std::size_t kMostShown = 50;
   for (const Notice& notice : std::span(notices).first(std::min(notices.size(), kMostShown)))
-    report(notice.severity(), notice.message);
+    report(notice.severity(), withAdvice(notice.message, notice.remedy));
   if (notices.size() > kMostShown)
     report(Severity::Note,
            fmt::format("and {} more; `rlens verify` lists all damage", formatCount(notices.size() - kMostShown)));
@@ -97,8 +99,8 @@ Json noticeToJson(const Notice& notice) {
   return {{"check", kNoticeNames[notice.kind]},
           {"severity", kSeverityNames[notice.severity()]},
           {"message", notice.message},
-          {"file", orNull(notice.file.native())},
-          {"offset", notice.offset ? Json(notice.offset->value) : Json()},
+          {"file", orNull(notice.file.text())},
+          {"offset", notice.key ? Json(notice.key->value) : Json()},
           {"record", notice.record ? Json(notice.record->value) : Json()},
           {"object", nullptr},
           {"related", nullptr},

@@ -1,9 +1,9 @@
 #include "app/cli/dataset_arguments.h"
 
-#include "core/dataset/open.h"
+#include "core/dataset/open/open.h"
 #include "core/query/outside_terms.h"
 #include "core/query/select.h"
-#include "core/workspace/journal.h"
+#include "core/workspace/journal/journal.h"
 #include "core/workspace/workspace_file.h"
 
 namespace rl::cli {
@@ -14,7 +14,7 @@ DatasetArguments::DatasetArguments(CLI::App& app, Where where, bool takesInputs)
     app.add_option("--where", where_, "Only the records that pass this filter")->type_name("FILTER");
     audit_.emplace(app);
   }
-  const auto addPath = [&](const std::string& flag, fs::path& path, const std::string& help) {
+  const auto addPath = [&](const std::string& flag, Location& path, const std::string& help) {
     return app.add_option_function<std::string>(flag, [&path](const std::string& text) { path = text; }, help);
   };
   const std::array reading{

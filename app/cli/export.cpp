@@ -1,7 +1,7 @@
 #include "app/cli/dataset_arguments.h"
+#include "app/cli/error_text.h"
 #include "core/convert/export_as.h"
-#include "core/edit/foreign_files.h"
-#include "core/edit/recipe.h"
+#include "core/edit/recipe/recipe.h"
 #include "core/edit/resolve.h"
 
 namespace rl::cli {
@@ -51,10 +51,9 @@ class ExportCommand final : public Command {
     }
     RL_ASSIGN(OpenedDataset opened, arguments_.load(console, Payloads::Trust));
     for (const Notice& notice : opened.dataset().notices()) {
-      if (!notice.isDamage()) console.report(std::max(notice.severity(), Severity::Warning), notice.message);
+      if (!notice.isDamage())
+        console.report(std::max(notice.severity(), Severity::Warning), withAdvice(notice.message, notice.remedy));
     }
-    if (opened.dataset().mixesLayouts() && asksThroughLayout(Filter::parse(arguments_.where()).value()))
-      return fail("--where: this filter cannot judge the files that have another layout; export those by themselves");
     RL_ASSIGN(unusedEdits_, arguments_.countUnusedEdits(opened.dataset(), console.job()));
     if (unusedEdits_ > 0) {
       console.report(Severity::Warning,
@@ -145,7 +144,7 @@ class ExportCommand final : public Command {
         if (const Result<> added = resolver.addAll(std::move(recipe++->edits)); !added)
           return failIn(displayPath(step.first), added.error());
       } else {
-        RL_ASSIGN(Edit edit, editFor(step, resolver.schema()->layout));
+        RL_ASSIGN(Edit edit, editFor(step, resolver.schema()->layouts.main()));
         RL_TRY(resolver.addAll({std::move(edit)}));
       }
     }
@@ -169,15 +168,15 @@ class ExportCommand final : public Command {
       if (notice.leavesAGap()) json["warnings"].push_back(notice.message);
     }
     for (const ExportedFile& file : report.files) {
-      json["files"].push_back({{"path", (options_.folder / file.name).native()},
+      json["files"].push_back({{"path", (options_.folder / file.name).text()},
                                {"records", file.records},
                                {"compression", kCompressionNames[file.compression]},
                                {"split", orNull(file.split)}});
     }
-    for (const fs::path& name : report.sidecars) json["sidecars"].push_back((options_.folder / name).native());
+    for (const Location& name : report.sidecars) json["sidecars"].push_back((options_.folder / name).text());
     for (const MergedClass& each : report.mergedClasses) {
       json["merged_classes"].push_back(
-          {{"label_map", each.labelMap.native()}, {"label", each.name}, {"from", each.from}, {"to", each.to}});
+          {{"label_map", each.labelMap.text()}, {"label", each.name}, {"from", each.from}, {"to", each.to}});
     }
     for (const auto& [record, object, check, label, box] : report.removedByFixes) {
       json["removed_objects"].push_back(
@@ -206,7 +205,7 @@ class ExportCommand final : public Command {
     rows.clear();
     for (const ExportedFile& file : report.files)
       rows.push_back({displayPath(file.name), countOf(file.records, "record")});
-    for (const fs::path& name : report.sidecars) rows.push_back({displayPath(name)});
+    for (const Location& name : report.sidecars) rows.push_back({displayPath(name)});
     if (report.images > 0) rows.push_back({"the images that records name", countOf(report.images, "file")});
     console.printTable(rows, "lr");
   }

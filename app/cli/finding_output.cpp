@@ -16,7 +16,7 @@ std::string fixAdvice(const CheckInfo& info, const Norms& norms) {
 Json generalToJson(const GeneralFinding& finding) {
   const CheckInfo& info = infoOf(finding.check);
   Json json = findingToJson(info.name, info.severity, finding.message, finding.file);
-  if (finding.offset) json["offset"] = finding.offset->value;
+  if (finding.key) json["offset"] = finding.key->value;
   json["bytes_lost"] = orNull(finding.bytesLost);
   return json;
 }
@@ -24,7 +24,7 @@ Json generalToJson(const GeneralFinding& finding) {
 /// Each line starts with a comma. They are put together by hand, as a JSON tree for each would take most of the time.
 std::string linesOfChunk(const Findings& findings, std::size_t chunk, RecordReader& reader, const RecordSet* only) {
   const Dataset& dataset = findings.source->dataset();
-  const std::string file = dumpJson(dataset.shards[dataset.index.chunk(chunk).shard].path.native());
+  const std::string file = dumpJson(dataset.shards[dataset.index.chunk(chunk).shard].path.text());
   const auto numberOrNull = [](auto number) { return number ? std::to_string(*number) : "null"; };
   FindingWriter writer(findings, *findings.source);
   std::string lines;
@@ -40,9 +40,9 @@ std::string linesOfChunk(const Findings& findings, std::size_t chunk, RecordRead
           ",\n"
           R"({{"check":"{}","severity":"{}","message":{},"file":{},"offset":{},"record":{},"object":{},"related":{},"bytes_lost":{}}})",
           infoOf(finding.check).name, kSeverityNames[finding.severity()], dumpJson(message), file,
-          record.place.offset.value, record.id.value, numberOrNull(finding.object()),
+          record.place.key.value, record.id.value, numberOrNull(finding.object()),
           numberOrNull(finding.related() ? std::optional(finding.subject) : std::nullopt),
-          numberOrNull(lost ? std::optional(dataset.index.bytesOf(record.id)) : std::nullopt));
+          numberOrNull(lost ? std::optional(dataset.bytesOf(record.id)) : std::nullopt));
     }
   }
   return lines;
@@ -83,7 +83,7 @@ void printFindings(Console& console, const Findings& findings, const Tallies& ta
         console.print("  " + each.message);
     }
     for (const auto& [finding, message] : samples[check]) {
-      const fs::path& file = dataset.shards[dataset.index.place(finding.record).shard].name;
+      const Location& file = dataset.shards[dataset.index.place(finding.record).shard].name;
       console.print(fmt::format("  {}, record {}: {}", displayPath(file), finding.record.value, message));
     }
     if (tally.findings > kFindingsShown)
@@ -119,9 +119,9 @@ Json talliesToJson(const Findings& findings, const Tallies& tallies, const Recor
   return head;
 }
 
-Json findingToJson(std::string_view check, Severity severity, const std::string& message, const fs::path& file) {
+Json findingToJson(std::string_view check, Severity severity, const std::string& message, const Location& file) {
   return {{"check", check},       {"severity", kSeverityNames[severity]},
-          {"message", message},   {"file", orNull(file.native())},
+          {"message", message},   {"file", orNull(file.text())},
           {"offset", nullptr},    {"record", nullptr},
           {"object", nullptr},    {"related", nullptr},
           {"bytes_lost", nullptr}};

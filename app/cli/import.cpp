@@ -3,7 +3,7 @@
 #include "app/cli/command.h"
 #include "app/cli/finding_output.h"
 #include "core/audit/auditor.h"
-#include "core/dataset/open.h"
+#include "core/dataset/open/open.h"
 
 namespace rl::cli {
 namespace {
@@ -56,7 +56,7 @@ class ImportCommand final : public Command {
                  {"files", Json::array()},    {"dry_run", options_.dryRun}};
     for (const ImportedFile& file : report.files) {
       head["files"].push_back(
-          {{"path", (options_.folder / file.name).native()}, {"records", file.records}, {"split", orNull(file.split)}});
+          {{"path", (options_.folder / file.name).text()}, {"records", file.records}, {"split", orNull(file.split)}});
     }
     std::vector<Json> own;
     for (const ImportFinding& each : report.findings) {

@@ -1,5 +1,5 @@
 #include "app/cli/dataset_arguments.h"
-#include "core/dataset/feature_survey.h"
+#include "core/dataset/surveys/feature_survey.h"
 
 namespace rl::cli {
 namespace {
@@ -30,14 +30,14 @@ class InfoCommand final : public Command {
       const Shard& shard = dataset.shards[i];
       const RecordLabelMaps maps = source.schema()->labelMaps.forShard(i);
       const LabelMap* map = maps.objects ? maps.objects : maps.image;
-      json["files"].push_back({{"path", shard.path.native()},
+      json["files"].push_back({{"path", shard.path.text()},
                                {"records", recordsIn(dataset, i)},
-                               {"compression", kCompressionNames[shard.source->compression()]},
+                               {"compression", kCompressionNames[shard.container->compression()]},
                                {"split", orNull(shard.split)},
-                               {"bytes", shard.source->file().bytes().size()},
-                               {"label_map", map ? Json(map->file().path.native()) : Json()}});
+                               {"bytes", shard.container->file().size()},
+                               {"label_map", map ? Json(map->file().path.text()) : Json()}});
     }
-    const Layout& layout = source.layout();
+    const Layout& layout = source.mainLayout();
     json["layout"] = {
         {"name", layout.name}, {"image", orNull(layout[Role::Image])}, {"definition", layoutToJson(layout)}};
     json["features"] = Json::array();
@@ -65,15 +65,15 @@ class InfoCommand final : public Command {
 
   static void print(Console& console, const RecordSource& source, const std::vector<FeatureUse>& features) {
     const Dataset& dataset = source.dataset();
-    const Layout& layout = source.layout();
+    const Layout& layout = source.mainLayout();
     console.print(
         fmt::format("{} in {}", countOf(dataset.index.size(), "record"), countOf(dataset.shards.size(), "file")));
     std::vector<std::vector<std::string>> rows;
     for (std::size_t i = 0; i < dataset.shards.size(); ++i) {
       const Shard& shard = dataset.shards[i];
-      const Compression compression = shard.source->compression();
+      const Compression compression = shard.container->compression();
       rows.push_back({displayPath(shard.name), formatCount(recordsIn(dataset, i)),
-                      formatBytes(shard.source->file().bytes().size()), printable(shard.split),
+                      formatBytes(shard.container->file().size()), printable(shard.split),
                       compression == Compression::None ? "" : std::string(kCompressionNames[compression])});
     }
     console.printTable(rows, "lrrll");

@@ -1,10 +1,16 @@
 #include <QGuiApplication>
 
 #include "app/cli/command.h"
+#include "app/cli/error_text.h"
 #include "core/io/process.h"
 
 namespace rl::cli {
 namespace {
+
+void printErrorJson(const Error& error) {
+  const Json json = {{"error", {{"code", kErrorCodeNames[error.code]}, {"message", textOf(error)}}}};
+  std::puts(dumpJson(json).c_str());
+}
 
 ExitStatus runCommand(Command& command, char* program) {
   // Qt finds its image plugins through the application object, and cannot draw text without the GUI one.
@@ -36,7 +42,8 @@ ExitStatus runCommand(Command& command, char* program) {
     outcome = fail("out of memory");
   }
   if (const Result<> flushed = console.finish(); outcome && !flushed) outcome = Failure(flushed.error());
-  if (!outcome) console.report(Severity::Error, outcome.error().cancelled ? "interrupted" : outcome.error().message);
+  if (!outcome) console.report(Severity::Error, textOf(outcome.error()));
+  if (!outcome && command.wantsJson()) printErrorJson(outcome.error());
   return outcome.value_or(ExitStatus::Failed);
 }
 
@@ -62,7 +69,10 @@ int main(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return static_cast<int>(app.exit(error) == 0 ? ExitStatus::Done : ExitStatus::Failed);
+    if (app.exit(error) == 0) return static_cast<int>(ExitStatus::Done);
+    if (std::find(argv, argv + argc, std::string_view("--json")) != argv + argc)
+      printErrorJson({.cause = error.what()});
+    return static_cast<int>(ExitStatus::Failed);
   }
   for (const auto& command : commands) {
     if (command->chosen()) return static_cast<int>(runCommand(*command, argv[0]));

@@ -39,6 +39,7 @@ class ParseCommand final : public Command {
       const Record& record = reader->read(id, Payloads::Check);
       if (record.dropped) continue;
       RL_TRY(addToBatch(record, dataset));
+      RL_TRY(reader->confirm());
       ++taken;
       if (batch_.size() == batchSize_.value_or(1)) printBatch(console);
     }
@@ -60,10 +61,9 @@ class ParseCommand final : public Command {
     const Result<std::string_view> payload = exportedPayload(record, buffer_);
     batchBytes_ += payload.value_or("").size();
     if (batchBytes_ > kMostBatchBytes)
-      return fail("a batch passes the limit of {}; give a smaller --batch", formatByteLimit(kMostBatchBytes));
+      return fail({ErrorCode::PastLimit}, "a batch passes the limit of {}; give a smaller --batch",
+                  formatByteLimit(kMostBatchBytes));
     batch_.push_back({record.id, payloads_.emplace_back(payload.value_or(""))});
-    const MappedFile& file = dataset.shards[record.place.shard].source->file();
-    if (file.faulted() || !payload) RL_TRY(file.checkUnchanged());
     if (!payload && !damage_) damage_ = failIn(dataset.describe(record.id), payload.error()).value();
     return {};
   }
@@ -77,7 +77,7 @@ class ParseCommand final : public Command {
     ++lines_;
     if (!parsed) {
       ++failures_;
-      line["error"] = parsed.error().message;
+      line["error"] = parsed.error().message();
     }
     if (!parsed || !errorsOnly_) console.printJson(line, -1);
     batch_.clear();

@@ -1,7 +1,7 @@
 #include "core/exchange/render.h"
 
 #include "app/cli/dataset_arguments.h"
-#include "core/dataset/statistics.h"
+#include "core/dataset/catalog/statistics.h"
 
 namespace rl::cli {
 namespace {
@@ -32,7 +32,7 @@ class RenderCommand final : public Command {
     for (const std::string& problem : report.problems) console.report(Severity::Error, problem);
     if (wantsJson()) {
       Json files = Json::array();
-      for (const fs::path& name : report.files) files.push_back((options_.folder / name).native());
+      for (const Location& name : report.files) files.push_back((options_.folder / name).text());
       console.printJson(
           {{"records", options_.records.size()}, {"files", std::move(files)}, {"problems", report.problems}});
     } else {

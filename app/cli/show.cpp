@@ -27,8 +27,7 @@ class ShowCommand final : public Command {
       if (!opened.selects(id)) continue;
       const Record& record = reader->read(id, Payloads::Check);
       const Json json = toJson(opened.source(), record);
-      const MappedFile& file = dataset.shards[record.place.shard].source->file();
-      if (file.faulted() || !record.damage.empty()) RL_TRY(file.checkUnchanged());
+      RL_TRY(reader->confirm());
       if (record.dropped) continue;
       if (record.damage.empty()) {
         console.printJson(json, -1);
@@ -51,10 +50,10 @@ class ShowCommand final : public Command {
     const Example& example = record.example;
     const bool opaque = example.kind() == PayloadKind::Other;
     const Annotations& found =
-        annotations_.read(example, source.layout(), source.schema()->labelMaps.forShard(record.place.shard));
+        annotations_.read(example, source.mainLayout(), source.schema()->labelMaps.forShard(record.place.shard));
     Json json = {{"record", record.id.value},
-                 {"file", shard.path.native()},
-                 {"offset", record.place.offset.value},
+                 {"file", shard.path.text()},
+                 {"offset", record.place.key.value},
                  {"split", orNull(shard.split)},
                  {"filename", textOrNull(found.filename)},
                  {"objects", Json::array()},
@@ -66,7 +65,7 @@ class ShowCommand final : public Command {
       Json& entry = json["objects"].emplace_back(classToJson(object.label));
       entry["box"] = {floatToJson(object.box.xmin), floatToJson(object.box.ymin), floatToJson(object.box.xmax),
                       floatToJson(object.box.ymax)};
-      entry["frame"] = source.layout().frames ? Json(object.step) : Json();
+      entry["frame"] = source.mainLayout().frames ? Json(object.step) : Json();
     }
     for (const ClassRef& label : found.labels) json["labels"].push_back(classToJson(label));
     if (opaque) return json;

@@ -1,6 +1,6 @@
 #include "app/cli/dataset_arguments.h"
 #include "core/spec/infer_spec.h"
-#include "core/spec/python_reader.h"
+#include "core/spec/python/python_reader.h"
 #include "core/spec/spec_file.h"
 
 namespace rl::cli {

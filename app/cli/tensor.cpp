@@ -1,8 +1,8 @@
 #include "app/cli/dataset_arguments.h"
-#include "core/tensor/feature_tensor.h"
-#include "core/tensor/guess.h"
-#include "core/tensor/nested.h"
-#include "core/tensor/npy.h"
+#include "core/tensor/encodings/nested.h"
+#include "core/tensor/encodings/npy.h"
+#include "core/tensor/features/feature_tensor.h"
+#include "core/tensor/features/guess.h"
 
 namespace rl::cli {
 namespace {
@@ -102,7 +102,7 @@ class TensorCommand final : public Command {
     const auto reader = source.reader();
     const Record& record = reader->read(RecordId(record_), Payloads::Check);
     if (!record.damage.empty()) return fail("{}", record.damage);
-    RL_ASSIGN(const TensorFormat format, formatFor(source.layout(), record.example));
+    RL_ASSIGN(const TensorFormat format, formatFor(source.mainLayout(), record.example));
     RL_ASSIGN(FeatureTensor read, readTensor({record.example, step_, index_}, format));
     if (read.format.guessed && !format.guessed) {
       console.report(Severity::Note,

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/dataset/catalog.h"
+#include "core/dataset/catalog/catalog.h"
 #include "core/dataset/shard_cache.h"
 
 namespace rl {
@@ -78,6 +78,7 @@ Result<AuditChunkPtr> auditChunkOnce(const RecordSource& source, RecordReader& r
     }
   }
   RL_ASSIGN(const AuditChunkPtr chunk, auditChunk(source, reader, rules, task, job));
+  RL_TRY(reader.status());
   // Damage may be a fault of reading, which must not outlast it.
   if (std::ranges::count(chunk->findings, Check::RecordCorrupt, &Finding::check) > 0) return chunk;
   if (!task.catalog) cacheChunk(source, task.index, *chunk->catalog);

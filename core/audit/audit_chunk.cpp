@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "core/dataset/catalog.h"
+#include "core/dataset/catalog/catalog.h"
 #include "core/example/compare.h"
 
 namespace rl {

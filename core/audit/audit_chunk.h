@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/audit/checked_record.h"
-#include "core/dataset/catalog_chunk.h"
+#include "core/dataset/catalog/catalog_chunk.h"
 
 namespace rl {
 

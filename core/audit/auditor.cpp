@@ -5,6 +5,7 @@
 
 #include "core/audit/audit_cache.h"
 #include "core/audit/copy_finder.h"
+#include "core/dataset/pass.h"
 
 namespace rl {
 
@@ -45,13 +46,15 @@ Result<> Auditor::auditChunks(const AuditRequest& request, Job& job, const Growt
   auto nextGrowth = Clock::now() + std::chrono::milliseconds(300);
   const auto isStale = [&](std::size_t chunk) { return !isUpToDate(chunk, request.depth); };
   const char* stage = request.depth == AuditDepth::Images ? "Checking images" : "Checking records";
-  return forEachChunk(source, job, stage, isStale, [&](RecordReader& reader, std::size_t index) -> Result<> {
+  return forEachChunk(source, {.stage = stage, .wanted = isStale}, job, [&](ChunkRecords& records) -> Result<> {
+    const std::size_t index = records.chunk;
     const AuditChunkPtr earlier = state_.chunks[index];
     // What was once read deeply stays so: that costs little, and its findings do not flicker.
     ChunkToAudit task{index, earlier ? std::max(earlier->depth, request.depth) : request.depth,
                       upToDateChunk(source, request.catalog.get(), index), earlier.get()};
     if (!task.catalog && isUpToDate(index, AuditDepth::Labels)) task.catalog = earlier->catalog;
-    RL_ASSIGN(AuditChunkPtr chunk, auditChunkOnce(source, reader, state_.rules, task, job));
+    RL_ASSIGN(AuditChunkPtr chunk, auditChunkOnce(source, records.reader, state_.rules, task, job));
+    RL_TRY(records.status());
     const std::scoped_lock lock(mutex);
     state_.chunks[index] = std::move(chunk);
     surveyIsStale_ = true;

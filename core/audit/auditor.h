@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "core/audit/findings.h"
-#include "core/dataset/catalog.h"
+#include "core/dataset/catalog/catalog.h"
 
 namespace rl {
 

@@ -1,6 +1,7 @@
 #include "core/audit/copy_finder.h"
 
 #include "core/audit/sketch_search.h"
+#include "core/dataset/pass.h"
 #include "core/example/compare.h"
 #include "core/io/cache.h"
 
@@ -81,24 +82,23 @@ const Sketch* CopyFinder::sketchOf(const Lookalike& image) {
 }
 
 Result<> CopyFinder::sketchAll(const RecordSource& source, std::span<const Lookalike> images, Job& job) {
-  std::map<std::size_t, std::vector<const Lookalike*>> ofChunk;
+  std::map<RecordId, const Lookalike*> unsketched;
   for (const Lookalike& image : images) {
-    if (!sketchOf(image)) ofChunk[source.dataset().index.chunkOf(image.record)].push_back(&image);
+    if (!sketchOf(image)) unsketched[image.record] = &image;
   }
-  const auto wanted = [&](std::size_t chunk) { return ofChunk.contains(chunk); };
-  return forEachChunk(source, job, "Reading similar images", wanted,
-                      [&](RecordReader& reader, std::size_t chunk) -> Result<> {
-                        for (const Lookalike* image : ofChunk.at(chunk)) {
-                          if (job.stopRequested()) return cancelled();
-                          const DecodedImage decoded =
-                              frameOfRecord(source, reader.read(image->record, Payloads::Trust), 0, kAppearanceSide);
-                          if (decoded.pixels.isNull()) continue;
-                          const Sketch sketch(decoded);
-                          const std::scoped_lock lock(mutex_);
-                          sketches_.emplace(contentOf(*image), sketch);
-                        }
-                        return {};
-                      });
+  RecordSet only;
+  for (const auto& [id, image] : unsketched) only.insert(id);
+  const Pass pass{.stage = "Reading similar images", .records = Pass::Records::All, .only = &only};
+  return forEachChunk(source, pass, job, [&](ChunkRecords& records) -> Result<> {
+    while (const Record* record = records.next()) {
+      const DecodedImage decoded = frameOfRecord(source, *record, 0, kAppearanceSide);
+      if (decoded.pixels.isNull()) continue;
+      const Sketch sketch(decoded);
+      const std::scoped_lock lock(mutex_);
+      sketches_.emplace(contentOf(*unsketched.at(record->id)), sketch);
+    }
+    return {};
+  });
 }
 
 Result<> CopyFinder::settleCircle(const RecordSource& source, std::vector<const Lookalike*> circle, int distance,
@@ -137,12 +137,12 @@ bool CopyFinder::areCopies(const RecordSource& source, RecordReader& reader, con
   bool same = true;
   for (std::size_t frame = 0, frames = 1; same && frame < frames; ++frame) {
     const Record& first = reader.read(a.record, Payloads::Trust);
-    frames = frameCount(first.example, source.layout());
+    frames = frameCount(first.example, source.mainLayout());
     const DecodedImage ours = frameOfRecord(source, first, frame, kComparedSide);
     const Record& second = reader.read(b.record, Payloads::Trust);
     const DecodedImage theirs = frameOfRecord(source, second, frame, kComparedSide);
-    same = frames == frameCount(second.example, source.layout()) && !ours.pixels.isNull() && !theirs.pixels.isNull() &&
-           showSamePicture(ours, theirs);
+    same = frames == frameCount(second.example, source.mainLayout()) && !ours.pixels.isNull() &&
+           !theirs.pixels.isNull() && showSamePicture(ours, theirs);
   }
   const std::scoped_lock lock(mutex_);
   return verdicts_[key] = same;

@@ -1,5 +1,5 @@
 #include "core/audit/checks.h"
-#include "core/dataset/object_lists.h"
+#include "core/layout/object_lists.h"
 
 namespace rl {
 namespace {

@@ -54,11 +54,11 @@ void unparsableRecord(CheckedRecord& record) {
 void fileNotices(const DatasetSurvey& survey, SurveyResult& result) {
   for (const Notice& notice : survey.dataset().fileNotices) {
     if (kNoticeNames[notice.kind] != infoOf(result.check).name || notice.record) continue;
-    const std::string subject = fmt::format("{}@{}", survey.dataset().sidecarName(notice.file).native(),
-                                            notice.offset.value_or(ByteOffset()).value);
+    const std::string subject =
+        fmt::format("{}@{}", survey.dataset().sidecarName(notice.file).text(), notice.key.value_or(RecordKey()).value);
     GeneralFinding& finding = result.report(subject, notice.message);
     finding.file = notice.file;
-    finding.offset = notice.offset;
+    finding.key = notice.key;
     finding.bytesLost = notice.bytesLost;
   }
 }

@@ -51,7 +51,7 @@ void missingImage(CheckedRecord& record) {
         [&] { return fmt::format("\"{}\" is {}, so decoding fails", printable(key), image ? "empty" : "absent"); });
   } else if (key.empty() && record.rules.imagesAreBeside) {
     const auto file = imageFolderOf(record.dataset, record.record()).find(record.text(record.layout[Role::ImagePath]));
-    if (!file) record.report([&] { return file.error().message; });
+    if (!file) record.report([&] { return file.error().message(); });
   }
 }
 
@@ -76,7 +76,7 @@ void oversizedImage(CheckedRecord& record) {
   if (fits) return;
   record.report([&] {
     return fmt::format(
-        "{}, so it cannot be shown; as RGB it takes {} of a trainer's memory", fits.error().message,
+        "{}, so it cannot be shown; as RGB it takes {} of a trainer's memory", fits.error().message(),
         formatBytes(static_cast<std::uint64_t>(size.width()) * static_cast<std::uint64_t>(size.height()) * 3));
   });
 }

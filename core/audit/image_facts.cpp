@@ -8,7 +8,7 @@
 #include "core/image/codec.h"
 #include "core/image/header.h"
 #include "core/image/jpeg.h"
-#include "core/tensor/feature_tensor.h"
+#include "core/tensor/features/feature_tensor.h"
 
 namespace rl {
 namespace {
@@ -37,7 +37,7 @@ std::string_view storedImage(const FrameFeatures& features, const Layout& layout
 /// Bytes that still lie in the source are known by their place, which spares reading them.
 std::uint32_t stampOf(const Record& record, const AuditRules& rules) {
   const Layout& layout = rules.layout;
-  const std::string_view source = record.frame.bytes;
+  const std::string_view source = record.stored.payload;
   const FrameFeatures first = frameOf(record.example, layout, 0);
   std::uint64_t stamp = first.find(rules.keys.digest) ? 1 : 2;
   for (std::size_t frame = 0; frame < frameCount(record.example, layout); ++frame) {
@@ -134,12 +134,12 @@ ImageFacts readImageFacts(const Record& record, const RecordSource& source, cons
 std::string whyUndecodable(const RecordContext& record) {
   if (picturesAreVolumes(record.layout)) {
     const Result<> checked = checkVolume(record.example, record.layout);
-    return checked ? "" : checked.error().message;
+    return checked ? "" : checked.error().message();
   }
   const std::size_t frames = frameCount(record.example, record.layout);
   for (std::size_t frame = 0; frame < frames; ++frame) {
     if (const auto image = decodeAsTrainer(record, frame, kAppearanceSide); !image)
-      return frames > 1 ? fmt::format("in frame {}, {}", frame + 1, image.error().message) : image.error().message;
+      return frames > 1 ? fmt::format("in frame {}, {}", frame + 1, image.error().message()) : image.error().message();
   }
   return {};
 }

@@ -1,7 +1,7 @@
 #include <unordered_map>
 
 #include "core/audit/checks.h"
-#include "core/layout/label_map_reader.h"
+#include "core/layout/label_map/label_map_reader.h"
 
 namespace rl {
 namespace {
@@ -82,9 +82,9 @@ void faultyClasses(CheckedRecord& record) {
 }
 
 void invalidLabelMaps(const DatasetSurvey& survey, SurveyResult& result) {
-  const auto report = [&](const fs::path& file, const std::string& message) {
+  const auto report = [&](const Location& file, const std::string& message) {
     const std::string_view cause = std::string_view(message).substr(std::min(displayPath(file).size(), message.size()));
-    result.report(file.filename().native() + std::string(cause), message).file = file;
+    result.report(file.filename().text() + std::string(cause), message).file = file;
   };
   for (const LabelMapPtr& map : survey.rules.schema->labelMaps.maps) {
     for (const std::string& fault : labelMapFaults(*map, survey.rules.profile)) report(map->file().path, fault);

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "core/dataset/object_lists.h"
 #include "core/example/compare.h"
+#include "core/layout/object_lists.h"
 
 namespace rl {
 namespace {
@@ -42,7 +42,7 @@ bool isBookkeeping(std::string_view key, const Layout& layout) {
 }
 
 RecordLabels::RecordLabels(const Record& record, const RecordSource& source) {
-  const Layout& layout = source.layout();
+  const Layout& layout = source.mainLayout();
   const RecordLabelMaps maps = source.schema()->labelMaps.forShard(record.place.shard);
   const FrameFeatures features{record.example, std::nullopt};
   const auto teaches = [&](std::string_view key) { return !isBookkeeping(key, layout); };

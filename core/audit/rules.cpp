@@ -1,7 +1,7 @@
 #include "core/audit/rules.h"
 
 #include "core/image/header.h"
-#include "core/layout/known_layouts.h"
+#include "core/layout/inference/known_layouts.h"
 
 namespace rl {
 namespace {
@@ -26,12 +26,15 @@ std::string formatNamed(std::string_view stated) {
   return name == "jpg" ? "jpeg" : name;
 }
 
-AuditRules::AuditRules(SchemaPtr schemaToCheck, const AuditSettings& chosen)
+AuditRules::AuditRules(SchemaPtr schemaToCheck, const AuditSettings& chosen, std::size_t layoutIndex)
     : schema(std::move(schemaToCheck)),
       settings(chosen),
-      profile(chosen.profile.value_or(usualProfile(schema->layout))),
-      layout(schema->layout),
+      layoutIndex(layoutIndex),
+      profile(chosen.profile.value_or(usualProfile(schema->layouts.all()[layoutIndex]))),
+      layout(schema->layouts.all()[layoutIndex]),
       keys(layout) {
+  for (std::size_t i = 1; layoutIndex == 0 && i < schema->layouts.all().size(); ++i)
+    ofOtherLayouts.emplace_back(schema, chosen, i);
   if (keysMeanFractions(layout)) layout.boxUnits = BoxUnits::Fractions;
   for (const CheckInfo& each : allChecks()) on[each.check] = !settings.off[each.check] && concerns(each.check, profile);
   if (profile > Profile::EfficientDet || usualProfile(layout) != Profile::ObjectDetectionApi) return;

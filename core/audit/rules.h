@@ -4,27 +4,34 @@
 #include <memory>
 
 #include "core/audit/settings.h"
-#include "core/dataset/companion_keys.h"
 #include "core/dataset/record_source.h"
+#include "core/layout/companion_keys.h"
 
 namespace rl {
 
-/// What records are held to: the settings, worked out for one schema. Immutable once shared.
+/// What records are held to: the settings, worked out for the files of one layout. Those of the main layout stand
+/// for the dataset, and hold the others. Immutable once shared.
 struct AuditRules {
   /// Reads no record.
-  AuditRules(SchemaPtr schemaToCheck, const AuditSettings& chosen);
+  AuditRules(SchemaPtr schemaToCheck, const AuditSettings& chosen, std::size_t layoutIndex = 0);
   /// Looks at a few records, to learn how this dataset keeps its images.
   void sampleImages(const RecordSource& source);
+
+  const AuditRules& forShard(std::size_t shard) const {
+    const std::size_t index = schema->layouts.indexOf(shard);
+    return index == 0 ? *this : ofOtherLayouts[index - 1];
+  }
 
   const Thresholds& thresholds() const { return settings.thresholds; }
   bool readsText() const { return profile != Profile::ModelGarden && profile != Profile::EfficientDet; }
   /// Whether the boxes are shown as pixels, though the trainer takes them for fractions.
-  bool overridesUnits() const { return layout.boxUnits != schema->layout.boxUnits; }
+  bool overridesUnits() const { return layout.boxUnits != schema->layouts.all()[layoutIndex].boxUnits; }
   /// Image labels are held to a label map only if it is theirs, and not just that of the boxes.
   bool judgesImageLabels(const RecordLabelMaps& maps) const { return !layout.hasBoxes() || maps.image != maps.objects; }
 
   SchemaPtr schema;
   AuditSettings settings;
+  std::size_t layoutIndex;  ///< into the schema's layouts
   Profile profile;
   Layout layout;  ///< as the trainer reads it
   CompanionKeys keys;
@@ -34,6 +41,7 @@ struct AuditRules {
 
   bool imagesAreEncoded = true;  ///< some are image files, or their records say so
   bool imagesAreBeside = false;  ///< records name image files, and those can be found
+  std::vector<AuditRules> ofOtherLayouts;
 };
 using AuditRulesPtr = std::shared_ptr<const AuditRules>;
 

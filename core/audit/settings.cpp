@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/io/output_file.h"
+
 namespace rl {
 namespace {
 
@@ -98,14 +100,14 @@ Result<AuditSettings> auditSettingsFromJson(const Json& json) {
   return settings;
 }
 
-Result<AuditSettings> readAuditSettings(const fs::path& path) {
+Result<AuditSettings> readAuditSettings(const Location& path) {
   RL_ASSIGN(const std::string text, readTextFile(path));
   auto settings = parseJson(text).and_then(auditSettingsFromJson);
   if (!settings) return failIn(displayPath(path), settings.error());
   return settings;
 }
 
-Result<> writeAuditSettings(const fs::path& path, const AuditSettings& settings) {
+Result<> writeAuditSettings(const Location& path, const AuditSettings& settings) {
   return replaceFile(path, dumpJson(auditSettingsToJson(settings), 2) + '\n');
 }
 

@@ -61,8 +61,8 @@ struct AuditSettings {
 
 Json auditSettingsToJson(const AuditSettings& settings);
 Result<AuditSettings> auditSettingsFromJson(const Json& json);
-Result<AuditSettings> readAuditSettings(const fs::path& path);
-Result<> writeAuditSettings(const fs::path& path, const AuditSettings& settings);
+Result<AuditSettings> readAuditSettings(const Location& path);
+Result<> writeAuditSettings(const Location& path, const AuditSettings& settings);
 
 /// Findings that the user has seen and accepts. All of one check's findings in a record are dismissed together, since
 /// edits renumber its objects.

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/audit/audit_chunk.h"
-#include "core/dataset/statistics.h"
+#include "core/dataset/catalog/statistics.h"
 
 namespace rl {
 
@@ -16,8 +16,8 @@ struct GeneralFinding {
   Check check = Check::RecordCorrupt;
   std::string subject;  ///< tells it from the check's other findings, and holds no absolute path
   std::string message;
-  fs::path file;
-  std::optional<ByteOffset> offset;
+  Location file;
+  std::optional<RecordKey> key;
   std::optional<std::uint64_t> bytesLost;
   std::string mergeInto;  ///< the class that a similar one, the subject, would join
 };

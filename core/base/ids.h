@@ -28,8 +28,8 @@ struct Position {
 using RecordId = Position<struct RecordIdTag, std::uint32_t>;
 /// A place in the filtered list that the views show.
 using ViewRow = Position<struct ViewRowTag, std::int64_t>;
-/// A place in a file, counted in uncompressed bytes.
-using ByteOffset = Position<struct ByteOffsetTag, std::uint64_t>;
+/// Where a record lies in its file. Only the container knows what the number means; later records have greater ones.
+using RecordKey = Position<struct RecordKeyTag, std::uint64_t>;
 
 /// One of a record's boxes, counted from 0 across its frames.
 struct ObjectRef {

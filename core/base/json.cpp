@@ -58,7 +58,8 @@ std::string withoutTrailingCommas(std::string_view text) {
 
 Result<Json> parseJson(std::string_view text) {
   if (trimmed(text).empty()) return fail("the file is empty");
-  if (nestsTooDeep(text)) return fail("the JSON nests deeper than the limit of {} levels", limits::kNesting);
+  if (nestsTooDeep(text))
+    return fail({ErrorCode::PastLimit}, "the JSON nests deeper than the limit of {} levels", limits::kNesting);
   try {
     return Json::parse(withoutTrailingCommas(text), nullptr, /*allow_exceptions=*/true,
                        /*ignore_comments=*/true);
@@ -188,16 +189,17 @@ void JsonFields::requireVersion(std::int64_t newest) {
   requirePresent("version");
   const auto version = integer("version");
   if (version && (*version < 1 || *version > newest)) {
-    reject(fmt::format("version {} is unknown; this release reads up to version {}", *version, newest));
+    reject(fmt::format("version {} is unknown; this release reads up to version {}", *version, newest),
+           *version < 1 ? ErrorCode::Invalid : ErrorCode::NewerVersion);
   }
 }
 
-void JsonFields::reject(std::string message) {
-  if (!error_) error_ = std::move(message);
+void JsonFields::reject(std::string cause, ErrorCode code) {
+  if (!error_) error_ = Error{.code = code, .cause = std::move(cause)};
 }
 
 Result<> JsonFields::finish() const {
-  if (error_) return fail("{}", *error_);
+  if (error_) return Failure(*error_);
   // A misspelt field explains a missing one, so it is named first.
   for (const auto& [name, value] : object_.items()) {
     if (std::ranges::find(known_, name) == known_.end()) {

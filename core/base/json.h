@@ -66,11 +66,11 @@ class JsonFields {
   template <typename T>
   std::optional<T> take(const std::string& name, Result<T> result) {
     if (result) return std::move(*result);
-    reject(fmt::format("\"{}\": {}", name, result.error().message));
+    reject(fmt::format("\"{}\": {}", name, result.error().message()), result.error().code);
     return std::nullopt;
   }
 
-  void reject(std::string message);
+  void reject(std::string cause, ErrorCode code = ErrorCode::Invalid);
   bool failed() const { return error_.has_value(); }
 
   /// Fails on the first problem met, or on a field that nobody asked for.
@@ -79,7 +79,7 @@ class JsonFields {
  private:
   const Json& object_;
   std::vector<std::string> known_;
-  std::optional<std::string> error_;
+  std::optional<Error> error_;
   std::optional<std::string> missing_;
 };
 

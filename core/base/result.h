@@ -6,30 +6,45 @@
 #include <fmt/format.h>
 #include <tl/expected.hpp>
 
-namespace rl {
+#include "core/base/error.h"
+#include "core/base/location.h"
 
-/// Why something could not be done, worded for the user. Cancellation is not a failure and has no message to show.
-struct Error {
-  std::string message;
-  bool cancelled = false;
-};
+namespace rl {
 
 template <typename T = void>
 using Result = tl::expected<T, Error>;
 using Failure = tl::unexpected<Error>;
 
+/// `kind` gives all but the cause.
 template <typename... Args>
-[[nodiscard]] Failure fail(fmt::format_string<Args...> format, Args&&... args) {
-  return Failure(Error{fmt::format(format, std::forward<Args>(args)...)});
+[[nodiscard]] Failure fail(Error kind, fmt::format_string<Args...> cause, Args&&... args) {
+  kind.cause = fmt::format(cause, std::forward<Args>(args)...);
+  return Failure(std::move(kind));
+}
+
+template <typename... Args>
+[[nodiscard]] Failure fail(fmt::format_string<Args...> cause, Args&&... args) {
+  return fail(Error(), cause, std::forward<Args>(args)...);
+}
+
+template <typename... Args>
+[[nodiscard]] Failure failAt(const Location& file, ErrorCode code, fmt::format_string<Args...> cause, Args&&... args) {
+  return fail({code, displayPath(file)}, cause, std::forward<Args>(args)...);
+}
+
+template <typename... Args>
+[[nodiscard]] Failure failAt(const Location& file, fmt::format_string<Args...> cause, Args&&... args) {
+  return failAt(file, ErrorCode::Invalid, cause, std::forward<Args>(args)...);
 }
 
 [[nodiscard]] inline Failure cancelled() {
-  return Failure(Error{"cancelled", true});
+  return fail({ErrorCode::Cancelled}, "cancelled");
 }
 
-/// `error` with its subject (a file, a record, a step) in front.
-[[nodiscard]] inline Failure failIn(std::string_view subject, const Error& error) {
-  return Failure(Error{fmt::format("{}: {}", subject, error.message), error.cancelled});
+/// `error`, within a wider subject: a file, a record or a step.
+[[nodiscard]] inline Failure failIn(std::string_view subject, Error error) {
+  error.subject = error.subject.empty() ? std::string(subject) : fmt::format("{}: {}", subject, error.subject);
+  return Failure(std::move(error));
 }
 
 }  // namespace rl

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/layout/label_map.h"
+#include "core/layout/label_map/label_map.h"
 
 namespace rl {
 

@@ -237,7 +237,8 @@ Result<QImage> CocoMask::draw(QSize size) const {
     if (polygon.size() % 2 != 0) return fail("a polygon has an odd number of coordinates");
     Counts points;
     for (const double each : polygon) {
-      if (std::abs(each) > kFarthestPixel) return fail("a polygon reaches past the limit of 100,000 pixels");
+      if (std::abs(each) > kFarthestPixel)
+        return fail({ErrorCode::PastLimit}, "a polygon reaches past the limit of 100,000 pixels");
       points.push_back(roundAsCoco(each * kFineness));
     }
     const auto corner = [&](std::size_t at) { return std::span(points).subspan(at % points.size()).first<2>(); };

@@ -30,7 +30,7 @@ Result<std::vector<double>> numbersIn(const CocoEntry& entry, std::string_view n
 /// One file. Its lists may come in any order, so images and classes get their places when they are first mentioned.
 class CocoReader {
  public:
-  CocoReader(Intake& intake, fs::path file) : intake_(intake), file_(std::move(file)) {}
+  CocoReader(Intake& intake, Location file) : intake_(intake), file_(std::move(file)) {}
 
   /// False if the file is JSON, but not COCO.
   Result<bool> read() {
@@ -43,10 +43,10 @@ class CocoReader {
       if (added) return {};
       const std::string id = idIn(entry["id"]);
       return intake_.reject(file_, fmt::format("{}[{}]{}: {}", entry.list, entry.index,
-                                               id.empty() ? "" : " with id " + printable(id), added.error().message));
+                                               id.empty() ? "" : " with id " + printable(id), added.error().message()));
     }));
     if (listed_.empty() && images_.empty()) return false;
-    if (listed_.empty()) return fail("{}: it has annotations, but lists no \"images\"", displayPath(file_));
+    if (listed_.empty()) return failAt(file_, "it has annotations, but lists no \"images\"");
     RL_ASSIGN(const std::vector<std::uint32_t> classOf, settleClasses());
     for (std::size_t i = firstObject; i < intake_.objects.size(); ++i)
       intake_.objects[i].classIndex = classOf[intake_.objects[i].classIndex];
@@ -228,7 +228,7 @@ class CocoReader {
   }
 
   Intake& intake_;
-  fs::path file_;
+  Location file_;
   std::map<std::string, Image> images_;
   std::vector<Image*> listed_;
   std::vector<SourceClass> categories_;
@@ -239,10 +239,10 @@ class CocoReader {
 }  // namespace
 
 Result<> readCoco(Intake& intake) {
-  RL_ASSIGN(std::vector<fs::path> files, intake.labelFiles({".json"}));
+  RL_ASSIGN(std::vector<Location> files, intake.labelFiles({".json"}));
   // A file that is named like labels is read whatever it holds, so that a damaged one is not passed over.
-  const auto isStray = [&](const fs::path& file) {
-    const std::string name = lowerAscii(file.filename().native());
+  const auto isStray = [&](const Location& file) {
+    const std::string name = lowerAscii(file.filename().text());
     const bool namedLikeLabels =
         !splitOfNames(name).empty() || name.find("annotations") != std::string::npos || name.starts_with("instances");
     return !namedLikeLabels && kindOfFile(file) != LabelFileKind::Coco;
@@ -255,11 +255,11 @@ Result<> readCoco(Intake& intake) {
     files.erase(strays.begin(), strays.end());
   }
   // COCO's own folder describes the same images three times over: instances, keypoints and captions.
-  const auto isInstances = [](const fs::path& file) {
-    return lowerAscii(file.filename().native()).starts_with("instances");
+  const auto isInstances = [](const Location& file) {
+    return lowerAscii(file.filename().text()).starts_with("instances");
   };
   if (std::ranges::any_of(files, isInstances)) {
-    for (const fs::path& file : files) {
+    for (const Location& file : files) {
       if (!isInstances(file))
         intake.note(ImportFinding::Kind::NotImported, file, "only the instances are read; import this file by itself");
     }
@@ -267,14 +267,13 @@ Result<> readCoco(Intake& intake) {
   }
   RL_TRY(intake.indexImages());
   std::uint64_t bytes = 0;
-  std::error_code ignored;
-  for (const fs::path& file : files) bytes += fs::file_size(file, ignored);
+  for (const Location& file : files) bytes += statusOf(file).size;
   intake.job.beginStage("Reading labels", bytes);
-  for (const fs::path& file : files) {
+  for (const Location& file : files) {
     RL_ASSIGN(const bool isCoco, CocoReader(intake, file).read());
     if (isCoco) continue;
     constexpr std::string_view kNotCoco = "it is not a COCO dataset: it lists no \"images\"";
-    if (files.size() == 1) return fail("{}: {}", displayPath(file), kNotCoco);
+    if (files.size() == 1) return failAt(file, "{}", kNotCoco);
     intake.note(ImportFinding::Kind::NotImported, file, kNotCoco);
   }
   return {};

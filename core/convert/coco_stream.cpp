@@ -41,7 +41,7 @@ class Utf8Pieces final : public std::streambuf {
 
 class CocoEvents final : public nlohmann::json::json_sax_t {
  public:
-  CocoEvents(const fs::path& file, const std::function<Result<>(const CocoEntry&)>& visit)
+  CocoEvents(const Location& file, const std::function<Result<>(const CocoEntry&)>& visit)
       : file_(file), visit_(visit) {}
 
   const Result<>& outcome() const { return outcome_; }
@@ -108,7 +108,7 @@ class CocoEvents final : public nlohmann::json::json_sax_t {
   bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
                    const nlohmann::json::exception& error) override {
     const std::string_view what = error.what();
-    outcome_ = fail("{}: not valid JSON: {}", displayPath(file_), printable(what.substr(what.find("] ") + 2), 300));
+    outcome_ = failAt(file_, "not valid JSON: {}", printable(what.substr(what.find("] ") + 2), 300));
     return false;
   }
 
@@ -124,11 +124,11 @@ class CocoEvents final : public nlohmann::json::json_sax_t {
 
   bool descend() {
     if (++depth_ <= limits::kNesting) return true;
-    outcome_ = fail("{}: the JSON nests deeper than the limit of {} levels", displayPath(file_), limits::kNesting);
+    outcome_ = failAt(file_, "the JSON nests deeper than the limit of {} levels", limits::kNesting);
     return false;
   }
 
-  const fs::path& file_;
+  const Location& file_;
   const std::function<Result<>(const CocoEntry&)>& visit_;
   Result<> outcome_;
   int depth_ = 0;
@@ -147,12 +147,12 @@ const CocoField& CocoEntry::operator[](std::string_view name) const {
   return found == fields.end() ? absent : found->second;
 }
 
-Result<> streamCoco(const fs::path& file, Job& job, const std::function<Result<>(const CocoEntry&)>& visit) {
-  if (!isFile(file)) return fail("{}: is not a regular file", displayPath(file));
-  QFile input(file);
-  const auto unreadable = [&] { return fail("{}: {}", displayPath(file), input.errorString().toStdString()); };
+Result<> streamCoco(const Location& file, Job& job, const std::function<Result<>(const CocoEntry&)>& visit) {
+  if (!isFile(file)) return failAt(file, "is not a regular file");
+  QFile input(file.local());
+  const auto unreadable = [&] { return failAt(file, "{}", input.errorString().toStdString()); };
   if (!input.open(QIODevice::ReadOnly)) return unreadable();
-  if (input.size() == 0) return fail("{}: the file is empty", displayPath(file));
+  if (input.size() == 0) return failAt(file, "the file is empty");
   Utf8Pieces pieces(input, job);
   std::istream stream(&pieces);
   CocoEvents events(file, visit);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/base/job.h"
-#include "core/io/files.h"
+#include "core/storage/storage.h"
 
 namespace rl {
 
@@ -32,6 +32,6 @@ struct CocoEntry {
 
 /// Reads a JSON file of any size through a small buffer, and calls `visit` for each object in each list of its
 /// top-level object. Advances the job by the bytes read. Errors in the JSON name the file.
-Result<> streamCoco(const fs::path& file, Job& job, const std::function<Result<>(const CocoEntry&)>& visit);
+Result<> streamCoco(const Location& file, Job& job, const std::function<Result<>(const CocoEntry&)>& visit);
 
 }  // namespace rl

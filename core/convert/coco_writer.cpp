@@ -13,7 +13,7 @@ class CocoWriter final : public LabelWriter {
  public:
   using LabelWriter::LabelWriter;
 
-  fs::path labelPlace(const std::string& split) const override {
+  Location labelPlace(const std::string& split) const override {
     return fmt::format("annotations/instances{}{}.json", split.empty() ? "" : "_", split);
   }
 

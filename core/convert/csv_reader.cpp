@@ -4,14 +4,14 @@
 #include "core/convert/file_kind.h"
 #include "core/convert/intake.h"
 #include "core/convert/numbers.h"
-#include "core/dataset/shard_name.h"
+#include "core/dataset/open/shard_name.h"
 
 namespace rl {
 namespace {
 
 class CsvReader {
  public:
-  CsvReader(Intake& intake, fs::path file, CsvColumns columns)
+  CsvReader(Intake& intake, Location file, CsvColumns columns)
       : intake_(intake), file_(std::move(file)), columns_(std::move(columns)), split_(intake.splitOfLabels(file_)) {}
 
   Result<> read() {
@@ -23,7 +23,7 @@ class CsvReader {
       if (!*more) break;
       if (rows.cells() == columns_.titles) continue;  // where files were joined
       if (const Result<> added = addRow(rows); !added)
-        RL_TRY(intake_.reject(file_, fmt::format("line {}: {}", rows.line(), added.error().message)));
+        RL_TRY(intake_.reject(file_, fmt::format("line {}: {}", rows.line(), added.error().message())));
     }
     if (intake_.job.stopRequested()) return cancelled();
     const bool inFractions = (anyDecimals_ || ofOpenImages_) && largest_ < 1.5;
@@ -155,7 +155,7 @@ class CsvReader {
   }
 
   Intake& intake_;
-  fs::path file_;
+  Location file_;
   CsvColumns columns_;
   std::string split_;
   std::set<std::string> oddSplits_;
@@ -194,7 +194,7 @@ Result<> nameMachineIds(Intake& intake) {
   return {};
 }
 
-Result<> readTable(Intake& intake, const fs::path& file, bool isAlone) {
+Result<> readTable(Intake& intake, const Location& file, bool isAlone) {
   const Result<std::string> text = readTextFile(file);
   const bool isStray = !isAlone && kindOfFile(file) == LabelFileKind::Other;
   if (!text && !isStray) return Failure(text.error());
@@ -206,23 +206,23 @@ Result<> readTable(Intake& intake, const fs::path& file, bool isAlone) {
   }
   Result<std::optional<CsvColumns>> columns = findCsvColumns(*text);
   if (columns && *columns) return CsvReader(intake, file, std::move(**columns)).read();
-  const std::string cause = !columns  ? columns.error().message
+  const std::string cause = !columns  ? columns.error().message()
                             : isEmpty ? "the file is empty"
                                       : "no row names the columns; it needs filename, class, xmin, ymin, xmax and ymax";
-  return isAlone ? fail("{}: {}", displayPath(file), cause) : intake.reject(file, cause);
+  return isAlone ? failAt(file, "{}", cause) : intake.reject(file, cause);
 }
 
 }  // namespace
 
 Result<> readCsv(Intake& intake) {
-  RL_ASSIGN(std::vector<fs::path> files, intake.labelFiles({".csv", ".tsv", ".txt"}));
-  std::erase_if(files, [&](const fs::path& file) {
+  RL_ASSIGN(std::vector<Location> files, intake.labelFiles({".csv", ".tsv", ".txt"}));
+  std::erase_if(files, [&](const Location& file) {
     return file != intake.source && hasExtension(file, ".txt") && kindOfFile(file) != LabelFileKind::Table;
   });
-  if (files.empty()) return fail("{}: there is no .csv or .tsv file in this folder", displayPath(intake.source));
+  if (files.empty()) return failAt(intake.source, "there is no .csv or .tsv file in this folder");
   RL_TRY(intake.indexImages());
   intake.job.beginStage("Reading labels", files.size());
-  for (const fs::path& file : files) {
+  for (const Location& file : files) {
     RL_TRY(readTable(intake, file, files.size() == 1));
     intake.job.advance(1);
   }

@@ -9,7 +9,7 @@ class CsvWriter final : public LabelWriter {
  public:
   using LabelWriter::LabelWriter;
 
-  fs::path labelPlace(const std::string& split) const override {
+  Location labelPlace(const std::string& split) const override {
     return split + (split.empty() ? "" : "_") + "labels.csv";
   }
 

@@ -6,11 +6,12 @@
 #include "core/convert/export_classes.h"
 #include "core/convert/numbers.h"
 #include "core/convert/output_names.h"
-#include "core/dataset/companion_keys.h"
+#include "core/dataset/pass.h"
 #include "core/exchange/identities.h"
 #include "core/exchange/shard_writer.h"
 #include "core/exchange/splitting.h"
 #include "core/image/header.h"
+#include "core/layout/companion_keys.h"
 
 namespace rl {
 namespace {
@@ -24,7 +25,7 @@ Result<> checkFitsFormat(std::string_view title, const EditedDataset& source, co
   }
   if (!options.groupBy.empty() && options.splits.empty())
     return fail("grouping keeps records in one split, so it needs splits to be made");
-  const Layout& layout = source.layout();
+  const Layout& layout = source.mainLayout();
   if (layout.frames) return fail("{} holds single images, and these records are sequences of frames", title);
   if (!layout.hasBoxes()) return fail("{} holds boxes on images, and this dataset has no boxes", title);
   return {};
@@ -41,7 +42,7 @@ class LabelExport {
     // A merge of label maps is the very step that TFRecords get, so every format has the same ids.
     RL_ASSIGN(source_, settleLabelMaps(source_, {.mergeLabels = options_.mergeLabels}, known.catalog, report_, job_));
     constexpr std::array kMakers{makeCocoWriter, makeVocWriter, makeYoloWriter, makeCsvWriter};
-    writer_ = kMakers[static_cast<std::size_t>(format_)](source_->layout(), classes_);
+    writer_ = kMakers[static_cast<std::size_t>(format_)](source_->mainLayout(), classes_);
     RL_ASSIGN(survey_, surveyForExport(format_, *source_, options_, report_, job_));
     for (std::vector<SurveyedImage>& chunk : survey_.chunks) {
       for (SurveyedImage& image : chunk) images_.push_back(&image);
@@ -118,7 +119,7 @@ class LabelExport {
   }
 
   void nameImages() {
-    std::map<fs::path, OutputNames> byFolder;
+    std::map<Location, OutputNames> byFolder;
     std::uint64_t renamed = 0;
     std::string example;
     for (SurveyedImage* image : images_) {
@@ -148,7 +149,7 @@ class LabelExport {
     const std::size_t renumbered = makeIdsDistinct(images);
     makeIdsDistinct(objects);
     if (renumbered > 0 && format_ == LabelFormat::Coco &&
-        survey_.keys.contains(CompanionKeys(source_->layout()).sourceId)) {
+        survey_.keys.contains(CompanionKeys(source_->mainLayout()).sourceId)) {
       report_.warnings.push_back(
           fmt::format("{} a new id, for a source id that is no number or is taken in the same split",
                       countOf(renumbered, "image gets", "images get")));
@@ -156,7 +157,7 @@ class LabelExport {
   }
 
   void warnOfKeys() {
-    const Layout& layout = source_->layout();
+    const Layout& layout = source_->mainLayout();
     const CompanionKeys companions(layout);
     std::vector<std::string> kept = writer_->extraKeys();
     kept.insert(kept.end(), layout.boxKeys.begin(), layout.boxKeys.end());
@@ -196,7 +197,7 @@ class LabelExport {
   }
 
   std::vector<Sidecar> listFiles() {
-    std::set<fs::path> folders;
+    std::set<Location> folders;
     for (const auto& [split, records] : recordsBySplit_) {
       report_.files.push_back({.name = writer_->labelPlace(split), .split = split, .records = records});
     }
@@ -215,18 +216,18 @@ class LabelExport {
   Result<> writeAll(StagedFolder& folder) const {
     std::map<std::string, std::vector<LabelPieces>> pieces;  // for each split and chunk
     for (const auto& [split, records] : recordsBySplit_) pieces[split].resize(survey_.chunks.size());
-    RL_TRY(forEachChunk(
-        *source_, job_, "Exporting", [&](std::size_t chunk) { return !survey_.chunks[chunk].empty(); },
-        [&](RecordReader& reader, std::size_t chunk) -> Result<> {
-          AnnotationReader annotations;
-          for (const SurveyedImage& image : survey_.chunks[chunk]) {
-            if (job_.stopRequested()) return cancelled();
-            const Result<> written = writeImage(image, reader.read(image.record, Payloads::Check), annotations,
-                                                pieces.at(image.split)[chunk], folder);
-            if (!written) return failIn(dataset_.describe(image.record), written.error());
-          }
-          return {};
-        }));
+    const Pass pass{.stage = "Exporting", .wanted = [&](std::size_t chunk) { return !survey_.chunks[chunk].empty(); }};
+    RL_TRY(forEachChunk(*source_, pass, job_, [&](ChunkRecords& records) -> Result<> {
+      const std::size_t chunk = records.chunk;
+      AnnotationReader annotations;
+      for (const SurveyedImage& image : survey_.chunks[chunk]) {
+        if (job_.stopRequested()) return cancelled();
+        const Result<> written = writeImage(image, records.reader.read(image.record, Payloads::Check), annotations,
+                                            pieces.at(image.split)[chunk], folder);
+        if (!written) return failIn(dataset_.describe(image.record), written.error());
+      }
+      return {};
+    }));
     for (const auto& [split, parts] : pieces) RL_TRY(writer_->finishSplit(split, parts, folder));
     return dataset_.checkUnchanged();
   }

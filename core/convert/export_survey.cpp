@@ -3,10 +3,11 @@
 #include "core/base/limits.h"
 #include "core/convert/object_keys.h"
 #include "core/convert/yolo_rules.h"
-#include "core/dataset/companion_keys.h"
+#include "core/dataset/pass.h"
 #include "core/exchange/shard_writer.h"
 #include "core/image/codec.h"
 #include "core/image/header.h"
+#include "core/layout/companion_keys.h"
 
 namespace rl {
 namespace {
@@ -33,7 +34,7 @@ class ChunkSurveyor {
   ChunkSurveyor(LabelFormat format, const EditedDataset& source, const ExportOptions& options)
       : format_(format),
         source_(source),
-        layout_(source.layout()),
+        layout_(source.mainLayout()),
         options_(options),
         keys_(layout_),
         companions_(layout_) {}
@@ -47,10 +48,10 @@ class ChunkSurveyor {
     if (!record.refusal.empty()) return fail("{}: {}", dataset.describe(record.id), record.refusal);
     const Result<> added = record.damage.empty() ? addWhole(record) : fail("{}", record.damage);
     if (added) return {};
-    std::string message = fmt::format("{}: {}", dataset.describe(record.id), added.error().message);
+    std::string message = fmt::format("{}: {}", dataset.describe(record.id), added.error().message());
     if (!options_.skipDamaged) return refuseDamage(message);
     report.skipped.push_back({Notice::Kind::RecordCorrupt, std::move(message), dataset.shards[record.place.shard].path,
-                              record.place.offset, record.id});
+                              record.place.key, record.id});
     return {};
   }
 
@@ -77,7 +78,7 @@ class ChunkSurveyor {
       if (feature.size() > 0 && !survey.keys.contains(key)) survey.keys.emplace(key);
     });
     if (record.edited()) record.example.serialize(payload_);
-    if (record.edited() && payload_ != record.frame.payload()) ++report.changed;
+    if (record.edited() && payload_ != record.stored.payload) ++report.changed;
     std::ranges::copy(record.removedByFixes, std::back_inserter(report.removedByFixes));
     images.push_back(std::move(image));
     return {};
@@ -242,19 +243,13 @@ Result<ImageFileBytes> exportedFileOf(const RecordContext& record, const Surveye
 
 Result<ExportSurvey> surveyForExport(LabelFormat format, const EditedDataset& source, const ExportOptions& options,
                                      ExportReport& report, Job& job) {
-  const RecordIndex& index = source.dataset().index;
-  std::vector<std::unique_ptr<ChunkSurveyor>> parts(index.chunkCount());
-  RL_TRY(forEachChunk(
-      source, job, "Checking records",
-      [&](std::size_t chunk) { return !options.only || options.only->intersects(index.recordsOfChunk(chunk)); },
-      [&](RecordReader& reader, std::size_t chunk) -> Result<> {
-        parts[chunk] = std::make_unique<ChunkSurveyor>(format, source, options);
-        for (auto [id, end] = index.recordsOfChunk(chunk); id < end; ++id) {
-          if (job.stopRequested()) return cancelled();
-          if (!options.only || options.only->contains(id)) RL_TRY(parts[chunk]->add(reader.read(id, Payloads::Check)));
-        }
-        return {};
-      }));
+  using Part = std::unique_ptr<ChunkSurveyor>;
+  const Pass pass{"Checking records", Pass::Records::All, options.only ? &*options.only : nullptr, Payloads::Check};
+  RL_ASSIGN(const auto parts, mapChunks<Part>(source, pass, job, [&](ChunkRecords& records, Part& part) -> Result<> {
+              part = std::make_unique<ChunkSurveyor>(format, source, options);
+              while (Record* record = records.next()) RL_TRY(part->add(*record));
+              return {};
+            }));
   ExportSurvey survey;
   for (const auto& part : parts) {
     survey.chunks.emplace_back();

@@ -6,7 +6,7 @@
 #include <QString>
 
 #include "core/base/text.h"
-#include "core/dataset/shard_name.h"
+#include "core/dataset/open/shard_name.h"
 
 namespace rl {
 namespace {
@@ -28,7 +28,7 @@ bool isAmong(std::string_view word, std::string_view list) {
 }
 
 /// It holds copies of the dataset's images with boxes painted on, and predictions in the form of labels.
-bool isTrainersOutput(const fs::path& folder) {
+bool isTrainersOutput(const Location& folder) {
   constexpr std::array kPlaces{"detect", "segment", "pose", "obb", "classify", "train/exp", "val/exp"};
   return folder.filename() == "runs" &&
          std::ranges::any_of(kPlaces, [&](const char* each) { return isFolder(folder / each); });
@@ -54,34 +54,34 @@ std::vector<std::string> partsOfPath(std::string_view path) {
   return parts;
 }
 
-bool hasExtension(const fs::path& file, std::string_view extension) {
-  return lowerAscii(file.extension().native()) == extension;
+bool hasExtension(const Location& file, std::string_view extension) {
+  return lowerAscii(file.extension().text()) == extension;
 }
 
-std::string splitOfNames(const fs::path& path) {
-  fs::path telling;
-  for (const fs::path& part : path) {
+std::string splitOfNames(const Location& path) {
+  Location telling;
+  for (const Location part : path.parts()) {
     std::set<std::optional<std::string>> splits;
-    for (const std::string& word : wordsOf(part.native())) splits.insert(canonicalSplit(word));
+    for (const std::string& word : wordsOf(part.text())) splits.insert(canonicalSplit(word));
     splits.erase(std::nullopt);
-    telling /= splits.size() > 1 ? "x" : part;
+    telling = telling / (splits.size() > 1 ? "x" : part);
   }
   return splitOf(telling);
 }
 
-bool isNamedLikePredictions(const fs::path& file, const fs::path& root) {
-  const fs::path below = isWithin(file, root) ? file.lexically_relative(root) : file.filename();
+bool isNamedLikePredictions(const Location& file, const Location& root) {
+  const Location below = isWithin(file, root) ? file.relativeTo(root) : file.filename();
   // The labels of a single image are named after it, whatever that says.
   const bool ofOneImage = !hasExtension(file, ".json") && !hasExtension(file, ".csv") && !hasExtension(file, ".tsv");
-  return std::ranges::any_of(wordsOf((ofOneImage ? below.parent_path() : below).native()), [](const std::string& word) {
+  return std::ranges::any_of(wordsOf((ofOneImage ? below.parent() : below).text()), [](const std::string& word) {
     return isAmong(word.substr(0, word.find_last_not_of("0123456789") + 1),
                    "pred preds predict predicted prediction predictions inference submission results");
   });
 }
 
-bool liesBeside(const fs::path& labelFile, const fs::path& image) {
-  const std::vector<std::string> label = partsOfPath(labelFile.parent_path().native());
-  const std::vector<std::string> own = partsOfPath(image.parent_path().native());
+bool liesBeside(const Location& labelFile, const Location& image) {
+  const std::vector<std::string> label = partsOfPath(labelFile.parent().text());
+  const std::vector<std::string> own = partsOfPath(image.parent().text());
   const auto parting = std::ranges::mismatch(label, own);
   const auto isForLabels = [](const std::string& word) {
     return canonicalSplit(word) ||
@@ -96,38 +96,36 @@ bool liesBeside(const fs::path& labelFile, const fs::path& image) {
   });
 }
 
-std::string splitOfFolders(const fs::path& file, const fs::path& root) {
-  const std::string below =
-      isWithin(file, root) ? splitOfNames(file.lexically_relative(root).replace_filename("x")) : "";
-  return below.empty() ? canonicalSplit(root.filename().native()).value_or("") : below;
+std::string splitOfFolders(const Location& file, const Location& root) {
+  const std::string below = isWithin(file, root) ? splitOfNames(file.relativeTo(root).withFilename("x")) : "";
+  return below.empty() ? canonicalSplit(root.filename().text()).value_or("") : below;
 }
 
-Result<> FileIndex::add(const fs::path& folder, Job& job) {
-  std::vector<fs::path> above;
+Result<> FileIndex::add(const Location& folder, Job& job) {
+  std::vector<Location> above;
   return walk(folder, folder, above, job);
 }
 
-Result<> FileIndex::walk(const fs::path& folder, const fs::path& root, std::vector<fs::path>& above, Job& job) {
+Result<> FileIndex::walk(const Location& folder, const Location& root, std::vector<Location>& above, Job& job) {
   if (job.stopRequested()) return cancelled();
-  const fs::path real = resolvedPath(folder);
-  const bool leadsBack = std::ranges::any_of(above, [&](const fs::path& each) { return isWithin(each, real); });
+  const Location real = resolvedPath(folder);
+  const bool leadsBack = std::ranges::any_of(above, [&](const Location& each) { return isWithin(each, real); });
   if (leadsBack || !folders_.insert(folder).second) return {};
   const auto entries = listFolder(folder);
   // A folder on the way that cannot be read shows later, in the images that are missing.
   if (!entries) return above.empty() ? Failure(entries.error()) : Result<>();
   const std::string split = splitOfFolders(folder / "x", root);
   above.push_back(real);
-  folderNames_.insert(comparableName(folder.filename().native()));
-  for (const fs::directory_entry& entry : *entries) {
-    const std::string name = entry.path().filename();
-    std::error_code ignored;
+  folderNames_.insert(comparableName(folder.filename().text()));
+  for (const FolderEntry& entry : *entries) {
+    const std::string name = entry.location.filename();
     if (name.starts_with('.') || name == "__MACOSX") continue;
-    if (entry.is_directory(ignored)) {
-      if (!isTrainersOutput(entry.path())) RL_TRY(walk(entry.path(), root, above, job));
+    if (entry.kind == EntryKind::Folder) {
+      if (!isTrainersOutput(entry.location)) RL_TRY(walk(entry.location, root, above, job));
     } else if (wanted_(name)) {
       byStem_.emplace(comparableStem(name), files_.size());
-      byStem_.emplace(comparableName(folder.filename().native()) + '/' + comparableStem(name), files_.size());
-      files_.push_back({entry.path(), split});
+      byStem_.emplace(comparableName(folder.filename().text()) + '/' + comparableStem(name), files_.size());
+      files_.push_back({entry.location, split});
       splits_.insert(split);
     }
   }
@@ -135,12 +133,12 @@ Result<> FileIndex::walk(const fs::path& folder, const fs::path& root, std::vect
   return {};
 }
 
-std::vector<std::size_t> FileIndex::find(std::string_view name, const fs::path& labelFile,
+std::vector<std::size_t> FileIndex::find(std::string_view name, const Location& labelFile,
                                          const std::string& split) const {
   const std::vector<std::string> parts = partsOfPath(trimmed(name));
   if (parts.empty()) return {};
   const bool whole = wanted_(parts.back());
-  const std::vector<std::string> label = partsOfPath(labelFile.native());
+  const std::vector<std::string> label = partsOfPath(labelFile.text());
   std::vector<std::size_t> best;
   std::tuple<std::ptrdiff_t, bool, std::ptrdiff_t, bool> bestFit;
   const std::string stem = whole ? comparableStem(parts.back()) : comparableName(parts.back());
@@ -166,8 +164,7 @@ std::vector<std::size_t> FileIndex::find(std::string_view name, const fs::path& 
     if (!best.empty() && fit < bestFit) continue;
     if (fit > bestFit) best.clear();
     bestFit = fit;
-    std::error_code ignored;
-    if (best.empty() || !fs::equivalent(files_[best.front()].path, file.path, ignored)) best.push_back(index);
+    if (best.empty() || !isSameFile(files_[best.front()].path, file.path)) best.push_back(index);
   }
   std::ranges::sort(best);
   return best;

@@ -100,13 +100,13 @@ bool describesYolo(LabelFileKind kind) {
   return kind == LabelFileKind::YoloYaml || kind == LabelFileKind::DarknetData;
 }
 
-std::optional<ImportFormat> formatOfFile(const fs::path& file) {
+std::optional<ImportFormat> formatOfFile(const Location& file) {
   const LabelFileKind kind = kindOfFile(file);
   if (describesYolo(kind) || kind == LabelFileKind::ImageList) return ImportFormat::Yolo;
-  return formatOfKind(kind) ? formatOfKind(kind) : formatOfName(file.filename().native());
+  return formatOfKind(kind) ? formatOfKind(kind) : formatOfName(file.filename().text());
 }
 
-Result<std::set<ImportFormat>> formatsOfFolder(const fs::path& folder, Job& job) {
+Result<std::set<ImportFormat>> formatsOfFolder(const Location& folder, Job& job) {
   FileIndex index(mayHoldLabels);
   RL_TRY(index.add(folder, job));
   RL_ASSIGN(std::set<ImportFormat> formats, formatsAmong(index, folder, job));
@@ -114,7 +114,7 @@ Result<std::set<ImportFormat>> formatsOfFolder(const fs::path& folder, Job& job)
   // A dataset that describes itself to a YOLO trainer is trained on by its text files, whatever they were made from.
   std::set<ImportFormat> byName;
   for (const FileIndex::File& file : index.files()) {
-    const auto format = formatOfName(fs::path(file.path).filename().native());
+    const auto format = formatOfName(Location(file.path).filename().text());
     if (format == ImportFormat::Yolo && describesYolo(kindOfFile(file.path))) return std::set{ImportFormat::Yolo};
     if (format && !isYamlName(file.path)) byName.insert(*format);
   }
@@ -123,10 +123,10 @@ Result<std::set<ImportFormat>> formatsOfFolder(const fs::path& folder, Job& job)
 
 }  // namespace
 
-std::string startOfFile(const fs::path& file) {
+std::string startOfFile(const Location& file) {
   // COCO's lists come in any order, and the first can be long.
   const qint64 most = hasExtension(file, ".json") ? 1 << 20 : 1 << 15;
-  QFile input(file);
+  QFile input(file.local());
   if (!isFile(file) || !input.open(QIODevice::ReadOnly)) return {};
   const QByteArray bytes = input.read(most);
   QString text =
@@ -136,13 +136,13 @@ std::string startOfFile(const fs::path& file) {
   return text.toStdString();
 }
 
-LabelFileKind kindOfFile(const fs::path& file) {
+LabelFileKind kindOfFile(const Location& file) {
   const std::string text(trimmed(startOfFile(file)));
   if (text.starts_with('<')) return kindOfXml(text);
   if (text.starts_with('{') || text.starts_with('[') || text.starts_with("//") || text.starts_with("/*"))
     return kindOfJson(text);
   const LabelFileKind settings = kindOfSettings(text);
-  if (settings != LabelFileKind::Other || isYamlName(file.native())) return settings;
+  if (settings != LabelFileKind::Other || isYamlName(file.text())) return settings;
   const LabelFileKind lines = hasExtension(file, ".csv") ? LabelFileKind::Other : kindOfLines(text);
   if (formatOfKind(lines)) return lines;
   const auto columns = findCsvColumns(text);
@@ -153,14 +153,14 @@ bool mayHoldLabels(std::string_view name) {
   return hasExtension(name, ".txt") || formatOfName(name);
 }
 
-Result<std::set<ImportFormat>> formatsAmong(const FileIndex& files, const fs::path& root, Job& job) {
+Result<std::set<ImportFormat>> formatsAmong(const FileIndex& files, const Location& root, Job& job) {
   std::set<ImportFormat> formats;
   std::set<ImportFormat> predicted;
-  std::set<fs::path> settled;  // a folder and an extension, where there is a file for each image
+  std::set<Location> settled;  // a folder and an extension, where there is a file for each image
   for (const FileIndex::File& file : files.files()) {
     if (job.stopRequested()) return cancelled();
-    const fs::path path = file.path;
-    const fs::path group = path.parent_path() / path.extension();
+    const Location path = file.path;
+    const Location group = path.parent() / path.extension();
     const auto format = settled.contains(group) ? std::nullopt : formatOfKind(kindOfFile(path));
     if (!format) continue;
     (isNamedLikePredictions(path, root) ? predicted : formats).insert(*format);
@@ -169,18 +169,18 @@ Result<std::set<ImportFormat>> formatsAmong(const FileIndex& files, const fs::pa
   return formats.empty() ? predicted : formats;
 }
 
-Result<std::set<ImportFormat>> findImportFormats(const fs::path& source, Job& job) {
+Result<std::set<ImportFormat>> findImportFormats(const Location& source, Job& job) {
   std::set<ImportFormat> formats;
   if (isFolder(source)) {
     RL_ASSIGN(formats, formatsOfFolder(resolvedPath(source), job));
   } else if (!isFile(source)) {
-    return fail("{}: no such file or folder", displayPath(source));
+    return failAt(source, "no such file or folder");
   } else if (const auto format = formatOfFile(source)) {
     formats.insert(*format);
   }
   if (!formats.empty()) return formats;
-  return fail("{}: this does not look like COCO, Pascal VOC, YOLO, CSV or Open Images; say which it is (--format)",
-              displayPath(source));
+  return fail({.subject = displayPath(source), .remedy = Remedy::ChooseFormat},
+              "this does not look like COCO, Pascal VOC, YOLO, CSV or Open Images");
 }
 
 }  // namespace rl

@@ -22,12 +22,12 @@ enum class LabelFileKind {
 };
 
 /// The start of a file as UTF-8, for a look at it. Empty if it cannot be read.
-std::string startOfFile(const fs::path& file);
+std::string startOfFile(const Location& file);
 /// By the start of its content.
-LabelFileKind kindOfFile(const fs::path& file);
+LabelFileKind kindOfFile(const Location& file);
 /// Whether a file of this name is worth that look.
 bool mayHoldLabels(std::string_view name);
 /// The formats of the labels among `files`, leaving aside a detector's output.
-Result<std::set<ImportFormat>> formatsAmong(const FileIndex& files, const fs::path& root, Job& job);
+Result<std::set<ImportFormat>> formatsAmong(const FileIndex& files, const Location& root, Job& job);
 
 }  // namespace rl

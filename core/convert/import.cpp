@@ -14,26 +14,24 @@ namespace {
 constexpr std::uint64_t kUsualShardBytes = 128 << 20;
 
 Result<> checkImportOptions(const ImportOptions& options) {
-  if (!isFile(options.source) && !isFolder(options.source))
-    return fail("{}: no such file or folder", displayPath(options.source));
-  if (!options.images.empty() && !isFolder(options.images))
-    return fail("{}: no such folder of images", displayPath(options.images));
+  if (!isFile(options.source) && !isFolder(options.source)) return failAt(options.source, "no such file or folder");
+  if (!options.images.empty() && !isFolder(options.images)) return failAt(options.images, "no such folder of images");
   if (options.shards && (*options.shards < 1 || *options.shards > 99'999))
     return fail("the number of shards must be from 1 to 99,999");
   return {};
 }
 
-Result<> checkHoldsNoSource(const fs::path& folder, const std::set<fs::path>& sources) {
-  const fs::path target = resolvedPath(folder);
-  for (const fs::path& source : sources) {
+Result<> checkHoldsNoSource(const Location& folder, const std::set<Location>& sources) {
+  const Location target = resolvedPath(folder);
+  for (const Location& source : sources) {
     if (!folder.empty() && !source.empty() && isWithin(resolvedPath(source), target))
-      return fail("{}: this folder holds the source {}; choose another", displayPath(folder), displayPath(source));
+      return failAt(folder, "this folder holds the source {}; choose another", displayPath(source));
   }
   return {};
 }
 
 /// Looks at the images that no label mentions, in the folders that labelled ones are in. Returns those folders.
-std::set<fs::path> settleUnlabelled(Intake& intake) {
+std::set<Location> settleUnlabelled(Intake& intake) {
   const std::vector<FileIndex::File>& files = intake.imageFiles.files();
   const auto folderOf = [&](std::size_t file) {
     return std::string_view(files[file].path).substr(0, files[file].path.rfind('/'));
@@ -64,7 +62,7 @@ std::set<fs::path> settleUnlabelled(Intake& intake) {
     intake.note(ImportFinding::Kind::NotImported, folder,
                 fmt::format("no label mentions this folder's {}", countOf(count, "image")));
   }
-  std::set<fs::path> folders;
+  std::set<Location> folders;
   for (const auto& [folder, splits] : splitsByFolder) folders.emplace(folder);
   return folders;
 }
@@ -81,11 +79,10 @@ class ImportWriter {
     std::uint64_t allBytes = 0;
     for (const SourceImage& image : intake_.images) {
       const std::string stem = image.split.empty() ? "data" : image.split;
-      std::error_code error;
-      const std::uint64_t size = fs::file_size(pathOf(image), error);
+      const std::uint64_t size = statusOf(pathOf(image)).size;
       byStem[stem].push_back(&image);
-      bytes[stem] += error ? 0 : size;
-      allBytes += error ? 0 : size;
+      bytes[stem] += size;
+      allBytes += size;
     }
     if (folder_) RL_TRY(folder_->requireSpace(allBytes));
     intake_.job.beginStage(folder_ ? "Writing records" : "Checking images", intake_.images.size());
@@ -159,13 +156,13 @@ Failure nothingToImport(const Intake& intake, const std::vector<ImportFinding>& 
   const auto first = std::ranges::min_element(findings, {}, &ImportFinding::kind);
   const auto isLoss = [](const ImportFinding& each) { return each.kind <= ImportFinding::Kind::ImageUnreadable; };
   if (!intake.imageFiles.files().empty() && std::ranges::none_of(findings, isLoss))
-    return fail("{}: there is nothing to import, since its labels list no image", displayPath(intake.options.source));
+    return failAt(intake.options.source, "there is nothing to import, since its labels list no image");
   const bool imagesMissing = intake.imageFiles.files().empty() ||
                              (first != findings.end() && (first->kind == ImportFinding::Kind::LabelWithoutImage ||
                                                           first->kind == ImportFinding::Kind::ImageAmbiguous));
-  return fail("{}: there is nothing to import{}{}", displayPath(intake.options.source),
-              first == findings.end() ? "" : fmt::format(" ({})", first->message),
-              imagesMissing ? "; say which folder holds the images (--images)" : "");
+  return fail(
+      {.subject = displayPath(intake.options.source), .remedy = imagesMissing ? Remedy::ChooseImages : Remedy::None},
+      "there is nothing to import{}", first == findings.end() ? "" : fmt::format(" ({})", first->message));
 }
 
 }  // namespace

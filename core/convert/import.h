@@ -9,16 +9,16 @@
 #include "core/base/job.h"
 #include "core/convert/format.h"
 #include "core/dataset/notice.h"
-#include "core/io/files.h"
+#include "core/storage/storage.h"
 
 namespace rl {
 
 struct ImportOptions {
-  fs::path source;                     ///< a label file, or a folder of them
+  Location source;                     ///< a label file, or a folder of them
   std::optional<ImportFormat> format;  ///< by default, told by the content
-  fs::path images;                     ///< searched downwards; by default, around the source
-  fs::path labelMap;  ///< gives classes their ids by name, and names the classes of YOLO labels that have no list
-  fs::path folder;
+  Location images;                     ///< searched downwards; by default, around the source
+  Location labelMap;  ///< gives classes their ids by name, and names the classes of YOLO labels that have no list
+  Location folder;
   std::optional<std::size_t> shards;  ///< for each split
   bool masks = false;
   bool keepUnlabelled = false;  ///< images that no label file mentions become records without boxes
@@ -53,7 +53,7 @@ struct ImportFinding {
 
   Kind kind = Kind::NotImported;
   std::string message;  ///< complete in itself: it names the file
-  fs::path file;
+  Location file;
   std::optional<RecordId> record;
 
   Severity severity() const { return kind == Kind::NotImported ? Severity::Note : Severity::Warning; }
@@ -66,7 +66,7 @@ inline constexpr EnumNames<ImportFinding::Kind, 18> kImportFindingNames{
      "not-imported"}};
 
 struct ImportedFile {
-  fs::path name;  ///< below the output folder
+  Location name;  ///< below the output folder
   std::string split;
   std::uint64_t records = 0;
 };
@@ -81,7 +81,7 @@ struct ImportReport {
 };
 
 /// The formats of a source's labels, by their content. Fails if there is none.
-Result<std::set<ImportFormat>> findImportFormats(const fs::path& source, Job& job);
+Result<std::set<ImportFormat>> findImportFormats(const Location& source, Job& job);
 
 /// Writes Object Detection API records and their label map. The folder appears whole or not at all, no image is
 /// compressed again, and whatever is left out is among the findings. A dry run reads only labels and image headers.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/layout/label_map_reader.h"
+#include "core/layout/label_map/label_map_reader.h"
 
 namespace rl {
 namespace {
@@ -18,7 +18,7 @@ class ClassNumbering {
   Result<ImportedClasses> run() {
     setHeadingsAside();
     mapFile_ = intake_.options.labelMap;
-    if (const fs::path beside = intake_.root / kLabelMapName;
+    if (const Location beside = intake_.root / kLabelMapName;
         mapFile_.empty() && intake_.format != ImportFormat::Coco && isFile(beside))
       mapFile_ = beside;
     if (mapFile_.empty()) {
@@ -52,7 +52,8 @@ class ClassNumbering {
     std::int64_t lowest = 1;
     for (const SourceClass* each : classes_) {
       if (each->id && std::abs(static_cast<double>(*each->id)) >= 2e9) {
-        return fail("the id {} of \"{}\" is too large for a label map; number the classes with --label-map", *each->id,
+        return fail({.code = ErrorCode::PastLimit, .remedy = Remedy::ChooseLabelMap},
+                    "the id {} of \"{}\" is too large for a label map, so the classes need other numbers", *each->id,
                     printable(each->name));
       }
       if (each->id && (*each->id != 0 || each->name != "background")) lowest = std::min(lowest, *each->id);
@@ -148,7 +149,7 @@ class ClassNumbering {
   Intake& intake_;
   std::vector<bool> used_;
   std::vector<SourceClass*> classes_;  // without the headings
-  fs::path mapFile_;
+  Location mapFile_;
   std::map<std::int64_t, LabelClass> byId_;
 };
 

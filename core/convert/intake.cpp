@@ -1,22 +1,22 @@
 #include "core/convert/intake.h"
 
-#include "core/dataset/shard_name.h"
+#include "core/dataset/open/shard_name.h"
 
 namespace rl {
 
-Intake::Intake(const ImportOptions& given, ImportFormat kind, const fs::path& labels, Job& running)
+Intake::Intake(const ImportOptions& given, ImportFormat kind, const Location& labels, Job& running)
     : options(given), format(kind), job(running) {
   // A label file that is a link belongs with the images beside the link.
   const bool folder = isFolder(labels);
-  root = resolvedPath(folder ? labels : labels.parent_path());
+  root = resolvedPath(folder ? labels : labels.parent());
   source = folder ? root : root / labels.filename();
-  const fs::path kept = canonicalSplit(root.filename().native()) ? root.parent_path() : root;
-  const std::string name = lowerAscii(kept.filename().native());
+  const Location kept = canonicalSplit(root.filename().text()) ? root.parent() : root;
+  const std::string name = lowerAscii(kept.filename().text());
   if (name == "annotations" || name == "annotation" || name == "labels" || name == "label" || name == "xmls") {
     // A folder that holds the images too is the dataset's own, whatever it is called.
-    const auto entries = listFolder(root).value_or(std::vector<fs::directory_entry>());
-    const auto isImage = [](const fs::directory_entry& entry) { return hasImageExtension(entry.path().native()); };
-    if (std::ranges::none_of(entries, isImage)) root = kept.parent_path();
+    const auto entries = entriesOf(root);
+    const auto isImage = [](const FolderEntry& entry) { return hasImageExtension(entry.location.text()); };
+    if (std::ranges::none_of(entries, isImage)) root = kept.parent();
   }
 }
 
@@ -24,20 +24,19 @@ Result<> Intake::indexImages() {
   job.beginStage("Finding images", 0);
   if (!options.images.empty()) return imageFiles.add(resolvedPath(options.images), job);
   RL_TRY(imageFiles.add(root, job));
-  const fs::path beside = root.parent_path() / "images";
+  const Location beside = root.parent() / "images";
   return imageFiles.files().empty() && isFolder(beside) ? imageFiles.add(beside, job) : Result<>();
 }
 
-Result<std::vector<fs::path>> Intake::labelFiles(const std::vector<std::string>& extensions) {
+Result<std::vector<Location>> Intake::labelFiles(const std::vector<std::string>& extensions) {
   if (!isFolder(source)) return std::vector{source};
   FileIndex index([&](std::string_view name) {
     return std::ranges::any_of(extensions, [&](const std::string& each) { return hasExtension(name, each); });
   });
   RL_TRY(index.add(source, job));
-  if (index.files().empty())
-    return fail("{}: there is no {} file in this folder", displayPath(source), join(extensions, " or "));
-  std::vector<fs::path> files;
-  std::vector<fs::path> predictions;
+  if (index.files().empty()) return failAt(source, "there is no {} file in this folder", join(extensions, " or "));
+  std::vector<Location> files;
+  std::vector<Location> predictions;
   for (const FileIndex::File& file : index.files())
     (isNamedLikePredictions(file.path, root) ? predictions : files).emplace_back(file.path);
   if (files.empty()) return predictions;
@@ -49,12 +48,12 @@ Result<std::vector<fs::path>> Intake::labelFiles(const std::vector<std::string>&
   return files;
 }
 
-std::string Intake::splitOfLabels(const fs::path& file) const {
-  const std::string split = splitOfNames(file.lexically_relative(root));
+std::string Intake::splitOfLabels(const Location& file) const {
+  const std::string split = splitOfNames(file.relativeTo(root));
   return split.empty() ? splitOfFolders(file, root) : split;
 }
 
-void Intake::addImage(SourceImage image, std::string_view name, const fs::path& labelFile) {
+void Intake::addImage(SourceImage image, std::string_view name, const Location& labelFile) {
   const std::vector<std::size_t> found = imageFiles.find(name, labelFile, image.split);
   if (found.size() == 1) {
     image.file = found.front();
@@ -94,36 +93,35 @@ std::uint32_t Intake::addClass(SourceClass added) {
   return index;
 }
 
-ImportFinding Intake::finding(ImportFinding::Kind kind, const fs::path& file, std::string_view message) const {
+ImportFinding Intake::finding(ImportFinding::Kind kind, const Location& file, std::string_view message) const {
   return {kind, fmt::format("{}: {}", shortPath(file), message), file};
 }
 
-void Intake::note(ImportFinding::Kind kind, const fs::path& file, std::string_view message) {
+void Intake::note(ImportFinding::Kind kind, const Location& file, std::string_view message) {
   findings.push_back(finding(kind, file, message));
 }
 
-void Intake::noteScores(const fs::path& file) {
+void Intake::noteScores(const Location& file) {
   if (!std::exchange(holdsScores, true))
     note(ImportFinding::Kind::NotImported, file,
          "it has a detector's scores, which are left out, here and in other files");
 }
 
-void Intake::noteFractions(const fs::path& file) {
+void Intake::noteFractions(const Location& file) {
   note(ImportFinding::Kind::UnitsGuessed, file,
        "no coordinate reaches 1.5, so they are read as fractions of the image and not as pixels");
 }
 
-Result<> Intake::reject(const fs::path& file, std::string_view message) {
+Result<> Intake::reject(const Location& file, std::string_view message) {
   if (!options.skipDamaged) {
-    return fail("{}: {}. Nothing was written; to import the rest, skip what is damaged (--skip-damaged)",
-                displayPath(file), message);
+    return fail({ErrorCode::Damaged, displayPath(file), Remedy::SkipDamaged}, "{}. Nothing was written", message);
   }
   note(ImportFinding::Kind::LabelDamaged, file, fmt::format("{}; it is left out", message));
   return {};
 }
 
-std::string Intake::shortPath(const fs::path& file) const {
-  return displayPath(file != root && isWithin(file, root) ? file.lexically_relative(root) : file);
+std::string Intake::shortPath(const Location& file) const {
+  return displayPath(file != root && isWithin(file, root) ? file.relativeTo(root) : file);
 }
 
 }  // namespace rl

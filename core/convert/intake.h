@@ -53,17 +53,17 @@ struct SourceClass {
 
 /// All that an import has read of its source in one format. A reader fills it in on one thread.
 struct Intake {
-  Intake(const ImportOptions& given, ImportFormat kind, const fs::path& labels, Job& running);
+  Intake(const ImportOptions& given, ImportFormat kind, const Location& labels, Job& running);
 
   /// Fills `imageFiles` from the folder that the user gave, or from around the source.
   Result<> indexImages();
   /// The source itself, or the files below it with these extensions. A detector's output among them is passed over.
-  Result<std::vector<fs::path>> labelFiles(const std::vector<std::string>& extensions);
+  Result<std::vector<Location>> labelFiles(const std::vector<std::string>& extensions);
   /// The split that a file of many images' labels announces by its name or folders.
-  std::string splitOfLabels(const fs::path& file) const;
+  std::string splitOfLabels(const Location& file) const;
 
   /// Adds `image` with the file that `name` stands for, or else a finding.
-  void addImage(SourceImage image, std::string_view name, const fs::path& labelFile);
+  void addImage(SourceImage image, std::string_view name, const Location& labelFile);
   std::uint32_t addObject(SourceObject object);
   std::uint32_t classNamed(std::string_view name);
   /// A new class, even if its name is taken.
@@ -71,21 +71,21 @@ struct Intake {
   const std::string& pathOf(const SourceImage& image) const { return imageFiles.files()[image.file].path; }
 
   /// The file's name is put in front of the message.
-  ImportFinding finding(ImportFinding::Kind kind, const fs::path& file, std::string_view message) const;
-  void note(ImportFinding::Kind kind, const fs::path& file, std::string_view message);
+  ImportFinding finding(ImportFinding::Kind kind, const Location& file, std::string_view message) const;
+  void note(ImportFinding::Kind kind, const Location& file, std::string_view message);
   /// Says, once, that the labels have a detector's scores.
-  void noteScores(const fs::path& file);
-  void noteFractions(const fs::path& file);
+  void noteScores(const Location& file);
+  void noteFractions(const Location& file);
   /// For labels that cannot be understood: a failure, or a finding if the user has agreed to skip them.
-  Result<> reject(const fs::path& file, std::string_view message);
+  Result<> reject(const Location& file, std::string_view message);
   /// A path below the dataset's folder, where it lies there.
-  std::string shortPath(const fs::path& file) const;
+  std::string shortPath(const Location& file) const;
 
   const ImportOptions& options;
   ImportFormat format;
   Job& job;
-  fs::path source;  ///< absolute
-  fs::path root;    ///< the dataset's folder
+  Location source;  ///< absolute
+  Location root;    ///< the dataset's folder
   FileIndex imageFiles{hasImageExtension};
   std::vector<SourceImage> images;
   std::deque<SourceObject> objects;

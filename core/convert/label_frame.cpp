@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/io/mapped_file.h"
+#include "core/storage/storage.h"
 
 namespace rl {
 namespace {
@@ -41,7 +41,7 @@ Result<bool> wereImagesResized(const Intake& intake) {
     const SourceImage& image = intake.images[i];
     intake.job.advance(1);
     if (image.stated.isEmpty() || image.inFractions || image.objects.empty()) return {};
-    const auto file = MappedFile::open(intake.pathOf(image));
+    const auto file = readWhole(intake.pathOf(image));
     const auto header = file ? readImageHeader((*file)->bytes()) : std::nullopt;
     if (!header) return {};
     const QSizeF size =

@@ -51,9 +51,9 @@ class LabelWriter {
       : layout_(layout), keys_(layout), classes_(classes) {}
   virtual ~LabelWriter() = default;
 
-  virtual fs::path imageFolder(const std::string& split) const { return below("images", split); }
+  virtual Location imageFolder(const std::string& split) const { return below("images", split); }
   /// The file or folder that holds or lists a split's labels.
-  virtual fs::path labelPlace(const std::string& split) const = 0;
+  virtual Location labelPlace(const std::string& split) const = 0;
   virtual bool hasFilePerImage() const { return false; }
   /// Whether its readers would find an image file with this name's extension.
   virtual bool findsImageNamed(std::string_view /*filename*/) const { return true; }
@@ -68,7 +68,7 @@ class LabelWriter {
                                         std::vector<std::string>& warnings) const;
 
  protected:
-  static fs::path below(const fs::path& folder, const std::string& split) {
+  static Location below(const Location& folder, const std::string& split) {
     return split.empty() ? folder : folder / split;
   }
   const Layout& layout() const { return layout_; }

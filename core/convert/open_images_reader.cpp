@@ -13,9 +13,9 @@ class NamedBoxReader {
  public:
   explicit NamedBoxReader(Intake& intake) : intake_(intake) {}
 
-  Result<> read(const std::vector<fs::path>& files) {
+  Result<> read(const std::vector<Location>& files) {
     intake_.job.beginStage("Reading labels", files.size());
-    for (const fs::path& file : files) {
+    for (const Location& file : files) {
       if (intake_.job.stopRequested()) return cancelled();
       RL_TRY(readFileOfImage(file));
       intake_.job.advance(1);
@@ -25,7 +25,7 @@ class NamedBoxReader {
   }
 
  private:
-  Result<> readFileOfImage(const fs::path& file) {
+  Result<> readFileOfImage(const Location& file) {
     RL_ASSIGN(const std::string text, readTextFile(file));
     SourceImage image{.split = splitOfFolders(file, intake_.root)};
     for (std::size_t number = 0; const std::string_view line : split(text, '\n')) {
@@ -33,14 +33,14 @@ class NamedBoxReader {
       if (trimmed(line).empty() || trimmed(line).starts_with('#')) continue;
       const Result<NamedBox> named = readNamedBox(line);
       if (!named) {
-        RL_TRY(intake_.reject(file, fmt::format("line {}: {}", number, named.error().message)));
+        RL_TRY(intake_.reject(file, fmt::format("line {}: {}", number, named.error().message())));
         continue;
       }
       if (named->scored) intake_.noteScores(file);
       image.objects.push_back(intake_.addObject(
           {.box = named->box, .classIndex = intake_.classNamed(named->name), .difficult = named->difficult}));
     }
-    intake_.addImage(std::move(image), file.stem().native(), file);
+    intake_.addImage(std::move(image), file.stem().text(), file);
     return {};
   }
 
@@ -52,11 +52,11 @@ class NamedBoxReader {
 
   /// The toolkit puts a photo into the folder of each class on it, with only that class's boxes.
   void joinCopies() {
-    std::map<std::pair<std::string, fs::path>, std::size_t> firstOfName;
+    std::map<std::pair<std::string, Location>, std::size_t> firstOfName;
     std::vector<SourceImage> joined;
     for (SourceImage& image : intake_.images) {
       const auto [first, isNew] =
-          firstOfName.try_emplace({image.split, fs::path(intake_.pathOf(image)).filename()}, joined.size());
+          firstOfName.try_emplace({image.split, Location(intake_.pathOf(image)).filename()}, joined.size());
       if (isNew || joined[first->second].file == image.file || !areSameFile(joined[first->second], image)) {
         joined.push_back(std::move(image));
         continue;
@@ -78,10 +78,9 @@ class NamedBoxReader {
     const auto isSmall = [](const SourceObject& each) { return std::max(each.box.xmax, each.box.ymax) < 1.5; };
     if (intake_.objects.empty() || !std::ranges::all_of(intake_.objects, isSmall)) return {};
     if (std::ranges::any_of(intake_.objects, [](const SourceObject& each) { return each.box.isInverted(); })) {
-      return fail(
-          "{}: the lines have a class's name, but their numbers are not left, top, right and bottom; YOLO's "
-          "lines need the class's number",
-          displayPath(intake_.source));
+      return failAt(intake_.source,
+                    "the lines have a class's name, but their numbers are not left, top, right and bottom; YOLO's "
+                    "lines need the class's number");
     }
     intake_.noteFractions(intake_.source);
     for (SourceImage& image : intake_.images) image.inFractions = true;
@@ -94,22 +93,22 @@ class NamedBoxReader {
 }  // namespace
 
 Result<> readOpenImages(Intake& intake) {
-  RL_ASSIGN(std::vector<fs::path> files, intake.labelFiles({".txt", ".csv", ".tsv"}));
+  RL_ASSIGN(std::vector<Location> files, intake.labelFiles({".txt", ".csv", ".tsv"}));
   RL_TRY(intake.indexImages());
-  std::map<fs::path, LabelFileKind> kinds;
-  std::set<fs::path> folders;
-  for (const fs::path& file : files) {
-    if ((kinds[file] = kindOfFile(file)) == LabelFileKind::NamedBoxes) folders.insert(file.parent_path());
+  std::map<Location, LabelFileKind> kinds;
+  std::set<Location> folders;
+  for (const Location& file : files) {
+    if ((kinds[file] = kindOfFile(file)) == LabelFileKind::NamedBoxes) folders.insert(file.parent());
   }
-  const auto isTable = [&](const fs::path& file) { return kinds[file] == LabelFileKind::Table; };
+  const auto isTable = [&](const Location& file) { return kinds[file] == LabelFileKind::Table; };
   if (folders.empty() && std::ranges::any_of(files, isTable)) return readCsv(intake);
   // An empty or damaged file shows nothing by its content, and counts if it is named like an image.
-  std::erase_if(files, [&](const fs::path& file) {
+  std::erase_if(files, [&](const Location& file) {
     if (file == intake.source || kinds[file] == LabelFileKind::NamedBoxes) return false;
     if (kinds[file] == LabelFileKind::YoloLabels || !hasExtension(file, ".txt")) return true;
-    const std::vector<std::size_t> found = intake.imageFiles.find(file.stem().native(), file, "");
+    const std::vector<std::size_t> found = intake.imageFiles.find(file.stem().text(), file, "");
     return found.empty() ||
-           !(folders.contains(file.parent_path()) || liesBeside(file, intake.imageFiles.files()[found.front()].path));
+           !(folders.contains(file.parent()) || liesBeside(file, intake.imageFiles.files()[found.front()].path));
   });
   return NamedBoxReader(intake).read(files);
 }

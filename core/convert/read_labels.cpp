@@ -4,7 +4,7 @@
 
 #include "core/convert/file_kind.h"
 #include "core/image/header.h"
-#include "core/io/mapped_file.h"
+#include "core/storage/storage.h"
 
 namespace rl {
 namespace {
@@ -21,7 +21,7 @@ std::ptrdiff_t countLabelled(const Intake& intake) {
 }
 
 QSizeF uprightSizeOf(const std::string& path) {
-  const auto file = MappedFile::open(path);
+  const auto file = readWhole(path);
   const auto header = file ? readImageHeader((*file)->bytes()) : std::nullopt;
   return !header ? QSize() : header->orientation >= 5 ? header->size.transposed() : header->size;
 }
@@ -123,7 +123,7 @@ class OtherLabels {
     if (std::ranges::none_of(fileByPath_, lacking)) return {};
     FileIndex files(mayHoldLabels);
     RL_TRY(files.add(intake_.root, intake_.job));
-    for (const fs::path folder : folders_) {
+    for (const Location folder : folders_) {
       if (!isWithin(folder, intake_.root)) RL_TRY(files.add(folder, intake_.job));
     }
     RL_ASSIGN(const std::set<ImportFormat> formats, formatsAmong(files, intake_.root, intake_.job));
@@ -164,7 +164,7 @@ class OtherLabels {
     if (intake_.job.stopRequested()) return cancelled();
     if (!read) {
       intake_.note(ImportFinding::Kind::NotImported, intake_.root,
-                   fmt::format("its {} files cannot be read: {}", kImportFormatTitles[format], read.error().message));
+                   fmt::format("its {} files cannot be read: {}", kImportFormatTitles[format], read.error().message()));
       return {};
     }
     std::erase_if(other.images,
@@ -174,10 +174,11 @@ class OtherLabels {
 
   Result<> compare(SourceImage& ours, const Intake& other, const SourceImage& theirs) const {
     if (!haveSameBoxes(intake_, ours, other, theirs)) {
-      return fail("{}: {} and {} give {} different boxes; say whether to read {} or {} (--format)",
-                  displayPath(intake_.options.source), intake_.shortPath(ours.labelFile),
-                  intake_.shortPath(theirs.labelFile), intake_.shortPath(intake_.pathOf(ours)),
-                  kImportFormatTitles[intake_.format], kImportFormatTitles[other.format]);
+      return fail({.subject = displayPath(intake_.options.source), .remedy = Remedy::ChooseFormat},
+                  "{} and {} give {} different boxes, so only one of {} and {} can be read",
+                  intake_.shortPath(ours.labelFile), intake_.shortPath(theirs.labelFile),
+                  intake_.shortPath(intake_.pathOf(ours)), kImportFormatTitles[intake_.format],
+                  kImportFormatTitles[other.format]);
     }
     if (ours.split.empty()) ours.split = theirs.split;
     return {};
@@ -197,7 +198,7 @@ class OtherLabels {
     ours = std::move(theirs);
   }
 
-  void leaveOut(std::size_t file, const fs::path& labelFile, std::string_view why) {
+  void leaveOut(std::size_t file, const Location& labelFile, std::string_view why) {
     leftOut_.insert(file);
     intake_.accountedFor.insert(file);
     intake_.note(ImportFinding::Kind::FormatsMixed, intake_.imageFiles.files()[file].path,
@@ -205,9 +206,9 @@ class OtherLabels {
   }
 
   void leaveOutIfLabelled(std::size_t file, const FileIndex& files) {
-    const fs::path image = intake_.imageFiles.files()[file].path;
-    for (const std::size_t found : files.withStem(image.stem().native())) {
-      const fs::path path = files.files()[found].path;
+    const Location image = intake_.imageFiles.files()[file].path;
+    for (const std::size_t found : files.withStem(image.stem().text())) {
+      const Location path = files.files()[found].path;
       if (liesBeside(path, image) && kindOfFile(path) != LabelFileKind::Other)
         return leaveOut(file, path, "which could not be imported with the rest");
     }
@@ -256,8 +257,7 @@ Result<std::unique_ptr<Intake>> readLabels(const ImportOptions& options, Job& jo
   }
   RL_TRY(others.searchAround(formats));
   if (!chosen.images.empty() && countLabelled(chosen) == 0)
-    return fail("{}: no image has a .txt file of its name, beside it or in a labels folder",
-                displayPath(chosen.source));
+    return failAt(chosen.source, "no image has a .txt file of its name, beside it or in a labels folder");
   return std::move(intakes.front());
 }
 

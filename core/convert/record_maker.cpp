@@ -1,13 +1,13 @@
 #include "core/convert/record_maker.h"
 
+#include "core/container/tfrecord/framing.h"
 #include "core/convert/mask_png.h"
 #include "core/convert/outline.h"
-#include "core/dataset/companion_keys.h"
 #include "core/image/codec.h"
 #include "core/image/header.h"
-#include "core/io/mapped_file.h"
-#include "core/layout/known_layouts.h"
-#include "core/record/framing.h"
+#include "core/layout/companion_keys.h"
+#include "core/layout/inference/known_layouts.h"
+#include "core/storage/storage.h"
 
 namespace rl {
 namespace {
@@ -90,11 +90,11 @@ void RecordMaker::note(const SourceImage& image, ImportFinding::Kind kind, std::
 
 Result<MadeRecord> RecordMaker::make(const SourceImage& image, std::string filename) const {
   MadeRecord made;
-  const auto file = MappedFile::open(intake_.pathOf(image));
+  const auto file = readWhole(intake_.pathOf(image));
   const auto header = file.and_then([](const auto& opened) { return headerOfImage(opened->bytes()); });
   if (!header) {
     note(image, ImportFinding::Kind::ImageUnreadable,
-         fmt::format("{}; it is left out, with {}", header.error().message,
+         fmt::format("{}; it is left out, with {}", header.error().message(),
                      countOf(image.objects.size(), "box", "boxes")),
          made);
     made.leftOut = true;
@@ -198,7 +198,7 @@ Result<> RecordMaker::setSegmentations(const SourceImage& image, const LabelFram
       if (hasOne || withMasks) {
         note(image, ImportFinding::Kind::MaskMissing,
              fmt::format("box {} gets {}: {}", outlines.size(), withMasks ? "an empty mask" : "no outline",
-                         drawn.error().message),
+                         drawn.error().message()),
              made);
       }
       fitted = CocoMask();

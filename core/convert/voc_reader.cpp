@@ -4,7 +4,7 @@
 #include "core/convert/file_kind.h"
 #include "core/convert/intake.h"
 #include "core/convert/numbers.h"
-#include "core/dataset/shard_name.h"
+#include "core/dataset/open/shard_name.h"
 
 namespace rl {
 namespace {
@@ -67,10 +67,10 @@ DecimalMark decimalMarkIn(const VocFile& voc) {
 }
 
 /// In any letter case; empty if there is none.
-fs::path folderIn(const fs::path& parent, std::string_view lowerName) {
+Location folderIn(const Location& parent, std::string_view lowerName) {
   if (parent.empty()) return {};
-  for (const fs::directory_entry& entry : listFolder(parent).value_or(std::vector<fs::directory_entry>())) {
-    if (lowerAscii(entry.path().filename().native()) == lowerName && isFolder(entry.path())) return entry.path();
+  for (const FolderEntry& entry : entriesOf(parent)) {
+    if (lowerAscii(entry.location.filename().text()) == lowerName && isFolder(entry.location)) return entry.location;
   }
   return {};
 }
@@ -80,14 +80,14 @@ class VocReader {
   explicit VocReader(Intake& intake) : intake_(intake) {}
 
   Result<> read() {
-    RL_ASSIGN(const std::vector<fs::path> files, intake_.labelFiles({".xml"}));
+    RL_ASSIGN(const std::vector<Location> files, intake_.labelFiles({".xml"}));
     RL_TRY(intake_.indexImages());
     intake_.job.beginStage("Reading labels", files.size());
-    for (const fs::path& file : files) {
+    for (const Location& file : files) {
       if (intake_.job.stopRequested()) return cancelled();
       RL_ASSIGN(const std::string bytes, readFile(file, limits::kSidecarBytes));
       const Result<VocFile> parsed = parseVoc(bytes);
-      RL_TRY(parsed ? add(*parsed, file) : rejectUnlessStray(file, parsed.error().message));
+      RL_TRY(parsed ? add(*parsed, file) : rejectUnlessStray(file, parsed.error().message()));
       intake_.job.advance(1);
     }
     return {};
@@ -96,15 +96,15 @@ class VocReader {
  private:
   using SplitByStem = std::unordered_map<std::string, std::string>;
 
-  Result<> rejectUnlessStray(const fs::path& file, const std::string& cause) {
+  Result<> rejectUnlessStray(const Location& file, const std::string& cause) {
     if (file == intake_.source || kindOfFile(file) != LabelFileKind::Other ||
-        !intake_.imageFiles.withStem(file.stem().native()).empty())
+        !intake_.imageFiles.withStem(file.stem().text()).empty())
       return intake_.reject(file, cause);
     intake_.note(ImportFinding::Kind::NotImported, file, "it is not Pascal VOC");
     return {};
   }
 
-  Result<> readList(const fs::path& list, const std::string& name, bool mayOverlap, SplitByStem& splits) {
+  Result<> readList(const Location& list, const std::string& name, bool mayOverlap, SplitByStem& splits) {
     RL_ASSIGN(const std::string text, readTextFile(list));
     for (const std::string_view line : split(text, '\n')) {
       const std::vector<std::string> parts = partsOfPath(trimmed(line));
@@ -120,32 +120,32 @@ class VocReader {
   }
 
   /// What only trainval.txt lists is trained on.
-  Result<SplitByStem> readLists(const fs::path& sets) {
+  Result<SplitByStem> readLists(const Location& sets) {
     SplitByStem splits;
     if (sets.empty()) return splits;
     RL_ASSIGN(const auto entries, listFolder(sets));
     for (const bool joint : {false, true}) {
-      for (const fs::directory_entry& entry : entries) {
-        const std::string stem = lowerAscii(entry.path().stem().native());
+      for (const FolderEntry& entry : entries) {
+        const std::string stem = lowerAscii(entry.location.stem().text());
         const auto name = joint ? canonicalSplit(stem == "trainval" ? "train" : "") : canonicalSplit(stem);
-        if (name && hasExtension(entry.path(), ".txt")) RL_TRY(readList(entry.path(), *name, joint, splits));
+        if (name && hasExtension(entry.location, ".txt")) RL_TRY(readList(entry.location, *name, joint, splits));
       }
     }
     return splits;
   }
 
   /// By the lists in the ImageSets folder beside its own, or else by its folders.
-  Result<std::string> splitFor(const fs::path& file) {
-    const auto [lists, isNew] = splitsByDataset_.try_emplace(file.parent_path().parent_path());
+  Result<std::string> splitFor(const Location& file) {
+    const auto [lists, isNew] = splitsByDataset_.try_emplace(file.parent().parent());
     if (isNew) {
       RL_ASSIGN(lists->second, readLists(folderIn(folderIn(lists->first, "imagesets"), "main")));
     }
-    const auto listed = lists->second.find(comparableName(file.stem().native()));
+    const auto listed = lists->second.find(comparableName(file.stem().text()));
     return listed != lists->second.end() ? listed->second : splitOfFolders(file, intake_.root);
   }
 
   /// Renaming an image and its XML file leaves the old name inside, so the file's own name comes first.
-  std::string imageNameOf(const VocFile& voc, const fs::path& file, const std::string& split) {
+  std::string imageNameOf(const VocFile& voc, const Location& file, const std::string& split) {
     const std::string stated(voc.image["filename"].empty() ? voc.image["path"] : voc.image["filename"]);
     const std::string stem = file.stem();
     const auto byStem = intake_.imageFiles.find(stem, file, split);
@@ -180,7 +180,7 @@ class VocReader {
     return object;
   }
 
-  void noteOtherElements(const VocElement& object, const fs::path& file) {
+  void noteOtherElements(const VocElement& object, const Location& file) {
     for (const auto& [path, text] : object.texts) {
       const std::string name = path.substr(0, path.find('/'));
       if (trimmed(text).empty() || !elementsSeen_.insert(name).second) continue;
@@ -189,10 +189,10 @@ class VocReader {
     }
   }
 
-  Result<> add(const VocFile& voc, const fs::path& file) {
+  Result<> add(const VocFile& voc, const Location& file) {
     if (voc.rootName != "annotation") {
       const std::string message = fmt::format("it is not Pascal VOC: it starts with <{}>", printable(voc.rootName));
-      if (file == intake_.source) return fail("{}: {}", displayPath(file), message);
+      if (file == intake_.source) return failAt(file, "{}", message);
       intake_.note(ImportFinding::Kind::NotImported, file, message);
       return {};
     }
@@ -205,7 +205,7 @@ class VocReader {
       if (auto object = objectOf(element)) {
         image.objects.push_back(intake_.addObject(std::move(*object)));
       } else {
-        RL_TRY(intake_.reject(file, fmt::format("line {}: {}", element.line, object.error().message)));
+        RL_TRY(intake_.reject(file, fmt::format("line {}: {}", element.line, object.error().message())));
       }
     }
     const std::string name = imageNameOf(voc, file, image.split);
@@ -214,7 +214,7 @@ class VocReader {
   }
 
   Intake& intake_;
-  std::map<fs::path, SplitByStem> splitsByDataset_;
+  std::map<Location, SplitByStem> splitsByDataset_;
   DecimalMark mark_ = DecimalMark::Unknown;  // of the file that is being read
   std::set<std::string> elementsSeen_{"", "name", "pose", "truncated", "difficult", "occluded", "bndbox"};
 };

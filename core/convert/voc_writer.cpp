@@ -10,8 +10,8 @@ class VocWriter final : public LabelWriter {
  public:
   using LabelWriter::LabelWriter;
 
-  fs::path imageFolder(const std::string& /*split*/) const override { return "JPEGImages"; }
-  fs::path labelPlace(const std::string& split) const override {
+  Location imageFolder(const std::string& /*split*/) const override { return "JPEGImages"; }
+  Location labelPlace(const std::string& split) const override {
     return fmt::format("ImageSets/Main/{}.txt", split.empty() ? "default" : split);
   }
   bool hasFilePerImage() const override { return true; }
@@ -25,7 +25,7 @@ class VocWriter final : public LabelWriter {
     xml.setAutoFormatting(true);
     xml.setAutoFormattingIndent(-1);
     xml.writeStartElement("annotation");
-    put(xml, "folder", imageFolder({}).native());
+    put(xml, "folder", imageFolder({}).text());
     put(xml, "filename", each.image.filename);
     xml.writeStartElement("size");
     put(xml, "width", std::to_string(each.size().width()));
@@ -36,7 +36,7 @@ class VocWriter final : public LabelWriter {
     putObjects(xml, each);
     xml.writeEndDocument();
     if (xml.hasError()) return fail("its filename or a class has characters that XML cannot hold");
-    const std::string stem = fs::path(each.image.filename).stem();
+    const std::string stem = Location(each.image.filename).stem();
     pieces.images += stem + '\n';
     return folder.writeFile(fmt::format("Annotations/{}.xml", stem), bytes.trimmed().toStdString() + '\n');
   }

@@ -7,8 +7,8 @@
 #include "core/convert/file_kind.h"
 #include "core/convert/intake.h"
 #include "core/convert/yolo_places.h"
-#include "core/dataset/shard_name.h"
-#include "core/layout/label_map_reader.h"
+#include "core/dataset/open/shard_name.h"
+#include "core/layout/label_map/label_map_reader.h"
 
 namespace rl {
 namespace {
@@ -40,7 +40,7 @@ Result<> readClassCount(std::string_view text, YoloConfig& config) {
 }
 
 Result<> readYamlField(const std::string& key, const YAML::Node& value, YoloConfig& config) {
-  if (key == "names" && value.IsScalar() && isClassListName(fs::path(yamlText(value)).filename().native())) {
+  if (key == "names" && value.IsScalar() && isClassListName(Location(yamlText(value)).filename().text())) {
     config.namesFile = yamlText(value);
     return {};
   }
@@ -127,7 +127,7 @@ void takeNames(const LabelMap& map, YoloConfig& config) {
   }
 }
 
-Result<YoloConfig> readYoloConfig(const fs::path& file) {
+Result<YoloConfig> readYoloConfig(const Location& file) {
   YoloConfig config{file};
   if (hasExtension(file, ".pbtxt")) {
     RL_ASSIGN(const ParsedLabelMap parsed, readLabelMap(file, 1));
@@ -135,11 +135,10 @@ Result<YoloConfig> readYoloConfig(const fs::path& file) {
     return config;
   }
   RL_ASSIGN(const std::string text, readTextFile(file));
-  if (trimmed(text).empty() && isClassListName(file.filename().native()))
-    return fail("{}: the file is empty", displayPath(file));
+  if (trimmed(text).empty() && isClassListName(file.filename().text())) return failAt(file, "the file is empty");
   const LabelFileKind kind = kindOfFile(file);
   Result<> read;
-  if (kind == LabelFileKind::YoloYaml || isYamlName(file.native())) {
+  if (kind == LabelFileKind::YoloYaml || isYamlName(file.text())) {
     read = readYaml(text, config);
   } else if (kind == LabelFileKind::DarknetData || hasExtension(file, ".data")) {
     read = readDarknetData(text, config);
@@ -155,30 +154,30 @@ Result<YoloConfig> readYoloConfig(const fs::path& file) {
   return config;
 }
 
-bool isSettings(const fs::path& file) {
-  if (hasImageExtension(file.native())) return false;
+bool isSettings(const Location& file) {
+  if (hasImageExtension(file.text())) return false;
   const LabelFileKind kind = kindOfFile(file);
   return kind == LabelFileKind::YoloYaml || kind == LabelFileKind::DarknetData ||
-         comparableName(file.filename().native()) == "data.yaml";
+         comparableName(file.filename().text()) == "data.yaml";
 }
 
-bool isClassList(const fs::path& file) {
-  return isClassListName(file.filename().native()) && kindOfFile(file) == LabelFileKind::Other;
+bool isClassList(const Location& file) {
+  return isClassListName(file.filename().text()) && kindOfFile(file) == LabelFileKind::Other;
 }
 
 /// The one file of a kind that counts. Copies that agree, as in each split's folder, are one.
-Result<YoloConfig> chooseConfig(std::vector<fs::path> files, bool (*isKind)(const fs::path&), const fs::path& root) {
+Result<YoloConfig> chooseConfig(std::vector<Location> files, bool (*isKind)(const Location&), const Location& root) {
   std::erase_if(files, std::not_fn(isKind));
   const auto prefer = [&](const auto& isBetter) {
     if (std::ranges::any_of(files, isBetter)) std::erase_if(files, std::not_fn(isBetter));
   };
-  prefer([&](const fs::path& file) { return isWithin(file, root); });
-  prefer([&](const fs::path& file) { return file.parent_path() == root; });
-  prefer([](const fs::path& file) { return isYamlName(file.native()); });
+  prefer([&](const Location& file) { return isWithin(file, root); });
+  prefer([&](const Location& file) { return file.parent() == root; });
+  prefer([](const Location& file) { return isYamlName(file.text()); });
   prefer(
-      [](const fs::path& file) { return file.stem() == "data" || file.stem() == "classes" || file.stem() == "obj"; });
+      [](const Location& file) { return file.stem() == "data" || file.stem() == "classes" || file.stem() == "obj"; });
   YoloConfig chosen;
-  for (const fs::path& file : files) {
+  for (const Location& file : files) {
     RL_ASSIGN(YoloConfig config, readYoloConfig(file));
     if (config.names.empty() && config.parts.empty()) continue;
     if (chosen.file.empty()) {
@@ -192,36 +191,36 @@ Result<YoloConfig> chooseConfig(std::vector<fs::path> files, bool (*isKind)(cons
 }
 
 /// Those below the dataset's folder, those just above it if it is only a part of a dataset, and those with the images.
-Result<std::vector<fs::path>> configFilesAround(const Intake& intake) {
+Result<std::vector<Location>> configFilesAround(const Intake& intake) {
   const auto mayBeConfig = [](std::string_view name) {
     return isYamlName(name) || isClassListName(name) || hasExtension(name, ".data");
   };
   FileIndex index(mayBeConfig);
   RL_TRY(index.add(intake.root, intake.job));
-  std::vector<fs::path> files;
+  std::vector<Location> files;
   for (const FileIndex::File& file : index.files()) files.emplace_back(file.path);
-  std::set<fs::path> folders;
-  for (const fs::path& folder :
+  std::set<Location> folders;
+  for (const Location& folder :
        {intake.root, intake.options.images.empty() ? intake.root : resolvedPath(intake.options.images)}) {
-    const std::string name = lowerAscii(folder.filename().native());
-    if (canonicalSplit(name) || name == "images" || name.starts_with("label")) folders.insert(folder.parent_path());
+    const std::string name = lowerAscii(folder.filename().text());
+    if (canonicalSplit(name) || name == "images" || name.starts_with("label")) folders.insert(folder.parent());
     folders.insert(folder);
   }
   folders.erase(intake.root);
-  for (const fs::path& folder : folders) {
-    for (const auto& entry : listFolder(folder).value_or(std::vector<fs::directory_entry>())) {
-      if (mayBeConfig(entry.path().filename().native())) files.push_back(entry.path());
+  for (const Location& folder : folders) {
+    for (const auto& entry : entriesOf(folder)) {
+      if (mayBeConfig(entry.location.filename().text())) files.push_back(entry.location);
     }
   }
   return files;
 }
 
-Result<YoloConfig> findNames(const YoloConfig& config, const std::vector<fs::path>& files, const Intake& intake) {
+Result<YoloConfig> findNames(const YoloConfig& config, const std::vector<Location>& files, const Intake& intake) {
   if (const auto named = config.namesFile.empty() ? std::nullopt : findPlace(config, config.namesFile))
     return readYoloConfig(*named);
   RL_ASSIGN(YoloConfig list, chooseConfig(files, isClassList, intake.root));
   if (!list.names.empty()) return list;
-  for (const fs::path& map : {intake.options.labelMap, intake.root / kLabelMapName}) {
+  for (const Location& map : {intake.options.labelMap, intake.root / kLabelMapName}) {
     if (isFile(map)) return readYoloConfig(map);
   }
   return list;
@@ -245,7 +244,7 @@ Result<YoloConfig> findYoloConfig(const Intake& intake) {
     RL_ASSIGN(config, readYoloConfig(intake.source));
   }
   if (!config.names.empty() && !config.parts.empty()) return config;
-  RL_ASSIGN(const std::vector<fs::path> files, configFilesAround(intake));
+  RL_ASSIGN(const std::vector<Location> files, configFilesAround(intake));
   if (config.names.empty() && !isSettings(config.file)) {
     RL_ASSIGN(YoloConfig found, chooseConfig(files, isSettings, intake.root));
     // A list of images, or one split's folder, takes only the classes from the whole dataset's settings.

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/base/result.h"
-#include "core/io/files.h"
+#include "core/storage/storage.h"
 
 namespace rl {
 
@@ -21,7 +21,7 @@ struct YoloConfig {
     bool operator==(const Part&) const = default;
   };
 
-  fs::path file;
+  Location file;
   std::map<std::int64_t, std::string> names;  ///< by the number in the label files
   std::string base;                           ///< "path", as it was written
   std::vector<Part> parts;

@@ -4,7 +4,7 @@
 
 #include "core/convert/file_kind.h"
 #include "core/convert/yolo_places.h"
-#include "core/dataset/shard_name.h"
+#include "core/dataset/open/shard_name.h"
 
 namespace rl {
 namespace {
@@ -49,7 +49,7 @@ class YoloImageFinder {
 
  private:
   const std::vector<FileIndex::File>& imageFiles() const { return intake_.imageFiles.files(); }
-  fs::path folderOfImage(std::size_t file) const { return fs::path(imageFiles()[file].path).parent_path(); }
+  Location folderOfImage(std::size_t file) const { return Location(imageFiles()[file].path).parent(); }
   bool isSettingsFile() const {
     return !isFolder(intake_.source) && kindOfFile(intake_.source) != LabelFileKind::YoloLabels;
   }
@@ -58,25 +58,25 @@ class YoloImageFinder {
   bool isWithinSource(std::size_t file) const {
     const auto label = labelOf_.find(file);
     return isWithin(
-        label != labelOf_.end() ? fs::path(labels_.files()[label->second].path) : labelPlaceOf(imageFiles()[file].path),
+        label != labelOf_.end() ? Location(labels_.files()[label->second].path) : labelPlaceOf(imageFiles()[file].path),
         intake_.source);
   }
 
-  Result<> addLabelsOf(const fs::path& imageFolder) {
+  Result<> addLabelsOf(const Location& imageFolder) {
     if (keepsToOwnLabels_) return {};
     RL_TRY(labels_.add(imageFolder, intake_.job));
-    const fs::path beside = labelPlaceOf(imageFolder);
+    const Location beside = labelPlaceOf(imageFolder);
     return isFolder(beside) ? labels_.add(beside, intake_.job) : Result<>();
   }
 
-  Result<> addImageFolder(const fs::path& folder) {
+  Result<> addImageFolder(const Location& folder) {
     if (!added_.insert(folder).second) return {};
     RL_TRY(intake_.imageFiles.add(folder, intake_.job));
     return addLabelsOf(folder);
   }
 
   Result<> addPart(const YoloConfig::Part& part) {
-    std::optional<fs::path> place = findPlace(config_, part.place);
+    std::optional<Location> place = findPlace(config_, part.place);
     if (place && isFile(*place)) return addList(*place, part.split);
     const auto labels = findPlace(config_, labelPlaceOf(join(partsOfPath(part.place), "/")));
     if (!moved_.empty()) {
@@ -91,7 +91,7 @@ class YoloImageFinder {
       place = firstNameOf_.try_emplace(resolvedPath(*place), *place).first->second;
       RL_TRY(addImageFolder(*place));
       for (std::size_t file = 0; file < imageFiles().size(); ++file) {
-        if (imageFiles()[file].path.starts_with(place->native() + '/')) filesOfSplit_[part.split].insert(file);
+        if (imageFiles()[file].path.starts_with(place->text() + '/')) filesOfSplit_[part.split].insert(file);
       }
     } else if (moved_.empty() || !labels) {
       intake_.note(ImportFinding::Kind::LabelWithoutImage, config_.file,
@@ -100,18 +100,18 @@ class YoloImageFinder {
     return {};
   }
 
-  Result<> addList(const fs::path& list, const std::string& name) {
+  Result<> addList(const Location& list, const std::string& name) {
     RL_ASSIGN(const std::string text, readTextFile(list));
     lists_.insert(list);
     const auto base = config_.base.empty() ? std::nullopt : findPlace({config_.file}, config_.base);
-    const fs::path home = base && isWithin(list, *base) ? *base : list.parent_path();
+    const Location home = base && isWithin(list, *base) ? *base : list.parent();
     RL_TRY(moved_.empty() ? addImageFolder(home) : labels_.add(home, intake_.job));
     for (const std::string_view written : split(text, '\n')) {
       std::string line(trimmed(written));
       if (line.empty() || line.starts_with('#')) continue;
       if (line.size() > 2 && line.starts_with('"') && line.ends_with('"')) line = line.substr(1, line.size() - 2);
       if (const auto exact = moved_.empty() ? findListedImage(config_, list, line) : std::nullopt) {
-        RL_TRY(addImageFolder(exact->parent_path()));
+        RL_TRY(addImageFolder(exact->parent()));
         line = *exact;
       }
       if (const auto found = intake_.imageFiles.find(line, list, name); found.size() == 1) {
@@ -125,16 +125,16 @@ class YoloImageFinder {
 
   /// Darknet's train.txt and valid.txt, or lists with such a word in their names, where nothing points to them.
   Result<> addListsByName() {
-    std::map<bool, std::vector<fs::path>> byPlainName;
+    std::map<bool, std::vector<Location>> byPlainName;
     for (const FileIndex::File& each : labels_.files()) {
-      const fs::path path = each.path;
-      if (splitOfNames(path.filename()).empty() || !intake_.imageFiles.withStem(path.stem().native()).empty()) continue;
+      const Location path = each.path;
+      if (splitOfNames(path.filename()).empty() || !intake_.imageFiles.withStem(path.stem().text()).empty()) continue;
       const LabelFileKind kind = kindOfFile(path);
-      const bool plain = canonicalSplit(path.stem().native()).has_value();
+      const bool plain = canonicalSplit(path.stem().text()).has_value();
       const bool listsStems = plain && lowerAscii(each.path).find("/imagesets/") != std::string::npos;
       if (kind == LabelFileKind::ImageList || listsStems) byPlainName[plain].push_back(path);
     }
-    for (const fs::path& list : byPlainName[byPlainName.contains(true)])
+    for (const Location& list : byPlainName[byPlainName.contains(true)])
       RL_TRY(addList(list, splitOfNames(list.filename())));
     return {};
   }
@@ -145,9 +145,9 @@ class YoloImageFinder {
     for (std::size_t label = 0; const FileIndex::File& each : labels_.files())
       byPath.emplace(comparableName(each.path), label++);
     for (std::size_t file = 0; file < imageFiles().size(); ++file) {
-      const fs::path beside = fs::path(imageFiles()[file].path).replace_extension(".txt");
-      for (const fs::path& place : {labelPlaceOf(beside), beside}) {
-        const auto [first, end] = byPath.equal_range(comparableName(place.native()));
+      const Location beside = Location(imageFiles()[file].path).withExtension(".txt");
+      for (const Location& place : {labelPlaceOf(beside), beside}) {
+        const auto [first, end] = byPath.equal_range(comparableName(place.text()));
         for (const auto& [path, label] : std::ranges::subrange(first, end)) {
           if (!labelOf_.contains(file) || labels_.files()[label].path == place) labelOf_[file] = label;
         }
@@ -158,7 +158,7 @@ class YoloImageFinder {
   }
 
   /// How sure it is that a label file which is not where trainers look is this image's own; 0 if it is not.
-  int claimOf(const fs::path& label, std::size_t file) const {
+  int claimOf(const Location& label, std::size_t file) const {
     const auto holds = [&](const auto& each) { return isWithin(label, each.first); };
     if (std::ranges::any_of(splitOfLabelFolder_, holds)) return 3;
     if (isNamedLikePredictions(label, intake_.root)) return 0;
@@ -169,16 +169,15 @@ class YoloImageFinder {
   /// Folders of images that have no labels in the usual places take them from elsewhere, by name. In any other folder
   /// an image without labels is a background, and a file of its name elsewhere is a backup or a prediction.
   Result<> pairByName() {
-    std::set<fs::path> settled;
+    std::set<Location> settled;
     for (const auto& [file, label] : labelOf_) settled.insert(folderOfImage(file));
     std::map<int, std::multimap<std::size_t, std::size_t>> offers;
     for (std::size_t label = 0; label < labels_.files().size(); ++label) {
       const FileIndex::File& each = labels_.files()[label];
       if (paired_.contains(label) || lists_.contains(each.path)) continue;
-      const auto found =
-          intake_.imageFiles.find(imagePlaceOf(each.path).replace_extension().native(), each.path, each.split);
+      const auto found = intake_.imageFiles.find(imagePlaceOf(each.path).withExtension().text(), each.path, each.split);
       if (found.size() != 1 || labelOf_.contains(found.front())) continue;
-      const bool addsToName = fs::path(each.path).replace_extension() == labelPlaceOf(imageFiles()[found.front()].path);
+      const bool addsToName = Location(each.path).withExtension() == labelPlaceOf(imageFiles()[found.front()].path);
       if ((settled.contains(folderOfImage(found.front())) && !addsToName) ||
           kindOfFile(each.path) == LabelFileKind::NamedBoxes)
         continue;
@@ -200,7 +199,7 @@ class YoloImageFinder {
   void chooseByLabelFolders() {
     for (const auto& [folder, split] : splitOfLabelFolder_) {
       for (const auto& [file, label] : labelOf_) {
-        if (labels_.files()[label].path.starts_with(folder.native() + '/')) filesOfSplit_[split].insert(file);
+        if (labels_.files()[label].path.starts_with(folder.text() + '/')) filesOfSplit_[split].insert(file);
       }
     }
   }
@@ -228,10 +227,10 @@ class YoloImageFinder {
 
   /// Without settings that list them, the dataset's images are those in labelled folders or below an images folder.
   void chooseTheRest() {
-    std::map<fs::path, std::set<std::string>> labelled;  // with the splits that the labels' folders announce
+    std::map<Location, std::set<std::string>> labelled;  // with the splits that the labels' folders announce
     for (const auto& [file, label] : labelOf_) labelled[folderOfImage(file)].insert(labels_.files()[label].split);
     for (std::size_t file = 0; file < imageFiles().size(); ++file) {
-      const fs::path below = fs::path(imageFiles()[file].path).lexically_relative(intake_.root);
+      const Location below = Location(imageFiles()[file].path).relativeTo(intake_.root);
       const auto folder = labelled.find(folderOfImage(file));
       const bool inImages =
           labelPlaceOf(below) != below && !isNamedLikePredictions(imageFiles()[file].path, intake_.root);
@@ -244,16 +243,16 @@ class YoloImageFinder {
   }
 
   void noteStrayLabels() {
-    std::set<fs::path> folders;
+    std::set<Location> folders;
     std::set<std::size_t> read;
     for (const auto& [file, label] : labelOf_) {
-      folders.insert(fs::path(labels_.files()[label].path).parent_path());
+      folders.insert(Location(labels_.files()[label].path).parent());
       if (splitOf_.contains(file)) read.insert(label);
     }
     const bool wholeDataset = isSettingsFile();
     for (std::size_t label = 0; label < labels_.files().size(); ++label) {
-      const fs::path path = labels_.files()[label].path;
-      const bool amongLabels = folders.contains(path.parent_path()) ||
+      const Location path = labels_.files()[label].path;
+      const bool amongLabels = folders.contains(path.parent()) ||
                                ('/' + lowerAscii(intake_.shortPath(path))).find("/labels/") != std::string::npos;
       if (amongLabels && !read.contains(label) && (wholeDataset || isWithin(path, intake_.source)) &&
           kindOfFile(path) == LabelFileKind::YoloLabels)
@@ -263,14 +262,14 @@ class YoloImageFinder {
 
   const YoloConfig& config_;
   Intake& intake_;
-  fs::path moved_;  // the folder of images that the user gave
+  Location moved_;  // the folder of images that the user gave
   FileIndex labels_{[](std::string_view name) { return hasExtension(name, ".txt"); }};
   bool keepsToOwnLabels_ = false;  // and not to any that lie with those images
-  std::set<fs::path> added_;
-  std::map<fs::path, fs::path> firstNameOf_;  // for each real folder, since one split may be a link to another
-  std::set<fs::path> lists_;
+  std::set<Location> added_;
+  std::map<Location, Location> firstNameOf_;  // for each real folder, since one split may be a link to another
+  std::set<Location> lists_;
   std::map<std::string, std::set<std::size_t>> filesOfSplit_;
-  std::vector<std::pair<fs::path, std::string>> splitOfLabelFolder_;
+  std::vector<std::pair<Location, std::string>> splitOfLabelFolder_;
   std::map<std::size_t, std::string> splitOf_;  // for each image file that is imported
   std::map<std::size_t, std::size_t> labelOf_;
   std::set<std::size_t> paired_;

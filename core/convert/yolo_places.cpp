@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "core/convert/file_index.h"
-#include "core/dataset/shard_name.h"
+#include "core/dataset/open/shard_name.h"
 #include "core/layout/image_folder.h"
 
 namespace rl {
 namespace {
 
-fs::path withSlashes(std::string_view written) {
+Location withSlashes(std::string_view written) {
   std::string path(written);
   std::ranges::replace(path, '\\', '/');
   return path;
@@ -21,19 +21,19 @@ bool isTooLong(const YoloConfig& config, const std::string& written) {
   return partsOfPath(config.base).size() + partsOfPath(written).size() > kMostParts;
 }
 
-fs::path withLastPartChanged(const fs::path& path, std::string_view from, std::string_view to) {
-  std::vector<std::string> parts(path.begin(), path.end());
+Location withLastPartChanged(const Location& path, std::string_view from, std::string_view to) {
+  std::vector<std::string> parts = path.parts();
   const auto last =
       std::find_if(parts.rbegin(), parts.rend(), [&](const auto& part) { return lowerAscii(part) == from; });
   if (last != parts.rend()) *last = to;
-  fs::path changed;
-  for (const std::string& part : parts) changed /= part;
+  Location changed;
+  for (const std::string& part : parts) changed = changed / part;
   return changed;
 }
 
 /// Adds ever shorter ends of `written` below `folder`. "test/images" is never cut to "images", which is another
 /// split's.
-void addEnds(const fs::path& folder, const std::string& written, std::vector<fs::path>& candidates) {
+void addEnds(const Location& folder, const std::string& written, std::vector<Location>& candidates) {
   const std::vector<std::string> parts = partsOfPath(written);
   for (std::size_t skip = 0; skip < parts.size(); ++skip) {
     if (skip > 0 && skip + 1 == parts.size() && canonicalSplit(parts[skip - 1]) && !hasExtension(written, ".txt"))
@@ -43,85 +43,82 @@ void addEnds(const fs::path& folder, const std::string& written, std::vector<fs:
 }
 
 /// Windows and macOS take a path in any letter case.
-std::optional<fs::path> inAnyCase(const fs::path& path) {
+std::optional<Location> inAnyCase(const Location& path) {
   if (isFolder(path) || isFile(path)) return path;
-  const auto parent = path.has_relative_path() ? inAnyCase(path.parent_path()) : std::nullopt;
-  if (!parent || !path.has_filename()) return parent;
-  for (const fs::directory_entry& entry : listFolder(*parent).value_or(std::vector<fs::directory_entry>())) {
-    if (comparableName(entry.path().filename().native()) == comparableName(path.filename().native()))
-      return entry.path();
+  const auto parent = path.parent() != path ? inAnyCase(path.parent()) : std::nullopt;
+  if (!parent || !path.hasFilename()) return parent;
+  for (const FolderEntry& entry : entriesOf(*parent)) {
+    if (comparableName(entry.location.filename().text()) == comparableName(path.filename().text()))
+      return entry.location;
   }
   return std::nullopt;
 }
 
-std::optional<fs::path> firstThatExists(const std::vector<fs::path>& candidates) {
-  for (const fs::path& each : candidates) {
-    const fs::path place = each.lexically_normal();
-    if (isFolder(place) || isFile(place)) return place.has_filename() ? place : place.parent_path();
+std::optional<Location> firstThatExists(const std::vector<Location>& candidates) {
+  for (const Location& each : candidates) {
+    const Location place = each.normalized();
+    if (isFolder(place) || isFile(place)) return place.hasFilename() ? place : place.parent();
   }
   return std::nullopt;
 }
 
-std::optional<fs::path> firstInAnyCase(const std::vector<fs::path>& candidates) {
-  std::optional<fs::path> found = firstThatExists(candidates);
+std::optional<Location> firstInAnyCase(const std::vector<Location>& candidates) {
+  std::optional<Location> found = firstThatExists(candidates);
   for (auto each = candidates.begin(); !found && each != candidates.end(); ++each) {
-    if (const auto place = inAnyCase(each->lexically_normal())) found = firstThatExists({*place});
+    if (const auto place = inAnyCase(each->normalized())) found = firstThatExists({*place});
   }
   return found;
 }
 
 }  // namespace
 
-fs::path labelPlaceOf(const fs::path& path) {
+Location labelPlaceOf(const Location& path) {
   return withLastPartChanged(path, "images", "labels");
 }
 
-fs::path imagePlaceOf(const fs::path& path) {
+Location imagePlaceOf(const Location& path) {
   return withLastPartChanged(path, "labels", "images");
 }
 
-std::optional<fs::path> findPlace(const YoloConfig& config, const std::string& written) {
+std::optional<Location> findPlace(const YoloConfig& config, const std::string& written) {
   if (isTooLong(config, written)) return std::nullopt;
-  const fs::path folder = config.file.parent_path();
-  const fs::path path = withSlashes(written);
-  const fs::path whole = withSlashes(config.base) / path;
-  std::vector<fs::path> candidates;
+  const Location folder = config.file.parent();
+  const Location path = withSlashes(written);
+  const Location whole = withSlashes(config.base) / path;
+  std::vector<Location> candidates;
   // Roboflow writes ../train/images for a folder beside the file.
-  if (path.native().starts_with("../") && path.native().size() > 3)
-    candidates.push_back(folder / path.native().substr(3));
+  if (path.text().starts_with("../") && path.text().size() > 3) candidates.push_back(folder / path.text().substr(3));
   candidates.insert(candidates.end(), {folder / whole, folder / path});
   addEnds(folder, whole, candidates);
   // Trainers read paths from where they are started, which is often above the folder of settings.
-  const std::string name = lowerAscii(folder.filename().native());
+  const std::string name = lowerAscii(folder.filename().text());
   const bool holdsSettings = name.starts_with("conf") || name == "cfg" || name == "data" || name == "datasets";
-  if (holdsSettings) addEnds(folder.parent_path(), whole, candidates);
+  if (holdsSettings) addEnds(folder.parent(), whole, candidates);
   if (!config.base.empty())
-    candidates.insert(candidates.end(), {folder.parent_path() / whole, folder.parent_path() / "datasets" / whole});
+    candidates.insert(candidates.end(), {folder.parent() / whole, folder.parent() / "datasets" / whole});
   return firstInAnyCase(candidates);
 }
 
-std::optional<fs::path> findMovedPlace(const YoloConfig& config, const std::string& written, const fs::path& images) {
+std::optional<Location> findMovedPlace(const YoloConfig& config, const std::string& written, const Location& images) {
   if (isTooLong(config, written)) return std::nullopt;
   if (auto place = findPlace(config, written); place && isWithin(resolvedPath(*place), images))
     return resolvedPath(*place);
-  std::vector<fs::path> candidates;
+  std::vector<Location> candidates;
   addEnds(images, written, candidates);
   const std::vector<std::string> parts = partsOfPath(written);
   if (parts.size() > 1 && lowerAscii(parts.back()) == "images") candidates.push_back(images / parts.rbegin()[1]);
   if (!parts.empty() && images.filename() == parts.back() &&
-      (lowerAscii(parts.back()) != "images" || parts.size() == 1 ||
-       images.parent_path().filename() == parts.rbegin()[1]))
+      (lowerAscii(parts.back()) != "images" || parts.size() == 1 || images.parent().filename() == parts.rbegin()[1]))
     candidates.push_back(images);
   return firstInAnyCase(candidates);
 }
 
-std::optional<fs::path> findListedImage(const YoloConfig& config, const fs::path& list, std::string_view line) {
+std::optional<Location> findListedImage(const YoloConfig& config, const Location& list, std::string_view line) {
   if (!hasImageExtension(line) || line.find('\0') != std::string_view::npos) return std::nullopt;
-  const fs::path path = withSlashes(line);
-  const fs::path folder = list.parent_path();
-  const fs::path own = config.file.parent_path();
-  return firstThatExists(
-      {folder / path, own / withSlashes(config.base) / path, own / path, folder.parent_path() / path});
+  const Location path = withSlashes(line);
+  const Location folder = list.parent();
+  const Location own = config.file.parent();
+  return firstThatExists({folder / path, own / withSlashes(config.base) / path, own / path, folder.parent() / path});
 }
 
 }  // namespace rl

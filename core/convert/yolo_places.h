@@ -6,15 +6,15 @@
 namespace rl {
 
 /// With its last "images" turned into "labels", as the trainers look for an image's labels.
-fs::path labelPlaceOf(const fs::path& path);
+Location labelPlaceOf(const Location& path);
 /// The reverse.
-fs::path imagePlaceOf(const fs::path& path);
+Location imagePlaceOf(const Location& path);
 
 /// The file or folder that a config means by `written`, if need be without the start of the path.
-std::optional<fs::path> findPlace(const YoloConfig& config, const std::string& written);
+std::optional<Location> findPlace(const YoloConfig& config, const std::string& written);
 /// The folder that `written` means, once the images have been moved to `images`.
-std::optional<fs::path> findMovedPlace(const YoloConfig& config, const std::string& written, const fs::path& images);
+std::optional<Location> findMovedPlace(const YoloConfig& config, const std::string& written, const Location& images);
 /// The image that a line of a list leads to just as it is written.
-std::optional<fs::path> findListedImage(const YoloConfig& config, const fs::path& list, std::string_view line);
+std::optional<Location> findListedImage(const YoloConfig& config, const Location& list, std::string_view line);
 
 }  // namespace rl

@@ -48,8 +48,8 @@ class YoloReader {
     const bool skipped = config_.count == std::ssize(closedUp) ||
                          any([&](std::uint32_t number) { return config_.names[number].empty(); });
     if (!skipped && any([&](std::uint32_t number) { return config_.names[number] != closedUp[number]; })) {
-      return fail("{}: it has a blank line, so the numbers of the classes below that are unclear; remove it",
-                  displayPath(config_.namesFile.empty() ? config_.file : fs::path(config_.namesFile)));
+      return failAt(config_.namesFile.empty() ? config_.file : Location(config_.namesFile),
+                    "it has a blank line, so the numbers of the classes below that are unclear; remove it");
     }
     config_.names = std::move(closedUp);
     return {};
@@ -79,7 +79,7 @@ class YoloReader {
                 config_.names.rbegin()->first);
   }
 
-  Result<SourceObject> objectOf(std::string_view line, const fs::path& file) {
+  Result<SourceObject> objectOf(std::string_view line, const Location& file) {
     RL_ASSIGN(const std::vector<double> numbers, numbersOfLine(line));
     const std::size_t poseCount = 5 + config_.keypoints * config_.keypointValues;
     const bool isPolygon = config_.keypoints == 0 && numbers.size() >= 7 && numbers.size() % 2 == 1;
@@ -111,7 +111,7 @@ class YoloReader {
     return details;
   }
 
-  Result<> readLabelFile(const fs::path& file, SourceImage& image) {
+  Result<> readLabelFile(const Location& file, SourceImage& image) {
     RL_ASSIGN(const std::string text, readTextFile(file));
     for (std::size_t number = 0; const std::string_view line : split(text, '\n')) {
       ++number;
@@ -119,7 +119,7 @@ class YoloReader {
       if (auto object = objectOf(trimmed(line), file)) {
         image.objects.push_back(intake_.addObject(std::move(*object)));
       } else {
-        RL_TRY(intake_.reject(file, fmt::format("line {}: {}", number, object.error().message)));
+        RL_TRY(intake_.reject(file, fmt::format("line {}: {}", number, object.error().message())));
       }
     }
     return {};

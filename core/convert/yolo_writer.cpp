@@ -3,7 +3,7 @@
 #include "core/convert/label_writer.h"
 #include "core/convert/numbers.h"
 #include "core/convert/yolo_rules.h"
-#include "core/dataset/shard_name.h"
+#include "core/dataset/open/shard_name.h"
 
 namespace rl {
 namespace {
@@ -41,7 +41,7 @@ class YoloWriter final : public LabelWriter {
  public:
   using LabelWriter::LabelWriter;
 
-  fs::path labelPlace(const std::string& split) const override { return below("labels", split) / ""; }
+  Location labelPlace(const std::string& split) const override { return below("labels", split) / ""; }
   bool hasFilePerImage() const override { return true; }
   bool findsImageNamed(std::string_view filename) const override { return hasYoloExtension(filename); }
 
@@ -56,7 +56,7 @@ class YoloWriter final : public LabelWriter {
                       formatFraction(box->centreY()), formatFraction(box->width()), formatFraction(box->height()));
       if (written.insert(line).second) lines += line;
     }
-    return folder.writeFile((labelPlace(each.image.split) / each.image.filename).replace_extension(".txt"), lines);
+    return folder.writeFile((labelPlace(each.image.split) / each.image.filename).withExtension(".txt"), lines);
   }
 
   Result<> finishSplit(const std::string& /*split*/, std::span<const LabelPieces> /*pieces*/,

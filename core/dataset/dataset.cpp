@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/record/crc32c.h"
+#include "core/container/tfrecord/crc32c.h"
 
 namespace rl {
 
@@ -14,49 +14,45 @@ std::vector<Notice> Dataset::notices() const {
 }
 
 Result<> Dataset::checkUnchanged() const {
-  for (const Shard& shard : shards) RL_TRY(shard.source->file().checkUnchanged());
+  for (const Shard& shard : shards) RL_TRY(shard.container->file().checkUnchanged());
   return {};
 }
 
-bool Dataset::isSource(const fs::path& path) const {
-  std::error_code ignored;
-  const auto same = [&](const fs::path& source) { return fs::equivalent(path, source, ignored); };
+bool Dataset::isSource(const Location& path) const {
+  const auto same = [&](const Location& source) { return isSameFile(path, source); };
   return std::ranges::any_of(shards, same, &Shard::path) ||
          std::ranges::any_of(schema->labelMaps.maps, [&](const LabelMapPtr& map) { return same(map->file().path); });
 }
 
-Result<> Dataset::checkNotSource(const fs::path& path) const {
+Result<> Dataset::checkNotSource(const Location& path) const {
   if (!isSource(path)) return {};
-  return fail("{}: this is one of the dataset's own files, which are never overwritten", displayPath(path));
+  return failAt(path, ErrorCode::OutputRefused, "this is one of the dataset's own files, which are never overwritten");
 }
 
-Result<> Dataset::checkOutside(const fs::path& folder) const {
-  const fs::path target = resolvedPath(folder);
+Result<> Dataset::checkOutside(const Location& folder) const {
+  const Location target = resolvedPath(folder);
   for (const Shard& shard : shards) {
     if (!folder.empty() && (isWithin(resolvedPath(shard.path), target) || isWithin(root / shard.name, target))) {
-      return fail("{}: this folder holds the source {}; choose another", displayPath(folder), displayPath(shard.name));
+      return failAt(folder, ErrorCode::OutputRefused, "this folder holds the source {}; choose another",
+                    displayPath(shard.name));
     }
   }
-  for (const fs::path& input : inputFolders) {
+  for (const Location& input : inputFolders) {
     if (!folder.empty() && isWithin(target, resolvedPath(input))) {
-      return fail("{}: this lies inside the dataset's folder {}; choose a place outside it", displayPath(folder),
-                  displayPath(input));
+      return failAt(folder, ErrorCode::OutputRefused,
+                    "this lies inside the dataset's folder {}; choose a place outside it", displayPath(input));
     }
   }
   return {};
 }
 
-fs::path Dataset::sidecarName(const fs::path& path) const {
-  const fs::path location = resolvedPath(path.parent_path()) / path.filename();
-  return isWithin(location, root) ? location.lexically_relative(root) : path.filename();
+Location Dataset::sidecarName(const Location& path) const {
+  const Location location = resolvedPath(path.parent()) / path.filename();
+  return isWithin(location, root) ? location.relativeTo(root) : path.filename();
 }
 
 bool Dataset::hasKey(std::string_view key) const {
   return std::ranges::find(sampledKeys, key, &FeatureKey::key) != sampledKeys.end();
-}
-
-bool Dataset::mixesLayouts() const {
-  return std::ranges::count(schemaNotices, Notice::Kind::LayoutMismatch, &Notice::kind) > 0;
 }
 
 bool Dataset::mixesTfdsWithOthers() const {
@@ -65,18 +61,25 @@ bool Dataset::mixesTfdsWithOthers() const {
 
 ImageFolder Dataset::imageFolder(std::size_t shard) const {
   const Shard& file = shards[shard];
-  return {options.imageFolder.empty() ? file.path.parent_path() : options.imageFolder, file.path.stem()};
+  return {options.imageFolder.empty() ? file.path.parent() : options.imageFolder, file.path.stem()};
 }
 
 std::string Dataset::describe(RecordId id) const {
   const RecordPlace place = index.place(id);
-  return fmt::format("{}, record {} at byte {}", displayPath(shards[place.shard].path), id.value, place.offset.value);
+  const Shard& shard = shards[place.shard];
+  return fmt::format("{}, record {} at {}", displayPath(shard.path), id.value, shard.container->describe(place.key));
+}
+
+std::uint64_t Dataset::bytesOf(RecordId id) const {
+  const std::size_t chunk = index.chunkOf(id);
+  return shards[index.chunk(chunk).shard].container->bytesOf(index.chunk(chunk),
+                                                             id - index.recordsOfChunk(chunk).first);
 }
 
 std::string Dataset::fingerprint() const {
   std::uint32_t ofNames = 0;
   std::uint32_t ofRecords = 0;
-  for (const Shard& shard : shards) ofNames = crc32c(shard.name.native() + '\n', ofNames);
+  for (const Shard& shard : shards) ofNames = crc32c(shard.name.text() + '\n', ofNames);
   for (std::size_t i = 0; i < index.chunkCount(); ++i) {
     const std::vector<std::uint32_t>& checksums = index.chunk(i).checksums;
     ofRecords =

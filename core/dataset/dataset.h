@@ -8,43 +8,43 @@
 #include "core/dataset/notice.h"
 #include "core/dataset/record_index.h"
 #include "core/example/example.h"
-#include "core/io/byte_source.h"
 #include "core/io/cache.h"
 #include "core/layout/image_folder.h"
-#include "core/layout/label_map.h"
+#include "core/layout/label_map/label_map.h"
 #include "core/layout/layout.h"
-#include "core/layout/tfds.h"
+#include "core/layout/layouts.h"
+#include "core/layout/tfds/tfds.h"
 
 namespace rl {
 
 /// What the user may say about a dataset. Everything but the inputs is otherwise worked out.
 struct OpenOptions {
   std::vector<std::string> inputs;  ///< files, folders, globs or name@N
-  fs::path labelMap;
+  Location labelMap;
   std::string layout;  ///< a known name, or a file
-  fs::path imageFolder;
+  Location imageFolder;
   std::optional<Compression> compression;
   std::vector<std::int64_t> byteOffsets;     ///< one for all files, or one for each in the order given
   std::int64_t bufferSize = -1;              ///< as in TensorFlow: -1 for the default, 0 for none
-  fs::path cacheFolder;                      ///< empty for no cache
+  Location cacheFolder;                      ///< empty for no cache
   std::uint64_t leastBytesCached = 8 << 20;  ///< a smaller dataset is read as quickly as its cache would be
   std::uint64_t stretchBytes = 128 << 20;    ///< a file that is several times this is indexed on several threads
 };
 
 struct Shard {
-  fs::path path;
-  fs::path name;  ///< below the dataset's root
+  Location path;
+  Location name;  ///< below the dataset's root
   std::string split;
-  std::shared_ptr<const ByteSource> source;
-  ByteOffset start;
-  fs::path inputFolder;
+  ContainerPtr container;
+  RecordKey start;
+  Location inputFolder;
   std::optional<std::size_t> tfds;  ///< an index into Dataset::tfds
   std::optional<TfdsPlace> tfdsPlace;
 };
 
 /// What the records mean.
 struct Schema {
-  Layout layout;
+  Layouts layouts;
   LabelMaps labelMaps;
 };
 using SchemaPtr = std::shared_ptr<const Schema>;
@@ -60,11 +60,11 @@ struct FeatureKey {
 /// The source files as they were opened. Shared as an immutable snapshot, so any thread may read it.
 struct Dataset {
   OpenOptions options;
-  fs::path root;                       ///< the shards' common folder, resolved
-  std::vector<fs::path> inputFolders;  ///< the folders among the inputs
+  Location root;                       ///< the shards' common folder, resolved
+  std::vector<Location> inputFolders;  ///< the folders among the inputs
   std::vector<Shard> shards;           ///< in bytewise order of their paths
   std::vector<TfdsMetadata> tfds;
-  std::vector<fs::path> unopenedSiblings;
+  std::vector<Location> unopenedSiblings;
 
   std::shared_ptr<const Cache> cache;  ///< null if it is not to be used
   RecordIndex index;
@@ -83,21 +83,21 @@ struct Dataset {
   /// Fails if any source was cut, changed, replaced or removed since it was opened.
   Result<> checkUnchanged() const;
   /// Whether `path` is one of the shards or label maps, under whatever name.
-  bool isSource(const fs::path& path) const;
+  bool isSource(const Location& path) const;
   /// Fails if writing to `path` would overwrite a shard or a label map.
-  Result<> checkNotSource(const fs::path& path) const;
+  Result<> checkNotSource(const Location& path) const;
   /// Fails if `folder` holds a source, or lies in a folder that was opened, where its files would join the dataset.
-  Result<> checkOutside(const fs::path& folder) const;
+  Result<> checkOutside(const Location& folder) const;
   /// A sidecar's path below the root; just its name, if it lies elsewhere.
-  fs::path sidecarName(const fs::path& path) const;
+  Location sidecarName(const Location& path) const;
   /// Whether any sampled record has this feature.
   bool hasKey(std::string_view key) const;
   bool mixesTfdsWithOthers() const;
-  /// Whether some file has other keys than the layout that the dataset was opened with.
-  bool mixesLayouts() const;
   ImageFolder imageFolder(std::size_t shard) const;
   /// "file, record 12 at byte 3456"
   std::string describe(RecordId id) const;
+  /// The room that a record takes in its file, even if it cannot be read.
+  std::uint64_t bytesOf(RecordId id) const;
   /// Equal for datasets of the same records in files of the same names, wherever they are.
   std::string fingerprint() const;
 };

@@ -5,7 +5,7 @@
 
 #include "core/base/ids.h"
 #include "core/base/names.h"
-#include "core/io/files.h"
+#include "core/storage/storage.h"
 
 namespace rl {
 
@@ -24,16 +24,17 @@ struct Notice {
     LabelMapInvalid,
     LabelMapAmbiguous,
     MetadataInvalid,
-    LayoutMismatch,
+    LayoutDiffers,
     LayoutGuessed,
   };
 
   Kind kind = Kind::RecordCorrupt;
   std::string message;  ///< complete in itself: it names the file
-  fs::path file;
-  std::optional<ByteOffset> offset;
+  Location file;
+  std::optional<RecordKey> key;
   std::optional<RecordId> record;
   std::optional<std::uint64_t> bytesLost;
+  Remedy remedy = Remedy::None;
 
   /// Records were lost or spoilt.
   bool isDamage() const { return kind <= Kind::FileUnreadable; }
@@ -41,13 +42,13 @@ struct Notice {
   bool leavesAGap() const { return kind == Kind::ShardMissing || kind == Kind::FileEmpty; }
   Severity severity() const {
     return kind <= Kind::ShardMissing    ? Severity::Error
-           : kind == Kind::LayoutGuessed ? Severity::Note
+           : kind >= Kind::LayoutDiffers ? Severity::Note
                                          : Severity::Warning;
   }
 };
 
 inline constexpr EnumNames<Notice::Kind, 11> kNoticeNames{
     {"record-corrupt", "file-truncated", "file-unreadable", "record-too-large", "shard-missing", "file-empty",
-     "label-map-invalid", "label-map-ambiguous", "metadata-invalid", "layout-mismatch", "layout-guessed"}};
+     "label-map-invalid", "label-map-ambiguous", "metadata-invalid", "layout-differs", "layout-guessed"}};
 
 }  // namespace rl

@@ -5,7 +5,7 @@
 namespace rl {
 
 void RecordIndex::append(std::shared_ptr<const IndexChunk> chunk) {
-  firsts_.push_back(firsts_.back() + chunk->offsets.size());
+  firsts_.push_back(firsts_.back() + chunk->keys.size());
   chunks_.push_back(std::move(chunk));
 }
 
@@ -13,17 +13,10 @@ std::size_t RecordIndex::chunkOf(RecordId id) const {
   return static_cast<std::size_t>(std::ranges::upper_bound(firsts_, id) - firsts_.begin() - 1);
 }
 
-std::uint64_t RecordIndex::bytesOf(RecordId id) const {
-  const std::size_t index = chunkOf(id);
-  const std::vector<ByteOffset>& offsets = chunk(index).offsets;
-  const std::size_t row = id - firsts_[index];
-  return (row + 1 < offsets.size() ? offsets[row + 1] : chunk(index).end) - offsets[row];
-}
-
 RecordPlace RecordIndex::place(RecordId id) const {
   const std::size_t index = chunkOf(id);
   const IndexChunk& found = chunk(index);
-  return {found.shard, found.offsets[id - firsts_[index]], found.checksums[id - firsts_[index]]};
+  return {found.shard, found.keys[id - firsts_[index]], found.checksums[id - firsts_[index]]};
 }
 
 RecordSet::Run RecordIndex::recordsOfShard(std::size_t shard) const {
@@ -31,14 +24,12 @@ RecordSet::Run RecordIndex::recordsOfShard(std::size_t shard) const {
   return {firsts_.begin()[range.begin() - chunks_.begin()], firsts_.begin()[range.end() - chunks_.begin()]};
 }
 
-std::optional<RecordId> RecordIndex::recordAt(std::size_t shard, ByteOffset offset) const {
-  const auto after = std::ranges::upper_bound(chunks_, std::pair(shard, offset), {}, [](const auto& each) {
-    return std::pair(each->shard, each->offsets.front());
-  });
+std::optional<RecordId> RecordIndex::recordAt(std::size_t shard, RecordKey key) const {
+  const auto after = std::ranges::upper_bound(
+      chunks_, std::pair(shard, key), {}, [](const auto& each) { return std::pair(each->shard, each->keys.front()); });
   if (after == chunks_.begin() || after[-1]->shard != shard) return std::nullopt;
-  const std::vector<ByteOffset>& offsets = after[-1]->offsets;
-  return firsts_.begin()[after - chunks_.begin() - 1] +
-         (std::ranges::upper_bound(offsets, offset) - offsets.begin() - 1);
+  const std::vector<RecordKey>& keys = after[-1]->keys;
+  return firsts_.begin()[after - chunks_.begin() - 1] + (std::ranges::upper_bound(keys, key) - keys.begin() - 1);
 }
 
 }  // namespace rl

@@ -7,35 +7,29 @@
 
 #include "core/base/ids.h"
 #include "core/base/record_set.h"
+#include "core/container/container.h"
 
 namespace rl {
 
-/// Consecutive records of one file. Chunks are the unit of parallel work and of the catalog.
-struct IndexChunk {
+/// Chunks are the unit of parallel work and of the catalog.
+struct IndexChunk : RecordList {
   std::size_t shard = 0;
-  std::vector<ByteOffset> offsets;
-  std::vector<std::uint32_t> checksums;  ///< as stored; they tell a record from what later takes its place
-  ByteOffset end;
-
-  std::uint64_t bytes() const { return end - offsets.front(); }
 };
 
 struct RecordPlace {
   std::size_t shard = 0;
-  ByteOffset offset;
+  RecordKey key;
   std::uint32_t checksum = 0;
 };
 
-/// Where each record starts. Copies share their chunks, so a snapshot of a growing index is cheap.
+/// Where each record lies. Copies share their chunks, so a snapshot of a growing index is cheap.
 class RecordIndex {
  public:
-  /// Chunks must come in the order of their shards and offsets, and not be empty.
+  /// Chunks must come in the order of their shards and keys, and not be empty.
   void append(std::shared_ptr<const IndexChunk> chunk);
 
   std::uint32_t size() const { return firsts_.back().value; }
   RecordPlace place(RecordId id) const;
-  /// From its start to that of the next.
-  std::uint64_t bytesOf(RecordId id) const;
 
   std::size_t chunkCount() const { return chunks_.size(); }
   const IndexChunk& chunk(std::size_t index) const { return *chunks_[index]; }
@@ -43,8 +37,8 @@ class RecordIndex {
   std::size_t chunkOf(RecordId id) const;
 
   RecordSet::Run recordsOfShard(std::size_t shard) const;
-  /// The last record of a shard that starts at or before `offset`.
-  std::optional<RecordId> recordAt(std::size_t shard, ByteOffset offset) const;
+  /// The last record of a shard that starts at or before `key`.
+  std::optional<RecordId> recordAt(std::size_t shard, RecordKey key) const;
 
  private:
   std::vector<std::shared_ptr<const IndexChunk>> chunks_;

@@ -7,8 +7,6 @@
 #include "core/base/job.h"
 #include "core/dataset/dataset.h"
 #include "core/layout/picture.h"
-#include "core/record/framing.h"
-#include "core/record/scanner.h"
 
 namespace rl {
 
@@ -24,8 +22,8 @@ struct RemovedObject {
 struct Record {
   RecordId id;
   RecordPlace place;
-  Frame frame;      ///< the source's bytes; empty if they cannot be read
-  Example example;  ///< with edits applied; empty if the record is damaged
+  StoredRecord stored;  ///< the source's bytes; empty if they cannot be read
+  Example example;      ///< with edits applied; empty if the record is damaged
   bool dropped = false;
   std::string damage;     ///< why it cannot be trusted
   bool tooLarge = false;  ///< the damage is only that it is past the limit
@@ -47,15 +45,20 @@ class RecordReader {
 
   /// Valid until the next read. Ascending order is cheapest.
   Record& read(RecordId id, Payloads payloads);
+  /// The first read that failed. Its record looked damaged, but nothing that was made of it may be kept.
+  const Result<>& status() const { return status_; }
+  /// The same, after making sure that the bytes of the last record were not lost while they were looked at.
+  Result<> confirm();
 
  protected:
   virtual void applyEdits(Record& /*record*/) {}
 
  private:
-  Result<Frame> readStored(const ByteSource& source, Payloads payloads);
+  void noteFailure(const Error& error);
 
   const Dataset& dataset_;
-  std::unique_ptr<ByteReader> bytes_;
+  std::unique_ptr<Container::Reader> stored_;
+  Result<> status_;
   std::size_t shard_ = 0;
   std::size_t chunk_ = 0;
   Record record_;
@@ -75,7 +78,8 @@ class RecordSource {
   bool sameOrigin(const RecordSource& other) const {
     return dataset_ == other.dataset_ && startSchema() == other.startSchema();
   }
-  const Layout& layout() const { return schema()->layout; }
+  const Layout& mainLayout() const { return schema()->layouts.main(); }
+  const Layout& layoutOf(const Record& record) const { return schema()->layouts.forShard(record.place.shard); }
   RecordContext contextOf(const Record& record) const;
 
   virtual std::unique_ptr<RecordReader> reader() const { return std::make_unique<RecordReader>(*dataset_); }
@@ -86,11 +90,5 @@ class RecordSource {
  private:
   DatasetPtr dataset_;
 };
-
-/// Calls `visit` for each of the index's chunks that is `wanted`, on the job's threads. Neighbouring chunks share a
-/// reader, so that compressed files are inflated in order. Fails if a source changed meanwhile.
-Result<> forEachChunk(const RecordSource& source, Job& job, std::string stage,
-                      const std::function<bool(std::size_t chunk)>& wanted,
-                      const std::function<Result<>(RecordReader&, std::size_t chunk)>& visit);
 
 }  // namespace rl

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/packer.h"
 #include "core/dataset/dataset.h"
 
 namespace rl {
@@ -11,14 +12,14 @@ class ShardCacheEntry {
  public:
   /// `what` names the result and all that it depends on but the file.
   ShardCacheEntry(const Dataset& dataset, std::size_t shard, std::string_view what)
-      : cache_(dataset.cache.get()), file_(dataset.shards[shard].source->file()) {
-    if (cache_) key_ = fmt::format("{}\n{}\n{}", file_.identity(), dataset.shards[shard].start.value, what);
+      : cache_(dataset.cache.get()), file_(dataset.shards[shard].container->file()) {
+    if (cache_) key_ = fmt::format("{}\n{}\n{}", file_.version(), dataset.shards[shard].start.value, what);
   }
 
   /// The same for one chunk of the index.
   static ShardCacheEntry ofChunk(const Dataset& dataset, std::size_t index, std::string_view what) {
     const IndexChunk& chunk = dataset.index.chunk(index);
-    return {dataset, chunk.shard, fmt::format("{}-{}\n{}", chunk.offsets.front().value, chunk.end.value, what)};
+    return {dataset, chunk.shard, fmt::format("{}-{}\n{}", chunk.keys.front().value, chunk.end.value, what)};
   }
 
   /// After false, the fields may hold anything.
@@ -41,7 +42,7 @@ class ShardCacheEntry {
 
  private:
   const Cache* cache_;
-  const MappedFile& file_;
+  const StoredFile& file_;
   std::string key_;
 };
 

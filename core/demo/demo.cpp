@@ -1,12 +1,12 @@
 #include "core/demo/demo.h"
 
+#include "core/container/tfrecord/framing.h"
 #include "core/demo/scene.h"
 #include "core/example/example.h"
 #include "core/image/codec.h"
 #include "core/io/staged_folder.h"
-#include "core/layout/known_layouts.h"
-#include "core/layout/label_map.h"
-#include "core/record/framing.h"
+#include "core/layout/inference/known_layouts.h"
+#include "core/layout/label_map/label_map.h"
 
 namespace rl {
 namespace {
@@ -71,7 +71,7 @@ Result<std::string> drawRecord(std::size_t number, const Layout& layout) {
 
 }  // namespace
 
-Result<> writeDemo(const fs::path& folder, bool force, Job& job) {
+Result<> writeDemo(const Location& folder, bool force, Job& job) {
   RL_ASSIGN(const auto staged, StagedFolder::create(folder, force ? StagedFolder::Existing::ReplaceOurOwn
                                                                   : StagedFolder::Existing::Refuse));
   const Layout& layout = findKnownLayout("object-detection-api")->layout;

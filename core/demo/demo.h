@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/job.h"
-#include "core/io/files.h"
+#include "core/storage/storage.h"
 
 namespace rl {
 
@@ -11,9 +11,9 @@ inline constexpr std::size_t kDemoVolumeRecords = 12;
 
 /// Draws a detection dataset with faults to find, and writes it in the Object Detection API's layout. The folder must
 /// be absent or empty, or with `force` an earlier output of ours.
-Result<> writeDemo(const fs::path& folder, bool force, Job& job);
+Result<> writeDemo(const Location& folder, bool force, Job& job);
 
 /// The same for a dataset of scanned fruit: a volume, a label volume and a ragged tensor in each record.
-Result<> writeVolumeDemo(const fs::path& folder, bool force, Job& job);
+Result<> writeVolumeDemo(const Location& folder, bool force, Job& job);
 
 }  // namespace rl

@@ -4,14 +4,14 @@
 
 #include <QVector3D>
 
+#include "core/container/tfrecord/framing.h"
 #include "core/demo/demo.h"
 #include "core/demo/dice.h"
 #include "core/example/example.h"
 #include "core/io/staged_folder.h"
-#include "core/layout/label_map.h"
-#include "core/record/framing.h"
-#include "core/tensor/tensor_proto.h"
-#include "core/tensor/variant.h"
+#include "core/layout/label_map/label_map.h"
+#include "core/tensor/encodings/tensor_proto.h"
+#include "core/tensor/encodings/variant.h"
 
 namespace rl {
 namespace {
@@ -131,7 +131,7 @@ Result<std::string> scanFruit(std::size_t number) {
 
 }  // namespace
 
-Result<> writeVolumeDemo(const fs::path& folder, bool force, Job& job) {
+Result<> writeVolumeDemo(const Location& folder, bool force, Job& job) {
   RL_ASSIGN(const auto staged, StagedFolder::create(folder, force ? StagedFolder::Existing::ReplaceOurOwn
                                                                   : StagedFolder::Existing::Refuse));
   std::vector<std::string> records(kDemoVolumeRecords);

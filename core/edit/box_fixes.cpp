@@ -1,7 +1,7 @@
 #include "core/edit/box_fixes.h"
 
 #include "core/audit/record_labels.h"
-#include "core/dataset/object_lists.h"
+#include "core/layout/object_lists.h"
 
 namespace rl {
 namespace {

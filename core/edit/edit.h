@@ -8,10 +8,10 @@
 
 #include "core/audit/settings.h"
 #include "core/base/record_set.h"
-#include "core/dataset/list_survey.h"
+#include "core/dataset/surveys/list_survey.h"
 #include "core/edit/scope.h"
 #include "core/example/feature.h"
-#include "core/layout/label_map.h"
+#include "core/layout/label_map/label_map.h"
 #include "core/layout/layout.h"
 #include "core/query/filter.h"
 

@@ -39,7 +39,7 @@ class EditedDataset::Reader final : public RecordReader {
     const Result<bool> applied = applier.apply(record);
     if (applied || !record.refusal.empty()) return;
     record.refusal =
-        fmt::format("step {} ({}): {}", number + 1, describe(source_.steps_[number]->edit), applied.error().message);
+        fmt::format("step {} ({}): {}", number + 1, describe(source_.steps_[number]->edit), applied.error().message());
   }
 
   const EditedDataset& source_;

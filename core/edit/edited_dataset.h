@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/dataset/record_source.h"
-#include "core/edit/class_step_index.h"
+#include "core/edit/classes/class_step_index.h"
 #include "core/edit/step.h"
 
 namespace rl {

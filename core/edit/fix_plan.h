@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/audit/findings.h"
-#include "core/edit/class_plan.h"
+#include "core/edit/classes/class_plan.h"
 
 /// What a `fix` step needs from beyond the record, and what it does to the schema.
 namespace rl {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/audit/checked_record.h"
-#include "core/edit/pending_changes.h"
+#include "core/edit/changes/pending_changes.h"
 
 namespace rl {
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/dataset/pass.h"
 #include "core/edit/step_applier.h"
 
 namespace rl {
@@ -24,7 +25,7 @@ struct ChunkPreview {
 };
 
 bool writesFilenames(const Step& step) {
-  const std::string& key = step.before->layout[Role::Filename];
+  const std::string& key = step.before->layouts.main()[Role::Filename];
   const auto* replace = std::get_if<op::RegexReplace>(&step.edit.op);
   const auto* set = std::get_if<op::SetFeature>(&step.edit.op);
   return !key.empty() && ((replace && replace->key == key) || (set && set->key == key));
@@ -32,32 +33,22 @@ bool writesFilenames(const Step& step) {
 
 Result<std::vector<ChunkPreview>> previewChunks(const EditedDataset& source, const Step& step, bool withNames,
                                                 std::size_t maxRecords, Job& job) {
-  const RecordIndex& index = source.dataset().index;
   const auto& only = step.edit.records;
-  std::vector<ChunkPreview> chunks(index.chunkCount());
-  const auto inReach = [&](std::size_t chunk) {
-    return withNames || !only || only->intersects(index.recordsOfChunk(chunk));
-  };
-  RL_TRY(
-      forEachChunk(source, job, "Checking the edit", inReach, [&](RecordReader& reader, std::size_t chunk) -> Result<> {
-        StepApplier applier(step, source.dataset());
-        ChunkPreview& preview = chunks[chunk];
-        for (auto [id, end] = index.recordsOfChunk(chunk); id < end; ++id) {
-          if (!withNames && only && !only->contains(id)) continue;
-          Record& record = reader.read(id, Payloads::Trust);
-          const bool wasDropped = record.dropped;
-          const std::string_view before = filenameOf(record.example, source.layout());
-          const Result<bool> matched = applier.apply(record);
-          if (wasDropped && record.dropped) continue;
-          if (!matched && preview.refusals++ == 0)
-            preview.firstRefusal = fmt::format("record {}: {}", id.value, matched.error().message);
-          if (matched.value_or(false) && preview.matches++ < maxRecords) preview.firstMatches.push_back(id);
-          const std::string_view after = withNames ? filenameOf(record.example, source.layout()) : "";
-          if (!after.empty()) preview.names.push_back({hashOfBytes(after), hashOfBytes(before), id});
-        }
-        return {};
-      }));
-  return chunks;
+  const Pass pass{"Checking the edit", Pass::Records::All, only && !withNames ? &*only : nullptr};
+  return mapChunks<ChunkPreview>(source, pass, job, [&](ChunkRecords& records, ChunkPreview& preview) {
+    StepApplier applier(step, source.dataset());
+    while (Record* record = records.next()) {
+      const bool wasDropped = record->dropped;
+      const std::string_view before = filenameOf(record->example, records.layout);
+      const Result<bool> matched = applier.apply(*record);
+      if (wasDropped && record->dropped) continue;
+      if (!matched && preview.refusals++ == 0)
+        preview.firstRefusal = fmt::format("record {}: {}", record->id.value, matched.error().message());
+      if (matched.value_or(false) && preview.matches++ < maxRecords) preview.firstMatches.push_back(record->id);
+      const std::string_view after = withNames ? filenameOf(record->example, records.layout) : "";
+      if (!after.empty()) preview.names.push_back({hashOfBytes(after), hashOfBytes(before), record->id});
+    }
+  });
 }
 
 void addRows(RecordReader& before, RecordReader& after, const Step& step, RecordId id, EditPreview& preview) {
@@ -65,7 +56,8 @@ void addRows(RecordReader& before, RecordReader& after, const Step& step, Record
   const Record& is = after.read(id, Payloads::Trust);
   std::vector<FeatureChange> changes = compareExamples(was.example, is.example);
   if (was.dropped != is.dropped)
-    changes = {{"", printable(filenameOf(was.example, step.before->layout)), is.dropped ? "dropped" : "restored"}};
+    changes = {
+        {"", printable(filenameOf(was.example, step.before->layouts.main())), is.dropped ? "dropped" : "restored"}};
   for (FeatureChange& change : changes) preview.rows.push_back({id, std::move(change)});
 }
 
@@ -115,7 +107,7 @@ Result<EditPreview> previewStep(const EditedDatasetPtr& source, const StepPtr& s
     }
     std::ranges::copy(std::exchange(chunk.names, {}), std::back_inserter(names));
   }
-  findCollisions(std::move(names), *after, source->layout(), preview);
+  findCollisions(std::move(names), *after, source->mainLayout(), preview);
   return preview;
 }
 

@@ -2,8 +2,8 @@
 
 #include "core/audit/survey.h"
 #include "core/edit/box_fixes.h"
+#include "core/edit/changes/record_changes.h"
 #include "core/edit/image_fixes.h"
-#include "core/edit/record_changes.h"
 #include "core/example/value_text.h"
 
 namespace rl {

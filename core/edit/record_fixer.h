@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "core/audit/checked_record.h"
-#include "core/edit/pending_changes.h"
+#include "core/edit/changes/pending_changes.h"
 #include "core/edit/step.h"
 #include "core/query/mask.h"
 

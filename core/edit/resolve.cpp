@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <mutex>
 
-#include "core/dataset/statistics.h"
+#include "core/dataset/catalog/statistics.h"
 #include "core/edit/fix_plan.h"
-#include "core/edit/foreign_files.h"
 #include "core/query/class_terms.h"
 #include "core/query/outside_terms.h"
 #include "core/query/regex.h"
@@ -59,10 +58,6 @@ EditResolver::EditResolver(const EditedDataset& source, Judgements judgements, K
       job_(job) {}
 
 Result<StepPtr> EditResolver::add(Edit edit) {
-  if (const auto spared = spareForeignFiles(edit, edit.layout ? *edit.layout : schema()->layout, *dataset_)) {
-    if (edit.scope->records().empty() || (edit.records && edit.records->empty())) return fail("{}", *spared);
-    if (std::ranges::count(remarks_, *spared) == 0) remarks_.push_back(*spared);
-  }
   if (!edit.resolved.renames) RL_TRY(respellTitles(edit));
   if (edit.where.uses(Field::Reviewed) && !edit.resolved.reviewed) edit.resolved.reviewed = *judgements_.reviewed;
   if (!edit.resolved.answers && !edit.where.outsideTerms().empty()) RL_TRY(resolveAnswers(edit));
@@ -107,7 +102,7 @@ Result<> EditResolver::resolveFindings(Edit& edit, op::FixFindings& fix) {
     RL_ASSIGN(fix.fix, parseFix(*fix.check, fix.fix ? kFixNames[*fix.fix] : ""));
   }
   AuditSettings settings = judgements_.audit;
-  const Profile usual = settings.profile.value_or(usualProfile(schema()->layout));
+  const Profile usual = settings.profile.value_or(usualProfile(schema()->layouts.main()));
   if (fix.profile && fix.profile != usual) settings.profile = fix.profile;
   settings.thresholds = fix.thresholds.value_or(settings.thresholds);
   fix.profile = fix.profile.value_or(usual);
@@ -119,7 +114,8 @@ Result<> EditResolver::resolveFindings(Edit& edit, op::FixFindings& fix) {
   }
   if (fix.check) settings.off[*fix.check] = false;
   CheckSet checks = checksFixedBy(fix);
-  if (!dataset_->hasKey(CompanionKeys(schema()->layout).digest) && !fix.check) checks[Check::HashMismatch] = false;
+  if (!dataset_->hasKey(CompanionKeys(schema()->layouts.main()).digest) && !fix.check)
+    checks[Check::HashMismatch] = false;
   RL_TRY(audit(settings, depthFor(checks)));
   RL_ASSIGN(const std::uint64_t spared, resolveFix(edit, *known_.findings, job_));
   if (spared > 0) {
@@ -218,7 +214,7 @@ Result<> EditResolver::resolveNames(Edit& edit) {
   std::vector<std::string>& names = edit.resolved.names.emplace();
   for (const std::string& title : titles) {
     bool isName = std::holds_alternative<op::AddClass>(edit.op) || inAnyMap(schema()->labelMaps, title);
-    if (!isName && hasClassTexts(*dataset_, schema()->layout)) {
+    if (!isName && hasClassTexts(*dataset_, schema()->layouts.main())) {
       RL_ASSIGN(isName, dataHasName(title));
     }
     if (isName) names.push_back(title);
@@ -242,7 +238,7 @@ Result<> EditResolver::resolveRelabel(Edit& edit, const op::Relabel& relabel) {
 }
 
 Result<> EditResolver::resolvePattern(Edit& edit, const op::RegexReplace& replace) {
-  if (!renamesClasses(replace, edit.layout ? *edit.layout : schema()->layout)) return {};
+  if (!renamesClasses(replace, edit.layout ? *edit.layout : schema()->layouts.main())) return {};
   RL_ASSIGN(const Regex regex, Regex::compile(replace.pattern));
   RL_TRY(regex.checkRewrite(replace.rewrite));
   RL_ASSIGN(const std::set<std::string> known, knownNames());
@@ -279,7 +275,7 @@ Result<> EditResolver::resolveMapFromData(Edit& edit) {
   if (!needsMap || unmapped.empty()) return {};
 
   std::vector<LabelClass> classes;
-  std::int64_t next = schema()->layout.firstClassId;
+  std::int64_t next = schema()->layouts.main().firstClassId;
   RL_ASSIGN(const Statistics statistics, scanStatistics(*result(), &unmapped, known_.catalog.get(), job_));
   for (const ClassCount& each : statistics.classes) next = std::max(next, each.id.value_or(0) + (each.id ? 1 : 0));
   std::map<std::int64_t, std::string> commonest;
@@ -324,9 +320,9 @@ Result<> EditResolver::resolveNewIds(Edit& edit) {
     for (std::size_t map = 0; map < std::min(trial.before.maps.size(), trial.after.maps.size()); ++map) {
       if (trial.before.maps[map]->findId(id) && trial.after.maps[map]->findId(id)) return true;
     }
-    return id < schema()->layout.firstClassId || given.contains(id);
+    return id < schema()->layouts.main().firstClassId || given.contains(id);
   };
-  std::int64_t next = schema()->layout.firstClassId;
+  std::int64_t next = schema()->layouts.main().firstClassId;
   for (const LabelMapPtr& map : trial.before.maps) next = std::max(next, map->table().highestId().value_or(-1) + 1);
   std::map<std::string, std::string> oldTitles;
   if (edit.resolved.renames && edit.coversEverything()) {

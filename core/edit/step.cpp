@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "core/edit/fix_plan.h"
-#include "core/layout/known_layouts.h"
+#include "core/layout/inference/known_layouts.h"
 #include "core/query/class_terms.h"
 #include "core/query/regex.h"
 
@@ -110,7 +110,7 @@ LabelMaps withoutMapsFrom(std::size_t end, LabelMaps maps) {
 
 /// Most edits leave the schema alone, and ten thousand of them should share one.
 SchemaPtr schemaOf(const SchemaPtr& earlier, Layout layout, const LabelMaps& maps) {
-  if (layout == earlier->layout && maps.maps == earlier->labelMaps.maps) return earlier;
+  if (layout == earlier->layouts.main() && maps.maps == earlier->labelMaps.maps) return earlier;
   return std::make_shared<Schema>(Schema{std::move(layout), maps});
 }
 
@@ -144,10 +144,10 @@ bool dependsOnPlaces(const Edit& edit) {
 Result<StepPtr> makeStep(Edit edit, const SchemaPtr& schema, const Dataset& dataset) {
   static std::atomic<std::uint64_t> revisions = 0;
   RL_TRY(checkEdit(edit));
-  forgetNeedlessCircumstances(edit, schema->layout, dataset);
+  forgetNeedlessCircumstances(edit, schema->layouts.main(), dataset);
   edit.stamp = stampAfterAllOthers(edit.stamp);
   RL_ASSIGN(ClassPlan classes, planClasses(edit, *schema, dataset));
-  Layout layout = edit.layout ? *edit.layout : schema->layout;
+  Layout layout = edit.layout ? *edit.layout : schema->layouts.main();
   if (edit.resolved.lists) layout = edit.resolved.lists->addedTo(std::move(layout));  // for this step alone
   AuditRulesPtr rules = rulesOfFix(edit, layout, classes);
   if (borrowsLabelMap(edit)) {
@@ -160,9 +160,9 @@ Result<StepPtr> makeStep(Edit edit, const SchemaPtr& schema, const Dataset& data
   const bool changesUnits = rules && rules->overridesUnits() && makesFix(edit, Fix::Divide);
   if (changesUnits && !edit.coversEverything())
     return fail("the whole dataset's boxes are in pixels, so they must all be divided at once");
-  const Layout& shown = changesUnits && isWholeDataset(edit.scope, dataset) ? rules->layout : schema->layout;
+  const Layout& shown = changesUnits && isWholeDataset(edit.scope, dataset) ? rules->layout : schema->layouts.main();
   SchemaPtr after =
-      schemaOf(layout == schema->layout ? before : schema, layoutAfter(edit, shown, dataset), classes.after);
+      schemaOf(layout == schema->layouts.main() ? before : schema, layoutAfter(edit, shown, dataset), classes.after);
   Filter where = edit.where.boundTo(edit.resolved.answers.value_or(std::vector<RecordSet>()));
   if (edit.resolved.names) where = withNamesLikeIds(where, *edit.resolved.names);
   if (edit.scope) where = edit.scope->bind(where);

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "core/audit/rules.h"
-#include "core/edit/class_plan.h"
+#include "core/edit/classes/class_plan.h"
 #include "core/edit/edit.h"
 
 namespace rl {

@@ -1,7 +1,7 @@
 #include "core/edit/step_applier.h"
 
-#include "core/edit/record_changes.h"
-#include "core/tensor/rewrite.h"
+#include "core/edit/changes/record_changes.h"
+#include "core/tensor/encodings/rewrite.h"
 
 namespace rl {
 namespace {
@@ -36,7 +36,7 @@ void noteImageName(Record& record, const Layout& layout, const std::string& key,
 
 }  // namespace
 
-StepApplier::StepApplier(const Step& step, const Dataset& dataset) : step_(step), layout_(step.before->layout) {
+StepApplier::StepApplier(const Step& step, const Dataset& dataset) : step_(step), layout_(step.before->layouts.main()) {
   static const RecordSet noRecords;
   const Edit& edit = step.edit;
   if (!edit.where.empty())

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "core/dataset/record_source.h"
-#include "core/edit/pending_changes.h"
+#include "core/edit/changes/pending_changes.h"
 #include "core/edit/record_fixer.h"
 #include "core/edit/step.h"
 #include "core/query/evaluator.h"

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "core/edit/object_editor.h"
-#include "core/edit/record_changes.h"
+#include "core/edit/changes/object_editor.h"
+#include "core/edit/changes/record_changes.h"
 #include "core/edit/step_applier.h"
 
 namespace rl {

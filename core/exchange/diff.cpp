@@ -5,6 +5,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "core/dataset/pass.h"
 #include "core/exchange/named_images.h"
 #include "core/layout/annotations.h"
 
@@ -23,10 +24,11 @@ struct Digest {
 };
 
 /// Null unless the record only names its image, and that is found.
-std::shared_ptr<const MappedFile> namedPictureOf(const Record& record, const RecordSource& source) {
-  if (!namesItsImage(record.example, source.layout())) return nullptr;
-  const std::string_view name = *FrameFeatures{record.example, 0}.find(source.layout()[Role::ImagePath])->firstBytes();
-  return imageFolderOf(source.dataset(), record).find(name).and_then(MappedFile::open).value_or(nullptr);
+WholeFilePtr namedPictureOf(const Record& record, const RecordSource& source) {
+  if (!namesItsImage(record.example, source.mainLayout())) return nullptr;
+  const std::string_view name =
+      *FrameFeatures{record.example, 0}.find(source.mainLayout()[Role::ImagePath])->firstBytes();
+  return imageFolderOf(source.dataset(), record).find(name).and_then(readWhole).value_or(nullptr);
 }
 
 bool differWhereKnown(std::uint64_t a, std::uint64_t b) {
@@ -42,11 +44,11 @@ std::map<std::string, std::string> mappedClassesOf(const Record& record, const R
   const auto add = [&](Role role, const LabelMap* map, const ClassRef& label) {
     if (!map || !label.id) return;
     const LabelClass* known = map->findId(*label.id);
-    std::string& list = names[source.layout()[role]];
+    std::string& list = names[source.mainLayout()[role]];
     list += list.empty() ? "" : ", ";
     list += known ? '"' + known->title() + '"' : classTitle(label.id, "");
   };
-  const Annotations& annotations = reader.read(record.example, source.layout(), maps);
+  const Annotations& annotations = reader.read(record.example, source.mainLayout(), maps);
   for (const Object& object : annotations.objects) add(Role::ObjectId, maps.objects, object.label);
   for (const ClassRef& label : annotations.labels) add(Role::LabelId, maps.image, label);
   return names;
@@ -112,15 +114,16 @@ Result<std::vector<Digest>> digestRecords(DiffSide side, DatasetDiff& diff, Job&
   const RecordIndex& index = side.source.dataset().index;
   std::vector<Digest> digests(index.size());
   const std::vector<bool> withImages = findShardsWithImages(side.source.dataset());
-  RL_TRY(forEachChunk(side.source, job, "Comparing", {}, [&](RecordReader& reader, std::size_t chunk) -> Result<> {
+  const Pass pass{"Comparing", Pass::Records::Undropped, side.only, Payloads::Check};
+  RL_TRY(forEachChunk(side.source, pass, job, [&](ChunkRecords& records) -> Result<> {
     AnnotationReader annotations;
-    for (auto [id, end] = index.recordsOfChunk(chunk); id < end; ++id) {
-      if (side.only && !side.only->contains(id)) continue;
-      Record& record = reader.read(id, Payloads::Check);
-      digests[id.value].damaged = !record.damage.empty() && !record.dropped;
-      if (!record.damage.empty() || record.dropped) continue;
+    while (Record* next = records.next()) {
+      Record& record = *next;
+      const RecordId id = record.id;
+      digests[id.value].damaged = !record.damage.empty();
+      if (!record.damage.empty()) continue;
       const auto picture = withImages[record.place.shard] ? namedPictureOf(record, side.source) : nullptr;
-      digests[id.value] = digestOf(record, side.source.layout());
+      digests[id.value] = digestOf(record, records.layout);
       if (picture) digests[id.value].picture = hashOfBytes(picture->bytes());
       for (const auto& [key, names] : mappedClassesOf(record, side.source, annotations))
         digests[id.value].classes += hashOfBytes(key + names);
@@ -208,8 +211,8 @@ Result<DatasetDiff> diffDatasets(DiffSide before, DiffSide after, std::size_t ma
     RecordDifference& difference = diff.differences.emplace_back();
     const Record* old = was ? &beforeReader->read(*(difference.before = was->id), Payloads::Trust) : nullptr;
     const Record* now = is ? &afterReader->read(*(difference.after = is->id), Payloads::Trust) : nullptr;
-    difference.filename =
-        old ? filenameOf(old->example, before.source.layout()) : filenameOf(now->example, after.source.layout());
+    difference.filename = old ? filenameOf(old->example, before.source.mainLayout())
+                              : filenameOf(now->example, after.source.mainLayout());
     if (old && now && old->example.kind() != PayloadKind::Other && now->example.kind() != PayloadKind::Other) {
       difference.changes = compareExamples(old->example, now->example);
       addClassChanges(mappedClassesOf(*old, before.source, annotations),

@@ -49,31 +49,17 @@ std::optional<std::string> findConflict(const LabelMap& a, const LabelMap& b) {
 
 /// Jumping about in a compressed file inflates megabytes for each record, so a shuffle reads an inflated copy instead.
 Result<EditedDatasetPtr> withPlainCopies(const EditedDataset& source, StagedFolder& folder, Job& job) {
-  constexpr std::size_t kCopyStep = 1 << 20;
   auto copy = std::make_shared<Dataset>(source.dataset());
   std::uint64_t total = 0;
   for (const Shard& shard : copy->shards)
-    total += shard.source->compression() == Compression::None ? 0 : shard.source->size().value_or(0);
+    total += shard.container->compression() == Compression::None ? 0 : shard.container->unpackedSize().value_or(0);
   RL_TRY(folder.requireSpace(total));
-  RL_ASSIGN(const fs::path scratch, folder.scratchFolder());
+  RL_ASSIGN(const Location scratch, folder.scratchFolder());
   job.beginStage("Inflating", total);
   RL_TRY(runInParallel(job, copy->shards.size(), [&](std::size_t index) -> Result<> {
     Shard& shard = copy->shards[index];
-    if (shard.source->compression() == Compression::None) return {};
-    const fs::path path = scratch / std::to_string(index);
-    RL_ASSIGN(const auto file, OutputFile::create(path, path));
-    {
-      const auto reader = shard.source->reader();
-      ByteOffset offset;
-      for (std::string_view piece; !(piece = reader->read(offset, kCopyStep)).empty(); offset = offset + piece.size()) {
-        if (job.stopRequested()) return cancelled();
-        RL_TRY(file->write(piece));
-        job.advance(piece.size());
-      }
-    }
-    RL_TRY(file->finish());
-    RL_ASSIGN(auto mapped, MappedFile::open(path));
-    shard.source = makeByteSource(std::move(mapped), Compression::None);
+    if (shard.container->compression() == Compression::None) return {};
+    RL_ASSIGN(shard.container, shard.container->unpackTo(scratch / std::to_string(index), job));
     return {};
   }));
   return std::make_shared<EditedDataset>(std::move(copy), source.startSchema(), source.steps());
@@ -85,8 +71,8 @@ Result<> checkSpace(const EditedDataset& source, const ExportPlan& plan, const E
   double stored = 0;
   double inflated = 0;
   for (const Shard& shard : source.dataset().shards) {
-    stored += static_cast<double>(shard.source->file().bytes().size());
-    inflated += static_cast<double>(shard.source->size().value_or(0));
+    stored += static_cast<double>(shard.container->file().size());
+    inflated += static_cast<double>(shard.container->unpackedSize().value_or(0));
   }
   const double ratio = options.compression == Compression::None || inflated == 0 ? 1 : stored / inflated;
   if (folder.requireSpace(static_cast<std::uint64_t>(inflated * ratio))) return {};
@@ -175,7 +161,8 @@ Result<EditedDatasetPtr> settleLabelMaps(EditedDatasetPtr source, const ExportOp
                                          const CatalogPtr& catalog, ExportReport& report, Job& job) {
   const auto conflict = findLabelMapConflict(source->schema()->labelMaps, options.rearranges());
   if (conflict && !options.mergeLabels)
-    return fail("the label maps disagree: {}. Merge them by name with --merge-labels", *conflict);
+    return fail({.code = ErrorCode::LabelMapsDisagree, .remedy = Remedy::MergeLabels}, "the label maps disagree: {}",
+                *conflict);
   const std::vector<LabelMaps::Use>& uses = source->schema()->labelMaps.useByShard;
   if (!options.mergeLabels || std::ranges::count(uses, uses.front()) == std::ssize(uses)) return source;
 

@@ -18,7 +18,7 @@ Result<std::vector<SplitShare>> parseSplitShares(std::string_view text);
 std::string formatSplitShares(const std::vector<SplitShare>& shares);
 
 struct ExportOptions {
-  fs::path folder;
+  Location folder;
   std::optional<RecordSet> only;
   std::optional<std::size_t> shards;  ///< for each split
   std::optional<std::uint64_t> shuffleSeed;
@@ -40,7 +40,7 @@ struct ExportOptions {
 };
 
 struct ExportedFile {
-  fs::path name;  ///< below the output folder
+  Location name;  ///< below the output folder
   std::string split;
   Compression compression = Compression::None;
   std::uint64_t records = 0;
@@ -51,7 +51,7 @@ struct ExportedFile {
 
 /// A class whose id was changed by merging label maps.
 struct MergedClass {
-  fs::path labelMap;
+  Location labelMap;
   std::string name;
   std::int64_t from = 0;
   std::int64_t to = 0;
@@ -65,7 +65,7 @@ struct ExportReport {
   std::uint64_t filenameCollisions = 0;  ///< records that edits have given the filename of another
   std::uint64_t newSourceIds = 0;
   std::vector<ExportedFile> files;
-  std::vector<fs::path> sidecars;
+  std::vector<Location> sidecars;
   std::vector<MergedClass> mergedClasses;
   std::vector<RemovedObject> removedByFixes;
   std::vector<Notice> skipped;  ///< damage that was left out

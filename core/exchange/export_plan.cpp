@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "core/dataset/shard_name.h"
+#include "core/dataset/open/shard_name.h"
 #include "core/exchange/splitting.h"
 
 namespace rl {
@@ -61,15 +61,15 @@ class ExportPlanner {
   void placeTfdsFolders() {
     plan_.tfdsFolders.resize(dataset_.tfds.size());
     if (options_.makesNewFiles()) return;
-    fs::path top = dataset_.root;
-    std::vector<fs::path> folders(dataset_.tfds.size());
+    Location top = dataset_.root;
+    std::vector<Location> folders(dataset_.tfds.size());
     for (const Shard& shard : dataset_.shards) {
       if (!shard.tfds) continue;
-      fs::path& folder = folders[*shard.tfds] = (dataset_.root / shard.name).parent_path();
-      for (auto depth = depthInTfds(shard); depth > 0; --depth) folder = folder.parent_path();
+      Location& folder = folders[*shard.tfds] = (dataset_.root / shard.name).parent();
+      for (auto depth = depthInTfds(shard); depth > 0; --depth) folder = folder.parent();
       if (isWithin(top, folder)) top = folder;
     }
-    const auto below = [&](const fs::path& path) { return path == top ? fs::path() : path.lexically_relative(top); };
+    const auto below = [&](const Location& path) { return path == top ? Location() : path.relativeTo(top); };
     plan_.prefix = below(dataset_.root);
     std::ranges::transform(folders, plan_.tfdsFolders.begin(), below);
   }
@@ -103,15 +103,15 @@ class ExportPlanner {
     const Shard& shard = dataset_.shards[index];
     PlannedFile file{plan_.prefix / shard.name,
                      shard.split,
-                     options_.compression.value_or(shard.source->compression()),
+                     options_.compression.value_or(shard.container->compression()),
                      dataset_.index.recordsOfShard(index),
                      statedCountOf(dataset_, index),
                      existingIndexEnding(shard),
                      shard.tfds,
                      shard.tfdsPlace};
-    if (file.compression != shard.source->compression() && file.name.extension() == ".gz" &&
+    if (file.compression != shard.container->compression() && file.name.extension() == ".gz" &&
         file.compression != Compression::Gzip) {
-      file.name.replace_extension();
+      file.name = file.name.withExtension();
     }
     if (options_.daliIndex && !file.indexEnding) file.indexEnding = {".idx", false};
     return file;
@@ -197,7 +197,8 @@ class ExportPlanner {
     bool compressed = false;
     for (PlannedFile& file : plan_.files) {
       if (file.compression == Compression::None) continue;
-      if (options_.daliIndex) return fail("DALI reads only uncompressed files, so an index needs --compress none");
+      if (options_.daliIndex)
+        return fail({.remedy = Remedy::Uncompress}, "DALI reads only uncompressed files, so these can have no index");
       lostIndex = std::exchange(file.indexEnding, std::nullopt) || lostIndex;
       compressed = true;
     }
@@ -215,8 +216,8 @@ class ExportPlanner {
 
 }  // namespace
 
-fs::path indexNameFor(fs::path file, const std::string& ending, bool replacesExtension) {
-  return replacesExtension ? file.replace_extension(ending) : file += ending;
+Location indexNameFor(Location file, const std::string& ending, bool replacesExtension) {
+  return replacesExtension ? file.withExtension(ending) : Location(file.text() + ending);
 }
 
 Result<ExportPlan> planExport(const EditedDatasetPtr& source, const ExportOptions& options, const Known& known,

@@ -10,7 +10,7 @@
 namespace rl {
 
 struct PlannedFile {
-  fs::path name;
+  Location name;
   std::string split;
   Compression compression = Compression::None;
   /// A whole source file's records, some of which may turn out to be dropped; or a list in the order of writing.
@@ -26,13 +26,13 @@ struct PlannedFile {
 struct ExportPlan {
   std::vector<PlannedFile> files;
   /// What goes before the names of the sources: the way down to them from TFDS's files, if those lie higher up.
-  fs::path prefix;
-  std::vector<fs::path> tfdsFolders;  ///< where each of Dataset::tfds goes
+  Location prefix;
+  std::vector<Location> tfdsFolders;  ///< where each of Dataset::tfds goes
   std::uint64_t dropped = 0;          ///< and left out of the lists already
   std::vector<std::string> warnings;
 };
 
-fs::path indexNameFor(fs::path file, const std::string& ending, bool replacesExtension);
+Location indexNameFor(Location file, const std::string& ending, bool replacesExtension);
 
 /// Decides which records go to which file. Reads no record unless they are to be rearranged.
 Result<ExportPlan> planExport(const EditedDatasetPtr& source, const ExportOptions& options, const Known& known,

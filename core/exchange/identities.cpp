@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <map>
 
-#include "core/dataset/companion_keys.h"
-#include "core/dataset/shard_name.h"
+#include "core/dataset/open/shard_name.h"
 #include "core/example/compare.h"
 #include "core/exchange/kept_records.h"
 #include "core/layout/annotations.h"
+#include "core/layout/companion_keys.h"
 
 namespace rl {
 namespace {
@@ -39,7 +39,7 @@ void forEachValue(std::vector<IdentityUses> parts, const std::function<void(std:
 }
 
 bool mayChangeFilenames(const StepPtr& step) {
-  const std::string& key = step->after->layout[Role::Filename];
+  const std::string& key = step->after->layouts.main()[Role::Filename];
   return !key.empty() && std::visit(Overloaded{[&](const op::RegexReplace& op) { return op.key == key; },
                                                [&](const op::SetFeature& op) { return op.key == key; },
                                                [](const auto&) { return false; }},
@@ -54,7 +54,7 @@ std::vector<std::uint64_t> numberJoinedGroups(const Dataset& dataset, const Expo
   for (const Shard& shard : dataset.shards) {
     const bool joined = !options.splits.empty() || (options.rearranges() && shard.split.empty());
     const std::string group =
-        shard.split.empty() ? (shard.name.parent_path() / shardPatternOf(shard.name)).native() + '/' : shard.split;
+        shard.split.empty() ? (shard.name.parent() / shardPatternOf(shard.name)).text() + '/' : shard.split;
     numbers.push_back(joined ? groups.try_emplace(group, groups.size() + 1).first->second : 0);
   }
   return groups.size() > 1 ? numbers : std::vector<std::uint64_t>();
@@ -67,10 +67,10 @@ Result<> reportFilenameCollisions(const EditedDataset& source, const ExportOptio
   if (std::ranges::none_of(source.steps(), mayChangeFilenames)) return {};
   const auto note = [&](IdentityUses& part, const Record& record) {
     thread_local Example unedited;
-    const std::string_view name = filenameOf(record.example, source.layout());
+    const std::string_view name = filenameOf(record.example, source.mainLayout());
     if (name.empty()) return;
-    unedited.parse(record.frame.payload());
-    const std::string_view before = filenameOf(unedited, source.startSchema()->layout);
+    unedited.parse(record.stored.payload);
+    const std::string_view before = filenameOf(unedited, source.startSchema()->layouts.main());
     part.uses.push_back({hashOfBytes(name), record.id, before.empty() ? record.id.value : hashOfBytes(before)});
   };
   RL_ASSIGN(auto parts, surveyKeptRecords<IdentityUses>(source, options, "Comparing filenames", job, note));
@@ -87,13 +87,13 @@ Result<> reportFilenameCollisions(const EditedDataset& source, const ExportOptio
   report.warnings.push_back(fmt::format(
       "the edits make filenames collide: {} now share {}{} \"{}\"", countOf(report.filenameCollisions, "record"),
       countOf(names, "filename"), names > 1 ? ", such as" : ",",
-      printable(filenameOf(reader->read(*earliest, Payloads::Trust).example, source.layout()))));
+      printable(filenameOf(reader->read(*earliest, Payloads::Trust).example, source.mainLayout()))));
   return {};
 }
 
 Result<EditedDatasetPtr> withDistinctSourceIds(const EditedDatasetPtr& source, const ExportOptions& options,
                                                ExportReport& report, Job& job) {
-  const std::string key = CompanionKeys(source->layout()).sourceId;
+  const std::string key = CompanionKeys(source->mainLayout()).sourceId;
   const std::vector<std::uint64_t> groups = numberJoinedGroups(source->dataset(), options);
   if (key.empty() || groups.empty()) return source;
   const auto note = [&](IdentityUses& part, const Record& record) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/dataset/pass.h"
 #include "core/exchange/export.h"
 
 namespace rl {
@@ -9,19 +10,12 @@ namespace rl {
 template <typename Part, typename Visit>
 Result<std::vector<Part>> surveyKeptRecords(const RecordSource& source, const ExportOptions& options, std::string stage,
                                             Job& job, Visit visit) {
-  const RecordIndex& index = source.dataset().index;
   // Unless it is to be skipped, damage stops the export later on, so the checksums can wait.
   const Payloads payloads = options.skipDamaged ? Payloads::Check : Payloads::Trust;
-  std::vector<Part> parts(index.chunkCount());
-  RL_TRY(forEachChunk(source, job, std::move(stage), {}, [&](RecordReader& reader, std::size_t chunk) -> Result<> {
-    for (auto [id, end] = index.recordsOfChunk(chunk); id < end; ++id) {
-      if (options.only && !options.only->contains(id)) continue;
-      const Record& record = reader.read(id, payloads);
-      if (!record.dropped && record.damage.empty()) visit(parts[chunk], record);
-    }
-    return {};
-  }));
-  return parts;
+  const Pass pass{.stage = std::move(stage), .only = options.only ? &*options.only : nullptr, .payloads = payloads};
+  return mapChunks<Part>(source, pass, job, [&](ChunkRecords& records, Part& part) {
+    while (const Record* record = records.next()) visit(part, *record);
+  });
 }
 
 }  // namespace rl

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/dataset/pass.h"
 #include "core/image/image_info.h"
 #include "core/layout/annotations.h"
 
@@ -12,30 +13,30 @@ namespace {
 /// One mention of an image by a record that goes to `shard`.
 struct NamedImage {
   RecordId record;
-  const fs::path* shard = nullptr;
+  const Location* shard = nullptr;
   std::string name;
   bool renamed = false;
-  fs::path file;    // empty if it was not found
-  fs::path output;  // below the output folder
+  Location file;    // empty if it was not found
+  Location output;  // below the output folder
 };
 
 /// By record, the file that it goes to.
-using Destinations = std::vector<std::pair<RecordId, const fs::path*>>;
+using Destinations = std::vector<std::pair<RecordId, const Location*>>;
 
 /// A record can name any file beside it, and only pictures should be passed on.
-bool isPicture(const fs::path& path) {
-  if (hasImageExtension(path.native())) return true;
-  const auto file = MappedFile::open(path);
+bool isPicture(const Location& path) {
+  if (hasImageExtension(path.text())) return true;
+  const auto file = readWhole(path);
   return file && sniffImageFormat((*file)->bytes());
 }
 
 /// As in the source, as far as the image's new name and its shard's allow.
-fs::path outputPathOf(const NamedImage& image, const ImageFolder& from, ImageCandidate found, bool fromElsewhere) {
+Location outputPathOf(const NamedImage& image, const ImageFolder& from, ImageCandidate found, bool fromElsewhere) {
   const ImageFolder to{.split = image.shard->stem()};
   const bool ofOwnShard = !found.place.empty() && found.place.filename() == from.split;
-  if (ofOwnShard) found.place.replace_filename(to.split);
+  if (ofOwnShard) found.place = found.place.withFilename(to.split);
   if (found.place.empty() && fromElsewhere) found.place = "images";
-  const auto parts = [](const fs::path& path) { return std::distance(path.begin(), path.end()); };
+  const auto parts = [](const Location& path) { return path.parts().size(); };
   // A name that was found whole is kept whole, and one whose start was stale is cut as short as before.
   const auto any = [](const ImageCandidate&) { return true; };
   const auto former = from.firstCandidate(from.former.path, any);
@@ -47,14 +48,14 @@ fs::path outputPathOf(const NamedImage& image, const ImageFolder& from, ImageCan
   if (hasImageExtension(image.name)) {
     found.ending.clear();
   } else if (found.ending.empty() && hasImageExtension(from.former.path)) {
-    found.ending = lowerAscii(fs::path(from.former.path).extension().native());
+    found.ending = lowerAscii(Location(from.former.path).extension().text());
   }
-  return image.shard->parent_path() / found.path();
+  return image.shard->parent() / found.path();
 }
 
-void findImagesOf(const EditedDataset& source, const Record& record, const fs::path* shard,
+void findImagesOf(const EditedDataset& source, const Record& record, const Location* shard,
                   std::vector<NamedImage>& images) {
-  const Layout& layout = source.layout();
+  const Layout& layout = source.mainLayout();
   const ImageFolder folder = imageFolderOf(source.dataset(), record);
   for (std::size_t frame = 0; frame < (layout.frames ? frameCount(record.example, layout) : 1); ++frame) {
     const FeatureView* path = FrameFeatures{record.example, frame}.find(layout[Role::ImagePath]);
@@ -77,16 +78,16 @@ Result<std::vector<NamedImage>> findNamedImages(const EditedDataset& source, Des
                      std::ranges::lower_bound(records, run.end, {}, &Destinations::value_type::first));
   };
   std::vector<std::vector<NamedImage>> chunks(index.chunkCount());
-  RL_TRY(forEachChunk(
-      source, job, "Finding images", [&](std::size_t chunk) { return !inChunk(chunk).empty(); },
-      [&](RecordReader& reader, std::size_t chunk) -> Result<> {
-        for (const auto& [id, shard] : inChunk(chunk)) {
-          if (job.stopRequested()) return cancelled();
-          const Record& record = reader.read(id, Payloads::Trust);
-          if (namesItsImage(record.example, source.layout())) findImagesOf(source, record, shard, chunks[chunk]);
-        }
-        return {};
-      }));
+  const Pass pass{.stage = "Finding images", .wanted = [&](std::size_t chunk) { return !inChunk(chunk).empty(); }};
+  RL_TRY(forEachChunk(source, pass, job, [&](ChunkRecords& read) -> Result<> {
+    const std::size_t chunk = read.chunk;
+    for (const auto& [id, shard] : inChunk(chunk)) {
+      if (job.stopRequested()) return cancelled();
+      const Record& record = read.reader.read(id, Payloads::Trust);
+      if (namesItsImage(record.example, read.layout)) findImagesOf(source, record, shard, chunks[chunk]);
+    }
+    return {};
+  }));
   std::vector<NamedImage> images;
   for (std::vector<NamedImage>& chunk : chunks) std::ranges::move(chunk, std::back_inserter(images));
   return images;
@@ -97,7 +98,7 @@ class ImagePlaces {
  public:
   explicit ImagePlaces(const std::vector<NamedImage>& images) {
     for (const NamedImage& image : images) {
-      if (!image.file.empty()) byOutput_.try_emplace(image.output.native(), &image);
+      if (!image.file.empty()) byOutput_.try_emplace(image.output.text(), &image);
     }
   }
 
@@ -107,7 +108,7 @@ class ImagePlaces {
   const NamedImage* rivalOf(const NamedImage& image) const {
     const NamedImage* found = nullptr;
     ImageFolder{.split = image.shard->stem()}.firstCandidate(image.name, [&](const ImageCandidate& each) {
-      const auto there = byOutput_.find((image.shard->parent_path() / each.path()).native());
+      const auto there = byOutput_.find((image.shard->parent() / each.path()).text());
       found = there == byOutput_.end() ? nullptr : there->second;
       return found != nullptr;
     });
@@ -115,10 +116,10 @@ class ImagePlaces {
   }
 
  private:
-  static bool isSamePicture(const fs::path& first, const fs::path& second) {
+  static bool isSamePicture(const Location& first, const Location& second) {
     if (first == second) return true;
-    const auto a = MappedFile::open(first);
-    const auto b = MappedFile::open(second);
+    const auto a = readWhole(first);
+    const auto b = readWhole(second);
     return a && b && (*a)->bytes() == (*b)->bytes();
   }
 
@@ -135,15 +136,13 @@ Result<> writeImages(const ImagePlaces& places, StagedFolder& folder, Job& job) 
   std::vector<const NamedImage*> images;
   std::uint64_t total = 0;
   for (const auto& [output, image] : places.byOutput()) {
-    std::error_code unknown;
-    const std::uint64_t size = fs::file_size(image->file, unknown);
-    total += unknown ? 0 : size;
+    total += statusOf(image->file).size;
     images.push_back(image);
   }
   RL_TRY(folder.requireSpace(total));
   job.beginStage("Copying images", images.size());
   return runInParallel(job, images.size(), [&](std::size_t i) -> Result<> {
-    RL_ASSIGN(const auto file, MappedFile::open(images[i]->file));
+    RL_ASSIGN(const auto file, readWhole(images[i]->file));
     RL_TRY(folder.writeFile(images[i]->output, file->bytes()));
     job.advance(1);
     return file->checkUnchanged();
@@ -153,14 +152,14 @@ Result<> writeImages(const ImagePlaces& places, StagedFolder& folder, Job& job) 
 }  // namespace
 
 std::vector<bool> findShardsWithImages(const Dataset& dataset) {
-  std::map<fs::path, bool> byFolder;
+  std::map<Location, bool> byFolder;
   std::vector<bool> shards;
   for (std::size_t shard = 0; shard < dataset.shards.size(); ++shard) {
     const auto [known, fresh] = byFolder.try_emplace(dataset.imageFolder(shard).folder);
     if (fresh) {
       const auto entries = listFolder(known->first);
-      known->second = !entries || std::ranges::any_of(*entries, [](const fs::directory_entry& entry) {
-        return isFolder(entry.path()) || isPicture(entry.path());
+      known->second = !entries || std::ranges::any_of(*entries, [](const FolderEntry& entry) {
+        return isFolder(entry.location) || isPicture(entry.location);
       });
     }
     shards.push_back(known->second);
@@ -206,7 +205,7 @@ Result<EditedDatasetPtr> withDistinctImageNames(EditedDatasetPtr source, const E
     if (clashing.empty()) break;
     suffixed.insert(clashing);
     EditResolver resolver(*source, {}, nullptr, job);
-    RL_TRY(resolver.add({op::RegexReplace{source->layout()[Role::ImagePath], R"((\.[A-Za-z]{3,4})?$)",
+    RL_TRY(resolver.add({op::RegexReplace{source->mainLayout()[Role::ImagePath], R"((\.[A-Za-z]{3,4})?$)",
                                           fmt::format("_{}\\1", round), false},
                          std::move(clashing)}));
     source = resolver.result();

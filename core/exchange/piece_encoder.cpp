@@ -1,5 +1,6 @@
 #include "core/exchange/piece_encoder.h"
 
+#include "core/container/tfrecord/framing.h"
 #include "core/exchange/named_images.h"
 #include "core/exchange/shard_writer.h"
 
@@ -37,23 +38,23 @@ Result<> PieceEncoder::add(RecordId id) {
     record.example.appendTo(bytes);
     RL_TRY(sealRecord(bytes, start));
     // Edits that cancel each other leave a record marked as rewritten, but not different.
-    report.changed += std::string_view(bytes).substr(start) != record.frame.bytes ? 1 : 0;
+    report.changed += std::string_view(bytes).substr(start) != record.stored.framed ? 1 : 0;
   } else if (keepsBytes_) {
-    bytes += record.frame.bytes;
+    bytes += record.stored.framed;
   }
-  piece_.sizes.push_back(record.edited() ? bytes.size() - start : record.frame.bytes.size());
-  if (namesItsImage(record.example, source_.layout())) piece_.namingImages.push_back(id);
+  piece_.sizes.push_back(record.edited() ? bytes.size() - start : record.stored.framed.size());
+  if (namesItsImage(record.example, source_.mainLayout())) piece_.namingImages.push_back(id);
   std::ranges::copy(record.removedByFixes, std::back_inserter(report.removedByFixes));
   return {};
 }
 
 Result<> PieceEncoder::skip(const Record& record) {
   const Shard& shard = source_.dataset().shards[record.place.shard];
-  RL_TRY(shard.source->file().checkUnchanged());
+  RL_TRY(reader_->status());
   std::string message = fmt::format("{}: {}", source_.dataset().describe(record.id), record.damage);
   if (!options_.skipDamaged) return refuseDamage(message);
   piece_.report.skipped.push_back({record.tooLarge ? Notice::Kind::RecordTooLarge : Notice::Kind::RecordCorrupt,
-                                   std::move(message), shard.path, record.place.offset, record.id});
+                                   std::move(message), shard.path, record.place.key, record.id});
   return {};
 }
 

@@ -30,8 +30,8 @@ std::string pictureName(RecordId id, std::string_view filename) {
 }
 
 /// Pictures are sent on, and the sender's folders are nobody else's business.
-QString withoutWayTo(const fs::path& folder, const std::string& message) {
-  const fs::path whole = resolvedPath(folder);
+QString withoutWayTo(const Location& folder, const std::string& message) {
+  const Location whole = resolvedPath(folder);
   return QString::fromStdString(message).replace(QString::fromStdString(displayPath(whole)),
                                                  QString::fromStdString(displayPath(whole.filename())));
 }
@@ -84,7 +84,7 @@ class BatchRenderer {
  private:
   QImage draw(RecordId id, int size) {
     const Record& record = reader_->read(id, Payloads::Check);
-    filename_ = filenameOf(record.example, source_.layout());
+    filename_ = filenameOf(record.example, source_.mainLayout());
     DrawnRecord drawn = drawRecord(source_, record, size, options_.colours, options_.layers);
     if (!drawn.trouble.empty())
       report_.problems.push_back(fmt::format("{}: {}", source_.dataset().describe(id), drawn.trouble));
@@ -143,7 +143,7 @@ DrawnRecord drawRecord(const RecordSource& source, const Record& record, int siz
 Result<RenderReport> renderRecords(const RecordSource& source, const RenderOptions& options, Job& job) {
   if (options.size < 0 || options.size > kLargestRenderSize)
     return fail("the size must be at most {} pixels", kLargestRenderSize);
-  if (!source.layout().hasImages())
+  if (!source.mainLayout().hasImages())
     return fail("no images were found in this dataset; if it has some, name them in a layout");
   RL_TRY(source.dataset().checkOutside(options.folder));
   RL_ASSIGN(const auto folder,

@@ -9,7 +9,7 @@
 namespace rl {
 
 struct RenderOptions {
-  fs::path folder;
+  Location folder;
   std::vector<RecordId> records;
   int size = 0;  ///< of the longer side; 0 for the image's own, or a usual one on a sheet
   bool sheets = false;
@@ -19,7 +19,7 @@ struct RenderOptions {
 };
 
 struct RenderReport {
-  std::vector<fs::path> files;
+  std::vector<Location> files;
   std::vector<std::string> problems;  ///< each such record gets a picture that says why
 };
 

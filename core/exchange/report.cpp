@@ -111,7 +111,7 @@ class ReportWriter {
   }
 
   /// The folder is the sender's business, and says nothing to the reader.
-  std::string withoutFolder(std::string message, const fs::path& file) const {
+  std::string withoutFolder(std::string message, const Location& file) const {
     const std::string path = displayPath(file);
     if (const std::size_t at = message.find(path); !path.empty() && at != std::string::npos)
       message.replace(at, path.size(), displayPath(dataset_.sidecarName(file)));
@@ -162,7 +162,7 @@ class ReportWriter {
     constexpr std::size_t kFindingsInCaption = 4;
     const RecordSource& source = *findings_.source;
     const std::vector<RecordId> worst =
-        worstRecords(findings_, only_, source.layout().hasImages() ? kRecordsPictured : 0);
+        worstRecords(findings_, only_, source.mainLayout().hasImages() ? kRecordsPictured : 0);
     if (worst.empty()) return {};
     add(R"(<h2>The worst records</h2><div class="pictures">)");
     job.beginStage("Drawing", worst.size());
@@ -175,7 +175,7 @@ class ReportWriter {
                 encodeImage(drawRecord(source, record, kPictureSide, colours_, {}).image, ImageFormat::Jpeg, 80));
       add(R"(<figure><img alt="Record {0}" src="data:image/jpeg;base64,{1}"><figcaption><b>Record {0}</b> <code>{2}</code>)",
           formatCount(id.value), QByteArray::fromStdString(jpeg).toBase64().toStdString(),
-          escaped(printable(filenameOf(record.example, source.layout()), kLongestName)));
+          escaped(printable(filenameOf(record.example, source.mainLayout()), kLongestName)));
       std::vector<WordedFinding> found = writer.write(record);
       std::erase_if(found, [&](const WordedFinding& each) { return findings_.isDismissed(each.finding); });
       for (const auto& [finding, message] : std::span(found).first(std::min(found.size(), kFindingsInCaption)))
@@ -252,7 +252,7 @@ class ReportWriter {
 
 }  // namespace
 
-Result<> writeAuditReport(const fs::path& path, const Findings& findings, const RecordSet* only,
+Result<> writeAuditReport(const Location& path, const Findings& findings, const RecordSet* only,
                           std::string_view filter, ClassColours colours, Job& job) {
   RL_TRY(findings.source->dataset().checkNotSource(path));
   const Catalog catalog = findings.catalog();

@@ -8,7 +8,7 @@ namespace rl {
 /// Writes one HTML file that needs no other: the totals, the findings, the worst records and the charts, of `only`
 /// those records if given, which passed `filter`. It holds no script and no absolute path. Drawing needs a
 /// QGuiApplication.
-Result<> writeAuditReport(const fs::path& path, const Findings& findings, const RecordSet* only,
+Result<> writeAuditReport(const Location& path, const Findings& findings, const RecordSet* only,
                           std::string_view filter, ClassColours colours, Job& job);
 
 }  // namespace rl

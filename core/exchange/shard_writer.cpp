@@ -4,7 +4,7 @@
 #include <condition_variable>
 #include <set>
 
-#include "core/dataset/shard_name.h"
+#include "core/dataset/open/shard_name.h"
 #include "core/exchange/piece_encoder.h"
 
 namespace rl {
@@ -68,9 +68,8 @@ class ShardWriter {
     const std::size_t first = claimed_;
     if (!outcome_ || claimed_ == countPlanned(planned_)) return first;
     const IndexChunk& chunk = dataset.index.chunk(dataset.index.chunkOf(recordAt(first)));
-    const bool inflates = shared_ && dataset.shards[chunk.shard].source->compression() != Compression::None;
-    const std::uint64_t count =
-        (inflates ? kInflatedPieceBytes : kPieceBytes) * chunk.offsets.size() / chunk.bytes() + 1;
+    const bool inflates = shared_ && dataset.shards[chunk.shard].container->compression() != Compression::None;
+    const std::uint64_t count = (inflates ? kInflatedPieceBytes : kPieceBytes) * chunk.keys.size() / chunk.bytes + 1;
     while (records.size() < count && claimed_ < countPlanned(planned_)) records.push_back(recordAt(claimed_++));
     return first;
   }
@@ -111,7 +110,7 @@ class ShardWriter {
     return {};
   }
 
-  fs::path indexName(const fs::path& name) const {
+  Location indexName(const Location& name) const {
     return indexNameFor(name, planned_.indexEnding->first, planned_.indexEnding->second);
   }
 
@@ -127,7 +126,8 @@ class ShardWriter {
 
   Result<> finishFiles() {
     if (planned_.statedCount)
-      file_.name.replace_filename(withRecordCount(file_.name.filename(), *planned_.statedCount, file_.records));
+      file_.name =
+          file_.name.withFilename(withRecordCount(file_.name.filename(), *planned_.statedCount, file_.records));
     if (planned_.indexEnding) report_.sidecars.push_back(indexName(file_.name));
     if (sink_) RL_TRY(sink_->finish());
     if (index_) RL_TRY(index_->finish());
@@ -160,16 +160,15 @@ class ShardWriter {
 }  // namespace
 
 Failure refuseDamage(std::string_view what) {
-  return fail("{}. Nothing was written; to export all that is whole, skip what is damaged (--skip-damaged)", what);
+  return fail({.code = ErrorCode::Damaged, .remedy = Remedy::SkipDamaged}, "{}. Nothing was written", what);
 }
 
 Result<> writeShards(const EditedDataset& source, const ExportPlan& plan, const ExportOptions& options,
                      StagedFolder* folder, ExportReport& report, Job& job) {
   std::uint64_t total = 0;
-  std::set<fs::path> names;
+  std::set<Location> names;
   for (const PlannedFile& file : plan.files) {
-    if (!names.insert(file.name).second)
-      return fail("{}: two output files would have this name", displayPath(file.name));
+    if (!names.insert(file.name).second) return failAt(file.name, "two output files would have this name");
     total += countPlanned(file);
   }
   job.beginStage(folder ? "Exporting" : "Counting changes", total);

@@ -6,8 +6,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/edit/edit_json.h"
-#include "core/edit/recipe.h"
+#include "core/edit/recipe/edit_json.h"
+#include "core/edit/recipe/recipe.h"
 #include "core/exchange/tfds_files.h"
 
 namespace rl {
@@ -28,12 +28,12 @@ class SidecarMaker {
 
  private:
   /// New shards all lie at the top of the folder, and so must what describes them.
-  fs::path nameOf(const fs::path& path) const {
+  Location nameOf(const Location& path) const {
     return options_.makesNewFiles() ? path.filename() : plan_.prefix / dataset_.sidecarName(path);
   }
 
   bool isTfdsLabelFile(const LabelMap& map) const {
-    if (!map.file().path.native().ends_with(kTfdsLabelsEnding)) return false;
+    if (!map.file().path.text().ends_with(kTfdsLabelsEnding)) return false;
     for (std::size_t shard = 0; shard < dataset_.shards.size(); ++shard) {
       const RecordLabelMaps used = source_.schema()->labelMaps.forShard(shard);
       if (dataset_.shards[shard].tfds && (used.objects == &map || used.image == &map)) return true;
@@ -41,11 +41,11 @@ class SidecarMaker {
     return false;
   }
 
-  Result<> add(fs::path name, std::string bytes) {
+  Result<> add(Location name, std::string bytes) {
     const auto same = std::ranges::find(sidecars_, name, &Sidecar::name);
     if (same != sidecars_.end() && same->bytes == bytes) return {};
     if (same != sidecars_.end() || std::ranges::count(report_.files, name, &ExportedFile::name) > 0) {
-      return fail("{}: two output files would have this name", displayPath(name));
+      return failAt(name, "two output files would have this name");
     }
     sidecars_.push_back({std::move(name), std::move(bytes)});
     return {};

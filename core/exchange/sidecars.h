@@ -10,7 +10,7 @@ namespace rl {
 struct FeatureEdits;
 
 struct Sidecar {
-  fs::path name;
+  Location name;
   std::string bytes;
 };
 

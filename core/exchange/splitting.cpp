@@ -6,7 +6,7 @@
 #include <unordered_map>
 
 #include "core/base/disjoint_sets.h"
-#include "core/dataset/statistics.h"
+#include "core/dataset/catalog/statistics.h"
 #include "core/example/compare.h"
 #include "core/exchange/dealing.h"
 #include "core/query/regex.h"
@@ -113,7 +113,7 @@ Result<std::vector<std::vector<RecordId>>> splitRecords(const EditedDatasetPtr& 
   }
   FindingsPtr findings;
   CatalogPtr catalog = known.catalog;
-  if (!options.partDuplicates && source->layout().hasImages()) {
+  if (!options.partDuplicates && source->mainLayout().hasImages()) {
     RL_ASSIGN(findings,
               Auditor(known.findings).run({.source = source, .settings = options.audit, .catalog = catalog}, job));
     catalog = std::make_shared<Catalog>(findings->catalog());

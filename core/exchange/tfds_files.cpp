@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/limits.h"
+#include "core/container/tfrecord/framing.h"
 #include "core/exchange/kept_records.h"
 
 namespace rl {
@@ -24,7 +25,7 @@ void tallyFeatures(FeatureEdits& edits, const Record& record) {
       [&](std::string_view key, const FeatureView& feature) { entryFor(edits.keys, key).add(feature); });
   if (!record.edited()) return;
   thread_local Example unedited;
-  unedited.parse(record.frame.payload());
+  unedited.parse(record.stored.payload);
   unedited.forEachFeature([&](std::string_view key, const FeatureView& before) {
     const FeatureView* after = record.example.find(key);
     if (after && after->kind() == before.kind() && after->size() == before.size()) return;
@@ -51,7 +52,7 @@ std::vector<KeyMove> keyMovesOf(const EditedDataset& source) {
 Result<std::optional<RewrittenFeatures>> rewriteFeaturesIn(const TfdsMetadata& metadata, const FeatureEdits& edits,
                                                            const std::map<std::string, std::size_t>& classCounts) {
   if (metadata.features.empty()) return std::nullopt;
-  const fs::path path = metadata.folder / kTfdsFeaturesFile;
+  const Location path = metadata.folder / kTfdsFeaturesFile;
   RL_ASSIGN(const std::string text, readFile(path, limits::kSidecarBytes));
   auto rewritten = rewriteTfdsFeatures(text, edits, classCounts);
   if (!rewritten) return failIn(displayPath(path), rewritten.error());
@@ -134,18 +135,18 @@ Result<std::vector<Sidecar>> makeTfdsFiles(const TfdsMetadata& metadata, const F
     for (const std::string& later : laterNamesOf(name, features)) files.push_back({later, map->serialize()});
   }
   RL_ASSIGN(const auto entries, listFolder(metadata.folder));
-  for (const fs::directory_entry& entry : entries) {
-    const std::string name = entry.path().filename();
+  for (const FolderEntry& entry : entries) {
+    const std::string name = entry.location.filename();
     const bool ofDataset =
         name == kTfdsInfoFile || name == kTfdsFeaturesFile || name == "metadata.json" || name == "LICENSE";
     const std::vector<std::string> names = ofDataset ? std::vector{name} : laterNamesOf(name, features);
     if (names.empty() || labelMaps.contains(name)) continue;
-    Result<std::string> bytes = readFile(entry.path(), limits::kSidecarBytes);
+    Result<std::string> bytes = readFile(entry.location, limits::kSidecarBytes);
     RL_TRY(bytes);
     if (name == kTfdsFeaturesFile && features) bytes = features->json;
     if (name == kTfdsInfoFile && !metadata.splits.empty())
       bytes = rewriteTfdsInfo(*bytes, describeSplits(shards, warnings), features ? &*features : nullptr);
-    if (!bytes) return failIn(displayPath(entry.path()), bytes.error());
+    if (!bytes) return failIn(displayPath(entry.location), bytes.error());
     for (const std::string& later : names) files.push_back({later, *bytes});
   }
   return files;

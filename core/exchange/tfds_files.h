@@ -3,7 +3,7 @@
 #include <map>
 
 #include "core/exchange/sidecars.h"
-#include "core/layout/tfds_rewrite.h"
+#include "core/layout/tfds/tfds_rewrite.h"
 
 namespace rl {
 

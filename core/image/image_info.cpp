@@ -23,7 +23,7 @@ std::optional<ImageFormat> sniffImageFormat(std::string_view bytes) {
 Result<> checkImageSize(std::int64_t width, std::int64_t height) {
   if (width <= 0 || height <= 0) return fail("the image's size of {} × {} is impossible", width, height);
   if (static_cast<std::uint64_t>(width) > limits::kImagePixels / static_cast<std::uint64_t>(height)) {
-    return fail("the image of {} × {} is past the limit of {} pixels", width, height,
+    return fail({ErrorCode::PastLimit}, "the image of {} × {} is past the limit of {} pixels", width, height,
                 formatCount(limits::kImagePixels));
   }
   return {};

@@ -10,8 +10,8 @@
 
 namespace rl {
 
-Result<> writeDurably(const fs::path& path, const std::vector<Patch>& patches) {
-  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+Result<> writeDurably(const Location& path, const std::vector<Patch>& patches) {
+  const Descriptor file(::open(path.local().c_str(), O_WRONLY | O_CLOEXEC));
   const auto write = [&](const Patch& patch) {
     return ::lseek(file.get(), static_cast<off_t>(patch.offset), SEEK_SET) >= 0 && writeFully(file, patch.bytes);
   };
@@ -20,11 +20,9 @@ Result<> writeDurably(const fs::path& path, const std::vector<Patch>& patches) {
   return {};
 }
 
-Result<std::optional<Descriptor>> tryLock(const fs::path& path, std::span<const std::uint64_t> keys) {
-  std::error_code error;
-  fs::create_directories(path.parent_path(), error);
-  if (error) return fail("{}: cannot create: {}", displayPath(path.parent_path()), error.message());
-  Descriptor file(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+Result<std::optional<Descriptor>> tryLock(const Location& path, std::span<const std::uint64_t> keys) {
+  RL_TRY(createFolders(path.parent(), path.parent()));
+  Descriptor file(::open(path.local().c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
   if (!file) return systemFailure(path, "cannot create");
   // A byte for each key, so that one descriptor serves thousands of them.
   for (const std::uint64_t key : keys) {

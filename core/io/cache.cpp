@@ -17,7 +17,7 @@ namespace rl {
 namespace {
 
 /// Raise it when what is cached, or how any of it is worked out, changes within a version.
-constexpr std::string_view kCacheGeneration = RECORDLENS_VERSION "/4/";
+constexpr std::string_view kCacheGeneration = RECORDLENS_VERSION "/5/";
 constexpr std::string_view kEntryEnding = ".scan";
 
 std::uint64_t sealOf(std::string_view key, std::string_view value) {
@@ -26,26 +26,26 @@ std::uint64_t sealOf(std::string_view key, std::string_view value) {
 
 }  // namespace
 
-Cache::Cache(fs::path folder, std::uint64_t capacity) : folder_(std::move(folder)), capacity_(capacity) {}
+Cache::Cache(Location folder, std::uint64_t capacity) : folder_(std::move(folder)), capacity_(capacity) {}
 
-fs::path Cache::pathOf(std::string_view key) const {
+Location Cache::pathOf(std::string_view key) const {
   const std::string whole = std::string(kCacheGeneration) + std::string(key);
   const XXH128_hash_t hash = XXH3_128bits(whole.data(), whole.size());
   return folder_ / fmt::format("{:016x}{:016x}{}", hash.high64, hash.low64, kEntryEnding);
 }
 
 std::optional<std::string> Cache::read(std::string_view key) const {
-  const fs::path path = pathOf(key);
+  const Location path = pathOf(key);
   Result<std::string> bytes = readFile(path, capacity_);
   std::uint64_t seal = 0;
   if (!bytes || bytes->size() < sizeof(seal)) return std::nullopt;
   std::memcpy(&seal, bytes->data() + bytes->size() - sizeof(seal), sizeof(seal));
   bytes->resize(bytes->size() - sizeof(seal));
   if (seal != sealOf(key, *bytes)) {
-    ::unlink(path.c_str());
+    ::unlink(path.local().c_str());
     return std::nullopt;
   }
-  ::utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
+  ::utimensat(AT_FDCWD, path.local().c_str(), nullptr, 0);
   return std::move(*bytes);
 }
 
@@ -53,41 +53,40 @@ void Cache::write(std::string_view key, std::string_view value) const {
   static std::atomic<unsigned> writes = 0;
   if (value.size() > capacity_ / 4) return;
   makeRoomFor(value.size());
-  const fs::path path = pathOf(key);
-  const std::string partial = fmt::format("{}.{}-{}{}", path.native(), ::getpid(), writes++, kEntryEnding);
+  const Location path = pathOf(key);
+  const std::string partial = fmt::format("{}.{}-{}{}", path.text(), ::getpid(), writes++, kEntryEnding);
   const Descriptor file(::open(partial.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
   const std::uint64_t seal = sealOf(key, value);
   // No sync: the seal shows an entry that a crash cut short.
   const bool whole =
       file && writeFully(file, value) && writeFully(file, {reinterpret_cast<const char*>(&seal), sizeof(seal)});
-  if (!whole || ::rename(partial.c_str(), path.c_str()) != 0) ::unlink(partial.c_str());
+  if (!whole || ::rename(partial.c_str(), path.local().c_str()) != 0) ::unlink(partial.c_str());
 }
 
 void Cache::makeRoomFor(std::uint64_t bytes) const {
   const std::scoped_lock lock(mutex_);
   if (used_ && (*used_ += bytes) <= capacity_) return;
-  std::error_code ignored;
-  fs::create_directories(folder_, ignored);
-  std::vector<std::tuple<fs::file_time_type, std::uint64_t, fs::path>> entries;
+  (void)createFolders(folder_, folder_);
+  std::vector<std::tuple<std::int64_t, std::uint64_t, Location>> entries;
   used_ = bytes;
-  for (const fs::directory_entry& entry : listFolder(folder_).value_or(std::vector<fs::directory_entry>())) {
-    const std::uint64_t size = entry.file_size(ignored);
-    if (ignored || entry.path().extension() != kEntryEnding) continue;
-    entries.emplace_back(entry.last_write_time(ignored), size, entry.path());
-    *used_ += size;
+  for (const FolderEntry& entry : entriesOf(folder_)) {
+    const FileStatus status = statusOf(entry.location);
+    if (status.kind != EntryKind::File || entry.location.extension() != kEntryEnding) continue;
+    entries.emplace_back(status.modified, status.size, entry.location);
+    *used_ += status.size;
   }
   if (used_ <= capacity_) return;
   std::ranges::sort(entries);
   // Well below the limit, or every further write would list the folder again.
   for (auto entry = entries.begin(); entry != entries.end() && *used_ > capacity_ / 4 * 3; ++entry) {
-    ::unlink(std::get<fs::path>(*entry).c_str());
+    ::unlink(std::get<Location>(*entry).local().c_str());
     *used_ -= std::get<std::uint64_t>(*entry);
   }
 }
 
-fs::path usualCacheFolder() {
+Location usualCacheFolder() {
   const QString home = QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation);
-  return home.isEmpty() ? fs::path() : fs::path(QFile::encodeName(home).toStdString()) / "recordlens" / "scans";
+  return home.isEmpty() ? Location() : Location(QFile::encodeName(home).toStdString()) / "recordlens" / "scans";
 }
 
 }  // namespace rl

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <cstring>
 #include <mutex>
 #include <optional>
 #include <string>
 #include <type_traits>
 #include <vector>
 
-#include "core/io/files.h"
+#include "core/storage/storage.h"
 
 namespace rl {
 
@@ -19,101 +18,23 @@ class Cache {
   static constexpr std::uint64_t kUsualCapacity = 4ULL << 30;
 
   /// Once it holds more than `capacity`, the entries that were used longest ago are removed.
-  explicit Cache(fs::path folder, std::uint64_t capacity = kUsualCapacity);
+  explicit Cache(Location folder, std::uint64_t capacity = kUsualCapacity);
 
   /// `key` must spell out everything that the value depends on.
   std::optional<std::string> read(std::string_view key) const;
   void write(std::string_view key, std::string_view value) const;
 
  private:
-  fs::path pathOf(std::string_view key) const;
+  Location pathOf(std::string_view key) const;
   void makeRoomFor(std::uint64_t bytes) const;
 
-  fs::path folder_;
+  Location folder_;
   std::uint64_t capacity_;
   mutable std::mutex mutex_;
   mutable std::optional<std::uint64_t> used_;  // as last counted, plus what was written since
 };
 
 /// Where the user's cache is kept: $XDG_CACHE_HOME/recordlens/scans.
-fs::path usualCacheFolder();
-
-/// Values as their bytes in memory, for a Cache entry. Packer and Unpacker take the same calls, so that one function
-/// can list a type's fields for both.
-class Packer {
- public:
-  template <typename Value>
-    requires std::is_trivially_copyable_v<Value>
-  void operator()(const Value& value) {
-    bytes.append(reinterpret_cast<const char*>(&value), sizeof(value));
-  }
-  template <typename Value>
-  void operator()(const std::optional<Value>& value) {
-    (*this)(static_cast<std::uint8_t>(value.has_value()));
-    if (value) (*this)(*value);
-  }
-  template <typename List>
-    requires std::is_trivially_copyable_v<typename List::value_type> && (!std::is_trivially_copyable_v<List>)
-  void operator()(const List& list) {
-    (*this)(list.size());
-    bytes.append(reinterpret_cast<const char*>(list.data()), list.size() * sizeof(typename List::value_type));
-  }
-  template <typename List, typename Fields>
-  void each(const List& list, Fields fields) {
-    (*this)(list.size());
-    for (const auto& item : list) fields(item);
-  }
-
-  std::string bytes;
-};
-
-class Unpacker {
- public:
-  explicit Unpacker(std::string_view bytes) : rest_(bytes) {}
-
-  template <typename Value>
-    requires std::is_trivially_copyable_v<Value>
-  void operator()(Value& value) {
-    take(&value, sizeof(value));
-  }
-  template <typename Value>
-  void operator()(std::optional<Value>& value) {
-    std::uint8_t present = 0;
-    (*this)(present);
-    value.reset();
-    if (present != 0) (*this)(value.emplace());
-  }
-  template <typename List>
-    requires std::is_trivially_copyable_v<typename List::value_type> && (!std::is_trivially_copyable_v<List>)
-  void operator()(List& list) {
-    list.resize(count(sizeof(typename List::value_type)));
-    take(list.data(), list.size() * sizeof(typename List::value_type));
-  }
-  template <typename List, typename Fields>
-  void each(List& list, Fields fields) {
-    list.resize(count(1));
-    for (auto& item : list) fields(item);
-  }
-
-  /// Whether the bytes were just enough.
-  bool fitted() const { return !overran_ && rest_.empty(); }
-
- private:
-  void take(void* target, std::size_t size) {
-    overran_ = overran_ || size > rest_.size();
-    if (overran_ || size == 0) return;
-    std::memcpy(target, rest_.data(), size);
-    rest_.remove_prefix(size);
-  }
-  std::size_t count(std::size_t leastBytesEach) {
-    std::size_t items = 0;
-    (*this)(items);
-    overran_ = overran_ || items > rest_.size() / leastBytesEach;
-    return overran_ ? 0 : items;
-  }
-
-  std::string_view rest_;
-  bool overran_ = false;
-};
+Location usualCacheFolder();
 
 }  // namespace rl

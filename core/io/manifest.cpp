@@ -9,8 +9,8 @@
 
 #include "core/base/limits.h"
 #include "core/base/text.h"
-#include "core/io/mapped_file.h"
 #include "core/io/staging_place.h"
+#include "core/storage/storage.h"
 
 namespace rl {
 namespace {
@@ -61,11 +61,11 @@ class DigestingSink final : public ByteSink {
   Digester digester_;
 };
 
-std::string listedName(const fs::path& name) {
-  return printable(name.native(), std::string::npos);
+std::string listedName(const Location& name) {
+  return printable(name.text(), std::string::npos);
 }
 
-std::string manifestLine(const fs::path& name, FileDigest digest) {
+std::string manifestLine(const Location& name, FileDigest digest) {
   return fmt::format("{} {:016x} {}", digest.size, digest.hash, listedName(name));
 }
 
@@ -80,32 +80,33 @@ FileTimes timesOf(const struct stat& status) {
 
 class ManifestCheck {
  public:
-  ManifestCheck(const fs::path& folder, const fs::path& shownAs, const Job* job)
+  ManifestCheck(const Location& folder, const Location& shownAs, const Job* job)
       : folder_(folder), shownAs_(shownAs), job_(job) {}
 
   Result<FolderDigests> run() {
-    const fs::path path = folder_ / (isFile(folder_ / kUnfinishedName) ? kUnfinishedName : kManifestName);
+    const Location path = folder_ / (isFile(folder_ / kUnfinishedName) ? kUnfinishedName : kManifestName);
     const std::string manifest = readFile(path, limits::kRecordBytes).value_or("");
     sizesOnly_ = manifest.starts_with(kSizesOnlyHeader);
     struct stat status{};
-    if ((!sizesOnly_ && !manifest.starts_with(kManifestHeader)) || ::stat(path.c_str(), &status) != 0)
-      return fail("{}: the folder is not an earlier export, so it will not be replaced", displayPath(shownAs_));
+    if ((!sizesOnly_ && !manifest.starts_with(kManifestHeader)) || ::stat(path.local().c_str(), &status) != 0)
+      return failAt(shownAs_, ErrorCode::OutputRefused,
+                    "the folder is not an earlier export, so it will not be replaced");
     written_ = timesOf(status);
     for (const std::string_view line : split(manifest, '\n')) lines_.insert(line);
-    RL_ASSIGN(const std::vector<fs::path> content, listContent(folder_));
-    for (const fs::path& name : content) {
+    RL_ASSIGN(const std::vector<Location> content, listContent(folder_));
+    for (const Location& name : content) {
       if (name != kManifestName && name != kUnfinishedName) RL_TRY(visit(name));
     }
     return std::move(found_);
   }
 
  private:
-  Result<> visit(const fs::path& name) {
+  Result<> visit(const Location& name) {
     struct stat status{};
-    if (::lstat((folder_ / name).c_str(), &status) != 0) return systemFailure(shownAs_ / name);
+    if (::lstat((folder_ / name).local().c_str(), &status) != 0) return systemFailure(shownAs_ / name);
     if (S_ISDIR(status.st_mode)) {
       RL_ASSIGN(const auto entries, listFolder(folder_ / name));
-      for (const fs::directory_entry& entry : entries) RL_TRY(visit(name / entry.path().filename()));
+      for (const FolderEntry& entry : entries) RL_TRY(visit(name / entry.location.filename()));
       return {};
     }
     if (S_ISREG(status.st_mode)) {
@@ -116,8 +117,8 @@ class ManifestCheck {
         return {};
       }
     }
-    return fail("{}: {} was added or changed after the export, so the folder will not be replaced",
-                displayPath(shownAs_), displayPath(name));
+    return failAt(shownAs_, ErrorCode::OutputRefused,
+                  "{} was added or changed after the export, so the folder will not be replaced", displayPath(name));
   }
 
   /// Version 1 has no hashes, but was written after every file. A copy of the folder keeps only the modified times.
@@ -127,8 +128,8 @@ class ManifestCheck {
     return file.modified <= written_.modified && (copied || file.changed <= written_.changed);
   }
 
-  const fs::path& folder_;
-  const fs::path& shownAs_;
+  const Location& folder_;
+  const Location& shownAs_;
   const Job* job_;
   bool sizesOnly_ = false;
   FileTimes written_;
@@ -144,18 +145,20 @@ std::string formatManifest(const FolderDigests& files) {
   return manifest;
 }
 
-Result<FileDigest> digestOfFile(const fs::path& path, const Job* job) {
+Result<FileDigest> digestOfFile(const Location& path, const Job* job) {
   constexpr std::size_t kStep = 4 << 20;
   // An earlier export is checked before the work and after it, and its shards should be read only once.
   static std::mutex mutex;
   static std::map<std::string, FileDigest> largeFiles;
-  RL_ASSIGN(const auto file, MappedFile::open(path));
-  const std::string identity = file->bytes().size() < kStep || file->isFresh() ? "" : file->identity();
+  RL_ASSIGN(const auto file, openFile(path));
+  const std::string identity = file->size() < kStep ? "" : file->version();
   if (const std::scoped_lock lock(mutex); largeFiles.contains(identity)) return largeFiles[identity];
   Digester digester;
-  for (std::size_t at = 0; at < file->bytes().size(); at += kStep) {
+  std::string scratch;
+  for (std::uint64_t at = 0; at < file->size(); at += kStep) {
     if (job && job->stopRequested()) return cancelled();
-    digester.add(file->bytes().substr(at, kStep));
+    RL_ASSIGN(const std::string_view piece, file->read(at, kStep, scratch));
+    digester.add(piece);
   }
   RL_TRY(file->checkUnchanged());
   if (const std::scoped_lock lock(mutex); !identity.empty()) largeFiles[identity] = digester.result();
@@ -166,17 +169,17 @@ std::unique_ptr<ByteSink> digesting(std::unique_ptr<ByteSink> sink, std::functio
   return std::make_unique<DigestingSink>(std::move(sink), std::move(finished));
 }
 
-Result<std::vector<fs::path>> listContent(const fs::path& folder) {
+Result<std::vector<Location>> listContent(const Location& folder) {
   RL_ASSIGN(const auto entries, listFolder(folder));
-  std::vector<fs::path> names;
-  for (const fs::directory_entry& entry : entries) {
-    fs::path name = entry.path().filename();
-    if (!isStagingName(name.native()) && name != "lost+found") names.push_back(std::move(name));
+  std::vector<Location> names;
+  for (const FolderEntry& entry : entries) {
+    Location name = entry.location.filename();
+    if (!isStagingName(name.text()) && name != "lost+found") names.push_back(std::move(name));
   }
   return names;
 }
 
-Result<FolderDigests> findOnlyOurOwn(const fs::path& folder, const fs::path& shownAs, const Job* job) {
+Result<FolderDigests> findOnlyOurOwn(const Location& folder, const Location& shownAs, const Job* job) {
   return ManifestCheck(folder, shownAs, job).run();
 }
 

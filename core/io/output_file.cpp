@@ -8,6 +8,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "core/io/staging_place.h"
+
 namespace rl {
 namespace {
 
@@ -63,13 +65,13 @@ bool writeFully(const Descriptor& descriptor, std::string_view bytes) {
   return true;
 }
 
-Result<std::unique_ptr<ByteSink>> OutputFile::create(const fs::path& path, const fs::path& shownAs) {
-  Descriptor descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+Result<std::unique_ptr<ByteSink>> OutputFile::create(const Location& path, const Location& shownAs) {
+  Descriptor descriptor(::open(path.local().c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (!descriptor) return systemFailure(shownAs, "cannot create");
   return std::make_unique<OutputFile>(std::move(descriptor), shownAs);
 }
 
-OutputFile::OutputFile(Descriptor descriptor, fs::path shownAs)
+OutputFile::OutputFile(Descriptor descriptor, Location shownAs)
     : descriptor_(std::move(descriptor)), shownAs_(std::move(shownAs)) {}
 
 Result<> OutputFile::write(std::string_view bytes) {
@@ -103,6 +105,40 @@ Result<> OutputFile::finish() {
     return systemFailure(shownAs_, "cannot write");
   }
   return {};
+}
+
+Result<> replaceFile(const Location& path, std::string_view bytes) {
+  return replaceFile(path, [&](ByteSink& file) { return file.write(bytes); });
+}
+
+Result<> replaceFile(const Location& path, const std::function<Result<>(ByteSink&)>& fill) {
+  const Location target = resolvedPath(path);
+  RL_ASSIGN(const StagingPlace place, StagingPlace::create(target.parent(), path));
+  const Location temporary = place.path() / "output";
+  RL_ASSIGN(const auto file, OutputFile::create(temporary, path));
+  RL_TRY(fill(*file));
+  RL_TRY(file->finish());
+  if (::rename(temporary.local().c_str(), target.local().c_str()) != 0) return systemFailure(path, "cannot write");
+  return syncFolder(target.parent(), path);
+}
+
+Result<> syncFolder(const Location& folder, const Location& shownAs) {
+  const Descriptor descriptor(::open(folder.local().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  // Some network file systems cannot sync a folder, and say so.
+  if (!descriptor || (::fsync(descriptor.get()) != 0 && errno != EINVAL && errno != ENOSYS && errno != EOPNOTSUPP))
+    return systemFailure(shownAs, "cannot sync");
+  return {};
+}
+
+Result<> createFolders(const Location& folder, const Location& shownAs) {
+  std::error_code error;
+  fs::create_directories(folder.local(), error);
+  return error ? failAt(shownAs, ErrorCode::System, "cannot create: {}", error.message()) : Result<>();
+}
+
+std::uint64_t freeSpaceIn(const Location& folder) {
+  std::error_code unknown;
+  return fs::space(folder.local(), unknown).available;
 }
 
 std::unique_ptr<ByteSink> compressing(std::unique_ptr<ByteSink> sink, Compression compression) {

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
 
 #include "core/base/result.h"
-#include "core/io/byte_source.h"
-#include "core/io/files.h"
+#include "core/storage/byte_source.h"
+#include "core/storage/local/local_storage.h"
+#include "core/storage/storage.h"
 
 namespace rl {
 
@@ -24,8 +26,8 @@ class ByteSink {
 class OutputFile final : public ByteSink {
  public:
   /// Fails if `path` exists. Errors speak of `shownAs`, the name that the user knows.
-  static Result<std::unique_ptr<ByteSink>> create(const fs::path& path, const fs::path& shownAs);
-  OutputFile(Descriptor descriptor, fs::path shownAs);
+  static Result<std::unique_ptr<ByteSink>> create(const Location& path, const Location& shownAs);
+  OutputFile(Descriptor descriptor, Location shownAs);
 
   Result<> write(std::string_view bytes) override;
   Result<> writeOwn(const std::string& bytes) override;
@@ -35,9 +37,19 @@ class OutputFile final : public ByteSink {
   Result<> flush();
 
   Descriptor descriptor_;
-  fs::path shownAs_;
+  Location shownAs_;
   std::string buffer_;
 };
+
+/// Writes beside `path` and renames, so that the file is whole or as it was.
+Result<> replaceFile(const Location& path, std::string_view bytes);
+Result<> replaceFile(const Location& path, const std::function<Result<>(ByteSink&)>& fill);
+/// Makes a folder's entries durable, as after a rename.
+Result<> syncFolder(const Location& folder, const Location& shownAs);
+/// With those above it. Errors speak of `shownAs`.
+Result<> createFolders(const Location& folder, const Location& shownAs);
+/// On the disk that holds `folder`; the greatest number if that is unknown.
+std::uint64_t freeSpaceIn(const Location& folder);
 
 /// Writes all of `bytes`, carrying on after interruptions. On failure `errno` holds the cause.
 bool writeFully(const Descriptor& descriptor, std::string_view bytes);

@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "core/base/result.h"
-#include "core/io/files.h"
 #include "core/io/manifest.h"
 #include "core/io/output_file.h"
 #include "core/io/staging_place.h"
+#include "core/storage/storage.h"
 
 namespace rl {
 
@@ -28,25 +28,25 @@ class StagedFolder {
   };
 
   /// Whether create() would accept the destination. Changes nothing, but reads an earlier export whole.
-  static Result<> check(const fs::path& destination, Existing existing, const Job* job = nullptr);
-  static Result<std::unique_ptr<StagedFolder>> create(const fs::path& destination, Existing existing);
+  static Result<> check(const Location& destination, Existing existing, const Job* job = nullptr);
+  static Result<std::unique_ptr<StagedFolder>> create(const Location& destination, Existing existing);
 
-  StagedFolder(fs::path destination, Existing existing);
+  StagedFolder(Location destination, Existing existing);
   StagedFolder(const StagedFolder&) = delete;
   StagedFolder& operator=(const StagedFolder&) = delete;
   ~StagedFolder();
 
   /// `name` is relative, may have folders in it, and must not have been used before.
-  Result<std::unique_ptr<ByteSink>> createFile(const fs::path& name);
-  Result<> writeFile(const fs::path& name, std::string_view bytes);
+  Result<std::unique_ptr<ByteSink>> createFile(const Location& name);
+  Result<> writeFile(const Location& name, std::string_view bytes);
   /// The file must have been finished.
-  Result<> renameFile(const fs::path& name, const fs::path& to);
+  Result<> renameFile(const Location& name, const Location& to);
 
   /// Fails, naming both sizes, if the disk has less room than `bytes`.
   Result<> requireSpace(std::uint64_t bytes) const;
 
   /// A place for temporary files, which is removed with this object.
-  Result<fs::path> scratchFolder();
+  Result<Location> scratchFolder();
 
   /// Fails unless every file was finished, and is still as it was written.
   Result<> commit();
@@ -62,14 +62,14 @@ class StagedFolder {
   Result<> fillInPlace(const FolderDigests& files);
   Result<> markUnfinished(const FolderDigests& files);
 
-  fs::path shownAs_;
-  fs::path destination_;
+  Location shownAs_;
+  Location destination_;
   std::optional<StagingPlace> place_;
-  fs::path staging_;                      // below place_
-  std::vector<fs::path> createdFolders_;  // innermost first
+  Location staging_;                      // below place_
+  std::vector<Location> createdFolders_;  // innermost first
   Existing existing_;
   std::mutex mutex_;
-  std::map<fs::path, StagedFile> files_;
+  std::map<Location, StagedFile> files_;
 };
 
 }  // namespace rl

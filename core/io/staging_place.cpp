@@ -12,13 +12,14 @@
 #include <xxhash.h>
 
 #include "core/base/text.h"
+#include "core/storage/local/local_storage.h"
 
 namespace rl {
 namespace {
 
 constexpr std::string_view kStagingPrefix = ".recordlens-staging-";
 
-std::string firstLineOf(const fs::path& path) {
+std::string firstLineOf(const Location& path) {
   std::string line;
   std::getline(std::ifstream(path), line);
   return line;
@@ -39,11 +40,11 @@ bool hasEnded(pid_t process) {
   return firstLineOf(fmt::format("/proc/{}/stat", process)).find(") Z ") != std::string::npos;  // not yet waited for
 }
 
-bool hasLainIdle(const fs::path& place) {
+bool hasLainIdle(const Location& place) {
   const auto since = fs::file_time_type::clock::now() - std::chrono::hours(24);
   std::error_code error;
-  if (fs::last_write_time(place, error) > since || error) return false;
-  fs::recursive_directory_iterator entry(place, error);
+  if (fs::last_write_time(place.local(), error) > since || error) return false;
+  fs::recursive_directory_iterator entry(place.local(), error);
   for (; !error && entry != fs::recursive_directory_iterator(); entry.increment(error)) {
     if (entry->last_write_time(error) > since || error) return false;
   }
@@ -52,10 +53,10 @@ bool hasLainIdle(const fs::path& place) {
 
 }  // namespace
 
-void removeAbandonedStaging(const fs::path& parent) {
+void removeAbandonedStaging(const Location& parent) {
   const std::string ownPrefix = prefixOfThisHost();
   std::error_code error;
-  for (fs::directory_iterator entry(parent, error); !error && entry != fs::directory_iterator();
+  for (fs::directory_iterator entry(parent.local(), error); !error && entry != fs::directory_iterator();
        entry.increment(error)) {
     const std::string name = entry->path().filename();
     if (!isStagingName(name)) continue;
@@ -73,16 +74,16 @@ bool isStagingName(std::string_view name) {
   return name.starts_with(kStagingPrefix) && !name.ends_with("-old");
 }
 
-Result<StagingPlace> StagingPlace::create(const fs::path& parent, const fs::path& shownAs) {
+Result<StagingPlace> StagingPlace::create(const Location& parent, const Location& shownAs) {
   removeAbandonedStaging(parent);
-  fs::path path = parent / fmt::format("{}{}-{:08x}", prefixOfThisHost(), ::getpid(), std::random_device()());
-  if (::mkdir(path.c_str(), 0777) != 0) return systemFailure(shownAs, "cannot create");
+  Location path = parent / fmt::format("{}{}-{:08x}", prefixOfThisHost(), ::getpid(), std::random_device()());
+  if (::mkdir(path.local().c_str(), 0777) != 0) return systemFailure(shownAs, "cannot create");
   return StagingPlace(std::move(path));
 }
 
 StagingPlace::~StagingPlace() {
   std::error_code ignored;
-  if (!path_.empty()) fs::remove_all(path_, ignored);
+  if (!path_.empty()) fs::remove_all(path_.local(), ignored);
 }
 
 }  // namespace rl

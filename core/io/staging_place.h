@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/io/files.h"
+#include "core/storage/storage.h"
 
 namespace rl {
 
@@ -12,21 +12,21 @@ namespace rl {
 class StagingPlace {
  public:
   /// Errors speak of `shownAs`, the name that the user knows.
-  static Result<StagingPlace> create(const fs::path& parent, const fs::path& shownAs);
+  static Result<StagingPlace> create(const Location& parent, const Location& shownAs);
 
   StagingPlace(StagingPlace&& other) noexcept : path_(std::exchange(other.path_, {})) {}
   StagingPlace& operator=(StagingPlace&&) = delete;
   ~StagingPlace();
 
-  const fs::path& path() const { return path_; }
+  const Location& path() const { return path_; }
 
  private:
-  explicit StagingPlace(fs::path path) : path_(std::move(path)) {}
+  explicit StagingPlace(Location path) : path_(std::move(path)) {}
 
-  fs::path path_;
+  Location path_;
 };
 
 bool isStagingName(std::string_view name);
-void removeAbandonedStaging(const fs::path& parent);
+void removeAbandonedStaging(const Location& parent);
 
 }  // namespace rl

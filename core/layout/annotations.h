@@ -9,7 +9,7 @@
 
 #include "core/example/example.h"
 #include "core/image/box.h"
-#include "core/layout/label_map.h"
+#include "core/layout/label_map/label_map.h"
 #include "core/layout/layout.h"
 
 namespace rl {

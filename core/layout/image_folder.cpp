@@ -12,14 +12,14 @@ constexpr std::array<std::string_view, 10> kImageExtensions{".jpg", ".png", ".jp
                                                             ".gif", ".tif", ".tiff", ".jfif", ".jpe"};
 
 /// "a/b/c.jpg" gives itself, "b/c.jpg" and "c.jpg": datasets move, and the start of a path goes stale first.
-std::vector<fs::path> tailsOf(std::string_view storedPath) {
+std::vector<Location> tailsOf(std::string_view storedPath) {
   constexpr std::size_t kMostParts = 8;
   std::string path(storedPath);
   std::ranges::replace(path, '\\', '/');
   const std::vector<std::string_view> parts = split(path, '/');
-  std::vector<fs::path> tails;
+  std::vector<Location> tails;
   for (auto part = parts.rbegin(); part != parts.rend() && *part != ".." && tails.size() < kMostParts; ++part) {
-    if (!part->empty() && *part != ".") tails.push_back(tails.empty() ? fs::path(*part) : *part / tails.back());
+    if (!part->empty() && *part != ".") tails.push_back(tails.empty() ? Location(*part) : *part / tails.back());
   }
   std::ranges::reverse(tails);
   return tails;
@@ -32,18 +32,18 @@ bool hasImageExtension(std::string_view name) {
   return std::ranges::any_of(kImageExtensions, [&](std::string_view extension) { return lower.ends_with(extension); });
 }
 
-Result<fs::path> ImageFolder::find(std::string_view storedPath) const {
+Result<Location> ImageFolder::find(std::string_view storedPath) const {
   return locate(storedPath).map([](const Found& found) { return found.file; });
 }
 
 Result<ImageFolder::Found> ImageFolder::locate(std::string_view storedPath) const {
-  const fs::path root = resolvedPath(folder);
+  const Location root = resolvedPath(folder);
   std::array<std::string_view, 2> names{storedPath, former.path};
   if (former.change == FormerImageName::Change::Rewritten) std::ranges::reverse(names);
   for (const std::string_view name : names) {
     const auto candidate = firstCandidate(name, [&](const ImageCandidate& each) { return isFile(root / each.path()); });
     if (!candidate) continue;
-    if (fs::path real = resolvedPath(root / candidate->path()); isWithin(real, root)) return Found{real, *candidate};
+    if (Location real = resolvedPath(root / candidate->path()); isWithin(real, root)) return Found{real, *candidate};
     return fail("\"{}\" is a link that leads out of the image folder {}", printable(name), displayPath(folder));
   }
   return fail("the record holds no image, and \"{}\" is not in {}", printable(storedPath), displayPath(root));
@@ -57,9 +57,9 @@ std::optional<ImageCandidate> ImageFolder::firstCandidate(
     endings.insert(endings.end(), kImageExtensions.begin(), kImageExtensions.end());
     endings.insert(endings.end(), {".JPG", ".PNG", ".JPEG"});
   }
-  const std::array<fs::path, 5> places{"", "images", fs::path("images") / split, split, "JPEGImages"};
-  for (const fs::path& tail : tailsOf(storedPath)) {
-    for (const fs::path& place : places) {
+  const std::array<Location, 5> places{"", "images", Location("images") / split, split, "JPEGImages"};
+  for (const Location& tail : tailsOf(storedPath)) {
+    for (const Location& place : places) {
       for (const std::string& ending : endings) {
         if (ImageCandidate candidate{place, tail, ending}; accepted(candidate)) return candidate;
       }

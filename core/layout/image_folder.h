@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/io/files.h"
+#include "core/storage/storage.h"
 
 namespace rl {
 
@@ -23,25 +23,25 @@ struct FormerImageName {
 
 /// One way to read a stored path: `place / tail` with `ending` added, below the image folder.
 struct ImageCandidate {
-  fs::path place;
-  fs::path tail;
+  Location place;
+  Location tail;
   std::string ending;
 
-  fs::path path() const { return place / (tail.native() + ending); }
+  Location path() const { return place / (tail.text() + ending); }
 };
 
 /// Where to look for the images of records that carry only a path.
 struct ImageFolder {
-  fs::path folder;
+  Location folder;
   std::string split;  ///< also tried as a subfolder
   FormerImageName former;
 
   /// The file that `storedPath` stands for. The path comes from data and may be anything: absolute, from Windows, or
   /// without an extension. Whatever it says, and wherever links lead, the result lies inside the folder.
-  Result<fs::path> find(std::string_view storedPath) const;
+  Result<Location> find(std::string_view storedPath) const;
 
   struct Found {
-    fs::path file;
+    Location file;
     ImageCandidate candidate;
   };
   /// The same, and how it was found.

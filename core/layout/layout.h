@@ -9,7 +9,7 @@
 #include "core/example/feature.h"
 #include "core/image/box.h"
 #include "core/image/raw_pixels.h"
-#include "core/tensor/format.h"
+#include "core/tensor/features/format.h"
 
 namespace rl {
 

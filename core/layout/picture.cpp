@@ -6,8 +6,8 @@
 #include "core/image/codec.h"
 #include "core/image/mask.h"
 #include "core/layout/record_volume.h"
-#include "core/tensor/shading.h"
-#include "core/tensor/tensor_proto.h"
+#include "core/tensor/encodings/tensor_proto.h"
+#include "core/tensor/volumes/shading.h"
 
 namespace rl {
 namespace {
@@ -22,7 +22,7 @@ Result<DecodedImage> decodeBeside(const RecordContext& record, const FrameFeatur
   const FeatureView* pathFeature = features.find(record.layout[Role::ImagePath]);
   const std::string_view storedPath = pathFeature ? pathFeature->firstBytes().value_or("") : "";
   if (storedPath.empty()) return fail("the record holds no image");
-  RL_ASSIGN(const fs::path path, record.imageFolder.find(storedPath));
+  RL_ASSIGN(const Location path, record.imageFolder.find(storedPath));
   RL_ASSIGN(const std::string bytes, readFile(path, limits::kRecordBytes));
   auto image = decodeImage(bytes, maxSide);
   if (!image) return failIn(displayPath(path), image.error());
@@ -146,14 +146,14 @@ class OverlayBuilder {
     if (picture_.image.pixels.isNull() || rawCount(feature) == 0) return std::nullopt;
     auto mask = decodeMask(feature, index, count, picture_.image.fullSize, picture_.image.pixels.size());
     if (mask) return std::move(*mask);
-    if (picture_.image.warning.empty()) picture_.image.warning = "a mask cannot be shown: " + mask.error().message;
+    if (picture_.image.warning.empty()) picture_.image.warning = "a mask cannot be shown: " + mask.error().message();
     return std::nullopt;
   }
 
   std::optional<QImage> decodeTensorMask(const FrameFeatures& features) {
     const auto tensor = readDense(record_, features, layout_[Role::ClassMask], 0);
     if (!tensor) {
-      picture_.image.warning = "a mask cannot be shown: " + tensor.error().message;
+      picture_.image.warning = "a mask cannot be shown: " + tensor.error().message();
       return std::nullopt;
     }
     std::vector<double> ids(static_cast<std::size_t>(tensor->size()));
@@ -232,7 +232,7 @@ Picture loadPicture(const RecordContext& record, const Annotations& annotations,
     picture.image.pixels = forDisplay(picture.image.pixels, request.maxSide);
   } else {
     constexpr double kLargestSide = 1e6;
-    picture.problem = image.error().message;
+    picture.problem = image.error().message();
     if (!annotations.size.isEmpty())
       picture.image.fullSize = annotations.size.boundedTo({kLargestSide, kLargestSide}).toSize();
   }

@@ -81,7 +81,7 @@ Result<RecordVolume> loadVolume(const Example& example, const Layout& layout, co
   if (auto labels = loadLabels(example, layout.tensorFormat(labelKey), volume.voxels.size())) {
     volume.labels = std::move(*labels);
   } else {
-    volume.warning = "the labels cannot be shown: " + labels.error().message;
+    volume.warning = "the labels cannot be shown: " + labels.error().message();
   }
   if (!classes) return volume;
   for (const LabelClass& known : classes->classes())

@@ -5,10 +5,10 @@
 #include <string>
 
 #include "core/image/overlay.h"
-#include "core/layout/label_map.h"
+#include "core/layout/label_map/label_map.h"
 #include "core/layout/layout.h"
-#include "core/tensor/feature_tensor.h"
-#include "core/tensor/volume.h"
+#include "core/tensor/features/feature_tensor.h"
+#include "core/tensor/volumes/volume.h"
 
 namespace rl {
 

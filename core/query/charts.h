@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "core/dataset/feature_survey.h"
-#include "core/dataset/statistics.h"
+#include "core/dataset/catalog/statistics.h"
+#include "core/dataset/surveys/feature_survey.h"
 
 /// Statistics as bars, each with the filter that finds what it counts. The window and the report draw the same ones.
 namespace rl {

@@ -27,7 +27,7 @@ Result<Filter> withNamesLikeIds(const Filter& filter, const RecordSource& source
   std::set<std::string> unseen(titles.begin(), titles.end());
   for (const LabelMapPtr& map : source.schema()->labelMaps.maps)
     std::erase_if(unseen, [&](const std::string& title) { return map->findName(title) != nullptr; });
-  if (!unseen.empty() && hasClassTexts(source.dataset(), source.layout())) {
+  if (!unseen.empty() && hasClassTexts(source.dataset(), source.mainLayout())) {
     std::mutex mutex;
     RL_TRY(scanCatalog(source, cached, job, [&](std::size_t, const CatalogChunk& chunk) {
       const std::scoped_lock lock(mutex);

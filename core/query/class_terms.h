@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/dataset/catalog.h"
+#include "core/dataset/catalog/catalog.h"
 #include "core/query/filter.h"
 
 /// A title such as "#7" means the class of that name if the dataset has one, and otherwise the id 7.

@@ -104,7 +104,7 @@ class FilterEvaluator::Node {
     if (node_.answer) return byRow([&](std::size_t row) { return node_.answer->contains(chunk.first + row); });
     switch (node_.field) {
       case Field::Filename: return byRow([&](std::size_t row) { return test.onText(chunk.filename(row)); });
-      case Field::File: return {Mask(count, test.onText(shard.name.native()) ? 1 : 0)};
+      case Field::File: return {Mask(count, test.onText(shard.name.text()) ? 1 : 0)};
       case Field::Split: return {Mask(count, test.onText(shard.split) ? 1 : 0)};
       case Field::Boxes: return byNumber([&](std::size_t row) { return chunk.classesOfObjects(row).size(); });
       case Field::Width: return byNumber([&](std::size_t row) { return chunk.rows[row].width; });
@@ -179,7 +179,7 @@ FilterEvaluator::FilterEvaluator(const Filter& filter, const Dataset& dataset, c
 
 FilterEvaluator::~FilterEvaluator() = default;
 
-void FilterEvaluator::observe(const Record& record) {
+void FilterEvaluator::observe(const Record& record, const Schema& /*schema*/) {
   if (needsRecords_) root_->observe(record.example);
 }
 
@@ -196,7 +196,7 @@ Mask FilterEvaluator::matchObjects(const CatalogChunk& chunk) {
 const CatalogChunk& FilterEvaluator::chunkOf(const Record& record, const Schema& schema) {
   single_.begin(record.id, record.place.shard);
   single_.add(record, schema);
-  observe(record);
+  observe(record, schema);
   return single_.chunk();
 }
 

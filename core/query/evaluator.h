@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/dataset/catalog_chunk.h"
+#include "core/dataset/catalog/catalog_chunk.h"
 #include "core/query/filter.h"
 #include "core/query/mask.h"
 
@@ -18,7 +18,7 @@ class FilterEvaluator {
 
   /// The catalog cannot answer feature() terms. If there are any, each record of a chunk must be shown here, in order,
   /// before the chunk is evaluated.
-  void observe(const Record& record);
+  void observe(const Record& record, const Schema& schema);
 
   Mask matchRecords(const CatalogChunk& chunk);
   /// Asks the whole filter of each object, so `not label = cat` gives the objects that are not cats.

@@ -217,9 +217,9 @@ class FilterParser {
       if ((numeric || ordering) && !parseDouble(term.values.back()))
         reject(value, fmt::format("\"{}\" is not a number", printable(value.text)));
       if (const Result<> known = regex ? Result<>() : checkName(term.field, term.values.back()); !known)
-        reject(value, known.error().message);
+        reject(value, known.error().message());
       if (const auto compiled = Regex::compile(regex ? value.text : ""); !compiled)
-        reject(value, compiled.error().message);
+        reject(value, compiled.error().message());
     } while (list && accept(","));
     if (list) expect(")");
   }

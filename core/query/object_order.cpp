@@ -174,7 +174,8 @@ Result<ListedObjects> listObjects(CatalogPtr catalog, ObjectQuery query, Job& jo
   for (const auto& chunk : listed.catalog->chunks) {
     const std::uint64_t boxes = listed.firstOfChunk.back() + std::uint64_t{chunk->boxes.size()};
     if (boxes > limits::kListedBoxes)
-      return fail("the dataset is past the limit of {} boxes that can be listed", formatCount(limits::kListedBoxes));
+      return fail({ErrorCode::PastLimit}, "the dataset is past the limit of {} boxes that can be listed",
+                  formatCount(limits::kListedBoxes));
     listed.firstOfChunk.push_back(static_cast<std::uint32_t>(boxes));
   }
   ObjectWalk walk(listed, query);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/dataset/pass.h"
 #include "core/query/class_terms.h"
 #include "core/query/evaluator.h"
 
@@ -93,18 +94,17 @@ Result<RecordSet> scanForRecords(const RecordSource& source, const Filter& filte
     return recordsOf(masks, index);
   }
   // No catalog holds features, so the evaluator must see each record as its chunk is built.
-  RL_TRY(forEachChunk(source, job, "Filtering", {}, [&](RecordReader& reader, std::size_t chunk) -> Result<> {
+  const auto evaluate = [&](ChunkRecords& records, Mask& mask) {
     FilterEvaluator evaluator(named, source.dataset(), reviewed);
     CatalogChunkBuilder builder;
-    builder.begin(index.recordsOfChunk(chunk).first, index.chunk(chunk).shard);
-    for (auto [id, end] = index.recordsOfChunk(chunk); id < end; ++id) {
-      const Record& record = reader.read(id, Payloads::Trust);
-      builder.add(record, *source.schema());
-      evaluator.observe(record);
+    builder.begin(index.recordsOfChunk(records.chunk).first, records.shard);
+    while (const Record* record = records.next()) {
+      builder.add(*record, *source.schema());
+      evaluator.observe(*record, *source.schema());
     }
-    masks[chunk] = evaluator.matchRecords(builder.chunk());
-    return {};
-  }));
+    mask = evaluator.matchRecords(builder.chunk());
+  };
+  RL_ASSIGN(masks, mapChunks<Mask>(source, {.stage = "Filtering", .records = Pass::Records::All}, job, evaluate));
   return recordsOf(masks, index);
 }
 

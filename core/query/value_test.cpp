@@ -1,6 +1,6 @@
 #include "core/query/value_test.h"
 
-#include "core/dataset/shard_name.h"
+#include "core/dataset/open/shard_name.h"
 #include "core/example/value_text.h"
 #include "core/layout/annotations.h"
 

@@ -83,7 +83,7 @@ class SpecInferrer {
   }
 
   bool isPerObject(const FeatureUse& use) const {
-    const Layout& layout = source_.layout();
+    const Layout& layout = source_.mainLayout();
     return use.feature.inLists == layout.frames &&
            (layout.isPerObject(use.feature.key) || std::ranges::count(layout.boxKeys, use.feature.key) > 0) &&
            use.feature.key != layout[Role::ObjectCount] && use.feature.key != layout[Role::ObjectTime];

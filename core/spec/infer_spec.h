@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/dataset/feature_survey.h"
+#include "core/dataset/surveys/feature_survey.h"
 #include "core/spec/spec.h"
 
 namespace rl {

@@ -5,7 +5,7 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
-#include "core/tensor/nested.h"
+#include "core/tensor/encodings/nested.h"
 
 namespace rl {
 namespace {

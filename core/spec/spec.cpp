@@ -10,13 +10,14 @@ namespace {
 Result<> checkSizes(const FeatureSpec& feature, std::int64_t most) {
   const char* field = feature.kind == SpecKind::Sparse ? "size" : "shape";
   if (feature.shape.size() > limits::kSpecDimensions)
-    return fail("its {} has {} dimensions; the limit is {}", field, feature.shape.size(), limits::kSpecDimensions);
+    return fail({ErrorCode::PastLimit}, "its {} has {} dimensions; the limit is {}", field, feature.shape.size(),
+                limits::kSpecDimensions);
   if (std::ranges::any_of(feature.shape, [](std::int64_t size) { return size < 0; })) {
     return fail("every number of its {} must be known{}", field,
                 feature.kind == SpecKind::Fixed ? "; for a first dimension that varies, make it fixed-sequence" : "");
   }
   if (const auto count = productOfSizes(feature.shape); !count || *count > most) {
-    return fail("the {} {} passes the limit of {} values", field, sizesText(feature.shape),
+    return fail({ErrorCode::PastLimit}, "the {} {} passes the limit of {} values", field, sizesText(feature.shape),
                 formatCount(static_cast<std::uint64_t>(most)));
   }
   return {};
@@ -44,7 +45,8 @@ Result<> checkDense(const FeatureSpec& feature) {
 
 Result<> checkRagged(const FeatureSpec& feature) {
   if (feature.partitions.size() > limits::kSpecDimensions)
-    return fail("it has {} partitions; the limit is {}", feature.partitions.size(), limits::kSpecDimensions);
+    return fail({ErrorCode::PastLimit}, "it has {} partitions; the limit is {}", feature.partitions.size(),
+                limits::kSpecDimensions);
   IntValues lengths;
   for (const Partition& partition : feature.partitions) {
     if (!partition.isUniform()) continue;
@@ -52,7 +54,8 @@ Result<> checkRagged(const FeatureSpec& feature) {
     lengths.push_back(partition.length);
   }
   if (productOfSizes(lengths).value_or(limits::kSpecShape) >= limits::kSpecShape)
-    return fail("its uniform rows pass the limit of {} values", formatCount(limits::kSpecShape - 1));
+    return fail({ErrorCode::PastLimit}, "its uniform rows pass the limit of {} values",
+                formatCount(limits::kSpecShape - 1));
   return {};
 }
 
@@ -143,7 +146,7 @@ std::span<const SpecKind> kindsAllowedIn(SpecSection section) {
 Result<> checkSpec(const Spec& spec) {
   if (spec.features.empty()) return fail("the spec has no features");
   if (spec.features.size() > limits::kSpecFeatures) {
-    return fail("the spec has {} features; the limit is {}", formatCount(spec.features.size()),
+    return fail({ErrorCode::PastLimit}, "the spec has {} features; the limit is {}", formatCount(spec.features.size()),
                 formatCount(limits::kSpecFeatures));
   }
   KeyClaims claims;

@@ -3,20 +3,19 @@
 #include <algorithm>
 #include <mutex>
 
+#include "core/dataset/pass.h"
 #include "core/spec/spec_parser.h"
 
 namespace rl {
 namespace {
 
-SpecReport checkRun(const Spec& spec, RecordReader& reader, RecordSet::Run records) {
+SpecReport checkRun(const Spec& spec, ChunkRecords& records) {
   SpecReport report{.byFeature = std::vector<std::uint64_t>(spec.features.size())};
   SpecParser parser(spec);
   std::string buffer;
-  for (RecordId id = records.first; id < records.end; ++id) {
-    const Record& record = reader.read(id, Payloads::Check);
-    if (record.dropped) continue;
+  while (const Record* record = records.next()) {
     ++report.checked;
-    const Result<std::string_view> payload = exportedPayload(record, buffer);
+    const Result<std::string_view> payload = exportedPayload(*record, buffer);
     const bool readable = payload && parser.setRecord(*payload);
     bool fails = !readable;
     for (std::size_t i = 0; readable && i < spec.features.size(); ++i) {
@@ -25,7 +24,7 @@ SpecReport checkRun(const Spec& spec, RecordReader& reader, RecordSet::Run recor
       fails = true;
     }
     if (!readable) ++report.unreadable;
-    if (fails) report.failures.insert(id);
+    if (fails) report.failures.insert(record->id);
   }
   return report;
 }
@@ -33,29 +32,23 @@ SpecReport checkRun(const Spec& spec, RecordReader& reader, RecordSet::Run recor
 }  // namespace
 
 Result<std::string_view> exportedPayload(const Record& record, std::string& buffer) {
-  if (!record.damage.empty()) return fail("{}", record.damage);
-  if (!record.edited()) return record.frame.payload();
+  if (!record.damage.empty()) return fail({ErrorCode::Damaged}, "{}", record.damage);
+  if (!record.edited()) return record.stored.payload;
   record.example.serialize(buffer);
   return buffer;
 }
 
 Result<SpecReport> checkRecords(const Spec& spec, const RecordSource& source, Job& job) {
   RL_TRY(checkSpec(spec));
-  const RecordIndex& index = source.dataset().index;
+  const Pass pass{.stage = "Checking the spec", .records = Pass::Records::Undropped, .payloads = Payloads::Check};
+  const auto check = [&](ChunkRecords& records, SpecReport& part) { part = checkRun(spec, records); };
+  RL_ASSIGN(const std::vector<SpecReport> parts, mapChunks<SpecReport>(source, pass, job, check));
   SpecReport report{.byFeature = std::vector<std::uint64_t>(spec.features.size())};
-  std::vector<RecordSet> failuresOfChunks(index.chunkCount());
-  std::mutex mutex;
-  RL_TRY(forEachChunk(source, job, "Checking the spec", {}, [&](RecordReader& reader, std::size_t chunk) -> Result<> {
-    SpecReport part = checkRun(spec, reader, index.recordsOfChunk(chunk));
-    failuresOfChunks[chunk] = std::move(part.failures);
-    const std::scoped_lock lock(mutex);
+  for (const SpecReport& part : parts) {
     report.checked += part.checked;
     report.unreadable += part.unreadable;
     std::ranges::transform(report.byFeature, part.byFeature, report.byFeature.begin(), std::plus());
-    return {};
-  }));
-  for (const RecordSet& failures : failuresOfChunks) {
-    for (const RecordSet::Run run : failures.runs()) report.failures.insert(run);
+    for (const RecordSet::Run run : part.failures.runs()) report.failures.insert(run);
   }
   return report;
 }

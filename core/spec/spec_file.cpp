@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/io/output_file.h"
+
 namespace rl {
 namespace {
 
@@ -183,22 +185,22 @@ std::string specToText(const Spec& spec) {
                      spec.sequence ? ", \"sequence_features\": " + sectionToText(spec, true) : "");
 }
 
-Result<Spec> loadSpec(const fs::path& path) {
+Result<Spec> loadSpec(const Location& path) {
   RL_ASSIGN(const std::string bytes, readFile(path, kSpecFileBytes));
   Result<Spec> spec = decodeText(bytes).and_then(parseJson).and_then(specFromJson);
   if (!spec) return failIn(displayPath(path), spec.error());
   return spec;
 }
 
-Result<> saveSpec(const Spec& spec, const fs::path& path, const Dataset& dataset) {
+Result<> saveSpec(const Spec& spec, const Location& path, const Dataset& dataset) {
   RL_TRY(checkSpec(spec));
   RL_TRY(dataset.checkNotSource(path));
-  const fs::path name = path.filename();
-  const auto isBeside = [folder = resolvedPath(path).parent_path()](const Shard& shard) {
-    return resolvedPath(shard.path.parent_path()) == folder;
+  const Location name = path.filename();
+  const auto isBeside = [folder = resolvedPath(path).parent()](const Shard& shard) {
+    return resolvedPath(shard.path.parent()) == folder;
   };
   if ((name == kTfdsFeaturesFile || name == kTfdsInfoFile) && std::ranges::any_of(dataset.shards, isBeside))
-    return fail("{}: beside the records, that name is for TFDS's metadata; choose another", displayPath(path));
+    return failAt(path, "beside the records, that name is for TFDS's metadata; choose another");
   return replaceFile(path, specToText(spec) + '\n');
 }
 

@@ -13,8 +13,8 @@ Result<Spec> specFromJson(const Json& json);
 std::string specToText(const Spec& spec);
 
 /// Errors name the file.
-Result<Spec> loadSpec(const fs::path& path);
+Result<Spec> loadSpec(const Location& path);
 /// Atomic. Refuses to replace one of `dataset`'s files.
-Result<> saveSpec(const Spec& spec, const fs::path& path, const Dataset& dataset);
+Result<> saveSpec(const Spec& spec, const Location& path, const Dataset& dataset);
 
 }  // namespace rl

@@ -134,7 +134,7 @@ Result<> SpecParser::gatherFeature(const FeatureSpec& feature, const std::string
   }
   const FeatureView values = found.value_or(FeatureView());
   if (const Result<> fits = checkListFits(feature, values, column.values); !fits)
-    return fail("{} {}", inQuotes(key), fits.error().message);
+    return fail("{} {}", inQuotes(key), fits.error().message());
   append(values, column);
   return {};
 }
@@ -145,7 +145,7 @@ Result<> SpecParser::gatherList(const FeatureSpec& feature, const std::string& k
     return fail("the feature list {} is missing, which the spec does not allow", inQuotes(key));
   for (std::size_t step = 0; step < steps_.size(); ++step) {
     if (const Result<> fits = checkListFits(feature, steps_[step], column.values); !fits)
-      return fail("step {} of {} {}", step, inQuotes(key), fits.error().message);
+      return fail("step {} of {} {}", step, inQuotes(key), fits.error().message());
     append(steps_[step], column);
   }
   column.steps.splits.push_back(column.rows.rows());
@@ -250,7 +250,7 @@ Result<ParsedTensor> SpecParser::makeRagged(const FeatureSpec& feature, Column c
                                         : partitioner.divide(*partition, std::move(values.numbers));
     if (!divided) {
       return fail("{} does not suit its {}{}: {}", inQuotes(feature.name), kPartitionNames[partition->kind],
-                  partition->isUniform() ? "" : " " + inQuotes(partition->key), divided.error().message);
+                  partition->isUniform() ? "" : " " + inQuotes(partition->key), divided.error().message());
     }
   }
   if (batchOfLists) {

@@ -260,7 +260,7 @@ std::optional<std::string> whyTensorFlowRejects(std::string_view payload, Payloa
   if (kind == PayloadKind::Other) return std::nullopt;
   TrainerView view;
   const Result<> read = view.parse(payload, kind).and_then([&] { return view.checkEveryKey(); });
-  return read ? std::nullopt : std::optional(read.error().message);
+  return read ? std::nullopt : std::optional(read.error().message());
 }
 
 }  // namespace rl

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/tensor/ragged.h"
+#include "core/tensor/encodings/ragged.h"
 
 namespace rl {
 

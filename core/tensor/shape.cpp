@@ -27,7 +27,8 @@ Result<Shape> parseShape(std::string_view text) {
 
 Result<std::int64_t> countValues(const Shape& shape, DType dtype) {
   if (shape.size() > limits::kTensorRank)
-    return fail("the shape has {} dimensions, and the limit is {}", shape.size(), limits::kTensorRank);
+    return fail({ErrorCode::PastLimit}, "the shape has {} dimensions, and the limit is {}", shape.size(),
+                limits::kTensorRank);
   const std::int64_t each = dtype == DType::String ? std::int64_t{sizeof(std::string)} : elementBytes(dtype);
   // Sizes beside a 0 are bounded too: they are still that many empty rows.
   double count = 1;
@@ -36,7 +37,8 @@ Result<std::int64_t> countValues(const Shape& shape, DType dtype) {
     count *= static_cast<double>(std::max<std::int64_t>(size, 1));
   }
   if (const double bytes = count * static_cast<double>(each); bytes > static_cast<double>(limits::kTensorBytes)) {
-    return fail("{} of {} takes {} bytes, and the limit is {}", formatShape(shape), kDTypeNames[dtype],
+    return fail({ErrorCode::PastLimit}, "{} of {} takes {} bytes, and the limit is {}", formatShape(shape),
+                kDTypeNames[dtype],
                 bytes < 0x1p53 ? formatCount(static_cast<std::uint64_t>(bytes)) : fmt::format("{:.3g}", bytes),
                 formatCount(limits::kTensorBytes));
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/json.h"
-#include "core/edit/record_refs.h"
+#include "core/edit/recipe/record_refs.h"
 #include "core/workspace/history.h"
 
 /// Dismissals as workspace files and journals hold them.

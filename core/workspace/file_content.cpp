@@ -74,8 +74,8 @@ std::string contentOf(const Dataset& dataset, std::size_t shard) {
   return fmt::format("{:016x}", hashOfBytes(checksumsOf(dataset, shard)));
 }
 
-std::string exportMarkOf(const fs::path& folder) {
-  for (fs::path top = folder; top.has_filename(); top = top.parent_path()) {
+std::string exportMarkOf(const Location& folder) {
+  for (Location top = folder; top.hasFilename(); top = top.parent()) {
     if (!isFile(top / kManifestName)) continue;
     const auto recipe = readFile(top / "recipe.json", limits::kSidecarBytes);
     return recipe ? fmt::format("{:016x}", hashOfBytes(*recipe)) : "";

@@ -18,7 +18,7 @@ std::string contentOf(const Dataset& dataset, std::size_t shard);
 
 /// Tells apart the exports of edits, which may hold a file just as its source does and must not share its history.
 /// Empty if the files in `folder` belong to no such export.
-std::string exportMarkOf(const fs::path& folder);
+std::string exportMarkOf(const Location& folder);
 
 /// Finds the records of an earlier version of a file that a later one still holds, and adds them to `renumbering`.
 /// Where there is doubt, as when one of two equal records has gone, a record counts as changed.

@@ -2,8 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/edit/edit_json.h"
-#include "core/edit/foreign_files.h"
+#include "core/edit/recipe/edit_json.h"
 #include "core/edit/renumbering.h"
 
 namespace rl {
@@ -28,7 +27,6 @@ std::map<std::size_t, Edit> History::extensions() const {
     RecordSet rest = all.records();
     rest.erase(reached[wording(rule)]);
     rule.scope = Renumbering(rest)(all);
-    spareForeignFiles(rule, source->layout(), source->dataset());
   }
   std::erase_if(rules, [](const auto& each) { return each.second.scope->records().empty(); });
   return rules;

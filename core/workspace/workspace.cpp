@@ -3,13 +3,13 @@
 #include <nlohmann/json.hpp>
 
 #include "core/edit/preview.h"
-#include "core/edit/recipe.h"
+#include "core/edit/recipe/recipe.h"
 #include "core/edit/resolve.h"
 #include "core/workspace/workspace_file.h"
 
 namespace rl {
 
-Result<std::unique_ptr<Workspace>> Workspace::open(const DatasetPtr& dataset, const fs::path& journalFolder, Job& job) {
+Result<std::unique_ptr<Workspace>> Workspace::open(const DatasetPtr& dataset, const Location& journalFolder, Job& job) {
   auto workspace = std::make_unique<Workspace>(journalFolder, dataset);
   RL_ASSIGN(journal::Restored restored, workspace->journal_.restore(job));
   workspace->history_ = std::move(restored.history);
@@ -20,7 +20,8 @@ Result<std::unique_ptr<Workspace>> Workspace::open(const DatasetPtr& dataset, co
 }
 
 Result<> Workspace::requireWritable() const {
-  if (readOnly()) return fail("this dataset is being edited in another window; close that one, and reload here");
+  if (readOnly())
+    return fail({ErrorCode::Locked}, "this dataset is being edited in another window; close that one, and reload here");
   return {};
 }
 
@@ -77,7 +78,7 @@ Result<> Workspace::setAuditSettings(const AuditSettings& settings) {
   return record(journal::auditEntry(settings));
 }
 
-Result<> Workspace::applyRecipe(const fs::path& path, const Known& known, Job& job) {
+Result<> Workspace::applyRecipe(const Location& path, const Known& known, Job& job) {
   RL_TRY(requireWritable());
   const DatasetPtr& dataset = history_.source->sharedDataset();
   RL_ASSIGN(Recipe recipe, readRecipe(path, *dataset));
@@ -103,15 +104,15 @@ Result<> Workspace::applyRecipe(const fs::path& path, const Known& known, Job& j
   return retryJournal();
 }
 
-Result<> Workspace::load(const fs::path& path, Job& job) {
+Result<> Workspace::load(const Location& path, Job& job) {
   RL_TRY(requireWritable());
   RL_ASSIGN(LoadedHistory loaded, readWorkspaceFile(path, history_.source->sharedDataset(), job));
   if (loaded.history.classRanks->empty()) loaded.history.classRanks = history_.classRanks;
   const bool hasWork = history_.position() > 0 || !history_.reviewed->empty() || *history_.dismissals != Dismissals();
   if (hasWork && !savesAlike(history_, loaded.history)) {
-    fs::path backup;
+    Location backup;
     for (int number = 1; backup.empty() || isFile(backup); ++number)
-      backup = fmt::format("{}.replaced-{}.rlens", journal_.path().native(), number);
+      backup = fmt::format("{}.replaced-{}.rlens", journal_.path().text(), number);
     RL_TRY(writeWorkspaceFile(backup, history_));
     loaded.warnings.push_back(
         fmt::format("The workspace has replaced the edits and marks that you had here. To get them back, open {}.",

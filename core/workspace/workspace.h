@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "core/dataset/catalog.h"
+#include "core/dataset/catalog/catalog.h"
 #include "core/workspace/history.h"
-#include "core/workspace/journal.h"
+#include "core/workspace/journal/journal.h"
 
 namespace rl {
 
@@ -18,8 +18,8 @@ namespace rl {
 class Workspace {
  public:
   /// Restores what the journal in `journalFolder` holds. `dataset` must be fully indexed.
-  static Result<std::unique_ptr<Workspace>> open(const DatasetPtr& dataset, const fs::path& journalFolder, Job& job);
-  Workspace(const fs::path& journalFolder, const DatasetPtr& dataset) : journal_(journalFolder, dataset) {}
+  static Result<std::unique_ptr<Workspace>> open(const DatasetPtr& dataset, const Location& journalFolder, Job& job);
+  Workspace(const Location& journalFolder, const DatasetPtr& dataset) : journal_(journalFolder, dataset) {}
 
   const History& history() const { return history_; }
   /// Another window has the dataset, so changes are refused.
@@ -42,9 +42,9 @@ class Workspace {
   Result<> setAuditSettings(const AuditSettings& settings);
 
   /// Adds all of a recipe's steps, or none.
-  Result<> applyRecipe(const fs::path& path, const Known& known, Job& job);
+  Result<> applyRecipe(const Location& path, const Known& known, Job& job);
   /// Replaces the history. The one it replaces is first saved as a workspace file beside the journal.
-  Result<> load(const fs::path& path, Job& job);
+  Result<> load(const Location& path, Job& job);
   Result<> retryJournal();
 
  private:

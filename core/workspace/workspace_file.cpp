@@ -4,8 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/edit/recipe.h"
-#include "core/edit/record_refs.h"
+#include "core/edit/recipe/recipe.h"
+#include "core/edit/recipe/record_refs.h"
+#include "core/io/output_file.h"
 #include "core/workspace/dismissal_json.h"
 #include "core/workspace/file_content.h"
 
@@ -14,7 +15,7 @@ namespace {
 
 constexpr std::int64_t kWorkspaceVersion = 2;
 
-Result<Json> readWorkspaceJson(const fs::path& path) {
+Result<Json> readWorkspaceJson(const Location& path) {
   RL_ASSIGN(const std::string text, readTextFile(path));
   auto json = parseJson(text);
   if (json && !json->contains("workspace"))
@@ -32,7 +33,7 @@ Result<ScopePtr> scopeOfWorkspace(const Json& workspace, const Dataset& dataset)
   RecordId next;
   for (const Json* element : JsonFields(workspace).elements("files")) {
     JsonFields file(*element);
-    const fs::path name = file.requiredBytes("file");
+    const Location name = file.requiredBytes("file");
     const auto isNamesake = [&](const auto& each) {
       return dataset.shards[each.second].name.filename() == name.filename();
     };
@@ -144,24 +145,24 @@ Result<> readClassRanks(const Json& json, History& history) {
   return {};
 }
 
-Result<> writeWorkspaceFile(const fs::path& path, const History& history) {
+Result<> writeWorkspaceFile(const Location& path, const History& history) {
   const Dataset& dataset = history.source->dataset();
   RL_TRY(dataset.checkNotSource(path));
   Json files = Json::array();
   for (std::size_t i = 0; i < dataset.shards.size(); ++i) {
     const Shard& shard = dataset.shards[i];
     const RecordSet::Run records = dataset.index.recordsOfShard(i);
-    files.push_back({{"file", bytesToJson(shard.name.native(), true)},
+    files.push_back({{"file", bytesToJson(shard.name.text(), true)},
                      {"offset", shard.start.value},
                      {"content", contentOf(dataset, i)},
                      {"records", records.end - records.first},
                      {"split", bytesToJson(shard.split, true)}});
   }
-  const fs::path root = dataset.root.lexically_relative(resolvedPath(path.parent_path()));
+  const Location root = dataset.root.relativeTo(resolvedPath(path.parent()));
 
   Json json = historyToJson(history);
   json["class_order"] = classRanksToJson(*history.classRanks);
-  json["workspace"] = {{"root", bytesToJson(root.native(), true)}, {"files", std::move(files)}};
+  json["workspace"] = {{"root", bytesToJson(root.text(), true)}, {"files", std::move(files)}};
   return replaceFile(path, formatSavedJson(json));
 }
 
@@ -169,17 +170,17 @@ bool savesAlike(const History& a, const History& b) {
   return historyToJson(a) == historyToJson(b);
 }
 
-Result<LoadedHistory> readWorkspaceFile(const fs::path& path, const DatasetPtr& dataset, Job& job) {
+Result<LoadedHistory> readWorkspaceFile(const Location& path, const DatasetPtr& dataset, Job& job) {
   RL_ASSIGN(const Json json, readWorkspaceJson(path));
   auto loaded = historyFromJson(json, dataset, job);
   if (!loaded) return failIn(displayPath(path), loaded.error());
   return loaded;
 }
 
-Result<OpenOptions> datasetOfWorkspaceFile(const fs::path& path) {
+Result<OpenOptions> datasetOfWorkspaceFile(const Location& path) {
   RL_ASSIGN(const Json json, readWorkspaceJson(path));
   JsonFields fields(json["workspace"]);
-  const fs::path root = path.parent_path() / fields.requiredBytes("root");
+  const Location root = path.parent() / fields.requiredBytes("root");
   OpenOptions options;
   for (const Json* element : fields.elements("files")) {
     JsonFields file(*element);
@@ -187,8 +188,8 @@ Result<OpenOptions> datasetOfWorkspaceFile(const fs::path& path) {
     options.byteOffsets.push_back(file.integer("offset").value_or(0));
   }
   if (options.inputs.empty() || !isFile(options.inputs.front())) {
-    return fail("{}: its dataset is not in {}; open the dataset first, and then the workspace", displayPath(path),
-                displayPath(resolvedPath(root)));
+    return failAt(path, "its dataset is not in {}; open the dataset first, and then the workspace",
+                  displayPath(resolvedPath(root)));
   }
   return options;
 }

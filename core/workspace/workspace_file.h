@@ -14,16 +14,16 @@ struct LoadedHistory {
   std::vector<std::string> warnings;
 };
 
-Result<> writeWorkspaceFile(const fs::path& path, const History& history);
+Result<> writeWorkspaceFile(const Location& path, const History& history);
 /// Whether the workspace files of two histories of one dataset would be the same.
 bool savesAlike(const History& a, const History& b);
 
 /// Fails, loading nothing, if it names records that `dataset` does not hold, or one of its files has changed. Its rules
 /// reach only the files that it was saved from.
-Result<LoadedHistory> readWorkspaceFile(const fs::path& path, const DatasetPtr& dataset, Job& job);
+Result<LoadedHistory> readWorkspaceFile(const Location& path, const DatasetPtr& dataset, Job& job);
 
 /// How to open the dataset that lay near the workspace file when it was saved.
-Result<OpenOptions> datasetOfWorkspaceFile(const fs::path& path);
+Result<OpenOptions> datasetOfWorkspaceFile(const Location& path);
 
 /// {"name": …, "colour": "#rrggbb"}, here and in the journal.
 Json colourToJson(const std::string& title, std::uint32_t colour);

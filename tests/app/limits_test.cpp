@@ -4,7 +4,7 @@
 
 #include <QtEndian>
 
-#include "core/record/crc32c.h"
+#include "core/container/tfrecord/crc32c.h"
 #include "tests/core/testing.h"
 #include "tests/support/process.h"
 

@@ -31,7 +31,7 @@ TEST(Rlens, AuditReportsAndExportFixes) {
   EXPECT_EQ(findings[0], Json({{"check", "box-inverted"},
                                {"severity", "error"},
                                {"file", data.folder / "in/train.tfrecord"},
-                               {"offset", open(data.folder / "in")->index.place(RecordId(2)).offset.value},
+                               {"offset", open(data.folder / "in")->index.place(RecordId(2)).key.value},
                                {"record", 2},
                                {"object", 1},
                                {"related", nullptr},
@@ -226,7 +226,7 @@ TEST_F(RealData, EveryLayoutGivesTheExpectedBoxes) {
       }
     }
   }
-  EXPECT_EQ(open(*realData("cases/layouts/deeplab"))->schema->layout[Role::ClassMask],
+  EXPECT_EQ(open(*realData("cases/layouts/deeplab"))->schema->layouts.main()[Role::ClassMask],
             "image/segmentation/class/encoded");
 }
 

@@ -16,6 +16,7 @@
 #include <QTimer>
 
 #include "core/io/process.h"
+#include "core/storage/local/local_storage.h"
 #include "ui/window/main_window.h"
 
 namespace rl::ui {
@@ -227,7 +228,7 @@ class WindowBench {
       tasks.run([source = document_.source(),
                  folder = scratch_ / "export"](Job& job) { return exportRecords(source, {folder}, {}, job); },
                 [](const Result<ExportReport>& report) {
-                  if (!report) fmt::print("{}\n", report.error().message);
+                  if (!report) fmt::print("{}\n", report.error().message());
                 });
       runUntil([&] { return !tasks.busy(); });
     });

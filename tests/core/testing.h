@@ -26,6 +26,11 @@ inline std::vector<std::string> messagesOf(const std::vector<Notice>& notices) {
   return messages;
 }
 
+inline CatalogPtr catalogOf(const std::shared_ptr<const RecordSource>& source, const Catalog* earlier = nullptr) {
+  Job job;
+  return must(buildCatalog(source, earlier, job));
+}
+
 }  // namespace rl::test
 
 #define ASSERT_THROWS_WITH(statement, text) \

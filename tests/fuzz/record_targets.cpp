@@ -1,16 +1,16 @@
 // What a dataset's files hold.
 
 #include "core/audit/auditor.h"
-#include "core/dataset/feature_survey.h"
-#include "core/dataset/open.h"
+#include "core/dataset/open/open.h"
+#include "core/dataset/surveys/feature_survey.h"
 #include "core/example/field_tree.h"
 #include "core/image/header.h"
-#include "core/layout/label_map_reader.h"
+#include "core/layout/label_map/label_map_reader.h"
 #include "core/spec/infer_spec.h"
 #include "core/spec/spec_check.h"
-#include "core/tensor/nested.h"
-#include "core/tensor/rewrite.h"
-#include "core/tensor/variant.h"
+#include "core/tensor/encodings/nested.h"
+#include "core/tensor/encodings/rewrite.h"
+#include "core/tensor/encodings/variant.h"
 #include "tests/fuzz/support.h"
 #include "tests/fuzz/targets.h"
 
@@ -27,7 +27,7 @@ bool scanFile(std::string_view input) {
   // Backwards, so that compressed files are sought in.
   for (std::uint32_t left = std::min((*dataset)->index.size(), 100U); left > 0; --left) {
     const Record& record = reader->read(RecordId(left - 1), Payloads::Check);
-    require(!record.damage.empty() || record.frame.checksumHolds());
+    require(!record.damage.empty() || Frame{record.stored.framed}.checksumHolds());
   }
   return true;
 }

@@ -2,15 +2,16 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/dataset/catalog.h"
-#include "core/dataset/open.h"
-#include "core/edit/recipe.h"
+#include "core/base/packer.h"
+#include "core/dataset/catalog/catalog.h"
+#include "core/dataset/open/open.h"
+#include "core/edit/recipe/recipe.h"
 #include "core/layout/annotations.h"
-#include "core/layout/known_layouts.h"
+#include "core/layout/inference/known_layouts.h"
 #include "core/query/select.h"
 #include "core/spec/spec_file.h"
 #include "core/spec/spec_parser.h"
-#include "core/workspace/journal.h"
+#include "core/workspace/journal/journal.h"
 #include "core/workspace/workspace_file.h"
 #include "tests/fuzz/support.h"
 #include "tests/fuzz/targets.h"
@@ -48,7 +49,7 @@ History sampleHistory() {
                                            {op::FixFindings()},
                                            {op::DropRecords(), {}, filter("severity = error")},
                                            editOf(first, op::RestoreRecords()),
-                                           {op::SetLayout{sampleDataset()->schema->layout}}})};
+                                           {op::SetLayout{sampleDataset()->schema->layouts.main()}}})};
   history.steps = history.source->steps();
   history.goTo(history.steps.size() - 1);
   history.mark(RecordSet(first), true);
@@ -143,16 +144,16 @@ bool readCache(std::string_view input) {
   std::string checkpoints;
   unpack.each(lists, [&](auto& list) { unpack(list); });
   unpack(checkpoints);
-  const auto source = makeByteSource(must(MappedFile::open(fixture("gzip/train.tfrecord"))), Compression::Gzip, 0);
+  const auto source = makeByteSource(must(openFile(fixture("gzip/train.tfrecord"))), Compression::Gzip, 0);
   if (!unpack.fitted() || !source->restoreCheckpoints(checkpoints)) return false;
-  source->reader()->read(ByteOffset(2000), 100);
+  (void)source->reader()->read(ByteOffset(2000), 100);
   return true;
 }
 
 std::vector<std::string> cacheSeeds() {
   Packer pack;
   pack.each(std::vector<std::vector<std::uint32_t>>{{1, 2}, {}}, [&](const auto& list) { pack(list); });
-  pack(open(fixture("gzip"))->shards.front().source->saveCheckpoints());
+  pack(open(fixture("gzip"))->shards.front().container->saveSeekPoints());
   return {pack.bytes};
 }
 
@@ -196,7 +197,7 @@ std::vector<Target> storedTargets() {
        [] {
          Seeds seeds;
          for (const char* name : {"rich", "sequence", "pixels", "tfds", "tensors/volume-raw.tfrecord.gz"})
-           seeds.push_back(dumpJson(layoutToJson(open(fixture(name))->schema->layout)));
+           seeds.push_back(dumpJson(layoutToJson(open(fixture(name))->schema->layouts.main())));
          return seeds;
        }},
       {"spec", parseBySpec, specSeeds},

@@ -29,7 +29,7 @@ inline std::vector<std::string> payloadsOf(const fs::path& input, std::size_t mo
   const auto reader = source.reader();
   std::vector<std::string> payloads;
   for (RecordId id; id.value < std::min<std::size_t>(most, source.dataset().index.size()); ++id)
-    payloads.emplace_back(reader->read(id, Payloads::Check).frame.payload());
+    payloads.emplace_back(reader->read(id, Payloads::Check).stored.payload);
   return payloads;
 }
 

@@ -5,7 +5,7 @@
 
 #include <QtEndian>
 
-#include "core/dataset/open.h"
+#include "core/dataset/open/open.h"
 #include "core/edit/resolve.h"
 
 namespace rl::test {
@@ -30,7 +30,7 @@ fs::path TempFolder::copyFixture(const std::string& name) const {
   return *this / name;
 }
 
-std::string bytesOf(const fs::path& path) {
+std::string bytesOf(const Location& path) {
   return must(readFile(path, 1 << 30));
 }
 
@@ -38,10 +38,10 @@ std::string fromHex(std::string_view hex) {
   return QByteArray::fromHex(QByteArray(hex.data(), std::ssize(hex))).toStdString();
 }
 
-std::map<std::string, std::string> filesIn(const fs::path& folder) {
+std::map<std::string, std::string> filesIn(const Location& folder) {
   std::map<std::string, std::string> files;
-  for (const auto& entry : fs::recursive_directory_iterator(folder)) {
-    if (entry.is_regular_file()) files[entry.path().lexically_relative(folder)] = bytesOf(entry.path());
+  for (const auto& entry : fs::recursive_directory_iterator(folder.local())) {
+    if (entry.is_regular_file()) files[entry.path().lexically_relative(folder.local())] = bytesOf(entry.path());
   }
   return files;
 }
@@ -71,13 +71,13 @@ std::string fileOf(const std::vector<std::string>& payloads) {
   return bytes;
 }
 
-std::vector<std::string> payloadsIn(const fs::path& path) {
+std::vector<std::string> payloadsIn(const Location& path) {
   const std::string bytes = bytesOf(path);
   std::vector<std::string> payloads;
   for (std::size_t at = 0; at + kFramingBytes <= bytes.size(); at += payloads.back().size() + kFramingBytes) {
     payloads.push_back(bytes.substr(at + kHeaderBytes, qFromLittleEndian<quint64>(&bytes[at])));
   }
-  if (fileOf(payloads) != bytes) throw std::runtime_error("a checksum fails in " + path.native());
+  if (fileOf(payloads) != bytes) throw std::runtime_error("a checksum fails in " + path.text());
   return payloads;
 }
 
@@ -109,7 +109,7 @@ std::vector<std::string> changedKeys(const std::string& before, const std::strin
   return {keys.begin(), keys.end()};
 }
 
-DatasetPtr open(const fs::path& input, OpenOptions options) {
+DatasetPtr open(const Location& input, OpenOptions options) {
   options.inputs.insert(options.inputs.begin(), input);
   Job job;
   return must(openDataset(options, job));

@@ -10,8 +10,19 @@
 
 #include <QTemporaryDir>
 
+#include "app/cli/error_text.h"
+#include "core/container/tfrecord/framing.h"
 #include "core/edit/edited_dataset.h"
 #include "core/exchange/export.h"
+#include "core/storage/local/local_storage.h"
+
+namespace rl {
+
+inline void PrintTo(const Location& location, std::ostream* out) {  // NOLINT(readability-identifier-naming): gtest's
+  *out << location.text();
+}
+
+}  // namespace rl
 
 namespace rl::test {
 
@@ -22,14 +33,14 @@ inline const std::string kClassText = "image/object/class/text";
 /// The value of a Result that the test needs in order to go on.
 template <typename T>
 T must(Result<T> result) {
-  if (!result) throw std::runtime_error(result.error().message);
+  if (!result) throw std::runtime_error(result.error().message());
   if constexpr (!std::is_void_v<T>) return std::move(*result);
 }
 
-/// The message of a Result that should have failed.
+/// What `rlens` would say of a Result that should have failed.
 template <typename T>
 std::string errorOf(const Result<T>& result) {
-  return result ? "no error" : result.error().message;
+  return result ? "no error" : cli::textOf(result.error());
 }
 
 /// Below tests/fixtures/data, which TensorFlow wrote.
@@ -49,24 +60,24 @@ class TempFolder {
   QTemporaryDir folder_;
 };
 
-std::string bytesOf(const fs::path& path);
+std::string bytesOf(const Location& path);
 std::string fromHex(std::string_view hex);
 /// Every file below a folder, hidden ones too, with its content.
-std::map<std::string, std::string> filesIn(const fs::path& folder);
+std::map<std::string, std::string> filesIn(const Location& folder);
 
 using Features = std::map<std::string, FeatureValues>;
 /// Encoded by protobuf's generated classes.
 std::string payloadOf(const Features& features);
 std::string fileOf(const std::vector<std::string>& payloads);
 /// The payloads of an uncompressed file whose checksums must all hold.
-std::vector<std::string> payloadsIn(const fs::path& path);
+std::vector<std::string> payloadsIn(const Location& path);
 /// Decoded by protobuf's generated classes.
 Features featuresOf(const std::string& payload);
 FeatureValues valuesOf(const reference::Feature& feature);
 /// The keys that are in only one of the two, or have other values.
 std::vector<std::string> changedKeys(const std::string& before, const std::string& after);
 
-DatasetPtr open(const fs::path& input, OpenOptions options = {});
+DatasetPtr open(const Location& input, OpenOptions options = {});
 Filter filter(std::string_view text);
 Result<EditedDatasetPtr> tryEdits(const DatasetPtr& dataset, std::vector<Edit> edits);
 EditedDatasetPtr edited(const DatasetPtr& dataset, std::vector<Edit> edits);

@@ -82,7 +82,7 @@ class BrowsingTest : public WindowSuite {
     QCOMPARE(user.detail().id, RecordId(3));
     user.press(Qt::Key_G, Qt::ControlModifier);
     user.choose("kind", 1);
-    user.fill("number", QString::number(user.document().dataset().index.place(RecordId(2)).offset.value + 12));
+    user.fill("number", QString::number(user.document().dataset().index.place(RecordId(2)).key.value + 12));
     user.confirm();
     QCOMPARE(user.detail().id, RecordId(2));
   }
@@ -142,7 +142,7 @@ class BrowsingTest : public WindowSuite {
 
   void optionsOpenAtAByteOffset() {
     Driver& user = startOn("gzip");
-    const std::uint64_t offset = user.document().dataset().index.place(RecordId(4)).offset.value;
+    const std::uint64_t offset = user.document().dataset().index.place(RecordId(4)).key.value;
     for (const std::uint64_t start : {offset + 1, offset}) {
       user.window().findChild<QAction*>("openWithOptions")->trigger();
       user.fill("offsets", QString::number(start));

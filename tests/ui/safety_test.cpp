@@ -74,8 +74,7 @@ class SafetyTest : public WindowSuite {
   void aSourceCutWhileOpenOffersAReloadThatKeepsTheEdits() {
     Driver& user = startOn("detection");
     user.press(Qt::Key_Delete);
-    fs::resize_file(*folder / "detection/train.tfrecord",
-                    user.document().dataset().index.place(RecordId(2)).offset.value);
+    fs::resize_file(*folder / "detection/train.tfrecord", user.document().dataset().index.place(RecordId(2)).key.value);
     user.press(Qt::Key_End);
     QVERIFY(user.detail().damaged);
     user.click(user.find("filesBanner")->findChild<QPushButton*>(), {10, 10});
@@ -158,7 +157,7 @@ class SafetyTest : public WindowSuite {
       while (!job.stopRequested()) std::this_thread::yield();
       return cancelled();
     };
-    user.window().models().tasks.run(endless, [&](const Result<>& outcome) { stopped = outcome.error().cancelled; });
+    user.window().models().tasks.run(endless, [&](const Result<>& outcome) { stopped = outcome.error().cancelled(); });
     user.click("cancelJob");
     QVERIFY(stopped);
   }

@@ -3,7 +3,7 @@
 #include <QFileDialog>
 #include <QTreeWidget>
 
-#include "core/tensor/nested.h"
+#include "core/tensor/encodings/nested.h"
 #include "tests/ui/driver.h"
 #include "ui/volume/volume_view.h"
 

@@ -38,7 +38,7 @@ CompareDialog::CompareDialog(QWidget* parent, Document& document, const Finding&
         return group;
       },
       [this](const Result<Group>& group) {
-        group ? show(*group) : note().say(Severity::Error, sentence(group.error().message));
+        group ? show(*group) : note().say(Severity::Error, sentence(group.error()));
       });
   resize(1040, 620);
 }

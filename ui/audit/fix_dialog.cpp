@@ -102,7 +102,7 @@ void FixDialog::preview() {
                        table_->clear();
                        pictures_->hide();
                        count_->setText(tr("Nothing to show."));
-                       note().say(Severity::Warning, sentence(rehearsal.error().message));
+                       note().say(Severity::Warning, sentence(rehearsal.error()));
                      });
 }
 

@@ -45,11 +45,11 @@ AuditSettingsDialog::AuditSettingsDialog(QWidget* parent, Document& document)
   body().addWidget(scroller, 1);
   const QString kind = tr("Audit settings (*.json)");
   connect(addSideButton(tr("Load…")), &QPushButton::clicked, this, [this, kind] {
-    chooseFile(this, {tr("Load Audit Settings"), {}, kind}, [this](const fs::path& path) { load(path); });
+    chooseFile(this, {tr("Load Audit Settings"), {}, kind}, [this](const Location& path) { load(path); });
   });
   connect(addSideButton(tr("Save…")), &QPushButton::clicked, this, [this, kind] {
     chooseFileToSave(this, {tr("Save Audit Settings"), "audit.json", kind},
-                     [this](const fs::path& path) { save(path); });
+                     [this](const Location& path) { save(path); });
   });
   connect(addSideButton(tr("Defaults")), &QPushButton::clicked, this, [this] { show({}); });
   connect(profile_, &QComboBox::currentIndexChanged, this, &AuditSettingsDialog::showProfile);
@@ -104,17 +104,17 @@ void AuditSettingsDialog::showProfile() {
   for (const CheckInfo& each : allChecks()) checks_[each.check]->setEnabled(concerns(each.check, profile));
 }
 
-void AuditSettingsDialog::load(const fs::path& path) {
+void AuditSettingsDialog::load(const Location& path) {
   const Result<AuditSettings> read = readAuditSettings(path);
   if (read) show(*read);
-  note().say(Severity::Error, read ? QString() : sentence(read.error().message));
+  note().say(Severity::Error, read ? QString() : sentence(read.error()));
 }
 
-void AuditSettingsDialog::save(const fs::path& path) {
+void AuditSettingsDialog::save(const Location& path) {
   const Result<> saved =
       document_.dataset().checkNotSource(path).and_then([&] { return writeAuditSettings(path, settings()); });
   saved ? note().say(Severity::Note, tr("Saved. Give the file to rlens audit with --settings."))
-        : note().say(Severity::Error, sentence(saved.error().message));
+        : note().say(Severity::Error, sentence(saved.error()));
 }
 
 void AuditSettingsDialog::accept() {

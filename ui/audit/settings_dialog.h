@@ -15,8 +15,8 @@ class AuditSettingsDialog : public FormDialog {
  public:
   AuditSettingsDialog(QWidget* parent, Document& document);
 
-  void load(const fs::path& path);
-  void save(const fs::path& path);
+  void load(const Location& path);
+  void save(const Location& path);
   void accept() override;
 
  private:

@@ -2,7 +2,7 @@
 
 #include <QScrollArea>
 
-#include "core/dataset/feature_survey.h"
+#include "core/dataset/surveys/feature_survey.h"
 #include "ui/document/record_list.h"
 
 class QGridLayout;

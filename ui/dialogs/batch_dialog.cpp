@@ -143,12 +143,12 @@ void BatchDialog::preview() {
     count_->setText(problem.isEmpty() ? tr("The changes will be shown here.") : tr("Nothing to show."));
   };
   const Result<std::optional<Edit>> edit = makeEdit();
-  if (!edit || !*edit) return giveUp(edit ? "" : sentence(edit.error().message));
+  if (!edit || !*edit) return giveUp(edit ? "" : sentence(edit.error()));
   count_->setText(tr("Counting…"));
   worker_.runInstead([edit = **edit, history = document_.history(),
                       known = document_.known()](Job& job) { return rehearse(edit, history, known, job); },
                      [this, giveUp](const Result<Rehearsal>& rehearsal) {
-                       rehearsal ? show(*rehearsal) : giveUp(sentence(rehearsal.error().message));
+                       rehearsal ? show(*rehearsal) : giveUp(sentence(rehearsal.error()));
                      });
 }
 

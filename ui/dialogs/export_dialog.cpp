@@ -96,7 +96,7 @@ void ExportDialog::addSummary() {
 }
 
 void ExportDialog::setOptions(const ExportOptions& start) {
-  folder_->setText(qs(start.folder.native()));
+  folder_->setText(qs(start.folder.text()));
   force_->setChecked(start.force);
   scope_->setCurrentIndex(start.only ? scope_->count() - 1 : 0);
   split_->setChecked(!start.splits.empty());
@@ -166,7 +166,7 @@ void ExportDialog::rehearse() {
         confirmButton().setEnabled(report.has_value());
         if (report) return show(*report);
         totals_->setText(tr("Nothing can be written yet."));
-        note().say(Severity::Error, sentence(report.error().message));
+        note().say(Severity::Error, sentence(report.error()));
       });
 }
 
@@ -181,11 +181,11 @@ void ExportDialog::show(const ExportReport& report) {
     item->setTextAlignment(1, Qt::AlignRight | Qt::AlignVCenter);
   };
   for (const ExportedFile& file : std::span(report.files).first(std::min(report.files.size(), kMostListed))) {
-    add(shown(file.name.native()), counted(file.records, tr("record"), tr("records")));
+    add(shown(file.name.text()), counted(file.records, tr("record"), tr("records")));
   }
   if (report.files.size() > kMostListed) add(tr("and %1 more").arg(number(report.files.size() - kMostListed)), {});
-  for (const fs::path& name : std::span(report.sidecars).first(std::min(report.sidecars.size(), kMostListed)))
-    add(shown(name.native()), {});
+  for (const Location& name : std::span(report.sidecars).first(std::min(report.sidecars.size(), kMostListed)))
+    add(shown(name.text()), {});
   if (report.images > 0) add(tr("the images that records name"), counted(report.images, tr("file"), tr("files")));
   for (const MergedClass& each : report.mergedClasses)
     add(tr("class %1").arg(shown(each.name)), tr("id %1 → %2").arg(each.from).arg(each.to));

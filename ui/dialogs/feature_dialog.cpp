@@ -13,7 +13,7 @@ FeatureDialog::FeatureDialog(QWidget* parent, const QString& title, const QStrin
   onAnyChange([this] {
     const auto set = result();
     confirmButton().setEnabled(set.has_value());
-    note().say(Severity::Error, set || key_->text().isEmpty() ? "" : sentence(set.error().message));
+    note().say(Severity::Error, set || key_->text().isEmpty() ? "" : sentence(set.error()));
   });
   resize(460, 340);
 }

@@ -66,7 +66,7 @@ QWidget* FormDialog::withBrowseButton(QLineEdit* field, PathKind kind) {
   connect(browse, &QPushButton::clicked, this, [this, field, kind] {
     const auto choose = kind == PathKind::File ? chooseFile : chooseFolder;
     choose(this, {field->accessibleName(), QFileInfo(field->text()).path()},
-           [field](const fs::path& path) { field->setText(qs(path.native())); });
+           [field](const Location& path) { field->setText(qs(path.text())); });
   });
   return makeRow({field, browse}, Stretch::First);
 }

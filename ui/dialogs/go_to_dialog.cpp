@@ -8,7 +8,7 @@ GoToDialog::GoToDialog(QWidget* parent, DatasetPtr dataset, std::size_t currentS
       kind_(makeChoice("kind", {tr("Record number"), tr("Byte offset")})),
       file_(makeChoice("file", {})),
       number_(makeField("number", tr("Number"))) {
-  for (const Shard& shard : dataset_->shards) file_->addItem(shown(shard.name.native()));
+  for (const Shard& shard : dataset_->shards) file_->addItem(shown(shard.name.text()));
   file_->setCurrentIndex(static_cast<int>(currentShard));
   kind_->setAccessibleName(tr("Go by"));
   form().addRow(kind_, number_);
@@ -17,7 +17,7 @@ GoToDialog::GoToDialog(QWidget* parent, DatasetPtr dataset, std::size_t currentS
     const Result<RecordId> found = record();
     file_->setEnabled(kind_->currentIndex() == 1);
     confirmButton().setEnabled(found.has_value());
-    note().say(Severity::Error, found || number_->text().isEmpty() ? "" : sentence(found.error().message));
+    note().say(Severity::Error, found || number_->text().isEmpty() ? "" : sentence(found.error()));
   };
   onAnyChange(check);
   check();
@@ -34,8 +34,8 @@ Result<RecordId> GoToDialog::record() const {
     return RecordId(*value);
   }
   const auto shard = static_cast<std::size_t>(file_->currentIndex());
-  const auto found = dataset_->index.recordAt(shard, ByteOffset(*value));
-  if (!found || ByteOffset(*value).value > dataset_->shards[shard].source->size().value_or(0))
+  const auto found = dataset_->index.recordAt(shard, RecordKey(*value));
+  if (!found || RecordKey(*value).value > dataset_->shards[shard].container->unpackedSize().value_or(0))
     return fail("no record lies at that offset");
   return *found;
 }

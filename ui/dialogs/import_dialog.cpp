@@ -17,17 +17,17 @@ int choiceFor(std::optional<ImportFormat> format) {
 
 struct SourceHints {
   std::optional<ImportFormat> format;  ///< if there is just one
-  fs::path folder;
+  Location folder;
 };
 
 /// A free folder beside the dataset's, or at home if that place is read-only.
-fs::path folderForImportOf(const fs::path& source) {
-  fs::path beside = resolvedPath(isFolder(source) ? source : source.parent_path());
-  if (lowerAscii(beside.filename().native()) == "annotations") beside = beside.parent_path();
-  const QFileInfo parent(qs(beside.parent_path().native()));
+Location folderForImportOf(const Location& source) {
+  Location beside = resolvedPath(isFolder(source) ? source : source.parent());
+  if (lowerAscii(beside.filename().text()) == "annotations") beside = beside.parent();
+  const QFileInfo parent(qs(beside.parent().text()));
   if (!parent.isWritable() || !parent.permission(QFile::WriteOwner)) beside = pathFrom("~") / beside.filename();
-  fs::path folder = beside.native() + "-records";
-  for (int number = 2; isFolder(folder); ++number) folder = fmt::format("{}-records-{}", beside.native(), number);
+  Location folder = beside.text() + "-records";
+  for (int number = 2; isFolder(folder); ++number) folder = fmt::format("{}-records-{}", beside.text(), number);
   return folder;
 }
 
@@ -50,15 +50,15 @@ ImportDialog::ImportDialog(QWidget* parent, const ImportOptions& start)
       totals_(makeLabel({}, "muted")),
       findings_(new QTreeWidget) {
   addRows();
-  source_->setText(qs(start.source.native()));
+  source_->setText(qs(start.source.text()));
   format_->setCurrentIndex(choiceFor(start.format));
-  images_->setText(qs(start.images.native()));
-  labelMap_->setText(qs(start.labelMap.native()));
+  images_->setText(qs(start.images.text()));
+  labelMap_->setText(qs(start.labelMap.text()));
   masks_->setChecked(start.masks);
   keepUnlabelled_->setChecked(start.keepUnlabelled);
   statedSizes_->setChecked(start.statedSizes);
   skipDamaged_->setChecked(start.skipDamaged);
-  folder_->setText(qs(start.folder.native()));
+  folder_->setText(qs(start.folder.text()));
   shards_->setValue(static_cast<int>(start.shards.value_or(0)));
   force_->setChecked(start.force);
   sourceIsNew_ = start.folder.empty();
@@ -110,7 +110,7 @@ QWidget* ImportDialog::makeSourceRow() {
     button->setAutoDefault(false);
     connect(button, &QPushButton::clicked, this, [this, isFile = button == file] {
       const QString start = QFileInfo(source_->text()).path();
-      const auto use = [this](const fs::path& path) { source_->setText(qs(path.native())); };
+      const auto use = [this](const Location& path) { source_->setText(qs(path.text())); };
       if (!isFile) return chooseFolder(this, {tr("Labels"), start}, use);
       chooseFile(this, {tr("Labels"), start, tr("Labels (*.json *.xml *.yaml *.yml *.data *.names *.txt *.csv *.tsv)")},
                  use);
@@ -161,7 +161,7 @@ void ImportDialog::lookAtSource() {
         sourceIsNew_ = false;
         if (hints) format_->setCurrentIndex(choiceFor(hints->format));
         if (hints && (folder_->text().isEmpty() || folder_->text() == suggestedFolder_))
-          folder_->setText(suggestedFolder_ = qs(hints->folder.native()));
+          folder_->setText(suggestedFolder_ = qs(hints->folder.text()));
         invalidate();
       });
 }
@@ -174,7 +174,7 @@ void ImportDialog::rehearse() {
                        if (report) return show(*report);
                        confirmButton().setEnabled(false);
                        totals_->setText(tr("Nothing can be imported yet."));
-                       note().say(Severity::Error, sentence(report.error().message));
+                       note().say(Severity::Error, sentence(report.error()));
                      });
 }
 
@@ -215,7 +215,7 @@ void ImportDialog::show(const ImportReport& report) {
   }
   for (const ImportedFile& file :
        std::span(report.files).first(std::min<std::size_t>(report.files.size(), kMostListed)))
-    addRow(shown(file.name.native()), counted(file.records, tr("record"), tr("records")));
+    addRow(shown(file.name.text()), counted(file.records, tr("record"), tr("records")));
   addRow(qs(kLabelMapName), counted(report.classes, tr("class"), tr("classes")));
 }
 

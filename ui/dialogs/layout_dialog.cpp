@@ -2,8 +2,8 @@
 
 #include <QScrollArea>
 
-#include "core/dataset/schema.h"
-#include "core/layout/known_layouts.h"
+#include "core/dataset/open/read_schema.h"
+#include "core/layout/inference/known_layouts.h"
 
 namespace rl::ui {
 namespace {
@@ -45,7 +45,7 @@ LayoutDialog::LayoutDialog(QWidget* parent, Document& document, const RecordList
   connect(addSideButton(tr("&Load…")), &QPushButton::clicked, this, &LayoutDialog::load);
   connect(addSideButton(tr("&Save As…")), &QPushButton::clicked, this, &LayoutDialog::save);
   connect(addSideButton(tr("As &Detected")), &QPushButton::clicked, this,
-          [this] { setLayoutShown(document_.dataset().schema->layout); });
+          [this] { setLayoutShown(document_.dataset().schema->layouts.main()); });
 
   pause_.setSingleShot(true);
   pause_.setInterval(60);
@@ -194,7 +194,7 @@ void LayoutDialog::preview() {
     fields_->setRowVisible(field, !volume_->key().empty());
   const Result<Layout> layout = chosenLayout();
   confirmButton().setEnabled(layout.has_value());
-  note().say(Severity::Warning, layout ? "" : sentence(layout.error().message));
+  note().say(Severity::Warning, layout ? "" : sentence(layout.error()));
   if (!layout || previewed_.value >= document_.dataset().index.size()) return;
   worker_.runInstead(
       [layout = *layout, source = document_.source(), id = previewed_](Job&) -> Result<Picture> {
@@ -206,7 +206,7 @@ void LayoutDialog::preview() {
                            AnnotationReader().read(record.example, layout, usual.labelMaps), {1024});
       },
       [this](const Result<Picture>& picture) {
-        picture_->setPicture(picture ? *picture : Picture{.problem = picture.error().message});
+        picture_->setPicture(picture ? *picture : Picture{.problem = picture.error().message()});
         const QString boxes = counted(picture_->picture().overlay.objects.size(), tr("box"), tr("boxes"));
         caption_->setText(
             tr("Record %1 · %2").arg(number(previewed_.value), volume_->key().empty() ? boxes : tr("middle slice")));
@@ -225,10 +225,10 @@ void LayoutDialog::preview() {
 }
 
 void LayoutDialog::load() {
-  chooseFile(this, {tr("Load Layout"), {}, tr("Layouts (*.json)")}, [this](const fs::path& path) {
+  chooseFile(this, {tr("Load Layout"), {}, tr("Layouts (*.json)")}, [this](const Location& path) {
     files_.run([path](Job&) { return readLayoutFile(path); },
                [this](const Result<Layout>& layout) {
-                 layout ? setLayoutShown(*layout) : note().say(Severity::Error, sentence(layout.error().message));
+                 layout ? setLayoutShown(*layout) : note().say(Severity::Error, sentence(layout.error()));
                });
   });
 }
@@ -237,15 +237,16 @@ void LayoutDialog::save() {
   const Result<Layout> layout = chosenLayout();
   if (!layout) return;
   chooseFileToSave(
-      this, {tr("Save Layout"), "layout.json", tr("Layouts (*.json)")}, [this, layout](const fs::path& path) {
+      this, {tr("Save Layout"), "layout.json", tr("Layouts (*.json)")}, [this, layout](const Location& path) {
         files_.run(
             [layout = *layout, path, dataset = document_.source()->sharedDataset()](Job& job) -> Result<> {
               RL_TRY(dataset->checkNotSource(path));
-              return writeLayoutFile(path, withObjectLists(*dataset, layout, job));
+              RL_ASSIGN(const Layout whole, withObjectLists(*dataset, layout, job));
+              return writeLayoutFile(path, whole);
             },
             [this, path](const Result<>& saved) {
-              saved ? note().say(Severity::Note, tr("Saved. Use it with: rlens --layout %1").arg(shown(path.native())))
-                    : note().say(Severity::Error, sentence(saved.error().message));
+              saved ? note().say(Severity::Note, tr("Saved. Use it with: rlens --layout %1").arg(shown(path.text())))
+                    : note().say(Severity::Error, sentence(saved.error()));
             });
       });
 }
@@ -253,7 +254,7 @@ void LayoutDialog::save() {
 void LayoutDialog::accept() {
   if (const Result<Layout> layout = chosenLayout(); layout && layout != document_.layout()) {
     document_.apply([layout = *layout](const History& history) {
-      return Edit{op::SetLayout{withObjectLists(history.source->dataset(), layout, Job())}};
+      return Edit{op::SetLayout{withObjectLists(history.source->dataset(), layout, Job()).value_or(layout)}};
     });
   }
   FormDialog::accept();

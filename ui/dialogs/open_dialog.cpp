@@ -1,7 +1,7 @@
 #include "ui/dialogs/open_dialog.h"
 
 #include "core/example/value_text.h"
-#include "core/layout/known_layouts.h"
+#include "core/layout/inference/known_layouts.h"
 #include "ui/theme/theme.h"
 
 namespace rl::ui {
@@ -26,8 +26,8 @@ OpenDialog::OpenDialog(QWidget* parent, const OpenOptions& start)
   offsets_->setText(offsets.join(' '));
   offsets_->setToolTip(tr("Where to start reading, counted in uncompressed bytes"));
   bufferSize_->setText(start.bufferSize < 0 ? "" : QString::number(start.bufferSize));
-  labelMap_->setText(qs(start.labelMap.native()));
-  images_->setText(qs(start.imageFolder.native()));
+  labelMap_->setText(qs(start.labelMap.text()));
+  images_->setText(qs(start.imageFolder.text()));
   images_->setToolTip(tr("For records that hold only the path of their image"));
   for (const std::string& name : knownLayoutNames()) layout_->addItem(qs(name));
   layout_->setEditable(true);
@@ -46,13 +46,12 @@ OpenDialog::OpenDialog(QWidget* parent, const OpenOptions& start)
                 [this](const QStringList& paths) { inputs_->appendPlainText(paths.join('\n')); });
   });
   connect(addSideButton(tr("Add Folde&r…")), &QPushButton::clicked, this, [this] {
-    chooseFolder(this, {tr("Add Folder")},
-                 [this](const fs::path& path) { inputs_->appendPlainText(qs(path.native())); });
+    chooseFolder(this, {tr("Add Folder")}, [this](const Location& path) { inputs_->appendPlainText(qs(path.text())); });
   });
   const auto check = [this] {
     const Result<OpenOptions> chosen = options();
     confirmButton().setEnabled(chosen && !chosen->inputs.empty());
-    note().say(Severity::Error, chosen ? "" : sentence(chosen.error().message));
+    note().say(Severity::Error, chosen ? "" : sentence(chosen.error()));
   };
   onAnyChange(check);
   check();

@@ -2,7 +2,7 @@
 
 namespace rl::ui {
 
-RenderDialog::RenderDialog(QWidget* parent, const RecordList& list, const fs::path& folder)
+RenderDialog::RenderDialog(QWidget* parent, const RecordList& list, const Location& folder)
     : FormDialog(parent, tr("Save Pictures"), tr("Save")),
       list_(list),
       folder_(makeField("folder", tr("Output folder"))),
@@ -10,7 +10,7 @@ RenderDialog::RenderDialog(QWidget* parent, const RecordList& list, const fs::pa
                                   tr("All in view (%1)").arg(number(static_cast<std::uint64_t>(list.size())))})),
       form_(makeChoice("form", {tr("A JPEG for each record"), tr("Contact sheets")})),
       size_(makeSpinBox("size", 0, kLargestRenderSize, tr("Automatic"))) {
-  folder_->setText(qs(folder.native()));
+  folder_->setText(qs(folder.text()));
   size_->setSingleStep(160);
   form().addRow(tr("&Folder"), withBrowseButton(folder_, PathKind::Folder));
   form().addRow(tr("&Records"), scope_);

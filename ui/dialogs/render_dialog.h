@@ -11,7 +11,7 @@ class RenderDialog : public FormDialog {
   Q_OBJECT
 
  public:
-  RenderDialog(QWidget* parent, const RecordList& list, const fs::path& folder);
+  RenderDialog(QWidget* parent, const RecordList& list, const Location& folder);
 
   RenderOptions options() const;
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/dataset/statistics.h"
+#include "core/dataset/catalog/statistics.h"
 #include "core/workspace/history.h"
 
 namespace rl::ui {

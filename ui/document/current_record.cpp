@@ -37,7 +37,7 @@ EditedDatasetPtr CurrentRecord::source() const {
   // A corrected layout is no change to the record, so it holds for the original too.
   Schema schema = *edited->startSchema();
   for (const StepPtr& step : edited->steps()) {
-    if (const auto* set = std::get_if<op::SetLayout>(&step->edit.op)) schema.layout = set->layout;
+    if (const auto* set = std::get_if<op::SetLayout>(&step->edit.op)) schema.layouts.all().front() = set->layout;
   }
   return std::make_shared<EditedDataset>(edited->sharedDataset(), std::make_shared<Schema>(std::move(schema)),
                                          std::vector<StepPtr>());
@@ -73,7 +73,7 @@ void CurrentRecord::load() {
         const bool moved = !detail_ || detail_->id != id;
         const bool backwards = detail_ && list_.rowOf(detail_->id).value_or(ViewRow(0)) > list_.currentRow();
         epoch_ = epoch;
-        show(detail ? std::move(*detail) : RecordDetail{.id = id, .picture = {.problem = detail.error().message}});
+        show(detail ? std::move(*detail) : RecordDetail{.id = id, .picture = {.problem = detail.error().message()}});
         if (moved) prefetch(backwards ? -1 : 1);
       });
 }

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "core/dataset/open.h"
+#include "core/dataset/open/open.h"
 #include "core/io/process.h"
 #include "ui/theme/widgets.h"
 
@@ -29,13 +29,13 @@ struct Document::Snapshot {
   std::vector<std::string> warnings;
 };
 
-Document::Document(fs::path journalFolder, QObject* parent)
+Document::Document(Location journalFolder, QObject* parent)
     : QObject(parent), journalFolder_(std::move(journalFolder)), state_(std::make_shared<WorkerState>()) {
   keepNoLargeFreeBlocks();
   watchTimer_.setInterval(1500);
   connect(&audit_, &AuditRunner::changed, this, &Document::findingsChanged);
   connect(&audit_, &AuditRunner::interrupted, this, [this](const Error& error) {
-    if (!error.cancelled) stopped(error);
+    if (!error.cancelled()) stopped(error);
   });
   connect(&watchTimer_, &QTimer::timeout, this, &Document::checkFiles);
   connect(&changes_, &Worker::busyChanged, this, [this] {
@@ -58,7 +58,7 @@ void Document::open(OpenOptions options) {
   changes_.run([options](Job& job) { return openFiles(options, job); },
                [this](const Result<DatasetPtr>& opened) {
                  if (opened) return index(*opened);
-                 if (!opened.error().cancelled) Q_EMIT openFailed(sentence(opened.error().message));
+                 if (!opened.error().cancelled()) Q_EMIT openFailed(sentence(opened.error()));
                });
 }
 
@@ -121,11 +121,11 @@ void Document::index(const DatasetPtr& opened) {
 }
 
 void Document::stopped(const Error& error) {
-  if (error.cancelled) {
+  if (error.cancelled()) {
     Q_EMIT scanStopped();
   } else {
     watchTimer_.stop();
-    Q_EMIT filesChanged(sentence(error.message));
+    Q_EMIT filesChanged(sentence(error));
   }
 }
 
@@ -159,7 +159,7 @@ void Document::change(std::function<Result<>(Workspace&, Job&)> action, Reach re
         sweepsPending_ -= sweeps;
         if (opening != opening_) return;
         if (snapshot) return adopt(std::move(*snapshot));
-        if (!snapshot.error().cancelled) Q_EMIT changeRefused(sentence(snapshot.error().message));
+        if (!snapshot.error().cancelled()) Q_EMIT changeRefused(sentence(snapshot.error()));
       });
 }
 
@@ -228,13 +228,13 @@ void Document::setAuditSettings(const AuditSettings& settings) {
   change([settings](Workspace& workspace, Job&) { return workspace.setAuditSettings(settings); }, Reach::Known);
 }
 
-void Document::applyRecipe(fs::path path) {
+void Document::applyRecipe(Location path) {
   change([path = std::move(path), known = known()](Workspace& workspace, Job& job) {
     return workspace.applyRecipe(path, known, job);
   });
 }
 
-void Document::loadWorkspace(fs::path path) {
+void Document::loadWorkspace(Location path) {
   change([path = std::move(path)](Workspace& workspace, Job& job) { return workspace.load(path, job); });
 }
 

@@ -6,7 +6,7 @@
 #include <QObject>
 #include <QTimer>
 
-#include "core/dataset/statistics.h"
+#include "core/dataset/catalog/statistics.h"
 #include "core/workspace/workspace.h"
 #include "ui/document/audit_runner.h"
 #include "ui/document/class_list.h"
@@ -20,14 +20,14 @@ class Document : public QObject {
   Q_OBJECT
 
  public:
-  explicit Document(fs::path journalFolder, QObject* parent = nullptr);
+  explicit Document(Location journalFolder, QObject* parent = nullptr);
   /// Waits for the edits that have been asked for to reach the journal.
   ~Document() override;
 
   /// What is open stays so until the new files turn out to be usable.
   void open(OpenOptions options);
   /// For datasets opened from now on; empty for none.
-  void setCacheFolder(fs::path folder) { cacheFolder_ = std::move(folder); }
+  void setCacheFolder(Location folder) { cacheFolder_ = std::move(folder); }
   void reload() { open(dataset().options); }
   void close();
 
@@ -45,7 +45,7 @@ class Document : public QObject {
   const History& history() const { return history_; }
   const EditedDatasetPtr& source() const { return history_.source; }
   const Dataset& dataset() const { return source()->dataset(); }
-  const Layout& layout() const { return source()->layout(); }
+  const Layout& layout() const { return source()->mainLayout(); }
   /// Null until the first scan ends, and may lag behind source().
   const CatalogPtr& catalog() const { return catalog_; }
   bool catalogIsCurrent() const { return catalog_ && catalog_->source == source(); }
@@ -77,8 +77,8 @@ class Document : public QObject {
   void setColour(std::string title, QColor colour);
   void dismiss(Dismissal dismissal, bool dismissed);
   void setAuditSettings(const AuditSettings& settings);
-  void applyRecipe(fs::path path);
-  void loadWorkspace(fs::path path);
+  void applyRecipe(Location path);
+  void loadWorkspace(Location path);
   void retryJournal();
   /// Calls back once every change asked for so far is in history().
   void afterChanges(std::function<void()> callback);
@@ -120,8 +120,8 @@ class Document : public QObject {
   void refreshAudit();
   void refreshClasses();
 
-  fs::path journalFolder_;
-  fs::path cacheFolder_;
+  Location journalFolder_;
+  Location cacheFolder_;
   std::shared_ptr<WorkerState> state_;  // touched only on changes_
   History history_;
   CatalogPtr catalog_;

@@ -3,9 +3,9 @@
 #include "core/example/compare.h"
 #include "core/example/value_text.h"
 #include "core/image/codec.h"
-#include "core/layout/feature_sample.h"
-#include "core/tensor/feature_tensor.h"
-#include "core/tensor/tensor_proto.h"
+#include "core/layout/inference/feature_sample.h"
+#include "core/tensor/encodings/tensor_proto.h"
+#include "core/tensor/features/feature_tensor.h"
 #include "ui/theme/widgets.h"
 
 namespace rl::ui {
@@ -85,7 +85,7 @@ RecordDetail loadDetail(const RecordSource& source, RecordId id, const PictureRe
   const Record& record = reader->read(id, Payloads::Check);
   RecordDetail detail{id,
                       record.place,
-                      record.frame.bytes.empty() ? 0 : record.frame.payload().size(),
+                      record.stored.payload.size(),
                       record.edited(),
                       record.dropped,
                       !record.damage.empty(),

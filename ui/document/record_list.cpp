@@ -73,7 +73,7 @@ void RecordList::update() {
         // The rows must never seem to be those of a filter that did not finish.
         order_ = {};
         setFilter({});
-        if (!rows.error().cancelled) Q_EMIT filterRefused(sentence(rows.error().message));
+        if (!rows.error().cancelled()) Q_EMIT filterRefused(sentence(rows.error()));
       });
 }
 

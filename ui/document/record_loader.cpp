@@ -4,7 +4,7 @@
 #include <QTimer>
 
 #include "core/example/compare.h"
-#include "core/tensor/feature_tensor.h"
+#include "core/tensor/features/feature_tensor.h"
 #include "ui/theme/widgets.h"
 
 namespace rl::ui {

@@ -3,7 +3,7 @@
 #include <QCache>
 #include <QObject>
 
-#include "core/dataset/catalog.h"
+#include "core/dataset/catalog/catalog.h"
 #include "ui/document/worker.h"
 
 namespace rl::ui {

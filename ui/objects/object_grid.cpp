@@ -67,8 +67,8 @@ void ObjectGrid::refill() {
       [this](Result<ListedObjects> listed) {
         stale_ = !listed;
         if (listed) return adopt(std::move(*listed));
-        if (listed.error().cancelled) return;
-        problem_ = sentence(listed.error().message);
+        if (listed.error().cancelled()) return;
+        problem_ = sentence(listed.error());
         adopt({});
       });
 }

@@ -60,9 +60,9 @@ void BannerStack::post(const QString& topic, const Banner& banner) {
 }
 
 void BannerStack::postFailure(const QString& consequence, const Error& error, std::vector<Banner::Action> actions) {
-  const QString cause = error.cancelled ? tr("Cancelled.") : sentence(error.message);
+  const QString cause = error.cancelled() ? tr("Cancelled.") : sentence(error);
   post(kTaskTopic,
-       {error.cancelled ? Severity::Note : Severity::Error, {cause + ' ' + consequence}, std::move(actions)});
+       {error.cancelled() ? Severity::Note : Severity::Error, {cause + ' ' + consequence}, std::move(actions)});
 }
 
 void BannerStack::dismiss(const QString& topic) {

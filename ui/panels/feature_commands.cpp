@@ -7,6 +7,7 @@
 #include <QMenu>
 
 #include "core/base/limits.h"
+#include "core/io/output_file.h"
 #include "ui/dialogs/feature_dialog.h"
 #include "ui/tensor/tensor_panel.h"
 
@@ -41,9 +42,7 @@ void FeatureCommands::withFeature(const Use& use, const Done& done) {
         if (!feature) return fail("the record no longer has that feature");
         return use(*feature);
       },
-      [this, done](const Outcome& outcome) {
-        outcome ? done(outcome) : Q_EMIT failed(sentence(outcome.error().message));
-      });
+      [this, done](const Outcome& outcome) { outcome ? done(outcome) : Q_EMIT failed(sentence(outcome.error())); });
 }
 
 void FeatureCommands::add() {
@@ -108,7 +107,7 @@ void FeatureCommands::remove() {
                                target->step, target->isValueRow ? target->index : std::nullopt});
 }
 
-void FeatureCommands::saveValue(const fs::path& path) {
+void FeatureCommands::saveValue(const Location& path) {
   const auto target = tree_.currentTarget();
   if (!target || !target->index) return;
   withFeature(
@@ -123,7 +122,7 @@ void FeatureCommands::saveValue(const fs::path& path) {
       [](const Result<>&) {});
 }
 
-void FeatureCommands::replaceValue(const fs::path& path) {
+void FeatureCommands::replaceValue(const Location& path) {
   const auto target = tree_.currentTarget();
   if (!target || !record_.isEditable()) return;
   document_.apply([path, target = *target, id = record_.detail()->id](const History&) -> Result<Edit> {
@@ -152,10 +151,10 @@ void FeatureCommands::showMenu(const QPoint& position) {
     if (target.kind == FeatureKind::Bytes && (target.index || target.count == 0) && !target.isWholeList()) {
       const QString name = QFileInfo(shown(record_.detail()->filename)).fileName();
       offer(menu, tr("Save to File…"), false, [this, name] {
-        chooseFileToSave(&tree_, {tr("Save Value"), name}, [this](const fs::path& path) { saveValue(path); });
+        chooseFileToSave(&tree_, {tr("Save Value"), name}, [this](const Location& path) { saveValue(path); });
       });
       offer(menu, tr("Replace from File…"), true, [this] {
-        chooseFile(&tree_, {tr("Replace Value")}, [this](const fs::path& path) { replaceValue(path); });
+        chooseFile(&tree_, {tr("Replace Value")}, [this](const Location& path) { replaceValue(path); });
       });
     }
     menu->addSeparator();

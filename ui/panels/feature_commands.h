@@ -19,8 +19,8 @@ class FeatureCommands : public QObject {
   void rename();
   /// The value, or else the whole feature.
   void remove();
-  void saveValue(const fs::path& path);
-  void replaceValue(const fs::path& path);
+  void saveValue(const Location& path);
+  void replaceValue(const Location& path);
 
  Q_SIGNALS:
   void failed(const QString& message);

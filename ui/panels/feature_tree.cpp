@@ -223,7 +223,7 @@ void FeatureTree::setValue(const FeatureTarget& target, const QString& text) {
   if (text == target.editableText || !document_.isComplete()) return;
   FeatureValues values = emptyValues(target.kind);
   if (const Result<> parsed = appendParsed(values, text.toStdString()); !parsed)
-    return Q_EMIT inputRefused(sentence(parsed.error().message));
+    return Q_EMIT inputRefused(sentence(parsed.error()));
   document_.apply(editOf(shown_, op::SetFeature{target.key, std::move(values), target.step,
                                                 target.isValueRow ? target.index : std::nullopt}));
 }

@@ -94,7 +94,7 @@ QStringList FilterBar::candidatesAfter(const QString& before) const {
     for (const std::string_view name : kSeverityNames.names) candidates << qs(name);
   } else if (!field.isEmpty()) {
     for (const Shard& shard : document_.dataset().shards)
-      candidates << qs(filterLiteral(field == "split" ? shard.split : shard.name.native()));
+      candidates << qs(filterLiteral(field == "split" ? shard.split : shard.name.text()));
   } else if (before.contains(key)) {
     for (const std::string& each : document_.featureKeys()) candidates << qs(filterLiteral(each)) + ')';
   } else if (before.contains(term)) {

@@ -84,10 +84,10 @@ void Sidebar::addFiles() {
   if (!addHeading(Section::Files, tr("Files"), dataset.shards.size(), !hasSplits && dataset.shards.size() <= 4)) return;
   for (std::size_t shard = 0; shard < dataset.shards.size(); ++shard) {
     const Shard& file = dataset.shards[shard];
-    ListRow& row = addRow(shown(file.name.native()), recordsIn(shard), "file = " + filterLiteral(file.name.native()));
+    ListRow& row = addRow(shown(file.name.text()), recordsIn(shard), "file = " + filterLiteral(file.name.text()));
     row.tip = tr("%1\n%2, compression: %3")
-                  .arg(shown(file.path.native()), qs(formatBytes(file.source->file().bytes().size())),
-                       qs(kCompressionNames[file.source->compression()]));
+                  .arg(shown(file.path.text()), qs(formatBytes(file.container->file().size())),
+                       qs(kCompressionNames[file.container->compression()]));
   }
 }
 

@@ -9,11 +9,11 @@ namespace {
 
 QString valuesInText(const Result<ParsedTensor>& tensor) {
   const Result<std::string> text = tensor.and_then(parsedToText);
-  return text ? qs(*text) : QObject::tr("None: %1").arg(qs(text.error().message));
+  return text ? qs(*text) : QObject::tr("None: %1").arg(qs(text.error().message()));
 }
 
 TensorWords wordsFor(Result<ParsedTensor> tensor) {
-  if (!tensor) return {.error = sentence(tensor.error().message)};
+  if (!tensor) return {.error = sentence(tensor.error())};
   TensorWords words{.type = qs(fmt::format("{} {}", kSpecDtypeNames[tensor->dtype()], sizesText(tensor->fullShape())))};
   if (const auto flaw = tensor->malformation())
     words.warning = QObject::tr("TensorFlow gives no error, but a malformed tensor: %1.").arg(qs(*flaw));
@@ -48,7 +48,7 @@ RecordTensors parseForShow(const Spec& spec, const RecordSource& source, RecordI
       exportedPayload(reader->read(id, Payloads::Check), buffer).and_then([&](std::string_view payload) {
         return parser.setRecord(payload);
       });
-  if (!read) return {.id = id, .error = sentence(read.error().message)};
+  if (!read) return {.id = id, .error = sentence(read.error())};
   for (const FeatureSpec& feature : spec.features) tensors.features.push_back(wordsFor(parser.parse(feature)));
   return tensors;
 }

@@ -4,7 +4,7 @@
 #include <QGuiApplication>
 
 #include "core/spec/infer_spec.h"
-#include "core/spec/python_reader.h"
+#include "core/spec/python/python_reader.h"
 #include "core/spec/spec_file.h"
 #include "ui/theme/widgets.h"
 
@@ -66,7 +66,7 @@ void SpecDocument::forgetReport() {
 }
 
 bool SpecDocument::succeeded(const Result<>& outcome) {
-  if (!outcome && !outcome.error().cancelled) Q_EMIT said(Severity::Error, sentence(outcome.error().message));
+  if (!outcome && !outcome.error().cancelled()) Q_EMIT said(Severity::Error, sentence(outcome.error()));
   return outcome.has_value();
 }
 
@@ -117,23 +117,23 @@ void SpecDocument::infer() {
       });
 }
 
-void SpecDocument::load(const fs::path& path) {
+void SpecDocument::load(const Location& path) {
   untouched_ = false;
   worker_.run([path](Job&) { return loadSpec(path); },
               [this, path](Result<Spec> loaded) {
                 if (!succeeded(outcomeOf(loaded))) return;
                 const auto spec = std::make_shared<Spec>(std::move(*loaded));
-                enter({spec, spec, shown(path.filename().native())});
+                enter({spec, spec, shown(path.filename().text())});
               });
 }
 
-void SpecDocument::save(const fs::path& path) {
+void SpecDocument::save(const Location& path) {
   worker_.run([spec = spec(), path,
                dataset = document_.source()->sharedDataset()](Job&) { return saveSpec(*spec, path, *dataset); },
               [this, path, spec = spec()](const Result<>& saved) {
                 if (!succeeded(saved)) return;
                 if (spec == unsaved_) unsaved_.reset();
-                if (spec == state_.spec) state_ = {spec, spec, shown(path.filename().native())};
+                if (spec == state_.spec) state_ = {spec, spec, shown(path.filename().text())};
                 Q_EMIT changed();
                 Q_EMIT said(Severity::Note, tr("Saved to %1").arg(qs(displayPath(path))));
               });

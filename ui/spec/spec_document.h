@@ -38,8 +38,8 @@ class SpecDocument : public QObject {
   void undo();
 
   void infer();
-  void load(const fs::path& path);
-  void save(const fs::path& path);
+  void load(const Location& path);
+  void save(const Location& path);
   void copyPython();
   /// Filters the views to the records that fail, if any do.
   void checkAll();

@@ -201,7 +201,7 @@ void SpecFeatureDialog::refresh() {
   const Result<FeatureSpec> typed = feature();
   const Result<Spec> whole = typed.and_then([&](const FeatureSpec& each) { return spec_.with(index_, each); });
   confirmButton().setEnabled(whole.has_value());
-  note().say(typed ? Severity::Error : Severity::Warning, whole ? QString() : sentence(whole.error().message));
+  note().say(typed ? Severity::Error : Severity::Warning, whole ? QString() : sentence(whole.error()));
   previewTitle_->setText(sample_.record ? tr("In record %1").arg(number(sample_.record->value)) : tr("No record"));
   worker_.abandon();
   whole&& sample_.record ? preview(*typed) : preview_->setWords({});
@@ -211,7 +211,7 @@ void SpecFeatureDialog::preview(const FeatureSpec& feature) {
   worker_.run([spec = Spec{base_->sequence, {feature}}, source = sample_.source,
                id = *sample_.record](Job&) -> Result<RecordTensors> { return parseForShow(spec, *source, id); },
               [this](Result<RecordTensors> tensors) {
-                if (!tensors) return preview_->setWords({.error = sentence(tensors.error().message)});
+                if (!tensors) return preview_->setWords({.error = sentence(tensors.error())});
                 TensorWords words =
                     tensors->features.empty() ? TensorWords{.error = tensors->error} : tensors->features.front();
                 if (!words.type.isEmpty()) words.parts.insert(words.parts.begin(), {{}, words.type});

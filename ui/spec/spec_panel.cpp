@@ -159,7 +159,7 @@ void SpecPanel::parseCurrent() {
       [this, id = record_.detail()->id](Result<RecordTensors> tensors) {
         const bool another = !tensors_ || tensors_->id != id;
         const bool sameSpec = std::exchange(parsedBy_, spec_.spec()) == spec_.spec();
-        tensors_ = tensors ? std::move(*tensors) : RecordTensors{id, sentence(tensors.error().message)};
+        tensors_ = tensors ? std::move(*tensors) : RecordTensors{id, sentence(tensors.error())};
         // On stepping to a record that fails, go to the cause.
         const auto fails = [](const TensorWords& words) { return !words.error.isEmpty(); };
         const auto& features = tensors_->features;
@@ -278,16 +278,16 @@ void SpecPanel::removeFeature() {
 }
 
 void SpecPanel::askToLoad() {
-  chooseFile(this, {tr("Load Spec"), qs(folder_.native()), tr("Specs (*.json)")}, [this](const fs::path& path) {
-    folder_ = path.parent_path();
+  chooseFile(this, {tr("Load Spec"), qs(folder_.text()), tr("Specs (*.json)")}, [this](const Location& path) {
+    folder_ = path.parent();
     spec_.load(path);
   });
 }
 
 void SpecPanel::askToSave() {
-  const fs::path start = (folder_.empty() ? document_.dataset().root : folder_) / "spec.json";
-  chooseFileToSave(this, {tr("Save Spec"), qs(start.native()), tr("Specs (*.json)")}, [this](const fs::path& path) {
-    folder_ = path.parent_path();
+  const Location start = (folder_.empty() ? document_.dataset().root : folder_) / "spec.json";
+  chooseFileToSave(this, {tr("Save Spec"), qs(start.text()), tr("Specs (*.json)")}, [this](const Location& path) {
+    folder_ = path.parent();
     spec_.save(path);
   });
 }

@@ -49,7 +49,7 @@ class SpecPanel : public QWidget {
   std::optional<RecordTensors> tensors_;
   SpecPtr parsedBy_;  // the spec that tensors_ came from
   std::pair<Severity, QString> news_;
-  fs::path folder_;
+  Location folder_;
 
   QLabel* origin_;
   NoteLabel* note_;

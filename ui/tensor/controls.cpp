@@ -60,10 +60,10 @@ void NpySaver::ask(const DatasetPtr& dataset, const QString& suggestedStem, cons
   QString stem = suggestedStem.left(100);
   for (QChar& letter : stem) letter = letter.isLetterOrNumber() || letter == '-' ? letter : '_';
   chooseFileToSave(owner_, {tr("Save as .npy"), stem + ".npy", tr("NumPy arrays (*.npy)")},
-                   [this, dataset, write](const fs::path& path) { save(dataset, path, write); });
+                   [this, dataset, write](const Location& path) { save(dataset, path, write); });
 }
 
-void NpySaver::save(const DatasetPtr& dataset, const fs::path& path, const Write& write) {
+void NpySaver::save(const DatasetPtr& dataset, const Location& path, const Write& write) {
   auto* progress = new QProgressDialog(tr("Writing the .npy file…"), tr("Cancel"), 0, 100, owner_);
   progress->setMinimumDuration(400);
   progress->setAutoReset(false);
@@ -81,8 +81,8 @@ void NpySaver::save(const DatasetPtr& dataset, const fs::path& path, const Write
       },
       [this, path, progress](const Result<>& saved) {
         delete progress;
-        if (saved) return note_.say(Severity::Note, tr("Saved %1.").arg(shown(path.native())));
-        note_.say(Severity::Error, saved.error().cancelled ? "" : sentence(saved.error().message));
+        if (saved) return note_.say(Severity::Note, tr("Saved %1.").arg(shown(path.text())));
+        note_.say(Severity::Error, saved.error().cancelled() ? "" : sentence(saved.error()));
       });
 }
 

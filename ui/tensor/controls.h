@@ -5,7 +5,7 @@
 #include <QToolButton>
 
 #include "core/dataset/record_source.h"
-#include "core/tensor/shading.h"
+#include "core/tensor/volumes/shading.h"
 #include "ui/document/worker.h"
 #include "ui/theme/widgets.h"
 
@@ -26,13 +26,13 @@ class NpySaver : public QObject {
   Q_OBJECT
 
  public:
-  using Write = std::function<Result<>(const fs::path&, Job&)>;
+  using Write = std::function<Result<>(const Location&, Job&)>;
 
   NpySaver(NoteLabel& note, QWidget* parent);
   void ask(const DatasetPtr& dataset, const QString& suggestedStem, const Write& write);
 
  private:
-  void save(const DatasetPtr& dataset, const fs::path& path, const Write& write);
+  void save(const DatasetPtr& dataset, const Location& path, const Write& write);
 
   NoteLabel& note_;
   QWidget* owner_;

@@ -1,6 +1,6 @@
 #include "ui/tensor/format_fields.h"
 
-#include "core/tensor/guess.h"
+#include "core/tensor/features/guess.h"
 
 namespace rl::ui {
 
@@ -79,7 +79,7 @@ void FormatFields::takeShape() {
   shape_->lineEdit()->setModified(false);
   if (shape_->currentText() == shownShape_) return;
   const Result<Shape> shape = parseShape(shape_->currentText().toStdString());
-  if (!shape) return Q_EMIT refused(sentence(shape.error().message));
+  if (!shape) return Q_EMIT refused(sentence(shape.error()));
   shownShape_ = shape_->currentText();
   format_.shape = *shape;
   format_.shapeKeys.clear();

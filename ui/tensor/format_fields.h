@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/tensor/feature_tensor.h"
+#include "core/tensor/features/feature_tensor.h"
 #include "ui/tensor/controls.h"
 
 namespace rl::ui {

@@ -4,7 +4,7 @@
 
 #include <QWidget>
 
-#include "core/tensor/shading.h"
+#include "core/tensor/volumes/shading.h"
 
 namespace rl::ui {
 

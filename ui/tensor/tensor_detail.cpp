@@ -1,6 +1,6 @@
 #include "ui/tensor/tensor_detail.h"
 
-#include "core/tensor/nested.h"
+#include "core/tensor/encodings/nested.h"
 
 namespace rl::ui {
 namespace {
@@ -47,7 +47,7 @@ TensorDetail loadTensorDetail(const RecordSource& source, RecordId id, const Ten
   const Result<FeatureTensor> read = record.damage.empty() ? readTensor(place, format) : fail("{}", record.damage);
   TensorDetail detail{id, target, outcomeOf(place, format, read)};
   if (!read) {
-    detail.problem = sentence(read.error().message);
+    detail.problem = sentence(read.error());
     return detail;
   }
   const FeatureView* feature = place.find(target.key);

@@ -5,7 +5,7 @@
 
 #include "core/example/value_text.h"
 #include "core/tensor/element.h"
-#include "core/tensor/npy.h"
+#include "core/tensor/encodings/npy.h"
 #include "ui/theme/theme.h"
 
 namespace rl::ui {
@@ -146,7 +146,7 @@ void TensorPanel::load() {
       [source = record_.source(), id = record_.detail()->id, target = *target_, format = format_->format()](
           Job&) -> Result<TensorDetail> { return loadTensorDetail(*source, id, target, format); },
       [this](Result<TensorDetail> detail) {
-        showDetail(detail ? std::move(*detail) : TensorDetail{.problem = sentence(detail.error().message)});
+        showDetail(detail ? std::move(*detail) : TensorDetail{.problem = sentence(detail.error())});
       });
 }
 
@@ -225,8 +225,7 @@ void TensorPanel::setValue(std::int64_t element, const QString& text) {
     return op::SetFeature{target.key, std::move(values), target.step, index};
   };
   Result<Op> op = makeOp();
-  op ? document_.apply(editOf(detail_->id, std::move(*op)))
-     : note_->say(Severity::Warning, sentence(op.error().message));
+  op ? document_.apply(editOf(detail_->id, std::move(*op))) : note_->say(Severity::Warning, sentence(op.error()));
 }
 
 void TensorPanel::keepFormat(bool asVolume) {
@@ -234,7 +233,7 @@ void TensorPanel::keepFormat(bool asVolume) {
   TensorFormat format = detail_->outcome.format;
   format.guessed = false;
   document_.apply([format, asVolume](const History& history) -> Result<Edit> {
-    Layout layout = history.source->layout();
+    Layout layout = history.source->mainLayout();
     layout.setTensorFormat(format);
     if (asVolume) layout[Role::Volume] = format.key;
     return Edit{op::SetLayout{std::move(layout)}};
@@ -245,7 +244,7 @@ void TensorPanel::save() {
   if (!detail_ || !detail_->rows) return;
   const QString name = detail_->target.key.empty() ? "record" : shown(detail_->target.key);
   saver_->ask(document_.source()->sharedDataset(), QString("%1-%2").arg(name, QString::number(detail_->id.value)),
-              [rows = detail_->rows](const fs::path& path, Job& job) -> Result<> {
+              [rows = detail_->rows](const Location& path, Job& job) -> Result<> {
                 RL_ASSIGN(const Tensor dense, padToDense(rows->tensor()));
                 return writeNpy(path, dense, job);
               });

@@ -3,7 +3,7 @@
 #include <QKeyEvent>
 
 #include "core/image/raw_pixels.h"
-#include "core/tensor/nested.h"
+#include "core/tensor/encodings/nested.h"
 #include "core/tensor/rows.h"
 #include "ui/theme/theme.h"
 

@@ -7,7 +7,7 @@
 #include <QScrollBar>
 
 #include "core/tensor/element.h"
-#include "core/tensor/nested.h"
+#include "core/tensor/encodings/nested.h"
 #include "ui/theme/theme.h"
 #include "ui/theme/widgets.h"
 

@@ -52,7 +52,7 @@ void chooseFileToSave(QWidget* parent, const PathQuestion& question, const UsePa
   askForOnePath(chooser, use);
 }
 
-fs::path pathFrom(const QString& text) {
+Location pathFrom(const QString& text) {
   const QString path = text.trimmed();
   return QFile::encodeName(path == "~" || path.startsWith("~/") ? QDir::homePath() + path.mid(1) : path).toStdString();
 }

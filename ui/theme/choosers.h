@@ -14,7 +14,7 @@ struct PathQuestion {
   QString start;  ///< a folder; when saving, the file to suggest, whose ending is added to a name that has none
   QString kind;   ///< "Recipes (*.json)"; empty for any file
 };
-using UsePath = std::function<void(const fs::path&)>;
+using UsePath = std::function<void(const Location&)>;
 
 void chooseFile(QWidget* parent, const PathQuestion& question, const UsePath& use);
 void chooseFiles(QWidget* parent, const PathQuestion& question, const std::function<void(const QStringList&)>& use);
@@ -22,6 +22,6 @@ void chooseFolder(QWidget* parent, const PathQuestion& question, const UsePath& 
 void chooseFileToSave(QWidget* parent, const PathQuestion& question, const UsePath& use);
 
 /// What the user typed, with a leading ~ meaning their home folder.
-fs::path pathFrom(const QString& text);
+Location pathFrom(const QString& text);
 
 }  // namespace rl::ui

@@ -43,6 +43,20 @@ QString sentence(std::string_view message) {
   return text.endsWith('.') || text.endsWith('?') ? text : text + '.';
 }
 
+QString sentence(std::string_view message, Remedy remedy) {
+  const auto with = [&](const QString& advice) { return sentence(message) + ' ' + advice; };
+  switch (remedy) {
+    case Remedy::None: break;
+    case Remedy::SkipDamaged: return with(QObject::tr("To keep the rest, choose to skip what is damaged."));
+    case Remedy::MergeLabels: return with(QObject::tr("To go on, choose to merge the label maps."));
+    case Remedy::ChooseImages: return with(QObject::tr("Choose the folder that holds the images."));
+    case Remedy::ChooseLabelMap: return with(QObject::tr("Choose a label map."));
+    case Remedy::ChooseFormat: return with(QObject::tr("Choose its format."));
+    case Remedy::Uncompress: return with(QObject::tr("Choose no compression."));
+  }
+  return sentence(message);
+}
+
 QString progressText(const Job::Progress& progress) {
   return qs(progress.stage) + QString(" %1%").arg(qRound(progress.fraction * 100));
 }

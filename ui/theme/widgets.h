@@ -24,6 +24,11 @@ QString number(std::uint64_t count);
 QString counted(std::uint64_t count, const QString& singular, const QString& plural);
 /// A message from the core as a sentence: capitalised unless it starts with a path, and ended.
 QString sentence(std::string_view message);
+/// The same, followed by its remedy in terms of the window's controls.
+QString sentence(std::string_view message, Remedy remedy);
+inline QString sentence(const Error& error) {
+  return sentence(error.message(), error.remedy);
+}
 /// "Indexing 64%"
 QString progressText(const Job::Progress& progress);
 /// Qt takes a tooltip for rich text if it looks like it, and a menu's & for a mnemonic.

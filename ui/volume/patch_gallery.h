@@ -4,7 +4,7 @@
 
 #include <QAbstractScrollArea>
 
-#include "core/tensor/patches.h"
+#include "core/tensor/volumes/patches.h"
 #include "ui/document/worker.h"
 #include "ui/volume/shaded_volume.h"
 

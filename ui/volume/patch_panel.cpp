@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "core/tensor/npy.h"
+#include "core/tensor/encodings/npy.h"
 #include "core/tensor/rows.h"
 #include "ui/theme/theme.h"
 
@@ -126,7 +126,7 @@ void PatchPanel::layOut() {
   const bool any = grid && grid->count() > 0;
   note_->say(Severity::Warning, any || !shaded_.volume ? ""
                                 : grid ? tr("No patch fits: TensorFlow would give an empty tensor, and no error.")
-                                       : sentence(grid.error().message));
+                                       : sentence(grid.error()));
   output_->setText(grid ? QString("%1 · %2").arg(qs(formatShape(grid->outputShape())),
                                                  qs(formatBytes(grid->count() * grid->patchBytes())))
                         : "");
@@ -189,7 +189,7 @@ void PatchPanel::showChoice() {
 void PatchPanel::save() {
   if (!grid_) return;
   saver_->ask(document_.source()->sharedDataset(), "patches",
-              [volume = shaded_.volume, options = options()](const fs::path& path, Job& job) -> Result<> {
+              [volume = shaded_.volume, options = options()](const Location& path, Job& job) -> Result<> {
                 RL_ASSIGN(const PatchBatch batch,
                           PatchBatch::of(volume->voxels.tensor(), volume->format.channelsFirst, options));
                 return writeNpy(path, batch, job);

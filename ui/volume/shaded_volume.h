@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/layout/record_volume.h"
-#include "core/tensor/shading.h"
+#include "core/tensor/volumes/shading.h"
 
 namespace rl::ui {
 

@@ -4,7 +4,7 @@
 #include <QSlider>
 
 #include "core/image/overlay.h"
-#include "core/tensor/patches.h"
+#include "core/tensor/volumes/patches.h"
 #include "ui/tensor/plane_view.h"
 
 namespace rl::ui {

@@ -2,8 +2,8 @@
 
 #include <QKeyEvent>
 
-#include "core/tensor/guess.h"
-#include "core/tensor/nested.h"
+#include "core/tensor/encodings/nested.h"
+#include "core/tensor/features/guess.h"
 #include "ui/tensor/tensor_panel.h"
 #include "ui/theme/theme.h"
 
@@ -182,7 +182,7 @@ void VolumeView::fillMenu() {
 void VolumeView::keepShape(const Shape& shape) {
   if (!volume_ || !document_.isComplete()) return;
   document_.apply([shape, before = volume_->format](const History& history) -> Result<Edit> {
-    Layout layout = history.source->layout();
+    Layout layout = history.source->mainLayout();
     // Other volumes whose shape was the same guess go along.
     for (TensorFormat& format : layout.tensors) {
       if (format.key != before.key && !(format.guessed && format.shape == before.shape)) continue;

@@ -1,6 +1,6 @@
 #include "ui/window/audit_commands.h"
 
-#include "core/dataset/open.h"
+#include "core/dataset/open/open.h"
 #include "ui/audit/fix_dialog.h"
 #include "ui/audit/settings_dialog.h"
 #include "ui/dialogs/info_dialogs.h"
@@ -23,7 +23,7 @@ AuditCommands::AuditCommands(Models& models, const Actions& actions, Views& view
     document.audit().resume();
   });
   connect(&document.audit(), &AuditRunner::interrupted, this, [this, &banners](const Error& error) {
-    if (!error.cancelled) return;
+    if (!error.cancelled()) return;
     banners.post("audit", {Severity::Note,
                            {tr("The audit was stopped, so there may be more to find.")},
                            {{tr("Resume"), [this] { actions_.resumeAudit->trigger(); }}}});

@@ -37,10 +37,10 @@ void ImportCommands::run(const ImportOptions& options) {
                     [this, options](const Result<ImportReport>& report) {
                       if (report) return announce(options, *report);
                       const Error& error = report.error();
-                      banners_.post(kImportTopic, {error.cancelled ? Severity::Note : Severity::Error,
-                                                   {error.cancelled ? tr("Cancelled. Nothing was imported.")
-                                                                    : sentence(error.message)},
-                                                   {{tr("Try Again…"), [this, options] { ask(options); }}}});
+                      banners_.post(kImportTopic,
+                                    {error.cancelled() ? Severity::Note : Severity::Error,
+                                     {error.cancelled() ? tr("Cancelled. Nothing was imported.") : sentence(error)},
+                                     {{tr("Try Again…"), [this, options] { ask(options); }}}});
                     });
 }
 
@@ -50,7 +50,7 @@ void ImportCommands::announce(const ImportOptions& options, const ImportReport& 
       static_cast<std::size_t>(std::ranges::count(report.findings, Severity::Warning, &ImportFinding::severity));
   QString headline = tr("Imported %1 with %2 to %3.")
                          .arg(counted(report.records, tr("record"), tr("records")),
-                              counted(report.boxes, tr("box"), tr("boxes")), shown(options.folder.native()));
+                              counted(report.boxes, tr("box"), tr("boxes")), shown(options.folder.text()));
   if (warnings > 0) headline += ' ' + tr("It came with %1.").arg(counted(warnings, tr("warning"), tr("warnings")));
   summary_ = {warnings > 0 ? Severity::Warning : Severity::Note, {headline}};
   for (const ImportFinding& each : std::span(report.findings).first(std::min(report.findings.size(), kMostListed)))

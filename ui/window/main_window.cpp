@@ -31,7 +31,7 @@ QStringList localFilesOf(const QMimeData& data) {
 
 }  // namespace
 
-MainWindow::MainWindow(Theme& theme, fs::path journalFolder)
+MainWindow::MainWindow(Theme& theme, Location journalFolder)
     : models_(std::move(journalFolder)),
       actions_(this),
       banners_(new BannerStack),
@@ -206,7 +206,7 @@ void MainWindow::showOpenState() {
   const Dataset& dataset = models_.document.dataset();
   const bool oneFile = dataset.shards.size() == 1 && dataset.inputFolders.empty();
   setWindowTitle(
-      tr("%1 – RecordLens").arg(shown((oneFile ? dataset.shards.front().name : dataset.root.filename()).native())));
+      tr("%1 – RecordLens").arg(shown((oneFile ? dataset.shards.front().name : dataset.root.filename()).text())));
 }
 
 void MainWindow::restoreSettings() {

@@ -19,7 +19,7 @@ class MainWindow : public QMainWindow {
   Q_OBJECT
 
  public:
-  MainWindow(Theme& theme, fs::path journalFolder);
+  MainWindow(Theme& theme, Location journalFolder);
   ~MainWindow() override;
 
   Models& models() { return models_; }

@@ -8,7 +8,7 @@ namespace rl::ui {
 
 /// All of one window's state that is not a widget.
 struct Models {
-  explicit Models(fs::path journalFolder) : document(std::move(journalFolder)) {}
+  explicit Models(Location journalFolder) : document(std::move(journalFolder)) {}
 
   Document document;
   RecordList list{document};

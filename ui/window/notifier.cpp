@@ -57,7 +57,7 @@ void Notifier::refuse(const QString& message) {
 void Notifier::showNotices() {
   constexpr qsizetype kMostListed = 2000;
   const Dataset& dataset = document_.dataset();
-  const bool layoutSettled = document_.layout() != dataset.schema->layout;
+  const bool layoutSettled = document_.layout() != dataset.schema->layouts.main();
   Banner problems;
   Banner guesses{.actions = {actionFor(tr("Layout…"), actions_.layout)}};
   for (const Notice& notice : dataset.notices()) {
@@ -106,11 +106,12 @@ void Notifier::showPartialRules() {
 void Notifier::showJournalState() {
   banners_.dismiss("refusal");
   if (const auto& error = document_.journalError()) {
-    banners_.post("journal", {Severity::Error,
-                              {tr("Your edits are not being saved, and will be lost when the window closes. %1")
-                                   .arg(sentence(error->message))},
-                              {{tr("Try Again"), [this] { document_.retryJournal(); }},
-                               actionFor(tr("Save Workspace…"), actions_.saveWorkspace)}});
+    banners_.post(
+        "journal",
+        {Severity::Error,
+         {tr("Your edits are not being saved, and will be lost when the window closes. %1").arg(sentence(*error))},
+         {{tr("Try Again"), [this] { document_.retryJournal(); }},
+          actionFor(tr("Save Workspace…"), actions_.saveWorkspace)}});
   } else if (document_.readOnly()) {
     banners_.post("journal",
                   {Severity::Warning,

@@ -32,7 +32,7 @@ void OpenCommands::connectActions() {
   });
   connect(actions_.openFolder, &QAction::triggered, this, [this] {
     chooseFolder(window_, {tr("Open Folder"), startFolder()},
-                 [this](const fs::path& folder) { open(OpenOptions{{folder}}); });
+                 [this](const Location& folder) { open(OpenOptions{{folder}}); });
   });
   connect(actions_.openWithOptions, &QAction::triggered, this, [this] {
     auto* dialog = new OpenDialog(window_, lastTried_);
@@ -41,11 +41,11 @@ void OpenCommands::connectActions() {
   });
   connect(actions_.openWorkspace, &QAction::triggered, this, [this] {
     chooseFile(window_, {tr("Open Workspace"), startFolder(), tr("Workspaces (*.rlens)")},
-               [this](const fs::path& path) { openWorkspace(path); });
+               [this](const Location& path) { openWorkspace(path); });
   });
   connect(actions_.loadRecipe, &QAction::triggered, this, [this] {
     chooseFile(window_, {tr("Apply Recipe"), startFolder(), tr("Recipes (*.json)")},
-               [this](const fs::path& path) { models_.document.applyRecipe(path); });
+               [this](const Location& path) { models_.document.applyRecipe(path); });
   });
   connect(actions_.importLabels, &QAction::triggered, this, [this] { imports_->ask({}); });
   connect(actions_.openDemo, &QAction::triggered, this, [this] { openDemo(); });
@@ -54,7 +54,7 @@ void OpenCommands::connectActions() {
 }
 
 void OpenCommands::explainFailure(const QString& message) {
-  pendingWorkspace_.clear();
+  pendingWorkspace_ = {};
   Banner banner{Severity::Error, message.split('\n')};
   banner.actions.push_back({tr("Open with Options…"), [this] { actions_.openWithOptions->trigger(); }});
   if (lastTried_.inputs.size() == 1 && isFolder(lastTried_.inputs.front()))
@@ -63,7 +63,7 @@ void OpenCommands::explainFailure(const QString& message) {
 }
 
 QString OpenCommands::startFolder() const {
-  return models_.document.isOpen() ? qs(models_.document.dataset().root.native()) : QDir::currentPath();
+  return models_.document.isOpen() ? qs(models_.document.dataset().root.text()) : QDir::currentPath();
 }
 
 void OpenCommands::open(const QStringList& paths) {
@@ -96,7 +96,7 @@ bool OpenCommands::mayLeave(bool quitting) {
 }
 
 void OpenCommands::openDemo(bool volumes) {
-  const fs::path folder = pathFrom(QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation)) /
+  const Location folder = pathFrom(QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation)) /
                           "recordlens" / RECORDLENS_VERSION / (volumes ? "volume-demo" : "demo");
   const auto write = volumes ? writeVolumeDemo : writeDemo;
   models_.tasks.run([folder, write](Job& job) { return isFolder(folder) ? Result<>() : write(folder, false, job); },
@@ -106,7 +106,7 @@ void OpenCommands::openDemo(bool volumes) {
                     });
 }
 
-void OpenCommands::openWorkspace(const fs::path& path) {
+void OpenCommands::openWorkspace(const Location& path) {
   const DatasetPtr current = models_.document.isOpen() ? models_.document.source()->sharedDataset() : nullptr;
   worker_.run(
       [path, current](Job&) -> Result<std::optional<OpenOptions>> {

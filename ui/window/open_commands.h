@@ -25,7 +25,7 @@ class OpenCommands : public QObject {
  private:
   void connectActions();
   void explainFailure(const QString& message);
-  void openWorkspace(const fs::path& path);
+  void openWorkspace(const Location& path);
   QString startFolder() const;
 
   QWidget* window_;
@@ -34,7 +34,7 @@ class OpenCommands : public QObject {
   BannerStack& banners_;
   OpenOptions lastTried_;
   ImportCommands* imports_;
-  fs::path pendingWorkspace_;  // to load once its dataset is open
+  Location pendingWorkspace_;  // to load once its dataset is open
   Worker worker_;
 };
 

@@ -4,7 +4,7 @@
 #include <QFileInfo>
 #include <QUrl>
 
-#include "core/edit/recipe.h"
+#include "core/edit/recipe/recipe.h"
 #include "core/exchange/report.h"
 #include "core/workspace/workspace_file.h"
 #include "ui/dialogs/export_dialog.h"
@@ -13,29 +13,29 @@
 namespace rl::ui {
 namespace {
 
-Banner::Action showAction(const QString& text, const fs::path& path) {
-  return {text, [path] { QDesktopServices::openUrl(QUrl::fromLocalFile(qs(path.native()))); }};
+Banner::Action showAction(const QString& text, const Location& path) {
+  return {text, [path] { QDesktopServices::openUrl(QUrl::fromLocalFile(qs(path.text()))); }};
 }
 
 }  // namespace
 
 SaveCommands::SaveCommands(QWidget* window, Models& models, const Actions& actions, BannerStack& banners)
     : QObject(window), window_(window), models_(models), actions_(actions), banners_(banners) {
-  const auto root = [this] { return qs(models_.document.dataset().root.native()); };
+  const auto root = [this] { return qs(models_.document.dataset().root.text()); };
   connect(actions.saveWorkspace, &QAction::triggered, this, [this, root] {
     chooseFileToSave(window_, {tr("Save Workspace"), root() + "/workspace.rlens", tr("Workspaces (*.rlens)")},
-                     [this](const fs::path& path) { saveWorkspace(path); });
+                     [this](const Location& path) { saveWorkspace(path); });
   });
   connect(actions.saveRecipe, &QAction::triggered, this, [this, root] {
     chooseFileToSave(window_, {tr("Save Recipe"), root() + "/recipe.json", tr("Recipes (*.json)")},
-                     [this](const fs::path& path) { saveRecipe(path); });
+                     [this](const Location& path) { saveRecipe(path); });
   });
   connect(actions.saveReport, &QAction::triggered, this, [this, root] {
     chooseFileToSave(window_, {tr("Save Report"), root() + "-audit.html", tr("Web pages (*.html)")},
-                     [this](const fs::path& path) { saveReport(path); });
+                     [this](const Location& path) { saveReport(path); });
   });
   connect(actions.exportRecords, &QAction::triggered, this, [this] {
-    withFreeFolder("-edited", [this](const fs::path& folder) {
+    withFreeFolder("-edited", [this](const Location& folder) {
       if (lastExport_.folder.empty() || !lastExport_.force) lastExport_.folder = folder;
       askToExport(lastExport_);
     });
@@ -50,19 +50,18 @@ SaveCommands::SaveCommands(QWidget* window, Models& models, const Actions& actio
 
 void SaveCommands::withFreeFolder(const std::string& ending, const UsePath& use) {
   folderFinder_.runInstead(
-      [dataset = models_.document.source()->sharedDataset(), ending](Job&) -> Result<fs::path> {
-        fs::path beside = dataset->root;
-        while (beside.has_filename() && !dataset->checkOutside(beside.native() + ending)) beside = beside.parent_path();
-        const QFileInfo parent(qs(beside.parent_path().native()));
+      [dataset = models_.document.source()->sharedDataset(), ending](Job&) -> Result<Location> {
+        Location beside = dataset->root;
+        while (beside.hasFilename() && !dataset->checkOutside(beside.text() + ending)) beside = beside.parent();
+        const QFileInfo parent(qs(beside.parent().text()));
         const bool usable =
             parent.isWritable() && parent.permission(QFile::WriteOwner) && !parent.filePath().contains("/.");
         if (!usable) beside = pathFrom("~") / dataset->root.filename();
-        fs::path folder = beside.native() + ending;
-        for (int number = 2; isFolder(folder); ++number)
-          folder = fmt::format("{}{}-{}", beside.native(), ending, number);
+        Location folder = beside.text() + ending;
+        for (int number = 2; isFolder(folder); ++number) folder = fmt::format("{}{}-{}", beside.text(), ending, number);
         return folder;
       },
-      [this, use](const Result<fs::path>& folder) { models_.document.afterChanges([use, folder] { use(*folder); }); });
+      [this, use](const Result<Location>& folder) { models_.document.afterChanges([use, folder] { use(*folder); }); });
 }
 
 void SaveCommands::askToExport(const ExportOptions& start) {
@@ -87,8 +86,8 @@ void SaveCommands::runExport(const ExportOptions& options) {
           return banners_.postFailure(tr("Nothing was exported, and your edits are all here."), report.error(),
                                       {{tr("Try Again…"), [=, this] { askToExport(options); }}});
         QStringList lines{tr("Exported %1 to %2: %3 changed, %4 dropped.")
-                              .arg(counted(report->records, tr("record"), tr("records")),
-                                   shown(options.folder.native()), number(report->changed), number(report->dropped))};
+                              .arg(counted(report->records, tr("record"), tr("records")), shown(options.folder.text()),
+                                   number(report->changed), number(report->dropped))};
         for (const std::string& warning : report->warnings) lines << sentence(warning);
         if (!report->removedByFixes.empty()) {
           lines << tr("Fixes removed %1, which %2 lists.")
@@ -105,7 +104,7 @@ void SaveCommands::runExport(const ExportOptions& options) {
 }
 
 void SaveCommands::savePictures() {
-  withFreeFolder("-pictures", [this](const fs::path& folder) {
+  withFreeFolder("-pictures", [this](const Location& folder) {
     auto* dialog = new RenderDialog(window_, models_.list, folder);
     connect(dialog, &QDialog::accepted, this, [this, dialog] {
       RenderOptions options = dialog->options();
@@ -117,7 +116,7 @@ void SaveCommands::savePictures() {
             if (!report) return banners_.postFailure(tr("No pictures were saved."), report.error());
             QStringList lines{
                 tr("Saved %1 to %2.")
-                    .arg(counted(report->files.size(), tr("picture"), tr("pictures")), shown(folder.native()))};
+                    .arg(counted(report->files.size(), tr("picture"), tr("pictures")), shown(folder.text()))};
             for (const std::string& problem : report->problems) lines << sentence(problem);
             banners_.post(BannerStack::kTaskTopic, {lines.size() > 1 ? Severity::Warning : Severity::Note,
                                                     lines,
@@ -128,7 +127,7 @@ void SaveCommands::savePictures() {
   });
 }
 
-void SaveCommands::saveReport(const fs::path& path) {
+void SaveCommands::saveReport(const Location& path) {
   const Document& document = models_.document;
   const auto only = models_.list.filter().empty() ? std::nullopt : std::optional(models_.list.records());
   models_.tasks.run(
@@ -140,18 +139,18 @@ void SaveCommands::saveReport(const fs::path& path) {
       [this, path](const Result<>& written) {
         if (!written) return banners_.postFailure(tr("No report was saved."), written.error());
         banners_.post(BannerStack::kTaskTopic, {Severity::Note,
-                                                {tr("Saved the report as %1.").arg(shown(path.native()))},
+                                                {tr("Saved the report as %1.").arg(shown(path.text()))},
                                                 {showAction(tr("Open It"), path)}});
       });
 }
 
-void SaveCommands::saveWorkspace(const fs::path& path) {
-  save(tr("Saved the workspace as %1.").arg(shown(path.native())),
+void SaveCommands::saveWorkspace(const Location& path) {
+  save(tr("Saved the workspace as %1.").arg(shown(path.text())),
        [path](const History& history) { return writeWorkspaceFile(path, history); });
 }
 
-void SaveCommands::saveRecipe(const fs::path& path) {
-  save(tr("Saved the recipe as %1.").arg(shown(path.native())),
+void SaveCommands::saveRecipe(const Location& path) {
+  save(tr("Saved the recipe as %1.").arg(shown(path.text())),
        [path](const History& history) { return writeRecipe(path, *history.source); });
 }
 

@@ -25,9 +25,9 @@ class SaveCommands : public QObject {
   void runExport(const ExportOptions& options);
   void savePictures();
   /// Of the records that pass the filter. It waits for the audit to finish.
-  void saveReport(const fs::path& path);
-  void saveWorkspace(const fs::path& path);
-  void saveRecipe(const fs::path& path);
+  void saveReport(const Location& path);
+  void saveWorkspace(const Location& path);
+  void saveRecipe(const Location& path);
   void save(const QString& done, const std::function<Result<>(const History&)>& write);
 
   QWidget* window_;

@@ -120,7 +120,7 @@ TEST(Audit, SeveralValuesWhereTheTrainerReadsOneAreUnparsable) {
 
 TEST(Audit, ABoxListWithAStepTooManyIsUneven) {
   const DatasetPtr dataset = open(fixture("sequence"));
-  const std::string key = dataset->schema->layout.boxKeys[3];
+  const std::string key = dataset->schema->layouts.main().boxKeys[3];
   const RecordSource source(dataset);
   const std::size_t steps = source.reader()->read(RecordId(0), Payloads::Check).example.findList(key)->size();
   const Edit edit = editOf(RecordId(0), op::SetFeature{.key = key, .values = FloatValues{0.5F}, .step = steps});
@@ -160,7 +160,7 @@ TEST(Audit, VolumesAreReadAndComparedButNotJudgedByTheirLooks) {
         << name;
   }
   const EditedDatasetPtr source = edited(open(fixture("tensors/volume-proto.tfrecord.gz")), {});
-  const std::string key = source->layout()[Role::Volume];
+  const std::string key = source->mainLayout()[Role::Volume];
   std::vector<Features> records(8, featuresAt(*source, 0));
   const std::string volume = std::get<BytesValues>(records[0][key])[0];
   records[1][key] = BytesValues{volume.substr(0, volume.size() - 8)};
@@ -186,7 +186,7 @@ TEST(Audit, BoxesInPixelsAreNotMeasuredAgainstAWrongSize) {
   }
   data.labelMap.clear();
   data.records[0]["frame/width"] = IntValues{126};
-  Layout layout = data.with()->schema()->layout;
+  Layout layout = data.with()->schema()->layouts.main();
   layout.name = "custom";
   layout.boxUnits = BoxUnits::Pixels;
   EXPECT_THAT(found(data.with({{op::SetLayout{layout}}})), ElementsAre("0 image-size-mismatch"));

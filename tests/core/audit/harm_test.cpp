@@ -1,5 +1,5 @@
 // Fixes and edits of objects must leave alone what was right.
-#include "core/edit/edit_json.h"
+#include "core/edit/recipe/edit_json.h"
 #include "tests/core/testing.h"
 #include "tests/support/planted.h"
 
@@ -16,7 +16,7 @@ std::vector<Box> shownBoxes(const RecordSource& source, std::size_t record) {
   AnnotationReader annotations;
   std::vector<Box> boxes;
   for (const Object& object :
-       annotations.read(reader->read(RecordId(record), Payloads::Check).example, source.layout(), {}).objects)
+       annotations.read(reader->read(RecordId(record), Payloads::Check).example, source.mainLayout(), {}).objects)
     boxes.push_back(object.box);
   return boxes;
 }
@@ -37,7 +37,7 @@ class FaultyDataset {
 
   EditedDatasetPtr with(std::vector<Edit> edits) const {
     if (units_ == Units::PixelsByLayout) {
-      Layout layout = dataset_->schema->layout;
+      Layout layout = dataset_->schema->layouts.main();
       layout.name = "custom";
       edits.insert(edits.begin(), Edit{op::SetLayout{layout}});
     }

@@ -54,7 +54,7 @@ class Conversion : public testing::Test {
   TextList boxesOf(ImportFormat format, const std::string& name, std::string_view text) {
     folder.write("in/" + name, text);
     const auto report = tryImport(format, format == Yolo ? "in" : "in/" + name);
-    return report ? pixelBoxesIn(records) : TextList{report.error().message};
+    return report ? pixelBoxesIn(records) : TextList{errorOf(report)};
   }
 
   Result<ExportReport> tryExport(LabelFormat format, const fs::path& dataset, ExportOptions options = {},
@@ -83,7 +83,7 @@ class Conversion : public testing::Test {
   /// "train a.jpg 2": each image of an import whose format is told by content, with its number of boxes; or the error.
   TextList imagesOf(const fs::path& source, const ImportOptions& options = {}) {
     const auto report = tryImport({}, source, options);
-    if (!report) return {report.error().message};
+    if (!report) return {errorOf(report)};
     findings = findingsOf(*report);
     TextList images;
     for (const ImportedFile& file : report->files) {

@@ -3,7 +3,7 @@
 
 #include <sys/resource.h>
 
-#include "core/dataset/statistics.h"
+#include "core/dataset/catalog/statistics.h"
 #include "core/exchange/diff.h"
 #include "tests/core/testing.h"
 
@@ -23,7 +23,7 @@ class Exports : public testing::Test {
 
   std::vector<std::string> leftovers() const {
     std::vector<std::string> names;
-    for (const auto& entry : must(listFolder(folder.path()))) names.push_back(entry.path().filename());
+    for (const auto& entry : must(listFolder(folder.path()))) names.push_back(entry.location.filename());
     return names;
   }
 
@@ -56,7 +56,7 @@ TEST_F(Exports, ThatFailOrAreCancelledLeaveNothing) {
   const auto source = edited(open(fixture("rich")), {});
   Job stopped;
   stopped.requestStop();
-  EXPECT_TRUE(exportRecords(source, {out / "deep"}, nullptr, stopped).error().cancelled);
+  EXPECT_TRUE(exportRecords(source, {out / "deep"}, nullptr, stopped).error().cancelled());
 
   rlimit usual{};
   getrlimit(RLIMIT_FSIZE, &usual);

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "core/edit/recipe.h"
+#include "core/edit/recipe/recipe.h"
 #include "core/exchange/diff.h"
 #include "tests/core/testing.h"
 

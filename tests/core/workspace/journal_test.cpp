@@ -2,8 +2,8 @@
 #include <random>
 #include <ranges>
 
-#include "core/dataset/open.h"
-#include "core/edit/edit_json.h"
+#include "core/dataset/open/open.h"
+#include "core/edit/recipe/edit_json.h"
 #include "core/workspace/workspace.h"
 #include "core/workspace/workspace_file.h"
 #include "tests/app/run_rlens.h"
@@ -128,9 +128,9 @@ class Journals : public testing::Test {
   }
 
   fs::path onlyJournal() const {
-    std::vector<fs::path> paths = expandGlob(folder / "journals/*.journal");
+    std::vector<Location> paths = localStorage().match(folder / "journals/*.journal");
     EXPECT_EQ(paths.size(), 1);
-    return paths.at(0);
+    return paths.at(0).local();
   }
 
   /// As the first release wrote it.
@@ -360,7 +360,7 @@ TEST_F(Journals, NewIdsForOneFileLeaveTheOthersTheirLabelMap) {
 }
 
 TEST_F(Journals, AStepKeepsTheLayoutThatItWasMadeUnder) {
-  Layout turned = open(folder / "ds")->schema->layout;
+  Layout turned = open(folder / "ds")->schema->layouts.main();
   std::swap(turned.boxKeys[0], turned.boxKeys[1]);
   const fs::path layout = folder.write("turned.json", layoutToJson(turned).dump());
   workspace = must(Workspace::open(open(folder / "ds/val.record", {.layout = layout}), folder / "journals", job));
@@ -386,8 +386,8 @@ TEST_F(Journals, EqualFilesKeepTheirOwnEdits) {
 }
 
 TEST_F(Journals, AFileReadFromAnOffsetSharesItsEditsWithTheWhole) {
-  const auto start = static_cast<std::int64_t>(
-      reopen("ds/val.record").history().source->dataset().index.place(RecordId(4)).offset.value);
+  const auto start =
+      static_cast<std::int64_t>(reopen("ds/val.record").history().source->dataset().index.place(RecordId(4)).key.value);
   const auto reopenFromOffset = [&] {
     workspace.reset();
     workspace =

@@ -1,4 +1,4 @@
-#include "core/edit/recipe.h"
+#include "core/edit/recipe/recipe.h"
 #include "core/workspace/workspace.h"
 #include "core/workspace/workspace_file.h"
 #include "tests/core/testing.h"
@@ -29,7 +29,7 @@ TEST_F(StoredByVersion1, AJournalComesBackWithItsMarksAndItsRedo) {
     EXPECT_EQ(workspace->history().steps.size(), 21);
     EXPECT_EQ(workspace->history().reviewed->size(), 3);
     expectTheExportOfThen(workspace->history().source);
-    EXPECT_EQ(expandGlob(stored / "journals/*.journal").size(), 2);
+    EXPECT_EQ(localStorage().match(stored / "journals/*.journal").size(), 2);
   }
 }
 

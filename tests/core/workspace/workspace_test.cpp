@@ -3,7 +3,7 @@
 #include <random>
 #include <set>
 
-#include "core/edit/recipe.h"
+#include "core/edit/recipe/recipe.h"
 #include "core/workspace/workspace_file.h"
 #include "tests/core/testing.h"
 
@@ -201,7 +201,7 @@ TEST_F(Workspaces, AJournalThatCannotBeWrittenIsReportedAndCaughtUpLater) {
   folder.write("journals", "a file where the folder should be");
   reopen();
   rename(0, "a");
-  EXPECT_THAT(workspace->journalError().value().message, HasSubstr("journals"));
+  EXPECT_THAT(workspace->journalError().value().message(), HasSubstr("journals"));
   fs::remove(folder / "journals");
   rename(1, "b");
   EXPECT_FALSE(workspace->journalError());

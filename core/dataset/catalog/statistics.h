@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/dataset/catalog/catalog.h"
+#include "core/dataset/catalog/distributions.h"
+#include "core/image/class_colours.h"
+
+namespace rl {
+
+struct ClassCount {
+  /// The label map's id for the name, or else the commonest one in the data.
+  std::optional<std::int64_t> id;
+  std::string name;
+  std::uint64_t boxes = 0;
+  std::uint64_t imageLabels = 0;
+  std::uint64_t records = 0;
+  bool alsoUnnamed = false;  ///< some of its uses have only the id
+
+  std::string title() const { return classTitle(id, name); }
+  std::uint64_t uses() const { return boxes + imageLabels; }
+};
+
+/// Counts over the records that are not dropped.
+struct Statistics {
+  std::uint64_t records = 0;
+  std::uint64_t boxes = 0;
+  std::uint64_t edited = 0;
+  std::uint64_t dropped = 0;
+  std::vector<ClassCount> classes;        ///< those in use, the commonest first
+  std::vector<ClassCount> unusedClasses;  ///< only in a label map
+  std::vector<std::uint64_t> recordsByShard;
+  std::map<std::string, std::uint64_t> recordsBySplit;
+  std::map<std::size_t, std::uint64_t> recordsByBoxCount;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint64_t> recordsBySize;  ///< by stated width and height
+
+  Distributions spread;
+
+  std::uint64_t usesIn(const std::string& split, const ClassCount& each) const;
+  /// Gives colours to the classes that have none yet, the commonest first.
+  void addColoursTo(ClassColours& colours) const;
+};
+
+std::shared_ptr<const Tally> tallyOf(const CatalogChunk& chunk, const Dataset& dataset);
+Statistics computeStatistics(const Catalog& catalog);
+
+/// The same without keeping a catalog, and of `only` those records if given. `cached` may be null or out of date.
+Result<Statistics> scanStatistics(const RecordSource& source, const RecordSet* only, const Catalog* cached, Job& job);
+
+}  // namespace rl

@@ -1,0 +1,204 @@
+#include <algorithm>
+#include <chrono>
+#include <mutex>
+
+#include "core/base/limits.h"
+#include "core/container/tfrecord/framing.h"
+#include "core/dataset/open/open.h"
+#include "core/dataset/open/read_schema.h"
+#include "core/dataset/shard_cache.h"
+
+namespace rl {
+namespace {
+
+constexpr auto kGrowthInterval = std::chrono::milliseconds(40);
+
+constexpr std::size_t kFirstChunkRecords = 128;  // a screenful, to be shown at once
+
+template <typename Pack, typename Chunks, typename Bytes>
+void indexFields(Pack& pack, Chunks& chunks, Bytes& seekPoints) {
+  pack.each(chunks, [&](auto& chunk) {
+    pack(chunk.keys);
+    pack(chunk.checksums);
+    pack(chunk.end);
+    pack(chunk.bytes);
+  });
+  pack(seekPoints);
+}
+
+std::optional<std::vector<RecordList>> loadCachedIndex(const Dataset& dataset, std::size_t shard) {
+  std::vector<RecordList> lists;
+  std::string seekPoints;
+  const auto fields = [&](auto& pack) { indexFields(pack, lists, seekPoints); };
+  const bool loaded = ShardCacheEntry(dataset, shard, "index").load(fields);
+  if (!loaded || !dataset.shards[shard].container->restoreSeekPoints(seekPoints)) return std::nullopt;
+  return lists;
+}
+
+/// Only for a file that had no damage.
+void cacheIndex(const Dataset& dataset, std::size_t shard) {
+  ShardCacheEntry(dataset, shard, "index").store([&](auto& pack) {
+    std::vector<RecordList> lists;
+    const RecordIndex& index = dataset.index;
+    for (auto [id, end] = index.recordsOfShard(shard); id < end; id = index.recordsOfChunk(index.chunkOf(id)).end)
+      lists.push_back(index.chunk(index.chunkOf(id)));
+    const std::string seekPoints = dataset.shards[shard].container->saveSeekPoints();
+    indexFields(pack, lists, seekPoints);
+  });
+}
+
+class Indexer {
+ public:
+  Indexer(const Dataset& opened, Payloads payloads, Job& job, const IndexGrowth& onGrowth)
+      : dataset_(opened), payloads_(payloads), job_(job), onGrowth_(onGrowth), damage_(opened.shards.size()) {
+    dataset_.index = {};
+    dataset_.indexComplete = false;
+  }
+
+  Result<DatasetPtr> run() {
+    std::uint64_t total = 0;
+    for (const Shard& shard : dataset_.shards) total += shard.container->file().size();
+    job_.beginStage(payloads_ == Payloads::Check ? "Verifying" : "Indexing", total);
+    RL_TRY(plan());
+    RL_TRY(runInParallel(job_, stretches_.size(), [&](std::size_t number) { return scan(stretches_[number]); }));
+    RL_TRY(dataset_.checkUnchanged());
+    for (const Stretch& stretch : stretches_) {
+      if (stretch.number == 0 && !stretch.cached && damage_[stretch.shard].empty()) cacheIndex(dataset_, stretch.shard);
+    }
+    for (std::size_t shard = 0; shard < damage_.size(); ++shard) collectNotices(shard);
+    dataset_.indexComplete = true;
+    RL_TRY(resolveSchema(dataset_, job_));
+    return std::make_shared<Dataset>(std::move(dataset_));
+  }
+
+ private:
+  /// A file, or a part of a large one.
+  struct Stretch {
+    std::size_t shard = 0;
+    std::size_t number = 0;           // within the file
+    std::vector<RecordList> waiting;  // for the stretches before to finish
+    std::optional<Container::Listing> finished;
+    bool cached = false;
+  };
+
+  Result<> plan() {
+    for (std::size_t shard = 0; shard < dataset_.shards.size(); ++shard) {
+      const Shard& file = dataset_.shards[shard];
+      RL_ASSIGN(starts_.emplace_back(), file.container->proposeStarts(file.start, dataset_.options.stretchBytes));
+      for (std::size_t number = 0; number < starts_.back().size(); ++number) stretches_.push_back({shard, number});
+    }
+    return {};
+  }
+
+  Result<> scan(Stretch& stretch) {
+    const auto take = [&](RecordList list) {
+      const std::scoped_lock lock(mutex_);
+      stretch.waiting.push_back(std::move(list));
+      return publish();
+    };
+    const std::span<const RecordKey> starts = std::span(starts_[stretch.shard]).subspan(stretch.number);
+    if (const std::scoped_lock lock(mutex_); isCovered(stretch)) return {};
+    auto cached =
+        stretch.number == 0 && payloads_ == Payloads::Trust ? loadCachedIndex(dataset_, stretch.shard) : std::nullopt;
+    const Container& container = *dataset_.shards[stretch.shard].container;
+    const std::size_t first = stretch.number == 0 ? kFirstChunkRecords : kListRecords;
+    RL_ASSIGN(Container::Listing scanned, cached ? Container::Listing{.startsPassed = starts.size() - 1}
+                                                 : container.list(starts, first, payloads_, job_, take));
+    const std::scoped_lock lock(mutex_);
+    stretch.cached = cached.has_value();
+    if (cached) stretch.waiting = std::move(*cached);
+    stretch.finished = std::move(scanned);
+    return publish();
+  }
+
+  /// Whether an earlier stretch has already gone on through this one.
+  bool isCovered(const Stretch& stretch) const {
+    const Stretch& first = *(&stretch - stretch.number);
+    return &stretch < stretches_.data() + nextStretch_ || (stretch.number > 0 && first.cached);
+  }
+
+  /// Record numbers run on from file to file, so a chunk gets its own only when all stretches before it are done.
+  Result<> publish() {
+    const std::uint32_t before = dataset_.index.size();
+    while (nextStretch_ < stretches_.size()) {
+      Stretch& stretch = stretches_[nextStretch_];
+      for (RecordList& list : std::exchange(stretch.waiting, {})) {
+        if (dataset_.index.size() + list.keys.size() > limits::kRecords)
+          return fail({ErrorCode::PastLimit}, "the dataset is past the limit of {} records",
+                      formatCount(limits::kRecords));
+        dataset_.index.append(std::make_shared<IndexChunk>(IndexChunk{std::move(list), stretch.shard}));
+      }
+      if (!stretch.finished) break;
+      std::ranges::move(stretch.finished->damage, std::back_inserter(damage_[stretch.shard]));
+      nextStretch_ += 1 + stretch.finished->startsPassed;
+    }
+    const auto now = std::chrono::steady_clock::now();
+    if (onGrowth_ && dataset_.index.size() > before && (before == 0 || now - lastGrowth_ > kGrowthInterval)) {
+      lastGrowth_ = now;
+      onGrowth_(std::make_shared<Dataset>(dataset_));
+    }
+    return {};
+  }
+
+  void collectNotices(std::size_t shard) {
+    const Shard& file = dataset_.shards[shard];
+    std::vector<Damage>& damage = damage_[shard];
+    std::ranges::stable_sort(damage, {}, &Damage::key);
+    for (const Damage& each : damage) {
+      constexpr std::array kKinds{Notice::Kind::RecordCorrupt, Notice::Kind::FileTruncated,
+                                  Notice::Kind::RecordTooLarge};
+      const auto record = each.listed ? dataset_.index.recordAt(shard, each.key) : std::nullopt;
+      const std::string subject = record ? dataset_.describe(*record) : displayPath(file.path);
+      dataset_.fileNotices.push_back({.kind = kKinds[static_cast<std::size_t>(each.kind)],
+                                      .message = fmt::format("{}: {}", subject, each.message),
+                                      .file = file.path,
+                                      .key = each.key,
+                                      .record = record,
+                                      .bytesLost = each.bytesLost});
+    }
+
+    const RecordSet::Run records = dataset_.index.recordsOfShard(shard);
+    if (records.first == records.end && damage.empty()) {
+      note(Notice::Kind::FileEmpty, file,
+           file.start == RecordKey(0)
+               ? "the file is empty: it holds no records"
+               : fmt::format("it holds no records from {} on", file.container->describe(file.start)));
+    }
+    if (const auto stated = statedLength(file); stated && *stated != records.end - records.first && damage.empty()) {
+      note(Notice::Kind::ShardMissing, file,
+           fmt::format("it holds {}, but {} says {}; TFDS refuses that", countOf(records.end - records.first, "record"),
+                       kTfdsInfoFile, *stated));
+    }
+  }
+
+  std::optional<std::int64_t> statedLength(const Shard& file) const {
+    if (!file.tfdsPlace || file.start != RecordKey(0)) return std::nullopt;
+    const auto& splits = dataset_.tfds[*file.tfds].splits;
+    const auto split = splits.find(file.tfdsPlace->split);
+    if (split == splits.end() || file.tfdsPlace->index >= split->second.shardLengths.size()) return std::nullopt;
+    return split->second.shardLengths[file.tfdsPlace->index];
+  }
+
+  void note(Notice::Kind kind, const Shard& file, std::string_view text) {
+    dataset_.fileNotices.push_back({kind, fmt::format("{}: {}", displayPath(file.path), text), file.path});
+  }
+
+  Dataset dataset_;
+  Payloads payloads_;
+  Job& job_;
+  const IndexGrowth& onGrowth_;
+  std::mutex mutex_;
+  std::vector<std::vector<RecordKey>> starts_;  // by shard, like the next
+  std::vector<std::vector<Damage>> damage_;
+  std::vector<Stretch> stretches_;
+  std::size_t nextStretch_ = 0;
+  std::chrono::steady_clock::time_point lastGrowth_;
+};
+
+}  // namespace
+
+Result<DatasetPtr> indexRecords(const Dataset& opened, Payloads payloads, Job& job, const IndexGrowth& onGrowth) {
+  return Indexer(opened, payloads, job, onGrowth).run();
+}
+
+}  // namespace rl

@@ -1,0 +1,65 @@
+#include "core/dataset/open/sampling.h"
+
+namespace rl {
+namespace {
+
+constexpr std::size_t kSampledPlaces = 16;
+constexpr std::size_t kRecordsPerPlace = 32;
+
+/// Short runs rather than single records, because each jump into a compressed file inflates megabytes.
+struct SampledRun {
+  std::size_t shard = 0;
+  RecordKey start;
+  std::size_t records = kRecordsPerPlace;
+};
+
+std::vector<SampledRun> runsAtStarts(const Dataset& dataset, std::span<const std::size_t> shards) {
+  constexpr std::size_t kFiles = 4;
+  std::vector<SampledRun> runs;
+  for (std::size_t i = 0; i < shards.size(); i += (shards.size() + kFiles - 1) / kFiles)
+    runs.push_back({shards[i], dataset.shards[shards[i]].start});
+  return runs;
+}
+
+std::vector<SampledRun> runsSpreadEvenly(const Dataset& dataset, std::span<const std::size_t> shards) {
+  std::vector<std::size_t> firsts{0};  // counted across just these files
+  std::size_t places = kSampledPlaces;
+  for (const std::size_t shard : shards) {
+    const RecordSet::Run records = dataset.index.recordsOfShard(shard);
+    firsts.push_back(firsts.back() + (records.end - records.first));
+    if (dataset.shards[shard].container->compression() != Compression::None) places = kSampledPlaces / 4;
+  }
+  std::set<std::size_t> starts(firsts.begin(),
+                               firsts.begin() + std::ssize(shards.first(std::min(shards.size(), kSampledPlaces))));
+  for (std::size_t place = 0; place <= places; ++place) starts.insert(place * firsts.back() / places);
+  std::vector<SampledRun> runs;
+  for (auto start = starts.begin(); std::next(start) != starts.end(); ++start) {
+    const auto file = std::ranges::upper_bound(firsts, *start) - 1;
+    const std::size_t shard = shards[static_cast<std::size_t>(file - firsts.begin())];
+    runs.push_back({.shard = shard,
+                    .start = dataset.index.place(dataset.index.recordsOfShard(shard).first + (*start - *file)).key,
+                    .records = std::min(*std::next(start) - *start, kRecordsPerPlace * kSampledPlaces / places)});
+  }
+  return runs;
+}
+
+}  // namespace
+
+Result<FeatureSample> sampleRecords(const Dataset& dataset, std::span<const std::size_t> shards, const Job& job) {
+  constexpr std::uint64_t kBytesPerPlace = 1 << 20;
+  FeatureSample sample;
+  Example example;
+  for (SampledRun run : dataset.indexComplete ? runsSpreadEvenly(dataset, shards) : runsAtStarts(dataset, shards)) {
+    if (job.stopRequested()) return cancelled();
+    std::uint64_t bytes = 0;
+    RL_TRY(dataset.shards[run.shard].container->peek(run.start, [&](std::string_view payload) {
+      example.parse(payload);
+      sample.add(example);
+      bytes += payload.size();
+      return --run.records > 0 && bytes < kBytesPerPlace;
+    }));
+  }
+  return sample;
+}
+
+}  // namespace rl

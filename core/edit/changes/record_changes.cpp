@@ -1,0 +1,84 @@
+#include "core/edit/changes/record_changes.h"
+
+#include <algorithm>
+
+#include "core/edit/changes/object_editor.h"
+#include "core/example/value_text.h"
+
+namespace rl {
+namespace {
+
+/// Calls `change` with an editor for each frame in which any entry is set, and with that frame's entries.
+template <typename Entry, typename Change>
+Result<bool> changeObjects(const Example& example, const Layout& layout, std::span<const Entry> entries,
+                           PendingChanges& pending, Change change) {
+  bool matched = false;
+  for (const auto step : objectSteps(example, layout)) {
+    ObjectEditor editor({example, step}, layout, pending);
+    if (editor.count() > entries.size()) return fail("it changed while it was read");
+    const auto ofFrame = entries.first(editor.count());
+    entries = entries.subspan(editor.count());
+    if (std::ranges::none_of(ofFrame, [](const Entry& entry) { return static_cast<bool>(entry); })) continue;
+    RL_TRY(std::invoke(change, editor, ofFrame));
+    matched = true;
+  }
+  return matched;
+}
+
+}  // namespace
+
+Result<ObjectPlace> locateObject(const Example& example, const Layout& layout, std::size_t object) {
+  std::size_t index = object;
+  for (const auto step : objectSteps(example, layout)) {
+    const std::size_t count = countObjects({example, step}, layout);
+    if (index < count) return ObjectPlace{step, index};
+    index -= count;
+  }
+  return fail("it has no box {}", object);
+}
+
+Result<bool> setObjectBoxes(const Example& example, const Layout& layout,
+                            std::span<const std::optional<ExactBox>> boxes, PendingChanges& pending) {
+  return changeObjects(example, layout, boxes, pending, &ObjectEditor::setBoxes);
+}
+
+Result<bool> removeObjects(const Example& example, const Layout& layout, std::span<const std::uint8_t> doomed,
+                           PendingChanges& pending) {
+  return changeObjects(example, layout, doomed, pending, &ObjectEditor::remove);
+}
+
+Result<bool> setObjectClasses(const Example& example, const Layout& layout,
+                              std::span<const std::optional<ClassTarget>> targets, PendingChanges& pending) {
+  return changeObjects(example, layout, targets, pending, &ObjectEditor::setClasses);
+}
+
+Result<> setImageLabels(const Example& example, const Layout& layout, std::span<const ClassTarget> labels,
+                        PendingChanges& pending) {
+  const FrameFeatures context{example, std::nullopt};
+  const bool hasAny = context.find(layout[Role::LabelId]) || context.find(layout[Role::LabelText]);
+  for (const auto& [role, usualKind] :
+       {std::pair(Role::LabelId, FeatureKind::Int64), std::pair(Role::LabelText, FeatureKind::Bytes)}) {
+    const FeatureView* present = context.find(layout[role]);
+    if (layout[role].empty() || (hasAny && !present)) continue;
+    FeatureValues values = emptyValues(present && present->kind() != FeatureKind::None ? present->kind() : usualKind);
+    for (const ClassTarget& label : labels) RL_TRY(putClass(values, sizeOf(values), label));
+    pending.set(layout[role], std::nullopt, std::move(values));
+  }
+  return {};
+}
+
+Result<bool> castFeature(const Example& example, const std::string& key, FeatureKind to, PendingChanges& pending) {
+  bool matched = false;
+  RL_TRY(forEachOccurrence(example, key, [&](const FeatureView& feature, std::optional<std::size_t> step) -> Result<> {
+    if (feature.kind() == to) return {};
+    auto cast = castValues(feature.values(), to);
+    if (!cast)
+      return failIn(fmt::format("\"{}\" cannot become {}", printable(key), kFeatureKindNames[to]), cast.error());
+    pending.set(key, step, std::move(*cast));
+    matched = true;
+    return {};
+  }));
+  return matched;
+}
+
+}  // namespace rl

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/edit/changes/pending_changes.h"
+#include "core/edit/classes/class_plan.h"
+#include "core/layout/object_lists.h"
+
+/// Changes to a whole record that both ordinary steps and fixes make. Objects are numbered across all its frames. Those
+/// that return a bool say whether they found anything to do.
+namespace rl {
+
+struct ObjectPlace {
+  std::optional<std::size_t> step;
+  std::size_t index = 0;
+};
+
+Result<ObjectPlace> locateObject(const Example& example, const Layout& layout, std::size_t object);
+
+/// `boxes`, `doomed` and `targets` have an entry for each object.
+Result<bool> setObjectBoxes(const Example& example, const Layout& layout,
+                            std::span<const std::optional<ExactBox>> boxes, PendingChanges& pending);
+Result<bool> removeObjects(const Example& example, const Layout& layout, std::span<const std::uint8_t> doomed,
+                           PendingChanges& pending);
+Result<bool> setObjectClasses(const Example& example, const Layout& layout,
+                              std::span<const std::optional<ClassTarget>> targets, PendingChanges& pending);
+Result<> setImageLabels(const Example& example, const Layout& layout, std::span<const ClassTarget> labels,
+                        PendingChanges& pending);
+
+/// Calls `visit` with the feature of that key, and with each step of the list of that key.
+template <typename Visit>
+Result<> forEachOccurrence(const Example& example, const std::string& key, Visit visit) {
+  if (const FeatureView* feature = example.find(key)) RL_TRY(visit(*feature, std::optional<std::size_t>()));
+  const Example::Steps steps = example.findList(key).value_or(Example::Steps());
+  for (std::size_t step = 0; step < steps.size(); ++step) RL_TRY(visit(steps[step], std::optional(step)));
+  return {};
+}
+
+Result<bool> castFeature(const Example& example, const std::string& key, FeatureKind to, PendingChanges& pending);
+
+}  // namespace rl

@@ -1,0 +1,141 @@
+#include "core/spec/python/python_reader.h"
+
+#include "core/spec/python/python_decoding.h"
+#include "core/spec/python/python_text.h"
+#include "core/spec/python/python_values.h"
+
+namespace rl {
+namespace {
+
+constexpr std::string_view kLoadAlike = R"py(def load():
+    records = tf.data.TFRecordDataset(FILES{})
+    return records.map(parse, num_parallel_calls=tf.data.AUTOTUNE)
+)py";
+
+constexpr std::string_view kLoadMixed = R"py(def load(split=None):
+    """The records of one split, or of all."""
+    files = [(path, compression) for path, compression, name in FILES if split in (None, name)]
+    records = tf.data.Dataset.from_tensor_slices(files).flat_map(lambda file: tf.data.TFRecordDataset(file[0], file[1]))
+    return records.map(parse, num_parallel_calls=tf.data.AUTOTUNE)
+)py";
+
+constexpr std::string_view kShowFirst = R"py(if __name__ == "__main__":
+    for example in load().take(1):
+        for name, tensor in example.items():
+            print(name, tensor.dtype.name, tensor.shape)
+)py";
+
+std::string compressionCode(const Shard& shard) {
+  const Compression compression = shard.container->compression();
+  return compression == Compression::None ? "\"\"" : compression == Compression::Gzip ? "\"GZIP\"" : "\"ZLIB\"";
+}
+
+bool filesAreAlike(const Dataset& dataset) {
+  return std::ranges::all_of(dataset.shards, [&first = dataset.shards.front()](const Shard& shard) {
+    return shard.container->compression() == first.container->compression() && shard.split == first.split;
+  });
+}
+
+std::string filesCode(const RecordSource& source) {
+  const Dataset& dataset = source.dataset();
+  const bool alike = filesAreAlike(dataset);
+  std::string code;
+  if (source.revisionOf({RecordId(0), RecordId(dataset.index.size())}) != 0)
+    code +=
+        "# These files do not have the edits made in RecordLens. Export the dataset, and name the exported files "
+        "here.\n";
+  if (std::ranges::any_of(dataset.shards, [](const Shard& shard) { return shard.start.value > 0; }))
+    code += "# Each file is read from its start, and not from the byte offset that it was opened at.\n";
+  code += alike ? "FILES = [\n" : "FILES = [  # path, compression, split\n";
+  for (const Shard& shard : dataset.shards) {
+    const std::string path = pythonString(resolvedPath(shard.path).text());
+    code += alike ? fmt::format("    {},\n", path)
+                  : fmt::format("    ({}, {}, {}),\n", path, compressionCode(shard), pythonString(shard.split));
+  }
+  return code + "]\n";
+}
+
+std::string loadCode(const Dataset& dataset) {
+  if (!filesAreAlike(dataset)) return std::string(kLoadMixed);
+  const Shard& first = dataset.shards.front();
+  return fmt::format(kLoadAlike, first.container->compression() == Compression::None
+                                     ? ""
+                                     : ", compression_type=" + compressionCode(first));
+}
+
+/// TensorFlow sorts the keys, so if one of them must be `bytes` they all must.
+bool needsByteKeys(const Spec& spec) {
+  return !std::ranges::all_of(spec.features, isUtf8, &FeatureSpec::name);
+}
+
+std::string keyCode(const FeatureSpec& feature, bool byteKeys) {
+  return pythonString(feature.name) + (byteKeys && isUtf8(feature.name) ? ".encode()" : "");
+}
+
+std::string featuresCode(const Spec& spec, bool inLists) {
+  const bool byteKeys = needsByteKeys(spec);
+  std::string code = inLists ? "\nSEQUENCE_FEATURES = {\n" : "\nFEATURES = {\n";
+  for (const FeatureSpec& feature : spec.features) {
+    if (feature.inLists != inLists) continue;
+    const std::string entry = fmt::format("    {}: {},", keyCode(feature, byteKeys), pythonFeature(feature, byteKeys));
+    const std::string comment = pythonComment(feature.reason);
+    code += feature.reason.empty()                                  ? entry + '\n'
+            : entry.size() + comment.size() + 2 > kPythonLineLength ? fmt::format("    {}\n{}\n", comment, entry)
+                                                                    : fmt::format("{}  {}\n", entry, comment);
+  }
+  return code + "}\n";
+}
+
+/// Lines that leave every tensor in `example`, under its output name.
+std::vector<std::string> parsingLines(const Spec& spec) {
+  std::vector<std::string> lines{
+      spec.sequence ? "example, lists = tf.io.parse_single_sequence_example(record, FEATURES, SEQUENCE_FEATURES)"
+                    : "example = tf.io.parse_single_example(record, FEATURES)"};
+  const auto unpackVariable = [&](bool inLists, std::string_view features, std::string_view statement) {
+    if (std::ranges::none_of(spec.features, [&](const FeatureSpec& each) {
+          return each.inLists == inLists && each.kind == SpecKind::VarLen;
+        }))
+      return;
+    lines.push_back(fmt::format("for name, feature in {}.items():", features));
+    lines.emplace_back("    if isinstance(feature, tf.io.VarLenFeature):");
+    lines.push_back(fmt::format("        {}", statement));
+  };
+  unpackVariable(false, "FEATURES", "example[name] = tf.sparse.to_dense(example[name])");
+  unpackVariable(true, "SEQUENCE_FEATURES", "lists[name] = tf.RaggedTensor.from_sparse(lists[name])");
+  const bool byteKeys = needsByteKeys(spec);
+  for (const FeatureSpec& feature : spec.features) {
+    const std::string name = spec.outputName(feature);
+    if (name == feature.name && !byteKeys) continue;
+    lines.push_back(fmt::format("example[{}] = {}.pop({})", pythonString(name), feature.inLists ? "lists" : "example",
+                                keyCode(feature, byteKeys)));
+  }
+  if (spec.sequence) lines.emplace_back("example.update(lists)");
+  return lines;
+}
+
+std::vector<std::string> wholeRecordLines(const SampledRecords& sample) {
+  std::vector<std::string_view> payloads;
+  for (const Example& example : sample.examples()) payloads.push_back(example.payload());
+  if (const auto tensor = pythonForSerialized(payloads))
+    return {fmt::format("example = {{\"tensor\": {}}}", tensor->on("record"))};
+  return {"# The records are neither Examples nor tensors of one type, so they are left as bytes.",
+          "example = {\"record\": record}"};
+}
+
+}  // namespace
+
+Result<std::string> pythonReader(const Spec* spec, const FeatureSurvey& survey, const RecordSource& source) {
+  const SampledRecords sample(source);
+  RL_TRY(source.dataset().checkUnchanged());
+  std::string code = "import tensorflow as tf\n\n" + filesCode(source);
+  std::vector<std::string> lines = spec ? parsingLines(*spec) : wholeRecordLines(sample);
+  if (spec) {
+    code += featuresCode(*spec, false) + (spec->sequence ? featuresCode(*spec, true) : "");
+    std::ranges::move(pythonDecoding(*spec, survey, source.mainLayout(), sample), std::back_inserter(lines));
+  }
+  const std::string parse = fmt::format("def parse(record):\n    {}\n    return example\n", join(lines, "\n    "));
+  return fmt::format("{}{}\n\n{}\n\n{}\n\n{}", code, pythonHelpersFor(parse), parse, loadCode(source.dataset()),
+                     kShowFirst);
+}
+
+}  // namespace rl

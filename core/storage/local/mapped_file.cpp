@@ -1,0 +1,123 @@
+#include "core/storage/local/mapped_file.h"
+
+#include <chrono>
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/base/text.h"
+#include "core/storage/local/bus_guard.h"
+#include "core/storage/local/local_storage.h"
+
+namespace rl {
+namespace {
+
+/// Whether it was written so lately that a further change might leave its times as they are.
+bool isFresh(const struct stat& status) {
+  const auto now = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+  const bool wholeSeconds = status.st_ctim.tv_nsec == 0;
+  return std::abs(now - nanosecondsOf(status.st_ctim)) < (wholeSeconds ? 3'000'000'000 : 20'000'000);
+}
+
+class MappedFile final : public StoredFile {
+ public:
+  MappedFile(const Location& path, const struct stat& status, std::string_view bytes)
+      : StoredFile(path, bytes.size()),
+        status_(status),
+        fresh_(isFresh(status)),
+        bytes_(bytes),
+        guard_(bytes.empty() ? nullptr : guardRange(bytes)) {}
+
+  ~MappedFile() override {
+    if (!guard_) return;
+    releaseRange(guard_);
+    ::munmap(const_cast<char*>(bytes_.data()), bytes_.size());
+  }
+
+  std::string version() const override {
+    if (fresh_) return {};
+    // Unlike the time of modification, that of the last change cannot be set back.
+    return fmt::format("{} {} {} {} {}", resolvedPath(location()).text(), status_.st_ino, size(),
+                       nanosecondsOf(status_.st_mtim), nanosecondsOf(status_.st_ctim));
+  }
+
+  Result<std::string_view> read(std::uint64_t offset, std::size_t size, std::string& /*scratch*/) const override {
+    if (faulted()) RL_TRY(checkUnchanged());
+    return bytes_.substr(std::min<std::uint64_t>(offset, bytes_.size()), size);
+  }
+
+  Result<> checkUnchanged() const override {
+    const auto changed = [&](std::string_view how) {
+      return failAt(location(), ErrorCode::SourceChanged, "the file was {} while it was open", how);
+    };
+    struct stat now{};
+    if (::stat(location().local().c_str(), &now) != 0)
+      return errno == ENOENT ? changed("removed") : systemFailure(location());
+    const auto sizeNow = static_cast<std::uint64_t>(now.st_size);
+    if (now.st_ino != status_.st_ino) return changed("replaced");
+    if (sizeNow < size()) {
+      const auto [before, after] = formatBytesApart(size(), sizeNow);
+      return changed(fmt::format("cut from {} to {}", before, after));
+    }
+    if (sizeNow != size() || nanosecondsOf(now.st_mtim) != nanosecondsOf(status_.st_mtim)) return changed("changed");
+    if (!faulted()) return {};
+    return failAt(location(), ErrorCode::SourceChanged,
+                  "the file could not be read; it was rewritten, or its disk is failing");
+  }
+
+  void readSparsely() const override { sparse_ = advise(0, size(), MADV_RANDOM); }
+  bool isReadSparsely() const override { return sparse_; }
+
+  void expect(std::uint64_t offset, std::uint64_t size) const override {
+    constexpr std::uint64_t kStep = 128 << 10;  // one call reads no more than the device's read-ahead
+    constexpr std::uint64_t kCacheLine = 64;
+    constexpr std::uint64_t kMostPrefetched = 4 << 10;
+    const std::uint64_t end = std::min(offset + size, this->size());
+    if (sparse_) {
+      for (std::uint64_t at = offset; at < end; at += kStep) advise(at, std::min(at + kStep, end), MADV_WILLNEED);
+      return;
+    }
+    for (std::uint64_t at = offset; at < std::min(end, offset + kMostPrefetched); at += kCacheLine)
+      __builtin_prefetch(bytes_.data() + at, 0, 2);
+  }
+
+  /// Left to the end, one thread would unmap the pages of the whole file.
+  void release(std::uint64_t offset, std::uint64_t size) const override {
+    if (sparse_) advise(offset, std::min(offset + size, this->size()), MADV_DONTNEED);
+  }
+
+ private:
+  bool faulted() const { return guard_ && guard_->faulted.load(std::memory_order_acquire); }
+
+  bool advise(std::uint64_t from, std::uint64_t end, int advice) const {
+    static const auto page = static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE));
+    from -= from % page;
+    return from < end && ::madvise(const_cast<char*>(bytes_.data()) + from, end - from, advice) == 0;
+  }
+
+  struct stat status_;
+  bool fresh_;
+  std::string_view bytes_;
+  GuardedRange* guard_;
+  mutable std::atomic<bool> sparse_ = false;
+};
+
+}  // namespace
+
+Result<StoredFilePtr> mapFile(const Location& path) {
+  // O_NONBLOCK keeps a named pipe from blocking before it can be refused.
+  const Descriptor descriptor(::open(path.local().c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status{};
+  if (!descriptor || ::fstat(descriptor.get(), &status) != 0) return systemFailure(path);
+  if (S_ISDIR(status.st_mode)) return failAt(path, "is a folder, not a file");
+  if (!S_ISREG(status.st_mode)) return failAt(path, "is a pipe or device; save it to a file first");
+  const auto size = static_cast<std::size_t>(status.st_size);
+  // Nothing is written, so a private mapping costs no more; and FUSE with direct_io refuses a shared one.
+  void* address = size == 0 ? nullptr : ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor.get(), 0);
+  if (address == MAP_FAILED) return systemFailure(path, "cannot map");
+  return std::make_shared<MappedFile>(path, status, std::string_view(static_cast<const char*>(address), size));
+}
+
+}  // namespace rl

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/tensor/encodings/ragged.h"
+
+/// Ragged and sparse tensors inside a TensorProto of dtype variant.
+namespace rl {
+
+enum class SerializedKind { Dense, Ragged, Sparse };
+
+struct SerializedTensor {
+  SerializedKind kind = SerializedKind::Dense;
+  RaggedTensor tensor;  ///< a sparse one in its dense form
+};
+
+/// Any serialized tensor: a dense one, the output of RaggedTensorToVariant whole or batched, or a sparse component of
+/// Dataset.save. A batch of no rows does not record its dtype, and comes as float32.
+Result<SerializedTensor> parseSerialized(std::string_view bytes);
+
+/// As RaggedTensorToVariant, unbatched and with int64 splits, and then tf.io.serialize_tensor.
+std::string serializeRagged(const RaggedTensor& tensor);
+
+/// One element of a variant tensor. It points into the bytes that it was read from.
+struct VariantData {
+  static constexpr std::string_view kRagged = "RaggedTensorVariant";
+  static constexpr std::string_view kPlain = "tensorflow::Tensor";
+
+  std::string_view typeName;
+  std::string_view metadata;
+  std::vector<std::string_view> tensors;  ///< serialized; there is at least one
+
+  static Result<VariantData> parse(std::string_view bytes);
+  std::string serialize() const;
+};
+
+}  // namespace rl
