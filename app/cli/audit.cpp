@@ -43,8 +43,8 @@ class AuditCommand final : public Command {
                             opened.selection()));
     } else {
       printFindings(console, *findings, tallies, opened.selection());
+      RL_TRY(opened.dataset().checkUnchanged());
     }
-    RL_TRY(opened.dataset().checkUnchanged());
     return countOf(tallies, Severity::Error) > 0 ? ExitStatus::FoundProblems : ExitStatus::Done;
   }
 

@@ -38,22 +38,30 @@ void Console::eraseProgress() {
   if (std::exchange(progressShown_, false)) std::fputs("\r\x1b[K", stderr);
 }
 
-void Console::write(std::FILE* stream, std::string_view line) {
+void Console::write(std::FILE* stream, std::string_view text, std::string_view end) {
   const std::scoped_lock lock(mutex_);
   eraseProgress();
   if (stream == stderr) std::fflush(stdout);
-  std::fwrite(line.data(), 1, line.size(), stream);
-  std::fputc('\n', stream);
+  for (const std::string_view part : {text, end}) std::fwrite(part.data(), 1, part.size(), stream);
 }
 
 void Console::print(std::string_view line) {
   write(stdout, line);
 }
 
-void Console::printPart(std::string_view text) {
-  const std::scoped_lock lock(mutex_);
-  eraseProgress();
-  std::fwrite(text.data(), 1, text.size(), stdout);
+void Console::beginList(const Json& head, std::string_view name) {
+  std::string text = dumpJson(head);
+  text.back() = ',';
+  write(stdout, text, fmt::format("\"{}\":[", name));
+  list_ = List::Empty;
+}
+
+void Console::printItems(std::string_view lines) {
+  if (!lines.empty()) printPart(lines.substr(std::exchange(list_, List::Filled) == List::Empty ? 1 : 0));
+}
+
+void Console::endList(const Result<>& outcome) {
+  print(outcome ? "\n]}" : fmt::format("\n],\"error\":{}}}", dumpJson(errorToJson(outcome.error()))));
 }
 
 void Console::printJson(const Json& json, int indent) {
@@ -95,16 +103,28 @@ Result<> Console::finish() {
   return {};
 }
 
-Json noticeToJson(const Notice& notice) {
-  return {{"check", kNoticeNames[notice.kind]},
-          {"severity", kSeverityNames[notice.severity()]},
-          {"message", notice.message},
-          {"file", orNull(notice.file.text())},
-          {"offset", notice.key ? Json(notice.key->value) : Json()},
-          {"record", notice.record ? Json(notice.record->value) : Json()},
+Json errorToJson(const Error& error) {
+  return {{"code", kErrorCodeNames[error.code]}, {"message", textOf(error)}};
+}
+
+Json findingToJson(std::string_view check, Severity severity, const std::string& message, const Location& file,
+                   std::optional<RecordKey> key, std::optional<std::uint64_t> bytesLost) {
+  return {{"check", check},
+          {"severity", kSeverityNames[severity]},
+          {"message", message},
+          {"file", orNull(file.text())},
+          {"offset", key ? Json(key->value) : Json()},
+          {"record", nullptr},
           {"object", nullptr},
           {"related", nullptr},
-          {"bytes_lost", orNull(notice.bytesLost)}};
+          {"bytes_lost", orNull(bytesLost)}};
+}
+
+Json noticeToJson(const Notice& notice) {
+  Json json = findingToJson(kNoticeNames[notice.kind], notice.severity(), notice.message, notice.file, notice.key,
+                            notice.bytesLost);
+  if (notice.record) json["record"] = notice.record->value;
+  return json;
 }
 
 Json orNull(std::string_view text) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <cstdio>
 #include <mutex>
 #include <string_view>
 #include <thread>
@@ -24,8 +25,15 @@ class Console {
 
   void print(std::string_view line);
   /// Without ending the line.
-  void printPart(std::string_view text);
+  void printPart(std::string_view text) { write(stdout, text, ""); }
   void printJson(const Json& json, int indent = 2);
+  /// For a JSON object too large to hold: the fields of `head`, and then the list `name`, whose lines each start with a
+  /// comma.
+  void beginList(const Json& head, std::string_view name);
+  void printItems(std::string_view lines);
+  /// A failure becomes the object's "error", so that the output stays one document.
+  void endList(const Result<>& outcome);
+  bool printedList() const { return list_ != List::None; }
   /// Rows of cells, in columns as wide as they need. `alignment` has an l or an r for each column.
   void printTable(const std::vector<std::vector<std::string>>& rows, std::string_view alignment);
 
@@ -38,11 +46,14 @@ class Console {
   Result<> finish();
 
  private:
-  void write(std::FILE* stream, std::string_view line);
+  void write(std::FILE* stream, std::string_view text, std::string_view end = "\n");
   void showProgress(const std::stop_token& stop);
   void eraseProgress();
 
+  enum class List { None, Empty, Filled };
+
   Job& job_;
+  List list_ = List::None;
   bool foundProblems_ = false;
   std::mutex mutex_;
   std::condition_variable_any wake_;
@@ -50,6 +61,11 @@ class Console {
   std::jthread progress_;
 };
 
+/// The value of "error".
+Json errorToJson(const Error& error);
+/// A finding about a file, or about the dataset if `file` is empty.
+Json findingToJson(std::string_view check, Severity severity, const std::string& message, const Location& file,
+                   std::optional<RecordKey> key = {}, std::optional<std::uint64_t> bytesLost = {});
 Json noticeToJson(const Notice& notice);
 
 template <typename T>

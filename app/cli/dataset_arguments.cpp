@@ -8,6 +8,12 @@
 
 namespace rl::cli {
 
+Result<> OpenedDataset::checkRecord(std::optional<std::uint64_t> number) const {
+  if (!number || *number < dataset().index.size()) return {};
+  return fail({ErrorCode::NotFound}, "there is no record {}: the dataset has {}, numbered from 0", *number,
+              countOf(dataset().index.size(), "record"));
+}
+
 DatasetArguments::DatasetArguments(CLI::App& app, Where where, bool takesInputs) {
   if (takesInputs) app.add_option("DATASET", options_.inputs, "Files, folders, globs or name@N")->required();
   if (where == Where::Taken) {

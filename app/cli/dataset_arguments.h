@@ -18,6 +18,8 @@ struct OpenedDataset {
   const Dataset& dataset() const { return history.source->dataset(); }
   const RecordSet* selection() const { return only ? &*only : nullptr; }
   bool selects(RecordId id) const { return !only || only->contains(id); }
+  /// Fails if the user has named a record that is not there.
+  Result<> checkRecord(std::optional<std::uint64_t> number) const;
 };
 
 /// The arguments of every command that takes a DATASET.

@@ -1,5 +1,7 @@
 #include "app/cli/finding_output.h"
 
+#include <fmt/ranges.h>
+
 #include "core/audit/samples.h"
 
 namespace rl::cli {
@@ -13,12 +15,13 @@ std::string fixAdvice(const CheckInfo& info, const Norms& norms) {
   return names.empty() ? "" : fmt::format("; export --fix {}={}", info.name, join(names, "|"));
 }
 
-Json generalToJson(const GeneralFinding& finding) {
-  const CheckInfo& info = infoOf(finding.check);
-  Json json = findingToJson(info.name, info.severity, finding.message, finding.file);
-  if (finding.key) json["offset"] = finding.key->value;
-  json["bytes_lost"] = orNull(finding.bytesLost);
-  return json;
+/// "object-detection-api and tfds"
+std::string profilesOf(const AuditRules& rules) {
+  std::set<std::string> others;
+  for (const AuditRules& other : rules.ofOtherLayouts) {
+    if (other.profile != rules.profile) others.insert(fmt::format(" and {}", kProfileNames[other.profile]));
+  }
+  return fmt::format("{}{}", kProfileNames[rules.profile], fmt::join(others, ""));
 }
 
 /// Each line starts with a comma. They are put together by hand, as a JSON tree for each would take most of the time.
@@ -48,21 +51,25 @@ std::string linesOfChunk(const Findings& findings, std::size_t chunk, RecordRead
   return lines;
 }
 
-Result<> wordFindings(const Findings& findings, const RecordSet* only, Job& job,
-                      const std::function<void(std::string_view)>& printLines) {
+Result<> printAllFindings(Console& console, const Findings& findings, const RecordSet* only) {
   for (const GeneralFinding& each : findings.survey->general) {
-    if (!findings.isDismissed(each)) printLines(",\n" + dumpJson(generalToJson(each)));
+    if (findings.isDismissed(each)) continue;
+    const CheckInfo& info = infoOf(each.check);
+    console.printItems(
+        ",\n" + dumpJson(findingToJson(info.name, info.severity, each.message, each.file, each.key, each.bytesLost)));
   }
+  Job& job = console.job();
   std::vector<std::string> batch(std::size_t{job.threads()} * 2);
   for (std::size_t start = 0; start < findings.chunks.size(); start += batch.size()) {
     const std::size_t count = std::min(batch.size(), findings.chunks.size() - start);
     RL_TRY(runInParallel(job, count, [&](std::size_t i) -> Result<> {
-      batch[i] = linesOfChunk(findings, start + i, *findings.source->reader(), only);
-      return {};
+      const auto reader = findings.source->reader();
+      batch[i] = linesOfChunk(findings, start + i, *reader, only);
+      return reader->status();
     }));
-    std::ranges::for_each(std::span(batch).first(count), printLines);
+    for (const std::string& lines : std::span(batch).first(count)) console.printItems(lines);
   }
-  return {};
+  return findings.source->dataset().checkUnchanged();
 }
 
 }  // namespace
@@ -95,7 +102,7 @@ void printFindings(Console& console, const Findings& findings, const Tallies& ta
   console.print(fmt::format(
       "{}, {} and {} in {}, checked for {}{}{}", countOf(countOf(tallies, Severity::Error), "error"),
       countOf(countOf(tallies, Severity::Warning), "warning"), countOf(countOf(tallies, Severity::Note), "note"),
-      countOf(only ? only->size() : dataset.index.size(), "record"), kProfileNames[findings.rules->profile],
+      countOf(only ? only->size() : dataset.index.size(), "record"), profilesOf(*findings.rules),
       findings.finished == AuditDepth::Images ? "" : " without decoding images",
       dismissed > 0 ? fmt::format("; {} dismissed", formatCount(dismissed)) : ""));
 }
@@ -119,27 +126,13 @@ Json talliesToJson(const Findings& findings, const Tallies& tallies, const Recor
   return head;
 }
 
-Json findingToJson(std::string_view check, Severity severity, const std::string& message, const Location& file) {
-  return {{"check", check},       {"severity", kSeverityNames[severity]},
-          {"message", message},   {"file", orNull(file.text())},
-          {"offset", nullptr},    {"record", nullptr},
-          {"object", nullptr},    {"related", nullptr},
-          {"bytes_lost", nullptr}};
-}
-
 Result<> streamFindings(Console& console, const Json& head, std::span<const Json> leading, const Findings* audit,
                         const RecordSet* only) {
-  std::string text = dumpJson(head);
-  text.back() = ',';
-  console.printPart(text + "\"findings\":[");
-  bool first = true;
-  const auto printLines = [&](std::string_view lines) {
-    if (!lines.empty()) console.printPart(lines.substr(std::exchange(first, false) ? 1 : 0));
-  };
-  for (const Json& each : leading) printLines(",\n" + dumpJson(each));
-  if (audit) RL_TRY(wordFindings(*audit, only, console.job(), printLines));
-  console.print("\n]}");
-  return {};
+  console.beginList(head, "findings");
+  for (const Json& each : leading) console.printItems(",\n" + dumpJson(each));
+  Result<> outcome = audit ? printAllFindings(console, *audit, only) : Result<>();
+  console.endList(outcome);
+  return outcome;
 }
 
 }  // namespace rl::cli

@@ -12,9 +12,6 @@ void printFindings(Console& console, const Findings& findings, const Tallies& ta
 /// The counts that head the JSON of an audit.
 Json talliesToJson(const Findings& findings, const Tallies& tallies, const RecordSet* only);
 
-/// A finding about a file, or about the dataset if `file` is empty.
-Json findingToJson(std::string_view check, Severity severity, const std::string& message, const Location& file);
-
 /// One JSON document: the fields of `head`, and as "findings" the `leading` ones and then any of the audit, each
 /// written as it is worded.
 Result<> streamFindings(Console& console, const Json& head, std::span<const Json> leading, const Findings* audit,

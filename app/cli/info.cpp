@@ -35,11 +35,14 @@ class InfoCommand final : public Command {
                                {"compression", kCompressionNames[shard.container->compression()]},
                                {"split", orNull(shard.split)},
                                {"bytes", shard.container->file().size()},
-                               {"label_map", map ? Json(map->file().path.text()) : Json()}});
+                               {"label_map", map ? Json(map->file().path.text()) : Json()},
+                               {"layout", source.schema()->layouts.indexOf(i)}});
     }
-    const Layout& layout = source.mainLayout();
-    json["layout"] = {
-        {"name", layout.name}, {"image", orNull(layout[Role::Image])}, {"definition", layoutToJson(layout)}};
+    for (const Layout& layout : source.schema()->layouts.all()) {
+      json["layouts"].push_back(
+          {{"name", layout.name}, {"image", orNull(layout[Role::Image])}, {"definition", layoutToJson(layout)}});
+    }
+    json["layout"] = Json(json["layouts"].front());
     json["features"] = Json::array();
     for (const FeatureUse& use : features) {
       json["features"].push_back(
@@ -55,17 +58,20 @@ class InfoCommand final : public Command {
     return json;
   }
 
-  static std::string roleOf(const Layout& layout, const std::string& key) {
-    if (std::ranges::count(layout.boxKeys, key) > 0) return "boxes";
-    const auto role = std::ranges::find(layout.keys.rbegin(), layout.keys.rend(), key);
-    if (role != layout.keys.rend() && !key.empty())
-      return std::string(kRoleNames.names[static_cast<std::size_t>(layout.keys.rend() - role - 1)]);
-    return layout.isPerObject(key) ? "per object" : "";
+  static std::string roleOf(const Layouts& layouts, const std::string& key) {
+    for (const Layout& layout : layouts.all()) {
+      if (std::ranges::count(layout.boxKeys, key) > 0) return "boxes";
+      const auto role = std::ranges::find(layout.keys.rbegin(), layout.keys.rend(), key);
+      if (role != layout.keys.rend() && !key.empty())
+        return std::string(kRoleNames.names[static_cast<std::size_t>(layout.keys.rend() - role - 1)]);
+    }
+    return layouts.any([&](const Layout& layout) { return layout.isPerObject(key); }) ? "per object" : "";
   }
 
   static void print(Console& console, const RecordSource& source, const std::vector<FeatureUse>& features) {
     const Dataset& dataset = source.dataset();
-    const Layout& layout = source.mainLayout();
+    const Layouts& layouts = source.schema()->layouts;
+    const auto number = [&](std::size_t index) { return layouts.all().size() > 1 ? fmt::format(" {}", index) : ""; };
     console.print(
         fmt::format("{} in {}", countOf(dataset.index.size(), "record"), countOf(dataset.shards.size(), "file")));
     std::vector<std::vector<std::string>> rows;
@@ -75,13 +81,17 @@ class InfoCommand final : public Command {
       rows.push_back({displayPath(shard.name), formatCount(recordsIn(dataset, i)),
                       formatBytes(shard.container->file().size()), printable(shard.split),
                       compression == Compression::None ? "" : std::string(kCompressionNames[compression])});
+      if (layouts.all().size() > 1) rows.back().push_back("layout" + number(layouts.indexOf(i)));
     }
-    console.printTable(rows, "lrrll");
+    console.printTable(rows, "lrrlll");
 
-    console.print(
-        fmt::format("\nPayload: {}\nLayout: {}", kPayloadKindNames[dataset.payloadKind], printable(layout.name)));
-    if (layout.hasBoxes())
-      console.print(fmt::format("Boxes: {}, in {}", describe(layout.boxOrder), kBoxUnitNames[layout.boxUnits]));
+    console.print(fmt::format("\nPayload: {}", kPayloadKindNames[dataset.payloadKind]));
+    for (std::size_t i = 0; i < layouts.all().size(); ++i) {
+      const Layout& layout = layouts.all()[i];
+      console.print(fmt::format("Layout{}: {}", number(i), printable(layout.name)));
+      if (layout.hasBoxes())
+        console.print(fmt::format("Boxes: {}, in {}", describe(layout.boxOrder), kBoxUnitNames[layout.boxUnits]));
+    }
     for (const LabelMapPtr& map : source.schema()->labelMaps.maps) {
       console.print(fmt::format("Label map: {} ({})", displayPath(map->file().path),
                                 countOf(map->classes().size(), "class", "classes")));
@@ -93,7 +103,7 @@ class InfoCommand final : public Command {
                                 (use.fewestValues == use.mostValues ? "" : " to " + formatCount(use.mostValues));
       rows.push_back({printable(use.feature.key), std::string(kFeatureKindNames[use.feature.kind]),
                       range + (use.feature.inLists ? " steps" : ""), formatCount(use.records),
-                      roleOf(layout, use.feature.key)});
+                      roleOf(layouts, use.feature.key)});
     }
     console.print("");
     console.printTable(rows, "llrrl");

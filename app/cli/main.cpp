@@ -8,8 +8,7 @@ namespace rl::cli {
 namespace {
 
 void printErrorJson(const Error& error) {
-  const Json json = {{"error", {{"code", kErrorCodeNames[error.code]}, {"message", textOf(error)}}}};
-  std::puts(dumpJson(json).c_str());
+  std::puts(dumpJson({{"error", errorToJson(error)}}).c_str());
 }
 
 ExitStatus runCommand(Command& command, char* program) {
@@ -17,15 +16,18 @@ ExitStatus runCommand(Command& command, char* program) {
   int argumentCount = 1;
   qputenv("QT_QPA_PLATFORM", "offscreen");
   qputenv("QT_QPA_PLATFORMTHEME", "");
+  static const bool kWantsJson = command.wantsJson();
   qInstallMessageHandler([](QtMsgType type, const QMessageLogContext&, const QString& message) {
     if (type == QtFatalMsg) fmt::print(stderr, "rlens: error: {}\n", message.toStdString());
     if (!message.startsWith("QThread::start")) return;
     // Qt would go on to wait for that thread.
+    const Error error{.code = ErrorCode::System,
+                      .cause =
+                          "a large image needs a second thread, and the system allows none; raise its limit on "
+                          "processes (ulimit -u, or the container's pids limit)"};
+    if (kWantsJson) printErrorJson(error);
     std::fflush(stdout);
-    std::fputs(
-        "rlens: error: a large image needs a second thread, and the system allows none; raise its limit on "
-        "processes (ulimit -u, or the container's pids limit)\n",
-        stderr);
+    fmt::print(stderr, "rlens: error: {}\n", error.cause);
     std::_Exit(static_cast<int>(ExitStatus::Failed));
   });
   const auto application = command.drawsText() ? std::make_unique<QGuiApplication>(argumentCount, &program)
@@ -39,11 +41,11 @@ ExitStatus runCommand(Command& command, char* program) {
   try {
     outcome = command.run(console);
   } catch (const std::bad_alloc&) {
-    outcome = fail("out of memory");
+    outcome = fail({ErrorCode::System}, "out of memory");
   }
   if (const Result<> flushed = console.finish(); outcome && !flushed) outcome = Failure(flushed.error());
   if (!outcome) console.report(Severity::Error, textOf(outcome.error()));
-  if (!outcome && command.wantsJson()) printErrorJson(outcome.error());
+  if (!outcome && command.wantsJson() && !console.printedList()) printErrorJson(outcome.error());
   return outcome.value_or(ExitStatus::Failed);
 }
 

@@ -25,10 +25,7 @@ class ParseCommand final : public Command {
     for (const FeatureSpec& feature : spec_.features) names_.push_back(spec_.outputName(feature));
     RL_ASSIGN(const OpenedDataset opened, arguments_.open(console));
     const Dataset& dataset = opened.dataset();
-    if (record_ && *record_ >= dataset.index.size()) {
-      return fail("there is no record {}: the dataset has {}, numbered from 0", *record_,
-                  countOf(dataset.index.size(), "record"));
-    }
+    RL_TRY(opened.checkRecord(record_));
     if (record_ && !limit_) limit_ = batchSize_.value_or(1);
     const RecordId end(record_ && limit_ == 1 ? *record_ + 1 : dataset.index.size());
     const auto reader = opened.source().reader();

@@ -15,10 +15,7 @@ class ShowCommand final : public Command {
   Result<ExitStatus> run(Console& console) override {
     RL_ASSIGN(const OpenedDataset opened, arguments_.open(console));
     const Dataset& dataset = opened.dataset();
-    if (record_ && *record_ >= dataset.index.size()) {
-      return fail("there is no record {}: the dataset has {}, numbered from 0", *record_,
-                  countOf(dataset.index.size(), "record"));
-    }
+    RL_TRY(opened.checkRecord(record_));
     const RecordId end(record_ && !limit_ ? *record_ + 1 : dataset.index.size());
     const auto reader = opened.source().reader();
     std::uint64_t shown = 0;
@@ -50,7 +47,7 @@ class ShowCommand final : public Command {
     const Example& example = record.example;
     const bool opaque = example.kind() == PayloadKind::Other;
     const Annotations& found =
-        annotations_.read(example, source.mainLayout(), source.schema()->labelMaps.forShard(record.place.shard));
+        annotations_.read(example, source.layoutOf(record), source.schema()->labelMaps.forShard(record.place.shard));
     Json json = {{"record", record.id.value},
                  {"file", shard.path.text()},
                  {"offset", record.place.key.value},
@@ -65,7 +62,7 @@ class ShowCommand final : public Command {
       Json& entry = json["objects"].emplace_back(classToJson(object.label));
       entry["box"] = {floatToJson(object.box.xmin), floatToJson(object.box.ymin), floatToJson(object.box.xmax),
                       floatToJson(object.box.ymax)};
-      entry["frame"] = source.mainLayout().frames ? Json(object.step) : Json();
+      entry["frame"] = source.layoutOf(record).frames ? Json(object.step) : Json();
     }
     for (const ClassRef& label : found.labels) json["labels"].push_back(classToJson(label));
     if (opaque) return json;

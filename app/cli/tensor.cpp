@@ -40,10 +40,7 @@ class TensorCommand final : public Command {
     RL_ASSIGN(const std::optional<PatchOptions> patches, patchOptions());
     RL_ASSIGN(const OpenedDataset opened, arguments_.open(console));
     const Dataset& dataset = opened.dataset();
-    if (record_ >= dataset.index.size()) {
-      return fail("there is no record {}: the dataset has {}, numbered from 0", record_,
-                  countOf(dataset.index.size(), "record"));
-    }
+    RL_TRY(opened.checkRecord(record_));
     if (!output_.empty()) RL_TRY(dataset.checkNotSource(output_));
     const auto read = readRecord(opened.source(), console);
     RL_TRY(dataset.checkUnchanged());
@@ -101,8 +98,10 @@ class TensorCommand final : public Command {
   Result<FeatureTensor> readRecord(const RecordSource& source, Console& console) const {
     const auto reader = source.reader();
     const Record& record = reader->read(RecordId(record_), Payloads::Check);
-    if (!record.damage.empty()) return fail("{}", record.damage);
-    RL_ASSIGN(const TensorFormat format, formatFor(source.mainLayout(), record.example));
+    RL_TRY(reader->status());
+    if (!record.damage.empty())
+      return fail({record.tooLarge ? ErrorCode::PastLimit : ErrorCode::Damaged}, "{}", record.damage);
+    RL_ASSIGN(const TensorFormat format, formatFor(source.layoutOf(record), record.example));
     RL_ASSIGN(FeatureTensor read, readTensor({record.example, step_, index_}, format));
     if (read.format.guessed && !format.guessed) {
       console.report(Severity::Note,
@@ -127,7 +126,8 @@ class TensorCommand final : public Command {
     double count = 1;
     for (const std::int64_t size : shape) count *= static_cast<double>(std::max<std::int64_t>(size, 1));
     if (count <= static_cast<double>(limits::kJsonValues)) return {};
-    return fail("the shape {} has {} values, and the limit for JSON is {}; write it to a file with -o",
+    return fail({ErrorCode::PastLimit},
+                "the shape {} has {} values, and the limit for JSON is {}; write it to a file with -o",
                 formatShape(shape), formatRoughly(count), formatCount(limits::kJsonValues));
   }
 

@@ -70,39 +70,42 @@ bool needsChecksums(const ChunkToAudit& task) {
 
 }  // namespace
 
-Result<AuditChunkPtr> auditChunk(const RecordSource& source, RecordReader& reader, const AuditRulesPtr& rules,
-                                 const ChunkToAudit& task, const Job& job) {
-  const RecordIndex& index = source.dataset().index;
-  const RecordSet::Run records = index.recordsOfChunk(task.index);
-  auto chunk = std::make_shared<AuditChunk>(AuditChunk{rules, source.revisionOf(records), task.depth, task.catalog});
+Result<AuditChunkPtr> auditChunk(const ChunkToAudit& task, RecordReader& reader, const Job& job) {
+  const RecordSource& source = task.source;
+  const AuditRules& rules = task.rules;
+  const RecordSet::Run records = task.records();
+  auto chunk = std::make_shared<AuditChunk>(AuditChunk{task.depth, task.catalog});
   std::vector<AuditChunk::Row>& rows = chunk->rows.values();
   rows.resize(records.end - records.first);
   if (task.earlier) chunk->images = task.earlier->images;
-  const bool decodes = task.depth == AuditDepth::Images && rules->layout.hasImages();
+  const bool decodes = task.decodes();
   std::vector<ImageFacts>& images = chunk->images.values();
   std::vector<Finding>& findings = chunk->findings.values();
   if (decodes) images.resize(rows.size());
 
   const Payloads payloads = needsChecksums(task) ? Payloads::Check : Payloads::Trust;
-  CheckedRecord checked(*rules, source.dataset(), CheckedRecord::Words::Unwanted);
-  SignatureTable signatures(chunk->signatures, *rules);
+  CheckedRecord checked(rules, source.dataset(), CheckedRecord::Words::Unwanted);
+  SignatureTable signatures(chunk->signatures, rules);
   CatalogChunkBuilder catalog;
-  catalog.begin(records.first, index.chunk(task.index).shard);
+  catalog.begin(records.first, source.dataset().index.chunk(task.index).shard);
   for (std::size_t row = 0; row < rows.size(); ++row) {
     if (job.stopRequested()) return cancelled();
     const Record& record = reader.read(records.first + row, payloads);
-    if (decodes && !record.dropped) images[row] = readImageFacts(record, source, *rules, images[row]);
+    if (decodes && !record.dropped) images[row] = readImageFacts(record, source, rules, images[row]);
     checked.load(record, decodes ? images[row] : ImageFacts());
     if (!task.catalog)
-      rules->overridesUnits() ? catalog.add(record, *rules->schema) : catalog.add(record, checked.annotations());
+      rules.overridesUnits() ? catalog.add(record, *rules.schema) : catalog.add(record, checked.annotations());
     if (record.dropped) continue;
     checked.runAll();
     findings.insert(findings.end(), checked.findings.begin(), checked.findings.end());
     if (!checked.isReadable()) continue;
-    rows[row] = {0, signatures.add(record.example), checked.header ? checked.header->pixels : PixelKind::Unknown, true,
-                 checked.inPixels == rules->overridesUnits()};
+    rows[row] = {.signature = signatures.add(record.example),
+                 .pixels = checked.header ? checked.header->pixels : PixelKind::Unknown,
+                 .audited = true,
+                 .soundBoxes = checked.inPixels == rules.overridesUnits()};
     noteSourceId(checked, *chunk, rows[row]);
   }
+  RL_TRY(reader.status());
   findings.shrink_to_fit();
   if (task.earlier) chunk->shareWith(*task.earlier);
   if (!task.catalog) chunk->catalog = keepChunk(source, task.index, catalog.chunk());

@@ -27,6 +27,7 @@ struct KeySignature {
 };
 
 /// The audit of the records in one chunk of the index: their own findings, and what dataset-wide checks need of them.
+/// This is the partial result of an audit: a plain value, which depends on no other chunk.
 struct AuditChunk {
   struct Row {
     std::uint64_t sourceId = 0;  ///< a hash; 0 if it has none
@@ -38,10 +39,8 @@ struct AuditChunk {
     bool operator==(const Row&) const = default;
   };
 
-  AuditRulesPtr rules;
-  std::uint64_t revision = 0;
   AuditDepth depth = AuditDepth::Labels;
-  std::shared_ptr<const CatalogChunk> catalog;
+  CatalogChunkPtr catalog;
   Column<Finding> findings;  ///< by record
   Column<Row> rows;
   Column<ImageFacts> images;  ///< one for each row, once they have been decoded
@@ -54,17 +53,32 @@ struct AuditChunk {
     rows.shareWith(earlier.rows);
     images.shareWith(earlier.images);
   }
+
+  /// For a Packer or an Unpacker: what the checks gave. The catalog and the images outlast it, and so are packed apart.
+  static void fields(auto& pack, auto& chunk) {
+    const auto all = [&](auto&... values) { (pack(values), ...); };
+    all(chunk.findings.values(), chunk.rows.values(), chunk.highestSourceId);
+    pack.each(chunk.signatures, [&](auto& signature) {
+      pack(signature.records);
+      pack.each(signature.keys,
+                [&](auto& key) { all(key.feature.key, key.feature.kind, key.feature.inLists, key.empty); });
+    });
+  }
 };
 using AuditChunkPtr = std::shared_ptr<const AuditChunk>;
 
 struct ChunkToAudit {
+  const RecordSource& source;
+  const AuditRules& rules;  ///< of the chunk's file
   std::size_t index = 0;
   AuditDepth depth = AuditDepth::Labels;
-  std::shared_ptr<const CatalogChunk> catalog;  ///< null if none is up to date
-  const AuditChunk* earlier = nullptr;          ///< of the same records, before some edit or at less depth
+  CatalogChunkPtr catalog;              ///< null if none is up to date
+  const AuditChunk* earlier = nullptr;  ///< of the same records, before some edit or at less depth
+
+  RecordSet::Run records() const { return source.dataset().index.recordsOfChunk(index); }
+  bool decodes() const { return depth == AuditDepth::Images && rules.layout.hasImages(); }
 };
 
-Result<AuditChunkPtr> auditChunk(const RecordSource& source, RecordReader& reader, const AuditRulesPtr& rules,
-                                 const ChunkToAudit& task, const Job& job);
+Result<AuditChunkPtr> auditChunk(const ChunkToAudit& task, RecordReader& reader, const Job& job);
 
 }  // namespace rl

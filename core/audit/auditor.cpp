@@ -3,8 +3,8 @@
 #include <chrono>
 #include <mutex>
 
-#include "core/audit/audit_cache.h"
 #include "core/audit/copy_finder.h"
+#include "core/audit/stored_chunks.h"
 #include "core/dataset/pass.h"
 
 namespace rl {
@@ -18,14 +18,14 @@ Auditor::Auditor(const FindingsPtr& earlier) {
 void Auditor::prepare(const AuditRequest& request) {
   const RecordSource& source = *request.source;
   if (!state_.source || !state_.source->sameOrigin(source)) {
-    state_ = {.chunks = std::vector<AuditChunkPtr>(source.dataset().index.chunkCount()),
+    const std::size_t chunks = source.dataset().index.chunkCount();
+    state_ = {.chunks = std::vector<AuditChunkPtr>(chunks),
+              .auditedUnder = std::vector<AuditRulesPtr>(chunks),
               .survey = std::make_shared<SurveyFindings>(),
               .copies = std::make_shared<CopyFinder>()};
   }
   if (!state_.rules || state_.rules->schema != source.schema() || state_.rules->settings != request.settings) {
-    auto rules = std::make_shared<AuditRules>(source.schema(), request.settings);
-    rules->sampleImages(source);
-    state_.rules = std::move(rules);
+    state_.rules = AuditRules::of(source, request.settings);
     surveyIsStale_ = true;
   }
   state_.source = request.source;
@@ -33,10 +33,36 @@ void Auditor::prepare(const AuditRequest& request) {
   state_.finished.reset();
 }
 
+ChunkToAudit Auditor::taskFor(std::size_t chunk, AuditDepth depth) const {
+  const std::size_t shard = state_.source->dataset().index.chunk(chunk).shard;
+  return {.source = *state_.source, .rules = state_.rules->forShard(shard), .index = chunk, .depth = depth};
+}
+
+void Auditor::keep(std::size_t index, AuditChunkPtr chunk) {
+  state_.chunks[index] = std::move(chunk);
+  state_.auditedUnder[index] = state_.rules;
+  surveyIsStale_ = true;
+}
+
 bool Auditor::isUpToDate(std::size_t chunk, AuditDepth depth) const {
   const AuditChunkPtr& audited = state_.chunks[chunk];
-  return audited && audited->rules == state_.rules && audited->depth >= depth &&
-         audited->revision == state_.source->revisionOf(state_.source->dataset().index.recordsOfChunk(chunk));
+  return state_.auditedUnder[chunk] == state_.rules && audited->depth >= depth &&
+         audited->catalog->revision == state_.source->revisionOf(taskFor(chunk, depth).records());
+}
+
+Result<std::string> Auditor::makePart(const AuditRequest& request, std::size_t chunk, const Job& job) {
+  prepare(request);
+  const ChunkToAudit task = taskFor(chunk, request.depth);
+  RL_ASSIGN(const AuditChunkPtr audited, auditChunkOnce(task, *task.source.reader(), job));
+  RL_TRY(task.source.dataset().checkUnchanged());
+  return packAuditChunk(task, *audited);
+}
+
+Result<> Auditor::addPart(const AuditRequest& request, std::size_t chunk, std::string_view bytes) {
+  prepare(request);
+  return unpackAuditChunk(taskFor(chunk, request.depth), bytes).map([&](AuditChunkPtr audited) {
+    keep(chunk, std::move(audited));
+  });
 }
 
 Result<> Auditor::auditChunks(const AuditRequest& request, Job& job, const Growth& onGrowth) {
@@ -50,14 +76,13 @@ Result<> Auditor::auditChunks(const AuditRequest& request, Job& job, const Growt
     const std::size_t index = records.chunk;
     const AuditChunkPtr earlier = state_.chunks[index];
     // What was once read deeply stays so: that costs little, and its findings do not flicker.
-    ChunkToAudit task{index, earlier ? std::max(earlier->depth, request.depth) : request.depth,
-                      upToDateChunk(source, request.catalog.get(), index), earlier.get()};
+    ChunkToAudit task = taskFor(index, earlier ? std::max(earlier->depth, request.depth) : request.depth);
+    task.earlier = earlier.get();
+    task.catalog = upToDateChunk(source, request.catalog.get(), index);
     if (!task.catalog && isUpToDate(index, AuditDepth::Labels)) task.catalog = earlier->catalog;
-    RL_ASSIGN(AuditChunkPtr chunk, auditChunkOnce(source, records.reader, state_.rules, task, job));
-    RL_TRY(records.status());
+    RL_ASSIGN(AuditChunkPtr chunk, auditChunkOnce(task, records.reader, job));
     const std::scoped_lock lock(mutex);
-    state_.chunks[index] = std::move(chunk);
-    surveyIsStale_ = true;
+    keep(index, std::move(chunk));
     if (const auto now = Clock::now(); onGrowth && now > nextGrowth) {
       onGrowth(snapshot());
       nextGrowth = now + std::max<Clock::duration>(std::chrono::milliseconds(300), (Clock::now() - now) * 20);

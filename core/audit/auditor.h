@@ -26,8 +26,15 @@ class Auditor {
   using Growth = std::function<void(FindingsPtr)>;
   Result<FindingsPtr> run(const AuditRequest& request, Job& job, const Growth& onGrowth = {});
 
+  /// The audit of one chunk of the index, as bytes. The parts of one request can be made anywhere.
+  Result<std::string> makePart(const AuditRequest& request, std::size_t chunk, const Job& job);
+  /// Takes in parts in any order; run() then reads only the chunks that have none. The edits must be the maker's.
+  Result<> addPart(const AuditRequest& request, std::size_t chunk, std::string_view bytes);
+
  private:
   void prepare(const AuditRequest& request);
+  ChunkToAudit taskFor(std::size_t chunk, AuditDepth depth) const;
+  void keep(std::size_t index, AuditChunkPtr chunk);
   bool isUpToDate(std::size_t chunk, AuditDepth depth) const;
   Result<> auditChunks(const AuditRequest& request, Job& job, const Growth& onGrowth);
   Result<> auditDataset(Job& job);

@@ -24,9 +24,9 @@ BoxShape shapeOf(const Box& box, float imageAspect) {
 
 /// Calls `visit(row, object, class variant, shape)` for each box that no other check objects to.
 template <typename Visit>
-void forEachSoundBox(const AuditChunk& chunk, Visit visit) {
+void forEachSoundBox(const DatasetSurvey& survey, const AuditChunk& chunk, Visit visit) {
   const CatalogChunk& catalog = *chunk.catalog;
-  const auto tiny = static_cast<float>(chunk.rules->thresholds().tinyPixels);
+  const auto tiny = static_cast<float>(survey.rules.thresholds().tinyPixels);
   for (std::size_t row = 0; row < chunk.rows.size(); ++row) {
     if (!chunk.rows[row].soundBoxes) continue;
     const auto least = [&](std::uint32_t side) {
@@ -109,10 +109,10 @@ std::vector<BoxDiagnosis> diagnoseBoxes(const DatasetSurvey& survey) {
     }));
   }
   if (failing == 0) return {};
-  // One script writes one split, and another may have been right.
-  std::map<std::string, std::pair<ConversionTrial, RecordSet>> splits;
+  // One script writes one split in one layout, and another may have been right.
+  std::map<std::pair<std::string, std::size_t>, std::pair<ConversionTrial, RecordSet>> splits;
   for (const AuditChunkPtr& chunk : survey.chunks) {
-    auto& [trial, records] = splits[survey.splitOf(*chunk)];
+    auto& [trial, records] = splits[{survey.splitOf(*chunk), survey.rulesOf(*chunk).layoutIndex}];
     trial.add(*chunk);
     records.insert({chunk->recordAt(0), chunk->recordAt(chunk->rows.size())});
   }
@@ -132,7 +132,7 @@ std::map<std::string, BoxNorm> findBoxNorms(const DatasetSurvey& survey) {
   for (const AuditChunkPtr& chunk : survey.chunks) {
     std::vector<BoxNorm*> ofVariant;
     for (const ClassVariant& variant : chunk->catalog->classes) ofVariant.push_back(&norms[variant.title()]);
-    forEachSoundBox(*chunk, [&](std::size_t, std::size_t, std::uint32_t variant, BoxShape shape) {
+    forEachSoundBox(survey, *chunk, [&](std::size_t, std::size_t, std::uint32_t variant, BoxShape shape) {
       BoxNorm& norm = *ofVariant[variant];
       ++norm.boxes;
       norm.area += shape.area;
@@ -163,7 +163,7 @@ void outlyingBoxes(const DatasetSurvey& survey, SurveyResult& result) {
       const auto norm = survey.norms.boxes.find(variant.title());
       ofVariant.push_back(norm == survey.norms.boxes.end() ? nullptr : &norm->second);
     }
-    forEachSoundBox(*chunk, [&](std::size_t row, std::size_t object, std::uint32_t variant, BoxShape shape) {
+    forEachSoundBox(survey, *chunk, [&](std::size_t row, std::size_t object, std::uint32_t variant, BoxShape shape) {
       const BoxNorm* norm = ofVariant[variant];
       if (norm && (std::abs(shape.area - norm->area) > far * norm->areaSpread ||
                    std::abs(shape.aspect - norm->aspect) > far * norm->aspectSpread))

@@ -1,6 +1,7 @@
 #include "core/audit/copy_finder.h"
 
 #include "core/audit/sketch_search.h"
+#include "core/base/packer.h"
 #include "core/dataset/pass.h"
 #include "core/example/compare.h"
 #include "core/io/cache.h"
@@ -137,11 +138,11 @@ bool CopyFinder::areCopies(const RecordSource& source, RecordReader& reader, con
   bool same = true;
   for (std::size_t frame = 0, frames = 1; same && frame < frames; ++frame) {
     const Record& first = reader.read(a.record, Payloads::Trust);
-    frames = frameCount(first.example, source.mainLayout());
+    frames = frameCount(first.example, source.layoutOf(first));
     const DecodedImage ours = frameOfRecord(source, first, frame, kComparedSide);
     const Record& second = reader.read(b.record, Payloads::Trust);
     const DecodedImage theirs = frameOfRecord(source, second, frame, kComparedSide);
-    same = frames == frameCount(second.example, source.mainLayout()) && !ours.pixels.isNull() &&
+    same = frames == frameCount(second.example, source.layoutOf(second)) && !ours.pixels.isNull() &&
            !theirs.pixels.isNull() && showSamePicture(ours, theirs);
   }
   const std::scoped_lock lock(mutex_);

@@ -4,55 +4,95 @@
 namespace rl {
 namespace {
 
+/// An index into norms.keys.
+using KeyIndex = std::size_t;
+
+KeyIndex indexOfKey(const DatasetSurvey& survey, const AuditChunk& chunk, const FeatureKey& feature) {
+  const auto placeOf = [](const KeyNorm& norm) { return std::tie(norm.layoutIndex, norm.key, norm.inLists); };
+  const auto place = std::tie(survey.rulesOf(chunk).layoutIndex, feature.key, feature.inLists);
+  return static_cast<KeyIndex>(std::ranges::lower_bound(survey.norms.keys, place, {}, placeOf) -
+                               survey.norms.keys.begin());
+}
+
+std::set<KeyIndex> filledKeys(const DatasetSurvey& survey, const AuditChunk& chunk, const KeySignature& signature) {
+  std::set<KeyIndex> keys;
+  for (const auto& [feature, empty] : signature.keys) {
+    if (!empty) keys.insert(indexOfKey(survey, chunk, feature));
+  }
+  return keys;
+}
+
 /// Reports, on each record, the keys that `faultyKeys` gives for its signature.
 template <typename FaultyKeys>
 void reportBySignature(const DatasetSurvey& survey, SurveyResult& result, FaultyKeys faultyKeys) {
   for (const AuditChunkPtr& chunk : survey.chunks) {
-    std::vector<std::vector<std::size_t>> keys;
+    std::vector<std::vector<KeyIndex>> keys;
     for (const KeySignature& signature : chunk->signatures) keys.push_back(faultyKeys(*chunk, signature));
     for (std::size_t row = 0; row < chunk->rows.size(); ++row) {
       if (!chunk->rows[row].audited) continue;
-      for (const std::size_t key : keys[chunk->rows[row].signature]) result.report(chunk->recordAt(row), key);
+      for (const KeyIndex key : keys[chunk->rows[row].signature]) result.report(chunk->recordAt(row), key);
     }
   }
 }
 
-/// How many of some records have each key.
-class Presence {
- public:
-  void add(const KeySignature& signature, const DatasetSurvey& survey) {
-    records_ += signature.records;
-    for (const std::size_t key : keysOf(signature, survey)) having_[key] += signature.records;
-  }
+/// Records that are expected to have the same keys.
+struct Peers {
+  std::size_t layoutIndex = 0;
+  bool withBoxes = false;            ///< a record without objects may lack all their lists
+  std::optional<std::string> split;  ///< none for all
 
-  bool isLargeEnough() const { return records_ >= 5; }
-
-  std::vector<std::size_t> usualKeys(double share) const {
-    std::vector<std::size_t> usual;
-    for (const auto& [key, having] : having_) {
-      if (isLargeEnough() && static_cast<double>(having) >= share * static_cast<double>(records_ - 1))
-        usual.push_back(key);
-    }
-    return usual;
-  }
-
-  static std::set<std::size_t> keysOf(const KeySignature& signature, const DatasetSurvey& survey) {
-    std::set<std::size_t> keys;
-    for (const auto& [feature, empty] : signature.keys) {
-      if (!empty) keys.insert(survey.indexOf(feature));
-    }
-    return keys;
-  }
-
- private:
-  std::uint64_t records_ = 0;
-  std::map<std::size_t, std::uint64_t> having_;
+  auto operator<=>(const Peers&) const = default;
 };
 
-bool hasBoxKeys(const KeySignature& signature, const Layout& layout) {
-  return layout.hasBoxes() && std::ranges::any_of(signature.keys, [&](const KeySignature::Key& each) {
-           return !each.empty && each.feature.key == layout.boxKeys[0];
-         });
+/// How many of some records have each key.
+struct Presence {
+  std::uint64_t records = 0;
+  std::map<KeyIndex, std::uint64_t> having;
+
+  bool isLargeEnough() const { return records >= 5; }
+};
+
+std::vector<Peers> peersOf(const DatasetSurvey& survey, const AuditChunk& chunk, const KeySignature& signature) {
+  const AuditRules& rules = survey.rulesOf(chunk);
+  const auto holdsBoxes = [&](const KeySignature::Key& key) {
+    return !key.empty && key.feature.key == rules.layout.boxKeys[0];
+  };
+  std::vector<Peers> peers{{rules.layoutIndex, false, survey.splitOf(chunk)}};
+  if (rules.layout.hasBoxes() && std::ranges::any_of(signature.keys, holdsBoxes))
+    peers.push_back({rules.layoutIndex, true, survey.splitOf(chunk)});
+  return peers;
+}
+
+/// The keys that nearly all peers have. A split that is too small to tell goes by all splits.
+std::map<Peers, std::vector<KeyIndex>> findExpectedKeys(const DatasetSurvey& survey) {
+  std::map<Peers, Presence> presence;
+  const auto inAllSplits = [](const Peers& peers) { return Peers{peers.layoutIndex, peers.withBoxes}; };
+  for (const AuditChunkPtr& chunk : survey.chunks) {
+    for (const KeySignature& signature : chunk->signatures) {
+      const std::set<KeyIndex> keys = filledKeys(survey, *chunk, signature);
+      const auto count = [&](Presence& counts) {
+        counts.records += signature.records;
+        for (const KeyIndex key : keys) counts.having[key] += signature.records;
+      };
+      for (const Peers& peers : peersOf(survey, *chunk, signature)) {
+        count(presence[peers]);
+        count(presence[inAllSplits(peers)]);
+      }
+    }
+  }
+  std::map<Peers, std::vector<KeyIndex>> expected;
+  for (const auto& [peers, counts] : presence) {
+    const Layout& layout = survey.rules.schema->layouts.all()[peers.layoutIndex];
+    const Presence& judge = counts.isLargeEnough() ? counts : presence.at(inAllSplits(peers));
+    const double least = survey.rules.thresholds().presentShare * static_cast<double>(judge.records - 1);
+    for (const auto& [index, having] : judge.having) {
+      const std::string& key = survey.norms.keys[index].key;
+      const bool isUsual = judge.isLargeEnough() && static_cast<double>(having) >= least;
+      const bool checkedElsewhere = key == layout[Role::Image] || std::ranges::count(layout.boxKeys, key) > 0;
+      if (isUsual && !checkedElsewhere && layout.isPerObject(key) == peers.withBoxes) expected[peers].push_back(index);
+    }
+  }
+  return expected;
 }
 
 std::size_t sizeOfList(const FrameFeatures& features, const std::string& key) {
@@ -104,20 +144,28 @@ std::string unevenness(const FrameFeatures& features, const CheckedRecord& recor
 }  // namespace
 
 std::vector<KeyNorm> findKeyNorms(const DatasetSurvey& survey) {
-  std::map<std::pair<std::string_view, bool>, std::array<std::uint64_t, kFeatureKindNames.names.size()>> byKind;
+  struct Kinds {
+    std::array<std::uint64_t, kFeatureKindNames.names.size()> records{};
+    const AuditRules* rules = nullptr;
+  };
+  std::map<std::tuple<std::size_t, std::string_view, bool>, Kinds> byPlace;
   for (const AuditChunkPtr& chunk : survey.chunks) {
+    const AuditRules& rules = survey.rulesOf(*chunk);
     for (const KeySignature& signature : chunk->signatures) {
-      for (const auto& [feature, empty] : signature.keys)
-        byKind[{feature.key, feature.inLists}][static_cast<std::size_t>(feature.kind)] += signature.records;
+      for (const auto& [feature, empty] : signature.keys) {
+        Kinds& kinds = byPlace.try_emplace({rules.layoutIndex, feature.key, feature.inLists}, Kinds{.rules = &rules})
+                           .first->second;
+        kinds.records[static_cast<std::size_t>(feature.kind)] += signature.records;
+      }
     }
   }
   std::vector<KeyNorm> norms;
-  for (const auto& [place, counts] : byKind) {
-    const auto fixed = survey.rules.kinds.find(place.first);
-    const auto kind = fixed != survey.rules.kinds.end()
-                          ? fixed->second
-                          : static_cast<FeatureKind>(std::ranges::max_element(counts) - counts.begin());
-    norms.push_back({std::string(place.first), place.second, kind, counts[static_cast<std::size_t>(kind)]});
+  for (const auto& [place, kinds] : byPlace) {
+    const auto& [layoutIndex, key, inLists] = place;
+    const auto commonest = static_cast<FeatureKind>(std::ranges::max_element(kinds.records) - kinds.records.begin());
+    const auto fixed = kinds.rules->kinds.find(key);
+    const FeatureKind kind = fixed != kinds.rules->kinds.end() ? fixed->second : commonest;
+    norms.push_back({layoutIndex, std::string(key), inLists, kind, kinds.records[static_cast<std::size_t>(kind)]});
   }
   return norms;
 }
@@ -125,10 +173,10 @@ std::vector<KeyNorm> findKeyNorms(const DatasetSurvey& survey) {
 namespace checks {
 
 void wrongTypes(const DatasetSurvey& survey, SurveyResult& result) {
-  reportBySignature(survey, result, [&](const AuditChunk&, const KeySignature& signature) {
-    std::set<std::size_t> wrong;
+  reportBySignature(survey, result, [&](const AuditChunk& chunk, const KeySignature& signature) {
+    std::set<KeyIndex> wrong;
     for (const auto& [feature, empty] : signature.keys) {
-      if (const std::size_t key = survey.indexOf(feature); feature.kind != survey.norms.keys[key].kind)
+      if (const KeyIndex key = indexOfKey(survey, chunk, feature); feature.kind != survey.norms.keys[key].kind)
         wrong.insert(key);
     }
     return std::vector(wrong.begin(), wrong.end());
@@ -146,33 +194,12 @@ std::string wordWrongType(const CheckedRecord& record, const Finding& finding, c
 }
 
 void missingFeatures(const DatasetSurvey& survey, SurveyResult& result) {
-  const Layout& layout = survey.rules.layout;
-  // A record without objects may lack all their lists, so those are expected only beside boxes.
-  using Circle = std::pair<std::optional<std::string>, bool>;  // a split, or all of them; and whether with boxes
-  std::map<Circle, Presence> presence;
-  for (const AuditChunkPtr& chunk : survey.chunks) {
-    for (const KeySignature& signature : chunk->signatures) {
-      for (const auto& split : {std::optional(survey.splitOf(*chunk)), std::optional<std::string>()}) {
-        presence[{split, false}].add(signature, survey);
-        if (hasBoxKeys(signature, layout)) presence[{split, true}].add(signature, survey);
-      }
-    }
-  }
-  std::map<Circle, std::vector<std::size_t>> expected;
-  for (const auto& [circle, counts] : presence) {
-    const Presence& judge = counts.isLargeEnough() ? counts : presence.at({std::nullopt, circle.second});
-    for (const std::size_t index : judge.usualKeys(survey.rules.thresholds().presentShare)) {
-      const std::string& key = survey.norms.keys[index].key;
-      const bool checkedElsewhere = key == layout[Role::Image] || std::ranges::count(layout.boxKeys, key) > 0;
-      if (!checkedElsewhere && layout.isPerObject(key) == circle.second) expected[circle].push_back(index);
-    }
-  }
+  auto expected = findExpectedKeys(survey);
   reportBySignature(survey, result, [&](const AuditChunk& chunk, const KeySignature& signature) {
-    const std::set<std::size_t> present = Presence::keysOf(signature, survey);
-    std::vector<std::size_t> missing;
-    std::ranges::set_difference(expected[{survey.splitOf(chunk), false}], present, std::back_inserter(missing));
-    if (hasBoxKeys(signature, layout))
-      std::ranges::set_difference(expected[{survey.splitOf(chunk), true}], present, std::back_inserter(missing));
+    const std::set<KeyIndex> present = filledKeys(survey, chunk, signature);
+    std::vector<KeyIndex> missing;
+    for (const Peers& peers : peersOf(survey, chunk, signature))
+      std::ranges::set_difference(expected[peers], present, std::back_inserter(missing));
     return missing;
   });
 }

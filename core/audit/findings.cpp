@@ -18,13 +18,6 @@ void forEachFinding(const Findings& findings, Visit visit) {
   }
 }
 
-AuditRulesPtr rulesFor(const Findings& findings, const RecordSource& source) {
-  if (source.schema() == findings.rules->schema) return findings.rules;
-  auto rules = std::make_shared<AuditRules>(source.schema(), findings.rules->settings);
-  rules->sampleImages(source);
-  return rules;
-}
-
 }  // namespace
 
 std::uint64_t countOf(const Tallies& tallies, Severity severity) {
@@ -130,18 +123,20 @@ Tallies Findings::tally(const RecordSet* only) const {
 FindingWriter::FindingWriter(const Findings& findings, const RecordSource& source)
     : findings_(findings),
       source_(source),
-      rules_(rulesFor(findings, source)),
-      checked_(*rules_, source.dataset(), CheckedRecord::Words::Wanted) {}
+      rules_(source.schema() == findings.rules->schema ? findings.rules
+                                                       : AuditRules::of(source, findings.rules->settings)) {}
 
 std::vector<WordedFinding> FindingWriter::write(const Record& record) {
   if (record.dropped) return {};
+  const AuditRules& rules = rules_->forShard(record.place.shard);
+  if (!checked_ || &checked_->rules != &rules) checked_.emplace(rules, source_.dataset(), CheckedRecord::Words::Wanted);
   const ImageFacts* known = findings_.imageOf(record.id);
-  checked_.load(record, known ? readImageFacts(record, source_, *rules_, *known) : ImageFacts());
-  checked_.runAll();
+  checked_->load(record, known ? readImageFacts(record, source_, rules, *known) : ImageFacts());
+  checked_->runAll();
   const Norms& norms = findings_.survey->norms;
   std::vector<WordedFinding> worded;
-  for (std::size_t i = 0; i < checked_.findings.size(); ++i) {
-    WordedFinding& each = worded.emplace_back(WordedFinding{checked_.findings[i], std::move(checked_.messages[i])});
+  for (std::size_t i = 0; i < checked_->findings.size(); ++i) {
+    WordedFinding& each = worded.emplace_back(WordedFinding{checked_->findings[i], std::move(checked_->messages[i])});
     for (const BoxDiagnosis& diagnosis : norms.diagnoses) {
       if (diagnosis.check() == each.finding.check && diagnosis.records.contains(record.id))
         each.message += fmt::format(". Many boxes fail alike, as if {}", diagnosis.cause());
@@ -149,7 +144,7 @@ std::vector<WordedFinding> FindingWriter::write(const Record& record) {
   }
   for (const Finding& finding : partOf(findings_.survey->findings, {record.id, record.id + 1})) {
     // A check has no words for a finding that an edit has plainly done away with.
-    std::string message = infoOf(finding.check).word(checked_, finding, norms);
+    std::string message = infoOf(finding.check).word(*checked_, finding, norms);
     if (!message.empty()) worded.push_back({finding, std::move(message)});
   }
   std::ranges::stable_sort(

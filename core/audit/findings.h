@@ -32,7 +32,8 @@ std::vector<Fix> fixesOffered(Check check, const Norms& norms);
 struct Findings {
   std::shared_ptr<const RecordSource> source;
   AuditRulesPtr rules;
-  std::vector<AuditChunkPtr> chunks;  ///< one for each of the index's; null where none has been audited yet
+  std::vector<AuditChunkPtr> chunks;        ///< one for each of the index's; null where none has been audited yet
+  std::vector<AuditRulesPtr> auditedUnder;  ///< for each chunk
   std::shared_ptr<const SurveyFindings> survey;
   std::shared_ptr<const Dismissals> dismissals;
   std::shared_ptr<CopyFinder> copies;  ///< spares the next audit work, and is no part of the outcome
@@ -82,7 +83,7 @@ class FindingWriter {
   const Findings& findings_;
   const RecordSource& source_;
   AuditRulesPtr rules_;
-  CheckedRecord checked_;
+  std::optional<CheckedRecord> checked_;  // for the layout of the last record
 };
 
 }  // namespace rl

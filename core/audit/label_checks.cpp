@@ -34,6 +34,17 @@ std::string wordClassFault(Check fault, const ClassRef& label, const LabelMap* m
       suggestion(label.name, titles));
 }
 
+/// That of the files which use the map; the stricter, if they differ.
+Profile profileOf(const LabelMap& map, const DatasetSurvey& survey) {
+  std::optional<Profile> profile;
+  for (std::size_t shard = 0; shard < survey.dataset().shards.size(); ++shard) {
+    const RecordLabelMaps maps = survey.rules.schema->labelMaps.forShard(shard);
+    const Profile own = survey.rules.forShard(shard).profile;
+    if ((maps.objects == &map || maps.image == &map) && (!profile || trainsDetectors(own))) profile = own;
+  }
+  return profile.value_or(survey.rules.profile);
+}
+
 /// Whether a label map vouches for the name, or there is none to ask.
 bool isAccepted(const ClassCount& each, const LabelMaps& maps) {
   return maps.maps.empty() ||
@@ -87,7 +98,7 @@ void invalidLabelMaps(const DatasetSurvey& survey, SurveyResult& result) {
     result.report(file.filename().text() + std::string(cause), message).file = file;
   };
   for (const LabelMapPtr& map : survey.rules.schema->labelMaps.maps) {
-    for (const std::string& fault : labelMapFaults(*map, survey.rules.profile)) report(map->file().path, fault);
+    for (const std::string& fault : labelMapFaults(*map, profileOf(*map, survey))) report(map->file().path, fault);
   }
   for (const Notice& notice : survey.dataset().schemaNotices) {
     const auto isItsFile = [&](const LabelMapPtr& map) { return map->file().path == notice.file; };
@@ -126,7 +137,7 @@ void rareClasses(const DatasetSurvey& survey, SurveyResult& result) {
   const Statistics& statistics = survey.statistics;
   if (statistics.classes.empty()) return;
   const ClassCount& largest = statistics.classes.front();
-  auto bySplit = statistics.spread.usesBySplit;
+  auto bySplit = statistics.usesBySplit;
   bySplit.erase("");
   for (const ClassCount& each : statistics.classes) {
     if (each.title().empty() || !isAccepted(each, survey.rules.schema->labelMaps)) continue;

@@ -9,13 +9,13 @@ constexpr double kLargeMajority = 0.7;
 
 bool lacksLabelMap(const DatasetSurvey& survey, const AuditChunk& chunk) {
   const RecordLabelMaps maps = survey.rules.schema->labelMaps.forShard(chunk.catalog->shard);
-  return !(survey.rules.layout.hasBoxes() ? maps.objects : maps.image);
+  return !(survey.rulesOf(chunk).layout.hasBoxes() ? maps.objects : maps.image);
 }
 
 /// Calls `visit(row, object, class variant)` for each box, or for each image label in a layout without boxes.
 template <typename Visit>
-void forEachPairedClass(const AuditChunk& chunk, Visit visit) {
-  const bool ofBoxes = chunk.rules->layout.hasBoxes();
+void forEachPairedClass(const DatasetSurvey& survey, const AuditChunk& chunk, Visit visit) {
+  const bool ofBoxes = survey.rulesOf(chunk).layout.hasBoxes();
   for (std::size_t row = 0; row < chunk.rows.size(); ++row) {
     if (!chunk.rows[row].audited) continue;
     const auto variants = ofBoxes ? chunk.catalog->classesOfObjects(row) : chunk.catalog->classesOfImage(row);
@@ -63,7 +63,7 @@ LabelPairing findLabelPairing(const DatasetSurvey& survey) {
     if (!lacksLabelMap(survey, *chunk)) continue;
     const std::vector<ClassVariant>& variants = chunk->catalog->classes;
     std::vector<std::uint64_t> counts(variants.size());
-    forEachPairedClass(*chunk, [&](std::size_t, std::size_t, std::uint32_t variant) { ++counts[variant]; });
+    forEachPairedClass(survey, *chunk, [&](std::size_t, std::size_t, std::uint32_t variant) { ++counts[variant]; });
     for (std::size_t i = 0; i < variants.size(); ++i) {
       const auto& [id, name] = variants[i];
       if (counts[i] == 0 || !id || name.empty()) continue;
@@ -82,9 +82,9 @@ void oddPairings(const DatasetSurvey& survey, SurveyResult& result) {
     if (!lacksLabelMap(survey, *chunk)) continue;
     std::vector<std::uint8_t> odd;
     for (const auto& [id, name] : chunk->catalog->classes)
-      odd.push_back(oddPairing({id, name}, survey.norms.pairing, survey.rules).empty() ? 0 : 1);
+      odd.push_back(oddPairing({id, name}, survey.norms.pairing, survey.rulesOf(*chunk)).empty() ? 0 : 1);
     if (std::ranges::count(odd, 1) == 0) continue;
-    forEachPairedClass(*chunk, [&](std::size_t row, std::size_t object, std::uint32_t variant) {
+    forEachPairedClass(survey, *chunk, [&](std::size_t row, std::size_t object, std::uint32_t variant) {
       if (odd[variant] != 0) result.report(chunk->recordAt(row), object);
     });
   }

@@ -42,7 +42,7 @@ bool isBookkeeping(std::string_view key, const Layout& layout) {
 }
 
 RecordLabels::RecordLabels(const Record& record, const RecordSource& source) {
-  const Layout& layout = source.mainLayout();
+  const Layout& layout = source.layoutOf(record);
   const RecordLabelMaps maps = source.schema()->labelMaps.forShard(record.place.shard);
   const FrameFeatures features{record.example, std::nullopt};
   const auto teaches = [&](std::string_view key) { return !isBookkeeping(key, layout); };

@@ -37,7 +37,7 @@ AuditRules::AuditRules(SchemaPtr schemaToCheck, const AuditSettings& chosen, std
     ofOtherLayouts.emplace_back(schema, chosen, i);
   if (keysMeanFractions(layout)) layout.boxUnits = BoxUnits::Fractions;
   for (const CheckInfo& each : allChecks()) on[each.check] = !settings.off[each.check] && concerns(each.check, profile);
-  if (profile > Profile::EfficientDet || usualProfile(layout) != Profile::ObjectDetectionApi) return;
+  if (!trainsDetectors(profile) || usualProfile(layout) != Profile::ObjectDetectionApi) return;
   // The trainer's own keys, since a layout gives no role to one that mostly holds the wrong type.
   const Layout& trainers = findKnownLayout(kProfileNames[Profile::ObjectDetectionApi])->layout;
   for (const Role role : {Role::Width, Role::Height, Role::ObjectId}) kinds[trainers[role]] = FeatureKind::Int64;
@@ -55,13 +55,28 @@ AuditRules::AuditRules(SchemaPtr schemaToCheck, const AuditSettings& chosen, std
   idKey = trainers[Role::ObjectId];
 }
 
+AuditRulesPtr AuditRules::of(const RecordSource& source, const AuditSettings& chosen) {
+  auto rules = std::make_shared<AuditRules>(source.schema(), chosen);
+  rules->sampleImages(source);
+  for (AuditRules& other : rules->ofOtherLayouts) other.sampleImages(source);
+  return rules;
+}
+
 void AuditRules::sampleImages(const RecordSource& source) {
-  constexpr std::uint32_t kSampled = 16;
-  const auto reader = source.reader();
+  constexpr std::uint64_t kSampled = 16;
+  RecordSet own;
+  for (std::size_t shard = 0; shard < source.dataset().shards.size(); ++shard) {
+    if (schema->layouts.indexOf(shard) == layoutIndex) own.insert(source.dataset().index.recordsOfShard(shard));
+  }
+  const auto readOwn = [&, reader = source.reader()](std::uint64_t number) -> const Record& {
+    auto run = own.runs().begin();
+    for (; number >= run->end - run->first; ++run) number -= run->end - run->first;
+    return reader->read(run->first + number, Payloads::Trust);
+  };
   imagesAreEncoded = false;
   imagesAreBeside = !source.dataset().options.imageFolder.empty();
-  for (RecordId id; id.value < std::min(source.dataset().index.size(), kSampled); ++id) {
-    const Record& record = reader->read(id, Payloads::Trust);
+  for (std::uint64_t number = 0; number < std::min(own.size(), kSampled); ++number) {
+    const Record& record = readOwn(number);
     const FrameFeatures first{record.example, 0};
     const std::string_view image = textOf(first, layout[Role::Image]);
     const std::string format = formatNamed(textOf(first, keys.format));
@@ -72,10 +87,9 @@ void AuditRules::sampleImages(const RecordSource& source) {
   // From all over the dataset, since the images that are missing may well be the first ones.
   constexpr std::uint64_t kPlaces = 64;
   if (!layout[Role::Image].empty() || layout[Role::ImagePath].empty()) return;
-  const std::uint64_t records = source.dataset().index.size();
-  const std::uint64_t places = std::min(records, kPlaces);
+  const std::uint64_t places = std::min(own.size(), kPlaces);
   for (std::uint64_t place = 0; place < places && !imagesAreBeside; ++place) {
-    const Record& record = reader->read(RecordId(place * records / places), Payloads::Trust);
+    const Record& record = readOwn(place * own.size() / places);
     const std::string_view path = textOf({record.example, 0}, layout[Role::ImagePath]);
     imagesAreBeside = !path.empty() && imageFolderOf(source.dataset(), record).find(path);
   }
@@ -83,7 +97,7 @@ void AuditRules::sampleImages(const RecordSource& source) {
 
 std::optional<Check> judgeClass(const ClassRef& label, const LabelMap* map, bool ofObject, const AuditRules& rules) {
   if (ofObject && label.id == 0 && rules.on[Check::LabelZero] && label.name != "background") return Check::LabelZero;
-  if (!map || (label.id.value_or(-1) == -1 && label.name.empty() && rules.profile > Profile::EfficientDet))
+  if (!map || (label.id.value_or(-1) == -1 && label.name.empty() && !trainsDetectors(rules.profile)))
     return std::nullopt;  // -1 is TFDS's mark for unlabelled
   const LabelClass* ofId = label.id ? map->findId(*label.id) : nullptr;
   if (ofId && (label.name.empty() || label.name == ofId->name || label.name == ofId->displayName)) return std::nullopt;

@@ -14,12 +14,12 @@ namespace rl {
 struct AuditRules {
   /// Reads no record.
   AuditRules(SchemaPtr schemaToCheck, const AuditSettings& chosen, std::size_t layoutIndex = 0);
-  /// Looks at a few records, to learn how this dataset keeps its images.
-  void sampleImages(const RecordSource& source);
+  /// Also looks at a few records of each layout, to learn how they keep their images.
+  static std::shared_ptr<const AuditRules> of(const RecordSource& source, const AuditSettings& chosen);
 
   const AuditRules& forShard(std::size_t shard) const {
     const std::size_t index = schema->layouts.indexOf(shard);
-    return index == 0 ? *this : ofOtherLayouts[index - 1];
+    return index == layoutIndex ? *this : ofOtherLayouts[index - 1];
   }
 
   const Thresholds& thresholds() const { return settings.thresholds; }
@@ -42,6 +42,9 @@ struct AuditRules {
   bool imagesAreEncoded = true;  ///< some are image files, or their records say so
   bool imagesAreBeside = false;  ///< records name image files, and those can be found
   std::vector<AuditRules> ofOtherLayouts;
+
+ private:
+  void sampleImages(const RecordSource& source);
 };
 using AuditRulesPtr = std::shared_ptr<const AuditRules>;
 

@@ -38,7 +38,7 @@ Profile usualProfile(const Layout& layout) {
 
 bool concerns(Check check, Profile profile) {
   switch (check) {
-    case Check::LabelZero: return profile <= Profile::EfficientDet;
+    case Check::LabelZero: return trainsDetectors(profile);
     case Check::SourceIdNotNumeric: return profile == Profile::ModelGarden || profile == Profile::EfficientDet;
     case Check::BoxesTooMany: return profile == Profile::EfficientDet;
     default: return true;

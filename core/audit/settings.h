@@ -16,6 +16,10 @@ enum class Profile { ObjectDetectionApi, ModelGarden, EfficientDet, Tfds, Generi
 inline constexpr EnumNames<Profile, 5> kProfileNames{
     {"object-detection-api", "model-garden", "efficientdet", "tfds", "generic"}};
 
+/// These read the Object Detection API's keys, and keep the class id 0 for the background.
+inline bool trainsDetectors(Profile profile) {
+  return profile != Profile::Tfds && profile != Profile::Generic;
+}
 Profile usualProfile(const Layout& layout);
 /// Whether a check means anything for that trainer.
 bool concerns(Check check, Profile profile);

@@ -25,10 +25,4 @@ Result<DatasetSurvey> DatasetSurvey::take(const std::shared_ptr<const RecordSour
   return survey;
 }
 
-std::size_t DatasetSurvey::indexOf(const FeatureKey& feature) const {
-  const auto found = std::ranges::lower_bound(norms.keys, std::tie(feature.key, feature.inLists), {},
-                                              [](const KeyNorm& norm) { return std::tie(norm.key, norm.inLists); });
-  return static_cast<std::size_t>(found - norms.keys.begin());
-}
-
 }  // namespace rl

@@ -22,8 +22,9 @@ struct GeneralFinding {
   std::string mergeInto;  ///< the class that a similar one, the subject, would join
 };
 
-/// How one feature occurs in the dataset.
+/// How one feature occurs in the files of one layout.
 struct KeyNorm {
+  std::size_t layoutIndex = 0;
   std::string key;
   bool inLists = false;
   FeatureKind kind = FeatureKind::None;  ///< the trainer's, or else the commonest
@@ -81,8 +82,7 @@ class DatasetSurvey {
 
   const Dataset& dataset() const { return source.dataset(); }
   const std::string& splitOf(const AuditChunk& chunk) const { return dataset().shards[chunk.catalog->shard].split; }
-  /// An index into norms.keys.
-  std::size_t indexOf(const FeatureKey& feature) const;
+  const AuditRules& rulesOf(const AuditChunk& chunk) const { return rules.forShard(chunk.catalog->shard); }
 
   /// Calls `visit(chunk, row)` for each record that was audited, in order.
   template <typename Visit>

@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <cstring>
+#include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace rl {
 
@@ -62,6 +64,12 @@ class Unpacker {
   void each(List& list, Fields fields) {
     list.resize(count(1));
     for (auto& item : list) fields(item);
+  }
+  template <typename Key, typename Value, typename Fields>
+  void each(std::map<Key, Value>& map, Fields fields) {
+    std::vector<std::pair<Key, Value>> entries;
+    each(entries, fields);
+    map = {std::move_iterator(entries.begin()), std::move_iterator(entries.end())};
   }
 
   /// Whether the bytes were just enough.

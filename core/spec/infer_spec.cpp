@@ -83,10 +83,12 @@ class SpecInferrer {
   }
 
   bool isPerObject(const FeatureUse& use) const {
-    const Layout& layout = source_.mainLayout();
-    return use.feature.inLists == layout.frames &&
-           (layout.isPerObject(use.feature.key) || std::ranges::count(layout.boxKeys, use.feature.key) > 0) &&
-           use.feature.key != layout[Role::ObjectCount] && use.feature.key != layout[Role::ObjectTime];
+    const std::string& key = use.feature.key;
+    return source_.schema()->layouts.any([&](const Layout& layout) {
+      return use.feature.inLists == layout.frames &&
+             (layout.isPerObject(key) || std::ranges::count(layout.boxKeys, key) > 0) &&
+             key != layout[Role::ObjectCount] && key != layout[Role::ObjectTime];
+    });
   }
 
   static void fix(const FeatureUse& use, FeatureSpec& feature) {

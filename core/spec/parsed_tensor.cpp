@@ -97,7 +97,7 @@ std::optional<std::string> ParsedTensor::malformation() const {
 
 Result<> checkMadeValues(std::optional<std::int64_t> count, std::string_view what) {
   if (count && *count <= limits::kSpecMadeValues) return {};
-  return fail("{} would take {} values; the limit is {}", what,
+  return fail({ErrorCode::PastLimit}, "{} would take {} values; the limit is {}", what,
               count ? formatCount(static_cast<std::uint64_t>(*count)) : "more than 2^63",
               formatCount(limits::kSpecMadeValues));
 }
@@ -131,7 +131,7 @@ Result<ParsedTensor> denseForm(const ParsedTensor& sparse) {
 Result<Json> parsedToJson(const ParsedTensor& tensor, bool withBase64) {
   const std::int64_t numbers = countOfViews(tensor.values) + std::ssize(tensor.indices);
   if (numbers > limits::kJsonValues) {
-    return fail("its {} values and indices pass the limit of {} for JSON",
+    return fail({ErrorCode::PastLimit}, "its {} values and indices pass the limit of {} for JSON",
                 formatCount(static_cast<std::uint64_t>(numbers)), formatCount(limits::kJsonValues));
   }
   Json json;

@@ -200,7 +200,8 @@ Result<> saveSpec(const Spec& spec, const Location& path, const Dataset& dataset
     return resolvedPath(shard.path.parent()) == folder;
   };
   if ((name == kTfdsFeaturesFile || name == kTfdsInfoFile) && std::ranges::any_of(dataset.shards, isBeside))
-    return failAt(path, "beside the records, that name is for TFDS's metadata; choose another");
+    return failAt(path, ErrorCode::OutputRefused,
+                  "beside the records, that name is for TFDS's metadata; choose another");
   return replaceFile(path, specToText(spec) + '\n');
 }
 

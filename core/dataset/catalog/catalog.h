@@ -10,7 +10,7 @@ namespace rl {
 /// One CatalogChunk for each chunk of the index. Immutable; an update shares the chunks that it does not replace.
 struct Catalog {
   std::shared_ptr<const RecordSource> source;
-  std::vector<std::shared_ptr<const CatalogChunk>> chunks;
+  std::vector<CatalogChunkPtr> chunks;
 
   const Dataset& dataset() const { return source->dataset(); }
   const CatalogChunk& chunkOf(RecordId id) const { return *chunks[dataset().index.chunkOf(id)]; }
@@ -18,16 +18,15 @@ struct Catalog {
 using CatalogPtr = std::shared_ptr<const Catalog>;
 
 /// A chunk of `cached`, which may be null, if no edit has touched its records since.
-std::shared_ptr<const CatalogChunk> upToDateChunk(const RecordSource& source, const Catalog* cached, std::size_t index);
+CatalogChunkPtr upToDateChunk(const RecordSource& source, const Catalog* cached, std::size_t index);
 
-/// The chunk as a catalog holds it: with its revision and its tally, and no spare capacity. It shares what it
+/// The chunk as a catalog holds it: with its place, revision and tally, and no spare capacity. It shares what it
 /// can with an `earlier` version.
-std::shared_ptr<const CatalogChunk> keepChunk(const RecordSource& source, std::size_t index, CatalogChunk chunk,
-                                              const CatalogChunk* earlier = nullptr);
+CatalogChunkPtr keepChunk(const RecordSource& source, std::size_t index, CatalogChunk chunk,
+                          const CatalogChunk* earlier = nullptr);
 
 /// By way of the dataset's cache, which holds only chunks that no edit reaches.
-std::shared_ptr<const CatalogChunk> loadCachedChunk(const RecordSource& source, std::size_t index,
-                                                    const CatalogChunk* earlier = nullptr);
+CatalogChunkPtr loadCachedChunk(const RecordSource& source, std::size_t index, const CatalogChunk* earlier = nullptr);
 void cacheChunk(const RecordSource& source, std::size_t index, const CatalogChunk& chunk);
 /// Stands for the layout and the label maps that a chunk is read with.
 std::string schemaKey(const RecordSource& source, std::size_t index);

@@ -6,6 +6,7 @@
 
 #include "core/base/column.h"
 #include "core/base/index_list.h"
+#include "core/dataset/catalog/tally.h"
 #include "core/dataset/record_source.h"
 #include "core/layout/annotations.h"
 
@@ -18,8 +19,6 @@ struct ClassVariant {
 
   std::string title() const { return classTitle(id, name); }
 };
-
-class Tally;
 
 /// What filters and statistics need of some consecutive records, as flat columns with no heap object per record.
 struct CatalogChunk {
@@ -52,14 +51,24 @@ struct CatalogChunk {
   IndexList boxClasses;    ///< indices into `classes`
   IndexList labelClasses;  ///< of image-level labels
   std::vector<ClassVariant> classes;
-  std::shared_ptr<const Tally> tally;  ///< of a chunk that is kept, so that an edit need not count the others again
+  Tally tally;  ///< of a chunk that is kept, so that an edit need not count the others again
 
   std::string_view filename(std::size_t row) const {
     return std::string_view(filenames).substr(ends[row].filename, ends[row + 1].filename - ends[row].filename);
   }
   auto classesOfObjects(std::size_t row) const { return boxClasses.slice(ends[row].objects, ends[row + 1].objects); }
   auto classesOfImage(std::size_t row) const { return labelClasses.slice(ends[row].labels, ends[row + 1].labels); }
+
+  /// For a Packer or an Unpacker: all but the chunk's place and revision, which keepChunk() gives it.
+  static void fields(auto& pack, auto& chunk) {
+    const auto all = [&](auto&... values) { (pack(values), ...); };
+    all(chunk.rows, chunk.ends, chunk.filenames, chunk.boxes.values());
+    all(chunk.boxClasses.narrow, chunk.boxClasses.wide, chunk.labelClasses.narrow, chunk.labelClasses.wide);
+    pack.each(chunk.classes, [&](auto& variant) { all(variant.id, variant.name); });
+    Tally::fields(pack, chunk.tally);
+  }
 };
+using CatalogChunkPtr = std::shared_ptr<const CatalogChunk>;
 
 /// Fills chunks row by row. Reuse one on a thread.
 class CatalogChunkBuilder {

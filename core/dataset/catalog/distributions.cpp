@@ -46,32 +46,15 @@ double Distributions::areaFrom(std::size_t bin) {
   return bin == 0 ? 0 : std::ldexp(1, static_cast<int>(bin) - static_cast<int>(kAreaBins));
 }
 
-void Distributions::add(const CatalogChunk& chunk, const std::string& split, const RecordSet* only) {
-  std::vector<std::uint64_t> uses(chunk.classes.size());
-  for (std::size_t row = 0; row < chunk.rows.size(); ++row) {
-    if (chunk.rows[row].dropped || (only && !only->contains(chunk.first + row))) continue;
-    for (const std::uint32_t variant : chunk.classesOfImage(row)) ++uses[variant];
-    const float imageAspect = chunk.rows[row].aspect();
-    for (std::size_t i = chunk.ends[row].objects; i < chunk.ends[row + 1].objects; ++i) {
-      const Box& box = chunk.boxes[i];
-      ++uses[chunk.boxClasses[i]];
-      if (const float area = box.area(); !std::isnan(area)) ++boxesByArea[areaBin(area)];
-      if (const float aspect = box.aspect(imageAspect); !std::isnan(aspect)) ++boxesByAspect[aspectBin(aspect)];
-      const float x = box.centreX() * kCells;
-      const float y = box.centreY() * kCells;
-      if (x >= 0 && x < kCells && y >= 0 && y < kCells)
-        ++boxesByCentre[static_cast<unsigned>(y)][static_cast<unsigned>(x)];
-    }
-  }
-  for (std::size_t variant = 0; variant < uses.size(); ++variant) {
-    if (uses[variant] > 0) usesBySplit[split][chunk.classes[variant].title()] += uses[variant];
-  }
+void Distributions::add(const Box& box, float imageAspect) {
+  if (const float area = box.area(); !std::isnan(area)) ++boxesByArea[areaBin(area)];
+  if (const float aspect = box.aspect(imageAspect); !std::isnan(aspect)) ++boxesByAspect[aspectBin(aspect)];
+  const float x = box.centreX() * kCells;
+  const float y = box.centreY() * kCells;
+  if (x >= 0 && x < kCells && y >= 0 && y < kCells) ++boxesByCentre[static_cast<unsigned>(y)][static_cast<unsigned>(x)];
 }
 
 void Distributions::add(const Distributions& other) {
-  for (const auto& [split, uses] : other.usesBySplit) {
-    for (const auto& [title, count] : uses) usesBySplit[split][title] += count;
-  }
   addCounts(boxesByArea, other.boxesByArea);
   addCounts(boxesByAspect, other.boxesByAspect);
   for (std::size_t row = 0; row < kCells; ++row) addCounts(boxesByCentre[row], other.boxesByCentre[row]);

@@ -1,15 +1,14 @@
 #pragma once
 
 #include <array>
-#include <map>
-#include <string>
+#include <cstdint>
 
-#include "core/dataset/catalog/catalog_chunk.h"
+#include "core/image/box.h"
 
 namespace rl {
 
-/// How classes and boxes are spread over the records that are not dropped. The bins are bounded exactly as the filter's
-/// box.area, box.aspect, box.x and box.y compare, so that a bin's count is that of its filter.
+/// How boxes are spread. The bins are bounded exactly as the filter's box.area, box.aspect, box.x and box.y compare, so
+/// that a bin's count is that of its filter.
 struct Distributions {
   static constexpr std::size_t kAreaBins = 15;
   static constexpr std::array<float, 10> kAspectEdges{0.125F, 0.25F, 0.4F, 0.6F, 0.85F, 1.2F, 1.7F, 2.5F, 4, 8};
@@ -18,15 +17,13 @@ struct Distributions {
   /// Where a bin starts: each holds twice the area of the one before. The first and the last are open-ended.
   static double areaFrom(std::size_t bin);
 
-  void add(const CatalogChunk& chunk, const std::string& split, const RecordSet* only);
+  void add(const Box& box, float imageAspect);
   void add(const Distributions& other);
 
-  /// Boxes and image labels, by split and then by class title.
-  std::map<std::string, std::map<std::string, std::uint64_t>> usesBySplit;
   std::array<std::uint64_t, kAreaBins> boxesByArea{};
   std::array<std::uint64_t, kAspectEdges.size() + 1> boxesByAspect{};
-  std::array<std::array<std::uint64_t, kCells>, kCells>
-      boxesByCentre{};  ///< by row from the top; those inside the image
+  /// By row from the top; those inside the image.
+  std::array<std::array<std::uint64_t, kCells>, kCells> boxesByCentre{};
 };
 
 }  // namespace rl

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "core/dataset/catalog/catalog.h"
-#include "core/dataset/catalog/distributions.h"
 #include "core/image/class_colours.h"
 
 namespace rl {
@@ -23,27 +22,34 @@ struct ClassCount {
   std::uint64_t uses() const { return boxes + imageLabels; }
 };
 
-/// Counts over the records that are not dropped.
-struct Statistics {
-  std::uint64_t records = 0;
-  std::uint64_t boxes = 0;
-  std::uint64_t edited = 0;
-  std::uint64_t dropped = 0;
+struct Statistics : RecordCounts {
   std::vector<ClassCount> classes;        ///< those in use, the commonest first
   std::vector<ClassCount> unusedClasses;  ///< only in a label map
   std::vector<std::uint64_t> recordsByShard;
   std::map<std::string, std::uint64_t> recordsBySplit;
-  std::map<std::size_t, std::uint64_t> recordsByBoxCount;
-  std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint64_t> recordsBySize;  ///< by stated width and height
-
-  Distributions spread;
+  /// Boxes and image labels, by split and then by class title.
+  std::map<std::string, std::map<std::string, std::uint64_t>> usesBySplit;
 
   std::uint64_t usesIn(const std::string& split, const ClassCount& each) const;
   /// Gives colours to the classes that have none yet, the commonest first.
   void addColoursTo(ClassColours& colours) const;
 };
 
-std::shared_ptr<const Tally> tallyOf(const CatalogChunk& chunk, const Dataset& dataset);
+/// Merges the tallies of chunks or of whole shards, in any order. The source must outlive it.
+class StatisticsSum {
+ public:
+  explicit StatisticsSum(const RecordSource& source)
+      : source_(source), recordsByShard_(source.dataset().shards.size()) {}
+
+  void add(std::size_t shard, const Tally& part);
+  Statistics finish() const;
+
+ private:
+  const RecordSource& source_;
+  std::vector<std::uint64_t> recordsByShard_;
+  std::map<std::string, Tally> bySplit_;
+};
+
 Statistics computeStatistics(const Catalog& catalog);
 
 /// The same without keeping a catalog, and of `only` those records if given. `cached` may be null or out of date.

@@ -34,20 +34,68 @@ ShapeCode constantShape(const Shape& shape) {
   return {fmt::format("[{}]", fmt::join(shape, ", ")), shape.size(), std::ranges::count(shape, kUnknownSize) > 0};
 }
 
+/// The layouts whose boxes have been put into `example`, with the names that they got.
+using JoinedBoxes = std::vector<std::pair<const Layout*, std::string>>;
+
+/// Adds the lines that one layout calls for.
 class DecodingWriter {
  public:
-  DecodingWriter(const Spec& spec, const FeatureSurvey& survey, const Layout& layout, const SampledRecords& sample)
-      : spec_(spec), survey_(survey), layout_(layout), sample_(sample) {}
+  DecodingWriter(const Spec& spec, const FeatureSurvey& survey, const Layout& layout, const SampledRecords& sample,
+                 std::vector<std::string>& lines)
+      : spec_(spec), survey_(survey), layout_(layout), sample_(sample), lines_(lines) {}
 
-  std::vector<std::string> write() {
-    for (const FeatureSpec& feature : spec_.features) {
-      const FeatureUse* use = survey_.find(feature.keyOfValues(), feature.inLists);
-      if (!use || use->feature.kind != feature.dtype || heldAs(feature) == HeldAs::Other || !isUtf8(feature.name))
-        continue;
-      feature.dtype == FeatureKind::Bytes ? decodeBytes(feature, *use) : reshapeNumbers(feature, *use);
+  void decode(const FeatureSpec& feature) {
+    const FeatureUse* use = survey_.find(feature.keyOfValues(), feature.inLists);
+    if (!use || use->feature.kind != feature.dtype || heldAs(feature) == HeldAs::Other || !isUtf8(feature.name)) return;
+    feature.dtype == FeatureKind::Bytes ? decodeBytes(feature, *use) : reshapeNumbers(feature, *use);
+  }
+
+  void joinBoxes(JoinedBoxes& joined) {
+    const auto hasTheseKeys = [&](const auto& other) { return other.first->boxKeys == layout_.boxKeys; };
+    if (!layout_.hasBoxes() || std::ranges::any_of(joined, hasTheseKeys)) return;
+    // By BoxOrder: the names of the stored numbers, and ymin, xmin, ymax and xmax in their terms.
+    constexpr std::string_view kCorners = "ymin, xmin, ymax, xmax";
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kOrders{
+        {{"xmin, ymin, xmax, ymax", kCorners},
+         {kCorners, kCorners},
+         {"x, y, w, h", "y, x, y + h, x + w"},
+         {"y, x, h, w", "y, x, y + h, x + w"},
+         {"x, y, w, h", "y - h / 2, x - w / 2, y + h / 2, x + w / 2"},
+         {"xmin, xmax, ymin, ymax", kCorners}}};
+    const auto [stored, corners] = kOrders.at(static_cast<std::size_t>(layout_.boxOrder));
+    std::vector<std::string> lists;
+    for (const std::string& key : layout_.boxKeys) {
+      const FeatureSpec* feature = spec_.find(key, layout_.frames);
+      if (!feature || feature->dtype == FeatureKind::Bytes || feature->kind == SpecKind::Sparse ||
+          !feature->partitions.empty())
+        return;
+      lists.push_back(feature->dtype == FeatureKind::Float
+                          ? tensorOf(*feature)
+                          : fmt::format("tf.cast({}, tf.float32)", tensorOf(*feature)));
     }
-    if (layout_.hasBoxes()) joinBoxes();
-    return std::move(lines_);
+    if (layout_.frames && lists.size() == 1) return;
+    std::string name = "boxes";
+    const auto earlier = [&] { return std::ranges::find(joined, name, &JoinedBoxes::value_type::second); };
+    const auto isTaken = [&] {
+      if (earlier() == joined.end())
+        return (spec_.find(name) || spec_.find(name, true)) && layout_.boxKeys != std::vector{name};
+      return earlier()->first->boxUnits != layout_.boxUnits || earlier()->first->frames || layout_.frames;
+    };
+    while (isTaken()) name += '_';
+    lines_.push_back(fmt::format("# A row for each box: {}, in {}.", kCorners, kBoxUnitNames[layout_.boxUnits]));
+    if (lists.size() == 1) {
+      lines_.push_back(fmt::format("{} = tf.unstack(tf.reshape({}, [-1, 4]), axis=1)", stored, lists[0]));
+    } else {
+      const std::vector<std::string_view> names = split(stored, ',');
+      for (std::size_t i = 0; i < names.size(); ++i)
+        lines_.push_back(fmt::format("{} = {}", trimmed(names[i]), lists.at(i)));
+    }
+    std::string boxes =
+        fmt::format("{}[{}], axis=-1)", layout_.frames ? "tf.ragged.map_flat_values(tf.stack, " : "tf.stack(", corners);
+    // A record has boxes under the keys of one layout, and none under the others'.
+    if (earlier() != joined.end()) boxes = fmt::format("tf.concat([example[\"{}\"], {}], 0)", name, boxes);
+    lines_.push_back(fmt::format("example[\"{}\"] = {}", name, boxes));
+    joined.emplace_back(&layout_, name);
   }
 
  private:
@@ -289,47 +337,11 @@ class DecodingWriter {
                      rank};
   }
 
-  void joinBoxes() {
-    // By BoxOrder: the names of the stored numbers, and ymin, xmin, ymax and xmax in their terms.
-    constexpr std::string_view kCorners = "ymin, xmin, ymax, xmax";
-    constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kOrders{
-        {{"xmin, ymin, xmax, ymax", kCorners},
-         {kCorners, kCorners},
-         {"x, y, w, h", "y, x, y + h, x + w"},
-         {"y, x, h, w", "y, x, y + h, x + w"},
-         {"x, y, w, h", "y - h / 2, x - w / 2, y + h / 2, x + w / 2"},
-         {"xmin, xmax, ymin, ymax", kCorners}}};
-    const auto [stored, corners] = kOrders.at(static_cast<std::size_t>(layout_.boxOrder));
-    std::vector<std::string> lists;
-    for (const std::string& key : layout_.boxKeys) {
-      const FeatureSpec* feature = spec_.find(key, layout_.frames);
-      if (!feature || feature->dtype == FeatureKind::Bytes || feature->kind == SpecKind::Sparse ||
-          !feature->partitions.empty())
-        return;
-      lists.push_back(feature->dtype == FeatureKind::Float
-                          ? tensorOf(*feature)
-                          : fmt::format("tf.cast({}, tf.float32)", tensorOf(*feature)));
-    }
-    if (layout_.frames && lists.size() == 1) return;
-    std::string name = "boxes";
-    while ((spec_.find(name) || spec_.find(name, true)) && layout_.boxKeys != std::vector{name}) name += '_';
-    lines_.push_back(fmt::format("# A row for each box: {}, in {}.", kCorners, kBoxUnitNames[layout_.boxUnits]));
-    if (lists.size() == 1) {
-      lines_.push_back(fmt::format("{} = tf.unstack(tf.reshape({}, [-1, 4]), axis=1)", stored, lists[0]));
-    } else {
-      const std::vector<std::string_view> names = split(stored, ',');
-      for (std::size_t i = 0; i < names.size(); ++i)
-        lines_.push_back(fmt::format("{} = {}", trimmed(names[i]), lists.at(i)));
-    }
-    lines_.push_back(fmt::format("example[\"{}\"] = {}[{}], axis=-1)", name,
-                                 layout_.frames ? "tf.ragged.map_flat_values(tf.stack, " : "tf.stack(", corners));
-  }
-
   const Spec& spec_;
   const FeatureSurvey& survey_;
   const Layout& layout_;
   const SampledRecords& sample_;
-  std::vector<std::string> lines_;
+  std::vector<std::string>& lines_;
 };
 
 }  // namespace
@@ -351,9 +363,19 @@ SampledRecords::SampledRecords(const RecordSource& source) {
   }
 }
 
-std::vector<std::string> pythonDecoding(const Spec& spec, const FeatureSurvey& survey, const Layout& layout,
+std::vector<std::string> pythonDecoding(const Spec& spec, const FeatureSurvey& survey, const Layouts& layouts,
                                         const SampledRecords& sample) {
-  return DecodingWriter(spec, survey, layout, sample).write();
+  std::vector<std::string> lines;
+  for (const FeatureSpec& feature : spec.features) {
+    const std::string& key = feature.keyOfValues();
+    const auto own = std::ranges::find_if(layouts.all(), [&](const Layout& layout) {
+      return layout.uses(key) || layout.isPerObject(key) || layout.hasTensorFormat(key);
+    });
+    DecodingWriter(spec, survey, own == layouts.all().end() ? layouts.main() : *own, sample, lines).decode(feature);
+  }
+  JoinedBoxes joined;
+  for (const Layout& layout : layouts.all()) DecodingWriter(spec, survey, layout, sample, lines).joinBoxes(joined);
+  return lines;
 }
 
 }  // namespace rl

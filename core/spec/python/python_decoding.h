@@ -21,7 +21,7 @@ class SampledRecords {
 
 /// Lines of Python that decode and reshape the tensors in `example`, and add its boxes. A variable feature is taken to
 /// be a vector by then, and a variable feature list a ragged tensor.
-std::vector<std::string> pythonDecoding(const Spec& spec, const FeatureSurvey& survey, const Layout& layout,
+std::vector<std::string> pythonDecoding(const Spec& spec, const FeatureSurvey& survey, const Layouts& layouts,
                                         const SampledRecords& sample);
 
 }  // namespace rl

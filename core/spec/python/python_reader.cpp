@@ -131,7 +131,7 @@ Result<std::string> pythonReader(const Spec* spec, const FeatureSurvey& survey, 
   std::vector<std::string> lines = spec ? parsingLines(*spec) : wholeRecordLines(sample);
   if (spec) {
     code += featuresCode(*spec, false) + (spec->sequence ? featuresCode(*spec, true) : "");
-    std::ranges::move(pythonDecoding(*spec, survey, source.mainLayout(), sample), std::back_inserter(lines));
+    std::ranges::move(pythonDecoding(*spec, survey, source.schema()->layouts, sample), std::back_inserter(lines));
   }
   const std::string parse = fmt::format("def parse(record):\n    {}\n    return example\n", join(lines, "\n    "));
   return fmt::format("{}{}\n\n{}\n\n{}\n\n{}", code, pythonHelpersFor(parse), parse, loadCode(source.dataset()),

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "core/base/record_set.h"
+#include "core/dataset/catalog/distributions.h"
+
+namespace rl {
+
+struct CatalogChunk;
+
+/// Counts over the records that are not dropped.
+struct RecordCounts {
+  std::uint64_t records = 0;
+  std::uint64_t boxes = 0;
+  std::uint64_t edited = 0;
+  std::uint64_t dropped = 0;
+  std::map<std::size_t, std::uint64_t> recordsByBoxCount;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint64_t> recordsBySize;  ///< by stated width and height
+  Distributions spread;
+};
+
+/// The partial result of statistics: a plain value, which adds up to the same in any order.
+struct Tally : RecordCounts {
+  struct Class {
+    std::string name;
+    std::uint64_t boxes = 0;
+    std::uint64_t imageLabels = 0;
+    std::uint64_t records = 0;
+    std::map<std::int64_t, std::uint64_t> usesById;
+  };
+  std::map<std::string, Class> classes;  ///< those in use, by title
+
+  /// Of `only` those records if given.
+  static Tally of(const CatalogChunk& chunk, const RecordSet* only = nullptr);
+  void add(const Tally& other);
+  bool empty() const { return records + dropped == 0; }
+
+  /// For a Packer or an Unpacker.
+  static void fields(auto& pack, auto& tally) {
+    const auto all = [&](auto&... values) { (pack(values), ...); };
+    const auto keyAndCount = [&](auto& entry) { all(entry.first, entry.second); };
+    all(tally.records, tally.boxes, tally.edited, tally.dropped, tally.spread);
+    pack.each(tally.recordsByBoxCount, keyAndCount);
+    pack.each(tally.recordsBySize, [&](auto& entry) { all(entry.first.first, entry.first.second, entry.second); });
+    pack.each(tally.classes, [&](auto& entry) {
+      auto& [title, counted] = entry;
+      all(title, counted.name, counted.boxes, counted.imageLabels, counted.records);
+      pack.each(counted.usesById, keyAndCount);
+    });
+  }
+};
+
+}  // namespace rl
