@@ -29,7 +29,7 @@ if(RECORDLENS_SANITIZE MATCHES fuzzer)
 endif()
 
 add_executable(core_tests)
-recordlens_sources(core_tests core core/audit core/convert core/edit core/exchange core/workspace app)
+recordlens_sources(core_tests core core/audit core/edit core/export core/formats core/workspace app)
 target_link_libraries(core_tests PRIVATE recordlens_fuzz_targets GTest::gmock rapidcheck)
 target_link_options(core_tests PRIVATE  # for core/io/system_faults.h
   LINKER:--wrap=write,--wrap=fsync,--wrap=fdatasync,--wrap=mkdir,--wrap=rename,--wrap=mmap)

@@ -1,6 +1,6 @@
 #include "app/cli/dataset_arguments.h"
 #include "app/cli/finding_output.h"
-#include "core/exchange/report.h"
+#include "core/report/report.h"
 
 namespace rl::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/exchange/diff.h"
+#include "core/report/diff.h"
 
 #include "app/cli/dataset_arguments.h"
 

@@ -1,8 +1,8 @@
 #include "app/cli/dataset_arguments.h"
 #include "app/cli/error_text.h"
-#include "core/convert/export_as.h"
 #include "core/edit/recipe/recipe.h"
 #include "core/edit/resolve.h"
+#include "core/formats/format.h"
 
 namespace rl::cli {
 namespace {
@@ -24,10 +24,8 @@ class ExportCommand final : public Command {
     app.add_flag("--force", options_.force, "Replace a folder that holds only an earlier export");
     app.add_flag("--skip-damaged", options_.skipDamaged, "Leave out what is damaged instead of refusing");
     addSteps(app);
-    std::vector<std::string> formats = kLabelFormatNames.all();
-    formats.insert(formats.begin(), "tfrecord");
     const std::array output{
-        addNumber(app, "--shards", options_.shards, 1, 99'999, "Write each split as this many files"),
+        addNumber(app, "--shards", options_.shards, 1, kMostShards, "Write each split as this many files"),
         addNumber(app, "--shuffle", options_.shuffleSeed, 0, kAnyCount, "Shuffle each split")->type_name("SEED"),
         app.add_option("--split", splits_, "Make new splits with the classes in balance")
             ->type_name("train=0.8,val=0.2"),
@@ -38,14 +36,16 @@ class ExportCommand final : public Command {
         app.add_flag("--merge-labels", options_.mergeLabels, "Unite label maps by name, and rewrite the ids"),
         addChoice(app, "--compress", options_.compression, kCompressionNames, "Of the output (default: as the input)"),
         app.add_flag("--index", options_.daliIndex, "Write a DALI index beside each file"),
-        app.add_option("--format", format_, "Of the output (default: tfrecord)")
-            ->transform(CLI::IsMember(formats, CLI::ignore_case))};
+        app.add_option("--format", format_, fmt::format("Of the output (default: {})", format_))
+            ->transform(CLI::IsMember(listOf(exportFormats(), &Format::name), CLI::ignore_case))};
     for (CLI::Option* option : output) option->group("Output");
   }
 
   Result<ExitStatus> run(Console& console) override {
     if (folder_.empty() && !options_.dryRun) return fail("say where to write, with -o DIR");
     options_.folder = folder_;
+    const Format& format = *findFormat(format_);
+    if (!format.exporter.holdsRecords) RL_TRY(checkNoFlagForRecords(format));
     if (splits_) {
       RL_ASSIGN(options_.splits, parseSplitShares(*splits_));
     }
@@ -64,9 +64,8 @@ class ExportCommand final : public Command {
     RL_ASSIGN(const EditedDatasetPtr edited, applySteps(opened, console));
     options_.only = opened.only;
     options_.audit = opened.history.audit;
-    std::optional<LabelFormat> format;
-    if (const auto named = kLabelFormatNames.parse(format_)) format = *named;
-    RL_ASSIGN(const ExportReport report, exportAs(format, edited, options_, {nullptr, opened.findings}, console.job()));
+    RL_ASSIGN(const ExportReport report,
+              exportAs(format.exporter, edited, options_, {nullptr, opened.findings}, console.job()));
     for (const Notice& notice : report.skipped) console.report(Severity::Warning, "left out: " + notice.message);
     if (!steps_.empty() && report.changed + report.dropped == 0 && edited->schema() == edited->startSchema()) {
       console.report(Severity::Warning, "the steps changed nothing; check their keys, patterns and filters");
@@ -77,6 +76,16 @@ class ExportCommand final : public Command {
   }
 
  private:
+  Result<> checkNoFlagForRecords(const Format& format) const {
+    for (const auto& [given, flag] : {std::pair(options_.shards.has_value(), "--shards"),
+                                      {options_.compression.has_value(), "--compress"},
+                                      {options_.daliIndex, "--index"},
+                                      {options_.shuffleSeed && !splits_, "--shuffle without --split"}}) {
+      if (given) return fail("{} is for TFRecords, and means nothing for {}", flag, format.title);
+    }
+    return {};
+  }
+
   void addSteps(CLI::App& app) {
     using enum StepArgument::Kind;
     const auto add = [&](const std::string& flag, StepArgument::Kind kind, const std::string& values,
@@ -106,13 +115,20 @@ class ExportCommand final : public Command {
     return Edit{op::FixFindings{check, fix}};
   }
 
-  static Result<Edit> editFor(const StepArgument& step, const Layout& layout) {
-    if (step.kind == StepArgument::Kind::FixStep) return fixFor(step.first);
-    if (step.kind == StepArgument::Kind::Rename) {
-      if (layout[Role::Filename].empty())
-        return fail("--rename: this dataset has no filenames; a recipe's regex-replace can name any feature");
-      return Edit{op::RegexReplace{layout[Role::Filename], step.first, step.second}};
+  /// One for each key under which the files keep their filenames.
+  static Result<std::vector<Edit>> renamesFor(const StepArgument& step, const Layouts& layouts) {
+    std::vector<Edit> edits;
+    for (std::set<std::string> keys{""}; const Layout& layout : layouts.all()) {
+      if (keys.insert(layout[Role::Filename]).second)
+        edits.push_back({op::RegexReplace{layout[Role::Filename], step.first, step.second}});
     }
+    if (edits.empty())
+      return fail("--rename: this dataset has no filenames; a recipe's regex-replace can name any feature");
+    return edits;
+  }
+
+  static Result<Edit> editFor(const StepArgument& step) {
+    if (step.kind == StepArgument::Kind::FixStep) return fixFor(step.first);
     if (step.kind == StepArgument::Kind::Drop) {
       RL_ASSIGN(Filter filter, Filter::parseOrExplain(step.first));
       if (filter.empty()) return fail("--drop: the filter is empty");
@@ -143,8 +159,11 @@ class ExportCommand final : public Command {
       if (step.kind == StepArgument::Kind::Recipe) {
         if (const Result<> added = resolver.addAll(std::move(recipe++->edits)); !added)
           return failIn(displayPath(step.first), added.error());
+      } else if (step.kind == StepArgument::Kind::Rename) {
+        RL_ASSIGN(std::vector<Edit> edits, renamesFor(step, resolver.schema()->layouts));
+        RL_TRY(resolver.addAll(std::move(edits)));
       } else {
-        RL_ASSIGN(Edit edit, editFor(step, resolver.schema()->layouts.main()));
+        RL_ASSIGN(Edit edit, editFor(step));
         RL_TRY(resolver.addAll({std::move(edit)}));
       }
     }
@@ -212,7 +231,7 @@ class ExportCommand final : public Command {
 
   DatasetArguments arguments_;
   std::string folder_;
-  std::string format_ = "tfrecord";
+  std::string format_{exportFormats().front()->name};
   std::optional<std::string> splits_;
   std::vector<StepArgument> steps_;
   ExportOptions options_;

@@ -1,9 +1,10 @@
-#include "core/convert/import.h"
+#include "core/import/import.h"
 
 #include "app/cli/command.h"
 #include "app/cli/finding_output.h"
 #include "core/audit/auditor.h"
 #include "core/dataset/open/open.h"
+#include "core/formats/common/category_note.h"
 
 namespace rl::cli {
 namespace {
@@ -12,7 +13,8 @@ class ImportCommand final : public Command {
  public:
   explicit ImportCommand(CLI::App& app) : Command(app) {
     app.add_option("SOURCE", source_, "A label file, or a folder of them")->required();
-    addChoice(app, "--format", options_.format, kImportFormatNames, "Of the labels (default: by their content)");
+    app.add_option("--format", format_, "Of the labels (default: by their content)")
+        ->transform(CLI::IsMember(listOf(importFormats(), &Format::name), CLI::ignore_case));
     app.add_option("--images", images_, "Where the images are (default: around the labels)")->type_name("DIR");
     app.add_option("--label-map", labelMap_, "A label map or class list to take ids from")->type_name("FILE");
     app.add_flag("--masks", options_.masks, "Also store COCO's segmentations as PNG masks");
@@ -21,7 +23,7 @@ class ImportCommand final : public Command {
     app.add_flag("--skip-damaged", options_.skipDamaged, "Leave out labels that cannot be read instead of refusing");
     const std::array output{
         app.add_option("-o,--output", folder_, "A folder that is absent or empty")->type_name("DIR"),
-        addNumber(app, "--shards", options_.shards, 1, 99'999, "Files for each split (default: one per 128 MiB)"),
+        addNumber(app, "--shards", options_.shards, 1, kMostShards, "Files for each split (default: one per 128 MiB)"),
         app.add_flag("--dry-run", options_.dryRun, "Say what would be imported, and write nothing"),
         app.add_flag("--force", options_.force, "Replace a folder that holds only an earlier import or export")};
     for (CLI::Option* option : output) option->group("Output");
@@ -30,6 +32,7 @@ class ImportCommand final : public Command {
   Result<ExitStatus> run(Console& console) override {
     if (folder_.empty() && !options_.dryRun) return fail("say where to write, with -o DIR");
     options_.source = source_;
+    options_.format = findFormat(format_);
     options_.images = images_;
     options_.labelMap = labelMap_;
     options_.folder = folder_;
@@ -51,9 +54,8 @@ class ImportCommand final : public Command {
 
  private:
   Result<> stream(Console& console, const ImportReport& report, const Findings* audit) const {
-    Json head = {{"records", report.records}, {"boxes", report.boxes},
-                 {"classes", report.classes}, {"format", kImportFormatNames[report.format]},
-                 {"files", Json::array()},    {"dry_run", options_.dryRun}};
+    Json head = {{"records", report.records},     {"boxes", report.boxes},  {"classes", report.classes},
+                 {"format", report.format->name}, {"files", Json::array()}, {"dry_run", options_.dryRun}};
     for (const ImportedFile& file : report.files) {
       head["files"].push_back(
           {{"path", (options_.folder / file.name).text()}, {"records", file.records}, {"split", orNull(file.split)}});
@@ -93,6 +95,7 @@ class ImportCommand final : public Command {
   }
 
   std::string source_;
+  std::string format_;
   std::string images_;
   std::string labelMap_;
   std::string folder_;
@@ -102,8 +105,8 @@ class ImportCommand final : public Command {
 }  // namespace
 
 std::unique_ptr<Command> addImport(CLI::App& rlens) {
-  return std::make_unique<ImportCommand>(*rlens.add_subcommand(
-      "import", "Make TFRecords and a label map from COCO, Pascal VOC, YOLO, CSV or Open Images"));
+  return std::make_unique<ImportCommand>(
+      *rlens.add_subcommand("import", "Make TFRecords and a label map from " + anyOf(importFormats())));
 }
 
 }  // namespace rl::cli

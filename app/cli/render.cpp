@@ -1,4 +1,4 @@
-#include "core/exchange/render.h"
+#include "core/report/render.h"
 
 #include "app/cli/dataset_arguments.h"
 #include "core/dataset/catalog/statistics.h"

@@ -1,8 +1,8 @@
 #include "core/demo/demo.h"
 
-#include "core/container/tfrecord/framing.h"
 #include "core/demo/scene.h"
 #include "core/example/example.h"
+#include "core/formats/tfrecord/tfrecord.h"
 #include "core/image/codec.h"
 #include "core/io/staged_folder.h"
 #include "core/layout/inference/known_layouts.h"
@@ -64,16 +64,13 @@ Result<std::string> drawRecord(std::size_t number, const Layout& layout) {
     example.set(layout.boxKeys[i], column([&](const DemoObject& object) { return object.box.*kSides[i]; }));
   example.set(layout[Role::ObjectId], column([](const DemoObject& object) { return object.id; }));
   example.set(layout[Role::ObjectText], column([](const DemoObject& object) { return object.text; }));
-  std::string payload;
-  example.serialize(payload);
-  return framed(payload);
+  return tfRecordOf(example);
 }
 
 }  // namespace
 
 Result<> writeDemo(const Location& folder, bool force, Job& job) {
-  RL_ASSIGN(const auto staged, StagedFolder::create(folder, force ? StagedFolder::Existing::ReplaceOurOwn
-                                                                  : StagedFolder::Existing::Refuse));
+  RL_ASSIGN(const auto staged, StagedFolder::create(folder, StagedFolder::replacingIf(force)));
   const Layout& layout = findKnownLayout("object-detection-api")->layout;
   std::vector<std::string> records(kDemoTrainRecords + kDemoValRecords);
   job.beginStage("Drawing the demo", records.size());

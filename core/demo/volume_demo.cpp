@@ -4,10 +4,10 @@
 
 #include <QVector3D>
 
-#include "core/container/tfrecord/framing.h"
 #include "core/demo/demo.h"
 #include "core/demo/dice.h"
 #include "core/example/example.h"
+#include "core/formats/tfrecord/tfrecord.h"
 #include "core/io/staged_folder.h"
 #include "core/layout/label_map/label_map.h"
 #include "core/tensor/encodings/tensor_proto.h"
@@ -124,16 +124,13 @@ Result<std::string> scanFruit(std::size_t number) {
   example.set("volume", BytesValues{serializeTensor(volume)});
   example.set("mask", BytesValues{serializeTensor(mask)});
   example.set("seeds", BytesValues{serializeRagged(seeds)});
-  std::string payload;
-  example.serialize(payload);
-  return framed(payload);
+  return tfRecordOf(example);
 }
 
 }  // namespace
 
 Result<> writeVolumeDemo(const Location& folder, bool force, Job& job) {
-  RL_ASSIGN(const auto staged, StagedFolder::create(folder, force ? StagedFolder::Existing::ReplaceOurOwn
-                                                                  : StagedFolder::Existing::Refuse));
+  RL_ASSIGN(const auto staged, StagedFolder::create(folder, StagedFolder::replacingIf(force)));
   std::vector<std::string> records(kDemoVolumeRecords);
   job.beginStage("Drawing the demo", records.size());
   RL_TRY(runInParallel(job, records.size(), [&](std::size_t number) -> Result<> {

@@ -76,6 +76,10 @@ class Mover {
 
 }  // namespace
 
+Failure refuseSecondFile(const Location& name) {
+  return failAt(name, ErrorCode::OutputRefused, "two output files would have this name");
+}
+
 Result<> StagedFolder::check(const Location& destination, Existing existing, const Job* job) {
   if (destination.empty()) return fail("no output folder was given");
   RL_TRY(findReplaced(resolvedPath(destination), destination, existing, job));
@@ -109,11 +113,10 @@ StagedFolder::~StagedFolder() {
 
 Result<std::unique_ptr<ByteSink>> StagedFolder::createFile(const Location& name) {
   const Location path = (staging_ / name).normalized();
-  if (!isWithin(path, staging_)) return failAt(name, "leads outside the output folder");
+  if (!isWithin(path, staging_)) return failAt(name, ErrorCode::OutputRefused, "leads outside the output folder");
   const std::scoped_lock lock(mutex_);
   RL_TRY(createFolders(path.parent(), shownAs_ / name));
-  if (files_.contains(name.normalized()) || isPresent(path))
-    return failAt(shownAs_ / name, "two output files would have this name");
+  if (files_.contains(name.normalized()) || isPresent(path)) return refuseSecondFile(shownAs_ / name);
   StagedFile& staged = files_[name.normalized()];
   RL_ASSIGN(auto file, OutputFile::create(path, shownAs_ / name));
   return digesting(std::move(file), [&staged, path](FileDigest digest) {
@@ -131,7 +134,7 @@ Result<> StagedFolder::writeFile(const Location& name, std::string_view bytes) {
 Result<> StagedFolder::renameFile(const Location& name, const Location& to) {
   const std::scoped_lock lock(mutex_);
   if (name == to) return {};
-  if (files_.contains(to)) return failAt(shownAs_ / to, "two output files would have this name");
+  if (files_.contains(to)) return refuseSecondFile(shownAs_ / to);
   if (::rename((staging_ / name).local().c_str(), (staging_ / to).local().c_str()) != 0)
     return systemFailure(shownAs_ / to, "cannot create");
   files_[to] = files_[name];
@@ -187,7 +190,8 @@ Result<FolderDigests> StagedFolder::checkStagedFiles() const {
     // A network disk may set a file's time late, so another time is only a reason to read it.
     if (!file.digest || fs::file_size(path.local(), ignored) != file.digest->size ||
         (fs::last_write_time(path.local(), ignored) != file.modified && digestOfFile(path, nullptr) != *file.digest)) {
-      return failAt(shownAs_ / name, "another program removed or changed this file before the output was complete");
+      return failAt(shownAs_ / name, ErrorCode::System,
+                    "another program removed or changed this file before the output was complete");
     }
     digests.emplace_hint(digests.end(), name, *file.digest);
   }
@@ -196,9 +200,9 @@ Result<FolderDigests> StagedFolder::checkStagedFiles() const {
 
 Result<> StagedFolder::checkAllArrived(const FolderDigests& files) const {
   for (const auto& [name, digest] : files) {
-    std::error_code ignored;
     if (statusOf(destination_ / name).size != digest.size)
-      return failAt(shownAs_ / name, "another program removed or changed this file as it was put in place");
+      return failAt(shownAs_ / name, ErrorCode::System,
+                    "another program removed or changed this file as it was put in place");
   }
   return {};
 }
@@ -221,7 +225,8 @@ Result<> StagedFolder::fillInPlace(const FolderDigests& files) {
                          .and_then([&] { return checkAllArrived(files); })
                          .and_then([&] { return syncFolder(destination_, shownAs_); });
   if (!outcome && (!mover.undo() || wasUnfinished))
-    return fail("{}. The folder is left unfinished; write to it again", outcome.error().message());
+    return fail({outcome.error().code}, "{}. The folder is left unfinished; write to it again",
+                outcome.error().message());
   if (::unlink(mark.local().c_str()) != 0 && outcome) return systemFailure(shownAs_ / kUnfinishedName, "cannot remove");
   return outcome;
 }

@@ -27,6 +27,8 @@ class StagedFolder {
     ReplaceOurOwn,  ///< or hold nothing but what an earlier StagedFolder wrote
   };
 
+  static Existing replacingIf(bool force) { return force ? Existing::ReplaceOurOwn : Existing::Refuse; }
+
   /// Whether create() would accept the destination. Changes nothing, but reads an earlier export whole.
   static Result<> check(const Location& destination, Existing existing, const Job* job = nullptr);
   static Result<std::unique_ptr<StagedFolder>> create(const Location& destination, Existing existing);
@@ -71,5 +73,8 @@ class StagedFolder {
   std::mutex mutex_;
   std::map<Location, StagedFile> files_;
 };
+
+/// The error for a name that an output would give to two files.
+Failure refuseSecondFile(const Location& name);
 
 }  // namespace rl

@@ -52,6 +52,8 @@ TEST(RlensImport, RefusesOptionsThatMeanNothingForTheFormat) {
               testing::FieldsAre(2, "", HasSubstr("--masks is for COCO")));
   EXPECT_THAT(rlens({"export", fixture("detection"), "--format", "coco", "--compress", "gzip", "--dry-run"}),
               testing::FieldsAre(2, "", HasSubstr("--compress is for TFRecords")));
+  EXPECT_THAT(rlens({"export", fixture("detection"), "--format", "yolo", "--shards", "2", "--dry-run"}),
+              testing::FieldsAre(2, "", HasSubstr("--shards is for TFRecords")));
 }
 
 }  // namespace

@@ -15,6 +15,7 @@
 #include <QTemporaryDir>
 #include <QTimer>
 
+#include "core/formats/tfrecord/tfrecord.h"
 #include "core/io/process.h"
 #include "core/storage/local/local_storage.h"
 #include "ui/window/main_window.h"
@@ -225,8 +226,8 @@ class WindowBench {
     measure("Count and audit it again", [&] { catchUp(); });
     measure("Export", [&] {
       Worker& tasks = window_.models().tasks;
-      tasks.run([source = document_.source(),
-                 folder = scratch_ / "export"](Job& job) { return exportRecords(source, {folder}, {}, job); },
+      tasks.run([source = document_.source(), folder = scratch_ / "export"](
+                    Job& job) { return exportAs(kTfRecord.exporter, source, {folder}, {}, job); },
                 [](const Result<ExportReport>& report) {
                   if (!report) fmt::print("{}\n", report.error().message());
                 });

@@ -1,6 +1,11 @@
 // The label files of other tools. Each target has a folder with one image, a.jpg, and the input as one file in it.
 
-#include "core/convert/import.h"
+#include "core/formats/coco/coco.h"
+#include "core/formats/csv/csv.h"
+#include "core/formats/open_images/open_images.h"
+#include "core/formats/voc/voc.h"
+#include "core/formats/yolo/yolo.h"
+#include "core/import/import.h"
 #include "tests/fuzz/support.h"
 #include "tests/fuzz/targets.h"
 
@@ -10,23 +15,23 @@ namespace {
 constexpr std::string_view kYoloConfig = "path: .\ntrain: images\nnames:\n  0: cat\n  1: 'dog'\n";
 constexpr std::string_view kYoloLabels = "0 0.5 0.5 0.2 0.4\n1 0.1 0.1 0.3 0.1 0.3 0.4\n";
 
-Target importing(std::string_view name, ImportFormat format, const std::string& file, std::vector<std::string> seeds) {
+Target importing(std::string_view name, const Format* format, const std::string& file, std::vector<std::string> seeds) {
   const auto run = [=](std::string_view input) {
     const fs::path folder = scratch() / name;
     if (!fs::exists(folder)) {
       scratch().write(folder / "images/a.jpg", bytesOf(fixture("images/colour.jpg")));
-      if (format == ImportFormat::Yolo) {
+      if (format == &kYolo) {
         scratch().write(folder / "data.yaml", kYoloConfig);
         scratch().write(folder / "labels/a.txt", kYoloLabels);
       }
     }
     const fs::path labels = scratch().write(folder / file, input);
     Job job(1);
-    const auto report = importDataset({.source = format == ImportFormat::Yolo ? folder : labels,
+    const auto report = importDataset({.source = format == &kYolo ? folder : labels,
                                        .format = format,
                                        .images = folder,
                                        .folder = scratch() / "imported",
-                                       .masks = format == ImportFormat::Coco},
+                                       .masks = format == &kCoco},
                                       job);
     if (report && report->records > 0) require(open(scratch() / "imported")->index.size() == report->records);
     fs::remove_all(scratch() / "imported");
@@ -39,7 +44,7 @@ Target importing(std::string_view name, ImportFormat format, const std::string& 
 
 std::vector<Target> importTargets() {
   return {
-      importing("coco", ImportFormat::Coco, "a.json", {R"({
+      importing("coco", &kCoco, "a.json", {R"({
 "images": [{"id": 1, "file_name": "a.jpg", "width": 4, "height": 3}],
 "categories": [{"id": 2, "name": "cat", "keypoints": ["nose"]}],
 "annotations": [
@@ -47,15 +52,14 @@ std::vector<Target> importTargets() {
  "segmentation": [[0, 0, 3, 0, 3, 2]]},
 {"image_id": 1, "category_id": 2, "bbox": [1, 1, 1, 1], "iscrowd": 1, "segmentation": {"size": [3, 4], "counts": [2, 4, 6]}},
 {"image_id": 1, "category_id": 2, "bbox": [1, 1, 1, 1], "segmentation": {"size": [3, 4], "counts": "246"}}]})"}),
-      importing("voc", ImportFormat::Voc, "a.xml", {R"(<annotation><filename>a.jpg</filename>
+      importing("voc", &kVoc, "a.xml", {R"(<annotation><filename>a.jpg</filename>
 <size><width>4</width><height>3</height></size><object><name>cat</name><difficult>0</difficult><pose>Left</pose>
 <bndbox><xmin>1</xmin><ymin>1.5</ymin><xmax>3</xmax><ymax>3</ymax></bndbox></object></annotation>)"}),
-      importing("yolo", ImportFormat::Yolo, "labels/a.txt", {std::string(kYoloLabels)}),
-      importing("yolo-config", ImportFormat::Yolo, "data.yaml",
+      importing("yolo", &kYolo, "labels/a.txt", {std::string(kYoloLabels)}),
+      importing("yolo-config", &kYolo, "data.yaml",
                 {std::string(kYoloConfig), "val: [images]\nnc: 2\nnames: [cat, dog]\n"}),
-      importing("open-images", ImportFormat::OpenImages, "Label/a.txt",
-                {"Traffic light 1 1.5 3 3\ncat 0 0 2 2 difficult\n"}),
-      importing("csv", ImportFormat::Csv, "a.csv",
+      importing("open-images", &kOpenImages, "Label/a.txt", {"Traffic light 1 1.5 3 3\ncat 0 0 2 2 difficult\n"}),
+      importing("csv", &kCsv, "a.csv",
                 {"filename,width,height,class,xmin,ymin,xmax,ymax\na.jpg,4,3,\"c,\"\"t\",1,1,3,2.5\n",
                  "\xef\xbb\xbfLabels\r\nClass;File;xmin;ymin;xmax;ymax\r\ncat;C:\\x\\A.JPG;0,5;1;3;2\r\n",
                  "a.jpg,1,1,3,2,cat\n"}),

@@ -7,6 +7,7 @@
 
 #include "core/dataset/open/open.h"
 #include "core/edit/resolve.h"
+#include "core/formats/tfrecord/tfrecord.h"
 
 namespace rl::test {
 
@@ -141,7 +142,7 @@ Features featuresAt(const RecordSource& source, std::size_t record) {
 
 Result<ExportReport> exportTo(const EditedDatasetPtr& source, const ExportOptions& options) {
   Job job;
-  return exportRecords(source, options, nullptr, job);
+  return exportAs(kTfRecord.exporter, source, options, nullptr, job);
 }
 
 }  // namespace rl::test

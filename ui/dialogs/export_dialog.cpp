@@ -7,12 +7,11 @@
 namespace rl::ui {
 
 ExportDialog::ExportDialog(QWidget* parent, const Document& document, const RecordList& list,
-                           const ExportOptions& start, std::optional<LabelFormat> startFormat)
+                           const ExportOptions& start, const Format* startFormat)
     : FormDialog(parent, tr("Export"), tr("Export")),
       document_(document),
       filtered_(list.records()),
-      format_(makeChoice("format", {tr("TFRecord"), tr("COCO JSON and images"), tr("Pascal VOC XML and images"),
-                                    tr("YOLO labels and images"), tr("CSV and images")})),
+      format_(makeChoice("format", {})),
       folder_(makeField("folder", tr("Output folder"))),
       force_(new QCheckBox(tr("Replace an earlier export"))),
       scope_(makeChoice("scope", {tr("All records")})),
@@ -64,7 +63,10 @@ ExportDialog::ExportDialog(QWidget* parent, const Document& document, const Reco
   body().addWidget(files_, 1);
 
   setOptions(start);
-  format_->setCurrentIndex(startFormat ? static_cast<int>(*startFormat) + 1 : 0);
+  for (const Format* each : exportFormats()) {
+    format_->addItem(each->exporter.holdsRecords ? qs(each->choice) : tr("%1 and images").arg(qs(each->choice)));
+    if (each == startFormat) format_->setCurrentIndex(format_->count() - 1);
+  }
   followProgress(worker_, totals_);
   pause_.setSingleShot(true);
   pause_.setInterval(150);
@@ -115,12 +117,12 @@ void ExportDialog::setOptions(const ExportOptions& start) {
 Result<ExportOptions> ExportDialog::options() const {
   ExportOptions options{.folder = pathFrom(folder_->text()),
                         .mergeLabels = merge_->isChecked(),
-                        .daliIndex = !format() && index_->isChecked(),
+                        .daliIndex = format()->exporter.holdsRecords && index_->isChecked(),
                         .skipDamaged = skipDamaged_->isChecked(),
                         .force = force_->isChecked()};
   if (options.folder.empty()) return fail("choose a folder to write to");
   if (scope_->currentIndex() == 1) options.only = filtered_;
-  if (!format()) {
+  if (format()->exporter.holdsRecords) {
     if (shards_->value() > 0) options.shards = shards_->value();
     if (shuffle_->isChecked()) options.shuffleSeed = seed_->value();
     if (compression_->currentIndex() > 0)
@@ -135,14 +137,14 @@ Result<ExportOptions> ExportDialog::options() const {
   return options;
 }
 
-std::optional<LabelFormat> ExportDialog::format() const {
-  if (format_->currentIndex() == 0) return std::nullopt;
-  return static_cast<LabelFormat>(format_->currentIndex() - 1);
+const Format* ExportDialog::format() const {
+  return exportFormats()[format_->currentIndex()];
 }
 
 void ExportDialog::invalidate() {
   worker_.abandon();
-  for (QWidget* row : {shards_->parentWidget(), compression_->parentWidget()}) form().setRowVisible(row, !format());
+  for (QWidget* row : {shards_->parentWidget(), compression_->parentWidget()})
+    form().setRowVisible(row, format()->exporter.holdsRecords);
   shares_->setEnabled(split_->isChecked());
   for (QWidget* row : std::initializer_list<QWidget*>{groupBy_, keepDuplicates_})
     form().setRowVisible(row, split_->isChecked());
@@ -159,7 +161,7 @@ void ExportDialog::rehearse() {
        known = document_.known()](Job& job) mutable -> Result<ExportReport> {
         RL_TRY(options);
         options->dryRun = true;
-        return exportAs(format, source, *options, known, job);
+        return exportAs(format->exporter, source, *options, known, job);
       },
       [this](const Result<ExportReport>& report) {
         files_->clear();

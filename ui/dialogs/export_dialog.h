@@ -4,7 +4,7 @@
 #include <QTimer>
 #include <QTreeWidget>
 
-#include "core/convert/export_as.h"
+#include "core/formats/format.h"
 #include "ui/dialogs/form_dialog.h"
 #include "ui/document/record_list.h"
 
@@ -16,11 +16,10 @@ class ExportDialog : public FormDialog {
 
  public:
   ExportDialog(QWidget* parent, const Document& document, const RecordList& list, const ExportOptions& start,
-               std::optional<LabelFormat> startFormat);
+               const Format* startFormat);
 
   Result<ExportOptions> options() const;
-  /// Nothing for TFRecords.
-  std::optional<LabelFormat> format() const;
+  const Format* format() const;
 
  private:
   void addSummary();

@@ -3,20 +3,19 @@
 #include <QFileInfo>
 #include <QHeaderView>
 
+#include "core/formats/common/category_note.h"
 #include "ui/theme/theme.h"
 
 namespace rl::ui {
 namespace {
 
-/// The place of the choice that follows the formats.
-constexpr int kByContent = static_cast<int>(kImportFormatNames.names.size());
-
-int choiceFor(std::optional<ImportFormat> format) {
-  return format ? static_cast<int>(*format) : kByContent;
+/// The choice that follows the formats is for none: to tell it by the content.
+int choiceFor(const Format* format) {
+  return static_cast<int>(std::ranges::find(importFormats(), format) - importFormats().begin());
 }
 
 struct SourceHints {
-  std::optional<ImportFormat> format;  ///< if there is just one
+  const Format* format = nullptr;  ///< if there is just one
   Location folder;
 };
 
@@ -36,8 +35,7 @@ Location folderForImportOf(const Location& source) {
 ImportDialog::ImportDialog(QWidget* parent, const ImportOptions& start)
     : FormDialog(parent, tr("Import"), tr("Import")),
       source_(makeField("source", tr("Labels"), tr("A label file, or a dataset's folder"))),
-      format_(makeChoice("format", {tr("COCO JSON"), tr("Pascal VOC XML"), tr("YOLO"), tr("CSV"), tr("Open Images"),
-                                    tr("By content")})),
+      format_(makeChoice("format", {})),
       images_(makeField("images", tr("Image folder"), tr("Found around the labels"))),
       labelMap_(makeField("labelMap", tr("Label map"), tr("Optional: a label map or class list to take ids from"))),
       masks_(new QCheckBox(tr("With masks"))),
@@ -51,6 +49,8 @@ ImportDialog::ImportDialog(QWidget* parent, const ImportOptions& start)
       findings_(new QTreeWidget) {
   addRows();
   source_->setText(qs(start.source.text()));
+  for (const Format* each : importFormats()) format_->addItem(qs(each->choice));
+  format_->addItem(tr("By content"));
   format_->setCurrentIndex(choiceFor(start.format));
   images_->setText(qs(start.images.text()));
   labelMap_->setText(qs(start.labelMap.text()));
@@ -130,7 +130,7 @@ ImportOptions ImportDialog::options() const {
                         .statedSizes = isOn(statedSizes_),
                         .skipDamaged = isOn(skipDamaged_),
                         .force = isOn(force_)};
-  if (format_->currentIndex() != kByContent) options.format = static_cast<ImportFormat>(format_->currentIndex());
+  if (format_->currentIndex() != choiceFor(nullptr)) options.format = importFormats()[format_->currentIndex()];
   if (shards_->value() > 0) options.shards = shards_->value();
   return options;
 }
@@ -139,8 +139,8 @@ void ImportDialog::invalidate() {
   worker_.abandon();
   pause_.stop();
   const ImportOptions now = options();
-  masks_->setEnabled(!now.format || now.format == ImportFormat::Coco);
-  statedSizes_->setEnabled(now.format != ImportFormat::Yolo);
+  masks_->setEnabled(!now.format || now.format->importer.hasMasks);
+  statedSizes_->setEnabled(!now.format || now.format->importer.takesStatedSizes);
   // The dry run looks at every image, and nobody need wait for it.
   confirmButton().setEnabled(!now.source.empty() && !now.folder.empty() && !sourceIsNew_);
   findings_->clear();
@@ -155,7 +155,7 @@ void ImportDialog::lookAtSource() {
         if (!isFile(source) && !isFolder(source)) return SourceHints();
         const auto formats = findImportFormats(source, job);
         const bool isClear = formats && formats->size() == 1;
-        return SourceHints{isClear ? std::optional(*formats->begin()) : std::nullopt, folderForImportOf(source)};
+        return SourceHints{isClear ? *formats->begin() : nullptr, folderForImportOf(source)};
       },
       [this](const Result<SourceHints>& hints) {
         sourceIsNew_ = false;

@@ -4,7 +4,7 @@
 #include <QTimer>
 #include <QTreeWidget>
 
-#include "core/convert/import.h"
+#include "core/import/import.h"
 #include "ui/dialogs/form_dialog.h"
 
 namespace rl::ui {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/exchange/render.h"
+#include "core/report/render.h"
 #include "ui/dialogs/form_dialog.h"
 #include "ui/document/record_list.h"
 

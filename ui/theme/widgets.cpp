@@ -53,6 +53,7 @@ QString sentence(std::string_view message, Remedy remedy) {
     case Remedy::ChooseLabelMap: return with(QObject::tr("Choose a label map."));
     case Remedy::ChooseFormat: return with(QObject::tr("Choose its format."));
     case Remedy::Uncompress: return with(QObject::tr("Choose no compression."));
+    case Remedy::OmitMasks: return with(QObject::tr("Choose not to store masks."));
   }
   return sentence(message);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/convert/import.h"
+#include "core/import/import.h"
 #include "ui/panels/banner_stack.h"
 #include "ui/window/models.h"
 

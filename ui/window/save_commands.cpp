@@ -5,7 +5,7 @@
 #include <QUrl>
 
 #include "core/edit/recipe/recipe.h"
-#include "core/exchange/report.h"
+#include "core/report/report.h"
 #include "core/workspace/workspace_file.h"
 #include "ui/dialogs/export_dialog.h"
 #include "ui/dialogs/render_dialog.h"
@@ -44,7 +44,7 @@ SaveCommands::SaveCommands(QWidget* window, Models& models, const Actions& actio
   connect(&models.document, &Document::replaced, this, [this] {
     folderFinder_.abandon();
     lastExport_ = {};
-    lastFormat_.reset();
+    lastFormat_ = nullptr;
   });
 }
 
@@ -79,9 +79,9 @@ void SaveCommands::runExport(const ExportOptions& options) {
   banners_.dismiss(BannerStack::kTaskTopic);
   models_.tasks.run(
       [options, format = lastFormat_, source = models_.document.source(), known = models_.document.known()](Job& job) {
-        return exportAs(format, source, options, known, job);
+        return exportAs(format->exporter, source, options, known, job);
       },
-      [this, options, asRecords = !lastFormat_](const Result<ExportReport>& report) {
+      [this, options, asRecords = lastFormat_->exporter.holdsRecords](const Result<ExportReport>& report) {
         if (!report)
           return banners_.postFailure(tr("Nothing was exported, and your edits are all here."), report.error(),
                                       {{tr("Try Again…"), [=, this] { askToExport(options); }}});

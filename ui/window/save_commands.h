@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/convert/export_as.h"
+#include "core/formats/format.h"
 #include "ui/panels/banner_stack.h"
 #include "ui/theme/choosers.h"
 #include "ui/window/actions.h"
@@ -35,7 +35,7 @@ class SaveCommands : public QObject {
   const Actions& actions_;
   BannerStack& banners_;
   ExportOptions lastExport_;
-  std::optional<LabelFormat> lastFormat_;
+  const Format* lastFormat_ = nullptr;
   Worker folderFinder_;
   Worker writer_;
 };

@@ -3,7 +3,7 @@
 
 #include "core/audit/sketch_search.h"
 #include "core/edit/resolve.h"
-#include "core/exchange/dealing.h"
+#include "core/export/dealing.h"
 #include "core/image/plane.h"
 #include "tests/core/testing.h"
 #include "tests/support/planted.h"

@@ -1,6 +1,7 @@
 #include <random>
 
 #include "core/dataset/open/open.h"
+#include "core/formats/tfrecord/tfrecord.h"
 #include "tests/core/dataset/learnt.h"
 #include "tests/core/testing.h"
 
@@ -34,7 +35,7 @@ TEST(SharedFile, AnyNumberOfThreadsExportsTheSameBytes) {
       edited(open(folder.write("in/x.tfrecord", fileOf(payloads))), {{op::RegexReplace{kFilename, "_old", ""}}});
   for (const unsigned threads : {1U, 5U}) {
     Job job(threads);
-    must(exportRecords(source, {.folder = folder / std::to_string(threads)}, {}, job));
+    must(exportAs(kTfRecord.exporter, source, {.folder = folder / std::to_string(threads)}, {}, job));
   }
   const auto written = payloadsIn(folder / "5/x.tfrecord");
   EXPECT_EQ(written, payloadsIn(folder / "1/x.tfrecord"));

@@ -1,7 +1,7 @@
 #include <random>
 
-#include "core/convert/category_note.h"
 #include "core/edit/recipe/recipe.h"
+#include "core/formats/common/category_note.h"
 #include "core/layout/label_map/label_map_reader.h"
 #include "core/query/select.h"
 #include "tests/core/testing.h"

@@ -11,6 +11,7 @@
 
 #include "core/audit/auditor.h"
 #include "core/dataset/open/open.h"
+#include "core/formats/tfrecord/tfrecord.h"
 #include "core/io/staged_folder.h"
 #include "core/workspace/workspace.h"
 #include "tests/core/io/system_faults.h"
@@ -69,7 +70,7 @@ class ExportFaults : public testing::TestWithParam<Destination> {
 
   Result<ExportReport> exportOnce() {
     Job job(1);
-    return exportRecords(source, options, {}, job);
+    return exportAs(kTfRecord.exporter, source, options, {}, job);
   }
 
   void startOver() {
@@ -290,7 +291,7 @@ TEST_F(CutSources, StopAnExportThatIsUnderWayEvenIfDamageMayBeSkipped) {
     if (call == "write") std::call_once(once, [&] { cut(); });
     return 0;
   });
-  EXPECT_THAT(errorOf(exportRecords(source, {.folder = folder / "out", .skipDamaged = true}, {}, job)),
+  EXPECT_THAT(errorOf(exportAs(kTfRecord.exporter, source, {.folder = folder / "out", .skipDamaged = true}, {}, job)),
               HasSubstr("x.tfrecord: the file was cut"));
   EXPECT_THAT(namesIn(folder.path()), ElementsAre("in"));
 }

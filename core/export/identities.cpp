@@ -1,0 +1,176 @@
+#include "core/export/identities.h"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <ranges>
+
+#include "core/dataset/open/shard_name.h"
+#include "core/example/compare.h"
+#include "core/export/kept_records.h"
+#include "core/layout/annotations.h"
+#include "core/layout/companion_keys.h"
+
+namespace rl {
+namespace {
+
+/// A value that a record has, and where it had it from.
+struct IdentityUse {
+  std::uint64_t hash = 0;
+  RecordId record;
+  std::uint64_t origin = 0;
+
+  auto operator<=>(const IdentityUse&) const = default;
+};
+
+struct IdentityUses {
+  std::vector<IdentityUse> uses;
+  std::int64_t highestNumber = 0;
+};
+
+RecordSet setOfRecords(std::vector<RecordId> records) {
+  std::ranges::sort(records);
+  RecordSet set;
+  for (const RecordId id : records) set.insert(id);
+  return set;
+}
+
+/// Calls `visit` with the uses of each value, in the order of their records.
+void forEachValue(std::vector<IdentityUses> parts, const std::function<void(std::span<const IdentityUse>)>& visit) {
+  std::vector<IdentityUse> uses;
+  for (IdentityUses& part : parts) std::ranges::copy(std::exchange(part.uses, {}), std::back_inserter(uses));
+  std::ranges::sort(uses);
+  for (auto first = uses.begin(); first != uses.end();) {
+    const auto end = std::find_if(first, uses.end(), [&](const IdentityUse& use) { return use.hash != first->hash; });
+    visit({first, end});
+    first = end;
+  }
+}
+
+bool writesKey(const Step& step, const std::string& key) {
+  const auto* replace = std::get_if<op::RegexReplace>(&step.edit.op);
+  const auto* set = std::get_if<op::SetFeature>(&step.edit.op);
+  return (replace && replace->key == key) || (set && set->key == key);
+}
+
+constexpr int kRecordBits = 32;
+
+/// The records whose marks have the hash of another's. Sorting millions of marks would take a tenth of the export, so a
+/// table of bits first rules out most.
+RecordSet findLookalikes(std::span<const ExportTally> written) {
+  std::size_t count = 1;
+  for (const ExportTally& file : written) count += file.filenames.size();
+  std::vector<bool> taken(std::bit_ceil(count * 16));
+  std::vector<bool> shared(taken.size());
+  const auto slotOf = [mask = taken.size() - 1](std::uint64_t mark) { return (mark >> kRecordBits) & mask; };
+  const auto marks = written | std::views::transform(&ExportTally::filenames) | std::views::join;
+  for (const std::uint64_t mark : marks) (taken[slotOf(mark)] ? shared : taken)[slotOf(mark)] = true;
+  std::vector<IdentityUses> suspects(1);
+  for (const std::uint64_t mark : marks) {
+    if (shared[slotOf(mark)]) suspects.front().uses.push_back({mark >> kRecordBits, RecordId(mark)});
+  }
+  std::vector<RecordId> alike;
+  forEachValue(std::move(suspects), [&](std::span<const IdentityUse> uses) {
+    if (uses.size() > 1) std::ranges::transform(uses, std::back_inserter(alike), &IdentityUse::record);
+  });
+  return setOfRecords(std::move(alike));
+}
+
+/// For each shard, a number for the files among which its ids are distinct: its split, or else its set of shards. Zero
+/// where the export joins it with no others.
+std::vector<std::uint64_t> numberJoinedGroups(const Dataset& dataset, const ExportOptions& options) {
+  std::map<std::string, std::uint64_t> groups;
+  std::vector<std::uint64_t> numbers;
+  for (const Shard& shard : dataset.shards) {
+    const bool joined = !options.splits.empty() || (options.rearranges() && shard.split.empty());
+    const std::string group =
+        shard.split.empty() ? (shard.name.parent() / shardPatternOf(shard.name)).text() + '/' : shard.split;
+    numbers.push_back(joined ? groups.try_emplace(group, groups.size() + 1).first->second : 0);
+  }
+  return groups.size() > 1 ? numbers : std::vector<std::uint64_t>();
+}
+
+}  // namespace
+
+bool mayChangeFilenames(const EditedDataset& source) {
+  return std::ranges::any_of(source.steps(), [](const StepPtr& step) {
+    return step->after->layouts.any([&](const Layout& layout) { return writesKey(*step, layout[Role::Filename]); });
+  });
+}
+
+std::uint64_t markOfFilename(std::string_view filename, RecordId record) {
+  return hashOfBytes(filename) << kRecordBits | record.value;
+}
+
+Result<> reportFilenameCollisions(Export& run, std::span<const ExportTally> written) {
+  const EditedDataset& source = *run.source;
+  ExportReport& report = run.report;
+  const ExportOptions lookalikes{.only = findLookalikes(written)};
+  if (lookalikes.only->empty()) return {};
+  const auto note = [&](IdentityUses& part, const Record& record) {
+    thread_local Example unedited;
+    const std::string_view name = filenameOf(record.example, source.layoutOf(record));
+    unedited.parse(record.stored.payload);
+    const std::string_view before = filenameOf(unedited, source.startSchema()->layouts.forShard(record.place.shard));
+    part.uses.push_back({hashOfBytes(name), record.id, before.empty() ? record.id.value : hashOfBytes(before)});
+  };
+  RL_ASSIGN(auto parts, surveyKeptRecords<IdentityUses>(source, lookalikes, "Comparing filenames", run.job, note));
+  std::uint64_t names = 0;
+  std::optional<RecordId> earliest;
+  forEachValue(std::move(parts), [&](std::span<const IdentityUse> uses) {
+    if (std::ranges::count(uses, uses.front().origin, &IdentityUse::origin) == std::ssize(uses)) return;
+    report.filenameCollisions += uses.size();
+    ++names;
+    earliest = std::min(earliest.value_or(uses.front().record), uses.front().record);
+  });
+  if (!earliest) return {};
+  const auto reader = source.reader();
+  const Record& first = reader->read(*earliest, Payloads::Trust);
+  report.warnings.push_back(fmt::format("the edits make filenames collide: {} now share {}{} \"{}\"",
+                                        countOf(report.filenameCollisions, "record"), countOf(names, "filename"),
+                                        names > 1 ? ", such as" : ",",
+                                        printable(filenameOf(first.example, source.layoutOf(first)))));
+  return {};
+}
+
+Result<> makeSourceIdsDistinct(Export& run, std::vector<std::string>& warnings) {
+  const Layouts& layouts = run.source->schema()->layouts;
+  std::vector<std::string> keys;
+  for (const Layout& layout : layouts.all()) keys.push_back(CompanionKeys(layout).sourceId);
+  const std::vector<std::uint64_t> groups = numberJoinedGroups(run.dataset(), run.options);
+  if (groups.empty() || std::ranges::all_of(keys, &std::string::empty)) return {};
+  const auto note = [&](IdentityUses& part, const Record& record) {
+    constexpr std::int64_t kRoomToCountOn = 1'000'000'000'000'000'000;
+    const std::size_t layout = layouts.indexOf(record.place.shard);
+    const FeatureView* feature = FrameFeatures{record.example}.find(keys[layout]);
+    if (!feature || feature->size() == 0 || feature->firstBytes() == "") return;
+    // Trainers parse the text, so "07" and 7 are one id.
+    const auto number = feature->kind() == FeatureKind::Int64 ? std::get<IntValues>(feature->values()).front()
+                                                              : parseInt(feature->firstBytes().value_or(""));
+    if (number < kRoomToCountOn) part.highestNumber = std::max(part.highestNumber, number.value_or(0));
+    const std::uint64_t hash = number ? static_cast<std::uint64_t>(*number) : hashOfBytes(feature->encodedList());
+    // Files of two layouts are never joined, so their ids may be alike.
+    if (const std::uint64_t group = groups[record.place.shard])
+      part.uses.push_back({hash + (layout << 48), record.id, group});
+  };
+  RL_ASSIGN(auto parts,
+            surveyKeptRecords<IdentityUses>(*run.source, run.options, "Comparing source ids", run.job, note));
+  Edit edit{op::FixFindings{Check::SourceIdDuplicate, Fix::Renumber}};
+  for (const IdentityUses& part : parts)
+    edit.resolved.firstNumber = std::max(edit.resolved.firstNumber, part.highestNumber + 1);
+  std::vector<RecordId> repeats;
+  forEachValue(std::move(parts), [&](std::span<const IdentityUse> uses) {
+    for (const IdentityUse& use : uses) {
+      if (use.origin != uses.front().origin) repeats.push_back(use.record);
+    }
+  });
+  if (repeats.empty()) return {};
+  run.report.newSourceIds = repeats.size();
+  warnings.push_back(fmt::format("the files that are joined use the same source ids, so {} a new one",
+                                 countOf(repeats.size(), "record gets", "records get")));
+  edit.resolved.found = {{Check::SourceIdDuplicate, setOfRecords(std::move(repeats))}};
+  RL_TRY(run.addStep(std::move(edit)));
+  return {};
+}
+
+}  // namespace rl

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <set>
+
+#include "core/export/export.h"
+
+/// The registry of formats. Everything else asks it for their names, titles and abilities.
+namespace rl {
+
+struct Intake;
+enum class LabelFileKind;
+
+/// What a file is to one format.
+enum class FileRole {
+  None,
+  Labels,
+  Settings,  ///< it describes a whole dataset, which is then in this format whatever else lies around
+  List,      ///< it may be given as the source, but proves nothing about a folder
+};
+
+/// How one format is read.
+struct Importer {
+  Result<> (*read)(Intake& intake) = nullptr;  ///< null if it is not imported
+  /// By its content, of which `kind` is a first impression.
+  FileRole (*roleOf)(const Location& file, LabelFileKind kind) = nullptr;
+  /// Whether a file of this name is worth that look, and is this format's to complain of if the look says nothing.
+  /// Any .txt file is looked at. May be null.
+  bool (*isNamedLike)(std::string_view name) = nullptr;
+  bool filePerImage = false;
+  bool hasSettings = false;  ///< which lead to all of a dataset's files, from whichever is the source
+  bool hasMasks = false;
+  bool takesStatedSizes = true;
+};
+
+struct Format {
+  std::string_view name;    ///< on the command line and in JSON, and so kept for good
+  std::string_view title;   ///< in messages
+  std::string_view choice;  ///< in a list of formats
+  Exporter exporter;
+  Importer importer;
+};
+
+using FormatList = std::vector<const Format*>;
+/// The first is the default.
+const FormatList& exportFormats();
+const FormatList& importFormats();
+/// Null if there is none.
+const Format* findFormat(std::string_view name);
+/// One field of each, such as its name.
+std::vector<std::string> listOf(const FormatList& formats, std::string_view Format::* field);
+/// "COCO, Pascal VOC or CSV"
+std::string anyOf(const FormatList& formats);
+
+struct InRegistryOrder {
+  bool operator()(const Format* a, const Format* b) const;
+};
+using FormatSet = std::set<const Format*, InRegistryOrder>;
+
+}  // namespace rl

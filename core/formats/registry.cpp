@@ -1,0 +1,53 @@
+#include <algorithm>
+
+#include "core/formats/coco/coco.h"
+#include "core/formats/csv/csv.h"
+#include "core/formats/open_images/open_images.h"
+#include "core/formats/tfrecord/tfrecord.h"
+#include "core/formats/voc/voc.h"
+#include "core/formats/yolo/yolo.h"
+
+namespace rl {
+namespace {
+
+constexpr std::array kFormats{&kTfRecord, &kCoco, &kVoc, &kYolo, &kCsv, &kOpenImages};
+
+FormatList formatsThat(bool (*can)(const Format*)) {
+  FormatList formats;
+  std::ranges::copy_if(kFormats, std::back_inserter(formats), can);
+  return formats;
+}
+
+}  // namespace
+
+const FormatList& exportFormats() {
+  static const FormatList formats = formatsThat([](const Format* each) { return each->exporter.makeSink != nullptr; });
+  return formats;
+}
+
+const FormatList& importFormats() {
+  static const FormatList formats = formatsThat([](const Format* each) { return each->importer.read != nullptr; });
+  return formats;
+}
+
+const Format* findFormat(std::string_view name) {
+  const auto* found = std::ranges::find(kFormats, name, &Format::name);
+  return found == kFormats.end() ? nullptr : *found;
+}
+
+std::vector<std::string> listOf(const FormatList& formats, std::string_view Format::* field) {
+  std::vector<std::string> texts;
+  for (const Format* format : formats) texts.emplace_back(format->*field);
+  return texts;
+}
+
+std::string anyOf(const FormatList& formats) {
+  const std::vector<std::string> titles = listOf(formats, &Format::title);
+  return join(std::span(titles).first(titles.size() - 1), ", ") + " or " + titles.back();
+}
+
+bool InRegistryOrder::operator()(const Format* a, const Format* b) const {
+  return std::ranges::find(kFormats, a) < std::ranges::find(kFormats, b);
+}
+
+}  // namespace rl

@@ -1,0 +1,226 @@
+#include "core/formats/tfrecord/shard_plan.h"
+
+#include <algorithm>
+#include <map>
+
+#include "core/dataset/open/shard_name.h"
+#include "core/export/splitting.h"
+
+namespace rl {
+namespace {
+
+std::optional<IndexNaming> findIndexOf(const Shard& shard) {
+  for (const bool replaces : {false, true}) {
+    for (const char* ending : {".idx", ".index", ".tfindex"}) {
+      if (IndexNaming naming{ending, replaces}; isFile(naming.of(shard.path))) return naming;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::uint64_t> statedCountOf(const Dataset& dataset, std::size_t shard) {
+  const RecordSet::Run records = dataset.index.recordsOfShard(shard);
+  const std::uint64_t count = records.end - records.first;
+  const std::string name = dataset.shards[shard].name.filename();
+  return withRecordCount(name, count, count + 1) != name ? std::optional(count) : std::nullopt;
+}
+
+class ShardPlanner {
+ public:
+  explicit ShardPlanner(Export& run) : run_(run), dataset_(run.dataset()), options_(run.options) {}
+
+  Result<ShardPlan> plan() {
+    RL_TRY(checkShardCount(options_.shards));
+    if (options_.rearranges() && dataset_.mixesTfdsWithOthers())
+      return fail("TFDS shards cannot be mixed with other files; export them apart");
+    if (!dataset_.tfds.empty() && std::ranges::count(options_.splits, "all", &SplitShare::name) > 0)
+      return fail("TFDS keeps the name \"all\" for itself; give the split another");
+    placeTfdsFolders();
+    if (!options_.rearranges()) {
+      for (std::size_t shard = 0; shard < dataset_.shards.size(); ++shard) plan_.files.push_back(likeSource(shard));
+    } else {
+      RL_TRY(rearrange());
+    }
+    nameTfdsShards();
+    RL_TRY(checkCompression());
+    return std::move(plan_);
+  }
+
+ private:
+  /// How many folders lie between a shard and its TFDS metadata.
+  static std::ptrdiff_t depthInTfds(const Shard& shard) {
+    return shard.tfdsPlace ? std::ranges::count(shard.tfdsPlace->pathTemplate, '/') : 0;
+  }
+
+  void placeTfdsFolders() {
+    plan_.tfdsFolders.resize(dataset_.tfds.size());
+    if (options_.makesNewFiles()) return;
+    Location top = dataset_.root;
+    std::vector<Location> folders(dataset_.tfds.size());
+    for (const Shard& shard : dataset_.shards) {
+      if (!shard.tfds) continue;
+      Location& folder = folders[*shard.tfds] = (dataset_.root / shard.name).parent();
+      for (auto depth = depthInTfds(shard); depth > 0; --depth) folder = folder.parent();
+      if (isWithin(top, folder)) top = folder;
+    }
+    const auto below = [&](const Location& path) { return path == top ? Location() : path.relativeTo(top); };
+    plan_.prefix = below(dataset_.root);
+    std::ranges::transform(folders, plan_.tfdsFolders.begin(), below);
+  }
+
+  /// TFDS opens the names that its template gives for shards 0 to n, so those that are written are numbered anew.
+  void nameTfdsShards() {
+    std::map<std::pair<std::size_t, std::string>, std::vector<PlannedShard*>> splits;
+    for (PlannedShard& file : plan_.files) {
+      if (file.tfdsPlace) splits[{*file.tfds, file.tfdsPlace->split}].push_back(&file);
+    }
+    for (const auto& [split, files] : splits) {
+      TfdsMetadata metadata{.name = dataset_.tfds[split.first].name};
+      if (metadata.name.empty()) {
+        const std::string source = std::ranges::find(dataset_.shards, split.first, &Shard::tfds)->path.filename();
+        metadata.name = source.substr(0, source.find('-'));
+      }
+      TfdsPlace place = *files.front()->tfdsPlace;
+      const auto has = [&](std::string_view text) { return place.pathTemplate.find(text) != std::string::npos; };
+      if ((files.size() > 1 && !has("{SHARD_")) || (!options_.splits.empty() && !has("{SPLIT}")))
+        place.pathTemplate = kTfdsUsualTemplate;
+      for (place.index = 0; place.index < files.size(); ++place.index) {
+        PlannedShard& file = *files[place.index];
+        file.name = plan_.tfdsFolders[split.first] / metadata.pathOf(place, files.size());
+        file.tfdsPlace = place;
+        file.statedCount.reset();
+      }
+    }
+  }
+
+  PlannedShard likeSource(std::size_t index) const {
+    const Shard& shard = dataset_.shards[index];
+    PlannedShard file{{.name = plan_.prefix / shard.name,
+                       .split = shard.split,
+                       .compression = options_.compression.value_or(shard.container->compression()),
+                       .records = dataset_.index.recordsOfShard(index)},
+                      statedCountOf(dataset_, index),
+                      findIndexOf(shard),
+                      shard.tfds,
+                      shard.tfdsPlace};
+    if (file.compression != shard.container->compression() && file.name.extension() == ".gz" &&
+        file.compression != Compression::Gzip) {
+      file.name = file.name.withExtension();
+    }
+    if (options_.daliIndex && !file.index) file.index = {".idx", false};
+    return file;
+  }
+
+  std::vector<RecordId> keptOf(const RecordSet& dropped, std::size_t shard) {
+    std::vector<RecordId> kept;
+    for (auto [id, end] = dataset_.index.recordsOfShard(shard); id < end; ++id) {
+      if (options_.only && !options_.only->contains(id)) continue;
+      dropped.contains(id) ? void(++run_.report.dropped) : kept.push_back(id);
+    }
+    return kept;
+  }
+
+  /// Splits that exist already stay apart, unless new ones are asked for. So do layouts, while files keep their names.
+  Result<> rearrange() {
+    RL_ASSIGN(const RecordSet dropped, findDropped(*run_.source, run_.known.catalog.get(), run_.job));
+    const Layouts& layouts = run_.source->schema()->layouts;
+    std::map<std::pair<std::string, std::size_t>, std::vector<std::size_t>> groups;
+    for (std::size_t shard = 0; shard < dataset_.shards.size(); ++shard) {
+      const std::string split = options_.splits.empty() ? dataset_.shards[shard].split : "";
+      groups[{split, options_.makesNewFiles() ? 0 : layouts.indexOf(shard)}].push_back(shard);
+    }
+    for (const auto& [group, shards] : groups) {
+      std::vector<RecordId> records;
+      std::vector<std::size_t> sizes;
+      for (const std::size_t shard : shards) {
+        const std::vector<RecordId> kept = keptOf(dropped, shard);
+        if (!records.empty() && !kept.empty()) RL_TRY(checkMayJoin(dataset_.index.place(records.front()).shard, shard));
+        records.insert(records.end(), kept.begin(), kept.end());
+        sizes.push_back(kept.size());
+      }
+      if (!options_.splits.empty()) return addNewSplits(records);
+      if (options_.shuffleSeed) shuffleRecords(records, *options_.shuffleSeed);
+      options_.shards ? addShards(group.first, shards.front(), records) : refill(shards, sizes, records);
+    }
+    return {};
+  }
+
+  /// A trainer reads a split with one parser, and we read a file with one layout.
+  Result<> checkMayJoin(std::size_t first, std::size_t second) const {
+    const Layouts& layouts = run_.source->schema()->layouts;
+    if (layouts.indexOf(first) == layouts.indexOf(second)) return {};
+    return fail("{} and {} have different layouts, so their records cannot share a file; export them one at a time",
+                displayPath(dataset_.shards[first].name), displayPath(dataset_.shards[second].name));
+  }
+
+  Result<> addNewSplits(const std::vector<RecordId>& records) {
+    RL_ASSIGN(auto parts, splitRecords(run_, records));
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      if (options_.shuffleSeed) shuffleRecords(parts[i], *options_.shuffleSeed);
+      addShards(options_.splits[i].name, 0, parts[i]);
+    }
+    return {};
+  }
+
+  void refill(const std::vector<std::size_t>& shards, const std::vector<std::size_t>& sizes,
+              std::span<const RecordId> records) {
+    for (std::size_t i = 0; i < shards.size(); ++i) {
+      plan_.files.emplace_back(likeSource(shards[i])).records =
+          std::vector(records.begin(), records.begin() + static_cast<std::ptrdiff_t>(sizes[i]));
+      records = records.subspan(sizes[i]);
+    }
+  }
+
+  void addShards(const std::string& split, std::size_t model, const std::vector<RecordId>& records) {
+    const std::size_t count = options_.shards.value_or(1);
+    PlannedShard like = likeSource(model);
+    if (like.tfds) like.tfds = dataset_.shards.front().tfds;
+    if (like.tfdsPlace && !options_.splits.empty()) like.tfdsPlace->split = split;
+    for (std::size_t i = 0; i < count; ++i) {
+      const auto bound = [&](std::size_t part) {
+        return records.begin() + static_cast<std::ptrdiff_t>(records.size() * part / count);
+      };
+      PlannedShard& file = plan_.files.emplace_back(like);
+      file.split = split;
+      file.records = std::vector(bound(i), bound(i + 1));
+      file.name = newName(like, split, i, count);
+    }
+  }
+
+  std::string newName(const PlannedShard& like, const std::string& split, std::size_t index, std::size_t count) const {
+    const std::string stem = split.empty() ? "data" : split;
+    const std::string number = fmt::format("{:05}-of-{:05}", index, count);
+    if (like.statedCount) return fmt::format("{}{:02}-{}.tfrec", stem, index, *like.statedCount);
+    return fmt::format("{}{}.tfrecord{}", stem, options_.shards ? '-' + number : "",
+                       like.compression == Compression::Gzip ? ".gz" : "");
+  }
+
+  Result<> checkCompression() {
+    bool lostIndex = false;
+    bool compressed = false;
+    for (PlannedShard& file : plan_.files) {
+      if (file.compression == Compression::None) continue;
+      if (options_.daliIndex)
+        return fail({.remedy = Remedy::Uncompress}, "DALI reads only uncompressed files, so these can have no index");
+      lostIndex = std::exchange(file.index, std::nullopt) || lostIndex;
+      compressed = true;
+    }
+    if (lostIndex)
+      run_.report.warnings.emplace_back("the index files are left out, because they cannot describe compressed files");
+    if (compressed && !dataset_.tfds.empty()) run_.report.warnings.emplace_back("TFDS reads only uncompressed files");
+    return {};
+  }
+
+  Export& run_;
+  const Dataset& dataset_;
+  const ExportOptions& options_;
+  ShardPlan plan_;
+};
+
+}  // namespace
+
+Result<ShardPlan> planShards(Export& run) {
+  return ShardPlanner(run).plan();
+}
+
+}  // namespace rl

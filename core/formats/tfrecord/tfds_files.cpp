@@ -1,0 +1,154 @@
+#include "core/formats/tfrecord/tfds_files.h"
+
+#include <algorithm>
+
+#include "core/base/limits.h"
+#include "core/container/tfrecord/framing.h"
+#include "core/export/kept_records.h"
+
+namespace rl {
+namespace {
+
+/// Of the files that TFDS keeps for a feature, after a name that it derives from the feature's place.
+constexpr std::array<std::string_view, 4> kFeatureFileEndings{kTfdsLabelsEnding, ".image.json", ".text.subwords",
+                                                              ".text.tokens"};
+
+template <typename Map>
+auto& entryFor(Map& map, std::string_view key) {
+  const auto found = map.find(key);
+  return found != map.end() ? found->second : map[std::string(key)];
+}
+
+void tallyFeatures(FeatureEdits& edits, const Record& record) {
+  ++edits.records;
+  record.example.forEachFeature(
+      [&](std::string_view key, const FeatureView& feature) { entryFor(edits.keys, key).add(feature); });
+  if (!record.edited()) return;
+  thread_local Example unedited;
+  unedited.parse(record.stored.payload);
+  unedited.forEachFeature([&](std::string_view key, const FeatureView& before) {
+    const FeatureView* after = record.example.find(key);
+    if (after && after->kind() == before.kind() && after->size() == before.size()) return;
+    std::set<FeatureKind>& kinds = entryFor(edits.changed, key);
+    if (before.kind() != FeatureKind::None) kinds.insert(before.kind());
+  });
+  record.example.forEachFeature([&](std::string_view key, const FeatureView&) {
+    if (!unedited.find(key)) entryFor(edits.changed, key);
+  });
+}
+
+std::vector<KeyMove> keyMovesOf(const EditedDataset& source) {
+  std::vector<KeyMove> moves;
+  for (const StepPtr& step : source.steps()) {
+    const bool everywhere = step->edit.coversEverything() && !step->edit.scope;
+    if (const auto* rename = std::get_if<op::RenameFeature>(&step->edit.op))
+      moves.push_back({rename->key, rename->to, everywhere});
+    if (const auto* deletion = std::get_if<op::DeleteFeature>(&step->edit.op))
+      moves.push_back({deletion->key, "", everywhere});
+  }
+  return moves;
+}
+
+Result<std::optional<RewrittenFeatures>> rewriteFeaturesIn(const TfdsMetadata& metadata, const FeatureEdits& edits,
+                                                           const std::map<std::string, std::size_t>& classCounts) {
+  if (metadata.features.empty()) return std::nullopt;
+  const Location path = metadata.folder / kTfdsFeaturesFile;
+  RL_ASSIGN(const std::string text, readFile(path, limits::kSidecarBytes));
+  auto rewritten = rewriteTfdsFeatures(text, edits, classCounts);
+  if (!rewritten) return failIn(displayPath(path), rewritten.error());
+  return std::move(*rewritten);
+}
+
+std::map<std::string, TfdsSplit> describeSplits(std::span<const TfdsShard> shards, std::vector<std::string>& warnings) {
+  std::map<std::string, TfdsSplit> splits;
+  for (const auto& [place, file] : shards) {
+    if (!place) continue;
+    TfdsSplit& split = splits[place->split];
+    split.pathTemplate = place->pathTemplate;
+    split.shardLengths.resize(std::max(split.shardLengths.size(), place->index + 1));
+    split.shardLengths[place->index] = static_cast<std::int64_t>(file.records);
+    split.payloadBytes += file.bytes - file.records * kFramingBytes;
+  }
+  // TFDS passes over an empty shard, but fails on an empty split.
+  std::erase_if(splits, [&](const auto& split) {
+    if (std::ranges::max(split.second.shardLengths) > 0) return false;
+    warnings.push_back(
+        fmt::format("the split \"{}\" has no records, so {} leaves it out", printable(split.first), kTfdsInfoFile));
+    return true;
+  });
+  return splits;
+}
+
+/// A feature's file follows it to its new name, and goes when it goes.
+std::vector<std::string> laterNamesOf(const std::string& name, const std::optional<RewrittenFeatures>& features) {
+  const auto ending =
+      std::ranges::find_if(kFeatureFileEndings, [&](std::string_view each) { return name.ends_with(each); });
+  if (ending == kFeatureFileEndings.end()) return {};
+  if (!features) return {name};
+  const auto fileOf = [&](const TfdsFeature& feature) {
+    return feature.labelsFile.substr(0, feature.labelsFile.size() - kTfdsLabelsEnding.size()) + std::string(*ending);
+  };
+  for (const auto& [before, successors] : features->successors) {
+    if (fileOf(before) != name) continue;
+    std::vector<std::string> names;
+    std::ranges::transform(successors, std::back_inserter(names), fileOf);
+    return names;
+  }
+  return {name};
+}
+
+}  // namespace
+
+Result<std::vector<FeatureEdits>> surveyFeatureEdits(const EditedDataset& source, const ExportOptions& options,
+                                                     Job& job) {
+  const Dataset& dataset = source.dataset();
+  std::vector<FeatureEdits> folders(dataset.tfds.size());
+  if (folders.empty() || source.steps().empty()) return folders;
+  RL_ASSIGN(const auto chunks,
+            surveyKeptRecords<FeatureEdits>(source, options, "Comparing features", job, tallyFeatures));
+  for (std::size_t chunk = 0; chunk < chunks.size(); ++chunk) {
+    const auto index = dataset.shards[dataset.index.chunk(chunk).shard].tfds;
+    if (!index) continue;
+    FeatureEdits& edits = folders[options.makesNewFiles() ? *dataset.shards.front().tfds : *index];
+    edits.records += chunks[chunk].records;
+    for (const auto& [key, tally] : chunks[chunk].keys) edits.keys[key].add(tally);
+    for (const auto& [key, kinds] : chunks[chunk].changed) edits.changed[key].insert(kinds.begin(), kinds.end());
+  }
+  for (std::size_t index = 0; index < folders.size(); ++index) {
+    if (folders[index].records > 0) folders[index].moves = keyMovesOf(source);
+    RL_TRY(rewriteFeaturesIn(dataset.tfds[index], folders[index], {}));
+  }
+  return folders;
+}
+
+Result<std::vector<Sidecar>> makeTfdsFiles(const TfdsMetadata& metadata, const FeatureEdits& edits,
+                                           const std::map<std::string, const LabelMap*>& labelMaps,
+                                           std::span<const TfdsShard> shards, std::vector<std::string>& warnings) {
+  std::map<std::string, std::size_t> classCounts;
+  for (const auto& [name, map] : labelMaps) {
+    if (!map->file().bytes) classCounts[name] = map->classes().size();
+  }
+  RL_ASSIGN(const auto features, rewriteFeaturesIn(metadata, edits, classCounts));
+  std::vector<Sidecar> files;
+  for (const auto& [name, map] : labelMaps) {
+    for (const std::string& later : laterNamesOf(name, features)) files.push_back({later, map->serialize()});
+  }
+  RL_ASSIGN(const auto entries, listFolder(metadata.folder));
+  for (const FolderEntry& entry : entries) {
+    const std::string name = entry.location.filename();
+    const bool ofDataset =
+        name == kTfdsInfoFile || name == kTfdsFeaturesFile || name == "metadata.json" || name == "LICENSE";
+    const std::vector<std::string> names = ofDataset ? std::vector{name} : laterNamesOf(name, features);
+    if (names.empty() || labelMaps.contains(name)) continue;
+    Result<std::string> bytes = readFile(entry.location, limits::kSidecarBytes);
+    RL_TRY(bytes);
+    if (name == kTfdsFeaturesFile && features) bytes = features->json;
+    if (name == kTfdsInfoFile && !metadata.splits.empty())
+      bytes = rewriteTfdsInfo(*bytes, describeSplits(shards, warnings), features ? &*features : nullptr);
+    if (!bytes) return failIn(displayPath(entry.location), bytes.error());
+    for (const std::string& later : names) files.push_back({later, *bytes});
+  }
+  return files;
+}
+
+}  // namespace rl
