@@ -1,5 +1,6 @@
 #include "app/cli/dataset_arguments.h"
 #include "app/cli/finding_output.h"
+#include "core/edit/fixes/fix.h"
 #include "core/report/report.h"
 
 namespace rl::cli {
@@ -61,8 +62,8 @@ class AuditCommand final : public Command {
       for (const std::string_view name : kProfileNames.names) {
         if (concerns(each.check, *kProfileNames.parse(name))) check["profiles"].push_back(name);
       }
-      for (const Fix fix : each.fixes)
-        check["fixes"].push_back({{"fix", kFixNames[fix]}, {"in_all", each.guessesNothing(fix)}});
+      for (const Fix fix : fixesFor(each.check))
+        check["fixes"].push_back({{"fix", infoOf(fix).name}, {"in_all", safeFix(each.check) == fix}});
     }
     for (const ThresholdInfo& each : allThresholds()) {
       json["thresholds"].push_back(
@@ -75,8 +76,8 @@ class AuditCommand final : public Command {
     std::vector<std::vector<std::string>> rows{{"check", "severity", "fixes", "finds"}};
     for (const CheckInfo& each : allChecks()) {
       std::vector<std::string> fixes;
-      for (const Fix fix : each.fixes)
-        fixes.push_back(std::string(kFixNames[fix]) + (each.guessesNothing(fix) ? "*" : ""));
+      for (const Fix fix : fixesFor(each.check))
+        fixes.push_back(std::string(infoOf(fix).name) + (safeFix(each.check) == fix ? "*" : ""));
       rows.push_back({std::string(each.name), std::string(kSeverityNames[each.severity]), join(fixes, ", "),
                       std::string(each.finds)});
     }

@@ -1,5 +1,6 @@
 #include "app/cli/dataset_arguments.h"
 #include "app/cli/error_text.h"
+#include "core/edit/ops/ops.h"
 #include "core/edit/recipe/recipe.h"
 #include "core/edit/resolve.h"
 #include "core/formats/format.h"

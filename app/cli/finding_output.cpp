@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "core/audit/samples.h"
+#include "core/edit/fixes/fix.h"
 
 namespace rl::cli {
 namespace {
@@ -11,7 +12,7 @@ constexpr std::size_t kFindingsShown = 20;
 
 std::string fixAdvice(const CheckInfo& info, const Norms& norms) {
   std::vector<std::string> names;
-  for (const Fix fix : fixesOffered(info.check, norms)) names.emplace_back(kFixNames[fix]);
+  for (const Fix fix : fixesOffered(info.check, norms)) names.emplace_back(infoOf(fix).name);
   return names.empty() ? "" : fmt::format("; export --fix {}={}", info.name, join(names, "|"));
 }
 

@@ -35,16 +35,6 @@ std::vector<Check> checksFound(const Tallies& tallies) {
   return checks;
 }
 
-std::vector<Fix> fixesOffered(Check check, const Norms& norms) {
-  std::vector<Fix> fixes;
-  for (const BoxDiagnosis& diagnosis : norms.diagnoses) {
-    if (diagnosis.check() == check) fixes.push_back(diagnosis.conversion);
-  }
-  std::ranges::copy_if(infoOf(check).fixes, std::back_inserter(fixes),
-                       [](Fix fix) { return std::ranges::count(kBoxConversions, fix) == 0; });
-  return fixes;
-}
-
 Catalog Findings::catalog() const {
   return catalogOf(source, chunks);
 }

@@ -25,8 +25,6 @@ using Tallies = ByCheck<CheckTally>;
 std::uint64_t countOf(const Tallies& tallies, Severity severity);
 /// The checks that have findings, the gravest first.
 std::vector<Check> checksFound(const Tallies& tallies);
-/// A check's fixes, but a conversion of all boxes only if the boxes suggest it, and then first.
-std::vector<Fix> fixesOffered(Check check, const Norms& norms);
 
 /// The outcome of an audit, or as much of it as is known so far. Immutable, so any thread may read it.
 struct Findings {

@@ -23,6 +23,7 @@ Record& RecordReader::read(RecordId id, Payloads payloads) {
   record_.tooLarge = false;
   record_.formerImageName.path.clear();
   record_.removedByFixes.clear();
+  record_.objectIds = {};
   if (!stored_ || shard_ != chunk.shard) {
     shard_ = chunk.shard;
     stored_ = dataset_.shards[shard_].container->reader();
@@ -50,6 +51,11 @@ void RecordReader::noteFailure(const Error& error) {
   record_.damage = changed ? "the file changed while it was open" : error.cause;
   record_.tooLarge = whole && error.code == ErrorCode::PastLimit;
   if (status_) status_ = whole;
+}
+
+std::vector<ObjectSet> RecordSource::objectSetsOf(const Record& record) const {
+  const RecordLabelMaps maps = schema()->labelMaps.forShard(record.place.shard);
+  return {readLabelledObjects(record.example, layoutOf(record), maps, record.objectIds)};
 }
 
 RecordContext RecordSource::contextOf(const Record& record) const {

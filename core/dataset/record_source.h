@@ -6,6 +6,7 @@
 
 #include "core/base/job.h"
 #include "core/dataset/dataset.h"
+#include "core/layout/objects.h"
 #include "core/layout/picture.h"
 
 namespace rl {
@@ -30,6 +31,7 @@ struct Record {
   std::string refusal;    ///< why an edit could not be applied to it
   std::vector<RemovedObject> removedByFixes;
   FormerImageName formerImageName;
+  ObjectIds objectIds;
 
   bool edited() const { return example.changed(); }
 };
@@ -81,6 +83,8 @@ class RecordSource {
   const Layout& mainLayout() const { return schema()->layouts.main(); }
   const Layout& layoutOf(const Record& record) const { return schema()->layouts.forShard(record.place.shard); }
   RecordContext contextOf(const Record& record) const;
+  /// Its labels first.
+  std::vector<ObjectSet> objectSetsOf(const Record& record) const;
 
   virtual std::unique_ptr<RecordReader> reader() const { return std::make_unique<RecordReader>(*dataset_); }
 

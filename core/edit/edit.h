@@ -1,145 +1,69 @@
 #pragma once
 
-#include <map>
-#include <optional>
-#include <string>
-#include <variant>
-#include <vector>
-
-#include "core/audit/settings.h"
 #include "core/base/record_set.h"
 #include "core/dataset/surveys/list_survey.h"
+#include "core/edit/op.h"
 #include "core/edit/scope.h"
-#include "core/example/feature.h"
 #include "core/layout/label_map/label_map.h"
-#include "core/layout/layout.h"
 #include "core/query/filter.h"
 
 namespace rl {
 
-/// What an edit does. Classes are named by title: a name, or "#3" for an id. docs/recipes.md describes each op.
-namespace op {
-
-struct RegexReplace {
-  std::string key;  ///< empty, or the layout's class text, for class names
-  std::string pattern;
-  std::string rewrite;
-  bool global = true;
-  std::string flag;
-};
-struct SetFeature {
-  std::string key;
-  FeatureValues values;
-  std::optional<std::size_t> step;   ///< of a feature list
-  std::optional<std::size_t> index;  ///< the values take the place of just this one; the list's size appends
-};
-/// One value inside a serialized tensor or ragged variant.
-struct SetTensorValue {
-  std::string key;  ///< empty where the whole record is the tensor
-  std::optional<std::size_t> step;
-  std::size_t index = 0;    ///< which of the feature's values holds the tensor
-  std::size_t element = 0;  ///< among the tensor's flat values
-  std::string value;        ///< as typed
-};
-struct RenameFeature {
-  std::string key;
+struct ClassRename {
+  std::string from;
   std::string to;
 };
-struct DeleteFeature {
-  std::string key;
-};
-struct CastFeature {
+
+struct FeatureCast {
   std::string key;
   FeatureKind to = FeatureKind::None;
 };
 
-struct Relabel {
-  std::string from;
-  std::string to;
-};
-struct AddClass {
-  std::string name;
-};
-struct DeleteClass {
-  std::string name;
-};
-struct Renumber {
-  std::map<std::string, std::int64_t> ids;
-};
-struct MergeLabels {};
-
-struct SetObject {
-  std::size_t object = 0;
-  std::optional<ExactBox> box;
-  std::optional<std::string> label;
-};
-struct AddObject {
-  ExactBox box;
-  std::optional<std::string> label;
-  std::size_t frame = 0;
-  std::optional<std::size_t> copyOf;  ///< the object whose other values it takes
-};
-struct DeleteObject {
-  std::size_t object = 0;
-};
-struct DropObjects {};
-struct LabelObjects {
-  std::string label;
-};
-struct SetImageLabels {
-  std::vector<std::string> labels;
-};
-
-struct DropRecords {};
-struct RestoreRecords {};
-struct SetLayout {
-  Layout layout;
-};
-
-/// What is not given is filled in when the step is made.
-struct FixFindings {
-  std::optional<Check> check;  ///< none for every fix that guesses nothing
-  std::optional<Fix> fix;
-  std::optional<std::size_t> object;  ///< only this one's finding
-  std::optional<Profile> profile;
-  std::optional<Thresholds> thresholds;
-};
-
-}  // namespace op
-
-using Op = std::variant<op::RegexReplace, op::SetFeature, op::RenameFeature, op::DeleteFeature, op::CastFeature,
-                        op::Relabel, op::AddClass, op::DeleteClass, op::Renumber, op::MergeLabels, op::SetObject,
-                        op::AddObject, op::DeleteObject, op::DropObjects, op::SetImageLabels, op::DropRecords,
-                        op::RestoreRecords, op::SetLayout, op::SetTensorValue, op::LabelObjects, op::FixFindings>;
-
-template <typename... Kinds>
-bool isAnyOf(const Op& op) {
-  return (std::holds_alternative<Kinds>(op) || ...);
-}
-
-struct FoundRecordsOfCheck {
+/// Where one fix acts, as plain values: applying it runs no check, so a better check never changes a saved step.
+struct FixTargets {
   Check check = Check::RecordCorrupt;
+  /// Those in which the check found something. For a fix that must know where, they then move to `located`.
   RecordSet records;
+  std::optional<Fix> fix;
+
+  RecordSet located;
+  // Of those, as in FixSpots. The lists are in order.
+  std::vector<ObjectRef> objects;
+  std::vector<ObjectRef> labels;
+  RecordSet byStatedSize;
+  RecordSet asFractions;
+
+  /// `other` must be of the same check and fix.
+  void add(const FixTargets& other);
 };
+
+/// Both lists are in order.
+void mergeInto(std::vector<ObjectRef>& list, std::span<const ObjectRef> more);
 
 /// What an edit needs from beyond the record at hand. It is worked out once, when the edit is made, and stored with it.
 struct Resolution {
   std::optional<std::vector<LabelClass>> classes;   ///< a label map made from the data, for files that have none
-  std::optional<std::vector<op::Relabel>> renames;  ///< the classes that a relabel or a pattern turned out to name
-  std::map<std::string, std::int64_t> newIds;       ///< for names that a label map lacks
+  std::optional<std::vector<ClassRename>> renames;  ///< the classes that a relabel or a pattern turned out to name
+  ClassIds newIds;                                  ///< for names that a label map lacks
   std::optional<RecordSet> reviewed;                ///< if the filter asks
   std::optional<std::vector<RecordSet>> answers;    ///< to the filter's outside terms
   std::optional<SurveyedLists> lists;               ///< if it adds or deletes objects
   std::optional<std::vector<std::string>> names;    ///< of the titles that look like ids, those that are names
 
   // For a fix:
-  std::optional<std::vector<FoundRecordsOfCheck>> found;
-  std::vector<op::CastFeature> casts;
+  std::optional<std::vector<FixTargets>> found;  ///< in the order in which they are carried out
+  std::vector<FeatureCast> casts;
   std::vector<LabelClass> added;
   std::int64_t firstNumber = 0;  ///< a new source id is this plus the record's number
 
   /// The id that one of the edit's titles stands for, unless it is a name.
   std::optional<std::int64_t> idIn(std::string_view title) const;
+};
+
+/// The layout of some files, which are known by their records.
+struct LayoutOfRecords {
+  Layout layout;
+  RecordSet records;
 };
 
 /// One step of the undo stack, the journal and a recipe: a rule, never a copy of records.
@@ -150,14 +74,19 @@ struct Edit {
   Resolution resolved;
   std::vector<ObjectRef> objects;  ///< in order. If there are any, an op on many objects keeps to these
 
-  // Of a step that was made when other files were open than now:
+  // Of a step that was made when other files were open than now, or were read otherwise:
   ScopePtr scope;
-  std::shared_ptr<const Layout> layout;  ///< that its records were read by
+  std::shared_ptr<const Layout> layout;       ///< that its records were read by
+  std::vector<LayoutOfRecords> otherLayouts;  ///< the exceptions to that
+  bool byMainLayout = false;                  ///< `layout` is whatever the main one is when its turn comes
 
   std::int64_t stamp = 0;  ///< grows from step to step, and tells a step in one journal from those in others
 
+  OpTraits traits() const { return op.traits(*this); }
   /// Whether it leaves out nothing of what was open when it was made.
   bool coversEverything() const { return !records && where.empty(); }
+  /// If it names just one.
+  std::optional<RecordId> onlyRecord() const;
   bool reaches(RecordId record) const;
   bool reachesAnyOf(RecordSet::Run run) const;
   /// The number that a record within its reach had when it was made.
@@ -173,7 +102,9 @@ std::string describe(const Edit& edit);
 
 /// Whether it says which objects it means by their numbers in the record.
 bool namesObjectsByNumber(const Edit& edit);
-/// Whether objects may have other numbers after it.
-bool renumbersObjects(const Edit& edit);
+/// The titles that it gives to objects or images, apart from its renames.
+std::vector<std::string> classesGivenBy(const Edit& edit);
+/// The titles by which it picks what it changes, apart from its filter.
+std::vector<std::string> classesPickedBy(const Edit& edit);
 
 }  // namespace rl

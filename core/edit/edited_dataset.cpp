@@ -28,7 +28,7 @@ class EditedDataset::Reader final : public RecordReader {
   }
 
   void applyBatchSteps(std::size_t first, std::size_t end, Record& record) {
-    for (std::size_t i = first; i < end && (i = classSteps_.nextFor(record.example, i)) < end; ++i) {
+    for (std::size_t i = first; i < end && (i = classSteps_.nextFor(record, i)) < end; ++i) {
       const std::size_t number = source_.batchSteps_[i];
       if (!appliers_[i]) appliers_[i] = std::make_unique<StepApplier>(*source_.steps_[number], source_.dataset());
       apply(*appliers_[i], number, record);
@@ -51,8 +51,8 @@ EditedDataset::EditedDataset(DatasetPtr dataset, SchemaPtr start, std::vector<St
     : RecordSource(std::move(dataset)), start_(std::move(start)), steps_(std::move(steps)) {
   for (std::size_t number = 0; number < steps_.size(); ++number) {
     const Step& step = *steps_[number];
-    if (!step.reachesAllRecords() && step.edit.records->size() == 1) {
-      handSteps_.emplace_back(step.edit.records->runs().front().first, number);
+    if (!step.reachesAllRecords && step.edit.onlyRecord()) {
+      handSteps_.emplace_back(*step.edit.onlyRecord(), number);
     } else {
       batchSteps_.push_back(number);
     }
@@ -87,7 +87,7 @@ std::span<const EditedDataset::StepOfRecord> EditedDataset::handStepsIn(RecordSe
 std::uint64_t EditedDataset::revisionOf(RecordSet::Run records) const {
   // Steps form a stack, so the last one to touch these records stands for all before it.
   const auto batch = std::find_if(batchSteps_.rbegin(), batchSteps_.rend(), [&](std::size_t number) {
-    return steps_[number]->reachesAllRecords() || steps_[number]->edit.records->intersects(records);
+    return steps_[number]->reachesAllRecords || steps_[number]->edit.records->intersects(records);
   });
   std::uint64_t revision = batch == batchSteps_.rend() ? 0 : steps_[*batch]->revision;
   for (const auto& [record, number] : handStepsIn(records)) revision = std::max(revision, steps_[number]->revision);

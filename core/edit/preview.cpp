@@ -24,13 +24,6 @@ struct ChunkPreview {
   std::vector<NameUse> names;
 };
 
-bool writesFilenames(const Step& step) {
-  const std::string& key = step.before->layouts.main()[Role::Filename];
-  const auto* replace = std::get_if<op::RegexReplace>(&step.edit.op);
-  const auto* set = std::get_if<op::SetFeature>(&step.edit.op);
-  return !key.empty() && ((replace && replace->key == key) || (set && set->key == key));
-}
-
 Result<std::vector<ChunkPreview>> previewChunks(const EditedDataset& source, const Step& step, bool withNames,
                                                 std::size_t maxRecords, Job& job) {
   const auto& only = step.edit.records;
@@ -56,13 +49,13 @@ void addRows(RecordReader& before, RecordReader& after, const Step& step, Record
   const Record& is = after.read(id, Payloads::Trust);
   std::vector<FeatureChange> changes = compareExamples(was.example, is.example);
   if (was.dropped != is.dropped)
-    changes = {
-        {"", printable(filenameOf(was.example, step.before->layouts.main())), is.dropped ? "dropped" : "restored"}};
+    changes = {{"", printable(filenameOf(was.example, step.before->layouts.forShard(was.place.shard))),
+                is.dropped ? "dropped" : "restored"}};
   for (FeatureChange& change : changes) preview.rows.push_back({id, std::move(change)});
 }
 
 /// Names that were shared before the step do not count.
-void findCollisions(std::vector<NameUse> names, RecordReader& after, const Layout& layout, EditPreview& preview) {
+void findCollisions(std::vector<NameUse> names, RecordReader& after, const RecordSource& source, EditPreview& preview) {
   std::ranges::sort(names);
   std::optional<RecordId> earliest;
   for (auto first = names.begin(); first != names.end();) {
@@ -73,25 +66,16 @@ void findCollisions(std::vector<NameUse> names, RecordReader& after, const Layou
     }
     first = end;
   }
-  if (earliest) preview.firstCollision = printable(filenameOf(after.read(*earliest, Payloads::Trust).example, layout));
+  if (!earliest) return;
+  const Record& record = after.read(*earliest, Payloads::Trust);
+  preview.firstCollision = printable(filenameOf(record.example, source.layoutOf(record)));
 }
 
 }  // namespace
 
-bool canBeRefused(const Edit& edit) {
-  return std::visit(
-      Overloaded{[&](const op::FixFindings&) { return edit.records && edit.records->size() == 1; },
-                 [](const op::RegexReplace&) { return false; }, [](const op::DeleteFeature&) { return false; },
-                 [](const op::Relabel&) { return false; }, [](const op::AddClass&) { return false; },
-                 [](const op::Renumber&) { return false; }, [](const op::MergeLabels&) { return false; },
-                 [](const op::DropRecords&) { return false; }, [](const op::RestoreRecords&) { return false; },
-                 [](const op::SetLayout&) { return false; }, [](const auto&) { return true; }},
-      edit.op);
-}
-
 Result<EditPreview> previewStep(const EditedDatasetPtr& source, const StepPtr& step, std::size_t maxRecords, Job& job) {
   RL_ASSIGN(std::vector<ChunkPreview> chunks,
-            previewChunks(*source, *step, maxRecords > 0 && writesFilenames(*step), maxRecords, job));
+            previewChunks(*source, *step, maxRecords > 0 && step->writesFilenames(), maxRecords, job));
   const EditedDatasetPtr edited = source->with(step);
   const auto before = source->reader();
   const auto after = edited->reader();
@@ -107,27 +91,27 @@ Result<EditPreview> previewStep(const EditedDatasetPtr& source, const StepPtr& s
     }
     std::ranges::copy(std::exchange(chunk.names, {}), std::back_inserter(names));
   }
-  findCollisions(std::move(names), *after, source->mainLayout(), preview);
+  findCollisions(std::move(names), *after, *source, preview);
   return preview;
 }
 
 Result<> checkStepApplies(const EditedDatasetPtr& source, const StepPtr& step, Job& job) {
-  if (!canBeRefused(step->edit)) return {};
-  if (const auto& only = step->edit.records; only && only->size() == 1) {
+  if (!step->traits.mayBeRefused) return {};
+  if (const auto only = step->edit.onlyRecord()) {
     const auto reader = source->reader();
-    Record& record = reader->read(only->runs().front().first, Payloads::Check);
-    const std::string subject = fmt::format("record {}", record.id.value);
-    if (!record.damage.empty()) return fail("{}: {}, so it can only be dropped", subject, record.damage);
-    const Op& op = step->edit.op;
-    if (record.example.kind() == PayloadKind::Other && !std::holds_alternative<op::SetTensorValue>(op) && !step->rules)
-      return fail("{}: it is not an Example, so it can only be dropped", subject);
+    Record& record = reader->read(*only, Payloads::Check);
+    const Error refusal{ErrorCode::EditRefused, fmt::format("record {}", record.id.value)};
+    if (!record.damage.empty()) return fail(refusal, "{}, so it can only be dropped", record.damage);
+    if (record.example.kind() == PayloadKind::Other && step->traits.target != OpTraits::Target::AnyPayload)
+      return fail(refusal, "it is not an Example, so it can only be dropped");
     const Result<bool> applied = StepApplier(*step, source->dataset()).apply(record);
-    return applied ? Result<>() : failIn(subject, applied.error());
+    return applied ? Result<>() : fail(refusal, "{}", applied.error().message());
   }
   RL_ASSIGN(const EditPreview preview, previewStep(source, step, 0, job));
   if (preview.refusals > 1)
-    return fail("{} refuse the edit, the first being {}", countOf(preview.refusals, "record"), preview.firstRefusal);
-  if (preview.refusals == 1) return fail("{}", preview.firstRefusal);
+    return fail({ErrorCode::EditRefused}, "{} refuse the edit, the first being {}", countOf(preview.refusals, "record"),
+                preview.firstRefusal);
+  if (preview.refusals == 1) return fail({ErrorCode::EditRefused}, "{}", preview.firstRefusal);
   return {};
 }
 

@@ -26,7 +26,6 @@ struct EditPreview {
 /// Reads every record in the step's reach, and changes nothing.
 Result<EditPreview> previewStep(const EditedDatasetPtr& source, const StepPtr& step, std::size_t maxRecords, Job& job);
 
-bool canBeRefused(const Edit& edit);
 /// Fails if any record would refuse the step. Reads only where that is possible.
 Result<> checkStepApplies(const EditedDatasetPtr& source, const StepPtr& step, Job& job);
 

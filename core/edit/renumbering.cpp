@@ -5,7 +5,7 @@
 namespace rl {
 namespace {
 
-/// Every set of records that an edit holds, apart from its scope.
+/// Every set of records that an edit holds, apart from its scope and layouts.
 template <typename AnyEdit>
 auto recordSetsOf(AnyEdit& edit) {
   std::vector<decltype(&*edit.records)> sets;
@@ -16,9 +16,18 @@ auto recordSetsOf(AnyEdit& edit) {
     for (auto& answer : *resolved.answers) sets.push_back(&answer);
   }
   if (resolved.found) {
-    for (auto& each : *resolved.found) sets.push_back(&each.records);
+    for (auto& each : *resolved.found)
+      sets.insert(sets.end(), {&each.records, &each.located, &each.byStatedSize, &each.asFractions});
   }
   return sets;
+}
+
+template <typename AnyEdit>
+auto objectListsOf(AnyEdit& edit) {
+  std::vector lists{&edit.objects};
+  if (!edit.resolved.found) return lists;
+  for (auto& each : *edit.resolved.found) lists.insert(lists.end(), {&each.objects, &each.labels});
+  return lists;
 }
 
 }  // namespace
@@ -87,12 +96,13 @@ ScopePtr Renumbering::operator()(const Scope& scope) const {
 Edit Renumbering::operator()(Edit edit) const {
   for (RecordSet* records : recordSetsOf(edit)) *records = (*this)(*records);
   if (edit.scope) edit.scope = (*this)(*edit.scope);
-  std::vector<ObjectRef> objects;
-  for (const auto& [record, object] : edit.objects) {
-    for (const Move& move : within({record, record + 1})) objects.push_back({move.to, object});
+  for (LayoutOfRecords& other : edit.otherLayouts) other.records = (*this)(other.records);
+  for (std::vector<ObjectRef>* list : objectListsOf(edit)) {
+    for (const auto& [record, object] : std::exchange(*list, {})) {
+      for (const Move& move : within({record, record + 1})) list->push_back({move.to, object});
+    }
+    std::ranges::sort(*list);
   }
-  std::ranges::sort(objects);
-  edit.objects = std::move(objects);
   return edit;
 }
 
@@ -100,8 +110,13 @@ void rejoin(Edit& edit, const Edit& other) {
   const auto ours = recordSetsOf(edit);
   const auto theirs = recordSetsOf(other);
   for (std::size_t i = 0; i < std::min(ours.size(), theirs.size()); ++i) ours[i]->insert(*theirs[i]);
-  std::ranges::copy(other.objects, std::back_inserter(edit.objects));
-  std::ranges::sort(edit.objects);
+  const auto ourLists = objectListsOf(edit);
+  const auto theirLists = objectListsOf(other);
+  for (std::size_t i = 0; i < std::min(ourLists.size(), theirLists.size()); ++i)
+    mergeInto(*ourLists[i], *theirLists[i]);
+  std::ranges::copy(other.otherLayouts, std::back_inserter(edit.otherLayouts));
+  if (edit.layout && other.layout && *edit.layout != *other.layout)
+    edit.otherLayouts.push_back({*other.layout, other.records ? *other.records : other.scope->records()});
   if (!edit.scope || !other.scope) return;
   std::vector<Scope::Part> parts = edit.scope->parts();
   std::ranges::copy(other.scope->parts(), std::back_inserter(parts));

@@ -52,26 +52,39 @@ class EditResolver {
   /// About edits that did only part of what was asked.
   const std::vector<std::string>& remarks() const { return remarks_; }
 
- private:
+  // For the ops, as they resolve themselves.
+
+  const Dataset& dataset() const { return *dataset_; }
+  const AuditSettings& auditSettings() const { return judgements_.audit; }
+  Job& job() const { return job_; }
+  void warn(std::string text) { warnings_.push_back(std::move(text)); }
+  void remark(std::string text) { remarks_.push_back(std::move(text)); }
+  /// Brings findings() up to date.
   Result<> audit(const AuditSettings& settings, AuditDepth depth);
-  Result<> resolveAnswers(Edit& edit);
-  Result<> resolveFindings(Edit& edit, op::FixFindings& fix);
-  Result<> respellTitles(Edit& edit);
-  Result<> resolveLists(Edit& edit);
+  /// In a label map or in the data.
+  Result<bool> hasClass(const std::string& name);
+  Result<std::set<std::string>> knownNames();
+  /// Settles which of the edit's titles that look like ids are names.
   Result<> resolveNames(Edit& edit);
-  Result<> resolveRelabel(Edit& edit, const op::Relabel& relabel);
-  Result<> resolvePattern(Edit& edit, const op::RegexReplace& replace);
-  Result<> resolveMapFromData(Edit& edit);
+  /// Gives the edit a label map made from the data, if any file has none.
+  Result<> makeMissingLabelMap(Edit& edit);
+  /// Resolves what all ops have in common, and makes a step without adding it.
+  Result<StepPtr> complete(Edit& edit);
+
+ private:
+  Result<> resolveAnswers(Edit& edit);
+  Result<> respellTitles(Edit& edit);
+  Result<> respell(std::string& title, const Edit& edit);
+  Result<> resolveLists(Edit& edit);
   Result<> resolveNewIds(Edit& edit);
   /// The lowest free id that the data gives one of these names, or else the first from `next` on that nothing uses.
   Result<std::int64_t> chooseId(const std::set<std::string>& names, const std::function<bool(std::int64_t)>& isTaken,
                                 std::int64_t& next);
-  Result<std::set<std::string>> knownNames();
   /// Unless `exactly`, an earlier scan will do if it holds at least the classes that are there now.
   Result<> findVariants(bool exactly);
   Result<bool> dataHasName(const std::string& name);
   Result<bool> dataHasId(std::int64_t id);
-  void updateVariants(const Edit& edit);
+  void forgetWhatItChanges(const Step& step);
 
   DatasetPtr dataset_;
   SchemaPtr start_;

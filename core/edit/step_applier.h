@@ -1,17 +1,12 @@
 #pragma once
 
-#include <optional>
-
-#include "core/dataset/record_source.h"
-#include "core/edit/changes/pending_changes.h"
-#include "core/edit/record_fixer.h"
+#include "core/edit/changes/record_changes.h"
 #include "core/edit/step.h"
 #include "core/query/evaluator.h"
-#include "core/query/regex.h"
 
 namespace rl {
 
-/// Applies one step to records. This is the only place where an edit changes a record: the views, the catalog and the
+/// Applies one step to records. This is the only way in which an edit changes a record: the views, the catalog and the
 /// export all come through here. One for each thread; its arguments must outlive it.
 class StepApplier {
  public:
@@ -19,44 +14,37 @@ class StepApplier {
 
   /// Whether the step found something to act on. After a refusal the record is as it was.
   Result<bool> apply(Record& record);
+  /// Whether apply() would hand the record to the op.
+  bool admits(const Record& record);
 
- private:
-  Result<bool> run(Record& record, const op::RegexReplace& op);
-  Result<bool> run(Record& record, const op::SetFeature& op);
-  Result<bool> run(Record& record, const op::SetTensorValue& op);
-  Result<bool> run(Record& record, const op::RenameFeature& op);
-  Result<bool> run(Record& record, const op::DeleteFeature& op);
-  Result<bool> run(Record& record, const op::CastFeature& op);
-  Result<bool> run(Record& record, const op::DeleteClass& op);
-  Result<bool> run(Record& record, const op::SetObject& op);
-  Result<bool> run(Record& record, const op::AddObject& op);
-  Result<bool> run(Record& record, const op::DeleteObject& op);
-  Result<bool> run(Record& record, const op::DropObjects& op);
-  Result<bool> run(Record& record, const op::LabelObjects& op);
-  Result<bool> run(Record& record, const op::SetImageLabels& op);
-  Result<bool> run(Record& record, const op::FixFindings& op);
-  Result<bool> run(Record& record, const op::Relabel& /*op*/) { return rewriteClasses(record); }
-  Result<bool> run(Record& record, const op::Renumber& /*op*/) { return rewriteClasses(record); }
-  Result<bool> run(Record& record, const op::MergeLabels& /*op*/) { return rewriteClasses(record); }
-  Result<bool> run(Record& record, const op::DropRecords& /*op*/) { return !std::exchange(record.dropped, true); }
-  Result<bool> run(Record& record, const op::RestoreRecords& /*op*/) { return std::exchange(record.dropped, false); }
-  Result<bool> run(Record& /*record*/, const op::AddClass& /*op*/) { return false; }
-  Result<bool> run(Record& /*record*/, const op::SetLayout& /*op*/) { return false; }
+  // The rest is for the ops.
 
-  // In step_applier_objects.cpp, with the ops on classes and objects.
-  Result<bool> rewriteClasses(Record& record);
+  const Layout& layoutOf(const Record& record) const { return step.before->layouts.forShard(record.place.shard); }
+  bool passesFilter(const Record& record) { return !where_ || where_->matches(record, *step.before); }
+  /// The objects that pass the filter, and are among the edit's if it names any.
   Mask chosenObjects(const Record& record);
-  const LabelMaps::Use& mapsOf(const Record& record) const {
-    return step_.before->labelMaps.useByShard[record.place.shard];
+  /// What to write for a title, by the map of the record's objects or that of its image.
+  ClassTarget targetOf(const Record& record, std::string_view title, const LabelMap* RecordLabelMaps::* map) const;
+  const ClassRewrite& rewriteOf(const Record& record, std::optional<std::size_t> LabelMaps::Use::* map) const;
+  /// Carries out the step's class plan.
+  Result<bool> rewriteClasses(Record& record);
+
+  /// What the op keeps from record to record, such as a compiled pattern. It is made at the first call.
+  template <typename Make>
+  auto& kept(Make make) {
+    using Kept = std::invoke_result_t<Make>;
+    if (!kept_) kept_ = std::make_shared<Kept>(make());
+    return *static_cast<Kept*>(kept_.get());
   }
 
-  const Step& step_;
-  const Layout& layout_;
+  const Step& step;
+  const Dataset& dataset;
+  PendingChanges pending;  ///< committed if the op succeeds
+  AnnotationReader annotations;
+
+ private:
   std::optional<FilterEvaluator> where_;
-  std::optional<Regex> regex_;
-  std::optional<RecordFixer> fixer_;
-  PendingChanges pending_;
-  AnnotationReader annotations_;
+  std::shared_ptr<void> kept_;
 };
 
 }  // namespace rl

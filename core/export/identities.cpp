@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "core/dataset/open/shard_name.h"
+#include "core/edit/ops/ops.h"
 #include "core/example/compare.h"
 #include "core/export/kept_records.h"
 #include "core/layout/annotations.h"
@@ -45,12 +46,6 @@ void forEachValue(std::vector<IdentityUses> parts, const std::function<void(std:
     visit({first, end});
     first = end;
   }
-}
-
-bool writesKey(const Step& step, const std::string& key) {
-  const auto* replace = std::get_if<op::RegexReplace>(&step.edit.op);
-  const auto* set = std::get_if<op::SetFeature>(&step.edit.op);
-  return (replace && replace->key == key) || (set && set->key == key);
 }
 
 constexpr int kRecordBits = 32;
@@ -93,9 +88,7 @@ std::vector<std::uint64_t> numberJoinedGroups(const Dataset& dataset, const Expo
 }  // namespace
 
 bool mayChangeFilenames(const EditedDataset& source) {
-  return std::ranges::any_of(source.steps(), [](const StepPtr& step) {
-    return step->after->layouts.any([&](const Layout& layout) { return writesKey(*step, layout[Role::Filename]); });
-  });
+  return std::ranges::any_of(source.steps(), &Step::writesFilenames);
 }
 
 std::uint64_t markOfFilename(std::string_view filename, RecordId record) {

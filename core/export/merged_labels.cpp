@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "core/edit/ops/ops.h"
+
 namespace rl {
 namespace {
 

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/dataset/pass.h"
+#include "core/edit/ops/ops.h"
 #include "core/image/image_info.h"
 #include "core/layout/annotations.h"
 

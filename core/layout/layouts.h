@@ -26,12 +26,33 @@ class Layouts {
   }
 
   void assign(std::size_t shard, const Layout& layout) {
+    if (forShard(shard) == layout) return;
     const auto index = static_cast<std::size_t>(std::ranges::find(all_, layout) - all_.begin());
-    if (index == indexOf(shard)) return;
     if (index == all_.size()) all_.push_back(layout);
     byShard_.resize(std::max(byShard_.size(), shard + 1));
     byShard_[shard] = index;
   }
+
+  /// Has `change` work on the layouts of the files that are `chosen`. The others keep theirs.
+  template <typename Chosen, typename Change>
+  void change(std::size_t files, Chosen chosen, Change change) {
+    std::vector<bool> keptByOthers(all_.size());
+    std::vector<Layout> changed = all_;
+    for (Layout& layout : changed) change(layout);
+    for (std::size_t shard = 0; shard < files; ++shard) {
+      if (!chosen(shard)) keptByOthers[indexOf(shard)] = true;
+    }
+    for (std::size_t i = 0; i < changed.size(); ++i) {
+      if (!keptByOthers[i]) all_[i] = changed[i];
+    }
+    for (std::size_t shard = 0; shard < files; ++shard) {
+      if (const std::size_t was = indexOf(shard); chosen(shard) && all_[was] != changed[was])
+        assign(shard, changed[was]);
+    }
+  }
+
+  /// The lowest id that a new class may have in any file.
+  std::int64_t firstClassId() const { return std::ranges::max_element(all_, {}, &Layout::firstClassId)->firstClassId; }
 
   bool operator==(const Layouts&) const = default;
 

@@ -158,6 +158,18 @@ Result<std::vector<ObjectSlices>> sliceObjectLists(const FrameFeatures& features
   return lists;
 }
 
+std::vector<ObjectSlices> sliceObjectLists(const FrameFeatures& features, const Layout& layout,
+                                           const std::function<bool(std::string_view)>& wanted) {
+  const ListSlicer slicer(features, layout);
+  std::vector<ObjectSlices> lists;
+  forEachListOfFrame(features, [&](std::string_view key, const FeatureView& feature) {
+    if (!wanted(key) || !(layout.isPerObject(key) || slicer.lengthsOf(key))) return;
+    if (Result<ObjectSlices> list = slicer.slice(key, feature)) lists.push_back(std::move(*list));
+  });
+  std::ranges::sort(lists, {}, &ObjectSlices::key);
+  return lists;
+}
+
 Result<std::vector<std::uint64_t>> hashObjectValues(const FrameFeatures& features, const Layout& layout,
                                                     const std::function<bool(const std::string&)>& counts) {
   RL_ASSIGN(const std::vector<ObjectSlices> lists, sliceObjectLists(features, layout));

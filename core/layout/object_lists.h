@@ -40,6 +40,10 @@ bool dividesAmongObjects(const FrameFeatures& features, const Layout& layout, st
 /// rows, and lists measured by a sibling. Fails, saying why, on one that does not divide among the objects.
 Result<std::vector<ObjectSlices>> sliceObjectLists(const FrameFeatures& features, const Layout& layout);
 
+/// The same for the lists that `wanted` accepts, leaving out those that do not divide.
+std::vector<ObjectSlices> sliceObjectLists(const FrameFeatures& features, const Layout& layout,
+                                           const std::function<bool(std::string_view key)>& wanted);
+
 /// For each object of the frame, a hash of its values in the lists that `counts` accepts, apart from box and class.
 Result<std::vector<std::uint64_t>> hashObjectValues(const FrameFeatures& features, const Layout& layout,
                                                     const std::function<bool(const std::string& key)>& counts);

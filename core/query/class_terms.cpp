@@ -13,8 +13,10 @@ std::vector<std::string> classesNamedBy(const Filter& filter) {
   return titles;
 }
 
-bool hasClassTexts(const Dataset& dataset, const Layout& layout) {
-  return dataset.hasKey(layout[Role::ObjectText]) || dataset.hasKey(layout[Role::LabelText]);
+bool hasClassTexts(const Dataset& dataset, const Layouts& layouts) {
+  return layouts.any([&](const Layout& layout) {
+    return dataset.hasKey(layout[Role::ObjectText]) || dataset.hasKey(layout[Role::LabelText]);
+  });
 }
 
 Filter withNamesLikeIds(const Filter& filter, const std::vector<std::string>& names) {
@@ -27,7 +29,7 @@ Result<Filter> withNamesLikeIds(const Filter& filter, const RecordSource& source
   std::set<std::string> unseen(titles.begin(), titles.end());
   for (const LabelMapPtr& map : source.schema()->labelMaps.maps)
     std::erase_if(unseen, [&](const std::string& title) { return map->findName(title) != nullptr; });
-  if (!unseen.empty() && hasClassTexts(source.dataset(), source.mainLayout())) {
+  if (!unseen.empty() && hasClassTexts(source.dataset(), source.schema()->layouts)) {
     std::mutex mutex;
     RL_TRY(scanCatalog(source, cached, job, [&](std::size_t, const CatalogChunk& chunk) {
       const std::scoped_lock lock(mutex);

@@ -13,7 +13,7 @@ namespace rl {
 std::vector<std::string> classesNamedBy(const Filter& filter);
 
 /// Whether records can name a class that no label map has.
-bool hasClassTexts(const Dataset& dataset, const Layout& layout);
+bool hasClassTexts(const Dataset& dataset, const Layouts& layouts);
 
 /// `filter` with these titles taken as names.
 Filter withNamesLikeIds(const Filter& filter, const std::vector<std::string>& names);

@@ -64,8 +64,9 @@ class FilterEvaluator::Node {
     for (const FilterNode& child : node.children) children_.emplace_back(child, dataset, reviewed);
   }
 
-  void observe(const Example& example) {
-    for (Node& child : children_) child.observe(example);
+  void observe(const Example& example, const Layout& layout) {
+    for (Node& child : children_) child.observe(example, layout);
+    if (test_ && node_.field == Field::Attribute) observeObjects(example, layout);
     if (!test_ || node_.field != Field::Feature) return;
     const FeatureView* feature = example.find(node_.key);
     const auto meets = [&](const FeatureView& each) { return test_->onFeature(each); };
@@ -88,6 +89,18 @@ class FilterEvaluator::Node {
   }
 
  private:
+  /// An object meets the term if any of its values does, in any list of that name.
+  void observeObjects(const Example& example, const Layout& layout) {
+    const std::size_t first = observed_.size();
+    for (const auto step : objectSteps(example, layout))
+      observed_.resize(observed_.size() + countObjects({example, step}, layout));
+    const auto isNamed = [&](std::string_view key) { return attributeName(key) == node_.key; };
+    for (const ObjectSlices& list : readAttributes(example, layout, isNamed)) {
+      for (std::size_t i = 0; i + 1 < list.bounds.size(); ++i)
+        observed_[first + i] |= test_->onValues(list.values, list.bounds[i], list.bounds[i + 1]) ? 1 : 0;
+    }
+  }
+
   Truth evaluateTerm(const CatalogChunk& chunk) {
     const ValueTest& test = *test_;
     const Shard& shard = dataset_.shards[chunk.shard];
@@ -129,8 +142,10 @@ class FilterEvaluator::Node {
       case Field::Edited: return byRow([&](std::size_t row) { return chunk.rows[row].edited; });
       case Field::Dropped: return byRow([&](std::size_t row) { return chunk.rows[row].dropped; });
       case Field::Feature: return {std::exchange(observed_, {})};
-      default: return evaluateWord(chunk);
+      case Field::Attribute: observed_.resize(chunk.boxes.size()); return {Mask(count), std::exchange(observed_, {})};
+      case Field::Word: break;
     }
+    return evaluateWord(chunk);
   }
 
   Truth evaluateLabel(const CatalogChunk& chunk) const {
@@ -175,12 +190,12 @@ class FilterEvaluator::Node {
 
 FilterEvaluator::FilterEvaluator(const Filter& filter, const Dataset& dataset, const RecordSet& reviewed)
     : root_(filter.empty() ? nullptr : std::make_unique<Node>(*filter.root(), dataset, reviewed)),
-      needsRecords_(filter.uses(Field::Feature)) {}
+      needsRecords_(filter.readsRecords()) {}
 
 FilterEvaluator::~FilterEvaluator() = default;
 
-void FilterEvaluator::observe(const Record& record, const Schema& /*schema*/) {
-  if (needsRecords_) root_->observe(record.example);
+void FilterEvaluator::observe(const Record& record, const Schema& schema) {
+  if (needsRecords_) root_->observe(record.example, schema.layouts.forShard(record.place.shard));
 }
 
 Mask FilterEvaluator::matchRecords(const CatalogChunk& chunk) {

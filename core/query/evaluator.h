@@ -16,8 +16,8 @@ class FilterEvaluator {
   FilterEvaluator(const Filter& filter, const Dataset& dataset, const RecordSet& reviewed);
   ~FilterEvaluator();
 
-  /// The catalog cannot answer feature() terms. If there are any, each record of a chunk must be shown here, in order,
-  /// before the chunk is evaluated.
+  /// The catalog cannot answer terms on features and attributes. If there are any, each record of a chunk must be shown
+  /// here, in order, before the chunk is evaluated.
   void observe(const Record& record, const Schema& schema);
 
   Mask matchRecords(const CatalogChunk& chunk);

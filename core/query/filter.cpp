@@ -61,6 +61,13 @@ std::optional<Comparison> comparisonOf(const Token& token) {
   return found == kSymbols.end() ? std::nullopt : std::optional(found->second);
 }
 
+constexpr std::string_view kAttributePrefix = "object.";
+
+bool isAttribute(const Token& name) {
+  return name.kind == Token::Kind::Word && name.text.size() > kAttributePrefix.size() &&
+         lowerAscii(name.text).starts_with(kAttributePrefix);
+}
+
 bool isTextField(Field field) {
   return field == Field::Filename || field == Field::File || field == Field::Split || field == Field::Label ||
          field == Field::Finding || field == Field::Severity;
@@ -175,6 +182,9 @@ class FilterParser {
     } else if (field &&
                (isFlag(*field) || field == Field::Finding || (comparisonOf(token_) && field != Field::Feature))) {
       term.field = *field;
+    } else if (comparisonOf(token_) && isAttribute(name)) {
+      term.field = Field::Attribute;
+      term.key = name.text.substr(kAttributePrefix.size());
     } else if (comparisonOf(token_)) {
       rejectField(name);
     } else {
@@ -203,7 +213,7 @@ class FilterParser {
     term.comparison = comparisonOf(symbol).value_or(Comparison::Equal);
     const bool regex = term.comparison == Comparison::Matches || term.comparison == Comparison::NotMatches;
     const bool ordering = !regex && term.comparison != Comparison::Equal && term.comparison != Comparison::NotEqual;
-    const bool numeric = !isTextField(term.field) && term.field != Field::Feature;
+    const bool numeric = !isTextField(term.field) && term.field != Field::Feature && term.field != Field::Attribute;
     if (isFlag(term.field)) return reject(symbol, fmt::format("write just {0}, or not {0}", name.text));
     if (regex && numeric) return reject(symbol, fmt::format("{} is a number; compare it with =, < or >", name.text));
     if (ordering && isTextField(term.field))

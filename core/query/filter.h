@@ -39,7 +39,9 @@ enum class Field {
   Finding,
   Severity,
   Feature,
-  Word,  ///< a bare word; it has no name
+  // These have no names.
+  Attribute,  ///< object.is_crowd
+  Word,       ///< a bare word
 };
 inline constexpr EnumNames<Field, 26> kFieldNames{
     {"filename", "file",      "split",      "boxes",      "width",      "height",   "bytes",    "record",   "label",
@@ -55,7 +57,7 @@ struct FilterNode {
   std::vector<FilterNode> children;
 
   Field field = Field::Word;
-  std::string key;  ///< of a feature() term
+  std::string key;  ///< of a feature() term, or an attribute's name
   Comparison comparison = Comparison::Present;
   std::vector<std::string> values;          ///< several for `in`
   std::shared_ptr<const RecordSet> answer;  ///< once the filter is bound: the records that meet it
@@ -80,6 +82,8 @@ class Filter {
   bool empty() const { return !root_; }
   const FilterNode* root() const { return root_.get(); }
   bool uses(Field field) const;
+  /// Whether it asks about what no catalog holds.
+  bool readsRecords() const { return uses(Field::Feature) || uses(Field::Attribute); }
   std::vector<const FilterNode*> terms() const;
   /// A copy in which `change` has seen each term, in order.
   Filter withTerms(const std::function<void(FilterNode&)>& change) const;

@@ -66,7 +66,7 @@ double numberToSortBy(SortKey key, const CatalogChunk& chunk, std::size_t row) {
 }  // namespace
 
 Result<RecordSet> selectRecords(const Catalog& catalog, const Filter& filter, const RecordSet& reviewed, Job& job) {
-  if (filter.uses(Field::Feature)) return scanForRecords(*catalog.source, filter, reviewed, job);
+  if (filter.readsRecords()) return scanForRecords(*catalog.source, filter, reviewed, job);
   RL_ASSIGN(const Filter named, withNamesLikeIds(filter, *catalog.source, &catalog, job));
   std::vector<Mask> masks(catalog.chunks.size());
   job.beginStage("Filtering", masks.size());
@@ -87,7 +87,7 @@ Result<RecordSet> scanForRecords(const RecordSource& source, const Filter& filte
   const RecordIndex& index = source.dataset().index;
   RL_ASSIGN(const Filter named, withNamesLikeIds(filter, source, nullptr, job));
   std::vector<Mask> masks(index.chunkCount());
-  if (!filter.uses(Field::Feature)) {
+  if (!filter.readsRecords()) {
     RL_TRY(scanCatalog(source, nullptr, job, [&](std::size_t i, const CatalogChunk& chunk) {
       masks[i] = FilterEvaluator(named, source.dataset(), reviewed).matchRecords(chunk);
     }));

@@ -43,14 +43,27 @@ bool ValueTest::onInt(std::int64_t value) const {
   return exact ? (std::ranges::find(ints_, value) != ints_.end()) != negated() : onNumber(static_cast<double>(value));
 }
 
+bool ValueTest::onFloat(float value) const {
+  return regex_ ? onText(formatFloat(value)) : onNumber(value);
+}
+
+bool ValueTest::onValues(const FeatureValues& values, std::size_t first, std::size_t end) const {
+  const auto meets =
+      Overloaded{[&](const std::string& value) { return onText(value); }, [&](float value) { return onFloat(value); },
+                 [&](std::int64_t value) { return onInt(value); }};
+  bool met = false;
+  visitList(values,
+            [&](const auto& list) { met = std::ranges::any_of(std::span(list).subspan(first, end - first), meets); });
+  return met;
+}
+
 bool ValueTest::onFeature(const FeatureView& feature) {
   if (comparison_ == Comparison::Present) return feature.size() > 0;
   feature.readBytes(bytesScratch_);
   feature.readFloats(floatScratch_);
   feature.readInts(intScratch_);
   return std::ranges::any_of(bytesScratch_, [&](std::string_view value) { return onText(value); }) ||
-         std::ranges::any_of(floatScratch_,
-                             [&](float value) { return regex_ ? onText(formatFloat(value)) : onNumber(value); }) ||
+         std::ranges::any_of(floatScratch_, [&](float value) { return onFloat(value); }) ||
          std::ranges::any_of(intScratch_, [&](std::int64_t value) { return onInt(value); });
 }
 

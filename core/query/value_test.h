@@ -22,6 +22,7 @@ class ValueTest {
   bool onClass(std::optional<std::int64_t> id, std::string_view name) const;
   /// Whether any value does.
   bool onFeature(const FeatureView& feature);
+  bool onValues(const FeatureValues& values, std::size_t first, std::size_t end) const;
 
   /// Tests `numberAt(0)` up to `numberAt(count - 1)`, choosing the comparison once for all. The term's numbers are
   /// first rounded to the column's type, so that `= 0.1` finds a float 0.1.
@@ -59,6 +60,7 @@ class ValueTest {
   }
 
   bool negated() const { return comparison_ == Comparison::NotEqual || comparison_ == Comparison::NotMatches; }
+  bool onFloat(float value) const;
   bool onInt(std::int64_t value) const;
 
   Comparison comparison_;

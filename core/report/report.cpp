@@ -3,6 +3,7 @@
 #include <QFile>
 
 #include "core/audit/samples.h"
+#include "core/edit/fixes/fix.h"
 #include "core/image/codec.h"
 #include "core/query/charts.h"
 #include "core/report/render.h"
@@ -129,7 +130,7 @@ class ReportWriter {
   void addFixes(const CheckInfo& info) {
     std::vector<std::string> flags;
     for (const Fix fix : fixesOffered(info.check, findings_.survey->norms))
-      flags.push_back(fmt::format("<code>--fix {}={}</code>", info.name, kFixNames[fix]));
+      flags.push_back(fmt::format("<code>--fix {}={}</code>", info.name, infoOf(fix).name));
     if (!flags.empty()) add(R"(<p class="muted">To mend, export with {}</p>)", join(flags, " or "));
   }
 

@@ -13,7 +13,7 @@
 namespace rl {
 namespace {
 
-constexpr std::int64_t kWorkspaceVersion = 2;
+constexpr std::int64_t kWorkspaceVersion = 3;
 
 Result<Json> readWorkspaceJson(const Location& path) {
   RL_ASSIGN(const std::string text, readTextFile(path));

@@ -15,6 +15,7 @@
 #include <QTemporaryDir>
 #include <QTimer>
 
+#include "core/edit/ops/ops.h"
 #include "core/formats/tfrecord/tfrecord.h"
 #include "core/io/process.h"
 #include "core/storage/local/local_storage.h"

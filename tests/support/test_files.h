@@ -13,6 +13,7 @@
 #include "app/cli/error_text.h"
 #include "core/container/tfrecord/framing.h"
 #include "core/edit/edited_dataset.h"
+#include "core/edit/ops/ops.h"
 #include "core/export/export.h"
 #include "core/storage/local/local_storage.h"
 

@@ -3,8 +3,8 @@
 #include <QMenu>
 #include <QMouseEvent>
 
-#include "core/edit/fix_plan.h"
-#include "core/edit/spare_copies.h"
+#include "core/edit/fixes/fix.h"
+#include "core/edit/fixes/spare_copies.h"
 #include "ui/audit/compare_dialog.h"
 #include "ui/audit/fix_dialog.h"
 #include "ui/theme/theme.h"
@@ -18,8 +18,7 @@ using Card = FindingCards::Card;
 bool mayWork(const Finding& finding, Fix fix, const History& history, const Known& known, Job& job) {
   if (dropsCopies(finding.check, fix))
     return copiesWithOwnLabels(*known.findings, finding.check, RecordSet(finding.record), job) == RecordSet();
-  if (!standsAlone(finding.check, fix) || fix == Fix::Reencode || fix == Fix::RotatePixels ||
-      fixesWholeDataset(fix, *known.findings->rules))
+  if (!standsAlone(finding.check, fix) || infoOf(fix).slow || fixesWholeDataset(fix, *known.findings->rules))
     return true;
   return EditResolver(*history.source, history.judgements(), known, job)
       .add(editOf(finding.record, op::FixFindings{finding.check, fix}))
@@ -149,20 +148,20 @@ QWidget* FindingCards::makeCard(const Card& card) {
   layout->addWidget(dismiss, 1, 2);
 
   const bool compares = card.first.related() && info.decodes;
-  const bool chosen = info.firstFix == CheckInfo::FirstFix::MustBeChosen;
+  const bool chosen = !usualFix(info.check);
   if (compares || !card.fixes.empty()) {
     const bool previews = !compares && (chosen || fixesWholeDataset(card.fixes.front(), *document_.findings()->rules));
     QToolButton* first = makeCardButton("fix-" + qs(info.name),
                                         compares   ? tr("Compare…")
                                         : previews ? tr("Fix…")
-                                                   : qs(titleOf(card.fixes.front())),
+                                                   : qs(infoOf(card.fixes.front()).title),
                                         "raised");
     connect(first, &QToolButton::clicked, this, [=, this] {
       compares ? compare(card) : previews ? preview(card, false) : fix(card, card.fixes.front());
     });
     layout->addWidget(first, 1, 0);
   }
-  if (!info.fixes.empty()) {
+  if (!fixesFor(info.check).empty()) {
     QToolButton* others = makeIconButton("down", tr("Other fixes, and all records with this finding"));
     others->setObjectName("more-" + qs(info.name));
     layout->addWidget(withMenu(others, makeMenu(card, others)), 1, 3);
@@ -174,7 +173,7 @@ QMenu* FindingCards::makeMenu(const Card& card, QWidget* parent) {
   auto* menu = new QMenu(parent);
   for (const Fix each : card.fixes) {
     if (!fixesWholeDataset(each, *document_.findings()->rules))
-      menu->addAction(qs(titleOf(each)), this, [this, card, each] { fix(card, each); });
+      menu->addAction(qs(infoOf(each).title), this, [this, card, each] { fix(card, each); });
   }
   menu->addSeparator();
   if (card.first.related()) menu->addAction(tr("Compare…"), this, [this, card] { compare(card); });

@@ -1,13 +1,12 @@
 #include "ui/audit/fix_dialog.h"
 
-#include "core/edit/fix_plan.h"
+#include "core/edit/fixes/fix.h"
 #include "ui/audit/record_picture.h"
 
 namespace rl::ui {
 
 bool fixesWholeDataset(Fix fix, const AuditRules& rules) {
-  return fix == Fix::ShiftIds || std::ranges::count(kBoxConversions, fix) > 0 ||
-         (fix == Fix::Divide && rules.overridesUnits());
+  return infoOf(fix).wholeDataset || (fix == Fix::Divide && rules.overridesUnits());
 }
 
 FixDialog::FixDialog(QWidget* parent, Document& document, FixRequest request)
@@ -23,7 +22,7 @@ FixDialog::FixDialog(QWidget* parent, Document& document, FixRequest request)
   const Findings& findings = *document.findings();
   if (request.check) {
     fixes_ = fixesOffered(*request.check, findings.survey->norms);
-    for (const Fix fix : fixes_) fix_->addItem(qs(titleOf(fix)));
+    for (const Fix fix : fixes_) fix_->addItem(qs(infoOf(fix).title));
     if (request.record) scope_->addItem(tr("Only record %1").arg(number(request.record->value)));
     scope_->setCurrentIndex(request.everywhere ? 0 : scope_->count() - 1);
     addGeneralFindings(findings);

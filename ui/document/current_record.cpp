@@ -37,7 +37,7 @@ EditedDatasetPtr CurrentRecord::source() const {
   // A corrected layout is no change to the record, so it holds for the original too.
   Schema schema = *edited->startSchema();
   for (const StepPtr& step : edited->steps()) {
-    if (const auto* set = std::get_if<op::SetLayout>(&step->edit.op)) schema.layouts.all().front() = set->layout;
+    if (const auto* set = step->edit.op.as<op::SetLayout>()) schema.layouts.all().front() = set->layout;
   }
   return std::make_shared<EditedDataset>(edited->sharedDataset(), std::make_shared<Schema>(std::move(schema)),
                                          std::vector<StepPtr>());

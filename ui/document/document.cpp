@@ -166,19 +166,13 @@ void Document::change(std::function<Result<>(Workspace&, Job&)> action, Reach re
 std::vector<std::string> Document::featureKeys() const {
   std::set<std::string> keys;
   for (const FeatureKey& feature : dataset().sampledKeys) keys.insert(feature.key);
-  for (const StepPtr& step : source()->steps()) {
-    std::visit(Overloaded{[&](const op::SetFeature& set) { keys.insert(set.key); },
-                          [&](const op::RenameFeature& rename) { keys.insert(rename.to); },
-                          [&](const op::RegexReplace& replace) { keys.insert(replace.flag); }, [](const auto&) {}},
-               step->edit.op);
-  }
+  for (const StepPtr& step : source()->steps()) keys.emplace(step->traits.addedKey);
   keys.erase("");
   return {keys.begin(), keys.end()};
 }
 
 void Document::apply(Edit edit) {
-  const bool renumbersUnseen =
-      std::holds_alternative<op::FixFindings>(edit.op) || std::holds_alternative<op::DropObjects>(edit.op);
+  const bool renumbersUnseen = edit.op.as<op::FixFindings>() || edit.op.as<op::DropObjects>();
   const Reach reach = edit.records && edit.records->size() == 1 && !renumbersUnseen ? Reach::Known : Reach::Sweeping;
   change([edit = std::move(edit), known = known()](Workspace& workspace,
                                                    Job& job) { return workspace.apply(edit, known, job); },

@@ -7,6 +7,7 @@
 #include <QTimer>
 
 #include "core/dataset/catalog/statistics.h"
+#include "core/edit/ops/ops.h"
 #include "core/workspace/workspace.h"
 #include "ui/document/audit_runner.h"
 #include "ui/document/class_list.h"

@@ -3,6 +3,7 @@
 #include <QContextMenuEvent>
 #include <QGuiApplication>
 
+#include "core/edit/fixes/fix.h"
 #include "core/query/charts.h"
 #include "ui/theme/widgets.h"
 
@@ -118,8 +119,7 @@ void Sidebar::addFindings() {
     meanings_.back().check = check;
   }
   offerMore(checks.size() - listed);
-  if (std::ranges::any_of(checks,
-                          [](Check each) { return infoOf(each).firstFix == CheckInfo::FirstFix::GuessesNothing; }))
+  if (std::ranges::any_of(checks, [](Check each) { return safeFix(each).has_value(); }))
     addLink(tr("Fix all that takes no guess…"), [this] { Q_EMIT fixAllRequested(); });
   if (!checks.empty()) return;
   const AuditRunner& audit = document_.audit();

@@ -1,6 +1,7 @@
 #include "ui/window/audit_commands.h"
 
 #include "core/dataset/open/open.h"
+#include "core/edit/fixes/fix.h"
 #include "ui/audit/fix_dialog.h"
 #include "ui/audit/settings_dialog.h"
 #include "ui/dialogs/info_dialogs.h"
@@ -55,7 +56,7 @@ void AuditCommands::fix(std::optional<Check> check) {
 
 void AuditCommands::showGeneralFindings(Check check) {
   const Findings& findings = *models_.document.findings();
-  if (!infoOf(check).fixes.empty()) return fix(check);
+  if (!fixesFor(check).empty()) return fix(check);
   QStringList lines;
   for (const GeneralFinding& each : findings.survey->general) {
     if (each.check == check && !findings.isDismissed(each)) lines << sentence(each.message);
@@ -69,8 +70,8 @@ void AuditCommands::showGeneralFindings(Check check) {
 void AuditCommands::showMenu(Check check, const QPoint& globalPosition) {
   const CheckTally& tally = models_.document.findings()->tallies[check];
   QMenu* menu = makePopupMenu(&views_);
-  if (!infoOf(check).fixes.empty()) menu->addAction(tr("Fix…"), this, [this, check] { fix(check); });
-  if (tally.general > 0 && infoOf(check).fixes.empty())
+  if (!fixesFor(check).empty()) menu->addAction(tr("Fix…"), this, [this, check] { fix(check); });
+  if (tally.general > 0 && fixesFor(check).empty())
     menu->addAction(tr("Details…"), this, [this, check] { showGeneralFindings(check); });
   menu->addAction(tr("Dismiss All"), this, [this, check] { dismissAll(check); });
   if (tally.dismissed > 0)

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/dataset/record_source.h"
 #include "core/example/example.h"
 
 namespace rl {
@@ -17,13 +18,20 @@ class PendingChanges {
     changes_.push_back({std::string(key), step, std::move(values)});
   }
 
-  void commit(Example& example) {
+  void setObjectIds(ObjectIds ids) { ids_ = std::move(ids); }
+
+  void commit(Record& record) {
+    Example& example = record.example;
+    if (ids_) record.objectIds = std::move(*ids_);
     for (const Change& change : changes_) {
       change.step ? example.setStep(change.key, *change.step, change.values) : example.set(change.key, change.values);
     }
     discard();
   }
-  void discard() { changes_.clear(); }
+  void discard() {
+    changes_.clear();
+    ids_.reset();
+  }
 
  private:
   struct Change {
@@ -33,6 +41,7 @@ class PendingChanges {
   };
 
   std::vector<Change> changes_;
+  std::optional<ObjectIds> ids_;
 };
 
 /// Puts a number into a list of either numeric kind, at `index` or at its end.

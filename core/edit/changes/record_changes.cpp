@@ -4,6 +4,7 @@
 
 #include "core/edit/changes/object_editor.h"
 #include "core/example/value_text.h"
+#include "core/layout/inference/known_layouts.h"
 
 namespace rl {
 namespace {
@@ -37,14 +38,22 @@ Result<ObjectPlace> locateObject(const Example& example, const Layout& layout, s
   return fail("it has no box {}", object);
 }
 
+std::size_t countObjectsUpTo(const Example& example, const Layout& layout, std::optional<std::size_t> last) {
+  std::size_t count = 0;
+  for (const auto step : objectSteps(example, layout))
+    count += !last || step <= last ? countObjects({example, step}, layout) : 0;
+  return count;
+}
+
 Result<bool> setObjectBoxes(const Example& example, const Layout& layout,
                             std::span<const std::optional<ExactBox>> boxes, PendingChanges& pending) {
   return changeObjects(example, layout, boxes, pending, &ObjectEditor::setBoxes);
 }
 
-Result<bool> removeObjects(const Example& example, const Layout& layout, std::span<const std::uint8_t> doomed,
+Result<bool> removeObjects(const Record& record, const Layout& layout, std::span<const std::uint8_t> doomed,
                            PendingChanges& pending) {
-  return changeObjects(example, layout, doomed, pending, &ObjectEditor::remove);
+  pending.setObjectIds(record.objectIds.without(doomed));
+  return changeObjects(record.example, layout, doomed, pending, &ObjectEditor::remove);
 }
 
 Result<bool> setObjectClasses(const Example& example, const Layout& layout,
@@ -65,6 +74,45 @@ Result<> setImageLabels(const Example& example, const Layout& layout, std::span<
     pending.set(layout[role], std::nullopt, std::move(values));
   }
   return {};
+}
+
+Result<> checkLabelSiblings(const Example& example, const Layout& layout, std::size_t before, std::size_t after) {
+  const std::string& key = layout[Role::LabelId].empty() ? layout[Role::LabelText] : layout[Role::LabelId];
+  const std::string folder = key.substr(0, key.rfind('/') + 1);
+  if (before == after || !(folder.ends_with("class/") || folder.ends_with("label/"))) return {};
+  for (const auto& [other, feature] : example.features()) {
+    if (other.starts_with(folder) && !layout.uses(other) && feature.size() == before && before > 0) {
+      return fail("\"{}\" has a value for each label, and cannot be kept in step; delete it first", printable(other));
+    }
+  }
+  return {};
+}
+
+Result<> checkKey(const std::string& key) {
+  if (key.empty()) return fail("a feature needs a key");
+  if (!isUtf8(key)) return fail("the key \"{}\" is not UTF-8, and protobuf would refuse the record", printable(key));
+  return {};
+}
+
+void noteImageName(Record& record, const Layout& layout, const std::string& key, FormerImageName::Change change) {
+  FormerImageName& former = record.formerImageName;
+  const FeatureView* name = key == layout[Role::ImagePath] ? record.example.find(key) : nullptr;
+  if (!name || (!former.path.empty() && change == FormerImageName::Change::Rewritten)) return;
+  if (former.path.empty()) former.path = name->firstBytes().value_or("");
+  former.change = change;
+}
+
+void followCasts(Layout& layout, std::span<const FeatureCast> casts) {
+  const KnownLayout* known = findKnownLayout(layout.name);
+  for (const FeatureCast& cast : casts) {
+    for (ObjectList& list : layout.objectLists) list.kind = list.key == cast.key ? cast.to : list.kind;
+    const bool isText = cast.to == FeatureKind::Bytes;
+    const Role role = isText ? Role::ObjectText : Role::ObjectId;
+    const Role other = isText ? Role::ObjectId : Role::ObjectText;
+    if (!known || known->layout[role] != cast.key || !layout[role].empty()) continue;
+    layout[role] = cast.key;
+    if (layout[other] == cast.key) layout[other] = known->layout[other];
+  }
 }
 
 Result<bool> castFeature(const Example& example, const std::string& key, FeatureKind to, PendingChanges& pending) {

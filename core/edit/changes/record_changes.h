@@ -18,11 +18,13 @@ struct ObjectPlace {
 };
 
 Result<ObjectPlace> locateObject(const Example& example, const Layout& layout, std::size_t object);
+/// In the steps up to and including `last`; in all, if that is not given.
+std::size_t countObjectsUpTo(const Example& example, const Layout& layout, std::optional<std::size_t> last);
 
 /// `boxes`, `doomed` and `targets` have an entry for each object.
 Result<bool> setObjectBoxes(const Example& example, const Layout& layout,
                             std::span<const std::optional<ExactBox>> boxes, PendingChanges& pending);
-Result<bool> removeObjects(const Example& example, const Layout& layout, std::span<const std::uint8_t> doomed,
+Result<bool> removeObjects(const Record& record, const Layout& layout, std::span<const std::uint8_t> doomed,
                            PendingChanges& pending);
 Result<bool> setObjectClasses(const Example& example, const Layout& layout,
                               std::span<const std::optional<ClassTarget>> targets, PendingChanges& pending);
@@ -38,6 +40,14 @@ Result<> forEachOccurrence(const Example& example, const std::string& key, Visit
   return {};
 }
 
+/// Lists such as image/class/confidence run parallel to the image's labels, whose number then cannot change.
+Result<> checkLabelSiblings(const Example& example, const Layout& layout, std::size_t before, std::size_t after);
+Result<> checkKey(const std::string& key);
+/// Call it before `key` is written: a record keeps the image that it names when the name is edited.
+void noteImageName(Record& record, const Layout& layout, const std::string& key, FormerImageName::Change change);
+
+/// A layout gives no role to a class list that mostly holds the wrong type. Once cast, the list has its role again.
+void followCasts(Layout& layout, std::span<const FeatureCast> casts);
 Result<bool> castFeature(const Example& example, const std::string& key, FeatureKind to, PendingChanges& pending);
 
 }  // namespace rl

@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "core/edit/classes/class_merge.h"
 #include "core/edit/classes/map_reach.h"
-#include "core/edit/fix_plan.h"
 
 namespace rl {
 namespace {
@@ -22,8 +20,8 @@ Result<> checkClassName(std::string_view name) {
 class MapPlanner {
  public:
   /// `whole` says that the edit reaches every record that uses the map, so that a class can leave it.
-  MapPlanner(LabelMapPtr map, const Edit& edit, const Layout& layout, bool whole)
-      : map_(std::move(map)), edit_(edit), layout_(layout), whole_(whole), classes_(map_->table()) {}
+  MapPlanner(LabelMapPtr map, const Edit& edit, std::int64_t firstId, bool whole)
+      : map_(std::move(map)), edit_(edit), firstId_(firstId), whole_(whole), classes_(map_->table()) {}
 
   Result<std::int64_t> ensure(const std::string& name) {
     if (const LabelClass* known = findNow(name)) return known->id;
@@ -31,15 +29,14 @@ class MapPlanner {
     const auto wanted = edit_.resolved.newIds.find(name);
     const bool isFree =
         wanted != edit_.resolved.newIds.end() && !map_->numbersByLine() && classes_.withId(wanted->second).empty();
-    const std::int64_t id =
-        isFree ? wanted->second : std::max(layout_.firstClassId, classes_.highestId().value_or(-1) + 1);
+    const std::int64_t id = isFree ? wanted->second : std::max(firstId_, classes_.highestId().value_or(-1) + 1);
     changed_.insert(classes_.append({id, name}));
     return id;
   }
 
   /// `addsUnknown` says whether a new name belongs in this map even if the old one was not in it.
-  Result<> rename(const std::vector<op::Relabel>& renames, bool addsUnknown) {
-    for (const op::Relabel& each : renames) {
+  Result<> rename(const std::vector<ClassRename>& renames, bool addsUnknown) {
+    for (const ClassRename& each : renames) {
       if (const PlacedClass* source = findBefore(each.from); source && whole_) leaving_.insert(source->place);
     }
     for (const auto& [from, to] : renames) {
@@ -168,7 +165,7 @@ class MapPlanner {
 
   LabelMapPtr map_;
   const Edit& edit_;
-  const Layout& layout_;
+  std::int64_t firstId_;
   bool whole_;
   ClassTable classes_;
   std::set<std::size_t> leaving_;  // these three hold places
@@ -177,7 +174,7 @@ class MapPlanner {
   ClassRewrite rewrite_;
 };
 
-LabelMaps withMapFromData(LabelMaps maps, const Edit& edit, const Layout& layout, const Dataset& dataset) {
+LabelMaps withMapFromData(LabelMaps maps, const Edit& edit, std::int64_t firstId, const Dataset& dataset) {
   if (!edit.resolved.classes) return maps;
   bool used = false;
   for (LabelMaps::Use& use : maps.useByShard) {
@@ -185,44 +182,38 @@ LabelMaps withMapFromData(LabelMaps maps, const Edit& edit, const Layout& layout
     use = {maps.maps.size(), maps.maps.size()};
     used = true;
   }
-  const LabelMapFile file = layout.firstClassId > 0
-                                ? LabelMapFile{dataset.root / "label_map.pbtxt"}
-                                : LabelMapFile{dataset.root / "labels.txt", LabelMapFormat::NumberedList};
+  const LabelMapFile file = firstId > 0 ? LabelMapFile{dataset.root / "label_map.pbtxt"}
+                                        : LabelMapFile{dataset.root / "labels.txt", LabelMapFormat::NumberedList};
   if (used) maps.maps.push_back(std::make_shared<LabelMap>(*edit.resolved.classes, file));
   return maps;
 }
 
 /// The maps in which the classes that an edit gives must exist.
-std::set<std::size_t> mapsWrittenTo(const Edit& edit, const LabelMaps& maps, const Layout& layout,
+std::set<std::size_t> mapsWrittenTo(const Edit& edit, const LabelMaps& maps, const Layouts& layouts,
                                     const Dataset& dataset) {
-  const bool ofImage = std::holds_alternative<op::SetImageLabels>(edit.op) || !layout.hasBoxes();
+  const bool labelsImage = !edit.op.titles({OpField::Titles::GivenToImage}).empty();
   std::set<std::size_t> written;
   for (std::size_t shard = 0; shard < maps.useByShard.size(); ++shard) {
     if (!edit.reachesAnyOf(dataset.index.recordsOfShard(shard))) continue;
+    const bool ofImage = labelsImage || !layouts.forShard(shard).hasBoxes();
     if (const auto map = ofImage ? maps.useByShard[shard].image : maps.useByShard[shard].objects) written.insert(*map);
   }
   return written;
 }
 
 Result<> planMap(MapPlanner& planner, const Edit& edit, const LabelMaps& maps, bool writtenTo) {
-  if (const auto* deletion = std::get_if<op::DeleteClass>(&edit.op)) planner.remove(deletion->name);
-  if (const auto* renumber = std::get_if<op::Renumber>(&edit.op)) RL_TRY(planner.renumber(renumber->ids));
-  for (const std::string& title : classesGivenBy(edit.op)) {
+  const OpTraits traits = edit.traits();
+  if (traits.deletedClass) planner.remove(*traits.deletedClass);
+  if (traits.newClassIds) RL_TRY(planner.renumber(*traits.newClassIds));
+  for (const std::string& title : classesGivenBy(edit)) {
     if (writtenTo && !edit.resolved.idIn(title)) RL_TRY(planner.ensure(title));
   }
   if (!edit.resolved.renames) return {};
-  const auto isUnknown = [&](const op::Relabel& each) {
+  const auto isUnknown = [&](const ClassRename& each) {
     return std::ranges::none_of(maps.maps,
                                 [&](const LabelMapPtr& map) { return findClass(map.get(), each.from, edit); });
   };
   return planner.rename(*edit.resolved.renames, writtenTo && std::ranges::any_of(*edit.resolved.renames, isUnknown));
-}
-
-bool changesIds(const ClassPlan& plan) {
-  const auto moves = [](const auto& entry) { return entry.second.id && entry.second.id != entry.first; };
-  return std::ranges::any_of(plan.rewrites, [&](const ClassRewrite& rewrite) {
-    return std::ranges::any_of(rewrite.byId, moves) || std::ranges::any_of(rewrite.byIdWithoutText, moves);
-  });
 }
 
 }  // namespace
@@ -237,34 +228,31 @@ const ClassTarget* ClassRewrite::find(std::optional<std::int64_t> id, std::strin
   return id ? in(byIdWithoutText, *id) : nullptr;
 }
 
+bool ClassPlan::changesIds() const {
+  const auto moves = [](const auto& entry) { return entry.second.id && entry.second.id != entry.first; };
+  return std::ranges::any_of(rewrites, [&](const ClassRewrite& rewrite) {
+    return std::ranges::any_of(rewrite.byId, moves) || std::ranges::any_of(rewrite.byIdWithoutText, moves);
+  });
+}
+
 Result<ClassPlan> planClasses(const Edit& edit, const Schema& schema, const Dataset& dataset) {
   RL_ASSIGN(LabelMaps forked, withMapsOfItsOwn(edit, schema, dataset));
   const std::size_t forks = forked.maps.size() - schema.labelMaps.maps.size();
-  ClassPlan plan{.before = withMapFromData(std::move(forked), edit, schema.layouts.main(), dataset), .forks = forks};
+  const std::int64_t firstId = schema.layouts.firstClassId();
+  ClassPlan plan{.before = withMapFromData(std::move(forked), edit, firstId, dataset), .forks = forks};
   plan.after = plan.before;
-  const std::set<std::size_t> written = mapsWrittenTo(edit, plan.before, schema.layouts.main(), dataset);
+  const std::set<std::size_t> written = mapsWrittenTo(edit, plan.before, schema.layouts, dataset);
   const std::vector<MapReach> reach = reachInMaps(edit, plan.before, dataset);
   const auto noMap = std::make_shared<const LabelMap>(ClassTable(), LabelMapFile());
   for (std::size_t index = 0; index <= plan.before.maps.size(); ++index) {
     const bool real = index < plan.before.maps.size();
     const MapReach extent = real ? reach[index] : MapReach::All;
-    MapPlanner planner(real ? plan.before.maps[index] : noMap, edit, schema.layouts.main(),
+    MapPlanner planner(real ? plan.before.maps[index] : noMap, edit, firstId,
                        edit.coversEverything() && extent == MapReach::All);
     if (extent != MapReach::None) RL_TRY(planMap(planner, edit, plan.before, written.contains(index)));
     RL_ASSIGN(LabelMapPtr after, planner.finish(plan.newNames));
     if (real) plan.after.maps[index] = std::move(after);
     plan.rewrites.push_back(planner.takeRewrite());
-  }
-  if (std::holds_alternative<op::MergeLabels>(edit.op)) RL_TRY(planMerge(plan, reach, dataset));
-  if (std::holds_alternative<op::FixFindings>(edit.op)) {
-    planFix(plan, edit);
-    for (std::size_t index = 0; index < reach.size(); ++index) {
-      if (reach[index] == MapReach::None) plan.after.maps[index] = plan.before.maps[index];
-    }
-  }
-  if (dataset.hasKey(schema.layouts.main()[Role::ClassMask]) && (changesIds(plan) || makesFix(edit, Fix::ShiftIds))) {
-    return fail("the class masks in \"{}\" hold class ids, which cannot be rewritten",
-                printable(schema.layouts.main()[Role::ClassMask]));
   }
   return plan;
 }
@@ -273,41 +261,6 @@ const PlacedClass* findClass(const LabelMap* map, std::string_view title, const 
   if (!map) return nullptr;
   const auto id = edit.resolved.idIn(title);
   return id ? map->findId(*id) : map->findName(title);
-}
-
-ClassTarget targetOf(const LabelMap* map, std::string_view title, const Edit& edit) {
-  const LabelClass* known = findClass(map, title, edit);
-  if (const auto id = edit.resolved.idIn(title)) return {id, known ? known->title() : ""};
-  return {known ? std::optional(known->id) : std::nullopt, std::string(title)};
-}
-
-bool renamesClasses(const op::RegexReplace& replace, const Layout& layout) {
-  return replace.key.empty() || replace.key == layout[Role::ObjectText] ||
-         (replace.key == layout[Role::LabelText] && !layout.hasBoxes());
-}
-
-std::vector<std::string> classesGivenBy(const Op& op) {
-  using Titles = std::vector<std::string>;
-  return std::visit(
-      Overloaded{[](const op::AddClass& add) { return Titles{add.name}; },
-                 [](const op::SetObject& set) { return set.label ? Titles{*set.label} : Titles(); },
-                 [](const op::AddObject& add) { return add.label ? Titles{*add.label} : Titles(); },
-                 [](const op::LabelObjects& set) { return Titles{set.label}; },
-                 [](const op::SetImageLabels& set) { return set.labels; }, [](const auto&) { return Titles(); }},
-      op);
-}
-
-std::vector<std::string> classesPickedBy(const Edit& edit) {
-  std::vector<std::string> titles;
-  if (const auto* relabel = std::get_if<op::Relabel>(&edit.op)) return {relabel->from};
-  if (const auto* deletion = std::get_if<op::DeleteClass>(&edit.op)) return {deletion->name};
-  if (const auto* renumber = std::get_if<op::Renumber>(&edit.op)) {
-    for (const auto& [title, id] : renumber->ids) titles.push_back(title);
-  }
-  if (edit.resolved.renames) {
-    for (const op::Relabel& each : *edit.resolved.renames) titles.push_back(each.from);
-  }
-  return titles;
 }
 
 }  // namespace rl

@@ -33,6 +33,7 @@ struct ClassPlan {
   std::vector<std::string> newNames;   ///< of the classes that it adds under new ids
   std::size_t forks = 0;               ///< copies of maps, made so that files outside the edit's scope keep their ids
 
+  bool changesIds() const;
   bool rewritesRecords() const {
     return std::ranges::any_of(rewrites,
                                [](const ClassRewrite& each) { return !each.byId.empty() || !each.byText.empty(); });
@@ -42,18 +43,10 @@ struct ClassPlan {
   }
 };
 
+/// For the classes that the edit's titles, renames and traits name.
 Result<ClassPlan> planClasses(const Edit& edit, const Schema& schema, const Dataset& dataset);
 
 /// The class that one of the edit's titles names in `map`, which may be null.
 const PlacedClass* findClass(const LabelMap* map, std::string_view title, const Edit& edit);
-ClassTarget targetOf(const LabelMap* map, std::string_view title, const Edit& edit);
-
-/// Whether a regex-replace renames classes, and so must keep ids and label maps in step.
-bool renamesClasses(const op::RegexReplace& replace, const Layout& layout);
-
-/// The titles that an edit gives to objects or images, apart from its renames.
-std::vector<std::string> classesGivenBy(const Op& op);
-/// The titles by which an edit picks what it changes, apart from its filter.
-std::vector<std::string> classesPickedBy(const Edit& edit);
 
 }  // namespace rl

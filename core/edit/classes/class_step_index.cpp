@@ -7,21 +7,11 @@
 #include "core/edit/changes/record_changes.h"
 
 namespace rl {
-namespace {
-
-bool touchesOnlyNamedClasses(const Edit& edit) {
-  if (const auto* replace = std::get_if<op::RegexReplace>(&edit.op))
-    return edit.resolved.renames && replace->flag.empty();
-  return isAnyOf<op::Relabel, op::DeleteClass, op::AddClass, op::Renumber>(edit.op);
-}
-
-}  // namespace
 
 ClassStepIndex::ClassStepIndex(std::vector<const Step*> steps) : steps_(std::move(steps)), rowEnds_(steps_.size()) {
   for (std::size_t i = steps_.size(); i-- > 0;) {
-    const bool goesOn =
-        i + 1 < steps_.size() && steps_[i + 1]->before->layouts.main() == steps_[i]->before->layouts.main();
-    rowEnds_[i] = !touchesOnlyNamedClasses(steps_[i]->edit) ? i : goesOn ? rowEnds_[i + 1] : i + 1;
+    const bool goesOn = i + 1 < steps_.size() && steps_[i + 1]->before->layouts == steps_[i]->before->layouts;
+    rowEnds_[i] = !steps_[i]->traits.touchesOnlyNamedClasses ? i : goesOn ? rowEnds_[i + 1] : i + 1;
   }
   for (std::size_t i = 0; i < steps_.size(); ++i) {
     for (const ClassRewrite& rewrite : steps_[i]->classes.rewrites) {
@@ -32,8 +22,8 @@ ClassStepIndex::ClassStepIndex(std::vector<const Step*> steps) : steps_(std::mov
   }
 }
 
-std::size_t ClassStepIndex::lookUp(const Example& example, std::size_t from) const {
-  const Layout& layout = steps_[from]->before->layouts.main();
+std::size_t ClassStepIndex::lookUp(const Record& record, std::size_t from) const {
+  const Layout& layout = steps_[from]->before->layouts.forShard(record.place.shard);
   std::size_t next = rowEnds_[from];
   const auto consider = [&](const auto& index, auto key) {
     const auto steps = index.find(key);
@@ -51,8 +41,8 @@ std::size_t ClassStepIndex::lookUp(const Example& example, std::size_t from) con
     return Result<>();
   };
   for (const Role role : {Role::ObjectId, Role::ObjectText, Role::LabelId, Role::LabelText})
-    (void)forEachOccurrence(example, layout[role], considerList);
-  for (const std::string& key : layout.classIdLists) (void)forEachOccurrence(example, key, considerList);
+    (void)forEachOccurrence(record.example, layout[role], considerList);
+  for (const std::string& key : layout.classIdLists) (void)forEachOccurrence(record.example, key, considerList);
   return next;
 }
 

@@ -1,15 +1,12 @@
 #include "core/edit/classes/map_reach.h"
 
-#include "core/edit/fix_plan.h"
-
 namespace rl {
 namespace {
 
-bool needsWholeMap(const Edit& edit, const Layout& layout, const Dataset& dataset) {
+bool needsWholeMap(const Edit& edit, const Layouts& layouts, const Dataset& dataset) {
   // The pixels of a class mask cannot follow a class to a new entry, so it must be renamed in place.
-  const bool renamesInPlace = edit.resolved.renames && dataset.hasKey(layout[Role::ClassMask]);
-  return edit.coversEverything() && (isAnyOf<op::Renumber, op::MergeLabels>(edit.op) || makesFix(edit, Fix::ShiftIds) ||
-                                     makesFix(edit, Fix::WriteMap) || renamesInPlace);
+  const bool hasMasks = layouts.any([&](const Layout& layout) { return dataset.hasKey(layout[Role::ClassMask]); });
+  return edit.coversEverything() && (edit.traits().renumbersClasses || (edit.resolved.renames && hasMasks));
 }
 
 /// Named after the shard, so that in an export it is the nearest map of the files that use it.
@@ -40,7 +37,7 @@ std::vector<MapReach> reachInMaps(const Edit& edit, const LabelMaps& maps, const
 
 Result<LabelMaps> withMapsOfItsOwn(const Edit& edit, const Schema& schema, const Dataset& dataset) {
   LabelMaps maps = schema.labelMaps;
-  if (!edit.scope || !needsWholeMap(edit, schema.layouts.main(), dataset)) return maps;
+  if (!edit.scope || !needsWholeMap(edit, schema.layouts, dataset)) return maps;
   const std::vector<MapReach> reach = reachInMaps(edit, maps, dataset);
   std::map<std::size_t, std::size_t> copies;
   for (std::size_t shard = 0; shard < maps.useByShard.size(); ++shard) {

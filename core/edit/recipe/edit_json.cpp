@@ -4,112 +4,104 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/edit/ops/ops.h"
 #include "core/example/value_text.h"
 
 namespace rl {
 namespace {
 
-/// In the order of Op's alternatives.
-constexpr std::array<std::string_view, std::variant_size_v<Op>> kOpNames{
-    "regex-replace",    "set-feature",     "rename-feature",
-    "delete-feature",   "cast-feature",    "relabel",
-    "add-class",        "delete-class",    "renumber",
-    "merge-labels",     "set-object",      "add-object",
-    "delete-object",    "drop-objects",    "set-image-labels",
-    "drop-records",     "restore-records", "set-layout",
-    "set-tensor-value", "label-objects",   "fix"};
+/// A new op of each kind.
+std::span<const Op> newOps() {
+  static const auto ops = std::apply([](auto... each) { return std::array{Op(each)...}; }, op::All());
+  return ops;
+}
 
-using ClassIds = std::map<std::string, std::int64_t>;
+template <typename>
+constexpr bool kIsOptional = false;
+template <typename Value>
+constexpr bool kIsOptional<std::optional<Value>> = true;
 
-// Each op lists its fields once, in fieldsOf(), for a FieldWriter and a FieldReader alike.
+/// Takes a FieldWriter or a FieldReader. `usual` is the same field of a new op.
+template <typename Visitor>
+void visitField(const OpField& own, const OpField& usual, Visitor& field) {
+  const auto visit = [&]<typename Value>(Value* value) {
+    if constexpr (std::is_same_v<Value, FeatureValues>) {
+      field.values(*value);
+    } else if constexpr (kIsOptional<Value> && !std::is_same_v<Value, std::optional<Check>>) {
+      field.optional(own.name, *value);
+    } else if (own.use == OpField::Use::KeyOrClasses) {
+      field.keyOrClasses(*std::get<std::string*>(own.value));
+    } else if (own.use == OpField::Use::Optional) {
+      field.defaulted(own.name, *value, *std::get<Value*>(usual.value));
+    } else {
+      field.required(own.name, *value);
+    }
+  };
+  std::visit(visit, own.value);
+}
 
+template <typename Visitor>
+void visitFields(Op& op, Visitor& field) {
+  Op fresh = *std::ranges::find(newOps(), op.name(), &Op::name);
+  const OpFields usual = fresh.fields();
+  const OpFields own = op.fields();
+  for (std::size_t i = 0; i < own.size(); ++i) visitField(own[i], usual[i], field);
+}
+
+/// The fields of what a step holds beside its op, likewise listed once for writing and reading.
 template <typename Self, typename Visitor>
-void fieldsOf(Self& op, Visitor& field) {
+void fieldsOf(Self& value, Visitor& field) {
   using Type = std::remove_const_t<Self>;
-  if constexpr (std::is_same_v<Type, op::RegexReplace>) {
-    field.keyOrClasses(op.key);
-    field.required("pattern", op.pattern);
-    field.required("rewrite", op.rewrite);
-    field.defaulted("global", op.global, true);
-    field.defaulted("flag", op.flag, std::string());
-  } else if constexpr (std::is_same_v<Type, op::SetFeature>) {
-    field.required("key", op.key);
-    field.values(op.values);
-    field.optional("step", op.step);
-    field.optional("index", op.index);
-  } else if constexpr (std::is_same_v<Type, op::SetTensorValue>) {
-    field.defaulted("key", op.key, std::string());
-    field.optional("step", op.step);
-    field.defaulted("index", op.index, std::size_t{0});
-    field.required("element", op.element);
-    field.required("value", op.value);
-  } else if constexpr (std::is_same_v<Type, op::RenameFeature> || std::is_same_v<Type, op::CastFeature>) {
-    field.required("key", op.key);
-    field.required("to", op.to);
-  } else if constexpr (std::is_same_v<Type, op::DeleteFeature>) {
-    field.required("key", op.key);
-  } else if constexpr (std::is_same_v<Type, op::Relabel>) {
-    field.required("from", op.from);
-    field.required("to", op.to);
-  } else if constexpr (std::is_same_v<Type, op::AddClass> || std::is_same_v<Type, op::DeleteClass>) {
-    field.required("name", op.name);
-  } else if constexpr (std::is_same_v<Type, op::Renumber>) {
-    field.required("ids", op.ids);
-  } else if constexpr (std::is_same_v<Type, op::SetObject>) {
-    field.required("object", op.object);
-    field.optional("box", op.box);
-    field.optional("label", op.label);
-  } else if constexpr (std::is_same_v<Type, op::AddObject>) {
-    field.required("box", op.box);
-    field.optional("label", op.label);
-    field.defaulted("frame", op.frame, std::size_t{0});
-    field.optional("copy_of", op.copyOf);
-  } else if constexpr (std::is_same_v<Type, op::DeleteObject>) {
-    field.required("object", op.object);
-  } else if constexpr (std::is_same_v<Type, op::SetImageLabels>) {
-    field.required("labels", op.labels);
-  } else if constexpr (std::is_same_v<Type, op::SetLayout>) {
-    field.required("layout", op.layout);
-  } else if constexpr (std::is_same_v<Type, op::LabelObjects>) {
-    field.required("label", op.label);
-  } else if constexpr (std::is_same_v<Type, op::FixFindings>) {
-    field.required("check", op.check);
-    field.optional("fix", op.fix);
-    field.optional("object", op.object);
-    field.optional("profile", op.profile);
-    field.optional("thresholds", op.thresholds);
-  } else if constexpr (std::is_same_v<Type, FoundRecordsOfCheck>) {
-    field.required("check", op.check);
-    field.required("records", op.records);
+  if constexpr (std::is_same_v<Type, FixTargets>) {
+    field.required("check", value.check);
+    field.optional("fix", value.fix);
+    field.defaulted("records", value.records, RecordSet());
+    field.defaulted("located", value.located, RecordSet());
+    field.indices("objects", value.objects, value.located);
+    field.indices("labels", value.labels, value.located);
+    field.defaulted("by_stated_size", value.byStatedSize, RecordSet());
+    field.defaulted("as_fractions", value.asFractions, RecordSet());
+  } else if constexpr (std::is_same_v<Type, ClassRename>) {
+    field.required("from", value.from);
+    field.required("to", value.to);
+  } else if constexpr (std::is_same_v<Type, FeatureCast>) {
+    field.required("key", value.key);
+    field.required("to", value.to);
+  } else if constexpr (std::is_same_v<Type, LayoutOfRecords>) {
+    field.required("layout", value.layout);
+    field.required("records", value.records);
   } else if constexpr (std::is_same_v<Type, Scope::Part>) {
-    field.required("records", op.records);
-    field.required("first_number", op.firstNumber);
-    field.required("file", op.file);
-    field.required("split", op.split);
+    field.required("records", value.records);
+    field.required("first_number", value.firstNumber);
+    field.required("file", value.file);
+    field.required("split", value.split);
   } else if constexpr (std::is_same_v<Type, LabelClass>) {
-    field.required("id", op.id);
-    field.required("name", op.name);
+    field.required("id", value.id);
+    field.required("name", value.name);
   } else if constexpr (std::is_same_v<Type, ObjectList>) {
-    field.required("key", op.key);
-    field.required("type", op.kind);
-    field.defaulted("per_object", op.perObject, std::size_t{1});
+    field.required("key", value.key);
+    field.required("type", value.kind);
+    field.defaulted("per_object", value.perObject, std::size_t{1});
   } else if constexpr (std::is_same_v<Type, SurveyedLists>) {
-    field.listed("object_lists", op.perObject);
-    field.listed("other_lists", op.others);
+    field.listed("object_lists", value.perObject);
+    field.listed("other_lists", value.others);
   } else if constexpr (std::is_same_v<Type, Resolution>) {
-    field.optional("classes", op.classes);
-    field.optional("renames", op.renames);
-    field.defaulted("new_ids", op.newIds, ClassIds());
-    field.optional("reviewed", op.reviewed);
-    field.optional("answers", op.answers);
-    field.optional("lists", op.lists);
-    field.optional("names", op.names);
-    field.optional("found", op.found);
-    field.listed("casts", op.casts);
-    field.listed("added", op.added);
-    field.defaulted("first_number", op.firstNumber, std::int64_t{0});
+    field.optional("classes", value.classes);
+    field.optional("renames", value.renames);
+    field.defaulted("new_ids", value.newIds, ClassIds());
+    field.optional("reviewed", value.reviewed);
+    field.optional("answers", value.answers);
+    field.optional("lists", value.lists);
+    field.optional("names", value.names);
+    field.optional("found", value.found);
+    field.listed("casts", value.casts);
+    field.listed("added", value.added);
+    field.defaulted("first_number", value.firstNumber, std::int64_t{0});
   }
 }
+
+/// For each of some records, the indices of its chosen objects.
+using IndexLists = std::vector<std::vector<std::size_t>>;
 
 class FieldWriter {
  public:
@@ -130,6 +122,15 @@ class FieldWriter {
   template <typename Value>
   void listed(const char* name, const std::vector<Value>& list) {
     if (!list.empty()) required(name, list);
+  }
+  void indices(const char* name, std::span<const ObjectRef> objects, const RecordSet& records) {
+    IndexLists lists;
+    for (const RecordId record : objects.empty() ? std::vector<RecordId>() : records.toVector()) {
+      lists.emplace_back();
+      for (; !objects.empty() && objects.front().record == record; objects = objects.subspan(1))
+        lists.back().push_back(objects.front().object);
+    }
+    listed(name, lists);
   }
   void values(const FeatureValues& values) { json_.update(valuesToJson(values)); }
   void keyOrClasses(const std::string& key) { key.empty() ? required("classes", true) : required("key", key); }
@@ -159,7 +160,7 @@ class FieldWriter {
   Json write(const std::string& bytes) const { return bytesToJson(bytes, /*withBase64=*/true); }
   Json write(Check check) const { return infoOf(check).name; }
   Json write(std::optional<Check> check) const { return check ? write(*check) : "all"; }
-  Json write(Fix fix) const { return kFixNames[fix]; }
+  Json write(Fix fix) const { return infoOf(fix).name; }
   Json write(Profile profile) const { return kProfileNames[profile]; }
   Json write(const Thresholds& thresholds) const { return thresholdsToJson(thresholds); }
   Json write(FeatureKind kind) const { return kFeatureKindNames[kind]; }
@@ -194,6 +195,19 @@ class FieldReader {
   template <typename Value>
   void listed(const char* name, std::vector<Value>& list) {
     defaulted(name, list, list);
+  }
+  void indices(const char* name, std::vector<ObjectRef>& objects, const RecordSet& records) {
+    IndexLists lists;
+    listed(name, lists);
+    if (lists.empty()) return;
+    if (lists.size() != records.size())
+      return fields_.reject(fmt::format("\"{}\" needs a list of indices for each of \"records\"", name));
+    auto list = lists.begin();
+    for (const RecordId record : records.toVector()) {
+      for (const std::size_t object : *list++)
+        objects.push_back({record, static_cast<std::uint32_t>(std::min<std::size_t>(object, ~0U))});
+    }
+    std::ranges::sort(objects);
   }
   void values(FeatureValues& values) { values = valuesFromJson(fields_); }
   void keyOrClasses(std::string& key) {
@@ -239,7 +253,7 @@ class FieldReader {
   }
   Result<> read(const Json& json, Fix& fix) const {
     RL_ASSIGN(const std::string name, bytesFromJson(json));
-    return assign(fix, kFixNames.parse(name));
+    return assign(fix, parseFix(name));
   }
   Result<> read(const Json& json, Profile& profile) const {
     RL_ASSIGN(const std::string name, bytesFromJson(json));
@@ -285,32 +299,6 @@ class FieldReader {
   const RecordRefs& refs_;
 };
 
-/// For each of an edit's records, the indices of its chosen objects.
-using ObjectLists = std::vector<std::vector<std::size_t>>;
-
-ObjectLists listsOf(const std::vector<ObjectRef>& objects) {
-  ObjectLists lists;
-  for (std::size_t i = 0; i < objects.size(); ++i) {
-    if (i == 0 || objects[i].record != objects[i - 1].record) lists.emplace_back();
-    lists.back().push_back(objects[i].object);
-  }
-  return lists;
-}
-
-Result<std::vector<ObjectRef>> objectsOf(const ObjectLists& lists, const std::optional<RecordSet>& records) {
-  std::vector<ObjectRef> objects;
-  if (lists.empty()) return objects;
-  if (!records || records->size() != lists.size() || std::ranges::any_of(lists, &std::vector<std::size_t>::empty))
-    return fail("\"objects\" needs a list of indices for each of \"records\"");
-  auto list = lists.begin();
-  for (const RecordId record : records->toVector()) {
-    for (const std::size_t object : *list++)
-      objects.push_back({record, static_cast<std::uint32_t>(std::min<std::size_t>(object, ~0U))});
-  }
-  std::ranges::sort(objects);
-  return objects;
-}
-
 Result<ScopePtr> scopeOf(std::vector<Scope::Part> parts, const std::optional<RecordSet>& records) {
   auto scope = std::make_shared<const Scope>(std::move(parts));
   std::uint64_t listed = 0;
@@ -323,27 +311,33 @@ Result<ScopePtr> scopeOf(std::vector<Scope::Part> parts, const std::optional<Rec
 
 /// A step must say so to do this, or a filter left out by mistake would empty the dataset.
 bool dropsEverything(const Edit& edit) {
-  return (std::holds_alternative<op::DropRecords>(edit.op) || std::holds_alternative<op::DropObjects>(edit.op)) &&
-         edit.coversEverything();
+  return edit.traits().drops && edit.coversEverything();
 }
 
-template <std::size_t... Index>
-Op opNumber(std::size_t number, std::index_sequence<Index...> /*all*/) {
-  return std::array{Op(std::in_place_index<Index>)...}[number];
+Result<Op> newOpCalled(const std::string& name) {
+  std::vector<std::string> names;
+  for (const Op& op : newOps()) {
+    if (op.name() == name) return op;
+    names.emplace_back(op.name());
+  }
+  if (name.empty()) return fail("\"op\" is missing");
+  return fail("unknown op \"{}\"{}", printable(name), suggestion(name, names));
 }
 
 }  // namespace
 
 Json editToJson(const Edit& edit, const RecordRefs& refs) {
-  Json json = {{"op", kOpNames[edit.op.index()]}};
+  Json json = {{"op", edit.op.name()}};
   FieldWriter writer(json, refs);
-  std::visit([&](const auto& op) { fieldsOf(op, writer); }, edit.op);
+  Op op = edit.op;
+  visitFields(op, writer);
   writer.defaulted("where", edit.where.text(), std::string());
   writer.optional("records", edit.records);
   writer.defaulted("all", dropsEverything(edit), false);
-  writer.listed("objects", listsOf(edit.objects));
+  if (edit.records) writer.indices("objects", edit.objects, *edit.records);
   if (edit.scope) writer.required("scope", edit.scope->parts());
   if (edit.layout) writer.required("read_as", *edit.layout);
+  writer.listed("others_read_as", edit.otherLayouts);
   if (Json resolved = writer.write(edit.resolved); !resolved.empty()) json["resolved"] = std::move(resolved);
   return json;
 }
@@ -352,15 +346,10 @@ Result<Edit> editFromJson(const Json& json, const RecordRefs& refs) {
   JsonFields fields(json);
   const std::string name = fields.requiredBytes("op");
   if (fields.failed()) RL_TRY(fields.finish());
-  const auto known = std::ranges::find(kOpNames, name);
-  if (name.empty()) return fail("\"op\" is missing");
-  if (known == kOpNames.end()) {
-    return fail("unknown op \"{}\"{}", printable(name),
-                suggestion(name, std::vector<std::string>(kOpNames.begin(), kOpNames.end())));
-  }
-  Edit edit{opNumber(static_cast<std::size_t>(known - kOpNames.begin()), std::make_index_sequence<kOpNames.size()>())};
+  Edit edit;
+  RL_ASSIGN(edit.op, newOpCalled(name));
   FieldReader reader(fields, refs);
-  std::visit([&](auto& op) { fieldsOf(op, reader); }, edit.op);
+  visitFields(edit.op, reader);
   edit.where = fields.take("where", Filter::parseOrExplain(fields.bytes("where").value_or(""))).value_or(Filter());
   reader.optional("records", edit.records);
   reader.defaulted("resolved", edit.resolved, {});
@@ -370,14 +359,16 @@ Result<Edit> editFromJson(const Json& json, const RecordRefs& refs) {
   std::optional<Layout> layout;
   reader.optional("read_as", layout);
   if (layout) edit.layout = std::make_shared<Layout>(std::move(*layout));
-  ObjectLists objects;
-  if (std::holds_alternative<op::DropObjects>(edit.op) || std::holds_alternative<op::LabelObjects>(edit.op))
-    reader.listed("objects", objects);
+  reader.listed("others_read_as", edit.otherLayouts);
+  if (edit.traits().target == OpTraits::Target::Objects)
+    reader.indices("objects", edit.objects, edit.records.value_or(RecordSet()));
   fields.bytes("note");
   if (dropsEverything(edit) && !fields.boolean("all").value_or(false))
     fields.reject(R"(say what to drop, with "where", "records" or "all": true)");
   RL_TRY(fields.finish());
-  RL_ASSIGN(edit.objects, objectsOf(objects, edit.records));
+  // Or the step would reach every object of its records.
+  if (json.contains("objects") && std::ranges::any_of(json["objects"], &Json::empty))
+    return fail(R"("objects" needs a list of indices for each of "records")");
   if (scope) {
     RL_ASSIGN(edit.scope, scopeOf(std::move(*scope), edit.records));
   }

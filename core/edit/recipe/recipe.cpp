@@ -11,7 +11,7 @@
 namespace rl {
 namespace {
 
-constexpr std::int64_t kRecipeVersion = 2;
+constexpr std::int64_t kRecipeVersion = 3;
 
 Json labelMapsToJson(const LabelMaps& maps, const Dataset& dataset) {
   Json json = {{"files", Json::array()}, {"used_by", Json::array()}};
@@ -26,6 +26,22 @@ Json labelMapsToJson(const LabelMaps& maps, const Dataset& dataset) {
     json["used_by"].push_back({{"objects", number(use.objects)}, {"image", number(use.image)}});
   }
   return json;
+}
+
+Result<Layouts> withOtherLayout(Layouts layouts, const Json& json) {
+  constexpr std::int64_t kMostFiles = 10'000'000;
+  JsonFields fields(json);
+  fields.requirePresent("layout");
+  const Json* saved = fields.find("layout");
+  const std::vector<const Json*> files = fields.elements("files");
+  RL_TRY(fields.finish());
+  RL_ASSIGN(const Layout layout, layoutFromJson(*saved));
+  for (const Json* file : files) {
+    RL_ASSIGN(const std::int64_t number, intFromJson(*file));
+    if (number < 0 || number > kMostFiles) return fail("there is no file {}", number);
+    layouts.assign(static_cast<std::size_t>(number), layout);
+  }
+  return layouts;
 }
 
 bool sameContent(const LabelMaps& a, const LabelMaps& b) {
@@ -67,27 +83,39 @@ Result<LabelMaps> labelMapsFromJson(const Json& json, const Location& root, std:
 SchemaPtr Origin::schemaFor(const Dataset& dataset, std::vector<std::string>& warnings) const {
   if (fingerprint.empty() || fingerprint != dataset.fingerprint()) return dataset.schema;
   Schema schema = *dataset.schema;
-  if (layout && dataset.options.layout.empty()) schema.layouts.all().front() = *layout;
+  if (layouts && dataset.options.layout.empty()) {
+    if (!ignoredLayoutsOf(dataset)) schema.layouts = *layouts;
+    schema.layouts.all().front() = layouts->main();
+  }
   const bool ownMaps = !labelMaps || !dataset.options.labelMap.empty() || sameContent(*labelMaps, schema.labelMaps);
   if (!ownMaps) {
     if (!schema.labelMaps.maps.empty())
       warnings.emplace_back("the edits started from another label map than the one beside the dataset; theirs is used");
     schema.labelMaps = *labelMaps;
   }
-  return ownMaps && schema.layouts.main() == dataset.schema->layouts.main()
-             ? dataset.schema
-             : std::make_shared<Schema>(std::move(schema));
+  return ownMaps && schema.layouts == dataset.schema->layouts ? dataset.schema
+                                                              : std::make_shared<Schema>(std::move(schema));
 }
 
 void writeOrigin(Json& json, const EditedDataset& source) {
   json["dataset"] = source.dataset().fingerprint();
-  json["layout"] = layoutToJson(source.startSchema()->layouts.main());
+  const Layouts& layouts = source.startSchema()->layouts;
+  json["layout"] = layoutToJson(layouts.main());
+  for (const Layout& other : layouts.all().subspan(1))
+    json["other_layouts"].push_back({{"layout", layoutToJson(other)}, {"files", Json::array()}});
+  for (std::size_t shard = 0; shard < source.dataset().shards.size(); ++shard) {
+    if (const std::size_t index = layouts.indexOf(shard); index > 0)
+      json["other_layouts"][index - 1]["files"].push_back(shard);
+  }
   json["label_maps"] = labelMapsToJson(source.startSchema()->labelMaps, source.dataset());
 }
 
 Origin readOrigin(JsonFields& fields, const Dataset& dataset) {
   Origin origin{fields.bytes("dataset").value_or("")};
-  if (const Json* layout = fields.find("layout")) origin.layout = fields.take("layout", layoutFromJson(*layout));
+  if (const Json* layout = fields.find("layout")) origin.layouts = fields.take("layout", layoutFromJson(*layout));
+  for (const Json* other : fields.elements("other_layouts")) {
+    if (origin.layouts) origin.layouts = fields.take("other_layouts", withOtherLayout(*origin.layouts, *other));
+  }
   if (const Json* maps = fields.find("label_maps"); maps && origin.fingerprint == dataset.fingerprint()) {
     origin.labelMaps = fields.take("label_maps", labelMapsFromJson(*maps, dataset.root, dataset.shards.size()));
   }
@@ -105,6 +133,7 @@ Result<Edit> readStep(const Json& json, const Origin& origin, const std::string&
 Recipe readRecipeFields(JsonFields& fields, const Dataset& dataset) {
   Recipe recipe{readOrigin(fields, dataset)};
   const std::string fingerprint = dataset.fingerprint();
+  const bool byMainLayout = recipe.origin.ignoredLayoutsOf(dataset);
   fields.requirePresent("steps");
   for (const Json* element : fields.elements("steps")) {
     auto edit = readStep(*element, recipe.origin, fingerprint, dataset);
@@ -112,6 +141,7 @@ Recipe readRecipeFields(JsonFields& fields, const Dataset& dataset) {
       fields.reject(fmt::format("step {}: {}", recipe.edits.size() + 1, edit.error().message()));
       break;
     }
+    edit->byMainLayout = byMainLayout;
     recipe.edits.push_back(std::move(*edit));
   }
   return recipe;

@@ -10,16 +10,21 @@ namespace rl {
 
 /// The part that recipes, workspaces and journals share: what the edits started from.
 struct Origin {
-  std::string fingerprint;  ///< empty in a recipe written by hand
-  std::optional<Layout> layout;
+  std::string fingerprint;             ///< empty in a recipe written by hand
+  std::optional<Layouts> layouts;      ///< by the files that were open
   std::optional<LabelMaps> labelMaps;  ///< only if it is the same dataset
 
+  /// Whether the edits read every file of this very dataset by one layout, though some have others.
+  bool ignoredLayoutsOf(const Dataset& dataset) const {
+    return layouts && layouts->all().size() == 1 && dataset.schema->layouts.all().size() > 1 &&
+           fingerprint == dataset.fingerprint();
+  }
   /// The schema to start from on `dataset`. The saved one is used on the same data, unless the user named another;
   /// other data keeps its own. Differences are added to `warnings`.
   SchemaPtr schemaFor(const Dataset& dataset, std::vector<std::string>& warnings) const;
 };
 
-/// Adds "dataset", "layout" and "label_maps" to `json`.
+/// Adds "dataset", "layout", "other_layouts" and "label_maps" to `json`.
 void writeOrigin(Json& json, const EditedDataset& source);
 Origin readOrigin(JsonFields& fields, const Dataset& dataset);
 /// Reads the value of "label_maps", for a dataset of `fileCount` files.

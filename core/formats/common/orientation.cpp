@@ -1,6 +1,6 @@
 #include "core/formats/common/orientation.h"
 
-#include "core/edit/image_fixes.h"
+#include "core/image/turn.h"
 
 namespace rl {
 

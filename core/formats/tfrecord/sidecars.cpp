@@ -6,6 +6,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/edit/ops/ops.h"
 #include "core/edit/recipe/edit_json.h"
 #include "core/edit/recipe/recipe.h"
 #include "core/formats/tfrecord/tfds_files.h"

@@ -41,10 +41,8 @@ std::vector<KeyMove> keyMovesOf(const EditedDataset& source) {
   std::vector<KeyMove> moves;
   for (const StepPtr& step : source.steps()) {
     const bool everywhere = step->edit.coversEverything() && !step->edit.scope;
-    if (const auto* rename = std::get_if<op::RenameFeature>(&step->edit.op))
-      moves.push_back({rename->key, rename->to, everywhere});
-    if (const auto* deletion = std::get_if<op::DeleteFeature>(&step->edit.op))
-      moves.push_back({deletion->key, "", everywhere});
+    if (const auto& move = step->traits.movedKey)
+      moves.push_back({std::string(move->from), std::string(move->to), everywhere});
   }
   return moves;
 }

@@ -10,17 +10,18 @@
 /// A journal is a TFRecord file: a header, and then one entry for each change. docs/formats.md gives the format.
 namespace rl::journal {
 
-inline constexpr std::int64_t kVersion = 2;
+inline constexpr std::int64_t kVersion = 3;
 inline constexpr std::string_view kChecksumsPrefix = "checksums\n";
 
 /// One of the files that were open.
 struct File {
   std::string content;
   std::string exportMark;
-  std::int64_t twin = 0;  ///< tells files with the same content apart
-  Location path;          ///< absolute
-  RecordKey start;        ///< where reading began
-  Scope::Part part;       ///< its records, name and split
+  std::int64_t twin = 0;      ///< tells files with the same content apart
+  Location path;              ///< absolute
+  RecordKey start;            ///< where reading began
+  std::int64_t modified = 0;  ///< in nanoseconds; before version 3 it is unknown
+  Scope::Part part;           ///< its records, name and split
 
   /// Equal for files that share a history, if their twins are equal too.
   std::string identity() const { return content + exportMark; }

@@ -21,14 +21,14 @@ Result<Json> readHeaderJson(const ByteSource& source) {
   return json;
 }
 
-/// Leaves "layout" and "label_maps" to the caller.
+/// Leaves the layouts and label maps to the caller.
 Result<Header> headerFromJson(const Json& json) {
   JsonFields fields(json);
   fields.requireVersion(kVersion);
   Header header{.version = fields.integer("version").value_or(0),
                 .generation = fields.integer("generation").value_or(0),
                 .fingerprint = fields.bytes("dataset").value_or("")};
-  for (const char* name : {"inputs", "layout", "label_maps"}) fields.find(name);
+  for (const char* name : {"inputs", "layout", "other_layouts", "label_maps"}) fields.find(name);
   if (header.version == 1) {
     for (const std::string& path : fields.strings("files")) header.files.push_back({.path = path});
     return fields.finish().map([&] { return header; });
@@ -44,6 +44,7 @@ Result<Header> headerFromJson(const Json& json) {
          .twin = file.integer("twin").value_or(0),
          .path = file.requiredBytes("path"),
          .start = RecordKey(file.integer("offset").value_or(0)),
+         .modified = file.integer("modified").value_or(0),
          .part = {{next, next + count}, next, file.requiredBytes("file"), file.requiredBytes("split")}});
     RL_TRY(file.finish());
     next = next + count;
@@ -80,8 +81,7 @@ class Reader {
     RL_ASSIGN(saved_.header, headerFromJson(json));
     JsonFields fields(json);
     saved_.origin = readOrigin(fields, open_);
-    if (fields.failed() || !saved_.origin.layout) return fail("its header is damaged");
-    layout_ = std::make_shared<Layout>(*saved_.origin.layout);
+    if (fields.failed() || !saved_.origin.layouts) return fail("its header is damaged");
 
     ofOtherFiles_ = isVersion1() && saved_.header.fingerprint != forVersion1_.fingerprint();
     if (isVersion1()) saved_.header.files = filesOf(forVersion1_);
@@ -161,6 +161,10 @@ class Reader {
   void listSteps() {
     // Version 1 has no stamps. These are the same at every reading, and earlier than any real one.
     const auto firstStamp = static_cast<std::int64_t>(1 + (hashOfBytes(path_.filename().text()) >> 36 << 24));
+    std::vector<RecordSet::Run> files;
+    for (const File& file : saved_.header.files) files.push_back(file.part.records);
+    Edit usual{.byMainLayout = isVersion1() && saved_.origin.ignoredLayoutsOf(open_)};
+    if (!isVersion1()) noteLayouts(usual, *saved_.origin.layouts, files);
     RenumberingCount renumberings;
     for (const auto& [at, done] : steps_) {
       Result<Edit> edit = isVersion1() ? readStepOfVersion1(done.step) : editFromJson(done.step, refs_);
@@ -172,7 +176,8 @@ class Reader {
       if (edit) {
         renumberings.add(*edit);
         edit->stamp = isVersion1() ? firstStamp + at : std::clamp<std::int64_t>(done.stamp, 1, kLargestStamp);
-        if (!edit->layout && !isVersion1()) edit->layout = layout_;
+        if (!edit->layout) std::tie(edit->layout, edit->otherLayouts) = std::tie(usual.layout, usual.otherLayouts);
+        edit->byMainLayout = usual.byMainLayout;
       }
       step.edit = std::move(edit);
     }
@@ -196,7 +201,6 @@ class Reader {
   const Dataset& forVersion1_;
   RecordRefs refs_;
   Saved saved_;
-  std::shared_ptr<const Layout> layout_;
   std::map<std::int64_t, Done> steps_;  // by their places in the history; damage leaves gaps
   std::int64_t position_ = 0;
   std::optional<std::uint64_t> confirmedLength_;

@@ -30,6 +30,15 @@ std::ptrdiff_t sharedEnding(const Location& a, const Location& b) {
   return std::mismatch(text.rbegin(), text.rend(), b.text().rbegin(), b.text().rend()).first - text.rbegin();
 }
 
+/// For two files of the same records, of which just one lies in an export. An export can hold a file just as its source
+/// does, so that the other is gone proves nothing. But a move keeps the time, and an export is younger than its source.
+bool mayHaveMoved(const File& earlier, const File& now) {
+  const bool leftExport = now.exportMark.empty();
+  const bool timesFit =
+      earlier.modified == 0 || (leftExport ? now.modified >= earlier.modified : now.modified == earlier.modified);
+  return timesFit && !isFile(earlier.path);
+}
+
 class Searcher {
  public:
   Searcher(const Dataset& dataset, Job& job) : dataset_(dataset), job_(job) {
@@ -134,7 +143,7 @@ class Searcher {
   std::optional<Mention> newestForSameRecords(std::size_t shard) {
     const File& ours = files()[shard];
     for (const Mention& mention : byContent_[ours.content]) {
-      if (mention->exportMark == ours.exportMark || mention->path == ours.path || !isFile(mention->path))
+      if (mention->exportMark == ours.exportMark || mention->path == ours.path || mayHaveMoved(*mention, ours))
         return newestFor(*mention, shard);
     }
     return std::nullopt;

@@ -12,10 +12,6 @@ namespace {
 
 const RecordRefs kByNumber(std::numeric_limits<std::uint32_t>::max());
 
-std::optional<RecordId> onlyRecordOf(const Edit& edit) {
-  return edit.records && edit.records->size() == 1 ? std::optional(edit.records->runs().front().first) : std::nullopt;
-}
-
 Json headerToJson(const Header& header, const EditedDataset& source) {
   Json json = {{"version", kVersion}, {"generation", header.generation}, {"files", Json::array()}};
   for (const File& file : header.files) {
@@ -23,6 +19,7 @@ Json headerToJson(const Header& header, const EditedDataset& source) {
                              {"export", file.exportMark},
                              {"twin", file.twin},
                              {"offset", file.start.value},
+                             {"modified", file.modified},
                              {"records", file.part.records.end - file.part.records.first},
                              {"path", bytesToJson(file.path.text(), true)},
                              {"file", bytesToJson(file.part.file, true)},
@@ -33,15 +30,20 @@ Json headerToJson(const Header& header, const EditedDataset& source) {
 }
 
 Json entryOfStep(const History& history, std::size_t index, const RenumberingCount& renumberings) {
-  const Step& step = *history.steps[index];
-  Json json = editToJson(step.edit, kByNumber);
-  const Layout& start = history.source->startSchema()->layouts.main();
-  const Layout& shown = index == 0 ? start : history.steps[index - 1]->after->layouts.main();
-  if (!step.edit.layout && shown != start) json["read_as"] = layoutToJson(shown);
-  return {{"do", std::move(json)},
+  Edit edit = history.steps[index]->edit;
+  const Layouts& start = history.source->startSchema()->layouts;
+  const Layouts& shown = index == 0 ? start : history.steps[index - 1]->after->layouts;
+  if (!edit.layout && shown != start) {
+    const Dataset& dataset = history.source->dataset();
+    std::vector<RecordSet::Run> files;
+    for (std::size_t shard = 0; shard < dataset.shards.size(); ++shard)
+      files.push_back(dataset.index.recordsOfShard(shard));
+    noteLayouts(edit, shown, files);
+  }
+  return {{"do", editToJson(edit, kByNumber)},
           {"at", index},
-          {"stamp", step.edit.stamp},
-          {"renumberings", renumberings.before(step.edit)}};
+          {"stamp", edit.stamp},
+          {"renumberings", renumberings.before(edit)}};
 }
 
 }  // namespace
@@ -58,20 +60,21 @@ std::vector<File> filesOf(const Dataset& dataset) {
                      .exportMark = mark->second,
                      .path = resolvedPath(shard.path),
                      .start = shard.start,
+                     .modified = statusOf(shard.path).modified,
                      .part = {records, records.first, shard.name, shard.split}});
   }
   return files;
 }
 
 void RenumberingCount::add(const Edit& edit) {
-  if (!renumbersObjects(edit)) return;
-  const auto record = onlyRecordOf(edit);
+  if (!edit.traits().renumbersObjects) return;
+  const auto record = edit.onlyRecord();
   ++(record ? ofOneRecord_[*record] : ofSeveralRecords_);
   ++all_;
 }
 
 std::int64_t RenumberingCount::before(const Edit& edit) const {
-  const auto record = onlyRecordOf(edit);
+  const auto record = edit.onlyRecord();
   if (!record) return all_;
   const auto own = ofOneRecord_.find(*record);
   return ofSeveralRecords_ + (own == ofOneRecord_.end() ? 0 : own->second);

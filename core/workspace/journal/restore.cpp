@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/edit/fix_plan.h"
 #include "core/query/value_test.h"
 #include "core/workspace/dismissal_json.h"
 
@@ -82,7 +81,7 @@ bool picksAnyOf(const Edit& edit, const std::set<std::string>& names) {
     const bool onOthers = test.onClass(std::nullopt, "\n");  // no class has this name
     return std::ranges::any_of(names, [&](const std::string& name) { return test.onClass({}, name) != onOthers; });
   };
-  return std::holds_alternative<op::MergeLabels>(edit.op) || std::ranges::any_of(classesPickedBy(edit), isAmong) ||
+  return edit.traits().picksEveryClass || std::ranges::any_of(classesPickedBy(edit), isAmong) ||
          std::ranges::any_of(edit.where.terms(), asksForOne);
 }
 
@@ -166,7 +165,7 @@ class Restorer {
     kept.erase(records);
     RecordSet gone = reachOf(edit);
     gone.erase(kept);
-    if (renumbersObjects(edit)) misnumbered_.insert(gone);
+    if (edit.traits().renumbersObjects) misnumbered_.insert(gone);
     if (done) {
       collected_.losses.push_back(fmt::format("“{}” does not apply{}: {}.", describe(edit),
                                               kept.empty() ? "" : " to " + countOf(gone.size(), "record"), why));
@@ -177,9 +176,9 @@ class Restorer {
 
   /// Steps that pick classes by the names that a lost step would have given depend on it.
   static void doubtNamesOf(const Edit& edit, Doubt& doubt) {
-    for (const op::Relabel& rename : edit.resolved.renames.value_or(std::vector<op::Relabel>()))
+    for (const ClassRename& rename : edit.resolved.renames.value_or(std::vector<ClassRename>()))
       doubt.names.insert({rename.from, rename.to});
-    for (const std::string& title : classesGivenBy(edit.op)) doubt.names.insert(title);
+    for (const std::string& title : classesGivenBy(edit)) doubt.names.insert(title);
   }
 
   bool withdrawDoubtful(Edit& edit, bool done) {
@@ -201,7 +200,7 @@ class Restorer {
     if (!withdrawDoubtful(edit, done)) return false;
     // A label map that was made from some of the files lacks the classes of the others.
     const bool ofOpenFiles = sources_.size() == 1 && sources_.front().saved.origin.fingerprint == fingerprint_;
-    if (!ofOpenFiles && !borrowsLabelMap(edit)) edit.resolved.classes.reset();
+    if (!ofOpenFiles && !edit.traits().borrowsLabelMap) edit.resolved.classes.reset();
     // And an id that was free in those may be in use in the others.
     if (!hasMetAllRecords_) edit.resolved.newIds.clear();
     const Result<StepPtr> step = resolver.add(edit);

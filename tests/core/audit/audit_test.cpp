@@ -1,3 +1,4 @@
+#include "core/edit/fixes/fix.h"
 #include "core/query/charts.h"
 #include "core/query/object_order.h"
 #include "core/query/select.h"
@@ -16,8 +17,8 @@ TEST(Audit, TheRegistryIsInOrderAndTheManualListsItAsItIs) {
     EXPECT_EQ(static_cast<std::size_t>(each.check), rows++);
     EXPECT_TRUE(each.onRecord || each.onDataset) << each.name;
     std::vector<std::string> fixes;
-    for (const Fix fix : each.fixes)
-      fixes.push_back(fmt::format("{1}`{0}`{1}", kFixNames[fix], each.guessesNothing(fix) ? "**" : ""));
+    for (const Fix fix : fixesFor(each.check))
+      fixes.push_back(fmt::format("{1}`{0}`{1}", infoOf(fix).name, safeFix(each.check) == fix ? "**" : ""));
     EXPECT_THAT(manual, HasSubstr(fmt::format("| `{}`{} | {} | {} | {}{}|\n", each.name, each.decodes ? " †" : "",
                                               kSeverityNames[each.severity], each.finds, join(fixes, ", "),
                                               fixes.empty() ? "" : " ")));

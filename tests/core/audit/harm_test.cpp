@@ -1,4 +1,5 @@
 // Fixes and edits of objects must leave alone what was right.
+#include "core/edit/fixes/fix.h"
 #include "core/edit/recipe/edit_json.h"
 #include "tests/core/testing.h"
 #include "tests/support/planted.h"
@@ -114,7 +115,7 @@ void expectNoHarm(const RecordSource& before, const RecordSource& after, std::si
 TEST(Fixes, NoneInAllMovesASoundBoxOrLosesADistinctObject) {
   std::vector<std::vector<Edit>> trials{{kSafeFixes}, {kSafeFixes, kSafeFixes}};
   for (const CheckInfo& each : allChecks()) {
-    if (each.firstFix == CheckInfo::FirstFix::GuessesNothing) trials.push_back({fixOf(each.check)});
+    if (safeFix(each.check)) trials.push_back({fixOf(each.check)});
   }
   for (unsigned seed = 0; seed < 30; ++seed) {
     const FaultyDataset data(seed, static_cast<FaultyDataset::Units>(seed % 3));

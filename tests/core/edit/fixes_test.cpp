@@ -1,3 +1,4 @@
+#include "core/edit/fixes/fix.h"
 #include "core/edit/recipe/edit_json.h"
 #include "core/edit/recipe/recipe.h"
 #include "tests/core/testing.h"
@@ -158,7 +159,7 @@ TEST(Fixes, AMistakeThatManyBoxesShareIsNamedAndConvertedInItsSplitAlone) {
     for (std::size_t record = 0; record < 8; ++record)
       setBoxes(data.records[record], {{mistake(kCatBox)}, {mistake(kDogBox), 2, "dog"}});
     const FindingsPtr findings = audit(data.with());
-    ASSERT_EQ(findings->survey->norms.diagnoses.size(), 1) << kFixNames[conversion];
+    ASSERT_EQ(findings->survey->norms.diagnoses.size(), 1) << infoOf(conversion).name;
     const BoxDiagnosis& diagnosis = findings->survey->norms.diagnoses.front();
     EXPECT_EQ(fixesOffered(diagnosis.check(), findings->survey->norms).front(), conversion);
     EXPECT_THAT(wordsFor(*findings, 0), HasSubstr(diagnosis.cause()));

@@ -9,7 +9,7 @@ TEST(Recipes, AreStrictAboutOpsFieldsAndVersions) {
   const TempFolder folder;
   const DatasetPtr dataset = open(fixture("detection"));
   const std::vector<std::pair<std::string, std::string>> cases{
-      {R"({"version": 3, "steps": []})", "version 3 is unknown"},
+      {R"({"version": 4, "steps": []})", "version 4 is unknown"},
       {R"({"steps": []})", "\"version\" is missing"},
       {R"({"version": 1, "steps": [{"op": "relable"}]})", "step 1: unknown op \"relable\"; did you mean \"relabel\"?"},
       {R"({"version": 1, "steps": [{"op": "relabel", "form": "a", "to": "b"}]})", "step 1: unknown field \"form\""},
@@ -27,7 +27,7 @@ TEST(Recipes, AreStrictAboutOpsFieldsAndVersions) {
   const std::string windows =
       "\xef\xbb\xbf{\"version\": 1,\r\n\"steps\": [{\"op\": \"set-feature\", \"key\": \"a\", \"bytes\": [{\"size\": 1, "
       "\"base64\": \"/w==\"}]}]}";
-  EXPECT_EQ(std::get<op::SetFeature>(must(readRecipe(folder.write("r.json", windows), *dataset)).edits.at(0).op).values,
+  EXPECT_EQ(must(readRecipe(folder.write("r.json", windows), *dataset)).edits.at(0).op.as<op::SetFeature>()->values,
             FeatureValues(BytesValues{"\xff"}));
 }
 

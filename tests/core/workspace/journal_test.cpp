@@ -266,6 +266,24 @@ TEST_F(Journals, AnExportAndItsSourceShareNoEditsThoughSomeOfTheirFilesAreEqual)
   EXPECT_EQ(shown()["test"], exported["test"]);
 }
 
+TEST_F(Journals, AnExportAndItsSourceShareNoEditsOnceTheOtherIsGone) {
+  for (const auto& file : fs::directory_iterator(folder / "ds"))
+    fs::last_write_time(file, file.last_write_time() - std::chrono::minutes(1));
+  const Edit inTest = editOf(RecordId(0), op::SetFeature{kFilename, BytesValues{"exported"}});
+  must(exportTo(edited(open(folder / "ds"), {inTest}), {.folder = folder / "out"}));
+  reopen("out");
+  rename(27, "in the export");
+  fs::rename(folder / "out", folder / "moved");
+  reopen("ds");
+  EXPECT_EQ(shown(), original);
+
+  rename(12, "in the source");
+  must(exportTo(edited(open(folder / "ds"), {inTest, inTest}), {.folder = folder / "second"}));
+  fs::remove_all(folder / "ds");
+  reopen("second");
+  EXPECT_EQ(shown()["train"], original.at("train"));
+}
+
 TEST_F(Journals, ACopyThatIsOpenedBesideItsOriginalTakesNothingFromIt) {
   reopen("ds");
   rename(0, expected["test"][0].name = "a");

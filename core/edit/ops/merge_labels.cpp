@@ -1,4 +1,4 @@
-#include "core/edit/classes/class_merge.h"
+#include "core/edit/ops/merge_labels.h"
 
 #include <algorithm>
 
@@ -49,7 +49,10 @@ class ClassUnion {
 
 }  // namespace
 
-Result<> planMerge(ClassPlan& plan, std::span<const MapReach> reach, const Dataset& dataset) {
+Result<> op::MergeLabels::plan(SchemaPlan& schema) {
+  ClassPlan& plan = schema.classes;
+  const Dataset& dataset = schema.dataset;
+  const std::vector<MapReach> reach = reachInMaps(schema.edit, plan.before, dataset);
   const std::vector<LabelMapPtr>& maps = plan.before.maps;
   if (dataset.mixesTfdsWithOthers()) return fail("TFDS's label files cannot be merged with other label maps");
   for (const auto role : {&LabelMaps::Use::objects, &LabelMaps::Use::image}) {

@@ -1,4 +1,4 @@
-#include "core/edit/spare_copies.h"
+#include "core/edit/fixes/spare_copies.h"
 
 #include "core/audit/record_labels.h"
 

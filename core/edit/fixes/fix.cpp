@@ -1,0 +1,131 @@
+#include "core/edit/fixes/fix.h"
+
+namespace rl {
+namespace {
+
+std::span<const FixInfo> allFixes() {
+#define RL_DEFINITION(name) fixes::define##name(),
+  static const std::array all{RL_FIXES(RL_DEFINITION)};
+#undef RL_DEFINITION
+  return all;
+}
+
+/// The check's fixes that are offered at least so readily.
+std::vector<Fix> fixesAsReadyAs(Check check, FixInfo::Offer least) {
+  std::vector<Fix> fixes;
+  for (std::size_t i = 0; i < allFixes().size(); ++i) {
+    for (const auto& [mended, offer] : allFixes()[i].mends) {
+      if (mended == check && offer <= least) fixes.push_back(static_cast<Fix>(i));
+    }
+  }
+  return fixes;
+}
+
+std::optional<Fix> firstOf(const std::vector<Fix>& fixes) {
+  return fixes.empty() ? std::nullopt : std::optional(fixes.front());
+}
+
+}  // namespace
+
+const FixInfo& infoOf(Fix fix) {
+  return allFixes()[static_cast<std::size_t>(fix)];
+}
+
+Result<Fix> parseFix(std::string_view name) {
+  std::vector<std::string> names;
+  for (const FixInfo& each : allFixes()) {
+    if (each.name == name) return static_cast<Fix>(names.size());
+    names.emplace_back(each.name);
+  }
+  return fail("\"{}\" is not one of {}", printable(name), join(names, ", "));
+}
+
+Result<Fix> parseFix(Check check, std::string_view name) {
+  if (const auto usual = usualFix(check); usual && name.empty()) return *usual;
+  std::vector<std::string> names;
+  for (const Fix fix : fixesFor(check)) {
+    if (infoOf(fix).name == name) return fix;
+    names.emplace_back(infoOf(fix).name);
+  }
+  const std::string_view subject = infoOf(check).name;
+  if (names.empty()) return fail("{} has no fix; it is mended by hand", subject);
+  if (name.empty()) return fail("say how to fix {}: {}", subject, join(names, ", "));
+  return fail("\"{}\" is not one of the fixes for {}: {}", printable(name), subject, join(names, ", "));
+}
+
+std::vector<Fix> fixesFor(Check check) {
+  return fixesAsReadyAs(check, FixInfo::Offer::Other);
+}
+
+std::vector<Fix> fixesOffered(Check check, const Norms& norms) {
+  std::vector<Fix> fixes;
+  for (const BoxDiagnosis& diagnosis : norms.diagnoses) {
+    if (diagnosis.check() == check) fixes.push_back(diagnosis.conversion);
+  }
+  std::ranges::copy_if(fixesFor(check), std::back_inserter(fixes),
+                       [](Fix fix) { return std::ranges::count(kBoxConversions, fix) == 0; });
+  return fixes;
+}
+
+std::optional<Fix> usualFix(Check check) {
+  return firstOf(fixesAsReadyAs(check, FixInfo::Offer::Usual));
+}
+
+std::optional<Fix> safeFix(Check check) {
+  return firstOf(fixesAsReadyAs(check, FixInfo::Offer::Safe));
+}
+
+bool standsAlone(Check check, Fix fix) {
+  return std::ranges::count(infoOf(fix).needsAudit, check) == 0;
+}
+
+RecordSet FixResolving::recordsWhere(const std::function<bool(const AuditRules&)>& test) const {
+  const Dataset& dataset = findings.source->dataset();
+  RecordSet passing;
+  for (std::size_t shard = 0; shard < dataset.shards.size(); ++shard) {
+    if (test(findings.rules->forShard(shard))) passing.insert(dataset.index.recordsOfShard(shard));
+  }
+  return passing;
+}
+
+std::vector<std::uint32_t> FixLocating::reportedObjects() const {
+  for (std::optional<Check>& fault : record.classFaults) fault = asAudited(fault);
+  record.run(check);
+  std::set<std::uint32_t> reported;
+  for (const Finding& finding : record.findings) {
+    if (const auto object = finding.object(); object && onlyObject.value_or(*object) == object)
+      reported.insert(finding.subject);
+  }
+  return {reported.begin(), reported.end()};
+}
+
+std::optional<Check> FixLocating::asAudited(std::optional<Check> classFault) const {
+  const RecordLabelMaps own = step.before->labelMaps.forShard(record.record().place.shard);
+  return classFault == Check::LabelUnknown && !own.objects && !own.image ? Check::LabelMismatch : classFault;
+}
+
+const Annotations& FixApplying::annotations() const {
+  return applier.annotations.read(record.example, layout,
+                                  applier.step.withBorrowedMaps->labelMaps.forShard(record.place.shard));
+}
+
+Mask FixApplying::chosenObjects(std::size_t count) const {
+  return maskOf(count, [&](std::size_t i) { return std::ranges::binary_search(spots.objects, i); });
+}
+
+Located atReportedObjects(const FixLocating& at) {
+  FixSpots spots{at.reportedObjects()};
+  return spots.objects.empty() ? std::nullopt : std::optional(std::move(spots));
+}
+
+Located atAllObjects(const FixLocating& /*at*/) {
+  return FixSpots();
+}
+
+QSizeF realSizeOf(const FixApplying& fix) {
+  const FrameFeatures first{fix.record.example, fix.layout.frames ? std::optional<std::size_t>(0) : std::nullopt};
+  const auto header = readImageHeader(textOf(first, fix.layout[Role::Image]));
+  return header && !header->size.isEmpty() ? header->size : fix.annotations().size;
+}
+
+}  // namespace rl

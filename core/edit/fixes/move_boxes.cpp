@@ -1,0 +1,126 @@
+#include "core/edit/fixes/fix.h"
+
+namespace rl {
+namespace {
+
+ExactBox clipped(const ExactBox& box) {
+  const auto inside = [](double value) { return std::clamp(value, 0.0, 1.0); };
+  const ExactBox cut{inside(box.xmin), inside(box.ymin), inside(box.xmax), inside(box.ymax)};
+  return cut.width() > 0 && cut.height() > 0 ? cut : box;
+}
+
+Result<bool> clipBoxes(const FixApplying& fix) {
+  return moveBoxes(fix, clipped);
+}
+
+/// Boxes that are wrong as a whole could no longer be converted once they were clipped.
+void spareConvertibleBoxes(FixResolving& fix) {
+  for (const BoxDiagnosis& diagnosis : fix.findings.survey->norms.diagnoses) {
+    if (diagnosis.check() == fix.check) fix.records.erase(diagnosis.records);
+  }
+}
+
+Located atSlightOvershoots(const FixLocating& at) {
+  constexpr double kRounding = 1e-6;
+  FixSpots spots{at.reportedObjects()};
+  std::erase_if(spots.objects, [&](std::uint32_t object) {
+    const ExactBox box = at.record.objects()[object].box.as<double>();
+    return std::max({-box.xmin, -box.ymin, box.xmax - 1, box.ymax - 1}) >
+           at.record.rules.thresholds().clipShare + kRounding;
+  });
+  return spots.objects.empty() ? std::nullopt : std::optional(std::move(spots));
+}
+
+Result<bool> swapCorners(const FixApplying& fix) {
+  return moveBoxes(fix, [](const ExactBox& box) {
+    return ExactBox{std::min(box.xmin, box.xmax), std::min(box.ymin, box.ymax), std::max(box.xmin, box.xmax),
+                    std::max(box.ymin, box.ymax)};
+  });
+}
+
+/// A box that looks sound was written by the same mistake as its neighbours.
+template <Fix Conversion>
+void chooseDiagnosed(FixResolving& fix) {
+  const std::vector<BoxDiagnosis>& diagnoses = fix.findings.survey->norms.diagnoses;
+  const auto found = std::ranges::find(diagnoses, Conversion, &BoxDiagnosis::conversion);
+  if (found == diagnoses.end()) return;
+  fix.records = found->records;
+  fix.records.erase(fix.findings.dismissals->records[fix.check]);
+}
+
+template <Fix Conversion>
+Result<bool> convertBoxes(const FixApplying& fix) {
+  const QSizeF size = realSizeOf(fix);
+  if (Conversion == Fix::ExchangeSides && size.isEmpty()) return fail("the size of its image is unknown");
+  return moveBoxes(fix, [&](const ExactBox& box) { return convertBox(box, Conversion, size.width() / size.height()); });
+}
+
+template <Fix Conversion>
+FixInfo defineConversion(std::string_view name, std::string_view title) {
+  return {.name = name,
+          .title = title,
+          .mends = {{BoxDiagnosis{Conversion}.check(), FixInfo::Offer::Other}},
+          .wholeDataset = true,
+          .choose = chooseDiagnosed<Conversion>,
+          .locate = atAllObjects,
+          .apply = convertBoxes<Conversion>};
+}
+
+}  // namespace
+
+Result<bool> moveBoxes(const FixApplying& fix, const std::function<ExactBox(const ExactBox&)>& move) {
+  const Layout& layout = fix.layout;
+  const std::vector<Object>& objects = fix.annotations().objects;
+  const Mask chosen = fix.spots.objects.empty() ? Mask(objects.size(), 1) : fix.chosenObjects(objects.size());
+  std::vector<std::optional<ExactBox>> boxes(objects.size());
+  for (std::size_t i = 0; i < objects.size(); ++i) {
+    const ExactBox before = objects[i].box.as<double>();
+    if (chosen[i] == 0 || !before.isFinite() || move(before) == before) continue;
+    const FrameFeatures features{fix.record.example,
+                                 layout.frames ? std::optional<std::size_t>(objects[i].step) : std::nullopt};
+    const auto holdsFloats = [&](const std::string& key) { return features.find(key)->kind() == FeatureKind::Float; };
+    if (layout.boxUnits == BoxUnits::Fractions && !std::ranges::all_of(layout.boxKeys, holdsFloats))
+      return fail("its boxes are stored as whole numbers, which cannot hold fractions; cast them first");
+    boxes[i] = move(before);
+  }
+  return setObjectBoxes(fix.record.example, layout, boxes, fix.applier.pending);
+}
+
+FixInfo fixes::defineSwap() {
+  return {.name = "swap",
+          .title = "Swap",
+          .mends = {{Check::BoxInverted, Usual}},
+          .locate = atReportedObjects,
+          .apply = swapCorners};
+}
+
+FixInfo fixes::defineClip() {
+  return {.name = "clip",
+          .title = "Clip",
+          .mends = {{Check::BoxOutOfRange, Safe}},
+          .choose = spareConvertibleBoxes,
+          .locate = atSlightOvershoots,
+          .apply = clipBoxes};
+}
+
+FixInfo fixes::defineClipFurther() {
+  return {.name = "clip-further",
+          .title = "Clip to the image",
+          .mends = {{Check::BoxOutOfRange, Other}},
+          .locate = atReportedObjects,
+          .apply = clipBoxes};
+}
+
+FixInfo fixes::defineFromXywh() {
+  return defineConversion<Fix::FromXywh>("from-xywh", "Read as x, y, width, height");
+}
+
+FixInfo fixes::defineFromCentres() {
+  return defineConversion<Fix::FromCentres>("from-centres", "Read as centre and size");
+}
+
+FixInfo fixes::defineExchangeSides() {
+  return defineConversion<Fix::ExchangeSides>("exchange-sides", "Exchange width and height");
+}
+
+}  // namespace rl

@@ -1,0 +1,48 @@
+#include "core/layout/objects.h"
+
+namespace rl {
+
+std::string_view attributeName(std::string_view key) {
+  constexpr std::string_view kRagged = "/ragged_flat_values";  // how TFDS stores any number of values for each object
+  if (key.ends_with(kRagged)) key.remove_suffix(kRagged.size());
+  return key.substr(key.rfind('/') + 1);
+}
+
+std::vector<ObjectSlices> readAttributes(const Example& example, const Layout& layout,
+                                         const std::function<bool(std::string_view)>& wanted) {
+  std::vector<ObjectSlices> columns;
+  std::size_t objects = 0;
+  for (const auto step : objectSteps(example, layout)) {
+    const FrameFeatures features{example, step};
+    for (const ObjectSlices& list : sliceObjectLists(features, layout, wanted)) {
+      auto column = std::ranges::find(columns, list.key, &ObjectSlices::key);
+      if (column == columns.end())
+        column =
+            columns.insert(column, {list.key, emptyValues(kindOf(list.values)), std::vector<std::size_t>(objects + 1)});
+      if (kindOf(column->values) != kindOf(list.values)) continue;
+      for (const std::size_t bound : std::span(list.bounds).subspan(1))
+        column->bounds.push_back(sizeOf(column->values) + bound);
+      visitList(column->values, [&]<typename List>(List& values) {
+        std::ranges::copy(std::get<List>(list.values), std::back_inserter(values));
+      });
+    }
+    objects += countObjects(features, layout);
+    for (ObjectSlices& column : columns) column.bounds.resize(objects + 1, sizeOf(column.values));
+  }
+  return columns;
+}
+
+ObjectSet readLabelledObjects(const Example& example, const Layout& layout, RecordLabelMaps maps,
+                              const ObjectIds& ids) {
+  ObjectSet set{.name = std::string(ObjectSet::kLabels),
+                .objects = AnnotationReader().read(example, layout, maps).objects};
+  for (std::size_t i = 0; i < set.objects.size(); ++i) set.ids.push_back(ids[i]);
+  set.attributes = readAttributes(example, layout, [&](std::string_view key) {
+    const bool isBox = std::ranges::find(layout.boxKeys, key) != layout.boxKeys.end();
+    return !isBox && key != layout[Role::ObjectId] && key != layout[Role::ObjectText] &&
+           key != layout[Role::InstanceMasks];
+  });
+  return set;
+}
+
+}  // namespace rl
