@@ -44,5 +44,17 @@ TEST_F(StoredByVersion1, ARecipeGivesTheSameRecords) {
   expectTheExportOfThen(edited(dataset, must(readRecipe(stored / "export/recipe.json", *dataset)).edits));
 }
 
+/// The second release opened that journal, and saved these.
+TEST_F(StoredByVersion1, AndAgainByVersion2GiveTheSameRecords) {
+  const fs::path second = folder.copyFixture("version2");
+  const auto workspace = must(Workspace::open(dataset, second / "journals", job));
+  EXPECT_THAT(workspace->takeWarnings(), IsEmpty());
+  EXPECT_EQ(workspace->history().steps.size(), 21);
+  EXPECT_EQ(workspace->history().reviewed->size(), 3);
+  expectTheExportOfThen(workspace->history().source);
+  expectTheExportOfThen(must(readWorkspaceFile(second / "work.rlens", dataset, job)).history.source);
+  expectTheExportOfThen(edited(dataset, must(readRecipe(second / "recipe.json", *dataset)).edits));
+}
+
 }  // namespace
 }  // namespace rl::test
