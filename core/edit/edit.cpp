@@ -51,6 +51,14 @@ void mergeInto(std::vector<ObjectRef>& list, std::span<const ObjectRef> more) {
   if (added != list.begin() && added != list.end() && *added < added[-1]) std::ranges::inplace_merge(list, added);
 }
 
+void Resolution::forgetSpots() {
+  if (!found) return;
+  for (FixTargets& each : *found) {
+    each.records.insert(each.located);
+    each = {each.check, std::move(each.records), each.fix};
+  }
+}
+
 std::optional<std::int64_t> Resolution::idIn(std::string_view title) const {
   const auto id = idInTitle(title);
   return id && names && std::ranges::binary_search(*names, title) ? std::nullopt : id;

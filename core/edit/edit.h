@@ -28,7 +28,7 @@ struct FixTargets {
 
   RecordSet located;
   // Of those, as in FixSpots. The lists are in order.
-  std::vector<ObjectRef> objects;
+  std::vector<ObjectRef> objects;  ///< by their ObjectIds, which hold even if an earlier step is lost
   std::vector<ObjectRef> labels;
   RecordSet byStatedSize;
   RecordSet asFractions;
@@ -56,6 +56,8 @@ struct Resolution {
   std::vector<LabelClass> added;
   std::int64_t firstNumber = 0;  ///< a new source id is this plus the record's number
 
+  /// For a step that is replayed after other steps than it was made after: its fixes must look for their spots anew.
+  void forgetSpots();
   /// The id that one of the edit's titles stands for, unless it is a name.
   std::optional<std::int64_t> idIn(std::string_view title) const;
 };

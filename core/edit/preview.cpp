@@ -109,8 +109,8 @@ Result<> checkStepApplies(const EditedDatasetPtr& source, const StepPtr& step, J
   }
   RL_ASSIGN(const EditPreview preview, previewStep(source, step, 0, job));
   if (preview.refusals > 1)
-    return fail({ErrorCode::EditRefused}, "{} refuse the edit, the first being {}", countOf(preview.refusals, "record"),
-                preview.firstRefusal);
+    return fail({ErrorCode::EditRefused}, "the edit cannot be applied to {}; the first is {}",
+                countOf(preview.refusals, "record"), preview.firstRefusal);
   if (preview.refusals == 1) return fail({ErrorCode::EditRefused}, "{}", preview.firstRefusal);
   return {};
 }

@@ -56,7 +56,9 @@ Result<StepPtr> EditResolver::complete(Edit& edit) {
 }
 
 Result<> EditResolver::addAll(std::vector<Edit> edits) {
+  const bool followOthers = !steps_.empty();
   for (Edit& edit : edits) {
+    if (followOthers) edit.resolved.forgetSpots();
     const std::string subject = fmt::format("step {} ({})", steps_.size() + 1, describe(edit));
     if (const auto step = add(std::move(edit)); !step) return failIn(subject, step.error());
   }

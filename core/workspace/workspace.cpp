@@ -89,6 +89,7 @@ Result<> Workspace::applyRecipe(const Location& path, const Known& known, Job& j
         std::make_shared<EditedDataset>(dataset, recipe.origin.schemaFor(*dataset, warnings), std::vector<StepPtr>());
   EditResolver resolver(*next.source, next.judgements(), known, job);
   for (std::size_t i = 0; i < recipe.edits.size(); ++i) {
+    if (history_.position() > 0) recipe.edits[i].resolved.forgetSpots();
     const EditedDatasetPtr before = recipe.edits[i].traits().mayBeRefused ? resolver.result() : nullptr;
     const Result<> added = resolver.add(std::move(recipe.edits[i])).and_then([&](const StepPtr& step) {
       return before ? checkStepApplies(before, step, job) : Result<>();

@@ -64,7 +64,7 @@ std::optional<double> lowestClassId(const FeatureSample& sample, const Layout& l
   return lowest;
 }
 
-/// Whether the file's first records have an image or boxes, but not under the keys of `layout`.
+/// Whether the file's first records have an image, boxes or their classes, but not under the keys of `layout`.
 Result<bool> hasAnotherLayout(const Shard& shard, const Layout& layout) {
   constexpr int kRecordsTried = 8;
   Example example;
@@ -72,17 +72,26 @@ Result<bool> hasAnotherLayout(const Shard& shard, const Layout& layout) {
   const auto has = [&](const std::string& key) { return FrameFeatures{example, 0}.find(key) != nullptr; };
   bool sharesPictures = false;
   bool sharesBoxes = false;
-  const auto sharesAll = [&] { return (sharesPictures || !layout.hasImages()) && (sharesBoxes || !layout.hasBoxes()); };
+  bool sharesClasses = layout[Role::ObjectId].empty() && layout[Role::ObjectText].empty();
+  const auto sharesAll = [&] {
+    return (sharesPictures || !layout.hasImages()) && (sharesBoxes || !layout.hasBoxes()) && sharesClasses;
+  };
   int peeked = 0;
   RL_TRY(shard.container->peek(shard.start, [&](std::string_view payload) {
     if (!example.parse(payload)) return false;
     sharesPictures |= has(layout[Role::Image]) || has(layout[Role::ImagePath]) || has(layout[Role::Volume]);
     sharesBoxes |= std::ranges::any_of(layout.boxKeys, has);
+    sharesClasses |= has(layout[Role::ObjectId]) || has(layout[Role::ObjectText]);
     if (!sharesAll()) sample.add(example);
     return !sharesAll() && ++peeked < kRecordsTried;
   }));
   if (sharesAll()) return false;
   const Layout own = inferLayout(sample, nullptr).layout;
+  // Only by another known writer's keys: a file that merely lacks its classes is for the audit to report.
+  const KnownLayout* known = own.name == layout.name ? nullptr : findKnownLayout(own.name);
+  if (!sharesClasses && known &&
+      (sample.find(known->layout[Role::ObjectId]) || sample.find(known->layout[Role::ObjectText])))
+    return true;
   return (own.hasBoxes() && own.boxKeys != layout.boxKeys && !sharesBoxes) || (own.hasImages() && !sharesPictures);
 }
 

@@ -58,7 +58,7 @@ Result<bool> wereDrawnOnStatedSize(const FixLocating& at, std::span<const std::u
   if (reachIn(stated) <= kFitting && reachIn(real) > kPlainlyOutside) return true;
   if (reachIn(real) <= kFitting && reachIn(stated) > kPlainlyOutside) return false;
   if (!at.record.rules.overridesUnits())
-    return fail("the size that it states is not its image's, so it is unclear which to divide by");
+    return fail("its stored size differs from the image's real size, so it is unclear which to divide by");
   // A dataset in pixels is shown against the stated sizes, so this leaves the boxes where they were seen.
   at.sizeIsInDoubt = true;
   return true;
@@ -102,7 +102,7 @@ Result<bool> divideBoxes(const FixApplying& fix) {
     RL_TRY(castFeature(fix.record.example, key, FeatureKind::Float, fix.applier.pending));
   fix.applier.pending.commit(fix.record);
   divideKeypoints(fix, size);
-  return moveBoxes(fix, [&](const ExactBox& box) {
+  return moveBoxes(fix, fix.annotations().objects, [&](const ExactBox& box) {
     return ExactBox{box.xmin / size.width(), box.ymin / size.height(), box.xmax / size.width(),
                     box.ymax / size.height()};
   });

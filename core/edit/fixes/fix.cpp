@@ -48,7 +48,7 @@ Result<Fix> parseFix(Check check, std::string_view name) {
     names.emplace_back(infoOf(fix).name);
   }
   const std::string_view subject = infoOf(check).name;
-  if (names.empty()) return fail("{} has no fix; it is mended by hand", subject);
+  if (names.empty()) return fail("{} has no automatic fix; correct it by hand", subject);
   if (name.empty()) return fail("say how to fix {}: {}", subject, join(names, ", "));
   return fail("\"{}\" is not one of the fixes for {}: {}", printable(name), subject, join(names, ", "));
 }
@@ -79,6 +79,10 @@ bool standsAlone(Check check, Fix fix) {
   return std::ranges::count(infoOf(fix).needsAudit, check) == 0;
 }
 
+const SchemaPtr& schemaJudgedBy(const Step& step) {
+  return step.edit.resolved.added.empty() ? step.withBorrowedMaps : step.before;
+}
+
 RecordSet FixResolving::recordsWhere(const std::function<bool(const AuditRules&)>& test) const {
   const Dataset& dataset = findings.source->dataset();
   RecordSet passing;
@@ -106,7 +110,7 @@ std::optional<Check> FixLocating::asAudited(std::optional<Check> classFault) con
 
 const Annotations& FixApplying::annotations() const {
   return applier.annotations.read(record.example, layout,
-                                  applier.step.withBorrowedMaps->labelMaps.forShard(record.place.shard));
+                                  schemaJudgedBy(applier.step)->labelMaps.forShard(record.place.shard));
 }
 
 Mask FixApplying::chosenObjects(std::size_t count) const {

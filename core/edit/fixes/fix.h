@@ -109,14 +109,18 @@ bool standsAlone(Check check, Fix fix);
 /// Whether the fix drops a record because another has the same picture.
 bool dropsCopies(Check check, Fix fix);
 
+/// A fix judges records as the step leaves the label maps, unless it is the one to add what they lack.
+const SchemaPtr& schemaJudgedBy(const Step& step);
+
 // Shared by several fixes.
 
 /// `locate` for a fix of the objects that the check reports.
 Located atReportedObjects(const FixLocating& at);
 /// `locate` for a fix of all of a record's boxes.
 Located atAllObjects(const FixLocating& at);
-/// Moves the objects in the spots, or all if they name none.
-Result<bool> moveBoxes(const FixApplying& fix, const std::function<ExactBox(const ExactBox&)>& move);
+/// Moves those of the record's `objects` that are in the spots, or all if they name none.
+Result<bool> moveBoxes(const FixApplying& fix, std::span<const Object> objects,
+                       const std::function<ExactBox(const ExactBox&)>& move);
 std::int64_t nextFreeId(std::span<const LabelClass> classes);
 /// From the image's header, or else as stated; empty if unknown.
 QSizeF realSizeOf(const FixApplying& fix);

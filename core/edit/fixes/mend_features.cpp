@@ -52,7 +52,7 @@ Result<bool> giveNewSourceId(const FixApplying& fix) {
 Result<bool> addSuffix(const FixApplying& fix) {
   const std::string& key = fix.layout[Role::Filename];
   if (fix.applier.dataset.imagesAreFiles && key == fix.layout[Role::ImagePath])
-    return fail("its filename leads to its image, and a suffix would break that");
+    return fail("its filename is the path of its image, so a suffix would break the link");
   std::string name(filenameOf(fix.record.example, fix.layout));
   if (name.empty() || !fix.record.example.find(key)) return false;
   const RecordId number = fix.applier.step.edit.numberOf(fix.record.id);

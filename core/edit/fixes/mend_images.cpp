@@ -34,10 +34,12 @@ class ImageFixer {
   }
 
   Result<> rotateBoxes() {
+    const std::vector<Object> upright = fix_.annotations().objects;
     RL_TRY(turnKeypoints());
     RL_TRY(clearTag());
     fix_.applier.pending.commit(fix_.record);  // boxes in pixels are written against the corrected size
-    RL_TRY(moveBoxes(fix_, [&](const ExactBox& box) { return toStoredOrientation(box, header_->orientation); }));
+    RL_TRY(
+        moveBoxes(fix_, upright, [&](const ExactBox& box) { return toStoredOrientation(box, header_->orientation); }));
     return {};
   }
 

@@ -58,12 +58,6 @@ Result<> resolveMerges(FixResolving& fix) {
   return {};
 }
 
-void chooseAllThatCountFromZero(FixResolving& fix) {
-  if (fix.records.empty()) return;
-  fix.records = fix.recordsWhere([&](const AuditRules& rules) { return rules.on[fix.check]; });
-  fix.records.erase(fix.findings.dismissals->records[fix.check]);
-}
-
 /// A map that starts at 1 is right already, and it is the records that count from 0.
 LabelMapPtr withShiftedIds(const LabelMapPtr& map) {
   if (const LabelClass* zero = map->findId(0); !zero || isBackground(*zero)) return map;
@@ -72,12 +66,30 @@ LabelMapPtr withShiftedIds(const LabelMapPtr& map) {
   return withClasses(map, std::move(classes));
 }
 
+/// The files in which id 0 is a fault, and any others that must follow a label map that they share with those.
+void chooseAllThatCountFromZero(FixResolving& fix) {
+  if (fix.records.empty()) return;
+  const RecordSet faulty = fix.records = fix.recordsWhere([&](const AuditRules& rules) { return rules.on[fix.check]; });
+  const LabelMaps& maps = fix.findings.rules->schema->labelMaps;
+  std::map<std::size_t, RecordSet> users;
+  for (std::size_t shard = 0; shard < maps.useByShard.size(); ++shard) {
+    if (const auto map = maps.useByShard[shard].objects)
+      users[*map].insert(fix.findings.source->dataset().index.recordsOfShard(shard));
+  }
+  for (const auto& [map, records] : users) {
+    const bool usedByFaulty =
+        std::ranges::any_of(records.runs(), [&](RecordSet::Run run) { return faulty.intersects(run); });
+    if (usedByFaulty && withShiftedIds(maps.maps[map]) != maps.maps[map]) fix.records.insert(records);
+  }
+  fix.records.erase(fix.findings.dismissals->records[fix.check]);
+}
+
 Result<> planShiftedMaps(SchemaPlan& schema, const FixTargets& targets, Profile /*profile*/) {
   std::set<std::size_t> shifted;
   for (std::size_t shard = 0; shard < schema.dataset.shards.size() && schema.edit.coversEverything(); ++shard) {
     const auto map = schema.classes.before.useByShard[shard].objects;
     const RecordSet::Run records = schema.dataset.index.recordsOfShard(shard);
-    if (map && (records.first == records.end || targets.records.intersects(records))) shifted.insert(*map);
+    if (map && targets.records.intersects(records)) shifted.insert(*map);
   }
   for (const std::size_t map : shifted) schema.classes.after.maps[map] = withShiftedIds(schema.classes.after.maps[map]);
   return schema.checkIdsMayChange();

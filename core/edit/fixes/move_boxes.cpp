@@ -10,7 +10,7 @@ ExactBox clipped(const ExactBox& box) {
 }
 
 Result<bool> clipBoxes(const FixApplying& fix) {
-  return moveBoxes(fix, clipped);
+  return moveBoxes(fix, fix.annotations().objects, clipped);
 }
 
 /// Boxes that are wrong as a whole could no longer be converted once they were clipped.
@@ -32,7 +32,7 @@ Located atSlightOvershoots(const FixLocating& at) {
 }
 
 Result<bool> swapCorners(const FixApplying& fix) {
-  return moveBoxes(fix, [](const ExactBox& box) {
+  return moveBoxes(fix, fix.annotations().objects, [](const ExactBox& box) {
     return ExactBox{std::min(box.xmin, box.xmax), std::min(box.ymin, box.ymax), std::max(box.xmin, box.xmax),
                     std::max(box.ymin, box.ymax)};
   });
@@ -52,7 +52,8 @@ template <Fix Conversion>
 Result<bool> convertBoxes(const FixApplying& fix) {
   const QSizeF size = realSizeOf(fix);
   if (Conversion == Fix::ExchangeSides && size.isEmpty()) return fail("the size of its image is unknown");
-  return moveBoxes(fix, [&](const ExactBox& box) { return convertBox(box, Conversion, size.width() / size.height()); });
+  return moveBoxes(fix, fix.annotations().objects,
+                   [&](const ExactBox& box) { return convertBox(box, Conversion, size.width() / size.height()); });
 }
 
 template <Fix Conversion>
@@ -68,9 +69,9 @@ FixInfo defineConversion(std::string_view name, std::string_view title) {
 
 }  // namespace
 
-Result<bool> moveBoxes(const FixApplying& fix, const std::function<ExactBox(const ExactBox&)>& move) {
+Result<bool> moveBoxes(const FixApplying& fix, std::span<const Object> objects,
+                       const std::function<ExactBox(const ExactBox&)>& move) {
   const Layout& layout = fix.layout;
-  const std::vector<Object>& objects = fix.annotations().objects;
   const Mask chosen = fix.spots.objects.empty() ? Mask(objects.size(), 1) : fix.chosenObjects(objects.size());
   std::vector<std::optional<ExactBox>> boxes(objects.size());
   for (std::size_t i = 0; i < objects.size(); ++i) {

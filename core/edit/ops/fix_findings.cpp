@@ -127,19 +127,26 @@ Result<> makeLabelMapIfNeeded(Edit& edit, const op::FixFindings& op, EditResolve
 
 // Acting on a record.
 
-FixSpots spotsIn(const FixTargets& targets, RecordId record) {
-  FixSpots spots{.byStatedSize = targets.byStatedSize.contains(record),
-                 .asFractions = targets.asFractions.contains(record)};
-  for (const ObjectRef& each : std::ranges::equal_range(targets.objects, record, {}, &ObjectRef::record))
-    spots.objects.push_back(each.object);
-  for (const ObjectRef& each : std::ranges::equal_range(targets.labels, record, {}, &ObjectRef::record))
+/// Nothing if the objects that the fix was made for are gone.
+std::optional<FixSpots> spotsIn(const FixTargets& targets, const Record& record, const Layout& layout) {
+  FixSpots spots{.byStatedSize = targets.byStatedSize.contains(record.id),
+                 .asFractions = targets.asFractions.contains(record.id)};
+  for (const ObjectRef& each : std::ranges::equal_range(targets.labels, record.id, {}, &ObjectRef::record))
     spots.labels.push_back(each.object);
-  return spots;
+  const auto ids = std::ranges::equal_range(targets.objects, record.id, {}, &ObjectRef::record);
+  if (ids.empty()) return spots;
+  for (std::size_t i = 0, count = countObjectsUpTo(record.example, layout, {}); i < count; ++i) {
+    if (std::ranges::binary_search(ids, record.objectIds[i], {}, &ObjectRef::object))
+      spots.objects.push_back(static_cast<std::uint32_t>(i));
+  }
+  return spots.objects.empty() && spots.labels.empty() ? std::nullopt : std::optional(std::move(spots));
 }
 
-void addSpots(FixTargets& targets, RecordId record, const FixSpots& spots) {
+void addSpots(FixTargets& targets, const Record& read, const FixSpots& spots) {
+  const RecordId record = read.id;
   targets.located.insert(record);
-  for (const std::uint32_t object : spots.objects) targets.objects.push_back({record, object});
+  for (const std::uint32_t object : spots.objects) targets.objects.push_back({record, read.objectIds[object]});
+  std::sort(targets.objects.end() - std::ssize(spots.objects), targets.objects.end());
   for (const std::uint32_t label : spots.labels) targets.labels.push_back({record, label});
   if (spots.byStatedSize) targets.byStatedSize.insert(record);
   if (spots.asFractions) targets.asFractions.insert(record);
@@ -202,7 +209,7 @@ class SpotFinder {
       const Located spots = isOpen(all[i]) ? locate(record, all[i], sizeIsInDoubt) : FixSpots();
       if (!spots && step_.edit.onlyRecord()) return Failure(spots.error());
       if (!spots || !*spots) continue;
-      if (isOpen(all[i])) addSpots(found[i], record.id, **spots);
+      if (isOpen(all[i])) addSpots(found[i], record, **spots);
       if (i + 1 < end) (void)fixer_.fix(record, all[i].check, *all[i].fix, **spots);
     }
     return {};
@@ -230,8 +237,7 @@ Result<> locateFixes(Edit& edit, const op::FixFindings& op, const AuditSettings&
   for (const FixTargets& each : all) open.insert(infoOf(*each.fix).locate ? each.records : RecordSet());
   if (open.empty()) return {};
   RL_ASSIGN(const StepPtr draft, resolver.complete(edit));
-  // A fix judges records as the step leaves the label maps, unless it is the one to add what they lack.
-  const AuditRules rules(edit.resolved.added.empty() ? draft->withBorrowedMaps : draft->before, settings);
+  const AuditRules rules(schemaJudgedBy(*draft), settings);
   const auto findInChunk = [&](ChunkRecords& records, std::vector<FixTargets>& found) -> Result<> {
     SpotFinder finder(*draft, op, rules.forShard(records.shard), resolver.dataset());
     found.resize(all.size());
@@ -318,11 +324,12 @@ Result<bool> op::FixFindings::apply(Record& record, StepApplier& applier) const 
   bool matched = false;
   for (const FixTargets& each : *applier.step.edit.resolved.found) {
     if (!each.records.contains(record.id) && !each.located.contains(record.id)) continue;
-    const Result<bool> fixed = fixer.fix(record, each.check, fixOf(each, *this), spotsIn(each, record.id));
+    const std::optional<FixSpots> spots = spotsIn(each, record, applier.layoutOf(record));
+    const Result<bool> fixed = spots ? fixer.fix(record, each.check, fixOf(each, *this), *spots) : false;
     if (!fixed && byHand) return fixed;
     matched |= fixed.value_or(false);
   }
-  if (byHand && !matched) return fail("this fix does not reach it, and would change nothing");
+  if (byHand && !matched) return fail("this fix cannot repair it, so nothing would change");
   return matched || rewritten;
 }
 

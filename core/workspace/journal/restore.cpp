@@ -190,7 +190,7 @@ class Restorer {
       }
       if (!picksAnyOf(edit, doubt.names)) continue;
       doubtNamesOf(edit, doubt);
-      if (!withdraw(edit, doubt.records, done, "the classes that it names are no longer what they were")) return false;
+      if (!withdraw(edit, doubt.records, done, "the classes that it uses have changed in the label map")) return false;
     }
     return !namesObjectsByNumber(edit) ||
            withdraw(edit, RecordSet(misnumbered_), done, "it builds on an edit that was lost");

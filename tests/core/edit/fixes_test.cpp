@@ -227,6 +227,26 @@ TEST(Fixes, ExifRotationsTurnPixelsAndBoxesAsPillowDoes) {
   }
 }
 
+TEST(Fixes, BoxesInPixelsAreRotatedFromTheSizeThatWasStated) {
+  const Json turned = jsonIn(fixture("audit/rotations.json")).back();
+  ASSERT_EQ(turned["size"], Json::parse("[16, 32]"));
+  const Json& upright = turned["upright"];
+  const auto scaled = [](const Json& box, float width, float height) {
+    return FloatValues{box[0].get<float>() * width, box[1].get<float>() * height, box[2].get<float>() * width,
+                       box[3].get<float>() * height};
+  };
+  const TempFolder folder;
+  const Features record{{"image", BytesValues{fromHex(turned["hex"].get<std::string>())}},
+                        {"width", IntValues{16}},
+                        {"height", IntValues{32}},
+                        {"boxes", scaled(upright, 16, 32)}};
+  const fs::path layout = folder.write("layout.json", R"({"version": 1, "keys": {"image": "image", "width": "width",
+      "height": "height"}, "boxes": {"keys": ["boxes"], "order": "xyxy", "units": "pixels"}})");
+  const DatasetPtr dataset = open(folder.write("x.tfrecord", fileOf({payloadOf(record)})), {.layout = layout});
+  const EditedDatasetPtr fixed = edited(dataset, {fixOf(Check::ImageExifRotated, Fix::RotateBoxes)});
+  EXPECT_EQ(featuresAt(*fixed, 0).at("boxes"), FeatureValues(scaled(turned["stored"], 32, 16)));
+}
+
 TEST(Fixes, ReencodingGivesPlainRgbAndKeepsTheRecordInStep) {
   PlantedDataset data(10);
   for (const auto& [record, name] :

@@ -111,5 +111,46 @@ TEST_F(TwoLayouts, ASavedFixActsWhereItSaysAndAsksNoCheck) {
   EXPECT_THAT(classesIn(*edited(dataset, read.edits), 1), ElementsAre("cat"));
 }
 
+TEST_F(TwoLayouts, ASavedFixKeepsToItsObjectWhenOtherStepsComeFirstOrAreLost) {
+  const Edit fix{op::FixFindings{Check::BoxInverted, Fix::DropObject}};
+  const Edit deletion = editOf(RecordId(1), op::DeleteObject{0});
+  const Edit alone = edited(dataset, {fix})->steps().back()->edit;
+  const Edit afterDeletion = edited(dataset, {deletion, fix})->steps().back()->edit;
+  EXPECT_THAT(classesIn(*edited(dataset, {deletion, alone}), 1), IsEmpty());
+  EXPECT_THAT(classesIn(*edited(dataset, {alone, alone}), 1), ElementsAre("dog"));
+  EXPECT_THAT(classesIn(*edited(dataset, {afterDeletion}), 1), ElementsAre("dog"));
+
+  EditResolver resolver(*edited(dataset, {editOf(RecordId(1), op::SetObject{1, ExactBox{0, 0, 1, 1}})}), {}, nullptr,
+                        job);
+  must(resolver.addAll({alone}));
+  EXPECT_THAT(classesIn(*resolver.result(), 1), ElementsAre("dog", "cat"));
+}
+
+TEST_F(TwoLayouts, ShiftedIdsKeepTheClassesOfEveryFileThatSharesTheMap) {
+  const auto fromZero = [&](const char* file, const std::string& key) {
+    Features features = featuresOf(payloadsIn(folder / "ds" / file).at(0));
+    for (std::int64_t& id : std::get<IntValues>(features[key])) --id;
+    folder.write(fs::path("zero") / file, fileOf({payloadOf(features)}));
+  };
+  fromZero("train.record", kClassId);
+  fromZero("val.record", "objects/label");
+  folder.write("zero/label_map.pbtxt", "item {id: 0 name: 'cat'} item {id: 1 name: 'dog'}");
+  const EditedDatasetPtr source = edited(open(folder / "zero"), {{op::FixFindings{Check::LabelZero, Fix::ShiftIds}}});
+  EXPECT_EQ(featuresAt(*source, 0).at(kClassId), FeatureValues(IntValues{1, 2}));
+  EXPECT_THAT(classesIn(*source, 0), ElementsAre("cat", "dog"));
+  EXPECT_THAT(classesIn(*source, 1), ElementsAre("dog", "cat"));
+}
+
+TEST_F(TwoLayouts, FilesThatShareOnlyTheirBoxKeysEachKeepTheirClasses) {
+  Features slim = featuresOf(payloadsIn(folder / "ds/train.record").at(0));
+  slim["image/object/bbox/label"] = slim.extract(kClassId).mapped();
+  slim["image/class/label"] = IntValues{1};
+  slim["image/class/synset"] = BytesValues{"n01"};
+  folder.write("ds/val.record", fileOf({payloadOf(slim)}));
+  const RecordSource source(open(folder / "ds"));
+  EXPECT_THAT(classesIn(source, 0), ElementsAre("cat", "dog"));
+  EXPECT_THAT(classesIn(source, 1), ElementsAre("cat", "dog"));
+}
+
 }  // namespace
 }  // namespace rl::test
