@@ -44,7 +44,8 @@ if(RECORDLENS_WINDOW)
   target_link_libraries(window_tests PRIVATE recordlens_test_support recordlens_ui Qt6::Test)
   add_dependencies(window_tests rlens)
   foreach(suite
-      MainJobTest BrowsingTest EditingTest KeysTest SafetyTest SpecTest TensorTest AuditTest ConvertTest RandomUseTest)
+      MainJobTest BrowsingTest EditingTest KeysTest SafetyTest SpecTest TensorTest AuditTest ConvertTest RandomUseTest
+      LayoutsTest TaskTest)
     add_test(NAME window.${suite} COMMAND window_tests ${suite})
   endforeach()
 

@@ -101,12 +101,12 @@ class WindowBench {
     open("Open");
     measure("Scroll by wheel, while the audit runs", [&] { scroll(grid(), 60); });
     measure("Scroll from end to end", [&] { scroll(grid(), 0); });
-    measure("Finish the audit", [&] { runUntil([&] { return document_.audit().isFinished(); }); });
+    measure("Finish the audit", [&] { runUntil([&] { return document_.analysis().auditIsFinished(); }); });
     document_.close();
     runFor(300);
     releaseFreedMemory();  // or the thumbnails of before would count as heap
     open("Reopen");
-    measure("Reopen: the audit is complete", [&] { runUntil([&] { return document_.audit().isFinished(); }); });
+    measure("Reopen: the audit is complete", [&] { runUntil([&] { return document_.analysis().auditIsFinished(); }); });
     for (const char* text : {"boxes > 10", "box.area < 0.01", R"(filename ~ "7\d_data")", ""}) filter(text);
     measure("Select All", [&] { trigger("selectAll"); });
     stepThroughRecords();
@@ -161,7 +161,7 @@ class WindowBench {
       runUntil([&] {
         if (!screen && grid().isFullyLoaded()) screen = now() - start;
         if (!indexed && document_.isComplete()) indexed = now() - start;
-        return screen && document_.catalogIsCurrent();
+        return screen && document_.analysis().catalogIsCurrent();
       });
       fmt::print("{:58}{:7.1f} ms\n", how + ": a full screen of thumbnails", *screen);
       fmt::print("{:58}{:7.1f} ms\n", how + ": indexed", *indexed);
@@ -216,7 +216,7 @@ class WindowBench {
   }
 
   void catchUp() {
-    runUntil([&] { return document_.catalogIsCurrent() && document_.audit().isFinished(); });
+    runUntil([&] { return document_.analysis().catalogIsCurrent() && document_.analysis().auditIsFinished(); });
   }
 
   void editInBatch() {
@@ -226,12 +226,12 @@ class WindowBench {
     });
     measure("Count and audit it again", [&] { catchUp(); });
     measure("Export", [&] {
-      Worker& tasks = window_.models().tasks;
-      tasks.run([source = document_.source(), folder = scratch_ / "export"](
-                    Job& job) { return exportAs(kTfRecord.exporter, source, {folder}, {}, job); },
-                [](const Result<ExportReport>& report) {
-                  if (!report) fmt::print("{}\n", report.error().message());
-                });
+      Task& tasks = window_.models().tasks;
+      tasks.queue([source = document_.source(), folder = scratch_ / "export"](
+                      Job& job) { return exportAs(kTfRecord.exporter, source, {folder}, {}, job); },
+                  [](const Result<ExportReport>& report) {
+                    if (!report) fmt::print("{}\n", report.error().message());
+                  });
       runUntil([&] { return !tasks.busy(); });
     });
     fs::remove_all(scratch_ / "export");

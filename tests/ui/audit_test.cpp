@@ -22,7 +22,7 @@ class AuditTest : public WindowSuite {
     user.waitFor("the first finding", [&] { return user.list().current() == RecordId(2); });
     user.click("fix-box-inverted");
     QCOMPARE(user.detail().picture.overlay.objects[0].box, kCatBox);
-    QCOMPARE(listed(*user.document().findings()), Lines{"5 box-out-of-range 0"});
+    QCOMPARE(listed(*user.analysis().findings()), Lines{"5 box-out-of-range 0"});
     user.press(Qt::Key_Z, Qt::ControlModifier);
     user.find("box-inverted");
     user.clickRow("sidebar", "Box outside the image");
@@ -41,11 +41,11 @@ class AuditTest : public WindowSuite {
     driver->confirm();
     Driver& user = start();
     user.open(data.folder / "in");
-    QCOMPARE(user.document().findings()->tallies[Check::BoxesNone].findings, 0);
-    QCOMPARE(user.document().findings()->tallies[Check::BoxTiny].findings, 7);
+    QCOMPARE(user.analysis().findings()->tallies[Check::BoxesNone].findings, 0);
+    QCOMPARE(user.analysis().findings()->tallies[Check::BoxTiny].findings, 7);
     QCOMPARE(must(readAuditSettings(*folder / "audit.json")), user.document().history().audit);
     user.click("dismiss-boxes-none");
-    QCOMPARE(user.document().findings()->tallies[Check::BoxesNone].findings, 1);
+    QCOMPARE(user.analysis().findings()->tallies[Check::BoxesNone].findings, 1);
   }
 
   void fixingAllIsPreviewedAndIsOneEdit() {
@@ -55,12 +55,12 @@ class AuditTest : public WindowSuite {
     Driver& user = start();
     user.open(data.write());
     QCOMPARE(user.find<QToolButton>("verdict")->text(), "2 errors");
-    user.clickRow("sidebar", "Fix all that takes no guess…");
+    user.clickRow("sidebar", "Apply safe fixes…");
     user.waitFor("the preview", [&] { return user.find<QLabel>("count")->text().startsWith("2 records match."); });
     QCOMPARE(user.edits(), 0);
     user.confirm();
     QCOMPARE(user.edits(), 1);
-    QCOMPARE(listed(*user.document().findings()), Lines{});
+    QCOMPARE(listed(*user.analysis().findings()), Lines{});
     QCOMPARE(user.find<QToolButton>("verdict")->text(), "No errors");
   }
 
@@ -71,7 +71,8 @@ class AuditTest : public WindowSuite {
     user.open(data.write());
     user.click("verdict");
     QCOMPARE(user.list().size(), 2);
-    (new ui::FixDialog(&user.window(), user.document(), {Check::BoxOutOfRange}))->open();
+    (new ui::FixDialog(&user.window(), user.document(), user.analysis(), user.document(), {Check::BoxOutOfRange}))
+        ->open();
     QTRY_COMPARE(user.find<QLabel>("caption0")->text(), "Record 2 now");
     QCOMPARE(user.find<QComboBox>("fix")->currentText(), "Clip to the image");
     user.clickRow("preview", "5");
@@ -99,9 +100,9 @@ class AuditTest : public WindowSuite {
     user.find<QCheckBox>("keep3")->click();
     user.find<QCheckBox>("keep0")->click();
     user.confirm();
-    QCOMPARE(user.document().statistics().dropped, 1);
+    QCOMPARE(user.analysis().statistics().dropped, 1);
     QVERIFY(!user.detail().dropped);
-    QCOMPARE(listed(*user.document().findings()), Lines{});
+    QCOMPARE(listed(*user.analysis().findings()), Lines{});
   }
 
   void copiesWithDifferentLabelsAreKeptUnlessOneIsUnticked() {
@@ -110,16 +111,17 @@ class AuditTest : public WindowSuite {
     setBoxes(data.records[3], {{kCatBox}});
     Driver& user = start();
     user.open(data.write());
-    (new ui::FixDialog(&user.window(), user.document(), {Check::ImageDuplicate}))->open();
+    (new ui::FixDialog(&user.window(), user.document(), user.analysis(), user.document(), {Check::ImageDuplicate}))
+        ->open();
     QTRY_VERIFY(user.find<QLabel>("count")->text().startsWith("1 record matches."));
     user.confirm();
-    QCOMPARE(listed(*user.document().findings()), Lines{"3 image-duplicate 0"});
+    QCOMPARE(listed(*user.analysis().findings()), Lines{"3 image-duplicate 0"});
     user.clickTile(3);
     user.click("fix-image-duplicate");
     QVERIFY(user.find<QCheckBox>("keep0")->isChecked() && user.find<QCheckBox>("keep3")->isChecked());
     user.find<QCheckBox>("keep3")->click();
     user.confirm();
-    QCOMPARE(user.document().statistics().dropped, 2);
+    QCOMPARE(user.analysis().statistics().dropped, 2);
   }
 
   void cropsAreSortedRelabelledAndDeletedTogether() {
@@ -142,7 +144,7 @@ class AuditTest : public WindowSuite {
     crops.setFocus();
     user.press(Qt::Key_A, Qt::ControlModifier);
     user.press(Qt::Key_Delete);
-    QCOMPARE(user.document().statistics().boxes, 6);
+    QCOMPARE(user.analysis().statistics().boxes, 6);
     QCOMPARE(user.edits(), 2);
   }
 
@@ -197,7 +199,7 @@ class AuditTest : public WindowSuite {
     user.clickRow("objects", "dog");
     QCOMPARE(user.window().views().objects().selectedCount(), 0);
     user.press(Qt::Key_Delete);
-    QCOMPARE(user.document().statistics().boxes, 7);
+    QCOMPARE(user.analysis().statistics().boxes, 7);
     QVERIFY(user.features(0)[kClassId] == FeatureValues(IntValues{1}));
   }
 
@@ -220,8 +222,8 @@ class AuditTest : public WindowSuite {
     user.open(data.write());
     user.document().apply(Edit{op::DropObjects(), {}, filter("label = cat")});
     user.settle();
-    QCOMPARE(user.document().classes().all()[0].uses(), 0);
-    QCOMPARE(user.document().classes().all()[1].name, "dog");
+    QCOMPARE(user.analysis().classes().all()[0].uses(), 0);
+    QCOMPARE(user.analysis().classes().all()[1].name, "dog");
   }
 
  private:

@@ -41,9 +41,8 @@ void Driver::settle() {
   waitFor("background work", [&] {
     for (int hop = 0; hop < 3; ++hop) QCoreApplication::processEvents();  // one queued call can post the next
     QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
-    return window_.input().isEmpty() && models.record.isSettled() && !models.tasks.busy() && !list().worker().busy() &&
-           std::ranges::none_of(document().workers(), &ui::Worker::busy) &&
-           !window_.views().objects().worker().busy() && !window_.views().statistics().worker().busy();
+    return window_.input().isEmpty() && models.record.isSettled() &&
+           std::ranges::none_of(window_.tasks(), &ui::Task::busy);
   });
   // With no window manager, nobody hands the focus back when a dialog closes.
   if (!QApplication::activePopupWidget() && !top()->isActiveWindow()) {

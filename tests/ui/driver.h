@@ -16,6 +16,7 @@ class Driver {
 
   ui::MainWindow& window() { return window_; }
   ui::Document& document() { return window_.models().document; }
+  ui::Analysis& analysis() { return window_.models().analysis; }
   ui::RecordList& list() { return window_.models().list; }
   const ui::RecordDetail& detail();
   ui::Canvas& canvas() { return window_.views().canvas(); }

@@ -52,12 +52,47 @@ class EditingTest : public WindowSuite {
     user.press(Qt::Key_1);
     user.press(Qt::Key_Tab);
     user.press(Qt::Key_Delete);
-    const std::string first = user.document().classes().all()[0].name;
+    const std::string first = user.analysis().classes().all()[0].name;
     QCOMPARE(user.features(3).at("image/object/class/text"), FeatureValues(BytesValues{"block", first}));
     user.press(Qt::Key_B);
     QVERIFY(user.canvas().picture().overlay.objects.empty());
     user.press(Qt::Key_B);
     QCOMPARE(user.canvas().picture().overlay.objects.size(), 2U);
+  }
+
+  void theSelectionStaysOnItsBoxWhileNeighboursComeAndGo() {
+    Driver& user = openEmptyRecord();
+    draw({2, 2}, {12, 12}, "disc");
+    draw({20, 15}, {28, 22}, "bar");
+    draw({40, 5}, {60, 38}, "block");
+    ui::CurrentRecord& record = user.window().models().record;
+    user.clickRow("objects", "bar");
+    user.document().apply(editOf(RecordId(3), op::DeleteObject{0}));
+    user.settle();
+    QCOMPARE(record.selected(), 0U);
+    user.press(Qt::Key_Z, Qt::ControlModifier);
+    QCOMPARE(record.selected(), 1U);
+    user.document().apply(editOf(RecordId(3), op::DeleteObject{1}));
+    user.settle();
+    QVERIFY(!record.selected());
+  }
+
+  void attributesAreListedAndCompleted() {
+    Features features{{"image/encoded", BytesValues{bytesOf(fixture("images/colour.jpg"))}},
+                      {kClassText, BytesValues{"cat", "dog"}},
+                      {"image/object/is_crowd", IntValues{0, 1}},
+                      {"image/object/score", FloatValues{0.5, 0.25}}};
+    for (const std::string side : {"xmin", "ymin", "xmax", "ymax"})
+      features["image/object/bbox/" + side] = FloatValues(2, side.ends_with("min") ? 0.5F : 0.75F);
+    Driver& user = start();
+    user.open(folder->write("train.record", fileOf({payloadOf(features)})));
+    const std::vector<ui::ListRow> rows = user.find<ui::RowList>("objects")->rows();
+    QCOMPARE(rows.at(0).subtext, "score 0.5");
+    QVERIFY(rows.at(0).tip.contains("is_crowd 0"));
+    QCOMPARE(rows.at(1).subtext, "is_crowd 1 · score 0.25");
+    user.fill("filter", "object.is");
+    user.press(Qt::Key_Tab);
+    QCOMPARE(user.find<QLineEdit>("filter")->text(), "object.is_crowd ");
   }
 
   void theInspectorEditsAddsAndDeletesFeatures() {
@@ -110,7 +145,7 @@ class EditingTest : public WindowSuite {
     user.open(folder->write("in/x.tfrecord", fileOf(payloads)));
     user.clickTile(1, Qt::ShiftModifier);
     user.press(Qt::Key_2);
-    QCOMPARE(user.document().statistics().classes[0].imageLabels, 4U);
+    QCOMPARE(user.analysis().statistics().classes[0].imageLabels, 4U);
     QCOMPARE(user.features(1).at("label"), FeatureValues(IntValues{2}));
   }
 
@@ -130,7 +165,7 @@ class EditingTest : public WindowSuite {
 
     user.press(Qt::Key_H, Qt::ControlModifier);
     user.clickRow("history", "As opened");
-    QCOMPARE(user.document().statistics().edited, 0U);
+    QCOMPARE(user.analysis().statistics().edited, 0U);
   }
 
   void aBatchCanBeLimitedToTheFilter() {
@@ -141,12 +176,12 @@ class EditingTest : public WindowSuite {
     user.choose("op", 3);
     user.fill("where", "label = block");
     user.confirm();
-    QCOMPARE(user.document().statistics().boxes, 9U);
+    QCOMPARE(user.analysis().statistics().boxes, 9U);
   }
 
   void classesAreRenamedMergedAndRenumbered() {
     Driver& user = startOn("detection");
-    const QColor colour = user.document().classes().colours()["bar"];
+    const QColor colour = user.analysis().classes().colours()["bar"];
     user.press(Qt::Key_K, Qt::ControlModifier);
     user.clickRow("classes", "bar");
     user.click("rename");
@@ -159,7 +194,7 @@ class EditingTest : public WindowSuite {
     user.click("renumber");
     QCOMPARE(user.features(1).at("image/object/class/text"), FeatureValues(BytesValues{"block", "rod", "block"}));
     QCOMPARE(user.features(1).at("image/object/class/label"), FeatureValues(IntValues{1, 2, 1}));
-    QCOMPARE(user.document().classes().colours()["rod"], colour);
+    QCOMPARE(user.analysis().classes().colours()["rod"], colour);
   }
 
  private:
@@ -179,7 +214,7 @@ class EditingTest : public WindowSuite {
 
   FloatValues pixels() {
     FloatValues corners;
-    for (const std::string& key : driver->document().layout().boxKeys)
+    for (const std::string& key : driver->document().layouts().main().boxKeys)
       corners.push_back(std::get<FloatValues>(driver->features(3).at(key)).at(0));
     return corners;
   }

@@ -36,7 +36,7 @@ class KeysTest : public WindowSuite {
   }
 
   QString keysAndColours() {
-    const ui::ClassList& classes = driver->document().classes();
+    const ui::ClassList& classes = driver->analysis().classes();
     QStringList lines;
     for (const ClassCount& each : classes.all())
       lines << QString("%1 %2 %3")
@@ -126,6 +126,9 @@ class KeysTest : public WindowSuite {
     user.open(*folder / "ds");
     QCOMPARE(labelsOf(0) + labelsOf(2), "za");
     QVERIFY(user.banner("rules").contains("(in 2 records of train.record)"));
+    user.trigger("showHistory");
+    QCOMPARE(user.find<ui::RowList>("history")->rows().at(1).subtext, "in 2 records of train.record");
+    user.trigger("showHistory");
     for (QPushButton* button : user.find("rulesBanner")->findChildren<QPushButton*>()) {
       if (button->text() == "Apply to All Files") QTest::mouseClick(button, Qt::LeftButton);
     }

@@ -46,10 +46,10 @@ class MainJobTest : public WindowSuite {
 
     user.clickTile(4);
     user.press(Qt::Key_Delete);
-    QCOMPARE(user.document().statistics().dropped, 1U);
+    QCOMPARE(user.analysis().statistics().dropped, 1U);
     user.press(Qt::Key_Z, Qt::ControlModifier);
     user.click("undoButton");
-    QCOMPARE(user.document().statistics().dropped + user.document().statistics().edited, 1U);
+    QCOMPARE(user.analysis().statistics().dropped + user.analysis().statistics().edited, 1U);
     user.click("redoButton");
     user.press(Qt::Key_Z, Qt::ControlModifier | Qt::ShiftModifier);
     QCOMPARE(user.edits(), 3U);

@@ -78,9 +78,7 @@ class Wanderer {
   }
 
   QString cancel() {
-    std::vector<ui::Worker*> workers = user_.document().workers();
-    workers.insert(workers.end(), {&user_.window().models().tasks, &user_.list().worker()});
-    for (ui::Worker* worker : workers) worker->cancel();
+    for (ui::Task* task : user_.window().tasks()) task->cancel();
     return "cancel";
   }
 
@@ -249,19 +247,19 @@ class RandomUseTest : public WindowSuite {
     driver->window().views().takeFocus();
     driver->settle();
     if (!driver->document().isComplete()) driver->open(fallback);
-    driver->document().refreshCatalog();  // these two in case they were cancelled
+    driver->analysis().count();  // these two in case they were cancelled
     driver->trigger("resumeAudit");
     QVERIFY(!driver->list().isUpdating());
     QCOMPARE(driver->banner("history"), "");
   }
 
   void checkWhatIsShown() {
-    const ui::Document& document = driver->document();
+    ui::Document& document = driver->document();
     Job job;
     const Statistics counted = computeStatistics(*must(buildCatalog(document.source(), nullptr, job)));
-    QCOMPARE(document.statistics().boxes, counted.boxes);
-    QCOMPARE(document.statistics().dropped, counted.dropped);
-    QCOMPARE(document.statistics().edited, counted.edited);
+    QCOMPARE(document.analysis().statistics().boxes, counted.boxes);
+    QCOMPARE(document.analysis().statistics().dropped, counted.dropped);
+    QCOMPARE(document.analysis().statistics().edited, counted.edited);
 
     const ui::CurrentRecord& record = driver->window().models().record;
     QCOMPARE(record.detail() ? std::optional(record.detail()->id) : std::nullopt, driver->list().current());

@@ -65,10 +65,10 @@ class SafetyTest : public WindowSuite {
     QTest::keyClick(&driver->window().views().grid(), Qt::Key_Delete);  // and close at once
     Driver& user = start();
     user.open(*folder / "detection");
-    QCOMPARE(user.document().statistics().dropped, 1U);
+    QCOMPARE(user.analysis().statistics().dropped, 1U);
     QVERIFY(user.document().history().reviewed->contains(RecordId(0)));
     user.press(Qt::Key_Z, Qt::ControlModifier);
-    QCOMPARE(user.document().statistics().dropped, 0U);
+    QCOMPARE(user.analysis().statistics().dropped, 0U);
   }
 
   void aSourceCutWhileOpenOffersAReloadThatKeepsTheEdits() {
@@ -157,7 +157,8 @@ class SafetyTest : public WindowSuite {
       while (!job.stopRequested()) std::this_thread::yield();
       return cancelled();
     };
-    user.window().models().tasks.run(endless, [&](const Result<>& outcome) { stopped = outcome.error().cancelled(); });
+    user.window().models().tasks.queue(endless,
+                                       [&](const Result<>& outcome) { stopped = outcome.error().cancelled(); });
     user.click("cancelJob");
     QVERIFY(stopped);
   }
@@ -187,7 +188,7 @@ class SafetyTest : public WindowSuite {
     Driver other(*folder / "their-journals");
     other.open(fixture("pixels"));
     other.open(*folder / "work.rlens");
-    other.waitFor("the edits", [&] { return other.document().statistics().dropped == 1; });
+    other.waitFor("the edits", [&] { return other.analysis().statistics().dropped == 1; });
     QCOMPARE(other.document().dataset().root.filename(), "detection");
   }
 };

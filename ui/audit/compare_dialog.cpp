@@ -18,11 +18,15 @@ QString listLabels(const Overlay& overlay) {
 
 }  // namespace
 
-CompareDialog::CompareDialog(QWidget* parent, Document& document, const Finding& finding)
-    : FormDialog(parent, qs(infoOf(finding.check).title), tr("Drop")), document_(document), finding_(finding) {
+CompareDialog::CompareDialog(QWidget* parent, const EditedDatasetPtr& source, const Analysis& analysis,
+                             const Finding& finding)
+    : FormDialog(parent, qs(infoOf(finding.check).title), tr("Drop")),
+      dataset_(source->sharedDataset()),
+      colours_(analysis.colours()),
+      finding_(finding) {
   confirmButton().setEnabled(false);
-  worker_.run(
-      [finding, findings = document.findings(), source = document.source()](Job&) -> Result<Group> {
+  task_.run(
+      [finding, findings = analysis.findings(), source] {
         constexpr std::size_t kMostShown = 6;
         std::vector<RecordId> records{*finding.related(), finding.record};
         const bool ofImages = infoOf(finding.check).decodes;
@@ -34,12 +38,10 @@ CompareDialog::CompareDialog(QWidget* parent, Document& document, const Finding&
         const auto labelsOf = [&](RecordId id) { return RecordLabels(reader->read(id, Payloads::Trust), *source); };
         group.labelsDiffer = ofImages && !labelsOf(records[0]).isSameAs(labelsOf(records[1]));
         for (const RecordId id : std::span(records).first(std::min(records.size(), kMostShown)))
-          group.shown.push_back(loadRecordPicture(*source, id));
+          group.shown.push_back(loadDetail(*source, id, kSmallPicture));
         return group;
       },
-      [this](const Result<Group>& group) {
-        group ? show(*group) : note().say(Severity::Error, sentence(group.error()));
-      });
+      [this](const Group& group) { show(group); });
   resize(1040, 620);
 }
 
@@ -53,26 +55,26 @@ void CompareDialog::show(const Group& group) {
   }
   body().addLayout(grid, 1);
   QStringList notes;
-  if (group.labelsDiffer) notes << tr("These copies have different labels. Dropping one loses its labels.");
+  if (group.labelsDiffer) notes << tr("These duplicates have different labels. Dropping one loses its labels.");
   if (group.size > group.shown.size())
-    notes << tr("There are %1 more copies.").arg(number(group.size - group.shown.size()));
+    notes << tr("There are %1 more duplicates.").arg(number(group.size - group.shown.size()));
   note().say(group.labelsDiffer ? Severity::Warning : Severity::Note, notes.join(' '));
   showOutcome();
   confirmButton().setFocus();
 }
 
-QWidget* CompareDialog::makeCopy(const RecordPicture& copy, bool labelsDiffer) {
+QWidget* CompareDialog::makeCopy(const RecordDetail& copy, bool labelsDiffer) {
   auto* view = new PictureView;
   view->setMinimumHeight(120);
-  view->setClassColours(document_.classes().colours());
+  view->setClassColours(colours_);
   view->setPicture(copy.picture);
+  const std::string& split = dataset_->shards[copy.place.shard].split;
   const QString record = tr("Keep record %1").arg(number(copy.id.value));
-  auto* keep =
-      new QCheckBox(plainMenuText(copy.split.empty() ? record : tr("%1, in %2").arg(record, shown(copy.split))));
-  keep->setObjectName(QString("keep%1").arg(copy.id.value));
+  const QString text = split.empty() ? record : tr("%1, in %2").arg(record, shown(split));
+  QCheckBox* keep = makeCheck(QString("keep%1").arg(copy.id.value), plainMenuText(text));
   keep->setFont(sizedFont(13, QFont::DemiBold));
   // Between two held-out splits, or two records that only share a name, there is nothing to go by.
-  const bool plain = finding_.check == Check::SplitLeak ? copy.split == "train" : infoOf(finding_.check).decodes;
+  const bool plain = finding_.check == Check::SplitLeak ? split == "train" : infoOf(finding_.check).decodes;
   keep->setChecked(labelsDiffer || !(plain && copy.id == finding_.record));
   connect(keep, &QCheckBox::toggled, this, &CompareDialog::showOutcome);
   keeps_.emplace_back(copy.id, keep);
@@ -81,18 +83,14 @@ QWidget* CompareDialog::makeCopy(const RecordPicture& copy, bool labelsDiffer) {
   QStringList facts{shown(copy.filename), QString("%1 × %2").arg(image.fullSize.width()).arg(image.fullSize.height()),
                     qs(formatBytes(image.storedBytes))};
   facts.removeAll("");
-  auto* card = new QWidget;
-  auto* column = new QVBoxLayout(card);
-  column->setContentsMargins({});
-  column->setSpacing(4);
-  column->addWidget(view, 1);
-  column->addWidget(keep);
-  for (QLabel* label : {makeLabel(facts.join(" · "), "muted"), makeLabel(listLabels(copy.picture.overlay))}) {
-    label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    label->setToolTip(plainTip(label->text()));
+  QBoxLayout* column = vbox({{view, 1}, keep}, 4);
+  for (const auto& [line, look] : {std::pair(facts.join(" · "), "muted"), {listLabels(copy.picture.overlay), ""}}) {
+    QLabel* label = makeReadout({}, look);
+    label->setText(line);
+    label->setToolTip(plainTip(line));
     column->addWidget(label);
   }
-  return card;
+  return widgetWith(column);
 }
 
 RecordSet CompareDialog::unkept() const {
@@ -107,11 +105,6 @@ void CompareDialog::showOutcome() {
   const std::uint64_t count = unkept().size();
   confirmButton().setEnabled(count > 0);
   confirmButton().setText(count == 0 ? tr("Drop") : tr("Drop %1").arg(counted(count, tr("Record"), tr("Records"))));
-}
-
-void CompareDialog::accept() {
-  document_.apply({op::DropRecords(), unkept()});
-  FormDialog::accept();
 }
 
 }  // namespace rl::ui

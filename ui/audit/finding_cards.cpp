@@ -55,58 +55,41 @@ class CardFrame final : public QFrame {
   std::function<void()> onClick_;
 };
 
-QToolButton* makeCardButton(const QString& name, const QString& text, const char* look) {
-  auto* button = new QToolButton;
-  button->setObjectName(name);
-  button->setText(text);
-  button->setProperty("look", look);
-  button->setFocusPolicy(Qt::TabFocus);
-  return button;
-}
-
 }  // namespace
 
-FindingCards::FindingCards(Document& document, CurrentRecord& record) : document_(document), record_(record) {
-  setObjectName("findings");
-  setAccessibleName(tr("Findings"));
-  setFrameShape(QFrame::NoFrame);
-  setWidgetResizable(true);
+FindingCards::FindingCards(const DatasetModel& data, const Analysis& analysis, Editor& editor, CurrentRecord& record)
+    : data_(data), analysis_(analysis), editor_(editor), record_(record) {
+  named(this, "findings", tr("Findings"));
   setFocusPolicy(Qt::NoFocus);
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Maximum);
   connect(&record, &CurrentRecord::changed, this, &FindingCards::load);
-  for (const auto signal : {&Document::findingsChanged, &Document::sourceChanged})
-    connect(&document, signal, this, &FindingCards::load);
+  connect(&data, &DatasetModel::sourceChanged, this, &FindingCards::load);
+  connect(&analysis, &Analysis::findingsChanged, this, &FindingCards::load);
   hide();
 }
 
 void FindingCards::load() {
   const RecordDetail* detail = record_.detail();
-  const bool known = detail && document_.isComplete() && document_.findings() && !record_.showsOriginal();
+  const bool known = detail && data_.isComplete() && analysis_.findings() && !record_.showsOriginal();
   // A button must never act on a record that is no longer on show.
   if (!known || (!cards_.empty() && cards_.front().first.record != detail->id)) setEnabled(false);
   if (!known) {
-    worker_.abandon();
+    task_.drop();
     return show({});
   }
-  worker_.runInstead([id = detail->id, history = document_.history(), known = document_.known()](
-                         Job& job) -> Result<std::vector<Card>> { return loadCards(id, history, known, job); },
-                     [this](Result<std::vector<Card>> cards) { show(std::move(cards).value_or(std::vector<Card>())); });
+  task_.run([id = detail->id, history = data_.history(),
+             known = analysis_.known()](Job& job) { return loadCards(id, history, known, job); },
+            [this](Result<std::vector<Card>> cards) { show(std::move(cards).value_or(std::vector<Card>())); });
 }
 
 void FindingCards::show(std::vector<Card> cards) {
   setEnabled(true);
   if (cards == cards_) return;
   cards_ = std::move(cards);
-  auto* page = new QWidget;
-  page->setObjectName("panel");
-  auto* column = new QVBoxLayout(page);
-  column->setContentsMargins({});
-  column->setSpacing(4);
+  QBoxLayout* column = vbox({}, 4);
   for (const Card& card : cards_) column->addWidget(makeCard(card));
-  // One of the old page's menus may be open, or be what led here.
-  if (QWidget* old = takeWidget()) old->deleteLater();
-  setWidget(page);
+  setScrolledPage(*this, widgetWith(column, "panel"));
   setVisible(!cards_.empty());
   updateGeometry();
   Q_EMIT changed();
@@ -123,10 +106,9 @@ QWidget* FindingCards::makeCard(const Card& card) {
   layout->setContentsMargins(9, card.dismissed ? 0 : 7, 6, card.dismissed ? 0 : 6);
   layout->setSpacing(4);
   layout->setColumnStretch(1, 1);
-  QToolButton* dismiss =
-      makeCardButton("dismiss-" + qs(info.name), card.dismissed ? tr("Restore") : tr("Dismiss"), "quiet");
+  QToolButton* dismiss = makeTextButton("dismiss-" + qs(info.name), card.dismissed ? tr("Restore") : tr("Dismiss"));
   connect(dismiss, &QToolButton::clicked, this,
-          [this, card] { document_.dismiss({card.first.check, RecordSet(card.first.record)}, !card.dismissed); });
+          [this, card] { editor_.dismiss({card.first.check, RecordSet(card.first.record)}, !card.dismissed); });
   if (card.dismissed) {
     layout->addWidget(makeLabel(tr("Dismissed: %1").arg(qs(info.title)), "muted"), 0, 0, 1, 2);
     layout->addWidget(dismiss, 0, 2);
@@ -134,35 +116,31 @@ QWidget* FindingCards::makeCard(const Card& card) {
   }
   const QString more = card.messages.size() > 1 ? ' ' + tr("And %1 more.").arg(card.messages.size() - 1) : "";
   QLabel* mark = makeSeverityMark(info.severity);
-  QLabel* text = makeLabel(card.messages.front() + more);
-  text->setObjectName("message");
-  text->setWordWrap(true);
+  QLabel* text = named(makeParagraph(card.messages.front() + more), "message");
   text->setMinimumWidth(100);
   text->setFont(sizedFont(12));
   text->setToolTip(plainTip(qs(info.name) + '\n' + card.messages.mid(0, 12).join('\n')));
-  auto* line = new QHBoxLayout;
-  line->setSpacing(6);
-  line->addWidget(mark, 0, Qt::AlignTop);
-  line->addWidget(text, 1);
+  QBoxLayout* line = hbox({mark, {text, 1}}, 6);
+  line->setAlignment(mark, Qt::AlignTop);
   layout->addLayout(line, 0, 0, 1, 4);
   layout->addWidget(dismiss, 1, 2);
 
   const bool compares = card.first.related() && info.decodes;
   const bool chosen = !usualFix(info.check);
   if (compares || !card.fixes.empty()) {
-    const bool previews = !compares && (chosen || fixesWholeDataset(card.fixes.front(), *document_.findings()->rules));
-    QToolButton* first = makeCardButton("fix-" + qs(info.name),
+    const bool previews = !compares && (chosen || fixesWholeDataset(card.fixes.front(), *analysis_.findings()->rules));
+    QToolButton* first = makeTextButton("fix-" + qs(info.name),
                                         compares   ? tr("Compare…")
                                         : previews ? tr("Fix…")
                                                    : qs(infoOf(card.fixes.front()).title),
-                                        "raised");
+                                        {}, "raised");
     connect(first, &QToolButton::clicked, this, [=, this] {
       compares ? compare(card) : previews ? preview(card, false) : fix(card, card.fixes.front());
     });
     layout->addWidget(first, 1, 0);
   }
   if (!fixesFor(info.check).empty()) {
-    QToolButton* others = makeIconButton("down", tr("Other fixes, and all records with this finding"));
+    QToolButton* others = makeIconButton("down", tr("More fixes"));
     others->setObjectName("more-" + qs(info.name));
     layout->addWidget(withMenu(others, makeMenu(card, others)), 1, 3);
   }
@@ -172,27 +150,27 @@ QWidget* FindingCards::makeCard(const Card& card) {
 QMenu* FindingCards::makeMenu(const Card& card, QWidget* parent) {
   auto* menu = new QMenu(parent);
   for (const Fix each : card.fixes) {
-    if (!fixesWholeDataset(each, *document_.findings()->rules))
+    if (!fixesWholeDataset(each, *analysis_.findings()->rules))
       menu->addAction(qs(infoOf(each).title), this, [this, card, each] { fix(card, each); });
   }
   menu->addSeparator();
   if (card.first.related()) menu->addAction(tr("Compare…"), this, [this, card] { compare(card); });
-  menu->addAction(tr("Preview…"), this, [this, card] { preview(card, false); });
+  menu->addAction(tr("Preview Fix…"), this, [this, card] { preview(card, false); });
   menu->addAction(tr("Fix in All Records…"), this, [this, card] { preview(card, true); });
   return menu;
 }
 
 void FindingCards::fix(const Card& card, Fix fix) {
-  record_.select(std::nullopt);
-  document_.apply(editOf(card.first.record, op::FixFindings{card.first.check, fix}));
+  editor_.apply(editOf(card.first.record, op::FixFindings{card.first.check, fix}));
 }
 
 void FindingCards::preview(const Card& card, bool everywhere) {
-  (new FixDialog(window(), document_, {card.first.check, card.first.record, everywhere}))->open();
+  (new FixDialog(window(), data_, analysis_, editor_, {card.first.check, card.first.record, everywhere}))->open();
 }
 
 void FindingCards::compare(const Card& card) {
-  (new CompareDialog(window(), document_, card.first))->open();
+  ask(new CompareDialog(window(), data_.source(), analysis_, card.first),
+      [this](const CompareDialog& dialog) { editor_.apply({op::DropRecords(), dialog.unkept()}); });
 }
 
 QSize FindingCards::sizeHint() const {

@@ -25,7 +25,7 @@ class FindingCards : public QScrollArea {
     }
   };
 
-  FindingCards(Document& document, CurrentRecord& record);
+  FindingCards(const DatasetModel& data, const Analysis& analysis, Editor& editor, CurrentRecord& record);
 
   const std::vector<Card>& cards() const { return cards_; }
   QSize sizeHint() const override;
@@ -46,10 +46,12 @@ class FindingCards : public QScrollArea {
   void preview(const Card& card, bool everywhere);
   void compare(const Card& card);
 
-  Document& document_;
+  const DatasetModel& data_;
+  const Analysis& analysis_;
+  Editor& editor_;
   CurrentRecord& record_;
   std::vector<Card> cards_;
-  Worker worker_;
+  Task task_;
 };
 
 }  // namespace rl::ui

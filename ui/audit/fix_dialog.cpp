@@ -1,7 +1,7 @@
 #include "ui/audit/fix_dialog.h"
 
 #include "core/edit/fixes/fix.h"
-#include "ui/audit/record_picture.h"
+#include "ui/document/record_detail.h"
 
 namespace rl::ui {
 
@@ -9,17 +9,13 @@ bool fixesWholeDataset(Fix fix, const AuditRules& rules) {
   return infoOf(fix).wholeDataset || (fix == Fix::Divide && rules.overridesUnits());
 }
 
-FixDialog::FixDialog(QWidget* parent, Document& document, FixRequest request)
-    : FormDialog(parent, request.check ? qs(infoOf(*request.check).title) : tr("Fix All That Takes No Guess"),
-                 tr("Fix")),
-      document_(document),
+FixDialog::FixDialog(QWidget* parent, const DatasetModel& data, const Analysis& analysis, Editor& editor,
+                     FixRequest request)
+    : EditDialog(parent, request.check ? qs(infoOf(*request.check).title) : tr("Apply Safe Fixes"), tr("Fix"), data,
+                 analysis, editor),
       request_(request),
-      fix_(makeChoice("fix", {})),
-      scope_(makeChoice("scope", {tr("All records with this finding")})),
-      pictures_(makePictures()),
-      count_(makeLabel({}, "muted")),
-      table_(new PreviewTable) {
-  const Findings& findings = *document.findings();
+      pictures_(makePictures()) {
+  const Findings& findings = *analysis.findings();
   if (request.check) {
     fixes_ = fixesOffered(*request.check, findings.survey->norms);
     for (const Fix fix : fixes_) fix_->addItem(qs(infoOf(fix).title));
@@ -28,16 +24,11 @@ FixDialog::FixDialog(QWidget* parent, Document& document, FixRequest request)
     addGeneralFindings(findings);
   }
   form().addRow(tr("&Fix"), fix_);
-  form().addRow(tr("&In"), scope_);
+  form().addRow(tr("&Apply to"), scope_);
   form().setRowVisible(fix_, request.check.has_value());
   form().setRowVisible(scope_, request.check && findings.tallies[*request.check].records > 0);
-  count_->setObjectName("count");
-  body().addWidget(pictures_, 3);
-  body().addWidget(count_);
-  body().addWidget(table_, 2);
-  followProgress(worker_, count_);
-  connect(&document, &Document::sourceChanged, this, &FixDialog::preview);
-  connect(table_, &PreviewTable::recordClicked, this, &FixDialog::showPictures);
+  body().insertWidget(0, pictures_, 3);
+  connect(&data, &DatasetModel::sourceChanged, this, &FixDialog::preview);
   connect(fix_, &QComboBox::activated, this, [this] { choosing_ = false; });
   onAnyChange([this] { preview(); });
   preview();
@@ -51,28 +42,26 @@ void FixDialog::addGeneralFindings(const Findings& findings) {
     if (each.check == request_.check && !findings.isDismissed(each)) lines << sentence(each.message);
   }
   for (const BoxDiagnosis& each : findings.survey->norms.diagnoses) {
-    if (each.check() == request_.check) lines << tr("Many boxes fail alike, as if %1.").arg(qs(each.cause()));
+    if (each.check() == request_.check)
+      lines << tr("Many boxes are wrong in the same way, as if %1.").arg(qs(each.cause()));
   }
   if (lines.isEmpty()) return;
   if (lines.size() > kMostListed)
     lines = lines.first(kMostListed) << tr("And %1 more.").arg(lines.size() - kMostListed);
-  QLabel* label = makeLabel(lines.join('\n'));
-  label->setWordWrap(true);
-  form().addRow(label);
+  form().addRow(makeParagraph(lines.join('\n')));
 }
 
 QWidget* FixDialog::makePictures() {
-  auto* pictures = new QWidget;
-  auto* grid = new QGridLayout(pictures);
+  auto* grid = new QGridLayout;
   grid->setContentsMargins({});
   for (std::size_t side = 0; side < views_.size(); ++side) {
     grid->addWidget(captions_[side] = makeLabel({}, "muted"), 0, static_cast<int>(side));
     grid->addWidget(views_[side] = new PictureView, 1, static_cast<int>(side));
     captions_[side]->setObjectName(QString("caption%1").arg(side));
     grid->setColumnStretch(static_cast<int>(side), 1);
-    views_[side]->setClassColours(document_.classes().colours());
+    views_[side]->setClassColours(analysis_.colours());
   }
-  return pictures;
+  return widgetWith(grid);
 }
 
 Edit FixDialog::makeEdit() const {
@@ -82,45 +71,39 @@ Edit FixDialog::makeEdit() const {
 }
 
 void FixDialog::preview() {
-  if (!document_.findings()) return;
+  task_.drop();
+  if (!analysis_.findings()) return;  // the dataset was closed
   const bool everywhere = request_.check && fixesWholeDataset(fixes_[static_cast<std::size_t>(fix_->currentIndex())],
-                                                              *document_.findings()->rules);
+                                                              *analysis_.findings()->rules);
   scope_->setEnabled(!everywhere);
-  scope_->setItemText(
-      0, everywhere ? tr("All records that were written the same way") : tr("All records with this finding"));
+  scope_->setItemText(0, everywhere ? tr("All records with the same box format") : tr("All records with this finding"));
   if (const QSignalBlocker blocker(scope_); everywhere) scope_->setCurrentIndex(0);
-  confirmButton().setEnabled(false);
-  count_->setText(tr("Counting…"));
-  painter_.abandon();
+  painter_.drop();
   fixed_.reset();
-  worker_.runInstead([edit = makeEdit(), history = document_.history(),
-                      known = document_.known()](Job& job) { return rehearse(edit, history, known, job); },
-                     [this, source = document_.source()](const Result<Rehearsal>& rehearsal) {
-                       if (source != document_.source()) return;  // the dataset was closed
-                       if (rehearsal) return show(*rehearsal);
-                       table_->clear();
-                       pictures_->hide();
-                       count_->setText(tr("Nothing to show."));
-                       note().say(Severity::Warning, sentence(rehearsal.error()));
-                     });
+  rehearse(makeEdit());
 }
 
-void FixDialog::showPictures(RecordId record) {
-  using Pair = std::array<RecordPicture, 2>;
-  if (!fixed_ || !document_.layout().hasImages()) return;
-  painter_.runInstead(
-      [record, now = document_.source(), fixed = fixed_](Job&) -> Result<Pair> {
-        return Pair{loadRecordPicture(*now, record), loadRecordPicture(*fixed, record)};
+void FixDialog::showNoPreview(const QString& problem) {
+  EditDialog::showNoPreview(problem);
+  note().say(Severity::Warning, problem);  // it is no mistake of the user's
+  pictures_->hide();
+}
+
+void FixDialog::recordClicked(RecordId record) {
+  using Pair = std::array<RecordDetail, 2>;
+  if (!fixed_) return;
+  painter_.run(
+      [record, now = data_.source(), fixed = fixed_] {
+        return Pair{loadDetail(*now, record, kSmallPicture), loadDetail(*fixed, record, kSmallPicture)};
       },
-      [this, record](const Result<Pair>& pair) {
-        if (!pair) return;
-        const auto& [now, fixed] = *pair;
+      [this, record](const Pair& pair) {
+        const auto& [now, fixed] = pair;
         captions_[0]->setText(tr("Record %1 now").arg(number(record.value)));
         captions_[1]->setText(tr("After the fix"));
         views_[0]->setPicture(now.picture);
-        views_[1]->setPicture(fixed.dropped
-                                  ? Picture{.problem = tr("It is dropped, and will not be exported").toStdString()}
-                                  : fixed.picture);
+        views_[1]->setPicture(
+            fixed.dropped ? Picture{.problem = tr("The record is dropped and will not be exported").toStdString()}
+                          : fixed.picture);
       });
 }
 
@@ -130,32 +113,24 @@ void FixDialog::show(const Rehearsal& rehearsal) {
     return fix_->setCurrentIndex(fix_->currentIndex() + 1);
   choosing_ = false;
   const EditPreview& preview = rehearsal.preview;
-  fixed_ = document_.source()->with(rehearsal.step);
-  table_->show(rehearsal);
+  fixed_ = data_.source()->with(rehearsal.step);
+  EditDialog::show(rehearsal);
   const auto pictured = request_.record || preview.rows.empty() ? request_.record : preview.rows.front().record;
-  pictures_->setVisible(pictured && document_.layout().hasImages());
-  if (pictured) showPictures(*pictured);
-  const bool others = preview.matches > 1 && !pictures_->isHidden();
-  count_->setText(PreviewTable::summaryOf(preview) + (others ? ' ' + tr("Click one to see it.") : ""));
-  confirmButton().setEnabled(preview.refusals == 0 && rehearsal.changesAnything());
+  pictures_->setVisible(pictured && data_.layouts().any(&Layout::hasImages));
+  if (!pictures_->isHidden()) recordClicked(*pictured);
+  if (preview.matches > 1 && !pictures_->isHidden()) count_->setText(count_->text() + ' ' + tr("Click one to see it."));
   if (!request_.check && !rehearsal.changesAnything())
-    return note().say(Severity::Note,
-                      tr("What is left takes a decision. Right-click a finding in the left panel for its fixes."));
+    return note().say(Severity::Note, tr("No safe fixes are left. Right-click a finding on the left to choose a fix."));
   const std::uint64_t found =
-      request_.check && scope_->currentIndex() == 0 ? document_.findings()->tallies[*request_.check].records : 0;
+      request_.check && scope_->currentIndex() == 0 ? analysis_.findings()->tallies[*request_.check].records : 0;
   QString unreached;
   if (found > preview.matches) {
-    unreached = tr("This fix does not reach %1, where the finding will stay.")
-                    .arg(counted(found - preview.matches, tr("record"), tr("records")));
+    unreached =
+        tr("This fix cannot repair %1, where the finding will remain.").arg(recordCount(found - preview.matches));
     if (dropsCopies(*request_.check, fixes_[static_cast<std::size_t>(fix_->currentIndex())]))
-      unreached += ' ' + tr("A copy is kept if its labels differ from the other's.");
+      unreached += ' ' + tr("Duplicates whose labels differ are kept.");
   }
   note().say(Severity::Warning, preview.refusals > 0 ? sentence(preview.firstRefusal) : unreached);
-}
-
-void FixDialog::accept() {
-  document_.apply(makeEdit());
-  FormDialog::accept();
 }
 
 }  // namespace rl::ui

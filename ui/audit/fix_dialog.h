@@ -1,9 +1,7 @@
 #pragma once
 
 #include "ui/canvas/picture_view.h"
-#include "ui/dialogs/form_dialog.h"
-#include "ui/dialogs/preview_table.h"
-#include "ui/document/document.h"
+#include "ui/dialogs/edit_dialog.h"
 
 namespace rl::ui {
 
@@ -17,37 +15,32 @@ struct FixRequest {
 bool fixesWholeDataset(Fix fix, const AuditRules& rules);
 
 /// Chooses a fix and its reach, and shows what it would do: as a picture before and after, and value by value.
-class FixDialog : public FormDialog {
+class FixDialog : public EditDialog {
   Q_OBJECT
 
  public:
-  /// The document must have findings.
-  FixDialog(QWidget* parent, Document& document, FixRequest request);
-
-  void accept() override;
+  /// There must be findings.
+  FixDialog(QWidget* parent, const DatasetModel& data, const Analysis& analysis, Editor& editor, FixRequest request);
 
  private:
   void addGeneralFindings(const Findings& findings);
   QWidget* makePictures();
   Edit makeEdit() const;
   void preview();
-  void show(const Rehearsal& rehearsal);
-  void showPictures(RecordId record);
+  void show(const Rehearsal& rehearsal) override;
+  void showNoPreview(const QString& problem) override;
+  void recordClicked(RecordId record) override;
 
-  Document& document_;
   FixRequest request_;
   std::vector<Fix> fixes_;
   bool choosing_ = true;    // for the user, who has not yet
   EditedDatasetPtr fixed_;  // the records as the fix on show would leave them
-  QComboBox* fix_;
-  QComboBox* scope_;
+  QComboBox* fix_ = makeChoice("fix", {});
+  QComboBox* scope_ = makeChoice("scope", {tr("All records with this finding")});
   std::array<QLabel*, 2> captions_{};
   std::array<PictureView*, 2> views_{};
   QWidget* pictures_;
-  QLabel* count_;
-  PreviewTable* table_;
-  Worker painter_;
-  Worker worker_{Worker::Priority::Background};
+  Task painter_;
 };
 
 }  // namespace rl::ui

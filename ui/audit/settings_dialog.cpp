@@ -1,9 +1,6 @@
 #include "ui/audit/settings_dialog.h"
 
-#include <QScrollArea>
 #include <QWheelEvent>
-
-#include "ui/theme/theme.h"
 
 namespace rl::ui {
 namespace {
@@ -31,55 +28,49 @@ class ThresholdBox final : public QDoubleSpinBox {
 
 }  // namespace
 
-AuditSettingsDialog::AuditSettingsDialog(QWidget* parent, Document& document)
+AuditSettingsDialog::AuditSettingsDialog(QWidget* parent, const History& history)
     : FormDialog(parent, tr("Audit Settings"), tr("Apply")),
-      document_(document),
+      source_(history.source),
       profile_(
-          makeChoice("profile", {tr("As the layout: %1").arg(qs(kProfileNames[usualProfile(document.layout())]))})) {
+          makeChoice("profile", {tr("Automatic (%1)").arg(qs(kProfileNames[usualProfile(source_->mainLayout())]))})) {
   for (const std::string_view name : kProfileNames.names) profile_->addItem(qs(name));
-  form().addRow(tr("&Trainer"), profile_);
+  form().addRow(tr("&Training framework"), profile_);
   auto* scroller = new QScrollArea;
-  scroller->setFrameShape(QFrame::NoFrame);
-  scroller->setWidgetResizable(true);
-  scroller->setWidget(makeChecks());
+  setScrolledPage(*scroller, makeChecks());
   body().addWidget(scroller, 1);
   const QString kind = tr("Audit settings (*.json)");
-  connect(addSideButton(tr("Load…")), &QPushButton::clicked, this, [this, kind] {
+  addSideButton(tr("Load…"), [this, kind] {
     chooseFile(this, {tr("Load Audit Settings"), {}, kind}, [this](const Location& path) { load(path); });
   });
-  connect(addSideButton(tr("Save…")), &QPushButton::clicked, this, [this, kind] {
+  addSideButton(tr("Save…"), [this, kind] {
     chooseFileToSave(this, {tr("Save Audit Settings"), "audit.json", kind},
                      [this](const Location& path) { save(path); });
   });
-  connect(addSideButton(tr("Defaults")), &QPushButton::clicked, this, [this] { show({}); });
+  addSideButton(tr("Restore Defaults"), [this] { show({}); });
   connect(profile_, &QComboBox::currentIndexChanged, this, &AuditSettingsDialog::showProfile);
-  show(document.history().audit);
+  show(history.audit);
   resize(820, 620);
 }
 
 QWidget* AuditSettingsDialog::makeChecks() {
-  auto* page = new QWidget;
-  page->setObjectName("panel");
-  auto* grid = new QGridLayout(page);
+  auto* grid = new QGridLayout;
   grid->setContentsMargins(0, 4, 8, 0);
   grid->setVerticalSpacing(7);
   grid->setColumnStretch(2, 1);
   for (const ThresholdInfo& each : allThresholds()) thresholds_.push_back(new ThresholdBox(each));
   for (const CheckInfo& each : allChecks()) {
     const int row = grid->rowCount();
-    QCheckBox* on = checks_[each.check] = new QCheckBox(qs(each.title));
-    on->setObjectName(qs(each.name));
+    QCheckBox* on = checks_[each.check] = makeCheck(qs(each.name), qs(each.title));
     on->setToolTip(qs(each.name));
     const auto threshold = std::ranges::find(allThresholds(), each.check, &ThresholdInfo::check);
     const bool adjustable = threshold != allThresholds().end();
-    QLabel* what = makeLabel(qs(adjustable ? threshold->meaning : each.finds), "muted");
-    what->setWordWrap(true);
+    QLabel* what = makeParagraph(qs(adjustable ? threshold->meaning : each.finds), "muted");
     grid->addWidget(makeSeverityMark(each.severity), row, 0);
     grid->addWidget(on, row, 1);
     grid->addWidget(what, row, 2, 1, adjustable ? 1 : 2);
     if (adjustable) grid->addWidget(thresholds_[static_cast<std::size_t>(threshold - allThresholds().begin())], row, 3);
   }
-  return page;
+  return widgetWith(grid, "panel");
 }
 
 AuditSettings AuditSettingsDialog::settings() const {
@@ -100,7 +91,7 @@ void AuditSettingsDialog::show(const AuditSettings& settings) {
 }
 
 void AuditSettingsDialog::showProfile() {
-  const Profile profile = settings().profile.value_or(usualProfile(document_.layout()));
+  const Profile profile = settings().profile.value_or(usualProfile(source_->mainLayout()));
   for (const CheckInfo& each : allChecks()) checks_[each.check]->setEnabled(concerns(each.check, profile));
 }
 
@@ -112,14 +103,9 @@ void AuditSettingsDialog::load(const Location& path) {
 
 void AuditSettingsDialog::save(const Location& path) {
   const Result<> saved =
-      document_.dataset().checkNotSource(path).and_then([&] { return writeAuditSettings(path, settings()); });
-  saved ? note().say(Severity::Note, tr("Saved. Give the file to rlens audit with --settings."))
+      source_->dataset().checkNotSource(path).and_then([&] { return writeAuditSettings(path, settings()); });
+  saved ? note().say(Severity::Note, tr("Saved. To use it with rlens audit, pass it as --settings."))
         : note().say(Severity::Error, sentence(saved.error()));
-}
-
-void AuditSettingsDialog::accept() {
-  document_.setAuditSettings(settings());
-  FormDialog::accept();
 }
 
 }  // namespace rl::ui

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <QCheckBox>
 #include <QDoubleSpinBox>
 
+#include "core/workspace/history.h"
 #include "ui/dialogs/form_dialog.h"
-#include "ui/document/document.h"
 
 namespace rl::ui {
 
@@ -13,19 +12,18 @@ class AuditSettingsDialog : public FormDialog {
   Q_OBJECT
 
  public:
-  AuditSettingsDialog(QWidget* parent, Document& document);
+  AuditSettingsDialog(QWidget* parent, const History& history);
 
   void load(const Location& path);
   void save(const Location& path);
-  void accept() override;
+  AuditSettings settings() const;
 
  private:
   QWidget* makeChecks();
-  AuditSettings settings() const;
   void show(const AuditSettings& settings);
   void showProfile();
 
-  Document& document_;
+  EditedDatasetPtr source_;
   QComboBox* profile_;
   ByCheck<QCheckBox*> checks_{};
   std::vector<QDoubleSpinBox*> thresholds_;  // in the order of allThresholds()

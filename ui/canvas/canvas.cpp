@@ -3,28 +3,17 @@
 #include <QKeyEvent>
 #include <QPainter>
 
-#include "ui/theme/theme.h"
+#include "ui/theme/widgets.h"
 
 namespace rl::ui {
 namespace {
 
 constexpr double kDragThreshold = 4;
 
-std::optional<QPointF> directionOf(int key) {
-  switch (key) {
-    case Qt::Key_Left: return QPointF(-1, 0);
-    case Qt::Key_Right: return QPointF(1, 0);
-    case Qt::Key_Up: return QPointF(0, -1);
-    case Qt::Key_Down: return QPointF(0, 1);
-    default: return std::nullopt;
-  }
-}
-
 }  // namespace
 
-Canvas::Canvas(Document& document, CurrentRecord& record) : record_(record) {
-  setObjectName("canvas");
-  setAccessibleName(tr("Picture with its boxes"));
+Canvas::Canvas(CurrentRecord& record) : record_(record) {
+  named(this, "canvas", tr("Picture with its boxes"));
   setFocusPolicy(Qt::StrongFocus);
   setMouseTracking(true);
   connect(&record, &CurrentRecord::changed, this, &Canvas::showRecord);
@@ -32,9 +21,7 @@ Canvas::Canvas(Document& document, CurrentRecord& record) : record_(record) {
     if (state_ != State::Idle) finish(false);
     update();
   });
-  for (const auto signal : {&Document::catalogChanged, &Document::sourceChanged}) {
-    connect(&document, signal, this, [this, &document] { setClassColours(document.classes().colours()); });
-  }
+  connect(&record, &CurrentRecord::coloursChanged, this, [this] { setClassColours(record_.colours()); });
 }
 
 void Canvas::showRecord() {
@@ -174,7 +161,7 @@ bool Canvas::event(QEvent* event) {
   // In the middle of a gesture no shortcut may change the record under it, and Escape is ours while there is anything
   // to leave.
   if (event->type() == QEvent::ShortcutOverride &&
-      (state_ != State::Idle || (static_cast<QKeyEvent*>(event)->key() == Qt::Key_Escape && drawing_))) {
+      (state_ != State::Idle || (keyOf(*event) == Qt::Key_Escape && drawing_))) {
     event->accept();
     return true;
   }
@@ -189,13 +176,13 @@ bool Canvas::focusNextPrevChild(bool next) {
 
 void Canvas::keyPressEvent(QKeyEvent* event) {
   if (event->key() == Qt::Key_Escape) return setDrawing(false);
-  const auto direction = directionOf(event->key());
-  if (!direction || !record_.selectedObject()) return event->ignore();
-  nudge(*direction * (event->modifiers() & Qt::ShiftModifier ? 10 : 1));
+  const QPoint direction = arrowOf(event->key());
+  if (direction.isNull() || !record_.selectedObject()) return event->ignore();
+  nudge(direction * (event->modifiers() & Qt::ShiftModifier ? 10 : 1));
 }
 
 void Canvas::keyReleaseEvent(QKeyEvent* event) {
-  if (state_ == State::Nudging && !event->isAutoRepeat() && directionOf(event->key())) finish(true);
+  if (state_ == State::Nudging && !event->isAutoRepeat() && !arrowOf(event->key()).isNull()) finish(true);
 }
 
 void Canvas::focusOutEvent(QFocusEvent* /*event*/) {
@@ -228,12 +215,8 @@ void Canvas::hover(QPointF position) {
   QString readout;
   if (cursor_ && pixels.rect().contains(pixel)) {
     const QColor colour = pixels.pixelColor(pixel);
-    readout = tr("x %1  y %2   RGB %3 %4 %5")
-                  .arg(pixel.x())
-                  .arg(pixel.y())
-                  .arg(colour.red())
-                  .arg(colour.green())
-                  .arg(colour.blue());
+    readout =
+        qs(fmt::format("x {}  y {}   RGB {} {} {}", pixel.x(), pixel.y(), colour.red(), colour.green(), colour.blue()));
   }
   Q_EMIT pointed(readout);
 }

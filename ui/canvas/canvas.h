@@ -14,7 +14,7 @@ class Canvas : public PictureView {
   Q_OBJECT
 
  public:
-  Canvas(Document& document, CurrentRecord& record);
+  explicit Canvas(CurrentRecord& record);
 
   bool isDrawing() const { return drawing_; }
   /// The next drag draws a box.

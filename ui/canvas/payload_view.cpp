@@ -23,8 +23,7 @@ QPlainTextEdit* makeTextPage(const QString& name) {
 
 }  // namespace
 
-PayloadView::PayloadView(QWidget* tensor)
-    : fields_(new QTreeWidget), text_(makeTextPage(tr("Text"))), hex_(makeTextPage(tr("Hex"))) {
+PayloadView::PayloadView(QWidget* tensor) : text_(makeTextPage(tr("Text"))), hex_(makeTextPage(tr("Hex"))) {
   setObjectName("payload");
   fields_->setHeaderHidden(true);
   fields_->setUniformRowHeights(true);

@@ -18,7 +18,7 @@ class PayloadView : public QTabWidget {
   void setPayload(const PayloadDetail& payload, bool isTensor);
 
  private:
-  QTreeWidget* fields_;
+  QTreeWidget* fields_ = new QTreeWidget;
   QPlainTextEdit* text_;
   QPlainTextEdit* hex_;
   bool userChose_ = false;

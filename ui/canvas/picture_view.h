@@ -1,19 +1,16 @@
 #pragma once
 
-#include <optional>
-
-#include <QWidget>
-
 #include "core/layout/picture.h"
+#include "ui/theme/zoom_view.h"
 
 namespace rl::ui {
 
 /// Shows a Picture with its overlay, and zooms at the cursor. It edits nothing.
-class PictureView : public QWidget {
+class PictureView : public ZoomView {
   Q_OBJECT
 
  public:
-  explicit PictureView(QWidget* parent = nullptr);
+  PictureView();
 
   /// Zoom and position are kept for a picture of the same size, so that frames and edits can be compared.
   void setPicture(Picture picture, QImage reduced = {});
@@ -21,20 +18,13 @@ class PictureView : public QWidget {
   void setClassColours(ClassColours colours);
   void setLayers(OverlayLayers layers);
 
-  /// Widget pixels to an image pixel.
-  double scale() const;
-  void fit();
-  void zoomTo(double scale, std::optional<QPointF> fixedPoint = std::nullopt);
-  void panBy(QPointF distance);
-
   /// Where the image lies in the widget.
-  QRectF imageRect() const;
+  QRectF imageRect() const { return transform().mapRect(extent()); }
   QPointF toFraction(QPointF position) const;
   /// A nominal size if the record has no image and states none.
   QSizeF imageSize() const;
 
  Q_SIGNALS:
-  void zoomChanged();
   void layersChanged(rl::OverlayLayers layers);
 
  protected:
@@ -42,18 +32,14 @@ class PictureView : public QWidget {
   const OverlayLayers& layers() const { return layers_; }
 
   void paintEvent(QPaintEvent* event) override;
-  void wheelEvent(QWheelEvent* event) override;
-  void resizeEvent(QResizeEvent* event) override;
 
  private:
-  double fittingScale() const;
+  QRectF extent() const override { return {{}, imageSize()}; }
 
   Picture picture_;
   QImage reduced_;
   ClassColours classColours_;
   OverlayLayers layers_;
-  std::optional<double> scale_;  // fitted if not set
-  QPointF centre_{0.5, 0.5};     // the fraction of the image that is in the middle of the widget
 };
 
 }  // namespace rl::ui

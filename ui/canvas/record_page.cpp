@@ -3,28 +3,18 @@
 #include <QKeyEvent>
 
 #include "ui/theme/theme.h"
-#include "ui/theme/widgets.h"
 
 namespace rl::ui {
 
-RecordPage::RecordPage(Document& document, RecordList& list, CurrentRecord& record, RecordLoader& thumbnails)
-    : document_(document),
+RecordPage::RecordPage(const DatasetModel& data, RecordList& list, CurrentRecord& record, RecordGrid* filmstrip)
+    : data_(data),
       list_(list),
       record_(record),
-      stack_(new QStackedWidget),
-      canvas_(new Canvas(document, record)),
-      volume_(new VolumeView(document, record)),
-      tensor_(new TensorPanel(document, record)),
-      payloadPage_(new QWidget),
-      payload_(new PayloadView(new TensorPanel(document, record))),
-      frameRow_(new QWidget),
-      frames_(new QSlider(Qt::Horizontal)),
-      frameLabel_(makeLabel({}, "muted")),
-      pictureControls_(new QWidget),
-      images_(new QComboBox),
-      hint_(makeLabel({}, "muted")),
-      zoom_(makeLabel({}, "muted")),
-      filmstrip_(new RecordGrid(document, list, thumbnails, RecordGrid::Shape::Filmstrip)) {
+      canvas_(new Canvas(record)),
+      volume_(new VolumeView(record)),
+      tensor_(new TensorPanel(record)),
+      payload_(new PayloadView(new TensorPanel(record))),
+      filmstrip_(filmstrip) {
   setObjectName("stage");
   setAttribute(Qt::WA_StyledBackground);
   setFocusProxy(canvas_);
@@ -32,42 +22,18 @@ RecordPage::RecordPage(Document& document, RecordList& list, CurrentRecord& reco
   for (QWidget* page : std::initializer_list<QWidget*>{canvas_, volume_, tensor_, payloadPage_})
     stack_->addWidget(page);
 
-  frames_->setObjectName("frames");
-  frames_->setAccessibleName(tr("Frame"));
   frames_->setFocusPolicy(Qt::NoFocus);
   frames_->setPageStep(1);
   frameLabel_->setMinimumWidth(110);
-  auto* frameLayout = new QHBoxLayout(frameRow_);
-  frameLayout->setContentsMargins(18, 0, 18, 4);
-  frameLayout->addWidget(frameLabel_);
-  frameLayout->addWidget(frames_, 1);
+  frameRow_->setLayout(hbox({frameLabel_, {frames_, 1}}, -1, {18, 0, 18, 4}));
 
-  images_->setObjectName("images");
-  images_->setAccessibleName(tr("Image to show"));
   images_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   images_->setMaximumWidth(260);
-  hint_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  for (QLabel* label : {hint_, zoom_}) label->setFont(sizedFont(12));
-  auto* zoomRow = new QHBoxLayout(pictureControls_);
-  zoomRow->setContentsMargins({});
-  zoomRow->setSpacing(4);
-  zoomRow->addWidget(zoom_);
-  zoomRow->addSpacing(4);
-  auto* controls = new QHBoxLayout;
-  controls->setContentsMargins(14, 0, 10, 2);
-  controls->setSpacing(10);
-  controls->addWidget(images_);
-  controls->addWidget(hint_, 1);
-  controls->addWidget(pictureControls_);
   hint_->setMinimumHeight(26);
-
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addWidget(stack_, 1);
-  layout->addWidget(frameRow_);
-  layout->addLayout(controls);
-  layout->addWidget(filmstrip_);
+  zoom_->setFont(sizedFont(12));
+  pictureControls_->setLayout(hbox({zoom_, gap(4)}, 4));
+  QLayout* controls = hbox({images_, {hint_, 1}, pictureControls_}, 10, {14, 0, 10, 2});
+  setLayout(vbox({{stack_, 1}, frameRow_, controls, filmstrip_}, 0));
 
   connect(&record, &CurrentRecord::changed, this, &RecordPage::showRecord);
   connect(canvas_, &Canvas::pointed, this, &RecordPage::showHint);
@@ -86,10 +52,10 @@ RecordPage::RecordPage(Document& document, RecordList& list, CurrentRecord& reco
 }
 
 QWidget* RecordPage::pageFor(const RecordDetail* detail) const {
-  if (!detail || !document_.isOpen()) return canvas_;
+  if (!detail) return canvas_;
   if (detail->payload) return payloadPage_;
   if (detail->picture.volume) return volume_;
-  const bool nothingToDraw = !document_.layout().hasImages() && !document_.layout().hasBoxes();
+  const bool nothingToDraw = !detail->layout.hasImages() && !detail->layout.hasBoxes();
   return nothingToDraw && detail->likeliestTensor ? static_cast<QWidget*>(tensor_) : canvas_;
 }
 
@@ -99,7 +65,7 @@ void RecordPage::showZoom() {
 
 /// The gallery of patches needs its room.
 void RecordPage::showFilmstrip() {
-  filmstrip_->setVisible(document_.isOpen() && document_.layout().hasImages() &&
+  filmstrip_->setVisible(data_.isOpen() && data_.layouts().any(&Layout::hasImages) &&
                          !(showsVolume() && volume_->showsPatches()));
 }
 
@@ -142,13 +108,13 @@ void RecordPage::showImageChoices(const RecordDetail* detail) {
 }
 
 void RecordPage::showHint(const QString& readout) {
-  const bool boxes = document_.isOpen() && document_.layout().hasBoxes();
+  const bool boxes = record_.detail() && record_.detail()->layout.hasBoxes();
   const QString keys =
-      record_.showsOriginal() ? tr("This is the record before your edits · B goes back")
+      record_.showsOriginal() ? tr("Showing the original record · B returns to your edits")
       : canvas_->isDrawing()  ? tr("Drag to draw a box · Esc cancels")
-      : showsVolume()         ? tr("PgUp / PgDn slice · X other axis · P patches · A / D previous, next · ? all keys")
-      : boxes ? tr("A / D previous, next · W new box · E relabel · Space reviewed · N finding · ? all keys")
-              : tr("A / D previous, next · Space reviewed · Esc back · ? all keys");
+      : showsVolume()         ? tr("PgUp / PgDn slice · X next axis · P patches · A / D previous, next · ? shortcuts")
+      : boxes ? tr("A / D previous, next · W draw box · E class · Space reviewed · N finding · ? shortcuts")
+              : tr("A / D previous, next · Space reviewed · Esc back · ? shortcuts");
   hint_->setText(readout.isEmpty() || record_.showsOriginal() ? keys : readout);
 }
 

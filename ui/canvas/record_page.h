@@ -1,7 +1,6 @@
 #pragma once
 
 #include <QComboBox>
-#include <QHBoxLayout>
 #include <QLabel>
 #include <QSlider>
 #include <QStackedWidget>
@@ -10,6 +9,7 @@
 #include "ui/canvas/payload_view.h"
 #include "ui/grid/record_grid.h"
 #include "ui/tensor/tensor_panel.h"
+#include "ui/theme/widgets.h"
 #include "ui/volume/volume_view.h"
 
 namespace rl::ui {
@@ -19,7 +19,7 @@ class RecordPage : public QWidget {
   Q_OBJECT
 
  public:
-  RecordPage(Document& document, RecordList& list, CurrentRecord& record, RecordLoader& thumbnails);
+  RecordPage(const DatasetModel& data, RecordList& list, CurrentRecord& record, RecordGrid* filmstrip);
 
   Canvas& canvas() const { return *canvas_; }
   RecordGrid& filmstrip() const { return *filmstrip_; }
@@ -44,22 +44,22 @@ class RecordPage : public QWidget {
   void showImageChoices(const RecordDetail* detail);
   void showHint(const QString& readout = {});
 
-  Document& document_;
+  const DatasetModel& data_;
   RecordList& list_;
   CurrentRecord& record_;
-  QStackedWidget* stack_;
+  QStackedWidget* stack_ = new QStackedWidget;
   Canvas* canvas_;
   VolumeView* volume_;
   TensorPanel* tensor_;
-  QWidget* payloadPage_;
+  QWidget* payloadPage_ = new QWidget;
   PayloadView* payload_;
-  QWidget* frameRow_;
-  QSlider* frames_;
-  QLabel* frameLabel_;
-  QWidget* pictureControls_;
-  QComboBox* images_;
-  QLabel* hint_;
-  QLabel* zoom_;
+  QWidget* frameRow_ = new QWidget;
+  QSlider* frames_ = named(new QSlider(Qt::Horizontal), "frames", tr("Frame"));
+  QLabel* frameLabel_ = makeLabel({}, "muted");
+  QWidget* pictureControls_ = new QWidget;
+  QComboBox* images_ = named(new QComboBox, "images", tr("Image to show"));
+  QLabel* hint_ = makeReadout("hint", "muted", sizedFont(12));
+  QLabel* zoom_ = makeLabel({}, "muted");
   RecordGrid* filmstrip_;
 };
 

@@ -32,8 +32,7 @@ Chart chartOf(const ClassBalance& balance, std::size_t classes) {
 
 ChartView::ChartView(Chart chart) : chart_(std::move(chart)) {
   for (const Bar& bar : chart_.bars) most_ = std::max(most_, bar.count);
-  setObjectName("chart");
-  setAccessibleName(qs(chart_.title));
+  named(this, "chart", qs(chart_.title));
   setMouseTracking(true);
   setFocusPolicy(Qt::TabFocus);
   setMinimumWidth(240);
@@ -93,19 +92,12 @@ void ChartView::mouseReleaseEvent(QMouseEvent* event) {
 }
 
 void ChartView::keyPressEvent(QKeyEvent* event) {
-  const auto move = [&](std::int64_t bars) {
-    const std::int64_t to = pointed_ ? static_cast<std::int64_t>(*pointed_) + bars : 0;
-    if (to >= 0 && to < std::ssize(chart_.bars)) pointAt(static_cast<std::size_t>(to));
-  };
-  switch (event->key()) {
-    case Qt::Key_Left: return move(-1);
-    case Qt::Key_Right: return move(1);
-    case Qt::Key_Up: return move(-static_cast<std::int64_t>(barsInLine()));
-    case Qt::Key_Down: return move(static_cast<std::int64_t>(barsInLine()));
-    case Qt::Key_Return:
-    case Qt::Key_Enter: return choose();
-    default: event->ignore();
-  }
+  if (isEnter(event->key())) return choose();
+  const QPoint arrow = arrowOf(event->key());
+  if (arrow.isNull()) return event->ignore();
+  const std::int64_t bars = arrow.x() + arrow.y() * static_cast<std::int64_t>(barsInLine());
+  const std::int64_t to = pointed_ ? static_cast<std::int64_t>(*pointed_) + bars : 0;
+  if (to >= 0 && to < std::ssize(chart_.bars)) pointAt(static_cast<std::size_t>(to));
 }
 
 void ChartView::leaveEvent(QEvent* /*event*/) {
@@ -116,8 +108,6 @@ void ChartView::focusOutEvent(QFocusEvent* event) {
   pointAt(std::nullopt);
   QWidget::focusOutEvent(event);
 }
-
-Histogram::Histogram(Chart chart) : ChartView(std::move(chart)) {}
 
 QRectF Histogram::placeOf(std::size_t bar) const {
   const QRectF area = plotArea();
@@ -149,8 +139,6 @@ void Histogram::paintBars(QPainter& painter) const {
                      Qt::AlignCenter, qs(bar.label));
   }
 }
-
-HeatMap::HeatMap(Chart chart) : ChartView(std::move(chart)) {}
 
 QRectF HeatMap::placeOf(std::size_t bar) const {
   const QRectF area = plotArea();

@@ -12,6 +12,8 @@ class ChartView : public QWidget {
   Q_OBJECT
 
  public:
+  explicit ChartView(Chart chart);
+
   const Chart& chart() const { return chart_; }
   /// The area that stands for a bar.
   virtual QRectF placeOf(std::size_t bar) const = 0;
@@ -22,8 +24,6 @@ class ChartView : public QWidget {
  protected:
   static constexpr int kPadding = 14;
   static constexpr int kTitleHeight = 40;
-
-  explicit ChartView(Chart chart);
 
   virtual void paintBars(QPainter& painter) const = 0;
   /// How many bars on the Down key moves.
@@ -55,7 +55,7 @@ class ChartView : public QWidget {
 
 class Histogram final : public ChartView {
  public:
-  explicit Histogram(Chart chart);
+  using ChartView::ChartView;
   QRectF placeOf(std::size_t bar) const override;
 
  private:
@@ -64,7 +64,7 @@ class Histogram final : public ChartView {
 
 class HeatMap final : public ChartView {
  public:
-  explicit HeatMap(Chart chart);
+  using ChartView::ChartView;
   QRectF placeOf(std::size_t bar) const override;
 
  private:

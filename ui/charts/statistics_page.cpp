@@ -9,52 +9,36 @@
 #include "ui/theme/widgets.h"
 
 namespace rl::ui {
-namespace {
 
-QFrame* makeChartCard() {
-  auto* card = new QFrame;
-  card->setObjectName("card");
-  return card;
-}
-
-}  // namespace
-
-StatisticsPage::StatisticsPage(Document& document, RecordList& list) : document_(document), list_(list) {
-  setObjectName("stage");
-  setAccessibleName(tr("Statistics"));
-  setFrameShape(QFrame::NoFrame);
-  setWidgetResizable(true);
-  connect(&document, &Document::replaced, this, [this] {
-    statistics_.reset();
-    allClasses_ = false;
-    build();
-  });
-  connect(&document, &Document::catalogChanged, this, &StatisticsPage::invalidate);
+StatisticsPage::StatisticsPage(const Analysis& analysis, RecordList& list) : analysis_(analysis), list_(list) {
+  named(this, "stage", tr("Statistics"));
+  connect(&analysis, &Analysis::catalogChanged, this, &StatisticsPage::invalidate);
   connect(&list, &RecordList::filterApplied, this, &StatisticsPage::invalidate);
 }
 
 void StatisticsPage::invalidate() {
-  stale_ = true;
-  worker_.abandon();
+  task_.drop();
+  if (!analysis_.catalog()) {  // another dataset
+    statistics_.reset();
+    allClasses_ = false;
+    build();
+  }
   if (isVisible()) refill();
 }
 
 void StatisticsPage::refill() {
-  if (!stale_ || worker_.busy() || !document_.catalog()) return;
-  const CatalogPtr catalog = document_.catalog();
+  if (task_.isUpToDate() || task_.busy() || !analysis_.catalog()) return;
+  const CatalogPtr catalog = analysis_.catalog();
   const auto only = std::make_shared<RecordSet>(list_.records());
-  worker_.run([=](Job& job) { return scanStatistics(*catalog->source, only.get(), catalog.get(), job); },
-              [this](Result<Statistics> statistics) {
-                if (!statistics) return;
-                statistics_ = std::move(*statistics);
-                features_.reset();
-                build();
-              });
-  worker_.run([=](Job& job) { return surveyRecords(*catalog->source, only.get(), job); },
-              [this](Result<FeatureSurvey> features) {
-                stale_ = !features;
-                if (!features) return;
-                features_ = std::move(features->features);
+  task_.run([=](Job& job) { return scanStatistics(*catalog->source, only.get(), catalog.get(), job); },
+            [this](Statistics statistics) {
+              statistics_ = std::move(statistics);
+              features_.reset();
+              build();
+            });
+  task_.queue([=](Job& job) { return surveyRecords(*catalog->source, only.get(), job); },
+              [this](FeatureSurvey survey) {
+                features_ = std::move(survey.features);
                 if (statistics_) widget()->layout()->addWidget(makeFeatureTable());
               });
 }
@@ -62,11 +46,8 @@ void StatisticsPage::refill() {
 void StatisticsPage::build() {
   const int scrolled = verticalScrollBar()->value();
   const bool hadFocus = isAncestorOf(focusWidget());
-  auto* page = new QWidget;
-  page->setObjectName("stage");
-  auto* column = new QVBoxLayout(page);
-  column->setContentsMargins(12, 12, 12, 12);
-  column->setSpacing(10);
+  QBoxLayout* column = vbox({}, 10, {12, 12, 12, 12});
+  QWidget* page = widgetWith(column, "stage");
   column->setAlignment(Qt::AlignTop);
   if (statistics_) {
     column->addWidget(makeTotals());
@@ -85,9 +66,7 @@ void StatisticsPage::build() {
   }
   for (ChartView* chart : page->findChildren<ChartView*>())
     connect(chart, &ChartView::chosen, &list_, &RecordList::narrow);
-  // The old page may be the sender of the signal that led here.
-  if (QWidget* old = takeWidget()) old->deleteLater();
-  setWidget(page);
+  setScrolledPage(*this, page);
   verticalScrollBar()->setValue(scrolled);
   if (hadFocus) setFocus();
 }
@@ -99,22 +78,19 @@ void StatisticsPage::addClasses(QGridLayout& grid) {
   const std::size_t total = balance.classes.size();
   if (total == 0) return;
   const std::size_t listed = std::min(total, allClasses_ || total <= kShownAtFirst + 2 ? kMostShown : kShownAtFirst);
-  grid.addWidget(new ClassChart(balance, listed, document_.classes().colours()), 0, 0, 1, 2);
+  grid.addWidget(new ClassChart(balance, listed, analysis_.colours()), 0, 0, 1, 2);
   if (total <= kShownAtFirst + 2) return;
-  auto* toggle =
-      new QPushButton(allClasses_ ? tr("Show fewer classes")
-                                  : tr("Show %1 more classes").arg(number(std::min(total, kMostShown) - listed)));
-  toggle->setProperty("look", "quiet");
-  grid.addWidget(toggle, 1, 0, 1, 2, Qt::AlignLeft);
-  connect(toggle, &QPushButton::clicked, this, [this] {
+  const QString more = tr("Show %1 more classes").arg(number(std::min(total, kMostShown) - listed));
+  QPushButton* toggle = makePushButton(allClasses_ ? tr("Show fewer classes") : more, [this] {
     allClasses_ = !allClasses_;
     build();
   });
+  toggle->setProperty("look", "quiet");
+  grid.addWidget(toggle, 1, 0, 1, 2, Qt::AlignLeft);
 }
 
 QWidget* StatisticsPage::makeTotals() const {
-  QFrame* card = makeChartCard();
-  auto* totals = new QGridLayout(card);
+  auto* totals = new QGridLayout;
   totals->setContentsMargins(14, 10, 14, 10);
   totals->setVerticalSpacing(0);
   int column = 0;
@@ -123,20 +99,19 @@ QWidget* StatisticsPage::makeTotals() const {
     totals->addWidget(makeLabel(what, "muted"), 1, column);
     totals->setColumnStretch(column++, 1);
   };
-  add(number(statistics_->records), list_.filter().empty() ? tr("records") : tr("records pass the filter"));
+  add(number(statistics_->records), list_.filter().empty() ? tr("records") : tr("records match the filter"));
   if (statistics_->boxes > 0) {
     add(number(statistics_->boxes), tr("boxes"));
     add(QString::number(static_cast<double>(statistics_->boxes) / static_cast<double>(statistics_->records), 'f', 1),
-        tr("boxes in a record"));
+        tr("boxes per record"));
   }
   if (!statistics_->classes.empty()) add(number(statistics_->classes.size()), tr("classes"));
-  return card;
+  return widgetWith(totals, "card");
 }
 
 QWidget* StatisticsPage::makeFeatureTable() const {
   constexpr std::size_t kMostListed = 300;
-  QFrame* card = makeChartCard();
-  auto* table = new QGridLayout(card);
+  auto* table = new QGridLayout;
   table->setContentsMargins(14, 12, 14, 12);
   table->setHorizontalSpacing(18);
   table->setVerticalSpacing(5);
@@ -164,7 +139,7 @@ QWidget* StatisticsPage::makeFeatureTable() const {
   }
   if (features_->size() > kMostListed)
     addRow({tr("and %1 more").arg(number(features_->size() - kMostListed))}, "muted");
-  return card;
+  return widgetWith(table, "card");
 }
 
 void StatisticsPage::showEvent(QShowEvent* /*event*/) {
@@ -172,7 +147,7 @@ void StatisticsPage::showEvent(QShowEvent* /*event*/) {
 }
 
 void StatisticsPage::hideEvent(QHideEvent* /*event*/) {
-  worker_.abandon();
+  if (task_.busy()) task_.drop();
 }
 
 }  // namespace rl::ui

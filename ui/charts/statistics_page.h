@@ -14,11 +14,11 @@ class StatisticsPage : public QScrollArea {
   Q_OBJECT
 
  public:
-  StatisticsPage(Document& document, RecordList& list);
+  StatisticsPage(const Analysis& analysis, RecordList& list);
 
   /// Those on show.
   const std::optional<Statistics>& statistics() const { return statistics_; }
-  Worker& worker() { return worker_; }
+  Task& task() { return task_; }
 
  protected:
   void showEvent(QShowEvent* event) override;
@@ -32,13 +32,12 @@ class StatisticsPage : public QScrollArea {
   QWidget* makeTotals() const;
   QWidget* makeFeatureTable() const;
 
-  Document& document_;
+  const Analysis& analysis_;
   RecordList& list_;
   std::optional<Statistics> statistics_;
   std::optional<std::vector<FeatureUse>> features_;  // later, since they take reading every record
-  bool stale_ = true;
   bool allClasses_ = false;
-  Worker worker_{Worker::Priority::Background};
+  Task task_{Task::Priority::Background};
 };
 
 }  // namespace rl::ui

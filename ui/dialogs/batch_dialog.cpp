@@ -3,64 +3,56 @@
 namespace rl::ui {
 namespace {
 
-std::vector<std::string> classTitles(const Document& document) {
+std::vector<std::string> classTitles(const ClassList& classes) {
   std::vector<std::string> titles;
-  for (const ClassCount& each : document.classes().all()) titles.push_back(each.title());
+  for (const ClassCount& each : classes.all()) titles.push_back(each.title());
   return titles;
+}
+
+/// Filenames are what is edited most, so the key that each layout has for them comes first.
+std::vector<std::string> keysOnOffer(const DatasetModel& data) {
+  std::vector<std::string> keys = data.featureKeys();
+  std::ranges::stable_partition(keys, [&](const std::string& key) {
+    return data.layouts().any([&](const Layout& layout) { return layout[Role::Filename] == key; });
+  });
+  return keys;
 }
 
 }  // namespace
 
-BatchDialog::BatchDialog(QWidget* parent, Document& document, const RecordList& list)
-    : FormDialog(parent, tr("Batch Edit"), tr("Apply")),
-      document_(document),
+BatchDialog::BatchDialog(QWidget* parent, const DatasetModel& data, const Analysis& analysis, Editor& editor,
+                         const RecordList& list)
+    : EditDialog(parent, tr("Batch Edit"), tr("Apply"), data, analysis, editor),
       filter_(list.filter()),
       selection_(list.selection()),
-      kind_(makeChoice("op", {tr("Replace text in a feature"), tr("Replace text in class names"), tr("Relabel a class"),
-                              tr("Delete boxes"), tr("Drop records"), tr("Set a feature"), tr("Rename a feature"),
-                              tr("Delete a feature"), tr("Change a feature's type")})),
-      scope_(makeChoice("scope", {})),
-      key_(new KeyChoice("key", document.featureKeys())),
-      pattern_(makeField("pattern", tr("Pattern"), tr("An RE2 pattern, such as _aug\\d+"))),
-      rewrite_(makeField("rewrite", tr("Replacement"), tr("Nothing; \\1 is the first group"))),
-      global_(new QCheckBox(tr("Every match, not only the first"))),
-      flag_(makeField("flag", tr("Flag feature"), tr("Optional: an int64 set to 1 where it matched, else 0"))),
-      from_(new KeyChoice("from", classTitles(document))),
-      to_(new KeyChoice("to", classTitles(document))),
-      newKey_(makeField("newKey", tr("New key"))),
-      values_(new ValuesField),
-      newKind_(makeKindChoice("newKind")),
-      where_(makeField("where", tr("Only where"), tr("Optional: a filter, such as box.area < 0.0001"))),
-      count_(makeLabel({}, "muted")),
-      table_(new PreviewTable) {
+      kind_(
+          makeChoice("op", {tr("Replace text in a feature"), tr("Replace text in class names"),
+                            tr("Rename or merge a class"), tr("Delete boxes"), tr("Drop records"), tr("Set a feature"),
+                            tr("Rename a feature"), tr("Delete a feature"), tr("Change a feature's type")})),
+      key_(new KeyChoice("key", keysOnOffer(data))),
+      from_(new KeyChoice("from", classTitles(analysis.classes()))),
+      to_(new KeyChoice("to", classTitles(analysis.classes()))) {
   addScopes(list);
-  if (!document.layout()[Role::Filename].empty()) key_->setKey(document.layout()[Role::Filename]);
+  const Layout& layout =
+      data.layouts().forShard(list.current() ? data.dataset().index.place(*list.current()).shard : 0);
+  if (!layout[Role::Filename].empty()) key_->setKey(layout[Role::Filename]);
   to_->setKey("");
-  global_->setChecked(true);
   values_->setMaximumHeight(110);
-  form().addRow(tr("&Edit"), kind_);
+  form().addRow(tr("Op&eration"), kind_);
   form().addRow(tr("Fea&ture"), key_);
   form().addRow(tr("&Find"), pattern_);
-  form().addRow(tr("&Replace with"), makeRow({rewrite_, global_}, Stretch::First));
-  form().addRow(tr("F&lag"), flag_);
+  form().addRow(tr("&Replace with"), makeRow({{rewrite_, 1}, global_}));
+  form().addRow(tr("F&lag matches in"), flag_);
   form().addRow(tr("&Class"), from_);
-  form().addRow(tr("&Becomes"), to_);
+  form().addRow(tr("&Rename to"), to_);
   form().addRow(tr("&New key"), newKey_);
   form().addRow(tr("&Values"), values_);
   form().addRow(tr("Ne&w type"), newKind_);
-  form().addRow(tr("&In"), scope_);
+  form().addRow(tr("&Apply to"), scope_);
   form().addRow(tr("&Only where"), where_);
 
-  count_->setObjectName("count");
-  body().addWidget(count_);
-  body().addWidget(table_, 1);
-
-  followProgress(worker_, count_);
-  pause_.setSingleShot(true);
-  pause_.setInterval(120);
-  connect(&pause_, &QTimer::timeout, this, &BatchDialog::preview);
   connect(kind_, &QComboBox::currentIndexChanged, this, &BatchDialog::showFields);
-  connect(&document, &Document::sourceChanged, this, &BatchDialog::invalidate);
+  connect(&data, &DatasetModel::sourceChanged, this, &BatchDialog::invalidate);
   onAnyChange([this] { invalidate(); });
   showFields();
   invalidate();
@@ -72,28 +64,24 @@ void BatchDialog::addScopes(const RecordList& list) {
   const auto add = [&](Scope scope, const QString& text, std::uint64_t records) {
     scope_->addItem(QString("%1 (%2)").arg(text, number(records)), static_cast<int>(scope));
   };
-  add(Scope::Everything, tr("All records"), document_.dataset().index.size());
+  add(Scope::Everything, tr("All records"), data_.dataset().index.size());
   if (!filter_.empty())
-    add(Scope::Filter, tr("The filter: %1").arg(shown(filter_.text()).left(70)),
+    add(Scope::Filter, tr("Records matching %1").arg(shown(filter_.text()).left(70)),
         static_cast<std::uint64_t>(list.size()));
   const int usual = scope_->count() - 1;
-  if (!selection_.empty()) add(Scope::Selection, tr("The selection"), selection_.size());
+  if (!selection_.empty()) add(Scope::Selection, tr("Selected records"), selection_.size());
   scope_->setCurrentIndex(selection_.size() > 1 ? scope_->count() - 1 : usual);
 }
 
 void BatchDialog::showFields() {
   using enum Kind;
-  const auto showFor = [&](QWidget* field, std::initializer_list<Kind> kinds) {
-    form().setRowVisible(field, std::ranges::count(kinds, kind()) > 0);
-  };
-  showFor(key_, {Replace, SetFeature, RenameFeature, DeleteFeature, CastFeature});
-  for (QWidget* field : std::initializer_list<QWidget*>{pattern_, rewrite_->parentWidget(), flag_})
-    showFor(field, {Replace, ReplaceInClasses});
-  showFor(from_, {Relabel});
-  showFor(to_, {Relabel});
-  showFor(newKey_, {RenameFeature});
-  showFor(values_, {SetFeature});
-  showFor(newKind_, {CastFeature});
+  const bool ofFeature = kind() == Replace || kind() >= SetFeature;
+  showRows(form(), {key_}, ofFeature);
+  showRows(form(), {pattern_, rewrite_->parentWidget(), flag_}, kind() == Replace || kind() == ReplaceInClasses);
+  showRows(form(), {from_, to_}, kind() == Relabel);
+  showRows(form(), {newKey_}, kind() == RenameFeature);
+  showRows(form(), {values_}, kind() == SetFeature);
+  showRows(form(), {newKind_}, kind() == CastFeature);
 }
 
 Result<std::optional<Op>> BatchDialog::makeOp() const {
@@ -131,47 +119,27 @@ Result<std::optional<Edit>> BatchDialog::makeEdit() const {
 }
 
 void BatchDialog::invalidate() {
-  worker_.abandon();
   confirmButton().setEnabled(false);
-  pause_.start();
-}
-
-void BatchDialog::preview() {
-  const auto giveUp = [this](const QString& problem) {
-    note().say(Severity::Error, problem);
-    table_->clear();
-    count_->setText(problem.isEmpty() ? tr("The changes will be shown here.") : tr("Nothing to show."));
-  };
-  const Result<std::optional<Edit>> edit = makeEdit();
-  if (!edit || !*edit) return giveUp(edit ? "" : sentence(edit.error()));
-  count_->setText(tr("Counting…"));
-  worker_.runInstead([edit = **edit, history = document_.history(),
-                      known = document_.known()](Job& job) { return rehearse(edit, history, known, job); },
-                     [this, giveUp](const Result<Rehearsal>& rehearsal) {
-                       rehearsal ? show(*rehearsal) : giveUp(sentence(rehearsal.error()));
-                     });
+  task_.afterPause(120, [this] {
+    Result<std::optional<Edit>> edit = makeEdit();
+    if (!edit) return showNoPreview(sentence(edit.error()));
+    edit->has_value() ? rehearse(std::move(**edit)) : showNoPreview({});
+  });
 }
 
 void BatchDialog::show(const Rehearsal& rehearsal) {
+  EditDialog::show(rehearsal);
   const EditPreview& preview = rehearsal.preview;
-  table_->show(rehearsal);
-  count_->setText(PreviewTable::summaryOf(preview));
-  confirmButton().setEnabled(preview.refusals == 0 && rehearsal.changesAnything());
   if (preview.refusals > 0) {
-    note().say(Severity::Error, tr("%1 this edit. %2")
-                                    .arg(counted(preview.refusals, tr("record refuses"), tr("records refuse")),
-                                         sentence(preview.firstRefusal)));
+    note().say(
+        Severity::Error,
+        tr("This edit cannot be applied to %1. %2").arg(recordCount(preview.refusals), sentence(preview.firstRefusal)));
   } else if (preview.collisions > 0) {
     note().say(Severity::Warning, tr("%1 records would share their filename with another, such as “%2”.")
                                       .arg(number(preview.collisions), qs(preview.firstCollision)));
   } else {
     note().clearNote();
   }
-}
-
-void BatchDialog::accept() {
-  if (auto edit = makeEdit().value_or(std::nullopt)) document_.apply(std::move(*edit));
-  FormDialog::accept();
 }
 
 }  // namespace rl::ui

@@ -1,23 +1,18 @@
 #pragma once
 
-#include <QCheckBox>
-#include <QTimer>
-
-#include "ui/dialogs/form_dialog.h"
-#include "ui/dialogs/preview_table.h"
+#include "ui/dialogs/edit_dialog.h"
 #include "ui/dialogs/values_field.h"
 #include "ui/document/record_list.h"
 
 namespace rl::ui {
 
 /// Makes one edit of many records, and shows what it would do while it is being typed.
-class BatchDialog : public FormDialog {
+class BatchDialog : public EditDialog {
   Q_OBJECT
 
  public:
-  BatchDialog(QWidget* parent, Document& document, const RecordList& list);
-
-  void accept() override;
+  BatchDialog(QWidget* parent, const DatasetModel& data, const Analysis& analysis, Editor& editor,
+              const RecordList& list);
 
  private:
   enum class Kind {
@@ -40,29 +35,24 @@ class BatchDialog : public FormDialog {
   Result<std::optional<Op>> makeOp() const;
   Result<std::optional<Edit>> makeEdit() const;
   void invalidate();
-  void preview();
-  void show(const Rehearsal& rehearsal);
+  void show(const Rehearsal& rehearsal) override;
 
-  Document& document_;
   Filter filter_;
   RecordSet selection_;
   QComboBox* kind_;
-  QComboBox* scope_;
+  QComboBox* scope_ = makeChoice("scope", {});
   KeyChoice* key_;
-  QLineEdit* pattern_;
-  QLineEdit* rewrite_;
-  QCheckBox* global_;
-  QLineEdit* flag_;
+  QLineEdit* pattern_ = makeField("pattern", tr("Pattern"), tr("A regular expression (RE2), such as _aug\\d+"));
+  QLineEdit* rewrite_ = makeField("rewrite", tr("Replacement"), tr("Empty deletes the match; \\1 is the first group"));
+  QCheckBox* global_ = makeCheck("global", tr("Replace all matches"), true);
+  QLineEdit* flag_ =
+      makeField("flag", tr("Flag feature"), tr("Optional: an int64 feature, set to 1 where it matched, else 0"));
   KeyChoice* from_;
   KeyChoice* to_;
-  QLineEdit* newKey_;
-  ValuesField* values_;
-  QComboBox* newKind_;
-  QLineEdit* where_;
-  QLabel* count_;
-  PreviewTable* table_;
-  QTimer pause_;
-  Worker worker_{Worker::Priority::Background};
+  QLineEdit* newKey_ = makeField("newKey", tr("New key"));
+  ValuesField* values_ = new ValuesField;
+  QComboBox* newKind_ = makeKindChoice("newKind");
+  QLineEdit* where_ = makeField("where", tr("Only where"), tr("Optional: a filter, such as box.area < 0.0001"));
 };
 
 }  // namespace rl::ui

@@ -5,10 +5,8 @@
 #include <QPainter>
 #include <QScreen>
 #include <QStyledItemDelegate>
-#include <QVBoxLayout>
 
 #include "ui/theme/theme.h"
-#include "ui/theme/widgets.h"
 
 namespace rl::ui {
 
@@ -38,26 +36,20 @@ bool classesAreNumbers(const std::vector<ClassCount>& classes) {
 
 }  // namespace
 
-ClassPicker::ClassPicker(const Document& document, Digits digits, const QString& current, QWidget* parent)
+ClassPicker::ClassPicker(ClassList classes, Digits digits, const QString& current, QWidget* parent)
     : QFrame(parent, Qt::Popup),
-      classes_(document.classes()),
-      takesKeys_(digits == Digits::AreKeys && !classesAreNumbers(classes_.all())),
-      field_(new QLineEdit),
-      list_(new QListWidget) {
+      classes_(std::move(classes)),
+      takesKeys_(digits == Digits::AreKeys && !classesAreNumbers(classes_.all())) {
   setObjectName("popup");
   setAttribute(Qt::WA_DeleteOnClose);
-  field_->setPlaceholderText(takesKeys_ ? tr("Type a name, or press its key") : tr("Type a class, or a new one"));
-  field_->setAccessibleName(tr("Class"));
+  field_->setPlaceholderText(takesKeys_ ? tr("Type a class, or press its number")
+                                        : tr("Type an existing or new class"));
   field_->installEventFilter(this);
   list_->setFocusPolicy(Qt::NoFocus);
   list_->setUniformItemSizes(true);
   list_->setItemDelegate(new KeyHintDelegate(this));
   list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  list_->setAccessibleName(tr("Classes"));
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(7, 7, 7, 7);
-  layout->addWidget(field_);
-  layout->addWidget(list_);
+  setLayout(vbox({field_, list_}, -1, {7, 7, 7, 7}));
   connect(field_, &QLineEdit::textChanged, this, &ClassPicker::refill);
   connect(field_, &QLineEdit::returnPressed, this, &ClassPicker::pickCurrent);
   connect(list_, &QListWidget::clicked, this, &ClassPicker::pickCurrent);
@@ -123,7 +115,7 @@ bool ClassPicker::eventFilter(QObject* /*watched*/, QEvent* event) {
     if (const ClassCount* keyed = classes_.withKey(key - Qt::Key_0)) pick(keyed->title());
     return true;
   }
-  const bool moves = key == Qt::Key_Up || key == Qt::Key_Down || key == Qt::Key_PageUp || key == Qt::Key_PageDown;
+  const bool moves = arrowOf(key).y() != 0 || pageStepOf(key) != 0;
   if (moves) QCoreApplication::sendEvent(list_, event);
   return moves;
 }

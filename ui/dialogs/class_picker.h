@@ -4,7 +4,8 @@
 #include <QLineEdit>
 #include <QListWidget>
 
-#include "ui/document/document.h"
+#include "ui/document/class_list.h"
+#include "ui/theme/widgets.h"
 
 namespace rl::ui {
 
@@ -17,7 +18,7 @@ class ClassPicker : public QFrame {
   enum class Digits { AreKeys, AreText };
 
   /// `current` is the title to start on.
-  ClassPicker(const Document& document, Digits digits, const QString& current, QWidget* parent);
+  ClassPicker(ClassList classes, Digits digits, const QString& current, QWidget* parent);
   void popUp(QPoint globalPosition);
 
  Q_SIGNALS:
@@ -34,8 +35,8 @@ class ClassPicker : public QFrame {
   ClassList classes_;
   bool takesKeys_;
   std::vector<std::string> offered_;  // a title for each row
-  QLineEdit* field_;
-  QListWidget* list_;
+  QLineEdit* field_ = named(new QLineEdit, {}, tr("Class"));
+  QListWidget* list_ = named(new QListWidget, {}, tr("Classes"));
 };
 
 }  // namespace rl::ui

@@ -9,10 +9,8 @@
 
 namespace rl::ui {
 
-ClassesDialog::ClassesDialog(QWidget* parent, Document& document)
-    : FormDialog(parent, tr("Classes"), {}), document_(document), table_(new QTreeWidget) {
-  table_->setObjectName("classes");
-  table_->setAccessibleName(tr("Classes"));
+ClassesDialog::ClassesDialog(QWidget* parent, const DatasetModel& data, const Analysis& analysis, Editor& editor)
+    : FormDialog(parent, tr("Manage Classes"), {}), data_(data), analysis_(analysis), editor_(editor) {
   table_->setHeaderLabels({tr("Class"), tr("Id"), tr("Boxes"), tr("Records")});
   table_->setRootIsDecorated(false);
   table_->setUniformRowHeights(true);
@@ -24,49 +22,38 @@ ClassesDialog::ClassesDialog(QWidget* parent, Document& document)
     table_->headerItem()->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
   }
 
-  auto* buttons = new QVBoxLayout;
-  const auto addButton = [&](const char* name, const QString& text, bool needsClass,
-                             const std::function<void(QPushButton*)>& action) {
-    auto* button = new QPushButton(text);
-    button->setObjectName(name);
-    button->setAutoDefault(false);
-    buttons->addWidget(button);
-    connect(button, &QPushButton::clicked, this, [=, this] {
-      if (!needsClass || selected()) action(button);
-    });
+  QBoxLayout* buttons = vbox({});
+  const auto addButton = [&](const char* name, const QString& text, bool needsClass, const std::function<void()>& act) {
+    const auto actIfAble = [=, this] {
+      if (!needsClass || selected()) act();
+    };
+    buttons->addWidget(named(makePushButton(text, actIfAble), name));
   };
-  addButton("add", tr("&Add…"), false, [this](QPushButton* button) {
-    pickClass(button, [](const std::string& name) { return op::AddClass{name}; });
+  addButton("add", tr("&Add…"), false,
+            [this] { pickClass("add", [](const std::string& name) { return op::AddClass{name}; }); });
+  addButton("rename", tr("&Rename"), true, [this] { table_->editItem(table_->currentItem(), Name); });
+  addButton("merge", tr("&Merge Into…"), true, [this] {
+    pickClass("merge", [from = selected()->title()](const std::string& to) { return op::Relabel{from, to}; });
   });
-  addButton("rename", tr("&Rename"), true, [this](QPushButton*) { table_->editItem(table_->currentItem(), Name); });
-  addButton("merge", tr("&Merge Into…"), true, [this](QPushButton* button) {
-    pickClass(button, [from = selected()->title()](const std::string& to) { return op::Relabel{from, to}; });
-  });
-  addButton("changeId", tr("Change &Id"), true, [this](QPushButton*) { table_->editItem(table_->currentItem(), Id); });
-  addButton("colour", tr("C&olour…"), true, [this](QPushButton*) { recolour(); });
-  addButton("delete", tr("&Delete"), true, [this](QPushButton*) { apply(op::DeleteClass{selected()->title()}); });
+  addButton("changeId", tr("Change &Id"), true, [this] { table_->editItem(table_->currentItem(), Id); });
+  addButton("colour", tr("C&olour…"), true, [this] { recolour(); });
+  addButton("delete", tr("&Delete"), true, [this] { apply(op::DeleteClass{selected()->title()}); });
   buttons->addStretch();
-  addButton("renumber", tr("Close &Gaps in Ids"), false, [this](QPushButton*) { renumberAll(); });
-
-  auto* columns = new QHBoxLayout;
-  columns->addWidget(table_, 1);
-  columns->addLayout(buttons);
-  body().addLayout(columns, 1);
-  QLabel* hint = makeLabel(
-      tr("Records and label maps change together. Deleting a class deletes its boxes. Ctrl+Z undoes."), "muted");
-  hint->setWordWrap(true);
-  body().addWidget(hint);
+  addButton("renumber", tr("Make Ids Conse&cutive"), false, [this] { renumberAll(); });
+  body().addLayout(hbox({{table_, 1}, buttons}), 1);
+  body().addWidget(makeParagraph(
+      tr("Changes apply to the records and the label map. Deleting a class deletes its boxes. Ctrl+Z undoes."),
+      "muted"));
 
   connect(table_, &QTreeWidget::itemDoubleClicked, this,
           [this](QTreeWidgetItem* item, int column) { table_->editItem(item, column == Id ? Id : Name); });
   connect(table_, &QTreeWidget::itemChanged, this, &ClassesDialog::edited);
-  connect(new QShortcut(QKeySequence::Undo, this), &QShortcut::activated, &document, &Document::undo);
-  connect(new QShortcut(QKeySequence(Qt::CTRL | Qt::SHIFT | Qt::Key_Z), this), &QShortcut::activated, &document,
-          &Document::redo);
+  new QShortcut(QKeySequence::Undo, this, this, [this] { editor_.undo(); });
+  new QShortcut(QKeySequence(Qt::CTRL | Qt::SHIFT | Qt::Key_Z), this, this, [this] { editor_.redo(); });
   // Queued, since an edit that ends in the table must not see its item deleted.
-  for (const auto signal : {&Document::catalogChanged, &Document::settled})
-    connect(&document, signal, this, &ClassesDialog::refill, Qt::QueuedConnection);
-  connect(&document, &Document::changeRefused, this,
+  connect(&analysis, &Analysis::catalogChanged, this, &ClassesDialog::refill, Qt::QueuedConnection);
+  connect(&data, &DatasetModel::settled, this, &ClassesDialog::refill, Qt::QueuedConnection);
+  connect(&data, &DatasetModel::changeRefused, this,
           [this](const QString& message) { note().say(Severity::Error, message); });
   refill();
   resize(660, 480);
@@ -74,9 +61,8 @@ ClassesDialog::ClassesDialog(QWidget* parent, Document& document)
 
 const ClassCount* ClassesDialog::selected() const {
   const int row = table_->currentIndex().row();
-  return row < 0 || document_.changesPending() || !document_.catalogIsCurrent()
-             ? nullptr
-             : &classes_[static_cast<std::size_t>(row)];
+  return row < 0 || data_.changesPending() || !analysis_.catalogIsCurrent() ? nullptr
+                                                                            : &classes_[static_cast<std::size_t>(row)];
 }
 
 void ClassesDialog::select(const std::string& title) {
@@ -85,18 +71,18 @@ void ClassesDialog::select(const std::string& title) {
 }
 
 void ClassesDialog::refill() {
-  if (!document_.catalogIsCurrent()) return;
+  if (!analysis_.catalogIsCurrent()) return;
   const int row = std::max(0, table_->currentIndex().row());
   const QSignalBlocker blocker(table_);
   table_->clear();
-  classes_ = document_.classes().all();
+  classes_ = analysis_.classes().all();
   std::erase_if(classes_, [](const ClassCount& each) { return each.title().empty(); });
   std::ranges::stable_sort(classes_, {}, &ClassCount::id);
   for (const ClassCount& each : classes_) {
     auto* item = new QTreeWidgetItem(
         {shown(each.title()), each.id ? QString::number(*each.id) : "", number(each.boxes), number(each.records)});
     item->setFlags(item->flags() | Qt::ItemIsEditable);
-    item->setIcon(Name, swatchIcon(document_.classes().colourOf(each)));
+    item->setIcon(Name, swatchIcon(analysis_.classes().colourOf(each)));
     for (const int column : {Id, Boxes, Records}) item->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
     for (const int column : {Boxes, Records}) item->setForeground(column, colours().muted);
     table_->addTopLevelItem(item);
@@ -109,27 +95,28 @@ void ClassesDialog::edited(QTreeWidgetItem* item, int column) {
   const std::string text = item->text(column).trimmed().toStdString();
   if (column == Name) return apply(op::Relabel{title, text});
   if (const auto id = parseInt(text)) return apply(op::Renumber{{{title, *id}}});
-  note().say(Severity::Error, tr("An id is a whole number."));
+  note().say(Severity::Error, tr("A class id must be an integer."));
   QMetaObject::invokeMethod(this, &ClassesDialog::refill, Qt::QueuedConnection);
 }
 
-void ClassesDialog::pickClass(QWidget* below, const std::function<Op(const std::string&)>& makeOp) {
-  auto* picker = new ClassPicker(document_, ClassPicker::Digits::AreText, {}, this);
+void ClassesDialog::pickClass(const QString& button, const std::function<Op(const std::string&)>& makeOp) {
+  const auto* below = findChild<QWidget*>(button);
+  auto* picker = new ClassPicker(analysis_.classes(), ClassPicker::Digits::AreText, {}, this);
   connect(picker, &ClassPicker::picked, this, [this, makeOp](const std::string& title) { apply(makeOp(title)); });
   picker->popUp(below->mapToGlobal(QPoint(0, below->height() + 2)));
 }
 
 void ClassesDialog::recolour() {
-  auto* dialog = new QColorDialog(document_.classes().colourOf(*selected()), this);
+  auto* dialog = new QColorDialog(analysis_.classes().colourOf(*selected()), this);
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   connect(dialog, &QColorDialog::colorSelected, this,
-          [this, title = selected()->title()](const QColor& colour) { document_.setColour(title, colour); });
+          [this, title = selected()->title()](const QColor& colour) { editor_.setColour(title, colour); });
   dialog->open();
 }
 
 void ClassesDialog::renumberAll() {
   op::Renumber renumber;
-  std::int64_t next = document_.layout().firstClassId;
+  std::int64_t next = data_.layouts().main().firstClassId;
   std::optional<std::int64_t> previous;
   for (const ClassCount& each : classes_) {
     if (!each.id || (*each.id < next && each.name == "background")) continue;
@@ -137,13 +124,13 @@ void ClassesDialog::renumberAll() {
     previous = each.id;
     if (each.id != next) renumber.ids[each.title()] = next;
   }
-  if (renumber.ids.empty()) return note().say(Severity::Note, tr("The ids have no gaps."));
+  if (renumber.ids.empty()) return note().say(Severity::Note, tr("The ids are already consecutive."));
   apply(std::move(renumber));
 }
 
 void ClassesDialog::apply(Op op) {
   note().clearNote();
-  document_.apply({std::move(op)});
+  editor_.apply({std::move(op)});
 }
 
 }  // namespace rl::ui

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <QTreeWidget>
-
 #include "ui/dialogs/form_dialog.h"
-#include "ui/document/document.h"
+#include "ui/document/analysis.h"
+#include "ui/document/editor.h"
 
 namespace rl::ui {
 
@@ -12,7 +11,7 @@ class ClassesDialog : public FormDialog {
   Q_OBJECT
 
  public:
-  ClassesDialog(QWidget* parent, Document& document);
+  ClassesDialog(QWidget* parent, const DatasetModel& data, const Analysis& analysis, Editor& editor);
   void select(const std::string& title);
 
  private:
@@ -21,14 +20,16 @@ class ClassesDialog : public FormDialog {
   const ClassCount* selected() const;
   void refill();
   void edited(QTreeWidgetItem* item, int column);
-  void pickClass(QWidget* below, const std::function<Op(const std::string&)>& makeOp);
+  void pickClass(const QString& button, const std::function<Op(const std::string&)>& makeOp);
   void recolour();
   void renumberAll();
   void apply(Op op);
 
-  Document& document_;
+  const DatasetModel& data_;
+  const Analysis& analysis_;
+  Editor& editor_;
   std::vector<ClassCount> classes_;  // by id
-  QTreeWidget* table_;
+  QTreeWidget* table_ = named(new QTreeWidget, "classes", tr("Classes"));
 };
 
 }  // namespace rl::ui

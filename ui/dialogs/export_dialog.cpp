@@ -1,86 +1,58 @@
 #include "ui/dialogs/export_dialog.h"
 
-#include <QHeaderView>
-
-#include "ui/theme/theme.h"
-
 namespace rl::ui {
 
-ExportDialog::ExportDialog(QWidget* parent, const Document& document, const RecordList& list,
-                           const ExportOptions& start, const Format* startFormat)
-    : FormDialog(parent, tr("Export"), tr("Export")),
-      document_(document),
+ExportDialog::ExportDialog(QWidget* parent, const History& history, const Analysis& analysis, const RecordList& list,
+                           ExportOptions start, const Format* startFormat)
+    : FormDialog(parent, tr("Export Dataset"), tr("Export"), Task::Priority::Background),
+      source_(history.source),
+      analysis_(analysis),
+      options_(std::move(start)),
       filtered_(list.records()),
-      format_(makeChoice("format", {})),
-      folder_(makeField("folder", tr("Output folder"))),
-      force_(new QCheckBox(tr("Replace an earlier export"))),
-      scope_(makeChoice("scope", {tr("All records")})),
-      split_(new QCheckBox(tr("Make new splits"))),
-      shares_(makeField("shares", tr("Splits and their shares"))),
-      groupBy_(makeField("groupBy", tr("Group by"), tr("Optional: a pattern on filenames, such as ^(video\\d+)_"))),
-      keepDuplicates_(new QCheckBox(tr("Duplicate and near-duplicate images"))),
-      shards_(makeSpinBox("shards", 0, 99'999, tr("As now"))),
-      shuffle_(new QCheckBox(tr("Shuffle, with seed"))),
-      seed_(makeSpinBox("seed", 0, std::numeric_limits<int>::max())),
-      compression_(makeChoice("compression", {tr("As now"), tr("None"), "GZIP", "ZLIB"})),
-      index_(new QCheckBox(tr("Write DALI indexes"))),
-      merge_(new QCheckBox(tr("Merge the label maps by name"))),
-      skipDamaged_(new QCheckBox(tr("Skip what is damaged"))),
-      totals_(makeLabel({}, "muted")),
-      files_(new QTreeWidget) {
-  if (!list.filter().empty())
-    scope_->addItem(tr("The filter's %1").arg(counted(filtered_.size(), tr("record"), tr("records"))));
-  split_->setObjectName("split");
-  force_->setObjectName("force");
-  skipDamaged_->setObjectName("skipDamaged");
-  totals_->setObjectName("totals");
-  shards_->setToolTip(tr("Files for each split"));
+      split_(makeCheck("split", tr("Re-split"), !options_.splits.empty())),
+      keepDuplicates_(makeCheck("keepDuplicates", tr("Duplicate and near-duplicate images"), !options_.partDuplicates)),
+      shuffle_(makeCheck("shuffle", tr("Shuffle, with seed"), options_.shuffleSeed.has_value())),
+      seed_(makeSpinBox("seed", 0, std::numeric_limits<int>::max())) {
+  options_.audit = history.audit;
+  if (!list.filter().empty()) scope_->addItem(tr("The %1 matching the filter").arg(recordCount(filtered_.size())));
+  shards_->setToolTip(tr("Files per split"));
   seed_->setAccessibleName(tr("Seed"));
-  groupBy_->setToolTip(tr("Records whose filenames have the same capture go to the same split"));
+  groupBy_->setToolTip(tr("Records whose filenames give the same captured group stay in one split"));
   addSummary();
-  form().addRow(tr("&Folder"), withBrowseButton(folder_, PathKind::Folder));
+  QLineEdit* folder = fieldFor(options_.folder, "folder", tr("Output folder"));
+  form().addRow(tr("&Folder"), withBrowseButton(folder, PathKind::Folder));
   form().addRow(tr("F&ormat"), format_);
   form().addRow(tr("&Records"), scope_);
-  form().addRow(tr("S&plits"), makeRow({split_, shares_}));
+  form().addRow(tr("S&plits"), makeRow({split_, {shares_, 1}}));
   form().addRow(tr("&Keep together"), groupBy_);
   form().addRow({}, keepDuplicates_);
-  form().addRow(tr("&Shards"), makeRow({shards_, shuffle_, seed_}, Stretch::None));
-  form().addRow(tr("&Compression"), makeRow({compression_, index_}, Stretch::None));
-  form().addRow({}, makeRow({force_, skipDamaged_}, Stretch::None));
-  form().addRow({}, merge_);
-  form().setRowVisible(merge_, findLabelMapConflict(document.source()->schema()->labelMaps, true).has_value());
-
-  files_->setAccessibleName(tr("Files to be written"));
-  files_->setColumnCount(2);
-  files_->setHeaderHidden(true);
+  form().addRow(tr("&Shards"), makeRow({shards_, shuffle_, seed_, spring(1)}));
+  QCheckBox* index = checkFor(options_.daliIndex, "index", tr("Write DALI indexes"));
+  form().addRow(tr("&Compression"), makeRow({compression_, index, spring(1)}));
+  form().addRow({}, makeRow({checkFor(options_.force, "force", tr("Overwrite a previous export")),
+                             checkFor(options_.skipDamaged, "skipDamaged", tr("Skip damaged data")), spring(1)}));
+  if (findLabelMapConflict(source_->schema()->labelMaps, true))
+    form().addRow({}, checkFor(options_.mergeLabels, "merge", tr("Merge label maps by class name")));
   files_->setRootIsDecorated(false);
   files_->setFocusPolicy(Qt::NoFocus);
-  files_->setMinimumHeight(60);
-  files_->header()->setStretchLastSection(false);
-  files_->header()->setSectionResizeMode(0, QHeaderView::Stretch);
-  files_->header()->resizeSection(1, 170);
   body().addWidget(totals_);
   body().addWidget(files_, 1);
 
-  setOptions(start);
+  showStart();
   for (const Format* each : exportFormats()) {
     format_->addItem(each->exporter.holdsRecords ? qs(each->choice) : tr("%1 and images").arg(qs(each->choice)));
     if (each == startFormat) format_->setCurrentIndex(format_->count() - 1);
   }
-  followProgress(worker_, totals_);
-  pause_.setSingleShot(true);
-  pause_.setInterval(150);
-  connect(&pause_, &QTimer::timeout, this, &ExportDialog::rehearse);
   onAnyChange([this] { invalidate(); });
   invalidate();
-  folder_->setFocus();
-  folder_->selectAll();
+  folder->setFocus();
+  folder->selectAll();
   resize(660, 620);
 }
 
 void ExportDialog::addSummary() {
   constexpr std::size_t kMostListed = 4;
-  const std::vector<StepPtr>& steps = document_.source()->steps();
+  const std::vector<StepPtr>& steps = source_->steps();
   QStringList lines;
   for (const StepPtr& step : std::span(steps).last(std::min(steps.size(), kMostListed)))
     lines << "•  " + qs(describe(step->edit));
@@ -91,36 +63,28 @@ void ExportDialog::addSummary() {
                                                   .arg(counted(steps.size(), tr("edit"), tr("edits"))));
   form().addRow(heading);
   if (lines.isEmpty()) return;
-  QLabel* list = makeLabel(lines.join('\n'), "muted");
-  list->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  QLabel* list = makeReadout("edits");
+  list->setText(lines.join('\n'));
   list->setContentsMargins(2, 0, 0, 6);
   form().addRow(list);
 }
 
-void ExportDialog::setOptions(const ExportOptions& start) {
-  folder_->setText(qs(start.folder.text()));
-  force_->setChecked(start.force);
-  scope_->setCurrentIndex(start.only ? scope_->count() - 1 : 0);
-  split_->setChecked(!start.splits.empty());
-  shares_->setText(start.splits.empty() ? "train=0.8,val=0.2" : qs(formatSplitShares(start.splits)));
-  groupBy_->setText(qs(start.groupBy));
-  keepDuplicates_->setChecked(!start.partDuplicates);
-  shards_->setValue(static_cast<int>(start.shards.value_or(0)));
-  shuffle_->setChecked(start.shuffleSeed.has_value());
-  seed_->setValue(static_cast<int>(start.shuffleSeed.value_or(1)));
-  compression_->setCurrentIndex(start.compression ? static_cast<int>(*start.compression) + 1 : 0);
-  index_->setChecked(start.daliIndex);
-  merge_->setChecked(start.mergeLabels);
-  skipDamaged_->setChecked(start.skipDamaged);
+void ExportDialog::showStart() {
+  scope_->setCurrentIndex(options_.only ? scope_->count() - 1 : 0);
+  shares_->setText(options_.splits.empty() ? "train=0.8,val=0.2" : qs(formatSplitShares(options_.splits)));
+  groupBy_->setText(qs(options_.groupBy));
+  shards_->setValue(static_cast<int>(options_.shards.value_or(0)));
+  seed_->setValue(static_cast<int>(options_.shuffleSeed.value_or(1)));
+  compression_->setCurrentIndex(options_.compression ? static_cast<int>(*options_.compression) + 1 : 0);
 }
 
 Result<ExportOptions> ExportDialog::options() const {
-  ExportOptions options{.folder = pathFrom(folder_->text()),
-                        .mergeLabels = merge_->isChecked(),
-                        .daliIndex = format()->exporter.holdsRecords && index_->isChecked(),
-                        .skipDamaged = skipDamaged_->isChecked(),
-                        .force = force_->isChecked()};
-  if (options.folder.empty()) return fail("choose a folder to write to");
+  ExportOptions options{.folder = options_.folder,
+                        .mergeLabels = options_.mergeLabels,
+                        .daliIndex = format()->exporter.holdsRecords && options_.daliIndex,
+                        .skipDamaged = options_.skipDamaged,
+                        .force = options_.force};
+  if (options.folder.empty()) return fail("choose an output folder");
   if (scope_->currentIndex() == 1) options.only = filtered_;
   if (format()->exporter.holdsRecords) {
     if (shards_->value() > 0) options.shards = shards_->value();
@@ -132,7 +96,7 @@ Result<ExportOptions> ExportDialog::options() const {
     RL_ASSIGN(options.splits, parseSplitShares(shares_->text().toStdString()));
     options.groupBy = groupBy_->text().toStdString();
     options.partDuplicates = !keepDuplicates_->isChecked();
-    options.audit = document_.history().audit;
+    options.audit = options_.audit;
   }
   return options;
 }
@@ -142,23 +106,20 @@ const Format* ExportDialog::format() const {
 }
 
 void ExportDialog::invalidate() {
-  worker_.abandon();
-  for (QWidget* row : {shards_->parentWidget(), compression_->parentWidget()})
-    form().setRowVisible(row, format()->exporter.holdsRecords);
+  showRows(form(), {shards_->parentWidget(), compression_->parentWidget()}, format()->exporter.holdsRecords);
   shares_->setEnabled(split_->isChecked());
-  for (QWidget* row : std::initializer_list<QWidget*>{groupBy_, keepDuplicates_})
-    form().setRowVisible(row, split_->isChecked());
+  showRows(form(), {groupBy_, keepDuplicates_}, split_->isChecked());
   seed_->setEnabled(shuffle_->isChecked());
   // The dry run reads every record, and nobody need wait for it.
   confirmButton().setEnabled(options().has_value());
   totals_->setText(tr("Checking every record…"));
-  pause_.start();
+  task_.afterPause(150, [this] { rehearse(); });
 }
 
 void ExportDialog::rehearse() {
-  worker_.runInstead(
-      [options = options(), format = format(), source = document_.source(),
-       known = document_.known()](Job& job) mutable -> Result<ExportReport> {
+  task_.run(
+      [options = options(), format = format(), source = source_,
+       known = analysis_.known()](Job& job) mutable -> Result<ExportReport> {
         RL_TRY(options);
         options->dryRun = true;
         return exportAs(format->exporter, source, *options, known, job);
@@ -167,45 +128,37 @@ void ExportDialog::rehearse() {
         files_->clear();
         confirmButton().setEnabled(report.has_value());
         if (report) return show(*report);
-        totals_->setText(tr("Nothing can be written yet."));
+        totals_->setText(tr("Cannot export with these settings."));
         note().say(Severity::Error, sentence(report.error()));
       });
 }
 
 void ExportDialog::show(const ExportReport& report) {
-  constexpr std::size_t kMostListed = 200;
-  totals_->setText(
-      tr("%1 will be written: %2 changed, %3 dropped.")
-          .arg(counted(report.records, tr("record"), tr("records")), number(report.changed), number(report.dropped)));
-  const auto add = [&](const QString& name, const QString& detail) {
-    auto* item = new QTreeWidgetItem(files_, {name, detail});
-    item->setForeground(1, colours().muted);
-    item->setTextAlignment(1, Qt::AlignRight | Qt::AlignVCenter);
-  };
-  for (const ExportedFile& file : std::span(report.files).first(std::min(report.files.size(), kMostListed))) {
-    add(shown(file.name.text()), counted(file.records, tr("record"), tr("records")));
-  }
-  if (report.files.size() > kMostListed) add(tr("and %1 more").arg(number(report.files.size() - kMostListed)), {});
+  constexpr std::size_t kMostListed = OutputList::kMostListed;
+  totals_->setText(tr("%1 will be written: %2 changed, %3 dropped.")
+                       .arg(recordCount(report.records), number(report.changed), number(report.dropped)));
+  for (const ExportedFile& file : std::span(report.files).first(std::min(report.files.size(), kMostListed)))
+    files_->add(shown(file.name.text()), recordCount(file.records));
+  if (report.files.size() > kMostListed) files_->add(tr("and %1 more").arg(number(report.files.size() - kMostListed)));
   for (const Location& name : std::span(report.sidecars).first(std::min(report.sidecars.size(), kMostListed)))
-    add(shown(name.text()), {});
-  if (report.images > 0) add(tr("the images that records name"), counted(report.images, tr("file"), tr("files")));
+    files_->add(shown(name.text()));
+  if (report.images > 0) files_->add(tr("referenced image files"), counted(report.images, tr("file"), tr("files")));
   for (const MergedClass& each : report.mergedClasses)
-    add(tr("class %1").arg(shown(each.name)), tr("id %1 → %2").arg(each.from).arg(each.to));
+    files_->add(tr("class %1").arg(shown(each.name)), tr("id %1 → %2").arg(each.from).arg(each.to));
   QStringList warnings;
-  const bool judged = document_.findingsAreCurrent() && scope_->currentIndex() == 0;
-  if (const std::uint64_t errors = judged ? countOf(document_.findings()->tallies, Severity::Error) : 0; errors > 0)
+  const bool judged = analysis_.findingsAreCurrent() && scope_->currentIndex() == 0;
+  if (const std::uint64_t errors = judged ? countOf(analysis_.findings()->tallies, Severity::Error) : 0; errors > 0)
     warnings << tr("The audit still finds %1.").arg(counted(errors, tr("error"), tr("errors")));
   if (!report.skipped.empty())
-    warnings << tr("%1 will be left out.").arg(counted(report.skipped.size(), tr("damaged part"), tr("damaged parts")));
+    warnings << tr("%1 will be skipped.").arg(counted(report.skipped.size(), tr("damaged part"), tr("damaged parts")));
   if (!report.removedByFixes.empty()) {
-    warnings << tr("Fixes remove %1, which %2 will list.")
-                    .arg(counted(report.removedByFixes.size(), tr("box"), tr("boxes")), qs(kRemovedObjectsFile));
+    warnings << tr("Fixes remove %1. They will be listed in %2.")
+                    .arg(boxCount(report.removedByFixes.size()), qs(kRemovedObjectsFile));
   }
-  const std::vector<Notice>& notices = document_.dataset().fileNotices;
+  const std::vector<Notice>& notices = source_->dataset().fileNotices;
   if (const auto gap = std::ranges::find_if(notices, &Notice::leavesAGap); gap != notices.end())
-    warnings << sentence(gap->message);
-  for (const std::string& warning : report.warnings) warnings << sentence(warning);
-  note().say(Severity::Warning, warnings.join('\n'));
+    warnings << sentence(*gap);
+  note().say(Severity::Warning, (warnings + sentences(report.warnings)).join('\n'));
 }
 
 }  // namespace rl::ui

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <QCheckBox>
-#include <QTimer>
-#include <QTreeWidget>
-
 #include "core/formats/format.h"
 #include "ui/dialogs/form_dialog.h"
 #include "ui/document/record_list.h"
@@ -15,40 +11,35 @@ class ExportDialog : public FormDialog {
   Q_OBJECT
 
  public:
-  ExportDialog(QWidget* parent, const Document& document, const RecordList& list, const ExportOptions& start,
-               const Format* startFormat);
+  ExportDialog(QWidget* parent, const History& history, const Analysis& analysis, const RecordList& list,
+               ExportOptions start, const Format* startFormat);
 
   Result<ExportOptions> options() const;
   const Format* format() const;
 
  private:
   void addSummary();
-  void setOptions(const ExportOptions& start);
+  void showStart();
   void invalidate();
   void rehearse();
   void show(const ExportReport& report);
 
-  const Document& document_;
+  EditedDatasetPtr source_;
+  const Analysis& analysis_;
+  ExportOptions options_;  // but for what options() reads from the controls below
   RecordSet filtered_;
-  QComboBox* format_;
-  QLineEdit* folder_;
-  QCheckBox* force_;
-  QComboBox* scope_;
+  QComboBox* format_ = makeChoice("format", {});
+  QComboBox* scope_ = makeChoice("scope", {tr("All records")});
   QCheckBox* split_;
-  QLineEdit* shares_;
-  QLineEdit* groupBy_;
+  QLineEdit* shares_ = makeField("shares", tr("Splits and their shares"));
+  QLineEdit* groupBy_ = makeField("groupBy", tr("Group by"), tr("Optional: a filename regex, such as ^(video\\d+)_"));
   QCheckBox* keepDuplicates_;
-  QSpinBox* shards_;
+  QSpinBox* shards_ = makeSpinBox("shards", 0, 99999, tr("Unchanged"));
   QCheckBox* shuffle_;
   QSpinBox* seed_;
-  QComboBox* compression_;
-  QCheckBox* index_;
-  QCheckBox* merge_;
-  QCheckBox* skipDamaged_;
-  QLabel* totals_;
-  QTreeWidget* files_;
-  QTimer pause_;
-  Worker worker_{Worker::Priority::Background};
+  QComboBox* compression_ = makeChoice("compression", {tr("Unchanged"), tr("None"), "GZIP", "ZLIB"});
+  QLabel* totals_ = makeProgressLabel("totals");
+  OutputList* files_ = new OutputList("files", tr("Files to be written"));
 };
 
 }  // namespace rl::ui

@@ -3,18 +3,11 @@
 namespace rl::ui {
 
 FeatureDialog::FeatureDialog(QWidget* parent, const QString& title, const QString& confirm)
-    : FormDialog(parent, title, confirm),
-      key_(makeField("key", tr("Key"))),
-      values_(new ValuesField),
-      asList_(new QCheckBox(tr("As the first step of a feature list"))) {
+    : FormDialog(parent, title, confirm) {
   form().addRow(tr("&Key"), key_);
   form().addRow(tr("&Values"), values_);
   form().addRow({}, asList_);
-  onAnyChange([this] {
-    const auto set = result();
-    confirmButton().setEnabled(set.has_value());
-    note().say(Severity::Error, set || key_->text().isEmpty() ? "" : sentence(set.error()));
-  });
+  onAnyChange([this] { allowIf(result(), key_->text().isEmpty()); });
   resize(460, 340);
 }
 

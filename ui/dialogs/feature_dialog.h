@@ -1,8 +1,6 @@
 #pragma once
 
-#include <QCheckBox>
-
-#include "core/edit/edit.h"
+#include "core/edit/ops/ops.h"
 #include "ui/dialogs/form_dialog.h"
 #include "ui/dialogs/values_field.h"
 
@@ -24,9 +22,9 @@ class FeatureDialog : public FormDialog {
 
   std::vector<std::string> taken_;
   std::optional<op::SetFeature> existing_;
-  QLineEdit* key_;
-  ValuesField* values_;
-  QCheckBox* asList_;
+  QLineEdit* key_ = makeField("key", tr("Key"));
+  ValuesField* values_ = new ValuesField;
+  QCheckBox* asList_ = new QCheckBox(tr("As the first step of a feature list"));
 };
 
 }  // namespace rl::ui

@@ -1,46 +1,33 @@
 #include "ui/dialogs/form_dialog.h"
 
 #include <QFileInfo>
+#include <QHeaderView>
 #include <QPlainTextEdit>
-#include <QTimer>
 
 namespace rl::ui {
 
-FormDialog::FormDialog(QWidget* parent, const QString& title, const QString& confirm)
-    : QDialog(parent),
-      form_(new QFormLayout),
-      body_(new QVBoxLayout),
-      note_(new NoteLabel),
-      buttons_(new QDialogButtonBox) {
+FormDialog::FormDialog(QWidget* parent, const QString& title, const QString& confirm, Task::Priority priority)
+    : QDialog(parent), task_(priority) {
   setAttribute(Qt::WA_DeleteOnClose);
   setWindowTitle(title);
-  note_->setObjectName("note");
   form_->setHorizontalSpacing(14);
   form_->setVerticalSpacing(8);
   form_->setFieldGrowthPolicy(QFormLayout::AllNonFixedFieldsGrow);
   buttons_->addButton(confirm.isEmpty() ? tr("Close") : tr("Cancel"), QDialogButtonBox::RejectRole)
       ->setAutoDefault(false);
   if (!confirm.isEmpty()) {
-    confirm_ = buttons_->addButton(confirm, QDialogButtonBox::AcceptRole);
-    confirm_->setObjectName("confirm");
+    confirm_ = named(buttons_->addButton(confirm, QDialogButtonBox::AcceptRole), "confirm");
     confirm_->setProperty("look", "primary");
     confirm_->setDefault(true);
   }
   connect(buttons_, &QDialogButtonBox::accepted, this, &QDialog::accept);
   connect(buttons_, &QDialogButtonBox::rejected, this, &QDialog::reject);
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(18, 16, 18, 14);
-  layout->setSpacing(10);
-  layout->addLayout(form_);
-  layout->addLayout(body_, 1);
-  layout->addWidget(note_);
-  layout->addWidget(buttons_);
+  connect(&task_, &Task::failed, this, [this](const Error& error) { note_->say(Severity::Error, sentence(error)); });
+  setLayout(vbox({form_, {body_, 1}, note_, buttons_}, 10, {18, 16, 18, 14}));
 }
 
-QPushButton* FormDialog::addSideButton(const QString& text) {
-  QPushButton* button = buttons_->addButton(text, QDialogButtonBox::ResetRole);
-  button->setAutoDefault(false);
-  return button;
+void FormDialog::addSideButton(const QString& text, const std::function<void()>& onClick) {
+  buttons_->addButton(makePushButton(text, onClick), QDialogButtonBox::ResetRole);
 }
 
 void FormDialog::onAnyChange(const std::function<void()>& slot) {
@@ -51,53 +38,80 @@ void FormDialog::onAnyChange(const std::function<void()>& slot) {
   for (auto* button : findChildren<QAbstractButton*>()) connect(button, &QAbstractButton::toggled, this, slot);
 }
 
-void FormDialog::followProgress(const Worker& worker, QLabel* label) {
+QCheckBox* FormDialog::checkFor(bool& value, const QString& objectName, const QString& text, const QString& tip) {
+  QCheckBox* box = makeCheck(objectName, text, value);
+  box->setToolTip(tip);
+  connect(box, &QCheckBox::toggled, this, [&value](bool checked) { value = checked; });
+  return box;
+}
+
+QLineEdit* FormDialog::fieldFor(Location& value, const QString& objectName, const QString& title,
+                                const QString& placeholder) {
+  QLineEdit* field = makeField(objectName, title, placeholder);
+  field->setText(qs(value.text()));
+  connect(field, &QLineEdit::textChanged, this, [&value](const QString& text) { value = pathFrom(text); });
+  return field;
+}
+
+QLabel* FormDialog::makeProgressLabel(const QString& objectName) {
+  QLabel* label = named(makeLabel({}, "muted"), objectName);
   auto* ticker = new QTimer(this);
-  connect(ticker, &QTimer::timeout, this, [&worker, label] {
-    const auto progress = worker.busy() ? worker.progress() : std::nullopt;
-    if (progress && !progress->stage.empty()) label->setText(progressText(*progress));
+  connect(ticker, &QTimer::timeout, this, [this, label] {
+    if (const Job::Progress progress = task_.progress(); !progress.stage.empty())
+      label->setText(progressText(progress));
   });
   ticker->start(200);
+  return label;
 }
 
 QWidget* FormDialog::withBrowseButton(QLineEdit* field, PathKind kind) {
-  auto* browse = new QPushButton(tr("Browse…"));
-  browse->setAutoDefault(false);
-  connect(browse, &QPushButton::clicked, this, [this, field, kind] {
-    const auto choose = kind == PathKind::File ? chooseFile : chooseFolder;
+  const auto browse = [this, field, choose = kind == PathKind::File ? chooseFile : chooseFolder] {
     choose(this, {field->accessibleName(), QFileInfo(field->text()).path()},
            [field](const Location& path) { field->setText(qs(path.text())); });
-  });
-  return makeRow({field, browse}, Stretch::First);
+  };
+  return makeRow({{field, 1}, makePushButton(tr("Browse…"), browse)});
+}
+
+void showRows(QFormLayout& form, std::initializer_list<QWidget*> fields, bool visible) {
+  for (QWidget* field : fields) form.setRowVisible(field, visible);
 }
 
 QComboBox* makeChoice(const QString& objectName, const QStringList& items) {
-  auto* choice = new QComboBox;
-  choice->setObjectName(objectName);
+  QComboBox* choice = named(new QComboBox, objectName);
   choice->setMaxVisibleItems(20);
   choice->addItems(items);
   return choice;
 }
 
 QSpinBox* makeSpinBox(const QString& objectName, int least, int most, const QString& textForLeast) {
-  auto* spin = new QSpinBox;
-  spin->setObjectName(objectName);
+  QSpinBox* spin = named(new QSpinBox, objectName);
   spin->setRange(least, most);
   spin->setSpecialValueText(textForLeast);
   return spin;
 }
 
-QWidget* makeRow(std::initializer_list<QWidget*> widgets, Stretch stretch) {
-  auto* row = new QWidget;
-  auto* layout = new QHBoxLayout(row);
-  layout->setContentsMargins({});
-  layout->setSpacing(8);
-  for (QWidget* widget : widgets) layout->addWidget(widget);
-  if (stretch == Stretch::None) layout->addStretch();
-  layout->setStretch(stretch == Stretch::First ? 0 : layout->count() - 1, 1);
+QWidget* makeRow(std::initializer_list<BoxItem> widgets) {
+  QWidget* row = widgetWith(hbox(widgets, 8));
   row->setFocusPolicy(Qt::ClickFocus);  // a label's mnemonic passes over a widget that takes no focus
-  row->setFocusProxy(*widgets.begin());
+  row->setFocusProxy(widgets.begin()->widget);
   return row;
+}
+
+OutputList::OutputList(const QString& objectName, const QString& accessibleName) {
+  named(this, objectName, accessibleName);
+  setColumnCount(2);
+  setHeaderHidden(true);
+  setMinimumHeight(60);
+  header()->setStretchLastSection(false);
+  header()->setSectionResizeMode(0, QHeaderView::Stretch);
+  header()->resizeSection(1, 150);
+}
+
+QTreeWidgetItem* OutputList::add(const QString& text, const QString& detail) {
+  auto* item = new QTreeWidgetItem(this, {text, detail});
+  item->setForeground(1, colours().muted);
+  item->setTextAlignment(1, Qt::AlignRight | Qt::AlignVCenter);
+  return item;
 }
 
 KeyChoice::KeyChoice(const QString& objectName, const std::vector<std::string>& keys) : keys_(keys) {

@@ -4,11 +4,11 @@
 #include <QDialog>
 #include <QDialogButtonBox>
 #include <QFormLayout>
-#include <QPushButton>
 #include <QSpinBox>
+#include <QTreeWidget>
 
 #include "core/dataset/dataset.h"
-#include "ui/document/worker.h"
+#include "ui/document/task.h"
 #include "ui/theme/choosers.h"
 #include "ui/theme/widgets.h"
 
@@ -20,37 +20,68 @@ class FormDialog : public QDialog {
 
  protected:
   /// Without `confirm` there is only a Close button.
-  FormDialog(QWidget* parent, const QString& title, const QString& confirm);
+  FormDialog(QWidget* parent, const QString& title, const QString& confirm,
+             Task::Priority priority = Task::Priority::Normal);
 
   QFormLayout& form() const { return *form_; }
-  QVBoxLayout& body() const { return *body_; }
+  QBoxLayout& body() const { return *body_; }
   NoteLabel& note() const { return *note_; }
   QPushButton& confirmButton() const { return *confirm_; }
-  QPushButton* addSideButton(const QString& text);
+  void addSideButton(const QString& text, const std::function<void()>& onClick);
+  /// Enables the main button if `outcome` is a value; else says why not, unless `quietly`.
+  template <typename T>
+  void allowIf(const Result<T>& outcome, bool quietly = false, Severity severity = Severity::Error) {
+    confirm_->setEnabled(outcome.has_value());
+    note_->say(severity, outcome || quietly ? QString() : sentence(outcome.error()));
+  }
 
   /// Calls `slot` whenever the user changes any field, box or choice that the dialog holds by now.
   void onAnyChange(const std::function<void()>& slot);
 
-  /// While `worker` is busy, `label` says how far it has come.
-  void followProgress(const Worker& worker, QLabel* label);
+  /// Controls that show `value` and keep it up to date. It must be a member of the dialog.
+  QCheckBox* checkFor(bool& value, const QString& objectName, const QString& text, const QString& tip = {});
+  QLineEdit* fieldFor(Location& value, const QString& objectName, const QString& title,
+                      const QString& placeholder = {});
+
+  /// While the task is busy, the label says how far it has come.
+  QLabel* makeProgressLabel(const QString& objectName);
 
   enum class PathKind { File, Folder };
   /// The field with a button beside it that browses.
   QWidget* withBrowseButton(QLineEdit* field, PathKind kind);
 
+  Task task_;  ///< for previews. A failure that is left to it is shown in note()
+
  private:
-  QFormLayout* form_;
-  QVBoxLayout* body_;
-  NoteLabel* note_;
-  QDialogButtonBox* buttons_;
+  QFormLayout* form_ = new QFormLayout;
+  QBoxLayout* body_ = vbox({});
+  NoteLabel* note_ = named(new NoteLabel, "note");
+  QDialogButtonBox* buttons_ = new QDialogButtonBox;
   QPushButton* confirm_ = nullptr;
 };
 
+/// Opens the dialog, and passes it to `use` if it is accepted.
+template <typename Dialog, typename Use>
+void ask(Dialog* dialog, Use use) {
+  QObject::connect(dialog, &QDialog::accepted, dialog, [dialog, use] { use(*dialog); });
+  dialog->open();
+}
+
+void showRows(QFormLayout& form, std::initializer_list<QWidget*> fields, bool visible);
 QComboBox* makeChoice(const QString& objectName, const QStringList& items);
 QSpinBox* makeSpinBox(const QString& objectName, int least, int most, const QString& textForLeast = {});
-enum class Stretch { First, Last, None };
+
 /// Widgets side by side. The first takes the focus.
-QWidget* makeRow(std::initializer_list<QWidget*> widgets, Stretch stretch = Stretch::Last);
+QWidget* makeRow(std::initializer_list<BoxItem> widgets);
+
+/// What an import or an export would write: a name in each row, and a count at its right.
+class OutputList : public QTreeWidget {
+ public:
+  static constexpr std::size_t kMostListed = 200;
+
+  OutputList(const QString& objectName, const QString& accessibleName);
+  QTreeWidgetItem* add(const QString& text, const QString& detail = {});
+};
 
 /// A choice among feature keys, into which another can be typed. Keys that are not text survive being chosen.
 class KeyChoice : public QComboBox {

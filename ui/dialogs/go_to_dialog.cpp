@@ -3,21 +3,15 @@
 namespace rl::ui {
 
 GoToDialog::GoToDialog(QWidget* parent, DatasetPtr dataset, std::size_t currentShard)
-    : FormDialog(parent, tr("Go To"), tr("Go")),
-      dataset_(std::move(dataset)),
-      kind_(makeChoice("kind", {tr("Record number"), tr("Byte offset")})),
-      file_(makeChoice("file", {})),
-      number_(makeField("number", tr("Number"))) {
+    : FormDialog(parent, tr("Go to Record"), tr("Go")), dataset_(std::move(dataset)) {
   for (const Shard& shard : dataset_->shards) file_->addItem(shown(shard.name.text()));
   file_->setCurrentIndex(static_cast<int>(currentShard));
   kind_->setAccessibleName(tr("Go by"));
   form().addRow(kind_, number_);
   form().addRow(tr("In the &file"), file_);
   const auto check = [this] {
-    const Result<RecordId> found = record();
     file_->setEnabled(kind_->currentIndex() == 1);
-    confirmButton().setEnabled(found.has_value());
-    note().say(Severity::Error, found || number_->text().isEmpty() ? "" : sentence(found.error()));
+    allowIf(record(), number_->text().isEmpty());
   };
   onAnyChange(check);
   check();

@@ -15,9 +15,9 @@ class GoToDialog : public FormDialog {
 
  private:
   DatasetPtr dataset_;
-  QComboBox* kind_;
-  QComboBox* file_;
-  QLineEdit* number_;
+  QComboBox* kind_ = makeChoice("kind", {tr("Record number"), tr("Byte offset")});
+  QComboBox* file_ = makeChoice("file", {});
+  QLineEdit* number_ = makeField("number", tr("Number"));
 };
 
 }  // namespace rl::ui

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <QCheckBox>
-#include <QTimer>
-#include <QTreeWidget>
-
 #include "core/import/import.h"
 #include "ui/dialogs/form_dialog.h"
 
@@ -14,7 +10,7 @@ class ImportDialog : public FormDialog {
   Q_OBJECT
 
  public:
-  ImportDialog(QWidget* parent, const ImportOptions& start);
+  ImportDialog(QWidget* parent, ImportOptions start);
 
   ImportOptions options() const;
 
@@ -27,23 +23,20 @@ class ImportDialog : public FormDialog {
   void rehearse();
   void show(const ImportReport& report);
 
-  QLineEdit* source_;
-  QComboBox* format_;
-  QLineEdit* images_;
-  QLineEdit* labelMap_;
-  QCheckBox* masks_;
-  QCheckBox* keepUnlabelled_;
-  QCheckBox* statedSizes_;
-  QCheckBox* skipDamaged_;
-  QLineEdit* folder_;
-  QSpinBox* shards_;
-  QCheckBox* force_;
-  QLabel* totals_;
-  QTreeWidget* findings_;
-  bool sourceIsNew_ = false;
+  ImportOptions options_;  // but for the format and the shards
+  QLineEdit* source_ =
+      fieldFor(options_.source, "source", tr("Annotations"), tr("An annotation file, or a dataset folder"));
+  QComboBox* format_ = makeChoice("format", {});
+  QCheckBox* masks_ =
+      checkFor(options_.masks, "masks", tr("Include masks"), tr("Also store each segmentation as a PNG mask"));
+  QCheckBox* statedSizes_ = checkFor(options_.statedSizes, "statedSizes", tr("Images were resized after labelling"),
+                                     tr("Normalise boxes by the image size given in the annotations"));
+  QLineEdit* folder_ = fieldFor(options_.folder, "folder", tr("Output folder"));
+  QSpinBox* shards_ = makeSpinBox("shards", 0, 99999, tr("Automatic"));
+  QLabel* totals_ = makeProgressLabel("totals");
+  OutputList* findings_ = new OutputList("findings", tr("Findings and files to be written"));
+  bool sourceIsNew_ = options_.folder.empty();
   QString suggestedFolder_;
-  QTimer pause_;
-  Worker worker_{Worker::Priority::Background};
 };
 
 }  // namespace rl::ui

@@ -34,11 +34,11 @@ void addKeySection(QGridLayout& column, const KeySection& section) {
 
 }  // namespace
 
-KeysDialog::KeysDialog(QWidget* parent, const QMenuBar& menus) : FormDialog(parent, tr("Keys"), {}) {
-  std::vector<KeySection> sections{{tr("Pictures"),
+KeysDialog::KeysDialog(QWidget* parent, const QMenuBar& menus) : FormDialog(parent, tr("Keyboard Shortcuts"), {}) {
+  std::vector<KeySection> sections{{tr("Images"),
                                     {{tr("Enter"), tr("Open the Record")},
                                      {tr("Tab"), tr("Next Box")},
-                                     {tr("1 – 9"), tr("Give That Class")},
+                                     {tr("1 – 9"), tr("Assign Class")},
                                      {tr("Arrows"), tr("Nudge the Box")},
                                      {tr("Shift+Arrows"), tr("Nudge by 10 px")},
                                      {tr("Click again"), tr("Box Underneath")},
@@ -46,15 +46,14 @@ KeysDialog::KeysDialog(QWidget* parent, const QMenuBar& menus) : FormDialog(pare
                                      {tr("Ctrl+wheel"), tr("Resize Thumbnails")}}},
                                    {tr("Volumes and frames"),
                                     {{tr("PgUp / PgDn"), tr("Slice or Frame")},
-                                     {tr("X"), tr("Other Axis")},
+                                     {tr("X"), tr("Next Axis")},
                                      {tr("L"), tr("Labels")},
-                                     {tr("M"), tr("Maximum")},
+                                     {tr("M"), tr("Max Projection")},
                                      {tr("P"), tr("Patches")}}}};
   for (const QAction* menu : menus.actions()) sections.push_back(keysOf(*menu->menu()));
   // The longest first, each into the shortest column, makes the columns even.
   std::ranges::stable_sort(sections, std::greater(), [](const KeySection& each) { return each.rows.size(); });
-  auto* page = new QHBoxLayout;
-  page->setSpacing(32);
+  QBoxLayout* page = hbox({}, 32);
   std::array<QGridLayout*, 4> columns{};
   for (QGridLayout*& column : columns) {
     page->addLayout(column = new QGridLayout);
@@ -77,7 +76,7 @@ DetailsDialog::DetailsDialog(QWidget* parent, const QString& title, const QStrin
 }
 
 void DetailsDialog::addChoice(const QString& text, const std::function<void()>& act) {
-  connect(addSideButton(text), &QPushButton::clicked, this, [this, act] {
+  addSideButton(text, [this, act] {
     reject();
     act();
   });

@@ -1,9 +1,8 @@
 #include "ui/dialogs/layout_dialog.h"
 
-#include <QScrollArea>
-
 #include "core/dataset/open/read_schema.h"
 #include "core/layout/inference/known_layouts.h"
+#include "ui/document/layout_edits.h"
 
 namespace rl::ui {
 namespace {
@@ -17,56 +16,54 @@ QStringList orderDescriptions() {
 
 }  // namespace
 
-LayoutDialog::LayoutDialog(QWidget* parent, Document& document, const RecordList& list)
-    : FormDialog(parent, tr("Layout"), tr("Apply")),
-      document_(document),
-      previewed_(list.current().value_or(RecordId(0))),
-      packing_(makeChoice("packing", {tr("None"), tr("One list, four numbers to a box"), tr("Four lists")})),
-      order_(makeChoice("order", orderDescriptions())),
-      units_(makeChoice("units", {tr("Fractions of the image"), tr("Pixels")})),
-      rawHeight_(makeSpinBox("rawHeight", 0, 99'999, tr("height"))),
-      rawWidth_(makeSpinBox("rawWidth", 0, 99'999, tr("width"))),
-      rawChannels_(makeSpinBox("rawChannels", 0, 9999, tr("channels"))),
-      channelsFirst_(new QCheckBox(tr("Channels come first"))),
-      volumeFormat_(new FormatFields),
-      volumeChannelsFirst_(new QCheckBox(tr("Channels come first"))),
-      picture_(new PictureView),
-      caption_(makeLabel({}, "muted")) {
+LayoutDialog::LayoutDialog(QWidget* parent, const DatasetModel& data, const ClassColours& colours, RecordId record)
+    : FormDialog(parent, tr("Feature Layout"), tr("Apply")),
+      source_(data.source()),
+      shards_(shardsSharingLayout(*source_,
+                                  data.dataset().index.size() > 0 ? data.dataset().index.place(record).shard : 0)),
+      previewed_(record),
+      order_(makeChoice("order", orderDescriptions())) {
   auto* scroller = new QScrollArea;
-  scroller->setWidget(makeFields());
-  scroller->setWidgetResizable(true);
-  scroller->setFrameShape(QFrame::NoFrame);
+  setScrolledPage(*scroller, makeFields(data.featureKeys()));
   scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   scroller->setFixedWidth(440);
-  auto* columns = new QHBoxLayout;
-  columns->addWidget(scroller);
-  columns->addLayout(makePreview(), 1);
-  body().addLayout(columns, 1);
-  connect(addSideButton(tr("&Load…")), &QPushButton::clicked, this, &LayoutDialog::load);
-  connect(addSideButton(tr("&Save As…")), &QPushButton::clicked, this, &LayoutDialog::save);
-  connect(addSideButton(tr("As &Detected")), &QPushButton::clicked, this,
-          [this] { setLayoutShown(document_.dataset().schema->layouts.main()); });
+  nameFiles();
+  picture_->setClassColours(colours);
+  QLayout* controls = hbox({{caption_, 1},
+                            makePushButton(tr("&Previous"), [this] { stepPreview(-1); }),
+                            makePushButton(tr("&Next"), [this] { stepPreview(1); })});
+  body().addLayout(hbox({scroller, {vbox({{picture_, 1}, controls}), 1}}), 1);
+  addSideButton(tr("&Load…"), [this] { load(); });
+  addSideButton(tr("&Save As…"), [this] { save(); });
+  addSideButton(tr("Reset to &Detected"),
+                [this] { setLayoutShown(source_->dataset().schema->layouts.forShard(shards_.front())); });
 
-  pause_.setSingleShot(true);
-  pause_.setInterval(60);
-  connect(&pause_, &QTimer::timeout, this, &LayoutDialog::preview);
+  const auto previewSoon = [this] { task_.afterPause(60, [this] { preview(); }); };
+  connect(&files_, &Task::failed, &task_, &Task::failed);
   connect(volume_, &QComboBox::currentTextChanged, this, &LayoutDialog::showVolumeFormat);
-  connect(volumeFormat_, &FormatFields::edited, this, [this] { pause_.start(); });
+  connect(volumeFormat_, &FormatFields::edited, this, previewSoon);
   connect(volumeFormat_, &FormatFields::refused, this,
           [this](const QString& why) { note().say(Severity::Warning, why); });
-  onAnyChange([this] { pause_.start(); });
+  onAnyChange(previewSoon);
   // Showing what the preview found is no change by the user.
   for (QObject* field : volumeFormat_->findChildren<QObject*>()) field->disconnect(this);
-  setLayoutShown(document.layout());
+  setLayoutShown(startLayout());
   resize(1020, 640);
 }
 
-QWidget* LayoutDialog::makeFields() {
-  auto* page = new QWidget;
-  page->setObjectName("panel");
-  fields_ = new QFormLayout(page);
+void LayoutDialog::nameFiles() {
+  const std::vector<Shard>& all = source_->dataset().shards;
+  if (shards_.size() == all.size()) return;
+  QString files = shown(all[shards_.front()].name.text());
+  if (shards_.size() > 1)
+    files = tr("%1 and %2").arg(files, counted(shards_.size() - 1, tr("more file"), tr("more files")));
+  const QString text = tr("This layout is for %1. To edit that of another file, select one of its records first.");
+  form().addRow(named(makeParagraph(text.arg(files), "note"), "layoutFiles"));
+}
+
+QWidget* LayoutDialog::makeFields(std::vector<std::string> keys) {
+  fields_ = new QFormLayout;
   fields_->setContentsMargins(0, 0, 8, 0);
-  std::vector<std::string> keys = document_.featureKeys();
   keys.insert(keys.begin(), "");
   const auto addRoles = [&](std::initializer_list<std::pair<Role, QString>> roles) {
     for (const auto& [role, label] : roles)
@@ -85,7 +82,7 @@ QWidget* LayoutDialog::makeFields() {
     fields_->addRow({}, volumeChannelsFirst_);
     addRoles({{Role::LabelVolume, tr("Label volume")}});
   };
-  const bool volumeFirst = document_.layout().hasVolume();
+  const bool volumeFirst = startLayout().hasVolume();
   if (volumeFirst) addVolume();
   addHeading(tr("Boxes"));
   fields_->addRow(tr("Stored as"), packing_);
@@ -100,43 +97,30 @@ QWidget* LayoutDialog::makeFields() {
             {Role::Height, tr("Height")},
             {Role::Width, tr("Width")},
             {Role::Channels, tr("Channels")}});
-  fields_->addRow(tr("Raw shape"), makeRow({rawHeight_, rawWidth_, rawChannels_}));
+  fields_->addRow(tr("Raw shape"), makeRow({rawHeight_, rawWidth_, {rawChannels_, 1}}));
   fields_->addRow({}, channelsFirst_);
   for (QSpinBox* size : {rawHeight_, rawWidth_, rawChannels_}) size->setAccessibleName(size->specialValueText());
-  addRoles({{Role::Shape, tr("Shape list")},
-            {Role::ImagePath, tr("Path of a file")},
-            {Role::LabelId, tr("Label ids")},
-            {Role::LabelText, tr("Label names")}});
+  addRoles({{Role::Shape, tr("Shape feature")},
+            {Role::ImagePath, tr("Image path")},
+            {Role::LabelId, tr("Image label ids")},
+            {Role::LabelText, tr("Image label names")}});
   if (!volumeFirst) addVolume();
-  addHeading(tr("More"));
+  addHeading(tr("Masks and keypoints"));
   addRoles({{Role::ObjectCount, tr("Box count")},
             {Role::InstanceMasks, tr("Instance masks")},
             {Role::ClassMask, tr("Class mask")},
             {Role::KeypointX, tr("Keypoint x")},
             {Role::KeypointY, tr("Keypoint y")},
             {Role::KeypointVisibility, tr("Visibility")}});
-  return page;
+  return widgetWith(fields_, "panel");
 }
 
-QLayout* LayoutDialog::makePreview() {
-  picture_->setObjectName("preview");
-  picture_->setClassColours(document_.classes().colours());
-  auto* controls = new QHBoxLayout;
-  controls->addWidget(caption_, 1);
-  for (const int direction : {-1, 1}) {
-    auto* button = new QPushButton(direction < 0 ? tr("&Previous") : tr("&Next"));
-    button->setAutoDefault(false);
-    controls->addWidget(button);
-    connect(button, &QPushButton::clicked, this, [this, direction] {
-      const std::int64_t count = std::max<std::int64_t>(1, document_.dataset().index.size());
-      previewed_ = RecordId((previewed_.value + count + direction) % count);
-      preview();
-    });
+void LayoutDialog::stepPreview(int direction) {
+  const RecordIndex& index = source_->dataset().index;
+  for (std::uint32_t tried = 0; tried < index.size(); ++tried) {
+    previewed_ = RecordId((std::int64_t{previewed_.value} + index.size() + direction) % index.size());
+    if (std::ranges::binary_search(shards_, index.place(previewed_).shard)) return preview();
   }
-  auto* column = new QVBoxLayout;
-  column->addWidget(picture_, 1);
-  column->addLayout(controls);
-  return column;
 }
 
 void LayoutDialog::setLayoutShown(const Layout& layout) {
@@ -177,7 +161,7 @@ Result<Layout> LayoutDialog::chosenLayout() const {
   if (layout.hasVolume() && volume != layout.tensorFormat(volume.key)) layout.setTensorFormat(std::move(volume));
   if (layout.boxKeys != base_.boxKeys) layout.objectPrefixes = layout.otherLists = {};
   if (layout.boxKeys != base_.boxKeys || layout.keys != base_.keys) layout.objectLists.clear();  // they are found anew
-  const std::vector<FeatureKey>& keys = document_.dataset().sampledKeys;
+  const std::vector<FeatureKey>& keys = source_->dataset().sampledKeys;
   const auto stepped = std::ranges::find(
       keys, layout[Role::Image].empty() && layout.hasBoxes() ? layout.boxKeys[0] : layout[Role::Image],
       &FeatureKey::key);
@@ -189,15 +173,13 @@ Result<Layout> LayoutDialog::chosenLayout() const {
 void LayoutDialog::preview() {
   for (std::size_t i = 0; i < boxKeys_.size(); ++i)
     fields_->setRowVisible(boxKeys_[i], packing_->currentIndex() > (i == 0 ? 0 : 1));
-  for (QWidget* field : {order_, units_}) fields_->setRowVisible(field, packing_->currentIndex() > 0);
-  for (QWidget* field : std::initializer_list<QWidget*>{volumeFormat_, volumeChannelsFirst_})
-    fields_->setRowVisible(field, !volume_->key().empty());
+  showRows(*fields_, {order_, units_}, packing_->currentIndex() > 0);
+  showRows(*fields_, {volumeFormat_, volumeChannelsFirst_}, !volume_->key().empty());
   const Result<Layout> layout = chosenLayout();
-  confirmButton().setEnabled(layout.has_value());
-  note().say(Severity::Warning, layout ? "" : sentence(layout.error()));
-  if (!layout || previewed_.value >= document_.dataset().index.size()) return;
-  worker_.runInstead(
-      [layout = *layout, source = document_.source(), id = previewed_](Job&) -> Result<Picture> {
+  allowIf(layout, false, Severity::Warning);
+  if (!layout || previewed_.value >= source_->dataset().index.size()) return;
+  task_.run(
+      [layout = *layout, source = source_, id = previewed_]() -> Result<Picture> {
         const auto reader = source->reader();
         const Record& record = reader->read(id, Payloads::Check);
         if (!record.damage.empty()) return fail("{}", record.damage);
@@ -207,29 +189,23 @@ void LayoutDialog::preview() {
       },
       [this](const Result<Picture>& picture) {
         picture_->setPicture(picture ? *picture : Picture{.problem = picture.error().message()});
-        const QString boxes = counted(picture_->picture().overlay.objects.size(), tr("box"), tr("boxes"));
+        const QString boxes = boxCount(picture_->picture().overlay.objects.size());
         caption_->setText(
             tr("Record %1 · %2").arg(number(previewed_.value), volume_->key().empty() ? boxes : tr("middle slice")));
       });
   if (!layout->hasVolume()) return;
-  worker_.run(
-      [format = layout->tensorFormat(volume_->key()), source = document_.source(),
-       id = previewed_](Job&) -> Result<FormatOutcome> {
+  task_.queue(
+      [format = layout->tensorFormat(volume_->key()), source = source_, id = previewed_] {
         const auto reader = source->reader();
         const TensorPlace place{reader->read(id, Payloads::Check).example};
         return outcomeOf(place, format, readTensor(place, format));
       },
-      [this](const Result<FormatOutcome>& outcome) {
-        if (outcome) volumeFormat_->showOutcome(*outcome);
-      });
+      [this](const FormatOutcome& outcome) { volumeFormat_->showOutcome(outcome); });
 }
 
 void LayoutDialog::load() {
   chooseFile(this, {tr("Load Layout"), {}, tr("Layouts (*.json)")}, [this](const Location& path) {
-    files_.run([path](Job&) { return readLayoutFile(path); },
-               [this](const Result<Layout>& layout) {
-                 layout ? setLayoutShown(*layout) : note().say(Severity::Error, sentence(layout.error()));
-               });
+    files_.queue([path] { return readLayoutFile(path); }, [this](const Layout& layout) { setLayoutShown(layout); });
   });
 }
 
@@ -238,26 +214,25 @@ void LayoutDialog::save() {
   if (!layout) return;
   chooseFileToSave(
       this, {tr("Save Layout"), "layout.json", tr("Layouts (*.json)")}, [this, layout](const Location& path) {
-        files_.run(
-            [layout = *layout, path, dataset = document_.source()->sharedDataset()](Job& job) -> Result<> {
+        files_.queue(
+            [layout = *layout, path, shards = shards_, dataset = source_->sharedDataset()](Job& job) -> Result<> {
               RL_TRY(dataset->checkNotSource(path));
-              RL_ASSIGN(const Layout whole, withObjectLists(*dataset, layout, job));
+              RL_ASSIGN(const Layout whole, withObjectLists(*dataset, shards, layout, job));
               return writeLayoutFile(path, whole);
             },
-            [this, path](const Result<>& saved) {
-              saved ? note().say(Severity::Note, tr("Saved. Use it with: rlens --layout %1").arg(shown(path.text())))
-                    : note().say(Severity::Error, sentence(saved.error()));
+            [this, path] {
+              note().say(Severity::Note, tr("Saved. To use it with rlens, add: --layout %1").arg(shown(path.text())));
             });
       });
 }
 
-void LayoutDialog::accept() {
-  if (const Result<Layout> layout = chosenLayout(); layout && layout != document_.layout()) {
-    document_.apply([layout = *layout](const History& history) {
-      return Edit{op::SetLayout{withObjectLists(history.source->dataset(), layout, Job()).value_or(layout)}};
-    });
-  }
-  FormDialog::accept();
+std::function<Result<Edit>(const History&)> LayoutDialog::edit() const {
+  const Result<Layout> layout = chosenLayout();
+  if (!layout || layout == startLayout()) return nullptr;
+  return [layout = *layout, shards = shards_](const History& history) {
+    const Layout whole = withObjectLists(history.source->dataset(), shards, layout, Job()).value_or(layout);
+    return editOfLayout(*history.source, shards.front(), whole);
+  };
 }
 
 }  // namespace rl::ui

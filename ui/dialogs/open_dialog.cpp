@@ -8,17 +8,11 @@ namespace rl::ui {
 
 OpenDialog::OpenDialog(QWidget* parent, const OpenOptions& start)
     : FormDialog(parent, tr("Open with Options"), tr("Open")),
-      inputs_(new QPlainTextEdit(qs(join(start.inputs, "\n")))),
-      compression_(makeChoice("compression", {tr("Detect"), tr("None"), "GZIP", "ZLIB"})),
-      offsets_(makeField("offsets", tr("Byte offsets"), tr("One for all files, or one for each"))),
-      bufferSize_(makeField("bufferSize", tr("Buffer size"), tr("262144 bytes"))),
-      labelMap_(makeField("labelMap", tr("Label map"), tr("The nearest one"))),
-      layout_(makeChoice("layout", {""})),
-      images_(makeField("images", tr("Image folder"), tr("Beside the dataset"))) {
-  inputs_->setObjectName("inputs");
+      start_(start),
+      inputs_(named(new QPlainTextEdit(qs(join(start.inputs, "\n"))), "inputs")) {
   inputs_->setFont(monoFont());
   inputs_->setTabChangesFocus(true);
-  inputs_->setPlaceholderText(tr("Files, folders, globs or name@N, one to a line"));
+  inputs_->setPlaceholderText(tr("Files, folders, globs or name@N, one per line"));
   inputs_->setMaximumHeight(110);
   compression_->setCurrentIndex(start.compression ? static_cast<int>(*start.compression) + 1 : 0);
   QStringList offsets;
@@ -26,32 +20,32 @@ OpenDialog::OpenDialog(QWidget* parent, const OpenOptions& start)
   offsets_->setText(offsets.join(' '));
   offsets_->setToolTip(tr("Where to start reading, counted in uncompressed bytes"));
   bufferSize_->setText(start.bufferSize < 0 ? "" : QString::number(start.bufferSize));
-  labelMap_->setText(qs(start.labelMap.text()));
-  images_->setText(qs(start.imageFolder.text()));
-  images_->setToolTip(tr("For records that hold only the path of their image"));
+  QLineEdit* labelMap = fieldFor(start_.labelMap, "labelMap", tr("Label map"), tr("Found automatically"));
+  QLineEdit* images = fieldFor(start_.imageFolder, "images", tr("Image folder"), tr("Beside the dataset"));
+  images->setToolTip(tr("For records that hold only the path of their image"));
   for (const std::string& name : knownLayoutNames()) layout_->addItem(qs(name));
   layout_->setEditable(true);
   layout_->setEditText(qs(start.layout));
-  layout_->lineEdit()->setPlaceholderText(tr("Infer it; or a known name, or a layout file"));
+  layout_->lineEdit()->setPlaceholderText(tr("Detected automatically; or choose a preset or file"));
 
   form().addRow(tr("&Dataset"), inputs_);
   form().addRow(tr("&Compression"), compression_);
   form().addRow(tr("Byte &offsets"), offsets_);
   form().addRow(tr("&Buffer size"), bufferSize_);
-  form().addRow(tr("Label &map"), withBrowseButton(labelMap_, PathKind::File));
-  form().addRow(tr("&Layout"), layout_);
-  form().addRow(tr("&Image folder"), withBrowseButton(images_, PathKind::Folder));
-  connect(addSideButton(tr("Add &Files…")), &QPushButton::clicked, this, [this] {
+  form().addRow(tr("Label &map"), withBrowseButton(labelMap, PathKind::File));
+  form().addRow(tr("Feature &layout"), layout_);
+  form().addRow(tr("&Image folder"), withBrowseButton(images, PathKind::Folder));
+  addSideButton(tr("Add &Files…"), [this] {
     chooseFiles(this, {tr("Add Files")},
                 [this](const QStringList& paths) { inputs_->appendPlainText(paths.join('\n')); });
   });
-  connect(addSideButton(tr("Add Folde&r…")), &QPushButton::clicked, this, [this] {
+  addSideButton(tr("Add Folde&r…"), [this] {
     chooseFolder(this, {tr("Add Folder")}, [this](const Location& path) { inputs_->appendPlainText(qs(path.text())); });
   });
   const auto check = [this] {
     const Result<OpenOptions> chosen = options();
-    confirmButton().setEnabled(chosen && !chosen->inputs.empty());
-    note().say(Severity::Error, chosen ? "" : sentence(chosen.error()));
+    allowIf(chosen);
+    if (chosen && chosen->inputs.empty()) confirmButton().setEnabled(false);
   };
   onAnyChange(check);
   check();
@@ -60,9 +54,8 @@ OpenDialog::OpenDialog(QWidget* parent, const OpenOptions& start)
 }
 
 Result<OpenOptions> OpenDialog::options() const {
-  OpenOptions options{.labelMap = pathFrom(labelMap_->text()),
-                      .layout = pathFrom(layout_->currentText()),
-                      .imageFolder = pathFrom(images_->text())};
+  OpenOptions options{
+      .labelMap = start_.labelMap, .layout = pathFrom(layout_->currentText()), .imageFolder = start_.imageFolder};
   for (const QString& line : inputs_->toPlainText().split('\n')) {
     if (!line.trimmed().isEmpty()) options.inputs.push_back(pathFrom(line));
   }

@@ -16,13 +16,12 @@ class OpenDialog : public FormDialog {
   Result<OpenOptions> options() const;
 
  private:
+  OpenOptions start_;  // its label map and image folder follow their fields
   QPlainTextEdit* inputs_;
-  QComboBox* compression_;
-  QLineEdit* offsets_;
-  QLineEdit* bufferSize_;
-  QLineEdit* labelMap_;
-  QComboBox* layout_;
-  QLineEdit* images_;
+  QComboBox* compression_ = makeChoice("compression", {tr("Detect"), tr("None"), "GZIP", "ZLIB"});
+  QLineEdit* offsets_ = makeField("offsets", tr("Byte offsets"), tr("One for all files, or one for each"));
+  QLineEdit* bufferSize_ = makeField("bufferSize", tr("Buffer size"), tr("262144 bytes"));
+  QComboBox* layout_ = makeChoice("layout", {""});
 };
 
 }  // namespace rl::ui

@@ -3,19 +3,17 @@
 namespace rl::ui {
 
 RenderDialog::RenderDialog(QWidget* parent, const RecordList& list, const Location& folder)
-    : FormDialog(parent, tr("Save Pictures"), tr("Save")),
+    : FormDialog(parent, tr("Save Annotated Images"), tr("Save")),
       list_(list),
-      folder_(makeField("folder", tr("Output folder"))),
-      scope_(makeChoice("scope", {tr("The selection (%1)").arg(number(list.selection().size())),
-                                  tr("All in view (%1)").arg(number(static_cast<std::uint64_t>(list.size())))})),
-      form_(makeChoice("form", {tr("A JPEG for each record"), tr("Contact sheets")})),
+      scope_(makeChoice("scope", {tr("Selected records (%1)").arg(number(list.selection().size())),
+                                  tr("All records shown (%1)").arg(number(static_cast<std::uint64_t>(list.size())))})),
       size_(makeSpinBox("size", 0, kLargestRenderSize, tr("Automatic"))) {
   folder_->setText(qs(folder.text()));
   size_->setSingleStep(160);
   form().addRow(tr("&Folder"), withBrowseButton(folder_, PathKind::Folder));
   form().addRow(tr("&Records"), scope_);
-  form().addRow(tr("&As"), form_);
-  form().addRow(tr("&Longer side"), makeRow({size_}, Stretch::None));
+  form().addRow(tr("F&ormat"), form_);
+  form().addRow(tr("&Longer side"), makeRow({size_, spring(1)}));
   resize(560, 0);
 }
 

@@ -17,9 +17,9 @@ class RenderDialog : public FormDialog {
 
  private:
   const RecordList& list_;
-  QLineEdit* folder_;
+  QLineEdit* folder_ = makeField("folder", tr("Output folder"));
   QComboBox* scope_;
-  QComboBox* form_;
+  QComboBox* form_ = makeChoice("form", {tr("One JPEG per record"), tr("Contact sheets")});
   QSpinBox* size_;
 };
 

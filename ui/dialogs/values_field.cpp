@@ -8,17 +8,12 @@
 
 namespace rl::ui {
 
-ValuesField::ValuesField() : kind_(makeKindChoice("kind")), text_(new QPlainTextEdit) {
-  text_->setObjectName("values");
-  text_->setAccessibleName(tr("Values"));
-  text_->setPlaceholderText(tr("One value to a line"));
+ValuesField::ValuesField() {
+  text_->setPlaceholderText(tr("One value per line"));
   text_->setFont(monoFont());
   text_->setTabChangesFocus(true);
   text_->setMinimumHeight(54);
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->addWidget(kind_);
-  layout->addWidget(text_);
+  setLayout(vbox({kind_, text_}));
   setFocusProxy(text_);
 }
 
@@ -50,9 +45,7 @@ bool ValuesField::canHold(const FeatureValues& values) {
 }
 
 QComboBox* makeKindChoice(const QString& objectName) {
-  QComboBox* choice = makeChoice(objectName, {"bytes", "float", "int64"});
-  choice->setAccessibleName(ValuesField::tr("Type"));
-  return choice;
+  return named(makeChoice({}, {"bytes", "float", "int64"}), objectName, ValuesField::tr("Type"));
 }
 
 FeatureKind chosenKind(const QComboBox& choice) {

@@ -4,8 +4,13 @@
 #include <QPlainTextEdit>
 
 #include "core/example/feature.h"
+#include "ui/theme/widgets.h"
 
 namespace rl::ui {
+
+/// Bytes, float and int64, in the order of FeatureKind.
+QComboBox* makeKindChoice(const QString& objectName);
+FeatureKind chosenKind(const QComboBox& choice);
 
 /// A feature's type and its values, typed one to a line. Numbers may also be separated by commas or spaces.
 class ValuesField : public QWidget {
@@ -22,12 +27,8 @@ class ValuesField : public QWidget {
   static bool canHold(const FeatureValues& values);
 
  private:
-  QComboBox* kind_;
-  QPlainTextEdit* text_;
+  QComboBox* kind_ = makeKindChoice("kind");
+  QPlainTextEdit* text_ = named(new QPlainTextEdit, "values", tr("Values"));
 };
-
-/// Bytes, float and int64, in the order of FeatureKind.
-QComboBox* makeKindChoice(const QString& objectName);
-FeatureKind chosenKind(const QComboBox& choice);
 
 }  // namespace rl::ui

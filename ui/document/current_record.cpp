@@ -1,20 +1,25 @@
 #include "ui/document/current_record.h"
 
+#include "ui/document/layout_edits.h"
+
 namespace rl::ui {
 
-CurrentRecord::CurrentRecord(Document& document, RecordList& list, QObject* parent)
-    : QObject(parent), document_(document), list_(list) {
-  connect(&document, &Document::replaced, this, [this] {
-    loader_.abandon();
+CurrentRecord::CurrentRecord(const DatasetModel& data, const Analysis& analysis, Editor& editor, RecordList& list)
+    : data_(data), analysis_(analysis), editor_(editor), list_(list) {
+  connect(&data, &DatasetModel::sourceChanged, this, &CurrentRecord::coloursChanged);
+  connect(&analysis, &Analysis::catalogChanged, this, &CurrentRecord::coloursChanged);
+  connect(&data, &DatasetModel::replaced, this, [this] {
+    loader_.drop();
     forgetPrefetched();
-    request_ = {};
+    request_ = {.keepVolume = true};
     showsOriginal_ = false;
     loaded_.reset();
     detail_.reset();
     Q_EMIT changed();
+    Q_EMIT datasetReplaced();
   });
   connect(&list, &RecordList::selectionChanged, this, [this] { select(std::nullopt); });
-  connect(&document, &Document::settled, this, [this] {
+  connect(&data, &DatasetModel::settled, this, [this] {
     beingEdited_ = {};
     load();
   });
@@ -27,38 +32,41 @@ CurrentRecord::CurrentRecord(Document& document, RecordList& list, QObject* pare
 }
 
 bool CurrentRecord::isEditable() const {
-  return detail_ && epoch_ && epoch_ == document_.epoch() && detail_->id == list_.current() && !detail_->payload &&
+  return detail_ && epoch_ && epoch_ == data_.epoch() && detail_->id == list_.current() && !detail_->payload &&
          !detail_->damaged && !showsOriginal_;
 }
 
 EditedDatasetPtr CurrentRecord::source() const {
-  const EditedDatasetPtr& edited = document_.source();
+  const EditedDatasetPtr& edited = data_.source();
   if (!showsOriginal_) return edited;
   // A corrected layout is no change to the record, so it holds for the original too.
   Schema schema = *edited->startSchema();
   for (const StepPtr& step : edited->steps()) {
-    if (const auto* set = step->edit.op.as<op::SetLayout>()) schema.layouts.all().front() = set->layout;
+    const auto* set = step->edit.op.as<op::SetLayout>();
+    for (std::size_t shard = 0; set && shard < dataset().shards.size(); ++shard) {
+      if (step->edit.reachesAnyOf(dataset().index.recordsOfShard(shard))) schema.layouts.assign(shard, set->layout);
+    }
   }
   return std::make_shared<EditedDataset>(edited->sharedDataset(), std::make_shared<Schema>(std::move(schema)),
                                          std::vector<StepPtr>());
 }
 
 CurrentRecord::Version CurrentRecord::versionOf(const EditedDataset& source, RecordId id) const {
-  return {id, source.revisionOf({id, id + 1}), source.schema(), document_.epoch()};
+  return {id, source.revisionOf({id, id + 1}), source.schema(), data_.epoch()};
 }
 
 void CurrentRecord::load() {
-  const auto id = document_.isOpen() ? list_.current() : std::nullopt;
+  const auto id = data_.isOpen() ? list_.current() : std::nullopt;
   if (!id) {
-    loader_.abandon();
+    loader_.drop();
     loaded_.reset();
     if (std::exchange(detail_, std::nullopt)) Q_EMIT changed();
     return;
   }
   // Between two quick edits, reading the record would undo the second on screen.
   const bool isOnShow = detail_ && detail_->id == id;
-  if (document_.isComplete() && document_.changesPending() && (isOnShow || beingEdited_.contains(*id))) {
-    loader_.abandon();
+  if (data_.isComplete() && data_.changesPending() && (isOnShow || beingEdited_.contains(*id))) {
+    loader_.drop();
     loaded_.reset();
     return;
   }
@@ -66,10 +74,11 @@ void CurrentRecord::load() {
   const Version wanted = versionOf(*source, *id);
   if (std::exchange(loaded_, wanted) == wanted) return;
   const bool isReady = prefetched_ && prefetched_->first == wanted && request_.frame == 0 && !showsOriginal_;
-  loader_.runInstead(
-      [source, id = *id, request = request_, ready = isReady ? std::optional(prefetched_->second) : std::nullopt](
-          Job&) -> Result<RecordDetail> { return ready ? *ready : loadDetail(*source, id, request); },
-      [this, id = *id, epoch = document_.epoch()](Result<RecordDetail> detail) {
+  loader_.run(
+      [source, id = *id, request = request_, ready = isReady ? std::optional(prefetched_->second) : std::nullopt] {
+        return ready ? *ready : loadDetail(*source, id, request);
+      },
+      [this, id = *id, epoch = data_.epoch()](Result<RecordDetail> detail) {
         const bool moved = !detail_ || detail_->id != id;
         const bool backwards = detail_ && list_.rowOf(detail_->id).value_or(ViewRow(0)) > list_.currentRow();
         epoch_ = epoch;
@@ -82,21 +91,22 @@ void CurrentRecord::prefetch(int direction) {
   constexpr std::size_t kLargestPayload = 32 << 20;  // volumes are not worth holding twice
   const std::int64_t row = list_.currentRow() ? list_.currentRow()->value + direction : -1;
   if (row < 0 || row >= list_.size() || !detail_ || detail_->payloadBytes > kLargestPayload) return;
-  const Version next = versionOf(*document_.source(), list_.at(ViewRow(row)));
-  prefetcher_.runInstead([source = document_.source(), id = next.id, image = request_.image](
-                             Job&) -> Result<RecordDetail> { return loadDetail(*source, id, {.image = image}); },
-                         [this, next](Result<RecordDetail> detail) {
-                           if (detail) prefetched_.emplace(next, std::move(*detail));
-                         });
+  const Version next = versionOf(*data_.source(), list_.at(ViewRow(row)));
+  prefetcher_.run([source = data_.source(), id = next.id,
+                   image = request_.image] { return loadDetail(*source, id, {.image = image, .keepVolume = true}); },
+                  [this, next](RecordDetail detail) { prefetched_.emplace(next, std::move(detail)); });
 }
 
 void CurrentRecord::forgetPrefetched() {
-  prefetcher_.abandon();
+  prefetcher_.drop();
   prefetched_.reset();
 }
 
 void CurrentRecord::show(RecordDetail detail) {
   const bool same = detail_ && detail_->id == detail.id;
+  // The selection stays on its box, whose index changes when one before it goes or comes back.
+  if (const auto id = same && selectedObject() ? detail_->objects[*selected_].id : std::nullopt)
+    selected_ = std::ranges::find(detail.objects, id, &ObjectDetail::id) - detail.objects.begin();
   detail_ = std::move(detail);
   const auto& objects = detail_->picture.overlay.objects;
   if (std::exchange(selectLast_, false) && same && !objects.empty()) selected_ = objects.back().index;
@@ -140,10 +150,19 @@ void CurrentRecord::setShowsOriginal(bool original) {
 
 void CurrentRecord::apply(Op op) {
   if (!isEditable()) return;
-  loader_.abandon();
+  loader_.drop();
   loaded_.reset();
   beingEdited_.insert(detail_->id);
-  document_.apply(editOf(detail_->id, std::move(op)));
+  editor_.apply(editOf(detail_->id, std::move(op)));
+}
+
+void CurrentRecord::changeLayout(std::function<void(Layout&)> change) {
+  if (!detail_ || !editor()) return;
+  editor_.apply([change = std::move(change), shard = detail_->place.shard](const History& history) {
+    Layout layout = history.source->schema()->layouts.forShard(shard);
+    change(layout);
+    return editOfLayout(*history.source, shard, std::move(layout));
+  });
 }
 
 void CurrentRecord::showEarly(Op op, const std::function<void(std::vector<Overlay::Object>&)>& change) {
@@ -174,6 +193,7 @@ void CurrentRecord::append(op::AddObject add, const QString& label) {
     if (objects.empty() && detail_->picture.frames > 1) return;
     selected_ = objects.empty() ? 0 : objects.back().index + 1;
     objects.push_back({*selected_, box, label});
+    detail_->objects.emplace(detail_->objects.begin() + static_cast<std::ptrdiff_t>(*selected_));
   });
 }
 
@@ -198,9 +218,12 @@ void CurrentRecord::duplicate(std::size_t object) {
 }
 
 void CurrentRecord::deleteObject(std::size_t object) {
+  if (!detail_ || !detail_->findObject(object)) return;
   showEarly(op::DeleteObject{object}, [&](auto& objects) {
-    selected_.reset();
+    if (selected_ == object) selected_.reset();
+    if (selected_ > object) --*selected_;
     selectLast_ = false;
+    detail_->objects.erase(detail_->objects.begin() + static_cast<std::ptrdiff_t>(object));
     std::erase_if(objects, [&](const Overlay::Object& each) { return each.index == object; });
     for (Overlay::Object& each : objects) each.index -= each.index > object ? 1 : 0;
   });

@@ -4,12 +4,14 @@
 
 #include <QObject>
 
+#include "ui/document/editor.h"
 #include "ui/document/record_detail.h"
 #include "ui/document/record_list.h"
 
 namespace rl::ui {
 
 /// The record that the canvas and the inspector show, the object selected in it, and the edits made to it by hand.
+/// It is all that the views of one record are handed.
 ///
 /// Nothing can be edited while the next record loads; InputQueue keeps keys until then. Edits of boxes are shown
 /// at once, and confirmed or taken back when the record has been read again.
@@ -17,14 +19,17 @@ class CurrentRecord : public QObject {
   Q_OBJECT
 
  public:
-  CurrentRecord(Document& document, RecordList& list, QObject* parent = nullptr);
+  CurrentRecord(const DatasetModel& data, const Analysis& analysis, Editor& editor, RecordList& list);
 
   const RecordDetail* detail() const { return detail_ ? &*detail_ : nullptr; }
   /// Whether detail() is the list's current record with every edit in it.
-  bool isSettled() const { return !loader_.busy() && !document_.changesPending(); }
+  bool isSettled() const { return !loader_.busy() && !data_.changesPending(); }
   bool isEditable() const;
   /// What detail() is read from.
   EditedDatasetPtr source() const;
+  /// Needs a detail().
+  const Dataset& dataset() const { return data_.dataset(); }
+  const ClassColours& colours() const { return analysis_.colours(); }
 
   std::optional<std::size_t> selected() const { return selected_; }
   const Overlay::Object* selectedObject() const {
@@ -41,6 +46,11 @@ class CurrentRecord : public QObject {
   void setShowsOriginal(bool original);
 
   void apply(Op op);
+  /// For what was typed or chosen for a record that may have left the screen since, and names no object by number.
+  /// Null while the dataset cannot be edited.
+  Editor* editor() const { return data_.isComplete() ? &editor_ : nullptr; }
+  /// Of its file, and of those that share it.
+  void changeLayout(std::function<void(Layout&)> change);
   void setBox(std::size_t object, const ExactBox& box);
   void relabel(std::size_t object, const std::string& title);
   void addObject(const ExactBox& box, const std::optional<std::string>& title);
@@ -51,6 +61,10 @@ class CurrentRecord : public QObject {
   /// Another record or frame, or the same one edited.
   void changed();
   void selectionChanged();
+  void coloursChanged();
+  void datasetReplaced();
+  /// For its views to emit, about something that the user has just typed or chosen.
+  void inputRefused(const QString& message);
 
  private:
   /// All that a record's detail depends on, but for the request.
@@ -71,19 +85,21 @@ class CurrentRecord : public QObject {
   void showEarly(Op op, const std::function<void(std::vector<Overlay::Object>&)>& change);
   void append(op::AddObject add, const QString& label);
 
-  Document& document_;
+  const DatasetModel& data_;
+  const Analysis& analysis_;
+  Editor& editor_;
   RecordList& list_;
   std::optional<RecordDetail> detail_;
   std::optional<std::uint64_t> epoch_;  // in which detail_ was read
   std::optional<std::size_t> selected_;
   bool selectLast_ = false;
   RecordSet beingEdited_;  // by changes that are still on their way
-  PictureRequest request_;
+  PictureRequest request_{.keepVolume = true};
   bool showsOriginal_ = false;
   std::optional<Version> loaded_;  // what detail_ is, or is about to be
   std::optional<std::pair<Version, RecordDetail>> prefetched_;
-  Worker prefetcher_;
-  Worker loader_;
+  Task prefetcher_;
+  Task loader_;
 };
 
 }  // namespace rl::ui

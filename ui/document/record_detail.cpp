@@ -16,7 +16,15 @@ constexpr std::size_t kMostStepsListed = 500;
 constexpr std::size_t kLongestEditableText = 4000;
 constexpr int kReducedSide = 1600;
 
-FeatureDetail::Value describeBytes(std::string_view bytes) {
+FeatureDetail::Value describeValue(float value) {
+  return {qs(formatFloat(value)), true};
+}
+
+FeatureDetail::Value describeValue(std::int64_t value) {
+  return {QString::number(value), true};
+}
+
+FeatureDetail::Value describeValue(std::string_view bytes) {
   if (const auto format = sniffImageFormat(bytes))
     return {qs(fmt::format("{}, {}", kImageFormatNames[*format], formatBytes(bytes.size())))};
   if (const auto tensor = summarizeSerialized(bytes)) return {.text = qs(*tensor), .isTensor = true};
@@ -27,21 +35,35 @@ FeatureDetail::Value describeBytes(std::string_view bytes) {
 
 FeatureDetail describeFeature(std::string_view key, std::optional<std::size_t> step, const FeatureView& feature) {
   FeatureDetail detail{std::string(key), step, feature.kind(), feature.size(), qs(summarizeValues(feature, 6))};
-  const auto add = [&](const auto& values, auto describe) {
+  const auto add = [&](const auto& values) {
     for (std::size_t i = 0; i < std::min(values.size(), kMostValuesListed); ++i)
-      detail.values.push_back(describe(values[i]));
+      detail.values.push_back(describeValue(values[i]));
   };
   std::vector<std::string_view> bytes;
   feature.readBytes(bytes);
-  add(bytes, describeBytes);
+  add(bytes);
   FloatValues floats;
   feature.readFloats(floats);
-  add(floats, [](float value) { return FeatureDetail::Value{qs(formatFloat(value)), true}; });
+  add(floats);
   IntValues ints;
   feature.readInts(ints);
-  add(ints, [](std::int64_t value) { return FeatureDetail::Value{QString::number(value), true}; });
+  add(ints);
   if (detail.values.size() == 1 && !detail.values[0].editable) detail.summary = detail.values[0].text;
   return detail;
+}
+
+std::vector<ObjectDetail> describeObjects(const ObjectSet& set) {
+  std::vector<ObjectDetail> objects(set.ids.size());
+  for (std::size_t i = 0; i < objects.size(); ++i) {
+    objects[i].id = set.ids[i];
+    for (const ObjectSlices& list : set.attributes) {
+      if (i + 1 >= list.bounds.size() || list.bounds[i + 1] - list.bounds[i] != 1) continue;
+      visitList(list.values, [&](const auto& values) {
+        objects[i].attributes.emplace_back(shown(attributeName(list.key)), describeValue(values[list.bounds[i]]).text);
+      });
+    }
+  }
+  return objects;
 }
 
 std::optional<std::string> likeliestTensorIn(const Example& example, const Layout& layout) {
@@ -83,13 +105,14 @@ const Overlay::Object* RecordDetail::findObject(std::size_t index) const {
 RecordDetail loadDetail(const RecordSource& source, RecordId id, const PictureRequest& request) {
   const auto reader = source.reader();
   const Record& record = reader->read(id, Payloads::Check);
-  RecordDetail detail{id,
-                      record.place,
-                      record.stored.payload.size(),
-                      record.edited(),
-                      record.dropped,
-                      !record.damage.empty(),
-                      sentence(record.damage.empty() ? record.refusal : record.damage)};
+  RecordDetail detail{.id = id,
+                      .place = record.place,
+                      .payloadBytes = record.stored.payload.size(),
+                      .edited = record.edited(),
+                      .dropped = record.dropped,
+                      .damaged = !record.damage.empty(),
+                      .problem = sentence(record.damage.empty() ? record.refusal : record.damage),
+                      .layout = source.layoutOf(record)};
   if (!record.damage.empty()) {
     detail.picture.problem = record.damage;
     return detail;
@@ -103,7 +126,8 @@ RecordDetail loadDetail(const RecordSource& source, RecordId id, const PictureRe
   AnnotationReader annotations;
   const Annotations& found = annotations.read(record.example, context.layout, context.labelMaps);
   detail.filename = found.filename;
-  detail.picture = loadPicture(context, found, {request.maxSide, request.frame, request.image, /*keepVolume=*/true});
+  detail.picture = loadPicture(context, found, request);
+  detail.objects = describeObjects(source.objectSetsOf(record).front());
   detail.likeliestTensor = likeliestTensorIn(record.example, context.layout);
   const QImage& pixels = detail.picture.image.pixels;
   if (std::max(pixels.width(), pixels.height()) > kReducedSide) detail.reduced = forDisplay(pixels, kReducedSide);

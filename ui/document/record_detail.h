@@ -33,6 +33,12 @@ struct FeatureListDetail {
   std::vector<FeatureDetail> steps;  ///< the first few hundred
 };
 
+/// What a picture's overlay does not tell of an object.
+struct ObjectDetail {
+  std::optional<std::uint32_t> id;                      ///< nothing for a new one that is shown ahead of its edit
+  std::vector<std::pair<QString, QString>> attributes;  ///< names and values, of the lists in which it has just one
+};
+
 /// A payload that is not an Example, in the three ways that it can be shown.
 struct PayloadDetail {
   std::vector<FieldNode> fields;
@@ -51,9 +57,11 @@ struct RecordDetail {
   bool damaged = false;
   QString problem;  ///< damage, or an edit that it refused
 
+  Layout layout;  ///< that of its file
   std::string filename;
   Picture picture;
-  QImage reduced;  ///< for showing a large image small without aliasing; else null
+  QImage reduced;                     ///< for showing a large image small without aliasing; else null
+  std::vector<ObjectDetail> objects;  ///< by Overlay::Object::index
   std::vector<ImageChoice> images;
   std::vector<std::string> imageLabels;
   std::vector<FeatureDetail> features;
@@ -66,6 +74,9 @@ struct RecordDetail {
   QSize imageSize() const { return picture.image.fullSize; }
   const Overlay::Object* findObject(std::size_t index) const;
 };
+
+/// Enough for a dialog that shows one record beside another.
+inline const PictureRequest kSmallPicture{.maxSide = 1200};
 
 /// Reads and decodes, so not for the GUI thread.
 RecordDetail loadDetail(const RecordSource& source, RecordId id, const PictureRequest& request);

@@ -7,9 +7,9 @@
 
 namespace rl::ui {
 
-RecordList::RecordList(Document& document, QObject* parent) : QObject(parent), document_(document) {
-  connect(&document, &Document::replaced, this, [this] {
-    worker_.abandon();
+RecordList::RecordList(const DatasetModel& data, Analysis& analysis) : data_(data), analysis_(analysis) {
+  connect(&data, &DatasetModel::replaced, this, [this] {
+    task_.drop();
     filter_ = {};
     order_ = {};
     waiting_ = provisional_ = false;
@@ -18,15 +18,16 @@ RecordList::RecordList(Document& document, QObject* parent) : QObject(parent), d
     Q_EMIT filterChanged();
     setRows(nullptr);
   });
-  connect(&document, &Document::sourceChanged, this, [this] {
+  connect(&data, &DatasetModel::sourceChanged, this, [this] {
     if (!rows_) Q_EMIT rowsChanged();
     if (!currentRow_) pick(ViewRow(0));
   });
-  for (const auto signal : {&Document::catalogChanged, &Document::settled, &Document::findingsChanged}) {
-    connect(&document, signal, this, [this] {
-      if (waiting_ || (provisional_ && document_.audit().isFinished())) update();
-    });
-  }
+  const auto updateIfDue = [this] {
+    if (waiting_ || (provisional_ && analysis_.auditIsFinished())) update();
+  };
+  connect(&data, &DatasetModel::settled, this, updateIfDue);
+  connect(&analysis, &Analysis::catalogChanged, this, updateIfDue);
+  connect(&analysis, &Analysis::findingsChanged, this, updateIfDue);
 }
 
 void RecordList::setFilter(Filter filter) {
@@ -49,19 +50,18 @@ void RecordList::setSortOrder(SortOrder order) {
 }
 
 void RecordList::update() {
-  worker_.abandon();
+  task_.drop();
   const bool plain = filter_.empty() && order_ == SortOrder();
   const bool audited = asksForFindings(filter_) || order_.needsImages();
-  waiting_ = !plain &&
-             (!document_.catalogIsCurrent() || document_.changesPending() ||
-              (audited && !document_.findingsAreCurrent() && !(document_.audit().isStopped() && document_.findings())));
-  provisional_ = audited && !document_.audit().isFinished() &&
+  const bool hasFindings = analysis_.findingsAreCurrent() || (analysis_.auditIsStopped() && analysis_.findings());
+  waiting_ = !plain && (!analysis_.catalogIsCurrent() || data_.changesPending() || (audited && !hasFindings));
+  provisional_ = audited && !analysis_.auditIsFinished() &&
                  (order_.needsImages() || depthFor(checksAskedBy(filter_)) != AuditDepth::Labels);
   if (plain) return setRows(nullptr);
-  if (waiting_) return document_.refreshCatalog();
-  worker_.run(
-      [known = document_.known(), filter = filter_, order = order_,
-       reviewed = document_.history().reviewed](Job& job) -> Result<Rows> {
+  if (waiting_) return analysis_.count();
+  task_.run(
+      [known = analysis_.known(), filter = filter_, order = order_,
+       reviewed = data_.history().reviewed](Job& job) -> Result<Rows> {
         RL_ASSIGN(auto answers, answerOutsideTerms(filter, known.findings.get(), known.failsSpec.get()));
         const Filter bound = filter.boundTo(std::move(answers));
         RL_ASSIGN(RecordSet records, selectRecords(*known.catalog, bound, *reviewed, job));
@@ -91,7 +91,7 @@ void RecordList::setRows(std::shared_ptr<const Rows> rows) {
 }
 
 std::int64_t RecordList::size() const {
-  return rows_ ? std::ssize(rows_->ids) : document_.isOpen() ? document_.dataset().index.size() : 0;
+  return rows_ ? std::ssize(rows_->ids) : data_.isOpen() ? data_.dataset().index.size() : 0;
 }
 
 std::optional<ViewRow> RecordList::rowOf(RecordId id) const {

@@ -7,7 +7,7 @@
 #include <QObject>
 
 #include "core/query/select.h"
-#include "ui/document/document.h"
+#include "ui/document/analysis.h"
 
 namespace rl::ui {
 
@@ -21,7 +21,7 @@ class RecordList : public QObject {
  public:
   enum class Pick { Only, Toggle, Range, KeepSelection };
 
-  explicit RecordList(Document& document, QObject* parent = nullptr);
+  RecordList(const DatasetModel& data, Analysis& analysis);
 
   const Filter& filter() const { return filter_; }
   SortOrder sortOrder() const { return order_; }
@@ -32,7 +32,7 @@ class RecordList : public QObject {
   const Filter& appliedFilter() const { return applied_; }
   void setSortOrder(SortOrder order);
   /// True from a change of filter or sort until the rows show it.
-  bool isUpdating() const { return waiting_ || worker_.busy(); }
+  bool isUpdating() const { return waiting_ || task_.busy(); }
 
   std::int64_t size() const;
   RecordId at(ViewRow row) const {
@@ -55,7 +55,7 @@ class RecordList : public QObject {
   void reveal(RecordId id);
   void selectAll();
 
-  Worker& worker() { return worker_; }
+  Task& task() { return task_; }
 
  Q_SIGNALS:
   void filterChanged();
@@ -78,7 +78,8 @@ class RecordList : public QObject {
   void setRows(std::shared_ptr<const Rows> rows);
   RecordSet recordsBetween(ViewRow a, ViewRow b) const;
 
-  Document& document_;
+  const DatasetModel& data_;
+  Analysis& analysis_;
   Filter filter_;
   Filter applied_;
   SortOrder order_;
@@ -89,7 +90,7 @@ class RecordList : public QObject {
   std::optional<RecordId> wanted_;
   ViewRow anchor_;
   RecordSet selection_;
-  Worker worker_;
+  Task task_;
 };
 
 }  // namespace rl::ui

@@ -1,8 +1,5 @@
 #include "ui/document/record_loader.h"
 
-#include <QThread>
-#include <QTimer>
-
 #include "core/example/compare.h"
 #include "core/tensor/features/feature_tensor.h"
 #include "ui/theme/widgets.h"
@@ -33,21 +30,17 @@ void addCells(const Record& record, RecordSummary& summary) {
   }
 }
 
-RecordSummary summarize(const EditedDataset& source, const Record& record, RecordLoader::Content content, int side) {
-  const RecordContext context = source.contextOf(record);
+void summarize(const RecordContext& context, const Record& record, RecordLoader::Content content,
+               RecordSummary& summary) {
   AnnotationReader reader;
   const Annotations& found = reader.read(record.example, context.layout, context.labelMaps);
-  RecordSummary summary{shown(found.filename), found.objects.size(), record.edited(), record.dropped,
-                        !record.damage.empty()};
-  if (content == RecordLoader::Content::Cells) {
-    addCells(record, summary);
-  } else {
-    summary.picture = summary.damaged ? Picture{.problem = record.damage} : loadPicture(context, found, {side});
-  }
-  summary.side = side;
-  summary.revision = source.revisionOf({record.id, record.id + 1});
-  summary.startSchema = source.startSchema();
-  return summary;
+  summary.filename = shown(found.filename);
+  summary.edited = record.edited();
+  summary.dropped = record.dropped;
+  summary.damaged = !record.damage.empty();
+  if (context.layout.hasBoxes() && !summary.damaged) summary.objects = found.objects.size();
+  if (content == RecordLoader::Content::Cells) return addCells(record, summary);
+  summary.picture = summary.damaged ? Picture{.problem = record.damage} : loadPicture(context, found, {summary.side});
 }
 
 qsizetype bytesOf(const RecordSummary& summary) {
@@ -63,83 +56,64 @@ QString columnTitle(std::string_view key, bool inLists) {
   return (key.empty() ? "\"\"" : shown(key)) + (inLists ? " []" : "");
 }
 
-RecordLoader::RecordLoader(Document& document, Content content, QObject* parent)
-    : QObject(parent),
-      document_(document),
+RecordLoader::RecordLoader(const DatasetModel& data, Content content)
+    : data_(data),
       content_(content),
-      cache_(content == Content::Pictures ? kCacheBytes : kCacheBytes / 4) {
-  connect(&document, &Document::replaced, this, [this] {
+      cache_(content == Content::Pictures ? kCacheBytes : kCacheBytes / 4),
+      lanes_(content == Content::Pictures ? std::clamp(Job().threads(), 1U, 8U) : 1) {
+  connect(&data, &DatasetModel::replaced, this, [this] {
+    for (Lane& lane : lanes_) lane.task.drop();
     cache_.clear();
     const std::scoped_lock lock(mutex_);
-    request_ = {.generation = request_.generation + 1};
+    request_ = {};
     loading_.clear();
   });
-  const int threads = content == Content::Pictures ? std::clamp(QThread::idealThreadCount(), 1, 8) : 1;
-  for (int i = 0; i < threads; ++i) {
-    std::jthread thread = tryStartThread([this](const std::stop_token& stop) { loop(stop); });
-    if (thread.joinable()) threads_.push_back(std::move(thread));
-  }
-}
-
-RecordLoader::~RecordLoader() {
-  const std::scoped_lock lock(mutex_);
-  request_.records.clear();
 }
 
 void RecordLoader::request(const std::vector<RecordId>& records, int side) {
-  const EditedDatasetPtr& source = document_.source();
+  const EditedDatasetPtr& source = data_.source();
   const std::scoped_lock lock(mutex_);
-  request_ = {source, side, request_.generation};
+  request_ = {source, side};
   for (const RecordId id : records) {
     const RecordSummary* known = find(id);
     const bool fresh = known && known->side >= side && known->startSchema == source->startSchema() &&
                        known->revision == source->revisionOf({id, id + 1});
     if (!fresh && !loading_.contains(id)) request_.records.push_back(id);
   }
-  if (!request_.records.empty()) requested_.notify_all();
-  if (threads_.empty()) QTimer::singleShot(0, this, &RecordLoader::loadWithoutThread);
-}
-
-void RecordLoader::loadWithoutThread() {
-  std::stop_source once;
-  once.request_stop();
-  loop(once.get_token());
-  if (!request_.records.empty()) QTimer::singleShot(0, this, &RecordLoader::loadWithoutThread);
-}
-
-void RecordLoader::loop(const std::stop_token& stop) {
-  EditedDatasetPtr source;
-  // Kept, so that a compressed file is inflated onwards and not from a checkpoint.
-  std::unique_ptr<RecordReader> reader;
-  std::unique_lock lock(mutex_);
-  while (requested_.wait(lock, stop, [&] { return !request_.records.empty(); })) {
-    const RecordId id = request_.records.front();
-    request_.records.pop_front();
-    loading_.insert(id);
-    const Request taken{request_.source, request_.side, request_.generation};
-    lock.unlock();
-    RecordSummary summary{.side = taken.side,
-                          .revision = taken.source->revisionOf({id, id + 1}),
-                          .startSchema = taken.source->startSchema()};
-    try {
-      if (taken.source != source) reader = taken.source->reader();
-      source = taken.source;
-      summary = summarize(*source, reader->read(id, Payloads::Check), content_, taken.side);
-    } catch (const std::bad_alloc&) {
-      summary.picture.problem = "there is not enough memory to show it";
-    }
-    QMetaObject::invokeMethod(this, [this, id, generation = taken.generation, summary = std::move(summary)] {
-      store(id, generation, summary);
+  if (request_.records.empty()) return;
+  for (Lane& lane : lanes_) {
+    const auto deliver = lane.task.gate().relay<RecordId, RecordSummary>(std::bind_front(&RecordLoader::store, this));
+    lane.task.whenIdle([this, &lane, deliver] {
+      lane.task.queue([this, &lane, deliver](Job& job) { return work(lane, job, deliver); });
     });
-    if (stop.stop_requested()) return;
-    lock.lock();
   }
 }
 
-void RecordLoader::store(RecordId id, std::uint64_t generation, RecordSummary summary) {
+Result<> RecordLoader::work(Lane& lane, const Job& job, const std::function<void(RecordId, RecordSummary)>& deliver) {
+  for (std::unique_lock lock(mutex_); !request_.records.empty() && !job.stopRequested(); lock.lock()) {
+    const RecordId id = request_.records.front();
+    request_.records.pop_front();
+    loading_.insert(id);
+    const EditedDatasetPtr source = request_.source;
+    RecordSummary summary{
+        .side = request_.side, .revision = source->revisionOf({id, id + 1}), .startSchema = source->startSchema()};
+    lock.unlock();
+    try {
+      if (source != lane.source) lane.reader = source->reader();
+      lane.source = source;
+      const Record& record = lane.reader->read(id, Payloads::Check);
+      summarize(source->contextOf(record), record, content_, summary);
+    } catch (const std::bad_alloc&) {
+      summary.picture.problem = "there is not enough memory to show it";
+    }
+    deliver(id, std::move(summary));
+  }
+  return {};
+}
+
+void RecordLoader::store(RecordId id, RecordSummary summary) {
   {
     const std::scoped_lock lock(mutex_);
-    if (generation != request_.generation) return;
     loading_.erase(id);
   }
   const qsizetype cost = std::min(bytesOf(summary), cache_.maxCost() / 64);

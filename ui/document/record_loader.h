@@ -1,23 +1,21 @@
 #pragma once
 
-#include <condition_variable>
 #include <deque>
 #include <mutex>
-#include <thread>
 #include <unordered_set>
 
 #include <QCache>
 #include <QHash>
-#include <QObject>
 
-#include "ui/document/document.h"
+#include "ui/document/dataset_model.h"
+#include "ui/document/task.h"
 
 namespace rl::ui {
 
 /// What a tile or a table row shows of one record.
 struct RecordSummary {
   QString filename;
-  std::size_t objects = 0;
+  std::optional<std::size_t> objects;  ///< nothing if its layout has no boxes
   bool edited = false;
   bool dropped = false;
   bool damaged = false;
@@ -32,7 +30,7 @@ struct RecordSummary {
 /// The title of a feature's column in the table.
 QString columnTitle(std::string_view key, bool inLists);
 
-/// Loads summaries on its own threads into a cache that is bounded in bytes. Each request replaces the one before, so
+/// Loads summaries in the background into a cache that is bounded in bytes. Each request replaces the one before, so
 /// only what is on screen now is ever worked on.
 class RecordLoader : public QObject {
   Q_OBJECT
@@ -40,8 +38,7 @@ class RecordLoader : public QObject {
  public:
   enum class Content { Pictures, Cells };
 
-  RecordLoader(Document& document, Content content, QObject* parent = nullptr);
-  ~RecordLoader() override;
+  RecordLoader(const DatasetModel& data, Content content);
 
   /// May be out of date or too small, which is better to show than nothing. Valid until the event loop runs again.
   const RecordSummary* find(RecordId id) const { return cache_.object(id.value); }
@@ -56,23 +53,26 @@ class RecordLoader : public QObject {
   struct Request {
     EditedDatasetPtr source;
     int side = 0;
-    std::uint64_t generation = 0;
     std::deque<RecordId> records;
   };
 
-  void loop(const std::stop_token& stop);
-  /// One record for each turn of the event loop, where the system had no thread to spare.
-  void loadWithoutThread();
-  void store(RecordId id, std::uint64_t generation, RecordSummary summary);
+  /// Takes records from the request until it has none left.
+  struct Lane {
+    EditedDatasetPtr source;
+    std::unique_ptr<RecordReader> reader;  // kept, so that a compressed file is inflated onwards
+    Task task;
+  };
 
-  Document& document_;
+  Result<> work(Lane& lane, const Job& job, const std::function<void(RecordId, RecordSummary)>& deliver);
+  void store(RecordId id, RecordSummary summary);
+
+  const DatasetModel& data_;
   Content content_;
   QCache<std::uint32_t, RecordSummary> cache_;
-  std::mutex mutex_;
-  std::condition_variable_any requested_;
+  std::mutex mutex_;  // for the two below
   Request request_;
   std::unordered_set<RecordId> loading_;
-  std::vector<std::jthread> threads_;
+  std::deque<Lane> lanes_;
 };
 
 }  // namespace rl::ui

@@ -3,8 +3,7 @@
 #include <QKeyEvent>
 #include <QPainter>
 #include <QScrollBar>
-
-#include "ui/theme/theme.h"
+#include <QToolTip>
 
 namespace rl::ui {
 
@@ -94,9 +93,17 @@ void CellView::requestVisible() {
   if (!wanted.empty()) request(wanted, qCeil(arranged_.pictureSide * devicePixelRatioF()));
 }
 
+bool CellView::viewportEvent(QEvent* event) {
+  if (event->type() != QEvent::ToolTip) return QAbstractScrollArea::viewportEvent(event);
+  const auto* help = static_cast<QHelpEvent*>(event);
+  const auto row = rowAt(help->pos());
+  QToolTip::showText(help->globalPos(), row ? plainTip(tipFor(*row)) : QString(), this);
+  return true;
+}
+
 void CellView::paintEvent(QPaintEvent* event) {
   QPainter painter(viewport());
-  painter.fillRect(event->rect(), colours().stage);
+  painter.fillRect(event->rect(), background());
   for (auto [row, end] = visibleRows(); row < end; ++row) {
     const QRect rect = cellRect(row);
     if (rect.intersects(event->rect())) paintRow(painter, rect, row);
@@ -119,6 +126,11 @@ void CellView::showEvent(QShowEvent* /*event*/) {
 }
 
 void CellView::wheelEvent(QWheelEvent* event) {
+  if (zooms() && (event->modifiers() & Qt::ControlModifier)) {
+    wheelRest_ += event->angleDelta().y();
+    if (std::abs(wheelRest_) >= QWheelEvent::DefaultDeltasPerStep) zoom(std::exchange(wheelRest_, 0) > 0 ? 1 : -1);
+    return;
+  }
   const QPoint delta = event->pixelDelta().isNull() ? event->angleDelta() : event->pixelDelta();
   const bool sideways = std::abs(delta.x()) > std::abs(delta.y());
   if (scrolling_ == Qt::Vertical && sideways) return QAbstractScrollArea::wheelEvent(event);

@@ -3,6 +3,7 @@
 #include <QAbstractScrollArea>
 
 #include "ui/document/record_list.h"
+#include "ui/theme/widgets.h"
 
 namespace rl::ui {
 
@@ -14,6 +15,8 @@ class CellView : public QAbstractScrollArea {
  public:
   /// In the viewport's coordinates.
   QRect cellRect(ViewRow row) const;
+  /// By one column, as Ctrl and the wheel do.
+  virtual void zoom(int /*direction*/) {}
   /// The rows that can be seen, as first and one past the last.
   std::pair<ViewRow, ViewRow> visibleRows() const;
 
@@ -42,13 +45,17 @@ class CellView : public QAbstractScrollArea {
   virtual void paintRow(QPainter& painter, const QRect& rect, ViewRow row) = 0;
   /// The most urgent first. `side` is in device pixels.
   virtual void request(const std::vector<ViewRow>& rows, int side) = 0;
-  virtual QString emptyText() const = 0;
+  virtual bool zooms() const { return false; }
+  virtual QString emptyText() const { return {}; }
+  virtual QColor background() const { return colours().stage; }
+  virtual QString tipFor(ViewRow /*row*/) const { return {}; }
 
   /// To be called when arrangement() or cellCount() would give something new.
   void rearrange();
   void showCurrent();
   std::optional<ViewRow> rowAt(QPoint position) const;
 
+  bool viewportEvent(QEvent* event) override;
   void paintEvent(QPaintEvent* event) override;
   void resizeEvent(QResizeEvent* event) override;
   void showEvent(QShowEvent* event) override;
@@ -70,6 +77,7 @@ class CellView : public QAbstractScrollArea {
   Arrangement arranged_{{1, 1}};
   std::int64_t offset_ = 0;   // in pixels, which can be more than a scroll bar's int holds
   std::int64_t barUnit_ = 1;  // pixels to a step of the bar
+  int wheelRest_ = 0;
 };
 
 }  // namespace rl::ui

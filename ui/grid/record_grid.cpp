@@ -1,7 +1,5 @@
 #include "ui/grid/record_grid.h"
 
-#include <QWheelEvent>
-
 #include "ui/grid/tile_painter.h"
 
 namespace rl::ui {
@@ -14,8 +12,9 @@ constexpr QSize kStripCell(112, 90);
 
 }  // namespace
 
-RecordGrid::RecordGrid(Document& document, RecordList& list, RecordLoader& loader, Shape shape)
-    : RecordView(document, list, loader, shape == Shape::Grid ? Qt::Vertical : Qt::Horizontal), shape_(shape) {
+RecordGrid::RecordGrid(const DatasetModel& data, const Analysis& analysis, RecordList& list, RecordLoader& loader,
+                       Shape shape)
+    : RecordView(data, analysis, list, loader, shape == Shape::Grid ? Qt::Vertical : Qt::Horizontal), shape_(shape) {
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   setVerticalScrollBarPolicy(shape == Shape::Grid ? Qt::ScrollBarAlwaysOn : Qt::ScrollBarAlwaysOff);
   setAccessibleName(shape == Shape::Grid ? tr("Grid of records") : tr("Filmstrip"));
@@ -53,20 +52,13 @@ RecordView::Arrangement RecordGrid::arrangement() const {
 }
 
 void RecordGrid::paintCell(QPainter& painter, const QRect& rect, RecordId id, const RecordSummary* summary) {
-  const TileState state{id,
-                        list().selection().contains(id),
-                        list().current() == id,
-                        document().history().reviewed->contains(id),
-                        shape_ == Shape::Grid,
-                        document().layout().hasBoxes(),
-                        document().findings() ? document().findings()->of(id) : std::vector<Finding>()};
-  TilePainter(painter, document().classes().colours(), layers_).paint(rect, state, summary);
-}
-
-void RecordGrid::wheelEvent(QWheelEvent* event) {
-  if (shape_ != Shape::Grid || !(event->modifiers() & Qt::ControlModifier)) return RecordView::wheelEvent(event);
-  wheelRest_ += event->angleDelta().y();
-  if (std::abs(wheelRest_) >= QWheelEvent::DefaultDeltasPerStep) zoom(std::exchange(wheelRest_, 0) > 0 ? 1 : -1);
+  const TileState state{.id = id,
+                        .selected = list_.selection().contains(id),
+                        .current = list_.current() == id,
+                        .reviewed = data_.history().reviewed->contains(id),
+                        .captioned = shape_ == Shape::Grid,
+                        .findings = analysis_.findings() ? analysis_.findings()->of(id) : std::vector<Finding>()};
+  TilePainter(painter, analysis_.colours(), layers_).paint(rect, state, summary);
 }
 
 }  // namespace rl::ui

@@ -12,24 +12,22 @@ class RecordGrid : public RecordView {
   enum class Shape { Grid, Filmstrip };
   static constexpr int kUsualTileWidth = 210;
 
-  RecordGrid(Document& document, RecordList& list, RecordLoader& loader, Shape shape);
+  RecordGrid(const DatasetModel& data, const Analysis& analysis, RecordList& list, RecordLoader& loader, Shape shape);
 
   void setLayers(OverlayLayers layers);
   int tileWidth() const { return tileWidth_; }
   void setTileWidth(int width);
-  /// By one column.
-  void zoom(int direction);
+  void zoom(int direction) override;
 
  protected:
   Arrangement arrangement() const override;
   void paintCell(QPainter& painter, const QRect& rect, RecordId id, const RecordSummary* summary) override;
-  void wheelEvent(QWheelEvent* event) override;
+  bool zooms() const override { return shape_ == Shape::Grid; }
 
  private:
   Shape shape_;
   OverlayLayers layers_;
   int tileWidth_ = kUsualTileWidth;
-  int wheelRest_ = 0;
 };
 
 }  // namespace rl::ui

@@ -18,8 +18,8 @@ constexpr int kRowsToFit = 40;
 
 }  // namespace
 
-RecordTable::RecordTable(Document& document, RecordList& list, RecordLoader& loader)
-    : RecordView(document, list, loader, Qt::Vertical), header_(new QHeaderView(Qt::Horizontal, this)) {
+RecordTable::RecordTable(const DatasetModel& data, const Analysis& analysis, RecordList& list, RecordLoader& loader)
+    : RecordView(data, analysis, list, loader, Qt::Vertical), header_(new QHeaderView(Qt::Horizontal, this)) {
   setAccessibleName(tr("Table of records"));
   setViewportMargins(0, kHeaderHeight, 0, 0);
   header_->setModel(&titles_);
@@ -27,7 +27,7 @@ RecordTable::RecordTable(Document& document, RecordList& list, RecordLoader& loa
   header_->setTextElideMode(Qt::ElideLeft);
   header_->setStretchLastSection(true);
   connect(header_, &QHeaderView::sectionResized, this, &RecordTable::placeHeader);
-  connect(&document, &Document::replaced, this, &RecordTable::resetColumns);
+  connect(&data, &DatasetModel::replaced, this, &RecordTable::resetColumns);
   connect(&loader, &RecordLoader::loaded, this, [this, &loader](RecordId id) {
     if (const RecordSummary* summary = loader.find(id)) fitColumnsTo(*summary);
   });
@@ -39,9 +39,8 @@ void RecordTable::resetColumns() {
   rowsFitted_ = 0;
   titles_.setHorizontalHeaderItem(0, new QStandardItem(tr("Record")));
   header_->resizeSection(0, 104);
-  if (!document().isOpen()) return;
-  for (const FeatureKey& feature : document().dataset().sampledKeys)
-    columnFor(columnTitle(feature.key, feature.inLists));
+  if (!data_.isOpen()) return;
+  for (const FeatureKey& feature : data_.dataset().sampledKeys) columnFor(columnTitle(feature.key, feature.inLists));
 }
 
 int RecordTable::columnFor(const QString& title) {
@@ -85,7 +84,7 @@ RecordView::Arrangement RecordTable::arrangement() const {
 }
 
 void RecordTable::paintCell(QPainter& painter, const QRect& rect, RecordId id, const RecordSummary* summary) {
-  painter.fillRect(rect, list().selection().contains(id) ? colours().selection : colours().panel);
+  painter.fillRect(rect, list_.selection().contains(id) ? colours().selection : colours().panel);
   painter.fillRect(rect.left(), rect.bottom(), rect.width(), 1, colours().line);
   QFont font = monoFont();
   font.setStrikeOut(summary && summary->dropped);
@@ -97,7 +96,7 @@ void RecordTable::paintCell(QPainter& painter, const QRect& rect, RecordId id, c
     painter.drawText(area, Qt::AlignLeft | Qt::AlignVCenter,
                      painter.fontMetrics().elidedText(text, Qt::ElideRight, area.width()));
   };
-  const QString mark = document().history().reviewed->contains(id) ? " ✓" : "";
+  const QString mark = data_.history().reviewed->contains(id) ? " ✓" : "";
   draw(0, header_->sectionSize(0), number(id.value) + mark,
        summary && summary->edited ? colours().accent : colours().muted);
   if (!summary) return;

@@ -13,7 +13,7 @@ class RecordTable : public RecordView {
   Q_OBJECT
 
  public:
-  RecordTable(Document& document, RecordList& list, RecordLoader& loader);
+  RecordTable(const DatasetModel& data, const Analysis& analysis, RecordList& list, RecordLoader& loader);
 
  protected:
   Arrangement arrangement() const override;

@@ -2,15 +2,17 @@
 
 namespace rl::ui {
 
-RecordView::RecordView(Document& document, RecordList& list, RecordLoader& loader, Qt::Orientation scrolling)
-    : CellView(scrolling), document_(document), list_(list), loader_(loader) {
+RecordView::RecordView(const DatasetModel& data, const Analysis& analysis, RecordList& list, RecordLoader& loader,
+                       Qt::Orientation scrolling)
+    : CellView(scrolling), data_(data), analysis_(analysis), list_(list), loader_(loader) {
   const auto repaint = [this] { viewport()->update(); };
   connect(&list, &RecordList::rowsChanged, this, &RecordView::rearrange);
   connect(&list, &RecordList::currentChanged, this, &RecordView::showCurrent);
   connect(&list, &RecordList::selectionChanged, this, repaint);
   connect(&list, &RecordList::filterChanged, this, repaint);
-  for (const auto signal : {&Document::sourceChanged, &Document::catalogChanged, &Document::findingsChanged})
-    connect(&document, signal, this, repaint);
+  connect(&data, &DatasetModel::sourceChanged, this, repaint);
+  connect(&analysis, &Analysis::catalogChanged, this, repaint);
+  connect(&analysis, &Analysis::findingsChanged, this, repaint);
   connect(&loader, &RecordLoader::loaded, this, [this](RecordId id) {
     for (auto [row, end] = visibleRows(); isVisible() && row < end; ++row) {
       if (list_.at(row) == id) viewport()->update(cellRect(row));
@@ -36,8 +38,8 @@ void RecordView::request(const std::vector<ViewRow>& rows, int side) {
 }
 
 QString RecordView::emptyText() const {
-  if (!document_.isComplete() || list_.isUpdating()) return {};
-  return list_.filter().empty() ? tr("There are no records here.") : tr("No record passes this filter.");
+  if (!data_.isComplete() || list_.isUpdating()) return {};
+  return list_.filter().empty() ? tr("This dataset has no records.") : tr("No records match this filter.");
 }
 
 }  // namespace rl::ui

@@ -13,15 +13,17 @@ class RecordView : public CellView {
   bool isFullyLoaded() const;
 
  protected:
-  RecordView(Document& document, RecordList& list, RecordLoader& loader, Qt::Orientation scrolling);
+  RecordView(const DatasetModel& data, const Analysis& analysis, RecordList& list, RecordLoader& loader,
+             Qt::Orientation scrolling);
 
   virtual void paintCell(QPainter& painter, const QRect& rect, RecordId id, const RecordSummary* summary) = 0;
 
-  Document& document() const { return document_; }
-  RecordList& list() const { return list_; }
+  const DatasetModel& data_;
+  const Analysis& analysis_;
+  RecordList& list_;
 
  private:
-  std::int64_t cellCount() const final { return document_.isOpen() ? list_.size() : 0; }
+  std::int64_t cellCount() const final { return data_.isOpen() ? list_.size() : 0; }
   std::optional<ViewRow> currentCell() const final { return list_.currentRow(); }
   bool isSelected(ViewRow row) const final { return list_.selection().contains(list_.at(row)); }
   void pick(ViewRow row, Pick how) final { list_.pick(row, how); }
@@ -29,8 +31,6 @@ class RecordView : public CellView {
   void request(const std::vector<ViewRow>& rows, int side) final;
   QString emptyText() const final;
 
-  Document& document_;
-  RecordList& list_;
   RecordLoader& loader_;
 };
 

@@ -57,12 +57,12 @@ void TilePainter::paintCaption(const QRect& area, const TileState& state, const 
   painter_.setFont(font);
   painter_.setPen(colours().muted);
   QRect rest = area;
-  if (summary && state.countsBoxes && !summary->damaged) {
+  if (summary && summary->objects) {
     constexpr int kMark = 7;
     painter_.setBrush(Qt::NoBrush);
     painter_.drawRect(QRectF(rest.right() - kMark + 0.5, rest.center().y() - 2.5, kMark, kMark));
     QRect used;
-    painter_.drawText(rest.adjusted(0, 0, -kMark - 5, 0), Qt::AlignRight | Qt::AlignVCenter, number(summary->objects),
+    painter_.drawText(rest.adjusted(0, 0, -kMark - 5, 0), Qt::AlignRight | Qt::AlignVCenter, number(*summary->objects),
                       &used);
     rest.setRight(used.left() - 8);
   }

@@ -13,7 +13,6 @@ struct TileState {
   bool current = false;
   bool reviewed = false;
   bool captioned = true;
-  bool countsBoxes = true;
   std::vector<Finding> findings;
 };
 

@@ -71,8 +71,8 @@ const Crop* CropLoader::find(const Catalog& catalog, ObjectRef object) const {
 }
 
 void CropLoader::clear() {
-  worker_.abandon();
-  ++generation_;
+  task_.drop();
+  gate_.dropEarlier();
   cache_.clear();
   requested_.clear();
   requestedOf_ = nullptr;
@@ -93,26 +93,24 @@ void CropLoader::request(const CatalogPtr& catalog, const std::vector<ObjectRef>
     missing.push_back(object);
   }
   std::ranges::sort(missing);
-  if (missing.empty() || (worker_.busy() && catalog == requestedOf_ && std::ranges::includes(requested_, missing)))
+  if (missing.empty() || (task_.busy() && catalog == requestedOf_ && std::ranges::includes(requested_, missing)))
     return;
   requested_ = std::move(missing);
   requestedOf_ = catalog;
-  const auto store = [this, generation = generation_](const std::vector<ObjectRef>& ofRecord,
-                                                      const std::vector<Crop>& crops) {
-    if (generation != generation_) return;
-    for (std::size_t i = 0; i < crops.size(); ++i)
-      cache_.insert(cacheKey(ofRecord[i]), new Crop(crops[i]), crops[i].pixels.sizeInBytes() + 200);
-    Q_EMIT loaded();
-  };
-  worker_.runInstead(
-      [this, store, byRecord = std::move(byRecord), source = catalog->source, side](Job& job) {
-        return runInParallel(job, byRecord.size(), [&](std::size_t i) -> Result<> {
-          QMetaObject::invokeMethod(this, [store, ofRecord = byRecord[i],
-                                           crops = cutCrops(*source, byRecord[i], side)] { store(ofRecord, crops); });
-          return {};
-        });
-      },
-      [](const Result<>&) {});
+  using Objects = std::vector<ObjectRef>;
+  const auto store =
+      gate_.relay<Objects, std::vector<Crop>>([this](const Objects& cut, const std::vector<Crop>& crops) {
+        for (std::size_t i = 0; i < crops.size(); ++i)
+          cache_.insert(cacheKey(cut[i]), new Crop(crops[i]), crops[i].pixels.sizeInBytes() + 200);
+        Q_EMIT loaded();
+      });
+  task_.drop();
+  task_.queue([store, byRecord = std::move(byRecord), source = catalog->source, side](Job& job) {
+    return runInParallel(job, byRecord.size(), [&](std::size_t i) -> Result<> {
+      store(byRecord[i], cutCrops(*source, byRecord[i], side));
+      return {};
+    });
+  });
 }
 
 }  // namespace rl::ui

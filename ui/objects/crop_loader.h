@@ -4,7 +4,7 @@
 #include <QObject>
 
 #include "core/dataset/catalog/catalog.h"
-#include "ui/document/worker.h"
+#include "ui/document/task.h"
 
 namespace rl::ui {
 
@@ -34,8 +34,8 @@ class CropLoader : public QObject {
   QCache<quint64, Crop> cache_{96 << 20};
   std::vector<ObjectRef> requested_;  // sorted
   CatalogPtr requestedOf_;
-  std::uint64_t generation_ = 0;
-  Worker worker_;
+  ResultGate gate_;  // a crop that an earlier request has cut is still good
+  Task task_;
 };
 
 }  // namespace rl::ui

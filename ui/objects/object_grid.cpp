@@ -1,9 +1,7 @@
 #include "ui/objects/object_grid.h"
 
-#include <QHelpEvent>
 #include <QPainter>
 #include <QScrollBar>
-#include <QToolTip>
 
 #include "ui/theme/theme.h"
 #include "ui/theme/widgets.h"
@@ -17,16 +15,16 @@ constexpr int kCropCaption = 18;
 
 }  // namespace
 
-ObjectGrid::ObjectGrid(Document& document, RecordList& list)
-    : CellView(Qt::Vertical), document_(document), list_(list) {
+ObjectGrid::ObjectGrid(const DatasetModel& data, const Analysis& analysis, RecordList& list)
+    : CellView(Qt::Vertical), data_(data), analysis_(analysis), list_(list) {
   setAccessibleName(tr("Boxes"));
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
-  connect(&document, &Document::replaced, this, [this] {
+  connect(&data, &DatasetModel::replaced, this, [this] {
     invalidate(false);
     adopt({});
   });
-  connect(&document, &Document::catalogChanged, this, [this] { invalidate(true); });
+  connect(&analysis, &Analysis::catalogChanged, this, [this] { invalidate(true); });
   connect(&list, &RecordList::filterApplied, this, [this] { invalidate(false); });
   connect(&crops_, &CropLoader::loaded, this, [this] { viewport()->update(); });
 }
@@ -45,27 +43,25 @@ void ObjectGrid::zoom(int direction) {
 void ObjectGrid::invalidate(bool keepPlace) {
   // After an edit the place is kept, so that the next box has moved under the cursor.
   if (!keepPlace) place_ = {};
-  if (keepPlace && !stale_ && current_) place_ = {std::min(*current_, anchor_), verticalScrollBar()->value()};
-  stale_ = true;
+  if (keepPlace && task_.isUpToDate() && current_)
+    place_ = {std::min(*current_, anchor_), verticalScrollBar()->value()};
   problem_.clear();
-  worker_.abandon();
+  task_.drop();
   // Kept out of sight, the old list would keep an old catalog too.
   isVisible() ? refill() : adopt({});
 }
 
 void ObjectGrid::refill() {
-  if (!stale_ || worker_.busy() || !document_.catalog()) return;
-  ObjectQuery query{list_.records(), list_.appliedFilter(), document_.history().reviewed, document_.findings(), {},
-                    order_};
-  for (const ClassCount& each : document_.classes().all()) {
+  if (task_.isUpToDate() || task_.busy() || !analysis_.catalog()) return;
+  ObjectQuery query{list_.records(), list_.appliedFilter(), data_.history().reviewed, analysis_.findings(), {}, order_};
+  for (const ClassCount& each : analysis_.classes().all()) {
     const std::size_t rank = query.classRanks.size();
     query.classRanks.emplace(each.title(), rank);
     if (each.alsoUnnamed) query.classRanks.emplace(classTitle(each.id, {}), rank);
   }
-  worker_.run(
-      [catalog = document_.catalog(), query = std::move(query)](Job& job) { return listObjects(catalog, query, job); },
+  task_.run(
+      [catalog = analysis_.catalog(), query = std::move(query)](Job& job) { return listObjects(catalog, query, job); },
       [this](Result<ListedObjects> listed) {
-        stale_ = !listed;
         if (listed) return adopt(std::move(*listed));
         if (listed.error().cancelled()) return;
         problem_ = sentence(listed.error());
@@ -110,10 +106,6 @@ void ObjectGrid::step(std::int64_t cells) {
   if (current_) pick(*current_ + cells, Pick::Only);
 }
 
-void ObjectGrid::selectAll() {
-  selectEvery(true);
-}
-
 void ObjectGrid::selectNone() {
   if (selectedCount_ > 0) selectEvery(false);
 }
@@ -144,8 +136,8 @@ QPoint ObjectGrid::popupPosition() const {
 }
 
 bool ObjectGrid::isUpToDate() const {
-  return !stale_ && listed_.catalog == document_.catalog() && document_.catalogIsCurrent() &&
-         !document_.changesPending();
+  return task_.isUpToDate() && listed_.catalog == analysis_.catalog() && analysis_.catalogIsCurrent() &&
+         !data_.changesPending();
 }
 
 std::optional<Edit> ObjectGrid::editOfSelection(Op op) const {
@@ -178,7 +170,7 @@ CellView::Arrangement ObjectGrid::arrangement() const {
 
 void ObjectGrid::paintRow(QPainter& painter, const QRect& rect, ViewRow row) {
   const Facts facts = factsOf(at(row));
-  const QColor colour = document_.classes().colours()[facts.title];
+  const QColor colour = analysis_.colours()[facts.title];
   const QRect card = rect.adjusted(3, 3, -3, -3);
   const QRect square(card.left() + 4, card.top() + 4, card.width() - 8, card.width() - 8);
   painter.save();
@@ -219,31 +211,20 @@ void ObjectGrid::request(const std::vector<ViewRow>& rows, int side) {
 
 QString ObjectGrid::emptyText() const {
   if (!problem_.isEmpty()) return problem_;
-  if (stale_) return tr("Listing the boxes…");
-  return list_.filter().empty() ? tr("There are no boxes here.") : tr("No box passes this filter.");
+  if (!task_.isUpToDate()) return tr("Listing the boxes…");
+  return list_.filter().empty() ? tr("This dataset has no boxes.") : tr("No boxes match this filter.");
 }
 
-bool ObjectGrid::viewportEvent(QEvent* event) {
-  if (event->type() != QEvent::ToolTip) return CellView::viewportEvent(event);
-  const auto* help = static_cast<QHelpEvent*>(event);
-  const auto row = rowAt(help->pos());
-  const Facts facts = row ? factsOf(at(*row)) : Facts();
-  QToolTip::showText(help->globalPos(), row ? plainTip(tr("%1\nBox %2 of record %3\n%4")
-                                                           .arg(facts.title, number(at(*row).object),
-                                                                number(at(*row).record.value), shown(facts.filename))
-                                                           .trimmed())
-                                            : QString());
-  return true;
+QString ObjectGrid::tipFor(ViewRow row) const {
+  const Facts facts = factsOf(at(row));
+  return tr("%1\nBox %2 of record %3\n%4")
+      .arg(facts.title, number(at(row).object), number(at(row).record.value), shown(facts.filename))
+      .trimmed();
 }
 
 void ObjectGrid::showEvent(QShowEvent* event) {
   CellView::showEvent(event);
   refill();
-}
-
-void ObjectGrid::wheelEvent(QWheelEvent* event) {
-  if (!(event->modifiers() & Qt::ControlModifier)) return CellView::wheelEvent(event);
-  if (event->angleDelta().y() != 0) zoom(event->angleDelta().y() > 0 ? 1 : -1);
 }
 
 }  // namespace rl::ui

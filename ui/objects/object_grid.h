@@ -12,11 +12,11 @@ class ObjectGrid : public CellView {
   Q_OBJECT
 
  public:
-  ObjectGrid(Document& document, RecordList& list);
+  ObjectGrid(const DatasetModel& data, const Analysis& analysis, RecordList& list);
 
   void setOrder(ObjectOrder order);
-  void zoom(int direction);
-  void selectAll();
+  void zoom(int direction) override;
+  void selectAll() { selectEvery(true); }
   void selectNone();
   void step(std::int64_t cells);
 
@@ -33,16 +33,15 @@ class ObjectGrid : public CellView {
   /// `op` for the selected boxes; nothing if there are none, or they are not up to date.
   std::optional<Edit> editOfSelection(Op op) const;
 
-  Worker& worker() { return worker_; }
+  Task& task() { return task_; }
 
  Q_SIGNALS:
   /// Other boxes, or another selection.
   void changed();
 
  protected:
-  bool viewportEvent(QEvent* event) override;
   void showEvent(QShowEvent* event) override;
-  void wheelEvent(QWheelEvent* event) override;
+  bool zooms() const override { return true; }
 
  private:
   struct Place {
@@ -63,6 +62,7 @@ class ObjectGrid : public CellView {
   void paintRow(QPainter& painter, const QRect& rect, ViewRow row) override;
   void request(const std::vector<ViewRow>& rows, int side) override;
   QString emptyText() const override;
+  QString tipFor(ViewRow row) const override;
 
   ObjectRef at(ViewRow row) const { return listed_[static_cast<std::size_t>(row.value)]; }
   Facts factsOf(ObjectRef object) const;
@@ -71,11 +71,11 @@ class ObjectGrid : public CellView {
   void selectEvery(bool selected);
   void adopt(ListedObjects listed);
 
-  Document& document_;
+  const DatasetModel& data_;
+  const Analysis& analysis_;
   RecordList& list_;
   ListedObjects listed_;
   ObjectOrder order_ = ObjectOrder::Record;
-  bool stale_ = true;
   Place place_;  // to return to in the next list
   QString problem_;
   std::optional<ViewRow> current_;
@@ -84,7 +84,7 @@ class ObjectGrid : public CellView {
   std::size_t selectedCount_ = 0;
   int cellWidth_ = 124;
   CropLoader crops_;
-  Worker worker_{Worker::Priority::Background};
+  Task task_{Task::Priority::Background};
 };
 
 }  // namespace rl::ui

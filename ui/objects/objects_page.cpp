@@ -1,36 +1,18 @@
 #include "ui/objects/objects_page.h"
 
-#include <QBoxLayout>
-#include <QComboBox>
-
-#include "ui/theme/widgets.h"
+#include "ui/tensor/controls.h"
 
 namespace rl::ui {
 
-ObjectsPage::ObjectsPage(Document& document, RecordList& list, QAction* relabel, QAction* remove)
-    : grid_(new ObjectGrid(document, list)), count_(makeLabel({}, "muted")) {
+ObjectsPage::ObjectsPage(ObjectGrid* grid, QAction* relabel, QAction* remove) : grid_(grid) {
   setObjectName("stage");
   setAttribute(Qt::WA_StyledBackground);
   setFocusProxy(grid_);
-  auto* order = new QComboBox;
-  order->setObjectName("objectOrder");
-  order->setAccessibleName(tr("Order within each class"));
-  order->setToolTip(order->accessibleName());
-  order->addItems(
+  QComboBox* order = makeBarChoice(
+      "objectOrder", tr("Order within each class"),
       {tr("In record order"), tr("Smallest first"), tr("Largest first"), tr("Tallest first"), tr("Widest first")});
-  count_->setObjectName("objectCount");
-  count_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  auto* controls = new QHBoxLayout;
-  controls->setContentsMargins(12, 8, 20, 2);
-  controls->setSpacing(6);
-  controls->addWidget(count_, 1);
-  for (QAction* action : {relabel, remove}) controls->addWidget(makeButton(action));
-  controls->addWidget(order);
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addLayout(controls);
-  layout->addWidget(grid_, 1);
+  QLayout* controls = hbox({{count_, 1}, makeButton(relabel), makeButton(remove), order}, 6, {12, 8, 20, 2});
+  setLayout(vbox({controls, {grid_, 1}}, 0));
   connect(grid_, &ObjectGrid::changed, this, &ObjectsPage::showCount);
   connect(order, &QComboBox::currentIndexChanged, this,
           [this](int index) { grid_->setOrder(static_cast<ObjectOrder>(index)); });
@@ -38,9 +20,9 @@ ObjectsPage::ObjectsPage(Document& document, RecordList& list, QAction* relabel,
 }
 
 void ObjectsPage::showCount() {
-  const QString all = counted(grid_->size(), tr("box"), tr("boxes"));
+  const QString all = boxCount(grid_->size());
   count_->setText(grid_->selectedCount() > 1 ? tr("%1 of %2 selected").arg(number(grid_->selectedCount()), all)
-                                             : tr("%1, by class · 1–9 or E relabels · Enter opens").arg(all));
+                                             : tr("%1, by class · 1–9 or E changes the class · Enter opens").arg(all));
 }
 
 }  // namespace rl::ui

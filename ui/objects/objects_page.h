@@ -3,6 +3,7 @@
 #include <QLabel>
 
 #include "ui/objects/object_grid.h"
+#include "ui/theme/widgets.h"
 
 namespace rl::ui {
 
@@ -11,7 +12,7 @@ class ObjectsPage : public QWidget {
   Q_OBJECT
 
  public:
-  ObjectsPage(Document& document, RecordList& list, QAction* relabel, QAction* remove);
+  ObjectsPage(ObjectGrid* grid, QAction* relabel, QAction* remove);
 
   ObjectGrid& grid() const { return *grid_; }
 
@@ -19,7 +20,7 @@ class ObjectsPage : public QWidget {
   void showCount();
 
   ObjectGrid* grid_;
-  QLabel* count_;
+  QLabel* count_ = makeReadout("objectCount");
 };
 
 }  // namespace rl::ui

@@ -1,42 +1,34 @@
 #include "ui/panels/banner_stack.h"
 
-#include <QPushButton>
-
 #include "ui/dialogs/info_dialogs.h"
-#include "ui/theme/theme.h"
-#include "ui/theme/widgets.h"
 
 namespace rl::ui {
 
-BannerStack::BannerStack() : layout_(new QVBoxLayout(this)) {
+BannerStack::BannerStack() {
   setObjectName("stage");
   setAttribute(Qt::WA_StyledBackground);
-  layout_->setContentsMargins(10, 10, 10, 0);
-  layout_->setSpacing(6);
+  setLayout(layout_);
+  refusalTimer_.setSingleShot(true);
+  connect(&refusalTimer_, &QTimer::timeout, this, [this] { dismiss(kRefusalTopic); });
   hide();
 }
 
 void BannerStack::post(const QString& topic, const Banner& banner) {
   constexpr qsizetype kLongestShown = 420;
   dismiss(topic);
-  auto* frame = new QFrame;
-  frame->setObjectName(topic + "Banner");
+  QFrame* frame = named(new QFrame, topic + "Banner");
   frame->setProperty("look", severityLook(banner.severity));
   const QString first = banner.lines.value(0);
-  QLabel* text = makeLabel(first.size() > kLongestShown ? first.left(kLongestShown) + "…" : first);
-  text->setWordWrap(true);
+  QLabel* text = makeParagraph(first.size() > kLongestShown ? first.left(kLongestShown) + "…" : first);
   text->setMinimumWidth(120);
   text->setTextInteractionFlags(Qt::TextSelectableByMouse);
   text->setFocusPolicy(Qt::NoFocus);
-  auto* row = new QHBoxLayout(frame);
-  row->setContentsMargins(11, 6, 6, 6);
-  row->addWidget(makeLabel(severityMark(banner.severity)));
-  row->addWidget(text, 1);
+  QBoxLayout* row = hbox({makeLabel(severityMark(banner.severity)), {text, 1}}, -1, {11, 6, 6, 6});
+  frame->setLayout(row);
 
   const auto addButton = [&](const QString& label, const std::function<void()>& run) {
-    auto* button = new QPushButton(label);
+    QPushButton* button = makePushButton(label, run);
     button->setFocusPolicy(Qt::TabFocus);
-    connect(button, &QPushButton::clicked, this, run);
     row->addWidget(button);
   };
   if (banner.lines.size() > 1 || first.size() > kLongestShown) {
@@ -59,10 +51,19 @@ void BannerStack::post(const QString& topic, const Banner& banner) {
   show();
 }
 
+void BannerStack::postOutcome(const QStringList& lines, std::vector<Banner::Action> actions) {
+  post(kTaskTopic, {lines.size() > 1 ? Severity::Warning : Severity::Note, lines, std::move(actions)});
+}
+
 void BannerStack::postFailure(const QString& consequence, const Error& error, std::vector<Banner::Action> actions) {
   const QString cause = error.cancelled() ? tr("Cancelled.") : sentence(error);
   post(kTaskTopic,
        {error.cancelled() ? Severity::Note : Severity::Error, {cause + ' ' + consequence}, std::move(actions)});
+}
+
+void BannerStack::refuse(const QString& message) {
+  post(kRefusalTopic, {Severity::Warning, {message}});
+  refusalTimer_.start(12'000);
 }
 
 void BannerStack::dismiss(const QString& topic) {

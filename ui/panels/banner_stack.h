@@ -3,11 +3,13 @@
 #include <functional>
 #include <vector>
 
+#include <QBoxLayout>
 #include <QHash>
-#include <QVBoxLayout>
+#include <QTimer>
 #include <QWidget>
 
 #include "core/dataset/notice.h"
+#include "ui/theme/widgets.h"
 
 namespace rl::ui {
 
@@ -29,13 +31,18 @@ class BannerStack : public QWidget {
  public:
   /// For the outcome of the last job that the user asked for.
   static constexpr auto kTaskTopic = "task";
+  static constexpr auto kRefusalTopic = "refusal";
 
   BannerStack();
 
   /// Takes the place of the banner on the same topic.
   void post(const QString& topic, const Banner& banner);
+  /// That a job which the user asked for is done. Lines after the first are warnings.
+  void postOutcome(const QStringList& lines, std::vector<Banner::Action> actions = {});
   /// That such a job failed or was cancelled, and what follows from it.
   void postFailure(const QString& consequence, const Error& error, std::vector<Banner::Action> actions = {});
+  /// For something that the user has just tried. It goes away by itself.
+  void refuse(const QString& message);
   void dismiss(const QString& topic);
   void dismissAll();
   /// All lines of that banner; empty if there is none.
@@ -47,7 +54,8 @@ class BannerStack : public QWidget {
     QString text;
   };
 
-  QVBoxLayout* layout_;
+  QBoxLayout* layout_ = vbox({}, 6, {10, 10, 10, 0});
+  QTimer refusalTimer_;
   QHash<QString, Shown> shown_;
 };
 

@@ -8,7 +8,6 @@
 
 #include "core/base/limits.h"
 #include "core/io/output_file.h"
-#include "ui/dialogs/feature_dialog.h"
 #include "ui/tensor/tensor_panel.h"
 
 namespace rl::ui {
@@ -22,8 +21,9 @@ FeatureValues oneBlankValue(FeatureKind kind) {
 
 }  // namespace
 
-FeatureCommands::FeatureCommands(Document& document, CurrentRecord& record, FeatureTree& tree)
-    : QObject(&tree), document_(document), record_(record), tree_(tree) {
+FeatureCommands::FeatureCommands(CurrentRecord& record, FeatureTree& tree)
+    : QObject(&tree), record_(record), tree_(tree) {
+  connect(&task_, &Task::failed, this, [this](const Error& error) { Q_EMIT record_.inputRefused(sentence(error)); });
   tree.setContextMenuPolicy(Qt::CustomContextMenu);
   connect(&tree, &QWidget::customContextMenuRequested, this, &FeatureCommands::showMenu);
   connect(&tree, &FeatureTree::valuesRequested, this, &FeatureCommands::editValues);
@@ -34,15 +34,15 @@ template <typename Use, typename Done>
 void FeatureCommands::withFeature(const Use& use, const Done& done) {
   using Outcome = std::invoke_result_t<Use, const FeatureView&>;
   if (!tree_.currentTarget()) return;
-  worker_.run(
-      [use, target = *tree_.currentTarget(), source = record_.source(), id = record_.detail()->id](Job&) -> Outcome {
+  task_.queue(
+      [use, target = *tree_.currentTarget(), source = record_.source(), id = record_.detail()->id]() -> Outcome {
         const auto reader = source->reader();
         const FeatureView* feature =
             FrameFeatures{reader->read(id, Payloads::Check).example, target.step}.find(target.key);
         if (!feature) return fail("the record no longer has that feature");
         return use(*feature);
       },
-      [this, done](const Outcome& outcome) { outcome ? done(outcome) : Q_EMIT failed(sentence(outcome.error())); });
+      done);
 }
 
 void FeatureCommands::add() {
@@ -50,10 +50,12 @@ void FeatureCommands::add() {
   std::vector<std::string> taken;
   for (const FeatureDetail& feature : record_.detail()->features) taken.push_back(feature.key);
   for (const FeatureListDetail& list : record_.detail()->lists) taken.push_back(list.key);
-  auto* dialog = new FeatureDialog(tree_.window(), std::move(taken));
-  connect(dialog, &QDialog::accepted, this,
-          [this, dialog, id = record_.detail()->id] { document_.apply(editOf(id, dialog->result().value())); });
-  dialog->open();
+  askForValues(new FeatureDialog(tree_.window(), std::move(taken)), record_.detail()->id);
+}
+
+void FeatureCommands::askForValues(FeatureDialog* dialog, RecordId id) {
+  ask(dialog,
+      [editor = record_.editor(), id](const FeatureDialog& done) { editor->apply(editOf(id, *done.result())); });
 }
 
 void FeatureCommands::editValues() {
@@ -66,11 +68,9 @@ void FeatureCommands::editValues() {
           return fail("these values cannot be edited as lines of text; right-click a value to save or replace it");
         return values;
       },
-      [this, target = *target, id = record_.detail()->id](const Result<FeatureValues>& values) {
-        auto* dialog = new FeatureDialog(tree_.window(), op::SetFeature{target.key, *values, target.step});
-        connect(dialog, &QDialog::accepted, this,
-                [this, dialog, id] { document_.apply(editOf(id, dialog->result().value())); });
-        dialog->open();
+      [this, target = *target, id = record_.detail()->id](const FeatureValues& values) {
+        if (record_.editor())
+          askForValues(new FeatureDialog(tree_.window(), op::SetFeature{target.key, values, target.step}), id);
       });
 }
 
@@ -78,7 +78,7 @@ void FeatureCommands::openAsTensor() {
   const auto target = tree_.currentTarget();
   if (!target) return;
   const bool oneValue = target->isValueRow && target->kind == FeatureKind::Bytes && !target->editableText;
-  openTensorWindow(&tree_, document_, record_, {target->key, target->step, oneValue ? target->index : std::nullopt});
+  openTensorWindow(&tree_, record_, {target->key, target->step, oneValue ? target->index : std::nullopt});
 }
 
 void FeatureCommands::rename() {
@@ -91,8 +91,8 @@ void FeatureCommands::rename() {
   dialog->setTextValue(shown(target->key));
   dialog->resize(420, 0);
   connect(dialog, &QInputDialog::textValueSelected, this,
-          [this, key = target->key, id = record_.detail()->id](const QString& to) {
-            if (to != shown(key)) document_.apply(editOf(id, op::RenameFeature{key, to.trimmed().toStdString()}));
+          [editor = record_.editor(), key = target->key, id = record_.detail()->id](const QString& to) {
+            if (to != shown(key)) editor->apply(editOf(id, op::RenameFeature{key, to.trimmed().toStdString()}));
           });
   dialog->open();
 }
@@ -112,20 +112,20 @@ void FeatureCommands::saveValue(const Location& path) {
   if (!target || !target->index) return;
   withFeature(
       [path, index = *target->index,
-       dataset = document_.source()->sharedDataset()](const FeatureView& feature) -> Result<> {
+       dataset = record_.source()->sharedDataset()](const FeatureView& feature) -> Result<> {
         std::vector<std::string_view> values;
         feature.readBytes(values);
         if (index >= values.size()) return fail("the record no longer has that value");
         RL_TRY(dataset->checkNotSource(path));
         return replaceFile(path, values[index]);
       },
-      [](const Result<>&) {});
+      [] {});
 }
 
 void FeatureCommands::replaceValue(const Location& path) {
   const auto target = tree_.currentTarget();
   if (!target || !record_.isEditable()) return;
-  document_.apply([path, target = *target, id = record_.detail()->id](const History&) -> Result<Edit> {
+  record_.editor()->apply([path, target = *target, id = record_.detail()->id](const History&) -> Result<Edit> {
     // As base64 in a saved list of edits, the value must stay under the limit for such files.
     RL_ASSIGN(std::string bytes, readFile(path, limits::kSidecarBytes / 2));
     return editOf(id, op::SetFeature{target.key, BytesValues{std::move(bytes)}, target.step, target.index});
@@ -142,7 +142,7 @@ void FeatureCommands::showMenu(const QPoint& position) {
     offer(menu, tr("Open as Tensor"), false, [this] { openAsTensor(); });
     if (!target.isWholeList()) offer(menu, tr("Edit All Values…"), true, [this] { editValues(); });
     if (target.kind != FeatureKind::None) {
-      offer(menu, target.isWholeList() ? tr("Add a Step") : tr("Add a Value"), true, [this, target] {
+      offer(menu, target.isWholeList() ? tr("Add Step") : tr("Add Value"), true, [this, target] {
         record_.apply(target.isWholeList()
                           ? op::SetFeature{target.key, emptyValues(target.kind), target.count}
                           : op::SetFeature{target.key, oneBlankValue(target.kind), target.step, target.count});
@@ -168,7 +168,7 @@ void FeatureCommands::showMenu(const QPoint& position) {
     }
     offer(menu,
           target.isValueRow ? tr("Delete Value")
-          : target.step     ? tr("Empty This Step")
+          : target.step     ? tr("Clear Step")
                             : tr("Delete Feature"),
           true, [this] { remove(); });
     menu->addSeparator();

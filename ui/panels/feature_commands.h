@@ -1,7 +1,6 @@
 #pragma once
 
-#include <QObject>
-
+#include "ui/dialogs/feature_dialog.h"
 #include "ui/panels/feature_tree.h"
 
 namespace rl::ui {
@@ -11,7 +10,7 @@ class FeatureCommands : public QObject {
   Q_OBJECT
 
  public:
-  FeatureCommands(Document& document, CurrentRecord& record, FeatureTree& tree);
+  FeatureCommands(CurrentRecord& record, FeatureTree& tree);
 
   void add();
   void editValues();
@@ -22,19 +21,16 @@ class FeatureCommands : public QObject {
   void saveValue(const Location& path);
   void replaceValue(const Location& path);
 
- Q_SIGNALS:
-  void failed(const QString& message);
-
  private:
   void showMenu(const QPoint& position);
+  void askForValues(FeatureDialog* dialog, RecordId id);
   /// Reads the current row's feature in the background, and passes it to `use` there.
   template <typename Use, typename Done>
   void withFeature(const Use& use, const Done& done);
 
-  Document& document_;
   CurrentRecord& record_;
   FeatureTree& tree_;
-  Worker worker_;
+  Task task_;
 };
 
 }  // namespace rl::ui

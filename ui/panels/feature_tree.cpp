@@ -74,9 +74,8 @@ class FeatureTree::ValueDelegate final : public QStyledItemDelegate {
   FeatureTree& tree_;
 };
 
-FeatureTree::FeatureTree(Document& document, CurrentRecord& record) : document_(document), record_(record) {
-  setObjectName("features");
-  setAccessibleName(tr("Features"));
+FeatureTree::FeatureTree(CurrentRecord& record) : record_(record) {
+  named(this, "features", tr("Features"));
   setHeaderHidden(true);
   setUniformRowHeights(true);
   setIndentation(14);
@@ -207,7 +206,7 @@ void FeatureTree::activate() {
   const auto target = currentTarget();
   if (!currentItem()) return;
   if (!target || target->isWholeList()) return currentItem()->setExpanded(!currentItem()->isExpanded());
-  if (target->isTensor || (!target->editableText && document_.layout().hasTensorFormat(target->key)))
+  if (target->isTensor || (!target->editableText && record_.detail()->layout.hasTensorFormat(target->key)))
     return Q_EMIT tensorRequested();
   if (!record_.isEditable()) return;
   if (target->editableText) return editItem(currentItem(), 0);
@@ -220,12 +219,12 @@ void FeatureTree::keyPressEvent(QKeyEvent* event) {
 }
 
 void FeatureTree::setValue(const FeatureTarget& target, const QString& text) {
-  if (text == target.editableText || !document_.isComplete()) return;
+  if (text == target.editableText || !record_.editor()) return;
   FeatureValues values = emptyValues(target.kind);
   if (const Result<> parsed = appendParsed(values, text.toStdString()); !parsed)
-    return Q_EMIT inputRefused(sentence(parsed.error()));
-  document_.apply(editOf(shown_, op::SetFeature{target.key, std::move(values), target.step,
-                                                target.isValueRow ? target.index : std::nullopt}));
+    return Q_EMIT record_.inputRefused(sentence(parsed.error()));
+  record_.editor()->apply(editOf(shown_, op::SetFeature{target.key, std::move(values), target.step,
+                                                        target.isValueRow ? target.index : std::nullopt}));
 }
 
 }  // namespace rl::ui

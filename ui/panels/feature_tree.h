@@ -27,14 +27,13 @@ class FeatureTree : public QTreeWidget {
   Q_OBJECT
 
  public:
-  FeatureTree(Document& document, CurrentRecord& record);
+  explicit FeatureTree(CurrentRecord& record);
 
   std::optional<FeatureTarget> currentTarget() const;
 
  Q_SIGNALS:
   void valuesRequested();
   void tensorRequested();
-  void inputRefused(const QString& message);
 
  protected:
   void keyPressEvent(QKeyEvent* event) override;
@@ -51,7 +50,6 @@ class FeatureTree : public QTreeWidget {
   void activate();
   void setValue(const FeatureTarget& target, const QString& text);
 
-  Document& document_;
   CurrentRecord& record_;
   RecordId shown_;  // an editor that is closed by moving on still belongs to this one
   QHash<QString, int> folderSizes_;

@@ -5,16 +5,26 @@
 #include <QPainter>
 #include <QRegularExpression>
 
+#include "core/layout/objects.h"
 #include "ui/theme/theme.h"
 #include "ui/theme/widgets.h"
 
 namespace rl::ui {
 
-FilterBar::FilterBar(const Document& document, RecordList& list)
-    : document_(document), list_(list), completer_(&candidates_) {
-  setObjectName("filter");
-  setAccessibleName(tr("Filter"));
-  setPlaceholderText(tr("Filter: a word, or label = cat and box.area < 0.01"));
+namespace {
+
+/// These have fields of their own.
+bool isBoxOrClass(const Layout& layout, const std::string& key) {
+  return std::ranges::count(layout.boxKeys, key) > 0 || key == layout[Role::ObjectId] ||
+         key == layout[Role::ObjectText];
+}
+
+}  // namespace
+
+FilterBar::FilterBar(const DatasetModel& data, const Analysis& analysis, RecordList& list)
+    : data_(data), analysis_(analysis), list_(list), completer_(&candidates_) {
+  named(this, "filter", tr("Filter"));
+  setPlaceholderText(tr("Filter, e.g. label = cat and box.area < 0.01"));
   setFont(monoFont());
   setClearButtonEnabled(true);
   setMinimumHeight(28);
@@ -47,7 +57,7 @@ void FilterBar::apply(bool typing) {
     if (!typing || !unfinished) showError(filter.error());
     return;
   }
-  if (typing && (filter->uses(Field::Feature) || completer_.popup()->isVisible())) return;
+  if (typing && (filter->readsRecords() || completer_.popup()->isVisible())) return;
   list_.setFilter(*filter);
   if (!typing) Q_EMIT finished();
 }
@@ -87,18 +97,23 @@ QStringList FilterBar::candidatesAfter(const QString& before) const {
   QStringList candidates;
   const QString field = value.match(before).captured(1);
   if (field == "label") {
-    for (const ClassCount& each : document_.classes().all()) candidates << qs(filterLiteral(each.title()));
+    for (const ClassCount& each : analysis_.classes().all()) candidates << qs(filterLiteral(each.title()));
   } else if (field == "finding") {
     for (const CheckInfo& each : allChecks()) candidates << qs(each.name);
   } else if (field == "severity") {
     for (const std::string_view name : kSeverityNames.names) candidates << qs(name);
   } else if (!field.isEmpty()) {
-    for (const Shard& shard : document_.dataset().shards)
+    for (const Shard& shard : data_.dataset().shards)
       candidates << qs(filterLiteral(field == "split" ? shard.split : shard.name.text()));
   } else if (before.contains(key)) {
-    for (const std::string& each : document_.featureKeys()) candidates << qs(filterLiteral(each)) + ')';
+    for (const std::string& each : data_.featureKeys()) candidates << qs(filterLiteral(each)) + ')';
   } else if (before.contains(term)) {
     for (const std::string& name : kFieldNames.all()) candidates << qs(name == "feature" ? "feature(" : name);
+    for (const FeatureKey& each : data_.dataset().sampledKeys) {
+      if (data_.layouts().any(
+              [&](const Layout& layout) { return layout.isPerObject(each.key) && !isBoxOrClass(layout, each.key); }))
+        candidates << "object." + shown(attributeName(each.key));
+    }
   }
   candidates.removeDuplicates();
   return candidates;
@@ -107,8 +122,7 @@ QStringList FilterBar::candidatesAfter(const QString& before) const {
 void FilterBar::complete() {
   const int start = startOfWord();
   const QString typed = text().mid(start, cursorPosition() - start).remove('"');
-  QStringList candidates =
-      document_.isOpen() && !text().isEmpty() ? candidatesAfter(text().left(start)) : QStringList();
+  QStringList candidates = data_.isOpen() && !text().isEmpty() ? candidatesAfter(text().left(start)) : QStringList();
   candidates.removeIf([&](QString each) { return !each.remove('"').startsWith(typed, Qt::CaseInsensitive); });
   if (candidates.isEmpty() || candidates.contains(typed)) return completer_.popup()->hide();
   candidates_.setStringList(candidates);
@@ -123,8 +137,7 @@ void FilterBar::insertCompletion(const QString& completion) {
 }
 
 bool FilterBar::event(QEvent* event) {
-  const bool isKey = event->type() == QEvent::ShortcutOverride || event->type() == QEvent::KeyPress;
-  const int key = isKey ? static_cast<QKeyEvent*>(event)->key() : 0;
+  const int key = keyOf(*event);
   if (event->type() == QEvent::ShortcutOverride && key == Qt::Key_Escape) {
     event->accept();
     return true;

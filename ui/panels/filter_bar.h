@@ -15,7 +15,7 @@ class FilterBar : public QLineEdit {
   Q_OBJECT
 
  public:
-  FilterBar(const Document& document, RecordList& list);
+  FilterBar(const DatasetModel& data, const Analysis& analysis, RecordList& list);
 
  Q_SIGNALS:
   /// The user is done here, and the keyboard should go back to the records.
@@ -35,7 +35,8 @@ class FilterBar : public QLineEdit {
   void complete();
   void insertCompletion(const QString& completion);
 
-  const Document& document_;
+  const DatasetModel& data_;
+  const Analysis& analysis_;
   RecordList& list_;
   QStringListModel candidates_;
   QCompleter completer_;

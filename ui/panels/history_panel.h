@@ -1,6 +1,7 @@
 #pragma once
 
-#include "ui/document/document.h"
+#include "ui/document/dataset_model.h"
+#include "ui/document/editor.h"
 #include "ui/panels/row_list.h"
 
 namespace rl::ui {
@@ -10,7 +11,7 @@ class HistoryPanel : public QWidget {
   Q_OBJECT
 
  public:
-  HistoryPanel(Document& document, QAction* loadRecipe, QAction* saveRecipe);
+  HistoryPanel(const DatasetModel& data, Editor& editor, QAction* loadRecipe, QAction* saveRecipe);
 
  protected:
   void showEvent(QShowEvent* event) override;
@@ -19,9 +20,10 @@ class HistoryPanel : public QWidget {
   void refill();
   void showMenu(const QPoint& position);
 
-  Document& document_;
-  RowList* list_;
-  std::vector<std::pair<std::uint64_t, QString>> worded_;  // by step: its revision, and its description
+  const DatasetModel& data_;
+  Editor& editor_;
+  RowList* list_ = new RowList("history", tr("History"));
+  std::vector<std::pair<std::uint64_t, ListRow>> worded_;  // by step: its revision, and its row
 };
 
 }  // namespace rl::ui

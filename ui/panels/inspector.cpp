@@ -1,63 +1,51 @@
 #include "ui/panels/inspector.h"
 
 #include <QKeyEvent>
-#include <QMenu>
-#include <QVBoxLayout>
 
 #include "core/layout/record_volume.h"
-#include "ui/theme/theme.h"
 
 namespace rl::ui {
 namespace {
 
 QWidget* headingWith(QLabel* heading, QToolButton* button, int spaceAbove) {
-  auto* row = new QWidget;
-  auto* layout = new QHBoxLayout(row);
-  layout->setContentsMargins(6, spaceAbove, 0, 0);
-  layout->addWidget(heading, 1);
-  layout->addWidget(button);
+  QWidget* row = widgetWith(hbox({{heading, 1}, button}, -1, {6, spaceAbove, 0, 0}));
   row->setFixedHeight(spaceAbove + 24);
   return row;
 }
 
 }  // namespace
 
-Inspector::Inspector(Document& document, CurrentRecord& record, QAction* showOriginal, QAction* drawBox)
-    : document_(document),
-      record_(record),
-      title_(makeHeading({})),
+Inspector::Inspector(CurrentRecord& record, FindingCards* findings, QAction* showOriginal, QAction* drawBox)
+    : record_(record),
       original_(makeButton(showOriginal, "quiet")),
-      filename_(makeField("filename", tr("Filename"), tr("No filename"))),
-      facts_(makeLabel({}, "muted")),
-      problem_(new NoteLabel),
-      findings_(new FindingCards(document, record)),
-      labels_(new RowList("labels", tr("Image labels"))),
-      objects_(new ObjectList(document, record)),
-      features_(new FeatureTree(document, record)),
-      commands_(new FeatureCommands(document, record, *features_)) {
+      findings_(findings),
+      objects_(new ObjectList(record)),
+      features_(new FeatureTree(record)),
+      commands_(new FeatureCommands(record, *features_)) {
   QToolButton* addLabel = makeIconButton("plus", tr("Add a label"));
   QToolButton* addFeature = makeIconButton("plus", tr("Add a feature"));
   addFeature->setObjectName("addFeature");
   labelsHeading_ = headingWith(makeHeading(tr("Image labels")), addLabel, 8);
   objectsHeading_ = headingWith(makeHeading(tr("Objects")), makeButton(drawBox, "quiet"), 8);
   featuresHeading_ = headingWith(makeHeading(tr("Features")), addFeature, 8);
-  problem_->setObjectName("problem");
-  facts_->setWordWrap(true);
   facts_->setContentsMargins(6, 2, 0, 2);
   filename_->installEventFilter(this);
   features_->setMinimumHeight(44);
   labels_->setMostRowsShown(4);
   labels_->setContextMenuPolicy(Qt::CustomContextMenu);
 
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(3);
-  layout->addWidget(headingWith(title_, original_, 0));
-  for (QWidget* part : std::initializer_list<QWidget*>{filename_, facts_, problem_, findings_, labelsHeading_, labels_,
-                                                       objectsHeading_, objects_, featuresHeading_}) {
-    layout->addWidget(part);
-  }
-  layout->addWidget(features_, 1);
+  setLayout(vbox({headingWith(title_, original_, 0),
+                  filename_,
+                  facts_,
+                  problem_,
+                  findings_,
+                  labelsHeading_,
+                  labels_,
+                  objectsHeading_,
+                  objects_,
+                  featuresHeading_,
+                  {features_, 1}},
+                 3));
 
   const auto requestLabel = [this](std::size_t index, const QWidget* below) {
     Q_EMIT imageLabelRequested(index, below->mapToGlobal(QPoint(0, below->height())));
@@ -70,11 +58,8 @@ Inspector::Inspector(Document& document, CurrentRecord& record, QAction* showOri
   connect(filename_, &QLineEdit::editingFinished, this, &Inspector::commitFilename);
   connect(filename_, &QLineEdit::returnPressed, this, &Inspector::finished);
   connect(objects_, &ObjectList::focusWanted, this, &Inspector::finished);
-  connect(objects_, &ObjectList::inputRefused, this, &Inspector::inputRefused);
-  connect(features_, &FeatureTree::inputRefused, this, &Inspector::inputRefused);
-  connect(commands_, &FeatureCommands::failed, this, &Inspector::inputRefused);
   connect(&record, &CurrentRecord::changed, this, &Inspector::refill);
-  connect(&document, &Document::catalogChanged, this, &Inspector::refillLabels);
+  connect(&record, &CurrentRecord::coloursChanged, this, &Inspector::refillLabels);
   connect(findings_, &FindingCards::changed, this, &Inspector::refillProblem);
   refill();
 }
@@ -84,18 +69,19 @@ void Inspector::refill() {
   const auto id = detail ? std::optional(detail->id) : std::nullopt;
   if (id != named_) commitFilename();
   named_ = id;
+  filenameKey_ = detail ? detail->layout[Role::Filename] : "";
   if (!filename_->isModified()) {
     filename_->setText(detail ? qs(printable(detail->filename, 4000)) : "");
     filename_->setCursorPosition(0);
   }
   const bool isExample = detail && !detail->payload && !detail->damaged;
-  filename_->setReadOnly(record_.showsOriginal() || !document_.isComplete());
-  filename_->setVisible(isExample && !document_.layout()[Role::Filename].empty());
+  filename_->setReadOnly(record_.showsOriginal() || !record_.editor());
+  filename_->setVisible(isExample && !filenameKey_.empty());
   title_->setText(detail ? tr("Record %1").arg(number(detail->id.value)) : tr("No record"));
   original_->setVisible(detail && (detail->edited || record_.showsOriginal()));
   facts_->setText(detail ? factsOf(*detail) : "");
-  facts_->setToolTip(detail ? plainTip(qs(document_.dataset().describe(detail->id))) : "");
-  objectsHeading_->setVisible(isExample && document_.layout().hasBoxes());
+  facts_->setToolTip(detail ? plainTip(qs(record_.dataset().describe(detail->id))) : "");
+  objectsHeading_->setVisible(isExample && detail->layout.hasBoxes());
   featuresHeading_->setVisible(isExample);
   refillLabels();
   refillProblem();
@@ -107,13 +93,13 @@ void Inspector::refillProblem() {
     return card.first.check == Check::RecordCorrupt || card.first.check == Check::ImageMissing ||
            card.first.check == Check::ImageUndecodable;
   };
-  if (!detail || !document_.isOpen() || (!detail->dropped && std::ranges::any_of(findings_->cards(), saysTheSame)))
+  if (!detail || (!detail->dropped && std::ranges::any_of(findings_->cards(), saysTheSame)))
     return problem_->clearNote();
-  const bool expectsImage = !detail->payload && !detail->damaged && document_.layout().hasImages();
+  const bool expectsImage = !detail->payload && !detail->damaged && detail->layout.hasImages();
   const std::string& imageTrouble =
       expectsImage && !detail->picture.problem.empty() ? detail->picture.problem : detail->picture.image.warning;
   if (detail->dropped) {
-    problem_->say(Severity::Note, tr("Dropped: it will not be exported. Shift+Del restores it."));
+    problem_->say(Severity::Note, tr("This record is dropped and will not be exported. Shift+Del restores it."));
   } else if (!detail->problem.isEmpty()) {
     problem_->say(Severity::Error, detail->problem);
   } else {
@@ -125,9 +111,9 @@ void Inspector::refillLabels() {
   const RecordDetail* detail = record_.detail();
   std::vector<ListRow> rows;
   for (const QString& label : detail ? detail->picture.overlay.imageLabels : std::vector<QString>()) {
-    rows.push_back({.text = label, .swatch = document_.classes().colours()[label], .opensChoice = true});
+    rows.push_back({.text = label, .swatch = record_.colours()[label], .opensChoice = true});
   }
-  const auto isUsed = [&](Role role) { return document_.dataset().hasKey(document_.layout()[role]); };
+  const auto isUsed = [&](Role role) { return record_.dataset().hasKey(detail->layout[role]); };
   labelsHeading_->setVisible(detail && !detail->payload && !detail->damaged &&
                              (!rows.empty() || isUsed(Role::LabelId) || isUsed(Role::LabelText)));
   labels_->setVisible(!rows.empty());
@@ -136,9 +122,9 @@ void Inspector::refillLabels() {
 
 QString Inspector::factsOf(const RecordDetail& detail) const {
   const DecodedImage& image = detail.picture.image;
-  const std::size_t files = document_.dataset().shards.size();
+  const std::size_t files = record_.dataset().shards.size();
   QStringList facts;
-  if (detail.payload) facts << tr("Not an Example");
+  if (detail.payload) facts << tr("Not a tf.train.Example");
   if (const auto& volume = detail.picture.volume)
     facts << tr("Volume") << qs(formatShape(volume->voxels.tensor().shape()));
   else if (!image.pixels.isNull())
@@ -159,10 +145,10 @@ void Inspector::editFilename() {
 void Inspector::commitFilename() {
   if (!filename_->isModified()) return;
   filename_->setModified(false);
-  if (!named_ || !document_.isComplete()) return;  // another dataset has taken the place of that record's
+  if (!named_ || !record_.editor()) return;  // another dataset has taken the place of that record's
   const std::string text = filename_->text().toStdString();
   if (record_.detail() && record_.detail()->id == named_ && record_.detail()->filename == text) return;
-  document_.apply(editOf(*named_, op::SetFeature{document_.layout()[Role::Filename], BytesValues{text}}));
+  record_.editor()->apply(editOf(*named_, op::SetFeature{filenameKey_, BytesValues{text}}));
 }
 
 void Inspector::showLabelMenu(const QPoint& position) {
@@ -176,8 +162,7 @@ void Inspector::showLabelMenu(const QPoint& position) {
 }
 
 bool Inspector::eventFilter(QObject* /*watched*/, QEvent* event) {
-  const bool isKey = event->type() == QEvent::ShortcutOverride || event->type() == QEvent::KeyPress;
-  if (!isKey || static_cast<QKeyEvent*>(event)->key() != Qt::Key_Escape) return false;
+  if (keyOf(*event) != Qt::Key_Escape) return false;
   event->accept();
   if (event->type() == QEvent::KeyPress) {
     filename_->setModified(false);

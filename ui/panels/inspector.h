@@ -15,7 +15,7 @@ class Inspector : public QWidget {
 
  public:
   /// The two actions get buttons in the headings that they belong to.
-  Inspector(Document& document, CurrentRecord& record, QAction* showOriginal, QAction* drawBox);
+  Inspector(CurrentRecord& record, FindingCards* findings, QAction* showOriginal, QAction* drawBox);
 
   FindingCards& findings() const { return *findings_; }
   ObjectList& objects() const { return *objects_; }
@@ -26,7 +26,6 @@ class Inspector : public QWidget {
  Q_SIGNALS:
   /// To change the image's label at `index`, or to add one if that is past the last.
   void imageLabelRequested(std::size_t index, const QPoint& globalPosition);
-  void inputRefused(const QString& message);
   /// The keyboard should go back to the records.
   void finished();
 
@@ -41,17 +40,17 @@ class Inspector : public QWidget {
   void commitFilename();
   void showLabelMenu(const QPoint& position);
 
-  Document& document_;
   CurrentRecord& record_;
   std::optional<RecordId> named_;  // the record whose filename is in the field
-  QLabel* title_;
+  std::string filenameKey_;        // in its layout
+  QLabel* title_ = makeHeading({});
   QToolButton* original_;
-  QLineEdit* filename_;
-  QLabel* facts_;
-  NoteLabel* problem_;
+  QLineEdit* filename_ = makeField("filename", tr("Filename"), tr("No filename"));
+  QLabel* facts_ = makeParagraph({}, "muted");
+  NoteLabel* problem_ = named(new NoteLabel, "problem");
   FindingCards* findings_;
   QWidget* labelsHeading_;
-  RowList* labels_;
+  RowList* labels_ = new RowList("labels", tr("Image labels"));
   QWidget* objectsHeading_;
   ObjectList* objects_;
   QWidget* featuresHeading_;

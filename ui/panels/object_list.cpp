@@ -4,14 +4,12 @@
 #include <QRegularExpression>
 #include <QScopedValueRollback>
 
-#include "ui/theme/theme.h"
+#include "ui/theme/widgets.h"
 
 namespace rl::ui {
 
-ObjectList::ObjectList(const Document& document, CurrentRecord& record)
-    : RowList("objects", tr("Objects")), document_(document), record_(record) {
+ObjectList::ObjectList(CurrentRecord& record) : RowList("objects", tr("Objects")), record_(record) {
   setDetailFont(monoFont());
-  setUniformItemSizes(true);
   setMostRowsShown(8);
   connect(&record, &CurrentRecord::changed, this, [this] {
     // A box has only its number to go by, which may now be another's; so what is being typed is given up.
@@ -19,8 +17,7 @@ ObjectList::ObjectList(const Document& document, CurrentRecord& record)
     refill();
   });
   connect(&record, &CurrentRecord::selectionChanged, this, &ObjectList::refill);
-  connect(&document, &Document::catalogChanged, this, &ObjectList::refill);
-  connect(&document, &Document::sourceChanged, this, &ObjectList::refill);
+  connect(&record, &CurrentRecord::coloursChanged, this, &ObjectList::refill);
   connect(this, &RowList::chosen, this, &ObjectList::editCorners);
   connect(this, &RowList::detailEdited, this, &ObjectList::setCorners);
 }
@@ -46,22 +43,28 @@ void ObjectList::refill() {
   int selected = -1;
   for (const Overlay::Object& object :
        record_.detail() ? std::span(record_.detail()->picture.overlay.objects) : std::span<const Overlay::Object>()) {
-    const QString fault = !object.box.isFinite()     ? tr("A corner is not a number.")
-                          : object.box.isInverted()  ? tr("The box is inverted: a minimum is above its maximum.")
-                          : object.box.leavesImage() ? tr("The box reaches outside the image.")
+    const QString fault = !object.box.isFinite()     ? tr("A coordinate is NaN or infinite.")
+                          : object.box.isInverted()  ? tr("The box is inverted: xmin > xmax or ymin > ymax.")
+                          : object.box.leavesImage() ? tr("The box extends outside the image.")
                                                      : "";
     if (object.index == record_.selected()) selected = static_cast<int>(rows.size());
     const QString corners = cornersOf(object.box).join(", ");
-    rows.push_back(
-        {.text = object.label.isEmpty() ? tr("No class") : object.label,
-         .detail = cornersOf(object.box, 1).join(", "),
-         .editText = corners,
-         .tip =
-             tr("Box %1: xmin, ymin, xmax, ymax\n%2\n%3").arg(QString::number(object.index), corners, fault).trimmed(),
-         .swatch = document_.classes().colours()[object.label],
-         .active = object.index == record_.selected(),
-         .alarming = !fault.isEmpty(),
-         .opensChoice = true});
+    QStringList tip{tr("Box %1: xmin, ymin, xmax, ymax").arg(object.index), corners, fault};
+    QStringList notable;
+    for (const auto& [name, value] : record_.detail()->objects[object.index].attributes) {
+      tip << name + ' ' + value;
+      if (value != "0" && !value.isEmpty()) notable << tip.back();  // flags that are not set would hide those that are
+    }
+    tip.removeAll("");
+    rows.push_back({.text = object.label.isEmpty() ? tr("No class") : object.label,
+                    .subtext = notable.join(" · "),
+                    .detail = cornersOf(object.box, 1).join(", "),
+                    .editText = corners,
+                    .tip = tip.join('\n'),
+                    .swatch = record_.colours()[object.label],
+                    .active = object.index == record_.selected(),
+                    .alarming = !fault.isEmpty(),
+                    .opensChoice = true});
   }
   setRows(std::move(rows));
   setCurrentIndex(model()->index(selected, 0));
@@ -117,7 +120,7 @@ void ObjectList::setCorners(int row, const QString& text) {
   for (int i = 0; i < 4; ++i) {
     const auto value = typed.size() == 4 ? parseDouble(typed[i].toStdString()) : std::nullopt;
     if (!value || !std::isfinite(*value))
-      return Q_EMIT inputRefused(tr("A box is four numbers: xmin, ymin, xmax, ymax."));
+      return Q_EMIT record_.inputRefused(tr("Enter four numbers: xmin, ymin, xmax, ymax."));
     // A number that was only shown rounded keeps its exact value.
     if (typed[i] != before[i])
       *sides[static_cast<std::size_t>(i)] = *value / (i % 2 == 0 ? unit().width() : unit().height());

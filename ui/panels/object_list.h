@@ -5,13 +5,13 @@
 
 namespace rl::ui {
 
-/// The current frame's objects, with their corners in pixels. A click on the selected one's class changes it, and one
-/// on its corners lets them be typed.
+/// The current frame's objects, with their corners in pixels and their attributes. A click on the selected one's class
+/// changes it, and one on its corners lets them be typed.
 class ObjectList : public RowList {
   Q_OBJECT
 
  public:
-  ObjectList(const Document& document, CurrentRecord& record);
+  explicit ObjectList(CurrentRecord& record);
 
   void editCorners();
   /// Just below the selected row.
@@ -24,7 +24,6 @@ class ObjectList : public RowList {
   void choosing();
   void relabelRequested();
   void menuRequested(const QPoint& globalPosition);
-  void inputRefused(const QString& message);
 
  protected:
   void mousePressEvent(QMouseEvent* event) override;
@@ -42,7 +41,6 @@ class ObjectList : public RowList {
   void refill();
   void setCorners(int row, const QString& text);
 
-  const Document& document_;
   CurrentRecord& record_;
   bool typing_ = false;  // corners, over a box that has not changed since
   bool refilling_ = false;

@@ -18,7 +18,8 @@ class RowList::Model final : public QAbstractListModel {
   const ListRow& at(const QModelIndex& index) const { return rows_[static_cast<std::size_t>(index.row())]; }
 
   void setRows(std::vector<ListRow> rows) {
-    const bool sameShape = std::ranges::equal(rows, rows_, {}, &ListRow::heading, &ListRow::heading);
+    const auto shapeOf = [](const ListRow& row) { return std::pair(row.heading, row.height()); };
+    const bool sameShape = std::ranges::equal(rows, rows_, {}, shapeOf, shapeOf);
     if (!sameShape) beginResetModel();
     rows_ = std::move(rows);
     if (!sameShape) endResetModel();
@@ -59,16 +60,17 @@ class RowList::Delegate final : public QStyledItemDelegate {
   explicit Delegate(RowList& list) : QStyledItemDelegate(&list), list_(list) {}
 
   QSize sizeHint(const QStyleOptionViewItem& /*option*/, const QModelIndex& index) const override {
-    return {0, kRowHeight + (list_.model_->at(index).heading && index.row() > 0 ? 12 : 0)};
+    const ListRow& row = list_.model_->at(index);
+    return {0, row.height() + (row.heading && index.row() > 0 ? 12 : 0)};
   }
 
   void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
     const ListRow& row = list_.model_->at(index);
-    QRect area = option.rect.adjusted(0, option.rect.height() - kRowHeight + 1, 0, -1);
+    QRect area = option.rect.adjusted(0, option.rect.height() - row.height() + 1, 0, -1);
     painter->save();
     painter->setRenderHint(QPainter::Antialiasing);
     if (!row.heading) paintBackground(*painter, area, row, option.state);
-    area.adjust(6, 0, -6, 0);
+    area = QRect(area.left() + 6, area.top(), area.width() - 12, kRowHeight - 2);
     if (row.swatch.isValid()) {
       paintSwatch(*painter, QRectF(area.left(), area.center().y() - 4, 10, 10), row.swatch);
       area.setLeft(area.left() + 18);
@@ -80,6 +82,10 @@ class RowList::Delegate final : public QStyledItemDelegate {
                         severityMark(*row.severity));
       area.setLeft(area.left() + 18);
     }
+    painter->setFont(sizedFont(11));
+    painter->setPen(row.faint ? colours().faint : colours().muted);
+    painter->drawText(area.translated(0, row.height() - kRowHeight + 1), Qt::AlignVCenter,
+                      painter->fontMetrics().elidedText(row.subtext, Qt::ElideRight, area.width()));
     QRect used;
     painter->setFont(row.heading ? sizedFont(11) : list_.detailFont_);
     painter->setPen(row.alarming ? colours().error : row.active ? colours().text : colours().muted);
@@ -114,7 +120,7 @@ class RowList::Delegate final : public QStyledItemDelegate {
 
   void updateEditorGeometry(QWidget* editor, const QStyleOptionViewItem& option,
                             const QModelIndex& /*index*/) const override {
-    editor->setGeometry(option.rect.adjusted(option.rect.width() / 4, 1, 0, -1));
+    editor->setGeometry(option.rect.adjusted(option.rect.width() / 4, 1, 0, kRowHeight - option.rect.height() - 1));
   }
 
  private:
@@ -153,8 +159,7 @@ class RowList::Delegate final : public QStyledItemDelegate {
 
 RowList::RowList(const QString& objectName, const QString& accessibleName)
     : model_(new Model(*this)), detailFont_(font()) {
-  setObjectName(objectName);
-  setAccessibleName(accessibleName);
+  named(this, objectName, accessibleName);
   setModel(model_);
   setItemDelegate(new Delegate(*this));
   setMouseTracking(true);
@@ -188,7 +193,9 @@ void RowList::setMostRowsShown(int rows) {
 
 QSize RowList::sizeHint() const {
   if (!mostRowsShown_) return QListView::sizeHint();
-  return {0, std::min(model_->rowCount({}), *mostRowsShown_) * kRowHeight};
+  int height = 0;
+  for (const ListRow& row : rows()) height += row.height();
+  return {0, std::min(height, *mostRowsShown_ * kRowHeight)};
 }
 
 QSize RowList::minimumSizeHint() const {

@@ -9,9 +9,12 @@
 
 namespace rl::ui {
 
+inline constexpr int kRowHeight = 26;
+
 /// One row of the side panels' lists.
 struct ListRow {
   QString text;
+  QString subtext;   ///< a second line, in small print
   QString detail;    ///< at the right
   QString editText;  ///< if set, the detail can be edited, starting from this
   QString tip;
@@ -26,6 +29,7 @@ struct ListRow {
   bool alarming = false;
   bool opensChoice = false;  ///< shows an arrow after the text
 
+  int height() const { return kRowHeight + (subtext.isEmpty() ? 0 : 15); }
   bool operator==(const ListRow&) const = default;
 };
 
@@ -34,8 +38,6 @@ class RowList : public QListView {
   Q_OBJECT
 
  public:
-  static constexpr int kRowHeight = 26;
-
   RowList(const QString& objectName, const QString& accessibleName);
 
   /// Keeps the scroll position, and the current row where it can.

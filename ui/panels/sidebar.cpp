@@ -9,15 +9,15 @@
 
 namespace rl::ui {
 
-Sidebar::Sidebar(Document& document, RecordList& list)
-    : RowList("sidebar", tr("Splits, files, findings and classes")), document_(document), list_(list) {
-  connect(&document, &Document::replaced, this, [this] {
+Sidebar::Sidebar(const DatasetModel& data, const Analysis& analysis, RecordList& list)
+    : RowList("sidebar", tr("Splits, files, findings and classes")), data_(data), analysis_(analysis), list_(list) {
+  connect(&data, &DatasetModel::replaced, this, [this] {
     opened_.clear();
     listedWhole_.clear();
   });
-  connect(&document, &Document::sourceChanged, this, &Sidebar::refill);
-  connect(&document, &Document::catalogChanged, this, &Sidebar::refill);
-  connect(&document, &Document::findingsChanged, this, &Sidebar::refill);
+  connect(&data, &DatasetModel::sourceChanged, this, &Sidebar::refill);
+  connect(&analysis, &Analysis::catalogChanged, this, &Sidebar::refill);
+  connect(&analysis, &Analysis::findingsChanged, this, &Sidebar::refill);
   connect(&list, &RecordList::filterChanged, this, &Sidebar::refill);
   connect(this, &RowList::chosen, this, &Sidebar::choose);
 }
@@ -48,27 +48,27 @@ void Sidebar::addLink(const QString& text, std::function<void()> follow) {
 
 void Sidebar::refill() {
   meanings_.clear();
-  if (document_.isOpen()) {
+  if (data_.isOpen()) {
     addFiles();
     addFindings();
     addClasses();
   }
-  if (document_.catalog() && addHeading(Section::Review, tr("Review"), 4)) {
-    const std::uint64_t reviewed = document_.history().reviewed->size();
-    addRow(tr("Not reviewed"), document_.dataset().index.size() - reviewed, "not reviewed");
+  if (analysis_.catalog() && addHeading(Section::Review, tr("Review"), 4)) {
+    const std::uint64_t reviewed = data_.history().reviewed->size();
+    addRow(tr("Not reviewed"), data_.dataset().index.size() - reviewed, "not reviewed");
     addRow(tr("Reviewed"), reviewed, "reviewed").share =
-        static_cast<double>(reviewed) / std::max(document_.dataset().index.size(), 1U);
-    addRow(tr("Edited"), document_.statistics().edited, "edited and not dropped");
-    addRow(tr("Dropped"), document_.statistics().dropped, "dropped");
+        static_cast<double>(reviewed) / std::max(data_.dataset().index.size(), 1U);
+    addRow(tr("Edited"), analysis_.statistics().edited, "edited and not dropped");
+    addRow(tr("Dropped"), analysis_.statistics().dropped, "dropped");
   }
   setRows(std::exchange(building_, {}));
 }
 
 void Sidebar::addFiles() {
-  const Dataset& dataset = document_.dataset();
+  const Dataset& dataset = data_.dataset();
   const auto recordsIn = [&](std::size_t shard) -> std::uint64_t {
     const RecordSet::Run records = dataset.index.recordsOfShard(shard);
-    return document_.catalog() ? document_.statistics().recordsByShard[shard] : records.end - records.first;
+    return analysis_.catalog() ? analysis_.statistics().recordsByShard[shard] : records.end - records.first;
   };
   std::map<std::pair<int, std::string>, std::uint64_t> splits;
   for (std::size_t shard = 0; shard < dataset.shards.size(); ++shard) {
@@ -105,7 +105,7 @@ void Sidebar::offerMore(std::size_t rows) {
 }
 
 void Sidebar::addFindings() {
-  const FindingsPtr& findings = document_.findings();
+  const FindingsPtr& findings = analysis_.findings();
   const std::vector<Check> checks = findings ? checksFound(findings->tallies) : std::vector<Check>();
   if (!findings || !addHeading(Section::Findings, tr("Findings"), checks.size())) return;
   const std::size_t listed = rowsToList(checks.size(), 8);
@@ -120,15 +120,15 @@ void Sidebar::addFindings() {
   }
   offerMore(checks.size() - listed);
   if (std::ranges::any_of(checks, [](Check each) { return safeFix(each).has_value(); }))
-    addLink(tr("Fix all that takes no guess…"), [this] { Q_EMIT fixAllRequested(); });
+    addLink(tr("Apply safe fixes…"), [this] { Q_EMIT fixAllRequested(); });
   if (!checks.empty()) return;
-  const AuditRunner& audit = document_.audit();
-  building_.push_back({.text = audit.isFinished() ? tr("Nothing found") : tr("Nothing so far"), .faint = true});
+  building_.push_back(
+      {.text = analysis_.auditIsFinished() ? tr("No problems found") : tr("No problems so far"), .faint = true});
   meanings_.push_back({Section::Findings});
 }
 
 void Sidebar::addClasses() {
-  const auto classes = document_.classes().inUse();
+  const auto classes = analysis_.classes().inUse();
   if (classes.empty() || !addHeading(Section::Classes, tr("Classes"), classes.size())) return;
   const double most = std::max(1.0, static_cast<double>(std::ranges::max(classes, {}, &ClassCount::uses).uses()));
   const std::size_t listed = rowsToList(classes.size(), 12);
@@ -136,12 +136,12 @@ void Sidebar::addClasses() {
     const ClassCount& each = classes[i];
     const std::uint64_t count = each.boxes > 0 ? each.boxes : each.imageLabels;
     ListRow& row = addRow(each.title().empty() ? tr("No class") : shown(each.title()), count, filterForClass(each));
-    row.swatch = document_.classes().colourOf(each);
+    row.swatch = analysis_.classes().colourOf(each);
     row.share = static_cast<double>(each.uses()) / most;
-    if (const auto key = document_.classes().keyOf(each)) row.hint = QString::number(*key);
-    row.tip = tr("%1, in %2").arg(row.text, counted(each.records, tr("record"), tr("records")));
+    if (const auto key = analysis_.classes().keyOf(each)) row.hint = QString::number(*key);
+    row.tip = tr("%1, in %2").arg(row.text, recordCount(each.records));
     if (each.id) row.tip += tr("\nId %1").arg(*each.id);
-    if (!row.hint.isEmpty()) row.tip += tr("\nPress %1 to give this class").arg(row.hint);
+    if (!row.hint.isEmpty()) row.tip += tr("\nPress %1 to assign this class").arg(row.hint);
     meanings_.back().classTitle = each.title();
   }
   offerMore(classes.size() - listed);
@@ -152,7 +152,7 @@ void Sidebar::choose(int row) {
   const ListRow& chosen = rows()[static_cast<std::size_t>(row)];
   if (meaning.act) return meaning.act();
   if (meaning.filter.empty()) return;
-  if (meaning.check && document_.findings()->tallies[*meaning.check].records == 0)
+  if (meaning.check && analysis_.findings()->tallies[*meaning.check].records == 0)
     return Q_EMIT generalFindingsRequested(*meaning.check);
   if (!chosen.active && (QGuiApplication::keyboardModifiers() & Qt::ControlModifier))
     return list_.narrow(meaning.filter);

@@ -15,7 +15,7 @@ class Sidebar : public RowList {
   Q_OBJECT
 
  public:
-  Sidebar(Document& document, RecordList& list);
+  Sidebar(const DatasetModel& data, const Analysis& analysis, RecordList& list);
 
  Q_SIGNALS:
   void classMenuRequested(const std::string& title, const QPoint& globalPosition);
@@ -50,7 +50,8 @@ class Sidebar : public RowList {
   void offerMore(std::size_t rows);
   void choose(int row);
 
-  Document& document_;
+  const DatasetModel& data_;
+  const Analysis& analysis_;
   RecordList& list_;
   std::vector<ListRow> building_;
   std::vector<Meaning> meanings_;

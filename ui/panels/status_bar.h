@@ -7,6 +7,7 @@
 #include <QToolButton>
 
 #include "ui/document/record_list.h"
+#include "ui/theme/widgets.h"
 
 namespace rl::ui {
 
@@ -15,24 +16,25 @@ class StatusBar : public QStatusBar {
   Q_OBJECT
 
  public:
-  /// Of several busy `workers`, the first is shown.
-  StatusBar(Document& document, RecordList& list, std::vector<Worker*> workers);
+  /// Of several busy `tasks`, the first is shown.
+  StatusBar(const DatasetModel& data, const Analysis& analysis, RecordList& list, std::vector<Task*> tasks);
 
  private:
   void showCounts();
   void showJob();
   void showVerdict();
   void filterForGravest();
-  Worker* busyWorker() const;
+  Task* busyTask() const;
 
-  Document& document_;
+  const DatasetModel& data_;
+  const Analysis& analysis_;
   RecordList& list_;
-  std::vector<Worker*> workers_;
-  QLabel* counts_;
-  QLabel* stage_;
-  QProgressBar* progress_;
-  QToolButton* cancel_;
-  QToolButton* verdict_;
+  std::vector<Task*> tasks_;
+  QLabel* counts_ = makeReadout("counts", "muted", sizedFont(12));
+  QLabel* stage_ = makeLabel({}, "muted");
+  QProgressBar* progress_ = named(new QProgressBar, {}, tr("Progress"));
+  QToolButton* cancel_ = makeIconButton("close", tr("Cancel"));
+  QToolButton* verdict_ = makeTextButton("verdict");
   QTimer ticker_;
 };
 

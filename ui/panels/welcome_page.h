@@ -1,7 +1,9 @@
 #pragma once
 
-#include <QVBoxLayout>
+#include <QBoxLayout>
 #include <QWidget>
+
+#include "ui/theme/widgets.h"
 
 namespace rl::ui {
 
@@ -17,9 +19,9 @@ class WelcomePage : public QWidget {
   void setDropActive(bool active);
 
  private:
-  QWidget* target_;
-  QWidget* recentHeading_;
-  QVBoxLayout* recent_;
+  QWidget* target_ = named(new QFrame, "dropTarget");
+  QWidget* recentHeading_ = makeHeading(tr("Recent"));
+  QBoxLayout* recent_ = vbox({}, 1);
 };
 
 }  // namespace rl::ui

@@ -2,26 +2,21 @@
 
 namespace rl::ui {
 
-PartRows::PartRows(Holds holds, std::vector<std::string> keys)
-    : holds_(holds), keys_(std::move(keys)), column_(new QVBoxLayout(this)) {
-  auto* more = new QPushButton(holds == Holds::Partitions ? tr("Add a level of rows") : tr("Add a dimension"));
-  more->setObjectName(holds == Holds::Partitions ? "addPartition" : "addIndex");
-  more->setAutoDefault(false);
-  column_->setContentsMargins({});
-  column_->setSpacing(6);
-  column_->addWidget(more, 0, Qt::AlignLeft);
-  setFocusProxy(more);
-  connect(more, &QPushButton::clicked, this, [this] {
+PartRows::PartRows(Holds holds, std::vector<std::string> keys) : holds_(holds), keys_(std::move(keys)) {
+  QPushButton* more = makePushButton(holds == Holds::Partitions ? tr("Add Partition") : tr("Add Dimension"), [this] {
     add({});
     rows_.back().key->setFocus();
   });
+  column_->addWidget(named(more, holds == Holds::Partitions ? "addPartition" : "addIndex"), 0, Qt::AlignLeft);
+  setLayout(column_);
+  setFocusProxy(more);
 }
 
 void PartRows::add(const Partition& part) {
   const bool indices = holds_ == Holds::Indices;
   Row row{nullptr,
           makeChoice("partKind", {tr("Row splits"), tr("Row lengths"), tr("Row starts"), tr("Row limits"),
-                                  tr("Row ids"), tr("Rows of one length")}),
+                                  tr("Row ids"), tr("Uniform row length")}),
           new KeyChoice("partKey", keys_),
           makeField("partNumber", indices ? tr("Size") : tr("Length"), indices ? tr("size") : tr("length"))};
   row.kind->setAccessibleName(tr("Partition"));
@@ -32,10 +27,7 @@ void PartRows::add(const Partition& part) {
   row.number->setText(part.length > 0 ? QString::number(part.length) : QString());
   if (indices) row.number->setMaximumWidth(110);
   QToolButton* remove = makeIconButton("close", tr("Remove"));
-  row.whole = makeRow({row.kind, row.key, row.number, remove});
-  auto* line = static_cast<QBoxLayout*>(row.whole->layout());
-  for (QWidget* widget : std::initializer_list<QWidget*>{row.key, row.number, remove})
-    line->setStretchFactor(widget, widget == remove ? 0 : 1);
+  row.whole = makeRow({row.kind, {row.key, 1}, {row.number, 1}, remove});
   column_->insertWidget(column_->count() - 1, row.whole);
   rows_.push_back(row);
 

@@ -31,7 +31,7 @@ class PartRows : public QWidget {
 
   Holds holds_;
   std::vector<std::string> keys_;
-  QVBoxLayout* column_;
+  QBoxLayout* column_ = vbox({}, 6);
   std::vector<Row> rows_;
 };
 

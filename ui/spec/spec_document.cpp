@@ -14,24 +14,23 @@ namespace {
 constexpr std::string_view kFailuresFilter = "fails-spec";
 constexpr std::size_t kMostEarlierSpecs = 100;
 
-template <typename T>
-Result<> outcomeOf(const Result<T>& result) {
-  return result ? Result<>() : Failure(result.error());
-}
-
 }  // namespace
 
-SpecDocument::SpecDocument(Document& document, RecordList& list) : document_(document), list_(list) {
-  connect(&document, &Document::replaced, this, [this] {
-    worker_.abandon();
+SpecDocument::SpecDocument(const DatasetModel& data, Analysis& analysis, RecordList& list)
+    : data_(data), analysis_(analysis), list_(list) {
+  connect(&task_, &Task::failed, this, [this](const Error& error) {
+    if (!error.cancelled()) Q_EMIT said(Severity::Error, sentence(error));
+  });
+  connect(&data, &DatasetModel::replaced, this, [this] {
+    task_.drop();
     enter({});  // a spec that was edited and not saved is still there to undo to
-    const bool reopened = document_.isOpen() && document_.dataset().options.inputs == editedFor_;
+    const bool reopened = data_.isOpen() && data_.dataset().options.inputs == editedFor_;
     if (reopened && canUndo() && earlier_.back().spec == unsaved_) undo();
     untouched_ = !state_.spec;
     Q_EMIT changed();
   });
-  connect(&document, &Document::sourceChanged, this, [this] {
-    if (!report_ || checked_ == document_.source()) return;
+  connect(&data, &DatasetModel::sourceChanged, this, [this] {
+    if (!report_ || checked_ == data_.source()) return;
     forgetReport();
     Q_EMIT changed();
   });
@@ -61,13 +60,8 @@ void SpecDocument::undo() {
 void SpecDocument::forgetReport() {
   report_.reset();
   checked_.reset();
-  document_.setSpecFailures(nullptr);
+  analysis_.setSpecFailures(nullptr);
   Q_EMIT said(Severity::Note, {});
-}
-
-bool SpecDocument::succeeded(const Result<>& outcome) {
-  if (!outcome && !outcome.error().cancelled()) Q_EMIT said(Severity::Error, sentence(outcome.error()));
-  return outcome.has_value();
 }
 
 const FeatureSpec* SpecDocument::original(const FeatureSpec& feature) const {
@@ -100,55 +94,50 @@ void SpecDocument::set(Spec spec) {
   enter({spec == *state_.original ? state_.original : std::make_shared<Spec>(std::move(spec)), state_.original,
          state_.origin});
   unsaved_ = state_.edited();
-  editedFor_ = document_.dataset().options.inputs;
+  editedFor_ = data_.dataset().options.inputs;
 }
 
 void SpecDocument::infer() {
   untouched_ = false;
-  worker_.run(
-      [source = document_.source()](Job& job) -> Result<State> {
+  task_.queue(
+      [source = data_.source()](Job& job) -> Result<State> {
         RL_ASSIGN(const FeatureSurvey survey, surveyRecords(*source, nullptr, job));
         RL_ASSIGN(Spec inferred, inferSpec(survey, *source));
         const auto spec = std::make_shared<Spec>(std::move(inferred));
         return State{spec, spec, tr("Inferred")};
       },
-      [this](Result<State> state) {
-        if (succeeded(outcomeOf(state))) enter(std::move(*state));
-      });
+      [this](State state) { enter(std::move(state)); });
 }
 
 void SpecDocument::load(const Location& path) {
   untouched_ = false;
-  worker_.run([path](Job&) { return loadSpec(path); },
-              [this, path](Result<Spec> loaded) {
-                if (!succeeded(outcomeOf(loaded))) return;
-                const auto spec = std::make_shared<Spec>(std::move(*loaded));
+  task_.queue([path] { return loadSpec(path); },
+              [this, path](Spec loaded) {
+                const auto spec = std::make_shared<Spec>(std::move(loaded));
                 enter({spec, spec, shown(path.filename().text())});
               });
 }
 
 void SpecDocument::save(const Location& path) {
-  worker_.run([spec = spec(), path,
-               dataset = document_.source()->sharedDataset()](Job&) { return saveSpec(*spec, path, *dataset); },
-              [this, path, spec = spec()](const Result<>& saved) {
-                if (!succeeded(saved)) return;
-                if (spec == unsaved_) unsaved_.reset();
-                if (spec == state_.spec) state_ = {spec, spec, shown(path.filename().text())};
-                Q_EMIT changed();
-                Q_EMIT said(Severity::Note, tr("Saved to %1").arg(qs(displayPath(path))));
-              });
+  task_.queue(
+      [spec = spec(), path, dataset = data_.source()->sharedDataset()] { return saveSpec(*spec, path, *dataset); },
+      [this, path, spec = spec()] {
+        if (spec == unsaved_) unsaved_.reset();
+        if (spec == state_.spec) state_ = {spec, spec, shown(path.filename().text())};
+        Q_EMIT changed();
+        Q_EMIT said(Severity::Note, tr("Saved to %1").arg(qs(displayPath(path))));
+      });
 }
 
 void SpecDocument::copyPython() {
-  worker_.run(
-      [spec = spec(), source = document_.source()](Job& job) -> Result<std::string> {
+  task_.queue(
+      [spec = spec(), source = data_.source()](Job& job) -> Result<std::string> {
         RL_ASSIGN(const FeatureSurvey survey, surveyRecords(*source, nullptr, job));
         return pythonReader(spec.get(), survey, *source);
       },
-      [this, edited = !document_.source()->steps().empty()](const Result<std::string>& code) {
-        if (!succeeded(outcomeOf(code))) return;
-        QGuiApplication::clipboard()->setText(qs(*code));
-        const QString copied = tr("Copied %1 lines of Python.").arg(std::ranges::count(*code, '\n'));
+      [this, edited = !data_.source()->steps().empty()](const std::string& code) {
+        QGuiApplication::clipboard()->setText(qs(code));
+        const QString copied = tr("Copied %1 lines of Python.").arg(std::ranges::count(code, '\n'));
         edited ? Q_EMIT said(Severity::Warning,
                              tr("%1 It reads the files as they are, without your edits: export first.").arg(copied))
                : Q_EMIT said(Severity::Note, copied);
@@ -156,15 +145,14 @@ void SpecDocument::copyPython() {
 }
 
 void SpecDocument::checkAll() {
-  worker_.run([spec = spec(), source = document_.source()](Job& job) { return checkRecords(*spec, *source, job); },
-              [this, spec = spec(), source = document_.source()](Result<SpecReport> report) {
-                if (!succeeded(outcomeOf(report))) return;
-                if (spec != state_.spec || source != document_.source())
+  task_.queue([spec = spec(), source = data_.source()](Job& job) { return checkRecords(*spec, *source, job); },
+              [this, spec = spec(), source = data_.source()](SpecReport report) {
+                if (spec != state_.spec || source != data_.source())
                   return Q_EMIT said(Severity::Warning,
                                      tr("The spec or the records changed during the check. Check again."));
-                report_ = std::move(*report);
+                report_ = std::move(report);
                 checked_ = source;
-                document_.setSpecFailures(std::make_shared<RecordSet>(report_->failures));
+                analysis_.setSpecFailures(std::make_shared<RecordSet>(report_->failures));
                 if (!report_->failures.empty()) {
                   showFailures();
                 } else if (list_.filter().text() == kFailuresFilter) {

@@ -16,7 +16,7 @@ class SpecDocument : public QObject {
   Q_OBJECT
 
  public:
-  SpecDocument(Document& document, RecordList& list);
+  SpecDocument(const DatasetModel& data, Analysis& analysis, RecordList& list);
 
   /// Null until one is inferred or loaded. It has always passed checkSpec().
   const SpecPtr& spec() const { return state_.spec; }
@@ -45,7 +45,7 @@ class SpecDocument : public QObject {
   void checkAll();
   void showFailures();
 
-  Worker& worker() { return worker_; }
+  Task& task() { return task_; }
 
  Q_SIGNALS:
   void changed();
@@ -62,9 +62,9 @@ class SpecDocument : public QObject {
 
   void enter(State state);
   void forgetReport();
-  bool succeeded(const Result<>& outcome);
 
-  Document& document_;
+  const DatasetModel& data_;
+  Analysis& analysis_;
   RecordList& list_;
   State state_;
   std::vector<State> earlier_;
@@ -73,7 +73,7 @@ class SpecDocument : public QObject {
   bool untouched_ = true;
   std::optional<SpecReport> report_;
   EditedDatasetPtr checked_;  // the records that report_ is about
-  Worker worker_{Worker::Priority::Background};
+  Task task_{Task::Priority::Background};
 };
 
 }  // namespace rl::ui

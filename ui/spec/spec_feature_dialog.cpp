@@ -10,13 +10,6 @@
 namespace rl::ui {
 namespace {
 
-QCheckBox* makeSpecCheck(const QString& objectName, const QString& text, bool checked) {
-  auto* box = new QCheckBox(text);
-  box->setObjectName(objectName);
-  box->setChecked(checked);
-  return box;
-}
-
 QString defaultInText(const FeatureValues& values) {
   QStringList texts;
   const Overloaded toText{[](const std::string& value) { return shown(value); },
@@ -46,31 +39,24 @@ Result<FeatureValues> defaultFromText(const QString& text, FeatureKind dtype, st
 
 SpecFeatureDialog::SpecFeatureDialog(QWidget* parent, SpecDocument& spec, std::size_t index, const FeatureSpec& feature,
                                      Sample sample)
-    : FormDialog(parent, tr("Feature of the Spec"), index < spec.spec()->features.size() ? tr("Set") : tr("Add")),
+    : FormDialog(parent, tr("Spec Feature"), index < spec.spec()->features.size() ? tr("Set") : tr("Add")),
       spec_(spec),
       base_(spec.spec()),
       index_(index),
       initial_(feature),
       sample_(std::move(sample)),
       name_(new KeyChoice("name", sample_.keys)),
-      inLists_(makeSpecCheck("inLists", tr("A feature list, with a step for each frame"), feature.inLists)),
-      kind_(makeChoice("kind", {})),
-      explanation_(makeLabel({}, "muted")),
-      dtype_(makeChoice("dtype", {"string", "float32", "int64"})),
-      shape_(makeField("shape", tr("Shape"), tr("one value; or sizes such as 2, 3"))),
-      useDefault_(makeSpecCheck("useDefault", {}, feature.hasDefault())),
-      default_(makeField("default", tr("Default"))),
-      defaultRow_(makeRow({useDefault_, default_})),
-      allowMissing_(makeSpecCheck("allowMissing", tr("A record may lack the list"), feature.allowMissing)),
+      inLists_(makeCheck("inLists", tr("A feature list, with a step for each frame"), feature.inLists)),
+      useDefault_(makeCheck("useDefault", {}, feature.hasDefault())),
+      defaultRow_(makeRow({useDefault_, {default_, 1}})),
+      allowMissing_(makeCheck("allowMissing", tr("Allow the list to be missing"), feature.allowMissing)),
       valueKey_(new KeyChoice("valueKey", sample_.keys)),
       partitions_(new PartRows(PartRows::Holds::Partitions, sample_.keys)),
       indices_(new PartRows(PartRows::Holds::Indices, sample_.keys)),
-      validate_(makeSpecCheck("validate", tr("Fail if the rows do not fit the values"),
-                              feature.validate || feature.kind != SpecKind::Ragged)),
-      longSplits_(makeSpecCheck("longSplits", tr("Row splits as int64, and not int32"), feature.longSplits)),
-      alreadySorted_(makeSpecCheck("alreadySorted", tr("The indices are sorted already"), feature.alreadySorted)),
-      previewTitle_(makeHeading({})),
-      preview_(new TensorText) {
+      validate_(makeCheck("validate", tr("Fail if the rows do not fit the values"),
+                          feature.validate || feature.kind != SpecKind::Ragged)),
+      longSplits_(makeCheck("longSplits", tr("Row splits as int64 instead of int32"), feature.longSplits)),
+      alreadySorted_(makeCheck("alreadySorted", tr("The indices are sorted already"), feature.alreadySorted)) {
   addFields();
   fill();
   connect(inLists_, &QCheckBox::toggled, this, [this] { offerKinds(chosenSpecKind()); });
@@ -91,7 +77,6 @@ SpecFeatureDialog::SpecFeatureDialog(QWidget* parent, SpecDocument& spec, std::s
 }
 
 void SpecFeatureDialog::addFields() {
-  explanation_->setWordWrap(true);
   explanation_->setAlignment(Qt::AlignTop);
   explanation_->setFixedHeight(2 * fontMetrics().lineSpacing() + 2);
   valueKey_->lineEdit()->setPlaceholderText(tr("the feature of this name"));
@@ -187,36 +172,33 @@ void SpecFeatureDialog::refresh() {
   const bool list = inLists_->isChecked();
   const bool dense = kind == SpecKind::Fixed || kind == SpecKind::FixedSequence;
   explanation_->setText(kindExplanation(kind, list));
-  useDefault_->setText(kind == SpecKind::Fixed ? tr("Where it is missing") : tr("Pad batches with"));
+  useDefault_->setText(kind == SpecKind::Fixed ? tr("If missing, use") : tr("Pad batches with"));
   default_->setEnabled(useDefault_->isChecked());
   form().setRowVisible(shape_, dense);
   form().setRowVisible(defaultRow_, dense && !list);
   form().setRowVisible(allowMissing_, dense && list);
   form().setRowVisible(valueKey_, kind == SpecKind::Ragged || kind == SpecKind::Sparse);
-  for (QWidget* row : std::initializer_list<QWidget*>{partitions_, validate_, longSplits_})
-    form().setRowVisible(row, kind == SpecKind::Ragged);
-  for (QWidget* row : std::initializer_list<QWidget*>{indices_, alreadySorted_})
-    form().setRowVisible(row, kind == SpecKind::Sparse);
+  showRows(form(), {partitions_, validate_, longSplits_}, kind == SpecKind::Ragged);
+  showRows(form(), {indices_, alreadySorted_}, kind == SpecKind::Sparse);
 
   const Result<FeatureSpec> typed = feature();
   const Result<Spec> whole = typed.and_then([&](const FeatureSpec& each) { return spec_.with(index_, each); });
-  confirmButton().setEnabled(whole.has_value());
-  note().say(typed ? Severity::Error : Severity::Warning, whole ? QString() : sentence(whole.error()));
+  allowIf(whole, false, typed ? Severity::Error : Severity::Warning);
   previewTitle_->setText(sample_.record ? tr("In record %1").arg(number(sample_.record->value)) : tr("No record"));
-  worker_.abandon();
+  task_.drop();
   whole&& sample_.record ? preview(*typed) : preview_->setWords({});
 }
 
 void SpecFeatureDialog::preview(const FeatureSpec& feature) {
-  worker_.run([spec = Spec{base_->sequence, {feature}}, source = sample_.source,
-               id = *sample_.record](Job&) -> Result<RecordTensors> { return parseForShow(spec, *source, id); },
-              [this](Result<RecordTensors> tensors) {
-                if (!tensors) return preview_->setWords({.error = sentence(tensors.error())});
-                TensorWords words =
-                    tensors->features.empty() ? TensorWords{.error = tensors->error} : tensors->features.front();
-                if (!words.type.isEmpty()) words.parts.insert(words.parts.begin(), {{}, words.type});
-                preview_->setWords(std::move(words));
-              });
+  task_.run([spec = Spec{base_->sequence, {feature}}, source = sample_.source,
+             id = *sample_.record] { return parseForShow(spec, *source, id); },
+            [this](Result<RecordTensors> tensors) {
+              if (!tensors) return preview_->setWords({.error = sentence(tensors.error())});
+              TensorWords words =
+                  tensors->features.empty() ? TensorWords{.error = tensors->error} : tensors->features.front();
+              if (!words.type.isEmpty()) words.parts.insert(words.parts.begin(), {{}, words.type});
+              preview_->setWords(std::move(words));
+            });
 }
 
 void SpecFeatureDialog::accept() {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <QCheckBox>
-
 #include "ui/spec/part_rows.h"
 #include "ui/spec/spec_document.h"
 #include "ui/spec/tensor_text.h"
@@ -42,12 +40,12 @@ class SpecFeatureDialog : public FormDialog {
   Sample sample_;
   KeyChoice* name_;
   QCheckBox* inLists_;
-  QComboBox* kind_;
-  QLabel* explanation_;
-  QComboBox* dtype_;
-  QLineEdit* shape_;
+  QComboBox* kind_ = makeChoice("kind", {});
+  QLabel* explanation_ = makeParagraph({}, "muted");
+  QComboBox* dtype_ = makeChoice("dtype", {"string", "float32", "int64"});
+  QLineEdit* shape_ = makeField("shape", tr("Shape"), tr("one value; or sizes such as 2, 3"));
   QCheckBox* useDefault_;
-  QLineEdit* default_;
+  QLineEdit* default_ = makeField("default", tr("Default"));
   QWidget* defaultRow_;
   QCheckBox* allowMissing_;
   KeyChoice* valueKey_;
@@ -56,9 +54,8 @@ class SpecFeatureDialog : public FormDialog {
   QCheckBox* validate_;
   QCheckBox* longSplits_;
   QCheckBox* alreadySorted_;
-  QLabel* previewTitle_;
-  TensorText* preview_;
-  Worker worker_;
+  QLabel* previewTitle_ = makeHeading({});
+  TensorText* preview_ = new TensorText;
 };
 
 }  // namespace rl::ui

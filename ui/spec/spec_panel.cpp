@@ -10,21 +10,8 @@
 
 namespace rl::ui {
 
-SpecPanel::SpecPanel(Document& document, CurrentRecord& record, SpecDocument& spec)
-    : document_(document),
-      record_(record),
-      spec_(spec),
-      origin_(makeLabel({}, "muted")),
-      note_(new NoteLabel),
-      verdict_(new QToolButton),
-      table_(new SpecTable),
-      featureTitle_(makeHeading({})),
-      text_(new TensorText) {
-  note_->setObjectName("specNote");
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(6);
-  layout->addLayout(makeHeader());
+SpecPanel::SpecPanel(const DatasetModel& data, CurrentRecord& record, SpecDocument& spec)
+    : data_(data), record_(record), spec_(spec) {
   auto* halves = new QSplitter;
   halves->setChildrenCollapsible(false);
   halves->setHandleWidth(10);
@@ -35,8 +22,7 @@ SpecPanel::SpecPanel(Document& document, CurrentRecord& record, SpecDocument& sp
   halves->setStretchFactor(0, 7);
   halves->setStretchFactor(1, 3);
   halves->setSizes({7200, 2800});
-  layout->addWidget(halves, 1);
-  layout->addWidget(note_);
+  setLayout(vbox({makeHeader(), {halves, 1}, note_}, 6));
 
   connect(&spec_, &SpecDocument::changed, this, [this] {
     if (parsedBy_ != spec_.spec()) tensors_.reset();
@@ -47,9 +33,9 @@ SpecPanel::SpecPanel(Document& document, CurrentRecord& record, SpecDocument& sp
     news_ = {severity, text};
     showVerdict();
   });
-  connect(&spec.worker(), &Worker::busyChanged, this, &SpecPanel::enableCommands);
-  connect(&document, &Document::settled, this, &SpecPanel::catchUp);
-  connect(&document, &Document::completed, this, &SpecPanel::catchUp);
+  connect(&spec.task(), &Task::busyChanged, this, &SpecPanel::enableCommands);
+  connect(&data, &DatasetModel::settled, this, &SpecPanel::catchUp);
+  connect(&data, &DatasetModel::completed, this, &SpecPanel::catchUp);
   connect(&record, &CurrentRecord::changed, this, [this] {
     if (spec_.spec()) news_ = {};
     parseCurrent();
@@ -74,40 +60,25 @@ QAction* SpecPanel::addCommand(const QString& name, const QString& text, const Q
 }
 
 QLayout* SpecPanel::makeHeader() {
-  undo_ = addCommand("undoSpec", tr("Undo"), tr("Go back to the spec before this one"), [this] { spec_.undo(); });
-  infer_ =
-      addCommand("inferSpec", tr("Infer"), tr("Work the spec out afresh from every record"), [this] { spec_.infer(); });
+  undo_ = addCommand("undoSpec", tr("Undo"), tr("Undo the last change to the spec"), [this] { spec_.undo(); });
+  infer_ = addCommand("inferSpec", tr("Infer"), tr("Infer the spec again from all records"), [this] { spec_.infer(); });
   load_ = addCommand("loadSpec", tr("Load…"), tr("Load a spec file"), [this] { askToLoad(); });
   copyPython_ = addCommand("copyPython", tr("Copy Python"), tr("Copy the TensorFlow code that reads this dataset"),
                            [this] { spec_.copyPython(); });
-  check_ = addCommand("checkSpec", tr("Check All"), tr("Show the records that TensorFlow would fail on"),
+  check_ = addCommand("checkSpec", tr("Check All Records"), tr("Show the records that TensorFlow would fail on"),
                       [this] { spec_.checkAll(); });
   QAction* add = addCommand("addToSpec", tr("Add…"), tr("Add a feature to the spec"), [this] { addFeature(); });
   QAction* save =
-      addCommand("saveSpec", tr("Save…"), tr("Save the spec, as rlens parse reads it"), [this] { askToSave(); });
+      addCommand("saveSpec", tr("Save…"), tr("Save the spec as a file for rlens parse"), [this] { askToSave(); });
   onSpec_ = {add, save};
-  origin_->setObjectName("specOrigin");
-  origin_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  verdict_->setObjectName("specVerdict");
-  verdict_->setProperty("look", "quiet");
   connect(verdict_, &QToolButton::clicked, this, [this] {
     if (spec_.report() && !spec_.report()->failures.empty()) spec_.showFailures();
   });
 
-  auto* header = new QHBoxLayout;
-  header->setContentsMargins(6, 0, 0, 0);
-  header->setSpacing(2);
-  header->addWidget(makeHeading(tr("Spec")));
-  header->addSpacing(8);
-  header->addWidget(origin_, 1);
-  header->addWidget(verdict_);
-  header->addSpacing(8);
-  for (QAction* action : {undo_, add, infer_, load_, save}) header->addWidget(makeButton(action, "quiet"));
-  header->addSpacing(6);
-  header->addWidget(makeButton(copyPython_));
-  header->addSpacing(4);
-  header->addWidget(makeButton(check_));
-  return header;
+  QBoxLayout* commands = hbox({});
+  for (QAction* action : {undo_, add, infer_, load_, save}) commands->addWidget(makeButton(action, "quiet"));
+  QLayout* title = hbox({makeHeading(tr("Parsing spec")), gap(8), {origin_, 1}, verdict_, gap(8)});
+  return hbox({{title, 1}, commands, gap(6), makeButton(copyPython_), gap(4), makeButton(check_)}, 2, {6, 0, 0, 0});
 }
 
 QWidget* SpecPanel::makeSide() {
@@ -117,17 +88,8 @@ QWidget* SpecPanel::makeSide() {
   QAction* remove = addCommand("removeFromSpec", tr("Remove"), tr("Leave this feature out of the spec (Del)"),
                                [this] { removeFeature(); });
   onFeature_ = {edit, remove};
-  auto* header = new QHBoxLayout;
-  header->setSpacing(2);
-  header->addWidget(featureTitle_, 1);
-  for (QAction* action : onFeature_) header->addWidget(makeButton(action, "quiet"));
-  auto* side = new QWidget;
-  auto* column = new QVBoxLayout(side);
-  column->setContentsMargins({});
-  column->setSpacing(4);
-  column->addLayout(header);
-  column->addWidget(text_);
-  return side;
+  QLayout* header = hbox({{featureTitle_, 1}, makeButton(edit, "quiet"), makeButton(remove, "quiet")}, 2);
+  return widgetWith(vbox({header, text_}, 4));
 }
 
 void SpecPanel::showEvent(QShowEvent* /*event*/) {
@@ -141,19 +103,19 @@ void SpecPanel::changeEvent(QEvent* event) {
 }
 
 void SpecPanel::catchUp() {
-  if (isVisible() && document_.isComplete() && !document_.changesPending() && spec_.isUntouched()) spec_.infer();
+  if (isVisible() && data_.isComplete() && !data_.changesPending() && spec_.isUntouched()) spec_.infer();
   enableCommands();
 }
 
 void SpecPanel::parseCurrent() {
-  parser_.abandon();
+  parser_.drop();
   if (!isVisible()) return;
-  if (!spec_.spec() || !document_.isOpen() || !record_.detail()) {
+  if (!spec_.spec() || !data_.isOpen() || !record_.detail()) {
     tensors_.reset();
     return showAll();
   }
   parser_.run(
-      [spec = spec_.spec(), source = record_.source(), id = record_.detail()->id](Job&) -> Result<RecordTensors> {
+      [spec = spec_.spec(), source = record_.source(), id = record_.detail()->id] {
         return parseForShow(*spec, *source, id);
       },
       [this, id = record_.detail()->id](Result<RecordTensors> tensors) {
@@ -181,7 +143,7 @@ void SpecPanel::showVerdict() {
   const std::optional<SpecReport>& report = spec_.report();
   verdict_->setVisible(report.has_value());
   if (report) {
-    const QString all = counted(report->checked, tr("record"), tr("records"));
+    const QString all = recordCount(report->checked);
     const bool passed = report->failures.empty();
     verdict_->setText(
         passed ? tr("✓ No failure in %1").arg(all)
@@ -206,12 +168,12 @@ void SpecPanel::showCurrentFeature() {
 }
 
 void SpecPanel::enableCommands() {
-  const bool ready = document_.isComplete() && !spec_.worker().busy();
-  const bool opaque = ready && document_.dataset().payloadKind == PayloadKind::Other;
+  const bool ready = data_.isComplete() && !spec_.task().busy();
+  const bool opaque = ready && data_.dataset().payloadKind == PayloadKind::Other;
   for (QAction* action : onSpec_ + onFeature_) action->setEnabled(spec_.spec() != nullptr);
   undo_->setEnabled(spec_.canUndo());
   infer_->setEnabled(ready);
-  load_->setEnabled(document_.isOpen());
+  load_->setEnabled(data_.isOpen());
   copyPython_->setEnabled(ready && (spec_.spec() || opaque));
   check_->setEnabled(ready && spec_.spec());
   origin_->setText(spec_.spec() ? spec_.origin() : ready ? QString() : tr("Reading the records…"));
@@ -249,15 +211,13 @@ void SpecPanel::changeKind(std::size_t index, SpecKind kind) {
 
 void SpecPanel::editFeature(std::size_t index, const FeatureSpec& feature) {
   const std::optional<RecordId> id = record_.detail() ? std::optional(record_.detail()->id) : std::nullopt;
-  auto* dialog =
-      new SpecFeatureDialog(window(), spec_, index, feature, {record_.source(), id, document_.featureKeys()});
-  connect(dialog, &QDialog::accepted, this, [this, index] { table_->setCurrentFeature(index); });
-  dialog->open();
+  ask(new SpecFeatureDialog(window(), spec_, index, feature, {record_.source(), id, data_.featureKeys()}),
+      [this, index](QDialog&) { table_->setCurrentFeature(index); });
 }
 
 void SpecPanel::addFeature() {
   FeatureSpec feature{.kind = SpecKind::VarLen};
-  for (const FeatureKey& key : document_.dataset().sampledKeys) {
+  for (const FeatureKey& key : data_.dataset().sampledKeys) {
     const auto reads = [&](const FeatureSpec& each) {
       return each.inLists == key.inLists && each.keyOfValues() == key.key;
     };
@@ -285,7 +245,7 @@ void SpecPanel::askToLoad() {
 }
 
 void SpecPanel::askToSave() {
-  const Location start = (folder_.empty() ? document_.dataset().root : folder_) / "spec.json";
+  const Location start = (folder_.empty() ? data_.dataset().root : folder_) / "spec.json";
   chooseFileToSave(this, {tr("Save Spec"), qs(start.text()), tr("Specs (*.json)")}, [this](const Location& path) {
     folder_ = path.parent();
     spec_.save(path);

@@ -15,9 +15,9 @@ class SpecPanel : public QWidget {
   Q_OBJECT
 
  public:
-  SpecPanel(Document& document, CurrentRecord& record, SpecDocument& spec);
+  SpecPanel(const DatasetModel& data, CurrentRecord& record, SpecDocument& spec);
 
-  bool isSettled() const { return !spec_.worker().busy() && !parser_.busy(); }
+  bool isSettled() const { return !spec_.task().busy() && !parser_.busy(); }
 
  protected:
   void showEvent(QShowEvent* event) override;
@@ -43,7 +43,7 @@ class SpecPanel : public QWidget {
   void askToLoad();
   void askToSave();
 
-  Document& document_;
+  const DatasetModel& data_;
   CurrentRecord& record_;
   SpecDocument& spec_;
   std::optional<RecordTensors> tensors_;
@@ -51,12 +51,12 @@ class SpecPanel : public QWidget {
   std::pair<Severity, QString> news_;
   Location folder_;
 
-  QLabel* origin_;
-  NoteLabel* note_;
-  QToolButton* verdict_;
-  SpecTable* table_;
-  QLabel* featureTitle_;
-  TensorText* text_;
+  QLabel* origin_ = makeReadout("specOrigin");
+  NoteLabel* note_ = named(new NoteLabel, "specNote");
+  QToolButton* verdict_ = makeTextButton("specVerdict");
+  SpecTable* table_ = new SpecTable;
+  QLabel* featureTitle_ = makeHeading({});
+  TensorText* text_ = new TensorText;
   QAction* infer_ = nullptr;
   QAction* load_ = nullptr;
   QAction* undo_ = nullptr;
@@ -64,7 +64,7 @@ class SpecPanel : public QWidget {
   QAction* check_ = nullptr;
   QList<QAction*> onSpec_;
   QList<QAction*> onFeature_;
-  Worker parser_;
+  Task parser_;
 };
 
 }  // namespace rl::ui

@@ -72,9 +72,8 @@ bool isTableKey(const QKeyEvent& key) {
 }  // namespace
 
 SpecTable::SpecTable() {
-  setObjectName("specTable");
-  setAccessibleName(tr("Features of the spec"));
-  setHeaderLabels({tr("Feature"), tr("Kind"), tr("Tensor"), tr("Fails on"), tr("Why")});
+  named(this, "specTable", tr("Features of the spec"));
+  setHeaderLabels({tr("Feature"), tr("Kind"), tr("Tensor"), tr("Failures"), tr("Reason")});
   setRootIsDecorated(false);
   setUniformRowHeights(true);
   setAllColumnsShowFocus(true);

@@ -8,8 +8,7 @@
 namespace rl::ui {
 
 TensorText::TensorText() {
-  setObjectName("tensorText");
-  setAccessibleName(tr("The tensor for the current record"));
+  named(this, "tensorText", tr("The tensor for the current record"));
   setReadOnly(true);
   setUndoRedoEnabled(false);
   setTabChangesFocus(true);

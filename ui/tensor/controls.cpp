@@ -8,9 +8,7 @@
 namespace rl::ui {
 
 QComboBox* makeBarChoice(const QString& objectName, const QString& accessibleName, const QStringList& items) {
-  auto* choice = new QComboBox;
-  choice->setObjectName(objectName);
-  choice->setAccessibleName(accessibleName);
+  QComboBox* choice = named(new QComboBox, objectName, accessibleName);
   choice->setToolTip(accessibleName);
   choice->setMaxVisibleItems(20);
   choice->setSizeAdjustPolicy(QComboBox::AdjustToContents);
@@ -29,23 +27,10 @@ QComboBox* makeColourMapChoice() {
   return choice;
 }
 
-QToolButton* makeBarButton(const QString& objectName, const QString& text, const QString& tip, bool checkable) {
-  auto* button = new QToolButton;
-  button->setObjectName(objectName);
-  button->setText(text);
-  button->setToolTip(tip);
-  button->setCheckable(checkable);
-  button->setFocusPolicy(Qt::TabFocus);
-  setLook(button, "quiet");
+QToolButton* makeToggle(const QString& objectName, const QString& text, const QString& tip) {
+  QToolButton* button = makeTextButton(objectName, text, tip);
+  button->setCheckable(true);
   return button;
-}
-
-QHBoxLayout* makeBar(std::initializer_list<QWidget*> widgets, int spacing) {
-  auto* bar = new QHBoxLayout;
-  bar->setContentsMargins({});
-  bar->setSpacing(spacing);
-  for (QWidget* widget : widgets) widget ? bar->addWidget(widget) : bar->addStretch();
-  return bar;
 }
 
 QString roundedText(double value) {
@@ -56,7 +41,7 @@ QString roundedText(double value) {
 NpySaver::NpySaver(NoteLabel& note, QWidget* parent) : QObject(parent), note_(note), owner_(parent) {}
 
 void NpySaver::ask(const DatasetPtr& dataset, const QString& suggestedStem, const Write& write) {
-  if (worker_.busy()) return;
+  if (task_.busy()) return;
   QString stem = suggestedStem.left(100);
   for (QChar& letter : stem) letter = letter.isLetterOrNumber() || letter == '-' ? letter : '_';
   chooseFileToSave(owner_, {tr("Save as .npy"), stem + ".npy", tr("NumPy arrays (*.npy)")},
@@ -67,23 +52,18 @@ void NpySaver::save(const DatasetPtr& dataset, const Location& path, const Write
   auto* progress = new QProgressDialog(tr("Writing the .npy file…"), tr("Cancel"), 0, 100, owner_);
   progress->setMinimumDuration(400);
   progress->setAutoReset(false);
-  connect(progress, &QProgressDialog::canceled, &worker_, &Worker::cancel);
+  connect(progress, &QProgressDialog::canceled, &task_, &Task::cancel);
   auto* ticker = new QTimer(progress);
   connect(ticker, &QTimer::timeout, progress, [this, progress] {
-    if (const auto now = worker_.progress(); now && !progress->wasCanceled())
-      progress->setValue(qRound(now->fraction * 100));
+    if (!progress->wasCanceled()) progress->setValue(qRound(task_.progress().fraction * 100));
   });
   ticker->start(200);
-  worker_.run(
-      [dataset, write, path](Job& job) -> Result<> {
-        RL_TRY(dataset->checkNotSource(path));
-        return write(path, job);
-      },
-      [this, path, progress](const Result<>& saved) {
-        delete progress;
-        if (saved) return note_.say(Severity::Note, tr("Saved %1.").arg(shown(path.text())));
-        note_.say(Severity::Error, saved.error().cancelled() ? "" : sentence(saved.error()));
-      });
+  task_.run([=](Job& job) { return dataset->checkNotSource(path).and_then([&] { return write(path, job); }); },
+            [this, path, progress](const Result<>& saved) {
+              delete progress;
+              if (saved) return note_.say(Severity::Note, tr("Saved %1.").arg(shown(path.text())));
+              note_.say(Severity::Error, saved.error().cancelled() ? "" : sentence(saved.error()));
+            });
 }
 
 }  // namespace rl::ui

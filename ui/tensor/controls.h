@@ -1,12 +1,11 @@
 #pragma once
 
 #include <QComboBox>
-#include <QHBoxLayout>
 #include <QToolButton>
 
 #include "core/dataset/record_source.h"
 #include "core/tensor/volumes/shading.h"
-#include "ui/document/worker.h"
+#include "ui/document/task.h"
 #include "ui/theme/widgets.h"
 
 /// What the tensor and volume views have in common.
@@ -14,9 +13,7 @@ namespace rl::ui {
 
 QComboBox* makeBarChoice(const QString& objectName, const QString& accessibleName, const QStringList& items = {});
 QComboBox* makeColourMapChoice();
-QToolButton* makeBarButton(const QString& objectName, const QString& text, const QString& tip, bool checkable = false);
-/// Widgets side by side. A null one stands for the space that stretches.
-QHBoxLayout* makeBar(std::initializer_list<QWidget*> widgets, int spacing = 6);
+QToolButton* makeToggle(const QString& objectName, const QString& text, const QString& tip);
 
 /// With as many digits as people read.
 QString roundedText(double value);
@@ -36,7 +33,7 @@ class NpySaver : public QObject {
 
   NoteLabel& note_;
   QWidget* owner_;
-  Worker worker_;
+  Task task_;
 };
 
 }  // namespace rl::ui

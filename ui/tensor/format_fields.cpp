@@ -19,10 +19,7 @@ FormatOutcome outcomeOf(const TensorPlace& place, const TensorFormat& asked, con
   return outcome;
 }
 
-FormatFields::FormatFields()
-    : dtype_(makeBarChoice("dtype", tr("Type of the values"))),
-      order_(makeBarChoice("byteOrder", tr("Byte order"), {tr("Little-endian"), tr("Big-endian")})),
-      shape_(makeBarChoice("tensorShape", tr("Shape: type one, or choose among those that fit"))) {
+FormatFields::FormatFields() {
   for (const std::string_view name : kDTypeNames.names) dtype_->addItem(qs(name));
   shape_->setEditable(true);
   shape_->setInsertPolicy(QComboBox::NoInsert);
@@ -30,9 +27,7 @@ FormatFields::FormatFields()
   shape_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   shape_->setMinimumContentsLength(9);
   shape_->lineEdit()->setPlaceholderText(tr("Shape"));
-  QHBoxLayout* bar = makeBar({dtype_, order_, shape_});
-  bar->setStretchFactor(shape_, 1);
-  setLayout(bar);
+  setLayout(hbox({dtype_, order_, {shape_, 1}}, 6));
   setFocusProxy(dtype_);
   connect(dtype_, &QComboBox::activated, this, &FormatFields::takeElement);
   connect(order_, &QComboBox::activated, this, &FormatFields::takeElement);

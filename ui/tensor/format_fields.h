@@ -38,9 +38,9 @@ class FormatFields : public QWidget {
 
   TensorFormat format_;
   QString shownShape_;
-  QComboBox* dtype_;
-  QComboBox* order_;
-  QComboBox* shape_;
+  QComboBox* dtype_ = makeBarChoice("dtype", tr("Type of the values"));
+  QComboBox* order_ = makeBarChoice("byteOrder", tr("Byte order"), {tr("Little-endian"), tr("Big-endian")});
+  QComboBox* shape_ = makeBarChoice("tensorShape", tr("Shape: type one, or choose among those that fit"));
 };
 
 }  // namespace rl::ui

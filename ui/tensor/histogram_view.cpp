@@ -16,8 +16,7 @@ constexpr double kWidestBar = 14;
 }  // namespace
 
 HistogramView::HistogramView() {
-  setObjectName("histogram");
-  setAccessibleName(tr("Histogram"));
+  named(this, "histogram", tr("Histogram"));
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
   setMinimumSize(80, 34);
   setMouseTracking(true);

@@ -10,56 +10,22 @@
 
 namespace rl::ui {
 
-TensorPanel::TensorPanel(Document& document, CurrentRecord& record)
-    : document_(document),
-      record_(record),
-      features_(makeBarChoice("tensorFeature", tr("Feature"))),
-      format_(new FormatFields),
-      origin_(makeLabel({}, "muted")),
-      statistics_(new QWidget),
-      histogram_(new HistogramView),
-      nested_(makeLabel()),
-      note_(new NoteLabel),
-      tabs_(new QTabBar),
-      readout_(makeLabel({}, "muted")),
-      keep_(makeBarButton("keepFormat", tr("Keep"),
-                          tr("Read this feature like this from now on, also in rlens with this layout"))),
-      asVolume_(makeBarButton("showAsVolume", tr("Show as Volume"), tr("Make this feature the dataset's volume"))),
-      save_(makeBarButton("saveNpy", tr("Save .npy…"), {})),
-      pages_(new QStackedWidget),
-      table_(new TensorTable),
-      picture_(new TensorPicture),
-      saver_(new NpySaver(*note_, this)) {
+TensorPanel::TensorPanel(CurrentRecord& record) : record_(record), saver_(new NpySaver(*note_, this)) {
   setFocusProxy(table_);
   features_->setMaximumWidth(260);
-  origin_->setObjectName("tensorOrigin");
-  nested_->setObjectName("nestedRows");
-  note_->setObjectName("tensorNote");
-  readout_->setObjectName("tensorReadout");
-  tabs_->setObjectName("tensorTabs");
   tabs_->setDrawBase(false);
   tabs_->setExpanding(false);
   tabs_->setUsesScrollButtons(false);
   tabs_->addTab(tr("Values"));
-  tabs_->addTab(tr("Picture"));
-  for (QLabel* label : {nested_, readout_}) label->setFont(monoFont());
-  for (QLabel* label : {origin_, nested_, readout_}) label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  tabs_->addTab(tr("Image"));
   nested_->setTextInteractionFlags(Qt::TextSelectableByMouse);
   statistics_->setLayout(makeStatistics());
   pages_->addWidget(table_);
   pages_->addWidget(picture_);
 
-  QHBoxLayout* source = makeBar({features_, format_, keep_});
-  source->setStretchFactor(format_, 1);
-  QHBoxLayout* views = makeBar({tabs_, readout_, asVolume_, save_}, 8);
-  views->setStretchFactor(readout_, 1);
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(14, 12, 14, 6);
-  layout->setSpacing(8);
-  layout->addLayout(source);
-  for (QWidget* part : std::initializer_list<QWidget*>{origin_, statistics_, nested_, note_}) layout->addWidget(part);
-  layout->addLayout(views);
-  layout->addWidget(pages_, 1);
+  QLayout* source = hbox({features_, {format_, 1}, keep_}, 6);
+  QLayout* views = hbox({tabs_, {readout_, 1}, asVolume_, save_}, 8);
+  setLayout(vbox({source, origin_, statistics_, nested_, note_, views, {pages_, 1}}, 8, {14, 12, 14, 6}));
   connectControls();
 }
 
@@ -72,8 +38,7 @@ QLayout* TensorPanel::makeStatistics() {
   for (const QString& title : {tr("Values"), tr("Range"), tr("Mean"), tr("NaN")}) {
     QLabel* heading = makeHeading(title);
     if (column == 3) heading->setFont(sizedFont(11));  // capitals would make another word of it
-    figures_[column] = makeLabel();
-    figures_[column]->setObjectName(std::array{"tensorCount", "tensorRange", "tensorMean", "tensorNaN"}[column]);
+    figures_[column] = named(makeLabel(), std::array{"tensorCount", "tensorRange", "tensorMean", "tensorNaN"}[column]);
     figures_[column]->setTextInteractionFlags(Qt::TextSelectableByMouse);
     grid->addWidget(heading, 0, column);
     grid->addWidget(figures_[column], 1, column);
@@ -86,8 +51,8 @@ QLayout* TensorPanel::makeStatistics() {
 
 void TensorPanel::connectControls() {
   connect(&record_, &CurrentRecord::changed, this, &TensorPanel::followRecord);
-  connect(&document_, &Document::replaced, this, [this] {
-    loader_.abandon();
+  connect(&record_, &CurrentRecord::datasetReplaced, this, [this] {
+    loader_.drop();
     target_.reset();
     detail_.reset();
     targetChosen_ = false;
@@ -118,9 +83,9 @@ void TensorPanel::showEvent(QShowEvent* /*event*/) {
 
 void TensorPanel::followRecord() {
   const RecordDetail* record = record_.detail();
-  if (!isVisible() || !record || !document_.isOpen()) return;
+  if (!isVisible() || !record) return;
   if (record->payload || !targetChosen_) target_ = {record->likeliestTensor.value_or("")};
-  if (const TensorFormat kept = document_.layout().tensorFormat(target_->key); !detail_ || kept != kept_)
+  if (const TensorFormat kept = record->layout.tensorFormat(target_->key); !detail_ || kept != kept_)
     format_->setFormat(kept_ = kept);
   listFeatures(*record);
   load();
@@ -142,12 +107,11 @@ void TensorPanel::listFeatures(const RecordDetail& record) {
 
 void TensorPanel::load() {
   if (!record_.detail() || !target_) return;
-  loader_.runInstead(
-      [source = record_.source(), id = record_.detail()->id, target = *target_, format = format_->format()](
-          Job&) -> Result<TensorDetail> { return loadTensorDetail(*source, id, target, format); },
-      [this](Result<TensorDetail> detail) {
-        showDetail(detail ? std::move(*detail) : TensorDetail{.problem = sentence(detail.error())});
-      });
+  loader_.run([source = record_.source(), id = record_.detail()->id, target = *target_,
+               format = format_->format()] { return loadTensorDetail(*source, id, target, format); },
+              [this](Result<TensorDetail> detail) {
+                showDetail(detail ? std::move(*detail) : TensorDetail{.problem = sentence(detail.error())});
+              });
 }
 
 void TensorPanel::showDetail(TensorDetail detail) {
@@ -157,7 +121,7 @@ void TensorPanel::showDetail(TensorDetail detail) {
   const std::vector<Shape>& candidates = detail_->outcome.candidates;
   format_->showOutcome(detail_->outcome);
   if (tensor && detail_->shapeless && !candidates.empty() && tensor->values.size() >= 256) {
-    note_->say(Severity::Note, tr("No shape is recorded. Its list offers those that fit, the likeliest first: %1.")
+    note_->say(Severity::Note, tr("The record stores no shape. Choose one from the Shape list; the likeliest is %1.")
                                    .arg(qs(formatShape(candidates[0]))));
   } else {
     note_->say(Severity::Warning, detail_->problem);
@@ -173,10 +137,11 @@ void TensorPanel::showDetail(TensorDetail detail) {
   keep_->setVisible(canChangeLayout && (format_->format() != kept_ || detail_->outcome.format.guessed));
   const Result<Volume> volume = dense ? Volume::of(tensor->values) : cancelled();
   asVolume_->setVisible(canChangeLayout && volume && std::ranges::min(volume->size()) > 1 &&
-                        detail_->kind != FeatureKind::None && !document_.layout().uses(detail_->target.key));
+                        detail_->kind != FeatureKind::None && record_.detail() &&
+                        !record_.detail()->layout.uses(detail_->target.key));
   save_->setEnabled(tensor != nullptr);
   save_->setToolTip(dense ? tr("Save the tensor for numpy")
-                          : tr("Save it for numpy, with short rows filled up with zeros"));
+                          : tr("Save it for numpy, with short rows padded with zeros"));
   table_->setRows(detail_->rows, detail_->summary.automatic, detail_->editing != TensorDetail::Editing::None);
   tabs_->setVisible(dense && TensorPicture::canShow(tensor->values));
   showPage();
@@ -208,9 +173,9 @@ void TensorPanel::showPage() {
 }
 
 void TensorPanel::setValue(std::int64_t element, const QString& text) {
-  if (!detail_ || !detail_->rows || !document_.isComplete()) return;
+  if (!detail_ || !detail_->rows || !record_.editor()) return;
   if (record_.showsOriginal())
-    return note_->say(Severity::Note, tr("This is the record before your edits. B goes back."));
+    return note_->say(Severity::Note, tr("The original record cannot be edited. Press B to return."));
   const TensorTarget& target = detail_->target;
   const std::string typed = text.toStdString();
   const auto index = static_cast<std::size_t>(element);
@@ -225,42 +190,39 @@ void TensorPanel::setValue(std::int64_t element, const QString& text) {
     return op::SetFeature{target.key, std::move(values), target.step, index};
   };
   Result<Op> op = makeOp();
-  op ? document_.apply(editOf(detail_->id, std::move(*op))) : note_->say(Severity::Warning, sentence(op.error()));
+  op ? record_.editor()->apply(editOf(detail_->id, std::move(*op)))
+     : note_->say(Severity::Warning, sentence(op.error()));
 }
 
 void TensorPanel::keepFormat(bool asVolume) {
-  if (!detail_ || !detail_->rows || !document_.isComplete()) return;
+  if (!detail_ || !detail_->rows) return;
   TensorFormat format = detail_->outcome.format;
   format.guessed = false;
-  document_.apply([format, asVolume](const History& history) -> Result<Edit> {
-    Layout layout = history.source->mainLayout();
+  record_.changeLayout([format, asVolume](Layout& layout) {
     layout.setTensorFormat(format);
     if (asVolume) layout[Role::Volume] = format.key;
-    return Edit{op::SetLayout{std::move(layout)}};
   });
 }
 
 void TensorPanel::save() {
   if (!detail_ || !detail_->rows) return;
   const QString name = detail_->target.key.empty() ? "record" : shown(detail_->target.key);
-  saver_->ask(document_.source()->sharedDataset(), QString("%1-%2").arg(name, QString::number(detail_->id.value)),
+  saver_->ask(record_.source()->sharedDataset(), QString("%1-%2").arg(name, QString::number(detail_->id.value)),
               [rows = detail_->rows](const Location& path, Job& job) -> Result<> {
                 RL_ASSIGN(const Tensor dense, padToDense(rows->tensor()));
                 return writeNpy(path, dense, job);
               });
 }
 
-void openTensorWindow(QWidget* parent, Document& document, CurrentRecord& record, const TensorTarget& target) {
-  auto* window = new QDialog(parent->window());
-  window->setObjectName("tensorWindow");
+void openTensorWindow(QWidget* parent, CurrentRecord& record, const TensorTarget& target) {
+  QDialog* window = named(new QDialog(parent->window()), "tensorWindow");
   window->setAttribute(Qt::WA_DeleteOnClose);
   for (QAction* action : parent->window()->actions()) {
     if (QStringList{"previous", "next", "undo", "redo"}.contains(action->objectName())) window->addAction(action);
   }
-  auto* panel = new TensorPanel(document, record);
+  auto* panel = new TensorPanel(record);
   panel->setTarget(target);
-  (new QVBoxLayout(window))->addWidget(panel);
-  window->layout()->setContentsMargins(0, 0, 0, 8);
+  window->setLayout(vbox({panel}, -1, {0, 0, 0, 8}));
   const auto retitle = [window, &record] {
     if (record.detail())
       window->setWindowTitle(TensorPanel::tr("Tensor in Record %1").arg(number(record.detail()->id.value)));

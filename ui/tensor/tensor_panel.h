@@ -8,6 +8,7 @@
 #include "ui/tensor/tensor_detail.h"
 #include "ui/tensor/tensor_picture.h"
 #include "ui/tensor/tensor_table.h"
+#include "ui/theme/widgets.h"
 
 namespace rl::ui {
 
@@ -17,7 +18,7 @@ class TensorPanel : public QWidget {
   Q_OBJECT
 
  public:
-  TensorPanel(Document& document, CurrentRecord& record);
+  explicit TensorPanel(CurrentRecord& record);
 
   /// Until this is called, or the user chooses, it shows the feature that looks most like a tensor.
   void setTarget(const TensorTarget& target);
@@ -38,7 +39,6 @@ class TensorPanel : public QWidget {
   void keepFormat(bool asVolume);
   void save();
 
-  Document& document_;
   CurrentRecord& record_;
   std::optional<TensorTarget> target_;
   bool targetChosen_ = false;
@@ -46,27 +46,29 @@ class TensorPanel : public QWidget {
   TensorFormat kept_;  // the layout's, when the fields were last set from it
   std::optional<TensorDetail> detail_;
 
-  QComboBox* features_;
-  FormatFields* format_;
-  QLabel* origin_;
-  QWidget* statistics_;
+  QComboBox* features_ = makeBarChoice("tensorFeature", tr("Feature"));
+  FormatFields* format_ = new FormatFields;
+  QLabel* origin_ = makeReadout("tensorOrigin");
+  QWidget* statistics_ = new QWidget;
   std::array<QLabel*, 4> figures_{};
-  HistogramView* histogram_;
-  QLabel* nested_;
-  NoteLabel* note_;
-  QTabBar* tabs_;
-  QLabel* readout_;
-  QToolButton* keep_;
-  QToolButton* asVolume_;
-  QToolButton* save_;
-  QStackedWidget* pages_;
-  TensorTable* table_;
-  TensorPicture* picture_;
+  HistogramView* histogram_ = new HistogramView;
+  QLabel* nested_ = makeReadout("nestedRows", "", monoFont());
+  NoteLabel* note_ = named(new NoteLabel, "tensorNote");
+  QTabBar* tabs_ = named(new QTabBar, "tensorTabs");
+  QLabel* readout_ = makeReadout("tensorReadout", "muted", monoFont());
+  QToolButton* keep_ =
+      makeTextButton("keepFormat", tr("Remember Format"), tr("Save this type and shape in the feature layout"));
+  QToolButton* asVolume_ =
+      makeTextButton("showAsVolume", tr("Show as Volume"), tr("Make this feature the dataset's volume"));
+  QToolButton* save_ = makeTextButton("saveNpy", tr("Save .npy…"), {});
+  QStackedWidget* pages_ = new QStackedWidget;
+  TensorTable* table_ = new TensorTable;
+  TensorPicture* picture_ = new TensorPicture;
   NpySaver* saver_;
-  Worker loader_;
+  Task loader_;
 };
 
 /// Opens a TensorPanel in a window of its own, beside that of `parent`, whose keys for moving and undoing it shares.
-void openTensorWindow(QWidget* parent, Document& document, CurrentRecord& record, const TensorTarget& target);
+void openTensorWindow(QWidget* parent, CurrentRecord& record, const TensorTarget& target);
 
 }  // namespace rl::ui

@@ -36,24 +36,14 @@ Result<QImage> drawTensorPlane(const Tensor& tensor, const Shape& plane, std::in
 
 }  // namespace
 
-TensorPicture::TensorPicture()
-    : view_(new PlaneView),
-      planeLabel_(makeLabel({}, "muted")),
-      planes_(new QSlider(Qt::Horizontal)),
-      map_(makeColourMapChoice()) {
+TensorPicture::TensorPicture() {
   setFocusPolicy(Qt::StrongFocus);
   setAccessibleName(tr("Picture of the tensor"));
-  view_->setObjectName("tensorPicture");
   planeLabel_->setFont(monoFont());
   planes_->setAccessibleName(tr("Plane"));
   planes_->setPageStep(1);
   planes_->setFocusPolicy(Qt::NoFocus);
-  QHBoxLayout* bar = makeBar({map_, planeLabel_, planes_, nullptr}, 10);
-  bar->setStretchFactor(planes_, 1);
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->addWidget(view_, 1);
-  layout->addLayout(bar);
+  setLayout(vbox({{view_, 1}, hbox({map_, planeLabel_, {planes_, 1}, spring()}, 10)}));
   connect(planes_, &QSlider::valueChanged, this, &TensorPicture::draw);
   connect(map_, &QComboBox::currentIndexChanged, this, &TensorPicture::draw);
   connect(view_, &PlaneView::pointed, this, &TensorPicture::point);
@@ -95,10 +85,10 @@ void TensorPicture::draw() {
   if (plane_.empty()) return;
   planeLabel_->setMinimumWidth(planeLabel_->fontMetrics().horizontalAdvance(qs(formatIndices(outer_))));
   planeLabel_->setText(qs(formatIndices(outerIndices())));
-  worker_.runInstead([tensor = tensor_, plane = plane_, number = planes_->value(), window = window_,
-                      map = static_cast<ColourMap>(map_->currentIndex())](
-                         Job&) { return drawTensorPlane(tensor, plane, number, window, map); },
-                     [this](const Result<QImage>& image) { view_->setImage(image.value_or(QImage())); });
+  task_.run([tensor = tensor_, plane = plane_, number = planes_->value(), window = window_,
+             map = static_cast<ColourMap>(
+                 map_->currentIndex())] { return drawTensorPlane(tensor, plane, number, window, map); },
+            [this](const Result<QImage>& image) { view_->setImage(image.value_or(QImage())); });
 }
 
 void TensorPicture::point(std::optional<QPoint> cell) {
@@ -113,8 +103,8 @@ void TensorPicture::point(std::optional<QPoint> cell) {
 }
 
 void TensorPicture::keyPressEvent(QKeyEvent* event) {
-  if (event->key() != Qt::Key_PageUp && event->key() != Qt::Key_PageDown) return event->ignore();
-  planes_->setValue(planes_->value() + (event->key() == Qt::Key_PageUp ? -1 : 1));
+  if (pageStepOf(event->key()) == 0) return event->ignore();
+  planes_->setValue(planes_->value() + pageStepOf(event->key()));
 }
 
 }  // namespace rl::ui

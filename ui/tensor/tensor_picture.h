@@ -33,11 +33,11 @@ class TensorPicture : public QWidget {
   ValueWindow window_;
   Shape outer_;
   Shape plane_;  // height, width and channels
-  PlaneView* view_;
-  QLabel* planeLabel_;
-  QSlider* planes_;
-  QComboBox* map_;
-  Worker worker_;
+  PlaneView* view_ = named(new PlaneView, "tensorPicture");
+  QLabel* planeLabel_ = makeLabel({}, "muted");
+  QSlider* planes_ = new QSlider(Qt::Horizontal);
+  QComboBox* map_ = makeColourMapChoice();
+  Task task_;
 };
 
 }  // namespace rl::ui

@@ -18,13 +18,10 @@ constexpr int kCellPadding = 8;
 
 }  // namespace
 
-TensorTable::TensorTable() : editor_(new QLineEdit(viewport())) {
-  setObjectName("tensorValues");
-  setAccessibleName(tr("Values"));
+TensorTable::TensorTable() : editor_(named(new QLineEdit(viewport()), "tensorValue", tr("Value"))) {
+  named(this, "tensorValues", tr("Values"));
   setFrameShape(QFrame::NoFrame);
   setFont(monoFont());
-  editor_->setObjectName("tensorValue");
-  editor_->setAccessibleName(tr("Value"));
   editor_->setFont(monoFont());
   editor_->setStyleSheet("padding: 0 4px; border-radius: 3px");
   editor_->installEventFilter(this);
@@ -170,8 +167,7 @@ bool TensorTable::eventFilter(QObject* watched, QEvent* event) {
   if (watched != editor_) return QAbstractScrollArea::eventFilter(watched, event);
   if (event->type() == QEvent::FocusOut && static_cast<QFocusEvent*>(event)->reason() != Qt::PopupFocusReason)
     editor_->hide();
-  if (event->type() != QEvent::ShortcutOverride && event->type() != QEvent::KeyPress) return false;
-  const int key = static_cast<QKeyEvent*>(event)->key();
+  const int key = keyOf(*event);
   if (key != Qt::Key_Escape && !isEnter(key)) return false;
   event->accept();
   if (event->type() == QEvent::ShortcutOverride) return true;
@@ -188,19 +184,11 @@ void TensorTable::keyPressEvent(QKeyEvent* event) {
     const Tensor& values = rows_->tensor().values;
     return QGuiApplication::clipboard()->setText(qs(formatElement(values.dtype(), values.element(*element))));
   }
-  switch (event->key()) {
-    case Qt::Key_Left: return moveTo(row_, column_ - 1);
-    case Qt::Key_Right: return moveTo(row_, column_ + 1);
-    case Qt::Key_Up: return moveTo(row_ - 1, column_);
-    case Qt::Key_Down: return moveTo(row_ + 1, column_);
-    case Qt::Key_PageUp: return moveTo(row_ - visibleRows(), column_);
-    case Qt::Key_PageDown: return moveTo(row_ + visibleRows(), column_);
-    case Qt::Key_Home: return moveTo(control ? 0 : row_, 0);
-    case Qt::Key_End: return moveTo(control ? kFar : row_, kFar);
-    case Qt::Key_Return:
-    case Qt::Key_Enter: return edit();
-    default: event->ignore();
-  }
+  if (isEnter(event->key())) return edit();
+  if (event->key() == Qt::Key_Home) return moveTo(control ? 0 : row_, 0);
+  if (event->key() == Qt::Key_End) return moveTo(control ? kFar : row_, kFar);
+  const QPoint by = arrowOf(event->key()) + QPoint(0, pageStepOf(event->key()) * visibleRows());
+  by.isNull() ? event->ignore() : moveTo(row_ + by.y(), column_ + by.x());
 }
 
 void TensorTable::mousePressEvent(QMouseEvent* event) {

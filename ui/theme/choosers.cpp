@@ -4,6 +4,8 @@
 #include <QHeaderView>
 #include <QTreeView>
 
+#include "core/storage/storage.h"
+
 namespace rl::ui {
 namespace {
 
@@ -55,6 +57,14 @@ void chooseFileToSave(QWidget* parent, const PathQuestion& question, const UsePa
 Location pathFrom(const QString& text) {
   const QString path = text.trimmed();
   return QFile::encodeName(path == "~" || path.startsWith("~/") ? QDir::homePath() + path.mid(1) : path).toStdString();
+}
+
+Location freeFolder(Location beside, const std::string& ending) {
+  const QFileInfo parent(QString::fromStdString(beside.parent().text()));
+  if (!parent.isWritable() || !parent.permission(QFile::WriteOwner)) beside = pathFrom("~") / beside.filename();
+  Location folder = beside.text() + ending;
+  for (int number = 2; isFolder(folder); ++number) folder = fmt::format("{}{}-{}", beside.text(), ending, number);
+  return folder;
 }
 
 }  // namespace rl::ui

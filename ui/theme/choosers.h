@@ -4,7 +4,7 @@
 
 #include <QWidget>
 
-#include "core/dataset/dataset.h"
+#include "core/base/location.h"
 
 /// The system's file choosers. Each returns at once, and calls back only if the user chooses something.
 namespace rl::ui {
@@ -23,5 +23,7 @@ void chooseFileToSave(QWidget* parent, const PathQuestion& question, const UsePa
 
 /// What the user typed, with a leading ~ meaning their home folder.
 Location pathFrom(const QString& text);
+/// A folder that is not there yet, named `beside` with `ending`; at home, if that place is read-only.
+Location freeFolder(Location beside, const std::string& ending);
 
 }  // namespace rl::ui

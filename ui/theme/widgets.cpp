@@ -2,12 +2,10 @@
 
 #include <QAction>
 #include <QCoreApplication>
+#include <QKeyEvent>
 #include <QPainter>
 #include <QPixmapCache>
 #include <QStyle>
-#include <QTextDocument>
-
-#include "ui/theme/theme.h"
 
 namespace rl::ui {
 namespace {
@@ -23,54 +21,6 @@ void setStyleProperty(QWidget* widget, const char* name, const QVariant& value) 
 
 }  // namespace
 
-QString shown(std::string_view bytes) {
-  return qs(printable(bytes, 400));
-}
-
-QString number(std::uint64_t count) {
-  return qs(formatCount(count));
-}
-
-QString counted(std::uint64_t count, const QString& singular, const QString& plural) {
-  return number(count) + ' ' + (count == 1 ? singular : plural);
-}
-
-QString sentence(std::string_view message) {
-  QString text = qs(message);
-  if (text.isEmpty()) return text;
-  const QString firstWord = text.section(' ', 0, 0);
-  if (std::ranges::all_of(firstWord, [](QChar c) { return c.isLetter(); })) text[0] = text[0].toUpper();
-  return text.endsWith('.') || text.endsWith('?') ? text : text + '.';
-}
-
-QString sentence(std::string_view message, Remedy remedy) {
-  const auto with = [&](const QString& advice) { return sentence(message) + ' ' + advice; };
-  switch (remedy) {
-    case Remedy::None: break;
-    case Remedy::SkipDamaged: return with(QObject::tr("To keep the rest, choose to skip what is damaged."));
-    case Remedy::MergeLabels: return with(QObject::tr("To go on, choose to merge the label maps."));
-    case Remedy::ChooseImages: return with(QObject::tr("Choose the folder that holds the images."));
-    case Remedy::ChooseLabelMap: return with(QObject::tr("Choose a label map."));
-    case Remedy::ChooseFormat: return with(QObject::tr("Choose its format."));
-    case Remedy::Uncompress: return with(QObject::tr("Choose no compression."));
-    case Remedy::OmitMasks: return with(QObject::tr("Choose not to store masks."));
-  }
-  return sentence(message);
-}
-
-QString progressText(const Job::Progress& progress) {
-  return qs(progress.stage) + QString(" %1%").arg(qRound(progress.fraction * 100));
-}
-
-QString plainTip(const QString& text) {
-  return text.isEmpty() ? text
-                        : Qt::convertFromPlainText(text, text.size() > 80 ? Qt::WhiteSpaceNormal : Qt::WhiteSpacePre);
-}
-
-QString plainMenuText(QString text) {
-  return text.replace('&', "&&");
-}
-
 void setLook(QWidget* widget, const char* look) {
   setStyleProperty(widget, "look", QString(look));
 }
@@ -79,11 +29,37 @@ void setFlag(QWidget* widget, const char* name, bool value) {
   setStyleProperty(widget, name, value);
 }
 
+QPoint arrowOf(int key) {
+  return {int{key == Qt::Key_Right} - int{key == Qt::Key_Left}, int{key == Qt::Key_Down} - int{key == Qt::Key_Up}};
+}
+
+int pageStepOf(int key) {
+  return int{key == Qt::Key_PageDown} - int{key == Qt::Key_PageUp};
+}
+
+int keyOf(const QEvent& event) {
+  const bool isKey = event.type() == QEvent::ShortcutOverride || event.type() == QEvent::KeyPress;
+  return isKey ? static_cast<const QKeyEvent&>(event).key() : 0;
+}
+
 QLabel* makeLabel(const QString& text, const char* look) {
   auto* label = new QLabel;
   label->setTextFormat(Qt::PlainText);
   label->setText(text);
   label->setProperty("look", look);
+  return label;
+}
+
+QLabel* makeReadout(const QString& objectName, const char* look, const QFont& font) {
+  QLabel* label = named(makeLabel({}, look), objectName);
+  label->setFont(font);
+  label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  return label;
+}
+
+QLabel* makeParagraph(const QString& text, const char* look) {
+  QLabel* label = makeLabel(text, look);
+  label->setWordWrap(true);
   return label;
 }
 
@@ -97,30 +73,44 @@ QLabel* makeHeading(const QString& text) {
 }
 
 QLineEdit* makeField(const QString& objectName, const QString& accessibleName, const QString& placeholder) {
-  auto* field = new QLineEdit;
-  field->setObjectName(objectName);
-  field->setAccessibleName(accessibleName);
+  QLineEdit* field = named(new QLineEdit, objectName, accessibleName);
   field->setPlaceholderText(placeholder);
   field->setFont(monoFont());
   field->setMinimumHeight(28);
   return field;
 }
 
+QCheckBox* makeCheck(const QString& objectName, const QString& text, bool checked) {
+  QCheckBox* box = named(new QCheckBox(text), objectName);
+  box->setChecked(checked);
+  return box;
+}
+
+QPushButton* makePushButton(const QString& text, const std::function<void()>& onClick) {
+  auto* button = new QPushButton(text);
+  button->setAutoDefault(false);
+  QObject::connect(button, &QPushButton::clicked, button, onClick);
+  return button;
+}
+
+QToolButton* makeTextButton(const QString& objectName, const QString& text, const QString& tip, const char* look) {
+  QToolButton* button = named(new QToolButton, objectName);
+  button->setText(text);
+  button->setToolTip(tip);
+  button->setProperty("look", look);
+  return button;
+}
+
 QToolButton* makeButton(QAction* action, const char* look) {
-  auto* button = new QToolButton;
+  QToolButton* button = named(new QToolButton, action->objectName() + "Button", action->iconText());
   button->setDefaultAction(action);
-  button->setObjectName(action->objectName() + "Button");
-  button->setAccessibleName(action->iconText());
   button->setProperty("look", look);
   return button;
 }
 
 QToolButton* makeIconButton(const QString& iconName, const QString& tip) {
-  auto* button = new QToolButton;
+  QToolButton* button = named(makeTextButton({}, {}, tip), {}, tip);
   button->setIcon(icon(iconName));
-  button->setToolTip(tip);
-  button->setAccessibleName(tip);
-  button->setProperty("look", "quiet");
   return button;
 }
 

@@ -1,53 +1,56 @@
 #pragma once
 
-#include <cstdint>
-#include <string_view>
-
+#include <QCheckBox>
 #include <QLabel>
 #include <QLineEdit>
 #include <QMenu>
+#include <QPushButton>
 #include <QToolButton>
 
-#include "core/base/job.h"
-#include "core/dataset/notice.h"
+#include "ui/theme/arrange.h"
+#include "ui/theme/theme.h"
+#include "ui/theme/words.h"
 
 /// Small pieces that make the window's parts look and behave alike.
 namespace rl::ui {
-
-inline QString qs(std::string_view text) {
-  return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
-}
-/// Bytes from a dataset, as one safe line.
-QString shown(std::string_view bytes);
-QString number(std::uint64_t count);
-/// "1 record", "12,345 records"
-QString counted(std::uint64_t count, const QString& singular, const QString& plural);
-/// A message from the core as a sentence: capitalised unless it starts with a path, and ended.
-QString sentence(std::string_view message);
-/// The same, followed by its remedy in terms of the window's controls.
-QString sentence(std::string_view message, Remedy remedy);
-inline QString sentence(const Error& error) {
-  return sentence(error.message(), error.remedy);
-}
-/// "Indexing 64%"
-QString progressText(const Job::Progress& progress);
-/// Qt takes a tooltip for rich text if it looks like it, and a menu's & for a mnemonic.
-QString plainTip(const QString& text);
-QString plainMenuText(QString text);
 
 /// Either of the two keys.
 inline bool isEnter(int key) {
   return key == Qt::Key_Return || key == Qt::Key_Enter;
 }
 
+/// The way that an arrow key points; null for other keys.
+QPoint arrowOf(int key);
+/// -1 for Page Up, 1 for Page Down, and else 0.
+int pageStepOf(int key);
+
 /// Chooses one of the style sheet's looks.
 void setLook(QWidget* widget, const char* look);
 void setFlag(QWidget* widget, const char* name, bool value);
 
+/// Tests find a widget by its object name, and screen readers say its accessible name.
+template <typename Widget>
+Widget* named(Widget* widget, const QString& objectName, const QString& accessibleName = {}) {
+  widget->setObjectName(objectName);
+  widget->setAccessibleName(accessibleName);
+  return widget;
+}
+
+/// The key of a press, or of the offer that comes before one to overrule a shortcut; else 0.
+int keyOf(const QEvent& event);
+
 /// Never takes its text for markup.
 QLabel* makeLabel(const QString& text = {}, const char* look = "");
+/// An empty label that is cut short where there is no room, rather than widening the window.
+QLabel* makeReadout(const QString& objectName, const char* look = "muted", const QFont& font = {});
+QLabel* makeParagraph(const QString& text, const char* look = "");
 QLabel* makeHeading(const QString& text);
 QLineEdit* makeField(const QString& objectName, const QString& accessibleName, const QString& placeholder = {});
+QCheckBox* makeCheck(const QString& objectName, const QString& text, bool checked = false);
+/// Enter does not press it, so that it stays with a dialog's main button.
+QPushButton* makePushButton(const QString& text, const std::function<void()>& onClick);
+QToolButton* makeTextButton(const QString& objectName, const QString& text = {}, const QString& tip = {},
+                            const char* look = "quiet");
 QToolButton* makeButton(QAction* action, const char* look = "");
 QToolButton* makeIconButton(const QString& iconName, const QString& tip);
 /// Deletes itself when it closes.

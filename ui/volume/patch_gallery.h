@@ -2,16 +2,14 @@
 
 #include <map>
 
-#include <QAbstractScrollArea>
-
 #include "core/tensor/volumes/patches.h"
-#include "ui/document/worker.h"
+#include "ui/grid/cell_view.h"
 #include "ui/volume/shaded_volume.h"
 
 namespace rl::ui {
 
 /// One plane of every patch, in the order of TensorFlow's result. Only the tiles on screen are ever cut out.
-class PatchGallery : public QAbstractScrollArea {
+class PatchGallery : public CellView {
   Q_OBJECT
 
  public:
@@ -29,12 +27,8 @@ class PatchGallery : public QAbstractScrollArea {
   void planeStepped(int planes);
 
  protected:
-  bool viewportEvent(QEvent* event) override;
-  void paintEvent(QPaintEvent* event) override;
   void resizeEvent(QResizeEvent* event) override;
-  void mousePressEvent(QMouseEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
-  void scrollContentsBy(int dx, int dy) override;
 
  private:
   struct Tile {
@@ -45,22 +39,24 @@ class PatchGallery : public QAbstractScrollArea {
   using Tiles = std::map<std::int64_t, Tile>;
 
   static Tile cut(const ShadedVolume& shaded, const PatchGrid& grid, std::int64_t patch, std::int64_t plane);
-  std::int64_t count() const { return grid_ ? grid_->count() : 0; }
-  QSize cell() const;
-  int columns() const { return std::max(1, viewport()->width() / cell().width()); }
-  int wholeRows() const { return std::max(1, viewport()->height() / cell().height()); }
-  std::optional<std::int64_t> patchAt(QPoint position) const;
-  void updateScrollBar();
-  void load();
+  Arrangement arrangement() const override;
+  std::int64_t cellCount() const override { return grid_ ? grid_->count() : 0; }
+  std::optional<ViewRow> currentCell() const override { return chosen_; }
+  bool isSelected(ViewRow row) const override { return row == chosen_; }
+  void pick(ViewRow row, Pick how) override;
+  void paintRow(QPainter& painter, const QRect& rect, ViewRow row) override;
+  void request(const std::vector<ViewRow>& rows, int side) override;
+  QColor background() const override { return colours().panel; }
+  QString tipFor(ViewRow row) const override;
 
   ShadedVolume shaded_;
   std::optional<PatchGrid> grid_;
   std::int64_t plane_ = 0;
   ClassColours classColours_;
-  std::optional<std::int64_t> chosen_;
+  std::optional<ViewRow> chosen_;
   Tiles tiles_;
-  bool stale_ = false;  // something changed while the worker was busy
-  Worker worker_;
+  std::pair<ViewRow, ViewRow> requested_;  // what tiles_ holds, or is about to
+  Task task_;
 };
 
 }  // namespace rl::ui

@@ -10,9 +10,7 @@ namespace rl::ui {
 namespace {
 
 QSpinBox* makePatchSpinBox(const QString& objectName, const QString& accessibleName) {
-  auto* spin = new QSpinBox;
-  spin->setObjectName(objectName);
-  spin->setAccessibleName(accessibleName);
+  QSpinBox* spin = named(new QSpinBox, objectName, accessibleName);
   spin->setToolTip(accessibleName);
   spin->setRange(1, 4096);
   spin->setButtonSymbols(QAbstractSpinBox::NoButtons);
@@ -32,52 +30,35 @@ QString shareText(std::int64_t part, std::int64_t whole) {
 
 }  // namespace
 
-PatchPanel::PatchPanel(Document& document)
-    : document_(document),
-      padding_(makeBarChoice("padding", tr("Padding"), {"SAME", "VALID"})),
-      save_(makeBarButton("savePatches", tr("Save .npy…"), tr("Save all the patches for numpy"))),
-      output_(makeLabel()),
-      shares_(makeLabel({}, "muted")),
-      place_(makeLabel({}, "muted")),
-      plane_(new QSlider(Qt::Horizontal)),
-      note_(new NoteLabel),
-      gallery_(new PatchGallery),
-      saver_(new NpySaver(*note_, this)) {
+PatchPanel::PatchPanel(const CurrentRecord& record) : record_(record), saver_(new NpySaver(*note_, this)) {
   setObjectName("panel");
   setFocusProxy(gallery_);
   const std::array axes{tr("depth"), tr("height"), tr("width")};
   for (int i = 0; i < 3; ++i) ksizes_[i] = makePatchSpinBox(QString("ksize%1").arg(i), tr("Patch %1").arg(axes[i]));
   for (int i = 0; i < 3; ++i)
     strides_[i] = makePatchSpinBox(QString("stride%1").arg(i), tr("Stride in %1").arg(axes[i]));
-  output_->setObjectName("patchOutput");
+  output_->setFont(sizedFont(12));
   output_->setToolTip(tr("The shape and memory of TensorFlow's result"));
-  shares_->setObjectName("patchShares");
-  place_->setObjectName("patchPlace");
-  note_->setObjectName("patchNote");
-  for (QLabel* label : {output_, shares_, place_}) label->setFont(sizedFont(12));
-  for (QLabel* label : {place_, shares_}) label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  plane_->setObjectName("patchPlane");
-  plane_->setAccessibleName(tr("Plane of the patch"));
   plane_->setPageStep(1);
   plane_->setFixedWidth(70);
   place_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
 
   QLabel* strideLabel = makeLabel(tr("Strides"), "muted");
   strideLabel->setIndent(8);
-  QHBoxLayout* arguments = makeBar({makeLabel(tr("Size"), "muted"), ksizes_[0], ksizes_[1], ksizes_[2], strideLabel,
-                                    strides_[0], strides_[1], strides_[2], padding_, place_, plane_},
-                                   4);
-  arguments->insertSpacing(arguments->indexOf(padding_), 6);
-  arguments->setStretchFactor(place_, 1);
-  QHBoxLayout* facts = makeBar({output_, shares_, save_}, 12);
-  facts->setStretchFactor(shares_, 1);
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(12, 8, 8, 4);
-  layout->setSpacing(2);
-  layout->addLayout(arguments);
-  layout->addLayout(facts);
-  layout->addWidget(note_);
-  layout->addWidget(gallery_, 1);
+  QLayout* arguments = hbox({makeLabel(tr("Size"), "muted"),
+                             ksizes_[0],
+                             ksizes_[1],
+                             ksizes_[2],
+                             strideLabel,
+                             strides_[0],
+                             strides_[1],
+                             strides_[2],
+                             gap(6),
+                             padding_,
+                             {place_, 1},
+                             plane_},
+                            4);
+  setLayout(vbox({arguments, hbox({output_, {shares_, 1}, save_}, 12), note_, {gallery_, 1}}, 2, {12, 8, 8, 4}));
 
   const auto edited = [this] {
     optionsChosen_ = true;
@@ -90,7 +71,7 @@ PatchPanel::PatchPanel(Document& document)
   connect(gallery_, &PatchGallery::planeStepped, this,
           [this](int planes) { plane_->setValue(plane_->value() + planes); });
   connect(save_, &QToolButton::clicked, this, &PatchPanel::save);
-  connect(&document, &Document::replaced, this, [this] { optionsChosen_ = false; });
+  connect(&record, &CurrentRecord::datasetReplaced, this, [this] { optionsChosen_ = false; });
 }
 
 PatchOptions PatchPanel::options() const {
@@ -120,7 +101,7 @@ void PatchPanel::setVolume(const ShadedVolume& shaded) {
 }
 
 void PatchPanel::layOut() {
-  counter_.abandon();
+  counter_.drop();
   const Result<PatchGrid> grid = shaded_.volume ? PatchGrid::over(shaded_.volume->voxels, options()) : cancelled();
   grid_ = grid ? std::optional(*grid) : std::nullopt;
   const bool any = grid && grid->count() > 0;
@@ -135,9 +116,7 @@ void PatchPanel::layOut() {
   chooseAt(near_);
   if (!any || !shaded_.volume->labels) return;
   counter_.run([grid = *grid, labels = *shaded_.volume->labels](Job& job) { return grid.countLabelled(labels, job); },
-               [this](const Result<std::int64_t>& labelled) {
-                 if (labelled) showShares(*labelled);
-               });
+               [this](std::int64_t labelled) { showShares(labelled); });
 }
 
 void PatchPanel::showShares(std::optional<std::int64_t> labelled) {
@@ -181,14 +160,14 @@ void PatchPanel::showChoice() {
                                 .arg(plane_->value())
                                 .arg(plane_->maximum())
                           : "");
-  gallery_->setPatches(shaded_, grid_, plane_->value(), document_.classes().colours());
+  gallery_->setPatches(shaded_, grid_, plane_->value(), record_.colours());
   gallery_->setChosen(chosen_);
   Q_EMIT changed();
 }
 
 void PatchPanel::save() {
   if (!grid_) return;
-  saver_->ask(document_.source()->sharedDataset(), "patches",
+  saver_->ask(record_.source()->sharedDataset(), "patches",
               [volume = shaded_.volume, options = options()](const Location& path, Job& job) -> Result<> {
                 RL_ASSIGN(const PatchBatch batch,
                           PatchBatch::of(volume->voxels.tensor(), volume->format.channelsFirst, options));

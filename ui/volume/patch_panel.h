@@ -3,7 +3,7 @@
 #include <QSlider>
 #include <QSpinBox>
 
-#include "ui/document/document.h"
+#include "ui/document/current_record.h"
 #include "ui/tensor/controls.h"
 #include "ui/volume/patch_gallery.h"
 
@@ -14,7 +14,7 @@ class PatchPanel : public QFrame {
   Q_OBJECT
 
  public:
-  explicit PatchPanel(Document& document);
+  explicit PatchPanel(const CurrentRecord& record);
 
   /// A volume of null empties it.
   void setVolume(const ShadedVolume& shaded);
@@ -39,7 +39,7 @@ class PatchPanel : public QFrame {
   void visit();
   void save();
 
-  Document& document_;
+  const CurrentRecord& record_;
   ShadedVolume shaded_;
   std::optional<PatchGrid> grid_;
   std::optional<std::int64_t> chosen_;
@@ -48,16 +48,16 @@ class PatchPanel : public QFrame {
 
   std::array<QSpinBox*, 3> ksizes_{};
   std::array<QSpinBox*, 3> strides_{};
-  QComboBox* padding_;
-  QToolButton* save_;
-  QLabel* output_;
-  QLabel* shares_;
-  QLabel* place_;
-  QSlider* plane_;
-  NoteLabel* note_;
-  PatchGallery* gallery_;
+  QComboBox* padding_ = makeBarChoice("padding", tr("Padding"), {"SAME", "VALID"});
+  QToolButton* save_ = makeTextButton("savePatches", tr("Save .npy…"), tr("Save all the patches for numpy"));
+  QLabel* output_ = named(makeLabel(), "patchOutput");
+  QLabel* shares_ = makeReadout("patchShares", "muted", sizedFont(12));
+  QLabel* place_ = makeReadout("patchPlace", "muted", sizedFont(12));
+  QSlider* plane_ = named(new QSlider(Qt::Horizontal), "patchPlane", tr("Plane of the patch"));
+  NoteLabel* note_ = named(new NoteLabel, "patchNote");
+  PatchGallery* gallery_ = new PatchGallery;
   NpySaver* saver_;
-  Worker counter_{Worker::Priority::Background};
+  Task counter_{Task::Priority::Background};
 };
 
 }  // namespace rl::ui

@@ -2,11 +2,12 @@
 
 #include <QKeyEvent>
 
+#include "ui/theme/widgets.h"
+
 namespace rl::ui {
 
 SliceBoard::SliceBoard() {
-  setObjectName("slices");
-  setAccessibleName(tr("Slices of the volume"));
+  named(this, "slices", tr("Slices of the volume"));
   setFocusPolicy(Qt::StrongFocus);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
   setMinimumSize(300, 90);
@@ -31,8 +32,7 @@ SliceBoard::SliceBoard() {
 
 void SliceBoard::setVolume(const ShadedVolume& shaded, bool projected, ClassColours colours) {
   if (shaded.volume != shaded_.volume || shaded.channel != shaded_.channel || projected != marks_.projected) {
-    worker_.abandon();
-    drawing_.reset();
+    task_.drop();
     projections_.reset();
   }
   shaded_ = shaded;
@@ -44,7 +44,7 @@ void SliceBoard::setVolume(const ShadedVolume& shaded, bool projected, ClassColo
   }
   if (const Voxel& size = shaded.volume->voxels.size(); std::exchange(size_, size) != size)
     marks_.crosshair = {size[0] / 2, size[1] / 2, size[2] / 2};
-  stale_.set();
+  toDraw_.set();
   showMarks();
   redraw();
 }
@@ -64,7 +64,7 @@ void SliceBoard::moveCrosshair(Voxel voxel) {
   if (!shaded_.volume) return;
   for (int axis = 0; axis < 3; ++axis) {
     voxel[axis] = std::clamp<std::int64_t>(voxel[axis], 0, size_[axis] - 1);
-    if (voxel[axis] != marks_.crosshair[axis] && !marks_.projected) stale_.set(axis);
+    if (voxel[axis] != marks_.crosshair[axis] && !marks_.projected) toDraw_.set(axis);
   }
   marks_.crosshair = voxel;
   showMarks();
@@ -115,19 +115,18 @@ Result<SliceBoard::Drawn> SliceBoard::draw(const ShadedVolume& shaded, const Sli
 }
 
 void SliceBoard::redraw() {
-  if (drawing_.any() || stale_.none() || !shaded_.volume) return;
-  drawing_ = std::exchange(stale_, {});
-  worker_.run([shaded = shaded_, marks = marks_, axes = drawing_,
-               projections = projections_](Job& job) { return draw(shaded, marks, axes, projections, job); },
-              [this](const Result<Drawn>& drawn) {
-                for (int axis = 0; drawn && axis < 3; ++axis) {
-                  if (drawing_[axis])
-                    panes_[axis]->view().setSlice(drawn->images[axis], drawn->labels[axis], classColours_);
+  if (toDraw_.none() || !shaded_.volume) return;
+  task_.whenIdle([this] {
+    const std::bitset<3> axes = std::exchange(toDraw_, {});
+    task_.run([shaded = shaded_, marks = marks_, axes,
+               known = projections_](Job& job) { return draw(shaded, marks, axes, known, job); },
+              [this, axes](const Drawn& drawn) {
+                for (int axis = 0; axis < 3; ++axis) {
+                  if (axes[axis]) panes_[axis]->view().setSlice(drawn.images[axis], drawn.labels[axis], classColours_);
                 }
-                if (drawn) projections_ = drawn->projections;
-                drawing_.reset();
-                redraw();
+                projections_ = drawn.projections;
               });
+  });
 }
 
 void SliceBoard::zoomTo(double scale) {
@@ -154,22 +153,13 @@ void SliceBoard::resizeEvent(QResizeEvent* /*event*/) {
 }
 
 void SliceBoard::keyPressEvent(QKeyEvent* event) {
-  const int distance = event->modifiers().testFlag(Qt::ShiftModifier) ? 10 : 1;
-  const auto move = [&](int axis, int direction) {
-    Voxel voxel = crosshair();
-    voxel[axis] += std::int64_t{direction} * distance;
-    pick(active_, voxel);
-  };
-  switch (event->key()) {
-    case Qt::Key_PageUp: return move(active_, -1);
-    case Qt::Key_PageDown: return move(active_, 1);
-    case Qt::Key_Left: return move(columnAxisOf(active_), -1);
-    case Qt::Key_Right: return move(columnAxisOf(active_), 1);
-    case Qt::Key_Up: return move(rowAxisOf(active_), -1);
-    case Qt::Key_Down: return move(rowAxisOf(active_), 1);
-    case Qt::Key_X: return pick((active_ + 1) % 3, crosshair());
-    default: event->ignore();
-  }
+  if (event->key() == Qt::Key_X) return pick((active_ + 1) % 3, crosshair());
+  const std::int64_t distance = event->modifiers().testFlag(Qt::ShiftModifier) ? 10 : 1;
+  Voxel voxel = crosshair();
+  voxel[active_] += distance * pageStepOf(event->key());
+  voxel[columnAxisOf(active_)] += distance * arrowOf(event->key()).x();
+  voxel[rowAxisOf(active_)] += distance * arrowOf(event->key()).y();
+  voxel == crosshair() ? event->ignore() : pick(active_, voxel);
 }
 
 }  // namespace rl::ui

@@ -2,14 +2,14 @@
 
 #include <bitset>
 
-#include "ui/document/worker.h"
+#include "ui/document/task.h"
 #include "ui/volume/shaded_volume.h"
 #include "ui/volume/slice_view.h"
 
 namespace rl::ui {
 
-/// The three slices through the crosshair, or the three maximum projections. They are cut and shaded on a worker, which
-/// always goes on with the newest wish.
+/// The three slices through the crosshair, or the three maximum projections. They are cut and shaded in the background,
+/// which always goes on with the newest wish.
 class SliceBoard : public QWidget {
   Q_OBJECT
 
@@ -62,10 +62,9 @@ class SliceBoard : public QWidget {
   Voxel size_{};
   int active_ = 0;
   std::array<SlicePane*, 3> panes_{};
-  std::bitset<3> stale_;
-  std::bitset<3> drawing_;
+  std::bitset<3> toDraw_;  // by axis
   std::shared_ptr<const Projections> projections_;
-  Worker worker_;
+  Task task_;
 };
 
 }  // namespace rl::ui

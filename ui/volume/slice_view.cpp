@@ -186,22 +186,14 @@ void SliceView::mouseMoveEvent(QMouseEvent* event) {
   Q_EMIT picked(voxelOf(cellAt(event->position())));
 }
 
-SlicePane::SlicePane(int axis)
-    : axis_(axis), title_(makeLabel({}, "muted")), slider_(new QSlider(Qt::Horizontal)), view_(new SliceView(axis)) {
+SlicePane::SlicePane(int axis) : axis_(axis), view_(new SliceView(axis)) {
   QLabel* swatch = makeLabel();
   swatch->setPixmap(swatchIcon(QColor(kAxisColours[axis])).pixmap(14, 14));
   title_->setObjectName(QString("place%1").arg(axis));
   title_->setFont(sizedFont(12));
   slider_->setFocusPolicy(Qt::NoFocus);
   slider_->setPageStep(1);
-  QHBoxLayout* header = makeBar({swatch, title_, slider_}, 3);
-  header->setContentsMargins(2, 0, 6, 0);
-  header->setStretchFactor(slider_, 1);
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(2);
-  layout->addLayout(header);
-  layout->addWidget(view_, 1);
+  setLayout(vbox({hbox({swatch, title_, {slider_, 1}}, 3, {2, 0, 6, 0}), {view_, 1}}, 2));
 }
 
 void SlicePane::showPlace(std::int64_t index, std::int64_t size, bool projected, bool active) {

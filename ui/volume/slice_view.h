@@ -6,6 +6,7 @@
 #include "core/image/overlay.h"
 #include "core/tensor/volumes/patches.h"
 #include "ui/tensor/plane_view.h"
+#include "ui/theme/widgets.h"
 
 namespace rl::ui {
 
@@ -71,8 +72,8 @@ class SlicePane : public QWidget {
 
  private:
   int axis_;
-  QLabel* title_;
-  QSlider* slider_;
+  QLabel* title_ = makeLabel({}, "muted");
+  QSlider* slider_ = new QSlider(Qt::Horizontal);
   SliceView* view_;
 };
 

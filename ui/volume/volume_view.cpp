@@ -9,49 +9,24 @@
 
 namespace rl::ui {
 
-VolumeView::VolumeView(Document& document, CurrentRecord& record)
-    : document_(document),
-      record_(record),
-      format_(makeBarButton("volumeFormat", {}, tr("The volume's type and shape"))),
-      menu_(new QMenu(this)),
-      channels_(makeBarChoice("channel", tr("Channel"))),
-      readout_(makeLabel()),
-      labels_(makeBarButton("showLabels", tr("Labels"), tr("Show the label volume (L)"), true)),
-      maximum_(makeBarButton("showMaximum", tr("Maximum"), tr("Show the greatest value along each axis (M)"), true)),
-      showPatches_(makeBarButton("showPatches", tr("Patches"), tr("Preview tf.extract_volume_patches (P)"), true)),
-      board_(new SliceBoard),
-      window_(new WindowBar),
-      patches_(new PatchPanel(document)) {
+VolumeView::VolumeView(CurrentRecord& record)
+    : record_(record), menu_(new QMenu(this)), patches_(new PatchPanel(record)) {
   setFocusProxy(board_);
   withMenu(format_, menu_)->setIcon(icon("down"));
   format_->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-  readout_->setObjectName("voxel");
-  readout_->setFont(monoFont());
-  readout_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   readout_->setAlignment(Qt::AlignCenter);
   labels_->setChecked(true);
   patches_->hide();
 
-  QHBoxLayout* bar = makeBar({format_, channels_, readout_, labels_, maximum_, showPatches_}, 4);
-  bar->setStretchFactor(readout_, 1);
-  auto* upper = new QVBoxLayout;
-  upper->setContentsMargins(10, 6, 10, 6);
-  upper->setSpacing(5);
-  upper->addLayout(bar);
-  upper->addWidget(board_, 1);
-  upper->addWidget(window_);
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addLayout(upper, 5);
-  layout->addWidget(patches_, 3);
+  QLayout* bar = hbox({format_, channels_, {readout_, 1}, labels_, maximum_, showPatches_}, 4);
+  setLayout(vbox({{vbox({bar, {board_, 1}, window_}, 5, {10, 6, 10, 6}), 5}, {patches_, 3}}, 0));
   connectControls();
 }
 
 void VolumeView::connectControls() {
   connect(&record_, &CurrentRecord::changed, this, &VolumeView::followRecord);
-  connect(&document_, &Document::replaced, window_, &WindowBar::forgetChoice);
-  connect(&document_, &Document::catalogChanged, this, &VolumeView::refresh);  // for the colours of classes
+  connect(&record_, &CurrentRecord::datasetReplaced, window_, &WindowBar::forgetChoice);
+  connect(&record_, &CurrentRecord::coloursChanged, this, &VolumeView::refresh);
   connect(menu_, &QMenu::aboutToShow, this, &VolumeView::fillMenu);
   connect(channels_, &QComboBox::activated, this, &VolumeView::measure);
   connect(window_, &WindowBar::changed, this, &VolumeView::refresh);
@@ -88,7 +63,7 @@ void VolumeView::showEvent(QShowEvent* /*event*/) {
 
 /// A volume is large, and the grid may go through many others meanwhile.
 void VolumeView::hideEvent(QHideEvent* /*event*/) {
-  measurer_.abandon();
+  measurer_.drop();
   volume_.reset();
   refresh();
 }
@@ -122,34 +97,33 @@ void VolumeView::measure() {
   const ValueRun run = volume->voxels.channelRun(channel);
   const Tensor& tensor = volume->voxels.tensor();
   candidates_.clear();
-  measurer_.runInstead([tensor, run](Job&) -> Result<ValueWindow> { return automaticWindow(tensor, run); },
-                       [this, volume, channel](const Result<ValueWindow>& window) {
-                         volume_ = volume;
-                         channel_ = channel;
-                         window_->setAutomatic(window.value_or(ValueWindow()));
-                         refresh();
-                         if (showsPatches()) patches_->chooseAt(board_->crosshair());
-                       });
-  measurer_.run([tensor, run](Job& job) -> Result<ValueSummary> { return summarizeRun(tensor, run, job); },
-                [this](const Result<ValueSummary>& summary) {
-                  if (!summary) return;
-                  window_->setSummary(*summary);
-                  window_->setAutomatic(summary->automatic);
+  measurer_.run([tensor, run] { return automaticWindow(tensor, run); },
+                [this, volume, channel](const Result<ValueWindow>& window) {
+                  volume_ = volume;
+                  channel_ = channel;
+                  window_->setAutomatic(window.value_or(ValueWindow()));
                   refresh();
+                  if (showsPatches()) patches_->chooseAt(board_->crosshair());
                 });
+  measurer_.queue([tensor, run](Job& job) { return summarizeRun(tensor, run, job); },
+                  [this](const ValueSummary& summary) {
+                    window_->setSummary(summary);
+                    window_->setAutomatic(summary.automatic);
+                    refresh();
+                  });
   if (volume->format.shape.empty()) return;
-  measurer_.run([tensor](Job&) -> Result<std::vector<ShapeCandidate>> { return shapeCandidates(tensor); },
-                [this](const Result<std::vector<ShapeCandidate>>& candidates) {
-                  for (const ShapeCandidate& candidate : candidates.value_or(std::vector<ShapeCandidate>())) {
-                    if (candidate.isVolume) candidates_.push_back(candidate.shape);
-                  }
-                });
+  measurer_.queue([tensor] { return shapeCandidates(tensor); },
+                  [this](const std::vector<ShapeCandidate>& candidates) {
+                    for (const ShapeCandidate& candidate : candidates) {
+                      if (candidate.isVolume) candidates_.push_back(candidate.shape);
+                    }
+                  });
 }
 
 void VolumeView::refresh() {
   const ShadedVolume shaded{volume_, channel_, window_->valueWindow(), window_->map(),
                             labels_->isChecked() && layers_.classMask};
-  board_->setVolume(shaded, maximum_->isChecked(), document_.classes().colours());
+  board_->setVolume(shaded, maximum_->isChecked(), record_.colours());
   patches_->setVolume(showsPatches() ? shaded : ShadedVolume());
   showReadout();
 }
@@ -168,7 +142,7 @@ void VolumeView::showReadout(std::optional<Voxel> pointed) {
 void VolumeView::fillMenu() {
   menu_->clear();
   if (!volume_) return;
-  if (!candidates_.empty()) menu_->addAction(tr("Shapes that fit, the likeliest first"))->setEnabled(false);
+  if (!candidates_.empty()) menu_->addAction(tr("Possible shapes, most likely first"))->setEnabled(false);
   for (const Shape& shape : candidates_) {
     QAction* action = menu_->addAction(qs(formatShape(shape)), this, [this, shape] { keepShape(shape); });
     action->setCheckable(true);
@@ -176,13 +150,12 @@ void VolumeView::fillMenu() {
   }
   menu_->addSeparator();
   menu_->addAction(tr("Type, Shape and Values…"), this,
-                   [this, key = volume_->format.key] { openTensorWindow(this, document_, record_, {key}); });
+                   [this, key = volume_->format.key] { openTensorWindow(this, record_, {key}); });
 }
 
 void VolumeView::keepShape(const Shape& shape) {
-  if (!volume_ || !document_.isComplete()) return;
-  document_.apply([shape, before = volume_->format](const History& history) -> Result<Edit> {
-    Layout layout = history.source->mainLayout();
+  if (!volume_) return;
+  record_.changeLayout([shape, before = volume_->format](Layout& layout) {
     // Other volumes whose shape was the same guess go along.
     for (TensorFormat& format : layout.tensors) {
       if (format.key != before.key && !(format.guessed && format.shape == before.shape)) continue;
@@ -190,7 +163,6 @@ void VolumeView::keepShape(const Shape& shape) {
       format.channelsFirst = false;
       format.guessed = format.key != before.key;
     }
-    return Edit{op::SetLayout{std::move(layout)}};
   });
 }
 

@@ -3,6 +3,7 @@
 #include <QMenu>
 
 #include "ui/document/current_record.h"
+#include "ui/theme/widgets.h"
 #include "ui/volume/patch_panel.h"
 #include "ui/volume/slice_board.h"
 #include "ui/volume/window_bar.h"
@@ -15,7 +16,7 @@ class VolumeView : public QWidget {
   Q_OBJECT
 
  public:
-  VolumeView(Document& document, CurrentRecord& record);
+  explicit VolumeView(CurrentRecord& record);
 
   SliceBoard& slices() const { return *board_; }
   void setLayers(OverlayLayers layers);
@@ -38,24 +39,24 @@ class VolumeView : public QWidget {
   void fillMenu();
   void keepShape(const Shape& shape);
 
-  Document& document_;
   CurrentRecord& record_;
   std::shared_ptr<const RecordVolume> volume_;  // once its window is known
   std::int64_t channel_ = 0;
   std::vector<Shape> candidates_;
   OverlayLayers layers_;
 
-  QToolButton* format_;
+  QToolButton* format_ = makeTextButton("volumeFormat", {}, tr("The volume's type and shape"));
   QMenu* menu_;
-  QComboBox* channels_;
-  QLabel* readout_;
-  QToolButton* labels_;
-  QToolButton* maximum_;
-  QToolButton* showPatches_;
-  SliceBoard* board_;
-  WindowBar* window_;
+  QComboBox* channels_ = makeBarChoice("channel", tr("Channel"));
+  QLabel* readout_ = makeReadout("voxel", "", monoFont());
+  QToolButton* labels_ = makeToggle("showLabels", tr("Labels"), tr("Show the label volume (L)"));
+  QToolButton* maximum_ =
+      makeToggle("showMaximum", tr("Max Projection"), tr("Show the maximum intensity projection (M)"));
+  QToolButton* showPatches_ = makeToggle("showPatches", tr("Patches"), tr("Preview tf.extract_volume_patches (P)"));
+  SliceBoard* board_ = new SliceBoard;
+  WindowBar* window_ = new WindowBar;
   PatchPanel* patches_;
-  Worker measurer_;
+  Task measurer_;
 };
 
 }  // namespace rl::ui

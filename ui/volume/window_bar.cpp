@@ -2,16 +2,10 @@
 
 namespace rl::ui {
 
-WindowBar::WindowBar()
-    : map_(makeColourMapChoice()),
-      histogram_(new HistogramView),
-      level_(makeField("level", tr("Level"))),
-      width_(makeField("windowWidth", tr("Window"))),
-      auto_(makeBarButton("autoWindow", tr("Auto"), tr("From percentile 0.5 to 99.5 of each volume"), true)) {
-  QHBoxLayout* bar = makeBar(
-      {map_, histogram_, makeLabel(tr("Level"), "muted"), level_, makeLabel(tr("Window"), "muted"), width_, auto_});
-  bar->setStretchFactor(histogram_, 1);
-  setLayout(bar);
+WindowBar::WindowBar() {
+  setLayout(hbox(
+      {map_, {histogram_, 1}, makeLabel(tr("Level"), "muted"), level_, makeLabel(tr("Window"), "muted"), width_, auto_},
+      6));
   for (QLineEdit* field : {level_, width_}) {
     field->setFixedWidth(78);
     connect(field, &QLineEdit::editingFinished, this, &WindowBar::takeNumbers);

@@ -30,11 +30,11 @@ class WindowBar : public QWidget {
 
   ValueWindow automatic_;
   std::optional<ValueWindow> chosen_;
-  QComboBox* map_;
-  HistogramView* histogram_;
-  QLineEdit* level_;
-  QLineEdit* width_;
-  QToolButton* auto_;
+  QComboBox* map_ = makeColourMapChoice();
+  HistogramView* histogram_ = new HistogramView;
+  QLineEdit* level_ = makeField("level", tr("Level"));
+  QLineEdit* width_ = makeField("windowWidth", tr("Window"));
+  QToolButton* auto_ = makeToggle("autoWindow", tr("Auto"), tr("From percentile 0.5 to 99.5 of each volume"));
 };
 
 }  // namespace rl::ui

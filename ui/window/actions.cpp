@@ -36,7 +36,9 @@ Actions::Actions(QWidget* window) : window_(window) {
     action->setIcon(icon(name));
     action->setIconVisibleInMenu(false);
   }
-  for (const auto& [action, text] : {std::pair(showOriginal, tr("Before")),
+  for (const auto& [action, text] : {std::pair(showOriginal, tr("Original")),
+                                     {exportRecords, tr("Export")},
+                                     {fit, tr("Fit")},
                                      {importLabels, tr("Import COCO, Pascal VOC, YOLO or CSV…")},
                                      {loadRecipe, tr("Load…")},
                                      {saveRecipe, tr("Save…")},
@@ -46,10 +48,10 @@ Actions::Actions(QWidget* window) : window_(window) {
 
   recentMenu->setObjectName("recent");
   addChoices(*sortKeys,
-             {tr("Record number"), tr("Filename"), tr("First label"), tr("Number of boxes"), tr("Smallest box"),
-              tr("Width"), tr("Height"), tr("Size in bytes"), tr("Brightness"), tr("Sharpness")});
+             {tr("Record number"), tr("Filename"), tr("First class"), tr("Number of boxes"), tr("Smallest box"),
+              tr("Image width"), tr("Image height"), tr("Record size"), tr("Brightness"), tr("Sharpness")});
   addItems(*sortMenu, sortKeys->actions() + QList<QAction*>{nullptr, descending});
-  addChoices(*themes, {tr("As the &System"), tr("&Light"), tr("&Dark")});
+  addChoices(*themes, {tr("Follow &System"), tr("&Light"), tr("&Dark")});
   overlays->setExclusive(false);
   addChoices(*overlays, {tr("Boxes"), tr("Class Names"), tr("Image Labels"), tr("Instance Masks"), tr("Class Masks"),
                          tr("Keypoints")});

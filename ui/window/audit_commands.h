@@ -1,23 +1,19 @@
 #pragma once
 
-#include "ui/panels/banner_stack.h"
-#include "ui/window/views.h"
+#include "ui/window/commands.h"
 
 namespace rl::ui {
 
 /// The Audit menu, verifying checksums, and what can be done with a whole check from the left dock.
-class AuditCommands : public QObject {
+class AuditCommands : public Commands {
   Q_OBJECT
 
  public:
-  AuditCommands(Models& models, const Actions& actions, Views& views, BannerStack& banners);
+  explicit AuditCommands(const WindowParts& parts);
 
   /// For a check whose findings are about no record, and so cannot be filtered for.
   void showGeneralFindings(Check check);
   void showMenu(Check check, const QPoint& globalPosition);
-
- Q_SIGNALS:
-  void inputRefused(const QString& message);
 
  private:
   void goToFinding(int direction);
@@ -27,11 +23,7 @@ class AuditCommands : public QObject {
   void verifyChecksums();
   void showDamage(const Dataset& verified);
 
-  Models& models_;
-  const Actions& actions_;
-  Views& views_;
-  BannerStack& banners_;
-  Worker worker_;
+  Task task_;
 };
 
 }  // namespace rl::ui

@@ -17,9 +17,9 @@ void enableForDataset(const Actions& a, Document& document) {
   enable({a.sortMenu->menuAction(), a.overlayMenu->menuAction()}, open);
   enable({a.batchEdit, a.classes, a.layout, a.loadRecipe, a.auditSettings, a.verify}, document.isComplete());
   enable({a.saveRecipe, a.saveWorkspace, a.exportRecords, a.savePictures, a.saveReport}, document.isComplete());
-  enable({a.nextFinding, a.previousFinding, a.fixAll}, document.findings() != nullptr);
+  enable({a.nextFinding, a.previousFinding, a.fixAll}, document.analysis().findings() != nullptr);
   a.restoreDismissed->setEnabled(open && *document.history().dismissals != Dismissals());
-  a.resumeAudit->setEnabled(document.audit().isStopped());
+  a.resumeAudit->setEnabled(document.analysis().auditIsStopped());
 }
 
 void enableForRecord(const Actions& a, const Document& document, const CurrentRecord& record, const Views& views) {
@@ -29,7 +29,7 @@ void enableForRecord(const Actions& a, const Document& document, const CurrentRe
   enable({a.drop, a.remove, a.review, a.unreview}, document.isComplete() && record.detail());
   enable({a.editCorners, a.duplicate}, record.isEditable() && record.selectedObject());
   a.rename->setEnabled(record.isEditable());
-  a.drawBox->setEnabled(record.isEditable() && document.layout().hasBoxes());
+  a.drawBox->setEnabled(record.isEditable() && record.detail()->layout.hasBoxes());
   a.showOriginal->setEnabled(record.detail() && (record.detail()->edited || record.showsOriginal()));
   a.showOriginal->setChecked(record.showsOriginal());
 }
@@ -41,12 +41,12 @@ void enableForHistory(const Actions& a, const Document& document) {
   const bool unknown = document.isComplete() && document.changesPending();
   a.undo->setEnabled(position > 0 || unknown);
   a.redo->setEnabled(position < history.steps.size() || (unknown && !history.steps.empty()));
-  a.undo->setToolTip(plainTip(position > 0
-                                  ? Actions::tr("Undo: %1").arg(qs(describe(history.steps[position - 1]->edit)))
-                                  : Actions::tr("Undo")));
-  a.redo->setToolTip(plainTip(position < history.steps.size()
-                                  ? Actions::tr("Redo: %1").arg(qs(describe(history.steps[position]->edit)))
-                                  : Actions::tr("Redo")));
+  const auto tell = [&](QAction* action, std::size_t step) {
+    const QString what = step < history.steps.size() ? ": " + qs(describe(history.steps[step]->edit)) : QString();
+    action->setToolTip(plainTip(action->iconText() + what));
+  };
+  tell(a.undo, position > 0 ? position - 1 : history.steps.size());
+  tell(a.redo, position);
 }
 
 }  // namespace
@@ -58,11 +58,12 @@ void keepActionsAvailable(Models& models, const Actions& actions, Views& views) 
     enableForRecord(actions, document, models.record, views);
     enableForHistory(actions, document);
   };
-  for (const auto signal : {&Document::sourceChanged, &Document::catalogChanged, &Document::findingsChanged})
-    QObject::connect(&document, signal, &views, update);
+  QObject::connect(&document, &Document::sourceChanged, &views, update);
+  for (const auto signal : {&Analysis::catalogChanged, &Analysis::findingsChanged})
+    QObject::connect(&models.analysis, signal, &views, update);
   for (const auto signal : {&CurrentRecord::changed, &CurrentRecord::selectionChanged})
     QObject::connect(&models.record, signal, &views, update);
-  QObject::connect(document.workers().front(), &Worker::busyChanged, &views, update);
+  QObject::connect(&document.changes(), &Task::busyChanged, &views, update);
   QObject::connect(&views, &QStackedWidget::currentChanged, &views, update);
   QObject::connect(&views.objects(), &ObjectGrid::changed, &views, update);
   update();

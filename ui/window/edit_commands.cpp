@@ -8,39 +8,39 @@
 
 namespace rl::ui {
 
-EditCommands::EditCommands(Models& models, const Actions& actions, Views& views, Inspector& inspector)
-    : QObject(&views), models_(models), actions_(actions), views_(views), inspector_(inspector) {
-  Document& document = models.document;
-  connect(actions.undo, &QAction::triggered, &document, &Document::undo);
-  connect(actions.redo, &QAction::triggered, &document, &Document::redo);
-  connect(actions.selectAll, &QAction::triggered, this,
-          [this] { views_.showsObjects() ? views_.objects().selectAll() : models_.list.selectAll(); });
-  connect(actions.batchEdit, &QAction::triggered, this,
-          [this] { (new BatchDialog(views_.window(), models_.document, models_.list))->open(); });
-  connect(actions.layout, &QAction::triggered, this,
-          [this] { (new LayoutDialog(views_.window(), models_.document, models_.list))->open(); });
-  connect(actions.classes, &QAction::triggered, this, [this] { manageClasses(); });
+EditCommands::EditCommands(const WindowParts& parts, Inspector& inspector) : Commands(parts), inspector_(inspector) {
+  on(actions_.undo, [this] { document_.undo(); });
+  on(actions_.redo, [this] { document_.redo(); });
+  on(actions_.selectAll, [this] { views_.showsObjects() ? views_.objects().selectAll() : models_.list.selectAll(); });
+  on(actions_.batchEdit,
+     [this] { (new BatchDialog(window(), document_, analysis_, document_, models_.list))->open(); });
+  on(actions_.layout, [this] {
+    const RecordId record = models_.list.current().value_or(RecordId(0));
+    ask(new LayoutDialog(window(), document_, analysis_.colours(), record), [this](const LayoutDialog& dialog) {
+      if (auto edit = dialog.edit()) document_.apply(std::move(edit));
+    });
+  });
+  on(actions_.classes, [this] { manageClasses(); });
   connectRecordActions();
   connectObjectActions();
 }
 
 void EditCommands::connectRecordActions() {
-  connect(actions_.previous, &QAction::triggered, this, [this] { step(-1); });
-  connect(actions_.next, &QAction::triggered, this, [this] { step(1); });
+  on(actions_.previous, [this] { step(-1); });
+  on(actions_.next, [this] { step(1); });
   connect(actions_.goTo, &QAction::triggered, this, &EditCommands::goTo);
   connect(actions_.drop, &QAction::triggered, this, &EditCommands::dropOrRestore);
-  connect(actions_.review, &QAction::triggered, this, [this] { review(true); });
-  connect(actions_.unreview, &QAction::triggered, this, [this] { review(false); });
+  on(actions_.review, [this] { review(true); });
+  on(actions_.unreview, [this] { review(false); });
   connect(actions_.showOriginal, &QAction::triggered, &models_.record, &CurrentRecord::setShowsOriginal);
-  connect(actions_.rename, &QAction::triggered, this, [this] {
-    inspector_.features().hasFocus() ? inspector_.featureCommands().rename() : inspector_.editFilename();
-  });
+  on(actions_.rename,
+     [this] { inspector_.features().hasFocus() ? inspector_.featureCommands().rename() : inspector_.editFilename(); });
   connect(&inspector_, &Inspector::imageLabelRequested, this, &EditCommands::setImageLabel);
 }
 
 void EditCommands::connectObjectActions() {
   Canvas& canvas = views_.canvas();
-  connect(actions_.drawBox, &QAction::triggered, this, [this](bool drawing) {
+  on(actions_.drawBox, [this](bool drawing) {
     views_.showRecord();
     views_.canvas().setDrawing(drawing);
   });
@@ -54,12 +54,13 @@ void EditCommands::connectObjectActions() {
   connect(actions_.relabel, &QAction::triggered, this, &EditCommands::relabel);
   connect(actions_.remove, &QAction::triggered, this, &EditCommands::remove);
   connect(actions_.editCorners, &QAction::triggered, &inspector_.objects(), &ObjectList::editCorners);
-  connect(actions_.duplicate, &QAction::triggered, this,
-          [this] { models_.record.duplicate(*models_.record.selected()); });
+  on(actions_.duplicate, [this] { models_.record.duplicate(*models_.record.selected()); });
   for (std::size_t i = 0; i < actions_.digits.size(); ++i) {
-    connect(actions_.digits[i], &QAction::triggered, this, [this, i] {
-      const ClassCount* keyed = models_.document.classes().withKey(i + 1);
-      if (!keyed) return Q_EMIT inputRefused(tr("No class has the key %1. The left panel shows the keys.").arg(i + 1));
+    on(actions_.digits[i], [this, i] {
+      const ClassCount* keyed = analysis_.classes().withKey(i + 1);
+      if (!keyed)
+        return banners_.refuse(
+            tr("No class has the shortcut %1. The class list on the left shows each one's.").arg(i + 1));
       if (const Labeller give = labeller()) give(keyed->title());
     });
   }
@@ -72,7 +73,7 @@ void EditCommands::showClassMenu(const std::string& title, const QPoint& globalP
 }
 
 void EditCommands::manageClasses(const std::string& selectedTitle) {
-  auto* dialog = new ClassesDialog(views_.window(), models_.document);
+  auto* dialog = new ClassesDialog(window(), document_, analysis_, document_);
   dialog->select(selectedTitle);
   dialog->open();
 }
@@ -93,34 +94,34 @@ void EditCommands::step(int direction) {
 }
 
 void EditCommands::editCrops(Op op) {
-  if (auto edit = views_.objects().editOfSelection(std::move(op))) return models_.document.apply(std::move(*edit));
+  if (auto edit = views_.objects().editOfSelection(std::move(op))) return document_.apply(std::move(*edit));
   if (!views_.objects().isUpToDate())  // only from a menu, since keys wait
-    Q_EMIT inputRefused(tr("The boxes are being listed again after the last edit. Try once more."));
+    banners_.refuse(tr("The boxes are still updating after your last edit. Try again."));
 }
 
 EditCommands::Labeller EditCommands::labeller() {
   if (views_.editsCrops()) return [this](const std::string& title) { editCrops(op::LabelObjects{title}); };
-  const Layout& layout = models_.document.layout();
   const RecordDetail& detail = *models_.record.detail();
+  const Layout& layout = detail.layout;
   const bool labelsImages = !layout[Role::LabelId].empty() || !layout[Role::LabelText].empty();
   const RecordSet records = targetRecords();
   if (const Overlay::Object* object = targetObject(); object && records.size() <= 1) {
     if (views_.showsRecord()) models_.record.select(object->index);  // in the grid, Del must still mean the record
     return [this, index = object->index](const std::string& title) { models_.record.relabel(index, title); };
   }
-  if (labelsImages && !records.empty() && (models_.document.statistics().boxes == 0 || !detail.imageLabels.empty())) {
-    return
-        [this, records](const std::string& title) { models_.document.apply({op::SetImageLabels{{title}}, records}); };
+  const bool meansImage = !layout.hasBoxes() || analysis_.statistics().boxes == 0 || !detail.imageLabels.empty();
+  if (labelsImages && meansImage && !records.empty()) {
+    return [this, records](const std::string& title) { document_.apply({op::SetImageLabels{{title}}, records}); };
   }
-  Q_EMIT inputRefused(
-      records.size() > 1 ? tr("To relabel boxes in several records, use the Objects view or Batch Edit.")
-      : detail.picture.overlay.objects.empty() ? tr("This record has nothing to label.")
-                                               : tr("Choose a box first: click it, or press Tab in the record view."));
+  banners_.refuse(records.size() > 1 ? tr("To change classes in several records, use the Objects view or Batch Edit.")
+                  : detail.picture.overlay.objects.empty()
+                      ? tr("This record has no boxes or image labels.")
+                      : tr("Select a box first: click it, or press Tab in the Record view."));
   return nullptr;
 }
 
 QObject* EditCommands::pickClass(const QString& current, const QPoint& position, const Labeller& give) {
-  auto* picker = new ClassPicker(models_.document, ClassPicker::Digits::AreKeys, current, views_.window());
+  auto* picker = new ClassPicker(analysis_.classes(), ClassPicker::Digits::AreKeys, current, window());
   connect(picker, &ClassPicker::picked, this, [this, give](const std::string& title) {
     lastClass_ = displayTitle({std::nullopt, title});
     give(title);
@@ -164,8 +165,8 @@ void EditCommands::setImageLabel(std::size_t index, const QPoint& position) {
 
 void EditCommands::addDrawnBox(const ExactBox& box) {
   if (!models_.record.isEditable()) return views_.canvas().clearDraft();
-  const Layout& layout = models_.document.layout();
-  const std::vector<ClassCount>& classes = models_.document.classes().all();
+  const Layout& layout = models_.record.detail()->layout;
+  const std::vector<ClassCount>& classes = analysis_.classes().all();
   const bool classless = (layout[Role::ObjectId].empty() && layout[Role::ObjectText].empty()) ||
                          (classes.size() == 1 && classes[0].title().empty());
   Canvas& canvas = views_.canvas();
@@ -186,13 +187,13 @@ void EditCommands::remove() {
   if (views_.editsCrops()) return editCrops(op::DropObjects());
   if (const auto object = models_.record.selected()) return models_.record.deleteObject(*object);
   if (!views_.showsRecord() && !views_.showsObjects() && !views_.showsStatistics()) return dropOrRestore();
-  Q_EMIT inputRefused(tr("No box is selected. To drop the whole record, press Shift+Del."));
+  banners_.refuse(tr("No box is selected. To drop the whole record, press Shift+Del."));
 }
 
 /// The first of the records decides. Whether it is dropped is known only once the changes before this one are made.
 void EditCommands::dropOrRestore() {
   if (targetRecords().empty()) return;
-  models_.document.apply([records = targetRecords()](const History& history) {
+  document_.apply([records = targetRecords()](const History& history) {
     const bool dropped = history.source->reader()->read(records.runs().front().first, Payloads::Trust).dropped;
     return Edit{dropped ? Op(op::RestoreRecords()) : Op(op::DropRecords()), records};
   });
@@ -200,17 +201,15 @@ void EditCommands::dropOrRestore() {
 
 void EditCommands::review(bool asReviewed) {
   const RecordSet records = targetRecords();
-  models_.document.mark(records, asReviewed);
+  document_.mark(records, asReviewed);
   if (asReviewed && records.size() == 1) step(1);
 }
 
 void EditCommands::goTo() {
-  const Dataset& dataset = models_.document.dataset();
+  const Dataset& dataset = document_.dataset();
   const auto current = models_.list.current();
-  auto* dialog = new GoToDialog(views_.window(), models_.document.source()->sharedDataset(),
-                                current ? dataset.index.place(*current).shard : 0);
-  connect(dialog, &QDialog::accepted, this, [this, dialog] { models_.list.reveal(dialog->record().value()); });
-  dialog->open();
+  ask(new GoToDialog(window(), document_.source()->sharedDataset(), current ? dataset.index.place(*current).shard : 0),
+      [this](const GoToDialog& dialog) { models_.list.reveal(dialog.record().value()); });
 }
 
 }  // namespace rl::ui

@@ -1,21 +1,18 @@
 #pragma once
 
 #include "ui/panels/inspector.h"
-#include "ui/window/views.h"
+#include "ui/window/commands.h"
 
 namespace rl::ui {
 
 /// The Edit and Record menus: works out what each action means for the focus and selection of the moment.
-class EditCommands : public QObject {
+class EditCommands : public Commands {
   Q_OBJECT
 
  public:
-  EditCommands(Models& models, const Actions& actions, Views& views, Inspector& inspector);
+  EditCommands(const WindowParts& parts, Inspector& inspector);
 
   void showClassMenu(const std::string& title, const QPoint& globalPosition);
-
- Q_SIGNALS:
-  void inputRefused(const QString& message);
 
  private:
   using Labeller = std::function<void(const std::string&)>;
@@ -42,9 +39,6 @@ class EditCommands : public QObject {
   /// The selection in a view of many, or the records of the selected crops; else the record on show.
   RecordSet targetRecords() const;
 
-  Models& models_;
-  const Actions& actions_;
-  Views& views_;
   Inspector& inspector_;
   QString lastClass_;
 };

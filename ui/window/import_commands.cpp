@@ -11,11 +11,10 @@ constexpr auto kImportTopic = "import";
 
 }  // namespace
 
-ImportCommands::ImportCommands(QObject* parent, QWidget* window, Models& models, BannerStack& banners)
-    : QObject(parent), window_(window), models_(models), banners_(banners) {
+ImportCommands::ImportCommands(const WindowParts& parts) : Commands(parts) {
   // Opening clears the banners, so the summary is posted again afterwards.
-  connect(&models.document, &Document::completed, this, [this] {
-    if (std::exchange(awaited_, {}) == models_.document.dataset().options.inputs) banners_.post(kImportTopic, summary_);
+  connect(&document_, &Document::completed, this, [this] {
+    if (std::exchange(awaited_, {}) == document_.dataset().options.inputs) banners_.post(kImportTopic, summary_);
   });
 }
 
@@ -25,23 +24,21 @@ bool ImportCommands::isLabelFile(const QString& path) {
          file.isFile();
 }
 
-void ImportCommands::ask(const ImportOptions& start) {
-  auto* dialog = new ImportDialog(window_, start);
-  connect(dialog, &QDialog::accepted, this, [this, dialog] { run(dialog->options()); });
-  dialog->open();
+void ImportCommands::askToImport(const ImportOptions& start) {
+  ask(new ImportDialog(window(), start), [this](const ImportDialog& dialog) { run(dialog.options()); });
 }
 
 void ImportCommands::run(const ImportOptions& options) {
   banners_.dismiss(kImportTopic);
-  models_.tasks.run([options](Job& job) { return importDataset(options, job); },
-                    [this, options](const Result<ImportReport>& report) {
-                      if (report) return announce(options, *report);
-                      const Error& error = report.error();
-                      banners_.post(kImportTopic,
-                                    {error.cancelled() ? Severity::Note : Severity::Error,
-                                     {error.cancelled() ? tr("Cancelled. Nothing was imported.") : sentence(error)},
-                                     {{tr("Try Again…"), [this, options] { ask(options); }}}});
-                    });
+  models_.tasks.queue([options](Job& job) { return importDataset(options, job); },
+                      [this, options](const Result<ImportReport>& report) {
+                        if (report) return announce(options, *report);
+                        const Error& error = report.error();
+                        banners_.post(kImportTopic,
+                                      {error.cancelled() ? Severity::Note : Severity::Error,
+                                       {error.cancelled() ? tr("Cancelled. Nothing was imported.") : sentence(error)},
+                                       {{tr("Try Again…"), [this, options] { askToImport(options); }}}});
+                      });
 }
 
 void ImportCommands::announce(const ImportOptions& options, const ImportReport& report) {
@@ -49,15 +46,13 @@ void ImportCommands::announce(const ImportOptions& options, const ImportReport& 
   const auto warnings =
       static_cast<std::size_t>(std::ranges::count(report.findings, Severity::Warning, &ImportFinding::severity));
   QString headline = tr("Imported %1 with %2 to %3.")
-                         .arg(counted(report.records, tr("record"), tr("records")),
-                              counted(report.boxes, tr("box"), tr("boxes")), shown(options.folder.text()));
-  if (warnings > 0) headline += ' ' + tr("It came with %1.").arg(counted(warnings, tr("warning"), tr("warnings")));
+                         .arg(recordCount(report.records), boxCount(report.boxes), shown(options.folder.text()));
+  if (warnings > 0) headline += ' ' + tr("The import gave %1.").arg(counted(warnings, tr("warning"), tr("warnings")));
   summary_ = {warnings > 0 ? Severity::Warning : Severity::Note, {headline}};
   for (const ImportFinding& each : std::span(report.findings).first(std::min(report.findings.size(), kMostListed)))
     summary_.lines << qs(each.message);
   if (report.findings.size() > kMostListed)
-    summary_.lines
-        << tr("And %1 more, which rlens import --json lists.").arg(number(report.findings.size() - kMostListed));
+    summary_.lines << tr("And %1 more.").arg(number(report.findings.size() - kMostListed));
   banners_.post(kImportTopic, summary_);
   awaited_ = {options.folder};
   Q_EMIT imported({awaited_});

@@ -1,21 +1,20 @@
 #pragma once
 
 #include "core/import/import.h"
-#include "ui/panels/banner_stack.h"
-#include "ui/window/models.h"
+#include "ui/window/commands.h"
 
 namespace rl::ui {
 
 /// File > Import: asks, runs the import in the background, and has the result opened.
-class ImportCommands : public QObject {
+class ImportCommands : public Commands {
   Q_OBJECT
 
  public:
-  ImportCommands(QObject* parent, QWidget* window, Models& models, BannerStack& banners);
+  explicit ImportCommands(const WindowParts& parts);
 
   /// Whether a file is named like labels, and so is to be imported and not opened.
   static bool isLabelFile(const QString& path);
-  void ask(const ImportOptions& start);
+  void askToImport(const ImportOptions& start);
 
  Q_SIGNALS:
   void imported(const rl::OpenOptions& result);
@@ -24,9 +23,6 @@ class ImportCommands : public QObject {
   void run(const ImportOptions& options);
   void announce(const ImportOptions& options, const ImportReport& report);
 
-  QWidget* window_;
-  Models& models_;
-  BannerStack& banners_;
   std::vector<std::string> awaited_;  // the inputs that `summary_` is about, until they are open
   Banner summary_;
 };

@@ -35,28 +35,26 @@ bool isWithinWindow(const QObject* object, const QObject& window) {
 
 }  // namespace
 
-InputQueue::InputQueue(QMainWindow& window, Models& models, const Actions& actions, Views& views, BannerStack& banners)
-    : QObject(&views), window_(window), models_(models), actions_(actions), views_(views), banners_(banners) {
+InputQueue::InputQueue(const WindowParts& parts, QMainWindow& window) : Commands(parts), window_(window) {
   connect(&timer_, &QTimer::timeout, this, &InputQueue::playNext);
-  connect(&models.document, &Document::replaced, this, [this] { held_.clear(); });
+  connect(&document_, &Document::replaced, this, [this] { held_.clear(); });
   qApp->installEventFilter(this);
 }
 
 bool InputQueue::mustWait(const QKeyEvent& key) const {
-  Document& document = models_.document;
   const QWidget* focus = window_.focusWidget();
-  if (!document.isOpen() || QApplication::activePopupWidget() || QApplication::activeModalWidget() ||
+  if (!document_.isOpen() || QApplication::activePopupWidget() || QApplication::activeModalWidget() ||
       qobject_cast<const QLineEdit*>(focus))
     return false;
   const Actions& a = actions_;
   const bool givesClass = triggersAny(key, a.digits) || triggersAny(key, {a.relabel});
   const bool edits = givesClass || triggersAny(key, {a.remove, a.drop, a.review, a.unreview, a.duplicate, a.editCorners,
                                                      a.rename, a.drawBox, a.showOriginal});
-  if (givesClass && !document.catalog() && document.isCounting()) return true;
+  if (givesClass && !analysis_.catalog() && analysis_.isCounting()) return true;
 
   ObjectGrid& objects = views_.objects();
   if (views_.showsObjects() && !objects.isUpToDate() &&
-      (document.changesPending() || document.isCounting() || objects.worker().busy()))
+      (document_.changesPending() || analysis_.isCounting() || objects.task().busy()))
     return edits || movesCursor(key) || triggersAny(key, {a.previous, a.next, a.selectAll});
 
   const CurrentRecord& record = models_.record;
@@ -115,9 +113,8 @@ void InputQueue::playNext() {
   const QEvent* next = held_.empty() ? nullptr : held_.front().get();
   if (next && next->type() == QEvent::KeyPress && mustWait(*static_cast<const QKeyEvent*>(next))) {
     if (sinceProgress_.elapsed() > kInputNoticeMs && banners_.textOf(kInputTopic).isEmpty()) {
-      banners_.post(
-          kInputTopic,
-          {Severity::Note, {tr("What you typed will be applied as soon as the record is ready. Esc discards it.")}});
+      banners_.post(kInputTopic, {Severity::Note,
+                                  {tr("Your keystrokes will apply once the record has loaded. Esc discards them.")}});
     }
     return timer_.start(kInputPollMs);
   }

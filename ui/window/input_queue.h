@@ -8,10 +8,7 @@
 #include <QMainWindow>
 #include <QTimer>
 
-#include "ui/panels/banner_stack.h"
-#include "ui/window/actions.h"
-#include "ui/window/models.h"
-#include "ui/window/views.h"
+#include "ui/window/commands.h"
 
 namespace rl::ui {
 
@@ -19,11 +16,11 @@ namespace rl::ui {
 /// order once the record is there. Typing ahead of the pictures then does just what typing slowly would.
 ///
 /// Keys that only move between records are not held by themselves, so that paging skips the pictures it outruns.
-class InputQueue : public QObject {
+class InputQueue : public Commands {
   Q_OBJECT
 
  public:
-  InputQueue(QMainWindow& window, Models& models, const Actions& actions, Views& views, BannerStack& banners);
+  InputQueue(const WindowParts& parts, QMainWindow& window);
 
   bool isEmpty() const { return held_.empty(); }
 
@@ -37,10 +34,6 @@ class InputQueue : public QObject {
   void playNext();
 
   QMainWindow& window_;
-  Models& models_;
-  const Actions& actions_;
-  Views& views_;
-  BannerStack& banners_;
   std::deque<std::unique_ptr<QEvent>> held_;
   bool playing_ = false;  // what arrives now is the event that is being played
   QElapsedTimer sinceProgress_;

@@ -34,30 +34,22 @@ QStringList localFilesOf(const QMimeData& data) {
 MainWindow::MainWindow(Theme& theme, Location journalFolder)
     : models_(std::move(journalFolder)),
       actions_(this),
-      banners_(new BannerStack),
       views_(new Views(models_, actions_)),
-      inspector_(new Inspector(models_.document, models_.record, actions_.showOriginal, actions_.drawBox)),
-      sidebar_(new Sidebar(models_.document, models_.list)),
-      filter_(new FilterBar(models_.document, models_.list)),
-      files_(new OpenCommands(this, models_, actions_, *banners_)),
-      saves_(new SaveCommands(this, models_, actions_, *banners_)) {
+      inspector_(new Inspector(models_.record,
+                               new FindingCards(models_.document, models_.analysis, models_.document, models_.record),
+                               actions_.showOriginal, actions_.drawBox)),
+      sidebar_(new Sidebar(models_.document, models_.analysis, models_.list)),
+      filter_(new FilterBar(models_.document, models_.analysis, models_.list)),
+      files_(new OpenCommands(parts())),
+      saves_(new SaveCommands(parts())) {
   setWindowIcon(icon("recordlens"));
   setAcceptDrops(true);
   setContextMenuPolicy(Qt::NoContextMenu);
-  auto* middle = new QWidget;
-  auto* column = new QVBoxLayout(middle);
-  column->setContentsMargins({});
-  column->setSpacing(0);
-  column->addWidget(banners_);
-  column->addWidget(views_, 1);
-  setCentralWidget(middle);
+  setCentralWidget(widgetWith(vbox({banners_, {views_, 1}}, 0)));
   actions_.fillMenuBar(*menuBar());
   addToolBar();
   addDocks();
-  std::vector<Worker*> workers = models_.document.workers();
-  workers.insert(workers.begin(), {&models_.tasks, &models_.spec.worker(), &models_.list.worker(),
-                                   &views_->objects().worker(), &views_->statistics().worker()});
-  setStatusBar(new StatusBar(models_.document, models_.list, std::move(workers)));
+  setStatusBar(new StatusBar(models_.document, models_.analysis, models_.list, tasks()));
 
   keepActionsAvailable(models_, actions_, *views_);
   connectFileCommands();
@@ -76,8 +68,19 @@ MainWindow::~MainWindow() {
   hide();
   while (auto* dialog = findChild<QDialog*>()) delete dialog;
   for (QObject* part : std::initializer_list<QObject*>{centralWidget(), inspectorDock_, historyDock_, specDock_,
-                                                       sidebarDock_, toolBar_, statusBar(), files_, saves_})
+                                                       sidebarDock_, toolBar_, statusBar()})
     delete part;
+}
+
+std::vector<Task*> MainWindow::tasks() {
+  return {&models_.tasks,
+          &models_.spec.task(),
+          &models_.list.task(),
+          &views_->objects().task(),
+          &views_->statistics().task(),
+          &models_.document.changes(),
+          &models_.analysis.countTask(),
+          &models_.analysis.auditTask()};
 }
 
 void MainWindow::addToolBar() {
@@ -87,17 +90,12 @@ void MainWindow::addToolBar() {
   auto* openMenu = new QMenu(this);
   openMenu->addActions(
       {actions_.openFolder, actions_.openFiles, actions_.openWithOptions, actions_.recentMenu->menuAction()});
-  auto* open = new QToolButton;
-  open->setText(tr("Open"));
+  QToolButton* open = makeTextButton("open", tr("Open"), {}, "");
   toolBar_->addWidget(withMenu(open, openMenu));
 
-  auto* switcher = new QFrame;
-  switcher->setObjectName("switcher");
-  auto* segments = new QHBoxLayout(switcher);
-  segments->setContentsMargins(2, 2, 2, 2);
-  segments->setSpacing(2);
+  QBoxLayout* segments = hbox({}, 2, {2, 2, 2, 2});
   for (QAction* view : actions_.views->actions()) segments->addWidget(makeButton(view));
-  toolBar_->addWidget(switcher);
+  toolBar_->addWidget(widgetWith(segments, "switcher"));
   toolBar_->addWidget(filter_);
   QToolButton* sort = withMenu(makeIconButton("sort", tr("Sort")), actions_.sortMenu);
   sort->setProperty("look", "icon");
@@ -110,14 +108,9 @@ void MainWindow::addToolBar() {
 }
 
 QDockWidget* MainWindow::addDock(Qt::DockWidgetArea area, const QString& name, QWidget* content) {
-  auto* panel = new QFrame;
-  panel->setObjectName("panel");
+  QWidget* panel = widgetWith(vbox({content}, -1, {10, 10, 10, 6}), "panel");
   panel->setMinimumWidth(180);
-  auto* layout = new QVBoxLayout(panel);
-  layout->setContentsMargins(10, 10, 10, 6);
-  layout->addWidget(content);
-  auto* dock = new QDockWidget(this);
-  dock->setObjectName(name);
+  QDockWidget* dock = named(new QDockWidget(this), name);
   dock->setFeatures(QDockWidget::NoDockWidgetFeatures);
   dock->setTitleBarWidget(new QWidget);
   dock->setWidget(panel);
@@ -128,8 +121,9 @@ QDockWidget* MainWindow::addDock(Qt::DockWidgetArea area, const QString& name, Q
 void MainWindow::addDocks() {
   sidebarDock_ = addDock(Qt::LeftDockWidgetArea, "sidebarDock", sidebar_);
   inspectorDock_ = addDock(Qt::RightDockWidgetArea, "inspectorDock", inspector_);
-  historyDock_ = addDock(Qt::RightDockWidgetArea, "historyDock",
-                         new HistoryPanel(models_.document, actions_.loadRecipe, actions_.saveRecipe));
+  historyDock_ =
+      addDock(Qt::RightDockWidgetArea, "historyDock",
+              new HistoryPanel(models_.document, models_.document, actions_.loadRecipe, actions_.saveRecipe));
   specDock_ =
       addDock(Qt::BottomDockWidgetArea, "specDock", new SpecPanel(models_.document, models_.record, models_.spec));
   setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
@@ -148,14 +142,12 @@ void MainWindow::connectFileCommands() {
 }
 
 void MainWindow::connectEditCommands() {
-  input_ = new InputQueue(*this, models_, actions_, *views_, *banners_);
-  auto* edits = new EditCommands(models_, actions_, *views_, *inspector_);
-  auto* notifier = new Notifier(models_.document, actions_, *files_, *banners_);
-  auto* audit = new AuditCommands(models_, actions_, *views_, *banners_);
-  connect(audit, &AuditCommands::inputRefused, notifier, &Notifier::refuse);
-  connect(&models_.list, &RecordList::filterRefused, notifier, &Notifier::refuse);
-  connect(edits, &EditCommands::inputRefused, notifier, &Notifier::refuse);
-  connect(inspector_, &Inspector::inputRefused, notifier, &Notifier::refuse);
+  input_ = new InputQueue(parts(), *this);
+  auto* edits = new EditCommands(parts(), *inspector_);
+  auto* audit = new AuditCommands(parts());
+  new Notifier(parts(), *files_);
+  connect(&models_.list, &RecordList::filterRefused, banners_, &BannerStack::refuse);
+  connect(&models_.record, &CurrentRecord::inputRefused, banners_, &BannerStack::refuse);
   connect(inspector_, &Inspector::finished, views_, &Views::takeFocus);
   connect(filter_, &FilterBar::finished, views_, &Views::takeFocus);
   connect(sidebar_, &Sidebar::fixAllRequested, actions_.fixAll, &QAction::trigger);

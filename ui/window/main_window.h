@@ -27,6 +27,8 @@ class MainWindow : public QMainWindow {
   Views& views() const { return *views_; }
   const InputQueue& input() const { return *input_; }
   BannerStack& banners() const { return *banners_; }
+  /// Those whose progress is shown and that can be cancelled, the most important first.
+  std::vector<Task*> tasks();
 
  protected:
   void closeEvent(QCloseEvent* event) override;
@@ -38,6 +40,7 @@ class MainWindow : public QMainWindow {
   void addToolBar();
   QDockWidget* addDock(Qt::DockWidgetArea area, const QString& name, QWidget* content);
   void addDocks();
+  WindowParts parts() { return {.models = models_, .actions = actions_, .views = *views_, .banners = *banners_}; }
   void connectFileCommands();
   void connectEditCommands();
   void connectWindowActions(Theme& theme);
@@ -48,7 +51,7 @@ class MainWindow : public QMainWindow {
 
   Models models_;
   Actions actions_;
-  BannerStack* banners_;
+  BannerStack* banners_ = new BannerStack;
   Views* views_;
   Inspector* inspector_;
   Sidebar* sidebar_;

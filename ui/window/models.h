@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/document/current_record.h"
+#include "ui/document/document.h"
 #include "ui/document/record_loader.h"
 #include "ui/spec/spec_document.h"
 
@@ -11,13 +12,14 @@ struct Models {
   explicit Models(Location journalFolder) : document(std::move(journalFolder)) {}
 
   Document document;
-  RecordList list{document};
-  CurrentRecord record{document, list};
-  SpecDocument spec{document, list};
+  Analysis& analysis = document.analysis();
+  RecordList list{document, analysis};
+  CurrentRecord record{document, analysis, document, list};
+  SpecDocument spec{document, analysis, list};
   RecordLoader thumbnails{document, RecordLoader::Content::Pictures};
   RecordLoader cells{document, RecordLoader::Content::Cells};
   /// Exports and other long jobs that leave the document as it is.
-  Worker tasks{Worker::Priority::Background};
+  Task tasks{Task::Priority::Background};
 };
 
 }  // namespace rl::ui

@@ -16,31 +16,28 @@ std::string withShortPath(const Notice& notice, const Dataset& dataset) {
 
 }  // namespace
 
-Notifier::Notifier(Document& document, const Actions& actions, OpenCommands& files, BannerStack& banners)
-    : QObject(&banners), document_(document), actions_(actions), files_(files), banners_(banners) {
-  refusalTimer_.setSingleShot(true);
-  refusalTimer_.setInterval(12'000);
-  connect(&refusalTimer_, &QTimer::timeout, this, [this] { banners_.dismiss("refusal"); });
-  connect(&document, &Document::changeRefused, this, &Notifier::refuse);
-  connect(&document, &Document::replaced, &banners, &BannerStack::dismissAll);
-  connect(&document, &Document::completed, this, &Notifier::showNotices);
-  connect(&document, &Document::completed, this, &Notifier::showSiblings);
-  connect(&document, &Document::completed, this, &Notifier::showPartialRules);
-  connect(&document, &Document::sourceChanged, this, &Notifier::showJournalState);
-  connect(&document, &Document::warned, this,
+Notifier::Notifier(const WindowParts& parts, OpenCommands& files) : Commands(parts), files_(files) {
+  connect(&document_, &Document::changeRefused, &banners_, &BannerStack::refuse);
+  connect(&document_, &Document::replaced, &banners_, &BannerStack::dismissAll);
+  connect(&document_, &Document::completed, this, &Notifier::showNotices);
+  connect(&document_, &Document::completed, this, &Notifier::showSiblings);
+  connect(&document_, &Document::completed, this, &Notifier::showPartialRules);
+  connect(&document_, &Document::sourceChanged, this, &Notifier::showJournalState);
+  connect(&document_, &Document::warned, this,
           [this](const QStringList& warnings) { banners_.post("history", {Severity::Warning, warnings}); });
-  connect(&document, &Document::filesChanged, this, [this](const QString& message) {
+  connect(&document_, &Document::filesChanged, this, [this](const QString& message) {
     banners_.post("files", {Severity::Error,
-                            {tr("%1 Your edits are kept, and reloading shows which still apply.").arg(message)},
+                            {tr("%1 Your edits are saved. Reload to see which of them still apply.").arg(message)},
                             {actionFor(tr("Reload"), actions_.reload)}});
   });
-  connect(&document, &Document::scanStopped, this, [this] {
-    const Banner::Action resume{tr("Resume"),
-                                [this] { document_.isComplete() ? document_.refreshCatalog() : document_.reload(); }};
+  connect(&document_, &Document::scanStopped, this, [this] {
+    const Banner::Action resume{
+        tr("Resume"),
+        [this] { document_.isComplete() ? analysis_.count() : document_.open(document_.dataset().options); }};
     banners_.post("files", {Severity::Note,
                             {document_.isComplete()
-                                 ? tr("Counting was stopped, so classes and filters are waiting.")
-                                 : tr("Reading was stopped. These records can be viewed, but not edited or exported.")},
+                                 ? tr("Counting was stopped. Class counts and filters need it to finish.")
+                                 : tr("Loading was stopped. You can browse these records, but not edit or export.")},
                             {resume}});
   });
 }
@@ -49,23 +46,18 @@ Banner::Action Notifier::actionFor(const QString& text, QAction* action) const {
   return {text, [action] { action->trigger(); }};
 }
 
-void Notifier::refuse(const QString& message) {
-  banners_.post("refusal", {Severity::Warning, {message}});
-  refusalTimer_.start();
-}
-
 void Notifier::showNotices() {
   constexpr qsizetype kMostListed = 2000;
   const Dataset& dataset = document_.dataset();
-  const bool layoutSettled = document_.layout() != dataset.schema->layouts.main();
+  const bool layoutSettled = document_.layouts() != dataset.schema->layouts;
   Banner problems;
-  Banner guesses{.actions = {actionFor(tr("Layout…"), actions_.layout)}};
+  Banner guesses{.actions = {actionFor(tr("Feature Layout…"), actions_.layout)}};
   for (const Notice& notice : dataset.notices()) {
     Banner& banner = notice.kind == Notice::Kind::LayoutGuessed ? guesses : problems;
     banner.severity = std::min(banner.severity, notice.severity());
-    if (banner.lines.size() < kMostListed) banner.lines << sentence(withShortPath(notice, dataset));
-    if (notice.kind == Notice::Kind::LabelMapAmbiguous)
-      problems.actions = {actionFor(tr("Choose…"), actions_.openWithOptions)};
+    if (banner.lines.size() < kMostListed) banner.lines << sentence(withShortPath(notice, dataset), notice.remedy);
+    if (notice.remedy == Remedy::ChooseLabelMap)
+      problems.actions = {actionFor(tr("Choose Label Map…"), actions_.openWithOptions)};
   }
   if (!problems.lines.isEmpty()) banners_.post("problems", problems);
   if (!guesses.lines.isEmpty() && !layoutSettled) banners_.post("layout", guesses);
@@ -80,23 +72,20 @@ void Notifier::showSiblings() {
   banners_.post(
       "siblings",
       {Severity::Note,
-       {tr("This set has %1.").arg(counted(dataset.unopenedSiblings.size(), tr("more shard"), tr("more shards")))},
-       {{tr("Open All"), [this, all] { files_.open(all); }}}});
+       {tr("This dataset has %1.").arg(counted(dataset.unopenedSiblings.size(), tr("more shard"), tr("more shards")))},
+       {{tr("Open All Shards"), [this, all] { files_.open(all); }}}});
 }
 
 void Notifier::showPartialRules() {
+  if (document_.readOnly() || !document_.joinsOtherFiles()) return;
   const std::map<std::size_t, Edit> extensions = document_.history().extensions();
-  if (extensions.empty() || document_.readOnly() || !document_.joinsOtherFiles()) return;
-  Banner banner{
-      .lines = {
-          extensions.size() == 1
-              ? tr("A batch edit was made when only some of these files were open, and leaves the others alone.")
-              : tr("%1 batch edits were made when only some of these files were open, and leave the others alone.")
-                    .arg(number(extensions.size()))}};
+  if (extensions.empty()) return;
+  const QString one = tr("A batch edit applies only to the files that were open when you made it.");
+  const QString several = tr("%1 batch edits apply only to the files that were open when you made them.");
+  Banner banner{.lines = {extensions.size() == 1 ? one : several.arg(number(extensions.size()))}};
   for (const auto& [index, extension] : extensions)
     banner.lines << qs(describe(document_.history().steps[index]->edit));
   banner.actions.push_back({tr("Apply to All Files"), [this] {
-                              banners_.dismiss("rules");
                               for (const auto& [index, extension] : document_.history().extensions())
                                 document_.apply(extension);
                             }});
@@ -104,7 +93,7 @@ void Notifier::showPartialRules() {
 }
 
 void Notifier::showJournalState() {
-  banners_.dismiss("refusal");
+  banners_.dismiss(BannerStack::kRefusalTopic);
   if (const auto& error = document_.journalError()) {
     banners_.post(
         "journal",
@@ -115,7 +104,7 @@ void Notifier::showJournalState() {
   } else if (document_.readOnly()) {
     banners_.post("journal",
                   {Severity::Warning,
-                   {tr("This dataset is being edited in another window, so here it can only be viewed and exported.")},
+                   {tr("This dataset is being edited in another window. Here you can only view and export it.")},
                    {actionFor(tr("Reload"), actions_.reload)}});
   } else {
     banners_.dismiss("journal");

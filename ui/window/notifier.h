@@ -1,22 +1,16 @@
 #pragma once
 
-#include <QTimer>
-
-#include "ui/panels/banner_stack.h"
-#include "ui/window/actions.h"
+#include "ui/window/commands.h"
 #include "ui/window/open_commands.h"
 
 namespace rl::ui {
 
 /// Turns what happens to the document into banners, each with the step that would mend it.
-class Notifier : public QObject {
+class Notifier : public Commands {
   Q_OBJECT
 
  public:
-  Notifier(Document& document, const Actions& actions, OpenCommands& files, BannerStack& banners);
-
-  /// For something that the user has just tried. It goes away by itself.
-  void refuse(const QString& message);
+  Notifier(const WindowParts& parts, OpenCommands& files);
 
  private:
   void showNotices();
@@ -25,11 +19,7 @@ class Notifier : public QObject {
   void showJournalState();
   Banner::Action actionFor(const QString& text, QAction* action) const;
 
-  Document& document_;
-  const Actions& actions_;
   OpenCommands& files_;
-  BannerStack& banners_;
-  QTimer refusalTimer_;
 };
 
 }  // namespace rl::ui

@@ -1,18 +1,16 @@
 #pragma once
 
-#include "ui/panels/banner_stack.h"
-#include "ui/window/actions.h"
+#include "ui/window/commands.h"
 #include "ui/window/import_commands.h"
-#include "ui/window/models.h"
 
 namespace rl::ui {
 
 /// Whatever opens files of the user's choosing: datasets, the demos, workspaces and recipes.
-class OpenCommands : public QObject {
+class OpenCommands : public Commands {
   Q_OBJECT
 
  public:
-  OpenCommands(QWidget* window, Models& models, const Actions& actions, BannerStack& banners);
+  explicit OpenCommands(const WindowParts& parts);
 
   /// Datasets, a single workspace file, or a single file of labels to import.
   void open(const QStringList& paths);
@@ -28,14 +26,10 @@ class OpenCommands : public QObject {
   void openWorkspace(const Location& path);
   QString startFolder() const;
 
-  QWidget* window_;
-  Models& models_;
-  const Actions& actions_;
-  BannerStack& banners_;
   OpenOptions lastTried_;
   ImportCommands* imports_;
   Location pendingWorkspace_;  // to load once its dataset is open
-  Worker worker_;
+  Task task_;
 };
 
 }  // namespace rl::ui

@@ -12,17 +12,16 @@ constexpr auto kRecentSetting = "recent";
 
 }  // namespace
 
-RecentDatasets::RecentDatasets(const Document& document, QMenu* menu)
-    : QObject(menu), document_(document), menu_(menu) {
-  connect(&document, &Document::replaced, this, &RecentDatasets::remember);
+RecentDatasets::RecentDatasets(const DatasetModel& data, QMenu* menu) : QObject(menu), data_(data), menu_(menu) {
+  connect(&data, &DatasetModel::replaced, this, &RecentDatasets::remember);
   fillMenu();
 }
 
 void RecentDatasets::remember() {
   constexpr qsizetype kMostRemembered = 10;
-  if (!document_.isOpen()) return;
+  if (!data_.isOpen()) return;
   QStringList inputs;
-  for (const std::string& input : document_.dataset().options.inputs)
+  for (const std::string& input : data_.dataset().options.inputs)
     inputs << QDir::cleanPath(QDir::current().absoluteFilePath(qs(input)));
   QStringList entries = QSettings().value(kRecentSetting).toStringList();
   entries.prepend(inputs.join('\n'));

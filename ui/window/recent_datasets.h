@@ -2,7 +2,7 @@
 
 #include <QMenu>
 
-#include "ui/document/document.h"
+#include "ui/document/dataset_model.h"
 
 namespace rl::ui {
 
@@ -11,7 +11,7 @@ class RecentDatasets : public QObject {
   Q_OBJECT
 
  public:
-  RecentDatasets(const Document& document, QMenu* menu);
+  RecentDatasets(const DatasetModel& data, QMenu* menu);
 
  Q_SIGNALS:
   void changed();
@@ -21,7 +21,7 @@ class RecentDatasets : public QObject {
   void remember();
   void fillMenu();
 
-  const Document& document_;
+  const DatasetModel& data_;
   QMenu* menu_;
 };
 

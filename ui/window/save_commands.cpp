@@ -1,7 +1,6 @@
 #include "ui/window/save_commands.h"
 
 #include <QDesktopServices>
-#include <QFileInfo>
 #include <QUrl>
 
 #include "core/edit/recipe/recipe.h"
@@ -19,128 +18,110 @@ Banner::Action showAction(const QString& text, const Location& path) {
 
 }  // namespace
 
-SaveCommands::SaveCommands(QWidget* window, Models& models, const Actions& actions, BannerStack& banners)
-    : QObject(window), window_(window), models_(models), actions_(actions), banners_(banners) {
-  const auto root = [this] { return qs(models_.document.dataset().root.text()); };
-  connect(actions.saveWorkspace, &QAction::triggered, this, [this, root] {
-    chooseFileToSave(window_, {tr("Save Workspace"), root() + "/workspace.rlens", tr("Workspaces (*.rlens)")},
+SaveCommands::SaveCommands(const WindowParts& parts) : Commands(parts) {
+  const auto root = [this] { return qs(document_.dataset().root.text()); };
+  on(actions_.saveWorkspace, [this, root] {
+    chooseFileToSave(window(), {tr("Save Workspace"), root() + "/workspace.rlens", tr("Workspaces (*.rlens)")},
                      [this](const Location& path) { saveWorkspace(path); });
   });
-  connect(actions.saveRecipe, &QAction::triggered, this, [this, root] {
-    chooseFileToSave(window_, {tr("Save Recipe"), root() + "/recipe.json", tr("Recipes (*.json)")},
+  on(actions_.saveRecipe, [this, root] {
+    chooseFileToSave(window(), {tr("Save Recipe"), root() + "/recipe.json", tr("Recipes (*.json)")},
                      [this](const Location& path) { saveRecipe(path); });
   });
-  connect(actions.saveReport, &QAction::triggered, this, [this, root] {
-    chooseFileToSave(window_, {tr("Save Report"), root() + "-audit.html", tr("Web pages (*.html)")},
+  on(actions_.saveReport, [this, root] {
+    chooseFileToSave(window(), {tr("Save Report"), root() + "-audit.html", tr("Web pages (*.html)")},
                      [this](const Location& path) { saveReport(path); });
   });
-  connect(actions.exportRecords, &QAction::triggered, this, [this] {
+  on(actions_.exportRecords, [this] {
     withFreeFolder("-edited", [this](const Location& folder) {
       if (lastExport_.folder.empty() || !lastExport_.force) lastExport_.folder = folder;
       askToExport(lastExport_);
     });
   });
-  connect(actions.savePictures, &QAction::triggered, this, &SaveCommands::savePictures);
-  connect(&models.document, &Document::replaced, this, [this] {
-    folderFinder_.abandon();
+  on(actions_.savePictures, [this] {
+    withFreeFolder("-pictures", [this](const Location& folder) {
+      ask(new RenderDialog(window(), models_.list, folder),
+          [this](const RenderDialog& dialog) { savePictures(dialog.options()); });
+    });
+  });
+  connect(&document_, &Document::replaced, this, [this] {
+    folderFinder_.drop();
     lastExport_ = {};
     lastFormat_ = nullptr;
   });
 }
 
 void SaveCommands::withFreeFolder(const std::string& ending, const UsePath& use) {
-  folderFinder_.runInstead(
-      [dataset = models_.document.source()->sharedDataset(), ending](Job&) -> Result<Location> {
+  folderFinder_.run(
+      [dataset = document_.source()->sharedDataset(), ending] {
         Location beside = dataset->root;
         while (beside.hasFilename() && !dataset->checkOutside(beside.text() + ending)) beside = beside.parent();
-        const QFileInfo parent(qs(beside.parent().text()));
-        const bool usable =
-            parent.isWritable() && parent.permission(QFile::WriteOwner) && !parent.filePath().contains("/.");
-        if (!usable) beside = pathFrom("~") / dataset->root.filename();
-        Location folder = beside.text() + ending;
-        for (int number = 2; isFolder(folder); ++number) folder = fmt::format("{}{}-{}", beside.text(), ending, number);
-        return folder;
+        const bool hidden = qs(beside.parent().text()).contains("/.");
+        return freeFolder(hidden ? pathFrom("~") / dataset->root.filename() : beside, ending);
       },
-      [this, use](const Result<Location>& folder) { models_.document.afterChanges([use, folder] { use(*folder); }); });
+      [this, use](const Location& folder) { document_.afterChanges([use, folder] { use(folder); }); });
 }
 
 void SaveCommands::askToExport(const ExportOptions& start) {
-  if (!models_.document.isComplete()) return;
-  auto* dialog = new ExportDialog(window_, models_.document, models_.list, start, lastFormat_);
-  connect(dialog, &QDialog::accepted, this, [this, dialog] {
-    lastFormat_ = dialog->format();
-    runExport(dialog->options().value());
-  });
-  dialog->open();
+  if (!document_.isComplete()) return;
+  ask(new ExportDialog(window(), document_.history(), analysis_, models_.list, start, lastFormat_),
+      [this](const ExportDialog& dialog) {
+        lastFormat_ = dialog.format();
+        runExport(dialog.options().value());
+      });
 }
 
 void SaveCommands::runExport(const ExportOptions& options) {
   lastExport_ = options;
   banners_.dismiss(BannerStack::kTaskTopic);
-  models_.tasks.run(
-      [options, format = lastFormat_, source = models_.document.source(), known = models_.document.known()](Job& job) {
+  models_.tasks.queue(
+      [options, format = lastFormat_, source = document_.source(), known = analysis_.known()](Job& job) {
         return exportAs(format->exporter, source, options, known, job);
       },
       [this, options, asRecords = lastFormat_->exporter.holdsRecords](const Result<ExportReport>& report) {
         if (!report)
-          return banners_.postFailure(tr("Nothing was exported, and your edits are all here."), report.error(),
+          return banners_.postFailure(tr("Nothing was exported. Your edits are kept."), report.error(),
                                       {{tr("Try Again…"), [=, this] { askToExport(options); }}});
         QStringList lines{tr("Exported %1 to %2: %3 changed, %4 dropped.")
-                              .arg(counted(report->records, tr("record"), tr("records")), shown(options.folder.text()),
-                                   number(report->changed), number(report->dropped))};
-        for (const std::string& warning : report->warnings) lines << sentence(warning);
+                              .arg(recordCount(report->records), shown(options.folder.text()), number(report->changed),
+                                   number(report->dropped))};
+        lines << sentences(report->warnings);
         if (!report->removedByFixes.empty()) {
-          lines << tr("Fixes removed %1, which %2 lists.")
-                       .arg(counted(report->removedByFixes.size(), tr("box"), tr("boxes")), qs(kRemovedObjectsFile));
+          lines << tr("Fixes removed %1. See %2 for the list.")
+                       .arg(boxCount(report->removedByFixes.size()), qs(kRemovedObjectsFile));
         }
-        for (const Notice& notice : report->skipped) lines << tr("Left out: %1").arg(sentence(notice.message));
-        Banner banner{lines.size() > 1 ? Severity::Warning : Severity::Note, lines};
-        if (asRecords)
-          banner.actions.push_back(
-              {tr("Open It"), [this, folder = options.folder] { Q_EMIT openRequested({{folder}}); }});
-        banner.actions.push_back(showAction(tr("Show Folder"), options.folder));
-        banners_.post(BannerStack::kTaskTopic, banner);
+        for (const Notice& notice : report->skipped) lines << tr("Skipped: %1").arg(sentence(notice.message));
+        const Banner::Action open{tr("Open"), [this, folder = options.folder] { Q_EMIT openRequested({{folder}}); }};
+        const Banner::Action show = showAction(tr("Show Folder"), options.folder);
+        banners_.postOutcome(lines, asRecords ? std::vector{open, show} : std::vector{show});
       });
 }
 
-void SaveCommands::savePictures() {
-  withFreeFolder("-pictures", [this](const Location& folder) {
-    auto* dialog = new RenderDialog(window_, models_.list, folder);
-    connect(dialog, &QDialog::accepted, this, [this, dialog] {
-      RenderOptions options = dialog->options();
-      options.colours = models_.document.classes().colours();
-      options.layers = actions_.layers();
-      models_.tasks.run(
-          [options, source = models_.document.source()](Job& job) { return renderRecords(*source, options, job); },
-          [this, folder = options.folder](const Result<RenderReport>& report) {
-            if (!report) return banners_.postFailure(tr("No pictures were saved."), report.error());
-            QStringList lines{
-                tr("Saved %1 to %2.")
-                    .arg(counted(report->files.size(), tr("picture"), tr("pictures")), shown(folder.text()))};
-            for (const std::string& problem : report->problems) lines << sentence(problem);
-            banners_.post(BannerStack::kTaskTopic, {lines.size() > 1 ? Severity::Warning : Severity::Note,
-                                                    lines,
-                                                    {showAction(tr("Show Folder"), folder)}});
-          });
-    });
-    dialog->open();
-  });
+void SaveCommands::savePictures(RenderOptions options) {
+  options.colours = analysis_.colours();
+  options.layers = actions_.layers();
+  models_.tasks.queue([options, source = document_.source()](Job& job) { return renderRecords(*source, options, job); },
+                      [this, folder = options.folder](const Result<RenderReport>& report) {
+                        if (!report) return banners_.postFailure(tr("No images were saved."), report.error());
+                        const QString images = counted(report->files.size(), tr("image"), tr("images"));
+                        const QStringList saved{tr("Saved %1 to %2.").arg(images, shown(folder.text()))};
+                        banners_.postOutcome(saved + sentences(report->problems),
+                                             {showAction(tr("Show Folder"), folder)});
+                      });
 }
 
 void SaveCommands::saveReport(const Location& path) {
-  const Document& document = models_.document;
   const auto only = models_.list.filter().empty() ? std::nullopt : std::optional(models_.list.records());
-  models_.tasks.run(
-      [path, only, filter = models_.list.filter().text(), request = document.history().auditRequest(AuditDepth::Images),
-       soFar = document.findings(), colours = document.classes().colours()](Job& job) -> Result<> {
+  models_.tasks.queue(
+      [path, only, filter = models_.list.filter().text(),
+       request = document_.history().auditRequest(AuditDepth::Images), soFar = analysis_.findings(),
+       colours = analysis_.colours()](Job& job) -> Result<> {
         RL_ASSIGN(const FindingsPtr findings, Auditor(soFar).run(request, job));
         return writeAuditReport(path, *findings, only ? &*only : nullptr, filter, colours, job);
       },
       [this, path](const Result<>& written) {
         if (!written) return banners_.postFailure(tr("No report was saved."), written.error());
-        banners_.post(BannerStack::kTaskTopic, {Severity::Note,
-                                                {tr("Saved the report as %1.").arg(shown(path.text()))},
-                                                {showAction(tr("Open It"), path)}});
+        banners_.postOutcome({tr("Saved the report as %1.").arg(shown(path.text()))}, {showAction(tr("Open"), path)});
       });
 }
 
@@ -155,12 +136,12 @@ void SaveCommands::saveRecipe(const Location& path) {
 }
 
 void SaveCommands::save(const QString& done, const std::function<Result<>(const History&)>& write) {
-  models_.document.afterChanges([=, this] {
-    writer_.run([write, history = models_.document.history()](Job&) { return write(history); },
-                [this, done](const Result<>& saved) {
-                  saved ? banners_.post(BannerStack::kTaskTopic, {Severity::Note, {done}})
-                        : banners_.postFailure(tr("It could not be saved."), saved.error());
-                });
+  document_.afterChanges([=, this] {
+    writer_.queue([write, history = document_.history()] { return write(history); },
+                  [this, done](const Result<>& saved) {
+                    saved ? banners_.postOutcome({done})
+                          : banners_.postFailure(tr("The file was not saved."), saved.error());
+                  });
   });
 }
 

@@ -1,6 +1,5 @@
 #include "ui/window/views.h"
 
-#include "ui/theme/theme.h"
 #include "ui/theme/widgets.h"
 
 namespace rl::ui {
@@ -10,11 +9,14 @@ Views::Views(Models& models, const Actions& actions)
       actions_(actions),
       welcome_(new WelcomePage({actions.openFolder, actions.openFiles, actions.openDemo},
                                {actions.importLabels, actions.openVolumeDemo})),
-      grid_(new RecordGrid(models.document, models.list, models.thumbnails, RecordGrid::Shape::Grid)),
-      record_(new RecordPage(models.document, models.list, models.record, models.thumbnails)),
-      objects_(new ObjectsPage(models.document, models.list, actions.relabel, actions.remove)),
-      table_(new RecordTable(models.document, models.list, models.cells)),
-      statistics_(new StatisticsPage(models.document, models.list)) {
+      grid_(new RecordGrid(models.document, models.analysis, models.list, models.thumbnails, RecordGrid::Shape::Grid)),
+      record_(new RecordPage(models.document, models.list, models.record,
+                             new RecordGrid(models.document, models.analysis, models.list, models.thumbnails,
+                                            RecordGrid::Shape::Filmstrip))),
+      objects_(new ObjectsPage(new ObjectGrid(models.document, models.analysis, models.list), actions.relabel,
+                               actions.remove)),
+      table_(new RecordTable(models.document, models.analysis, models.list, models.cells)),
+      statistics_(new StatisticsPage(models.analysis, models.list)) {
   for (QWidget* page : std::initializer_list<QWidget*>{welcome_, grid_, record_, objects_, table_, statistics_})
     addWidget(page);
   QToolButton* layers = withMenu(makeIconButton("layers", tr("Overlays")), actions.overlayMenu);
@@ -86,7 +88,8 @@ void Views::connectZoom() {
 /// The layout can change after opening, as it is settled or corrected.
 void Views::chooseFirstView() {
   if (!models_.document.isOpen()) return setCurrentWidget(welcome_);
-  const bool hasImages = models_.document.layout().hasImages() || models_.document.layout().hasBoxes();
+  const bool hasImages =
+      models_.document.layouts().any([](const Layout& each) { return each.hasImages() || each.hasBoxes(); });
   if (std::exchange(hadImages_, hasImages) != hasImages) hasImages ? switchTo(grid_) : switchTo(table_);
 }
 

@@ -153,8 +153,9 @@ void noteShiftedIds(Dataset& dataset, const Family& family) {
 
 }  // namespace
 
-Result<Layout> withObjectLists(const Dataset& dataset, Layout layout, const Job& job) {
-  RL_ASSIGN(const FeatureSample sample, sampleRecords(dataset, allShardsOf(dataset), job));
+Result<Layout> withObjectLists(const Dataset& dataset, std::span<const std::size_t> shards, Layout layout,
+                               const Job& job) {
+  RL_ASSIGN(const FeatureSample sample, sampleRecords(dataset, shards, job));
   return completeLayout(sample, std::move(layout)).layout;
 }
 

@@ -9,7 +9,8 @@ namespace rl {
 /// of their own once the index is complete.
 Result<> resolveSchema(Dataset& dataset, const Job& job);
 
-/// `layout` with the per-object lists that a sample shows to go with its boxes.
-Result<Layout> withObjectLists(const Dataset& dataset, Layout layout, const Job& job);
+/// `layout` with the per-object lists that a sample of these files shows to go with its boxes.
+Result<Layout> withObjectLists(const Dataset& dataset, std::span<const std::size_t> shards, Layout layout,
+                               const Job& job);
 
 }  // namespace rl

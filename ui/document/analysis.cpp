@@ -1,0 +1,83 @@
+#include "ui/document/analysis.h"
+
+namespace rl::ui {
+
+Analysis::Analysis(const DatasetModel& data) : data_(data) {
+  // As the first to hear of it, so that views find the classes in step with the edits.
+  connect(&data, &DatasetModel::sourceChanged, this, &Analysis::catchUp);
+  connect(&counter_, &Task::failed, this, &Analysis::countFailed);
+}
+
+void Analysis::reset(bool reloading) {
+  counter_.drop();
+  audit_.drop();
+  known_ = {};
+  statistics_ = {};
+  classes_ = reloading ? ClassList(classes_.ranks()) : ClassList();
+  auditor_ = std::make_shared<Auditor>();
+  request_ = {};
+  labelsAudited_ = auditStopped_ = false;
+}
+
+void Analysis::catchUp() {
+  if (catalog()) classes_.update(statistics_, data_.history());
+  if (catalog() && classes_.ranks() != data_.history().classRanks) Q_EMIT classRanksChanged();
+  count();
+  // The audit comes after the catalog, which the views need first and which it then shares.
+  AuditRequest request = data_.history().auditRequest({});
+  if (!catalogIsCurrent() || isAuditing(request)) return;
+  request_ = std::move(request);
+  request_.catalog = catalog();
+  labelsAudited_ = false;
+  runAudit(AuditDepth::Labels);
+}
+
+/// A running scan is left to finish, since the next one needs only the chunks that have changed again.
+void Analysis::count() {
+  using Counted = std::pair<CatalogPtr, Statistics>;
+  if (!data_.isComplete() || catalogIsCurrent() || isCounting()) return;
+  counter_.run(
+      [source = data_.source(), earlier = catalog()](Job& job) -> Result<Counted> {
+        RL_ASSIGN(const CatalogPtr catalog, buildCatalog(source, earlier.get(), job));
+        return Counted(catalog, computeStatistics(*catalog));
+      },
+      [this](Counted counted) {
+        std::tie(known_.catalog, statistics_) = std::move(counted);
+        catchUp();
+        Q_EMIT catalogChanged();
+      });
+}
+
+bool Analysis::isAuditing(const AuditRequest& request) const {
+  return request.source == request_.source && request.settings == request_.settings &&
+         request.dismissals == request_.dismissals;
+}
+
+void Analysis::resumeAudit() {
+  auditStopped_ = false;
+  if (request_.source && !audit_.busy()) runAudit(labelsAudited_ ? AuditDepth::Images : AuditDepth::Labels);
+  Q_EMIT findingsChanged();
+}
+
+void Analysis::runAudit(AuditDepth depth) {
+  request_.depth = depth;
+  audit_.drop();
+  const auto grew = audit_.gate().relay<FindingsPtr>([this](FindingsPtr soFar) {
+    known_.findings = std::move(soFar);
+    Q_EMIT findingsChanged();
+  });
+  audit_.queue([auditor = auditor_, request = request_, grew](Job& job) { return auditor->run(request, job, grew); },
+               [this](const Result<FindingsPtr>& findings) {
+                 if (findings) {
+                   known_.findings = *findings;
+                   labelsAudited_ = true;
+                   if (!auditIsFinished() && !auditStopped_) runAudit(AuditDepth::Images);
+                 } else {
+                   auditStopped_ = true;
+                   Q_EMIT auditFailed(findings.error());
+                 }
+                 Q_EMIT findingsChanged();
+               });
+}
+
+}  // namespace rl::ui

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "core/audit/auditor.h"
+#include "ui/document/class_list.h"
+#include "ui/document/dataset_model.h"
+#include "ui/document/task.h"
+
+namespace rl::ui {
+
+/// What is worked out about the records in the background, and so may lag behind the edits: first the catalog with its
+/// counts and classes, then the audit of labels, then that of images. After an edit each goes on from where it was.
+class Analysis : public QObject {
+  Q_OBJECT
+
+ public:
+  explicit Analysis(const DatasetModel& data);
+
+  /// Null until the first scan ends.
+  const CatalogPtr& catalog() const { return known_.catalog; }
+  bool catalogIsCurrent() const { return catalog() && catalog()->source == data_.source(); }
+  bool isCounting() const { return counter_.busy(); }
+  const Statistics& statistics() const { return statistics_; }
+  const ClassList& classes() const { return classes_; }
+  const ClassColours& colours() const { return classes_.colours(); }
+
+  /// Null until the first arrive.
+  const FindingsPtr& findings() const { return known_.findings; }
+  /// Whether they hold all that can be found in the records as they are now, without decoding images.
+  bool findingsAreCurrent() const { return labelsAudited_ && isAuditing(data_.history().auditRequest({})); }
+  bool auditIsFinished() const { return labelsAudited_ && findings()->finished == AuditDepth::Images; }
+  bool auditIsStopped() const { return auditStopped_; }
+  const Known& known() const { return known_; }
+
+  /// Forgets all, but for the classes' keys and colours if the dataset is only being reloaded.
+  void reset(bool reloading);
+  /// Also after the user has stopped it.
+  void count();
+  void resumeAudit();
+  /// The records that the filter `fails-spec` stands for; null once they or the spec have changed.
+  void setSpecFailures(std::shared_ptr<const RecordSet> records) { known_.failsSpec = std::move(records); }
+  Task& countTask() { return counter_; }
+  Task& auditTask() { return audit_; }
+
+ Q_SIGNALS:
+  void catalogChanged();
+  void findingsChanged();
+  void classRanksChanged();
+  void countFailed(const rl::Error& error);
+  void auditFailed(const rl::Error& error);
+
+ private:
+  bool isAuditing(const AuditRequest& request) const;
+  void catchUp();
+  void runAudit(AuditDepth depth);
+
+  const DatasetModel& data_;
+  Known known_;
+  Statistics statistics_;
+  ClassList classes_;
+  std::shared_ptr<Auditor> auditor_;  // touched only by audit_
+  AuditRequest request_;
+  bool labelsAudited_ = false;
+  bool auditStopped_ = false;
+  Task audit_{Task::Priority::Background};
+  Task counter_{Task::Priority::Background};
+};
+
+}  // namespace rl::ui

@@ -1,0 +1,47 @@
+#include "ui/document/editor.h"
+
+namespace rl::ui {
+
+void Editor::apply(Edit edit) {
+  const bool renumbersUnseen = edit.op.as<op::FixFindings>() || edit.op.as<op::DropObjects>();
+  const Reach reach = edit.records && edit.records->size() == 1 && !renumbersUnseen ? Reach::Known : Reach::Sweeping;
+  change(reach,
+         [edit = std::move(edit), known = known()](Workspace& to, Job& job) { return to.apply(edit, known, job); });
+}
+
+void Editor::apply(MakeEdit makeEdit) {
+  change(Reach::Sweeping, [makeEdit = std::move(makeEdit), known = known()](Workspace& to, Job& job) {
+    return makeEdit(to.history()).and_then([&](Edit edit) { return to.apply(std::move(edit), known, job); });
+  });
+}
+
+void Editor::undo() {
+  change(Reach::Sweeping, [](Workspace& in, Job&) { return in.goTo(std::max(in.history().position(), 1UL) - 1); });
+}
+
+void Editor::redo() {
+  change(Reach::Sweeping, [](Workspace& in, Job&) { return in.goTo(in.history().position() + 1); });
+}
+
+void Editor::goTo(std::size_t position) {
+  change(Reach::Sweeping, [position](Workspace& in, Job&) { return in.goTo(position); });
+}
+
+void Editor::mark(RecordSet records, bool asReviewed) {
+  change(Reach::Known, [=, records = std::move(records)](Workspace& in, Job&) { return in.mark(records, asReviewed); });
+}
+
+void Editor::setColour(std::string title, QColor colour) {
+  const QRgb rgb = colour.rgb() & 0xffffffU;
+  change(Reach::Sweeping, [rgb, title = std::move(title)](Workspace& in, Job&) { return in.setColour(title, rgb); });
+}
+
+void Editor::dismiss(Dismissal dismissal, bool dismissed) {
+  change(Reach::Known, [=, what = std::move(dismissal)](Workspace& in, Job&) { return in.dismiss(what, dismissed); });
+}
+
+void Editor::setAuditSettings(const AuditSettings& settings) {
+  change(Reach::Known, [settings](Workspace& in, Job&) { return in.setAuditSettings(settings); });
+}
+
+}  // namespace rl::ui

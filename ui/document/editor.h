@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+
+#include <QColor>
+
+#include "core/edit/ops/ops.h"
+#include "core/workspace/workspace.h"
+
+namespace rl::ui {
+
+/// How a view changes the dataset. Each call returns at once; the changes are made in order, and show in DatasetModel.
+class Editor {
+ public:
+  using MakeEdit = std::function<Result<Edit>(const History&)>;
+
+  virtual ~Editor() = default;
+
+  void apply(Edit edit);
+  /// For an edit that takes reading to make, such as one whose value is a file. It is made in the background.
+  void apply(MakeEdit makeEdit);
+  void undo();
+  void redo();
+  void goTo(std::size_t position);
+  void mark(RecordSet records, bool asReviewed);
+  void setColour(std::string title, QColor colour);
+  void dismiss(Dismissal dismissal, bool dismissed);
+  void setAuditSettings(const AuditSettings& settings);
+
+ protected:
+  /// Whether a change can renumber objects unseen.
+  enum class Reach { Known, Sweeping };
+
+  virtual void change(Reach reach, std::function<Result<>(Workspace&, Job&)> action) = 0;
+  virtual Known known() const = 0;
+};
+
+}  // namespace rl::ui

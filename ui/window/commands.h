@@ -1,0 +1,40 @@
+#pragma once
+
+#include "ui/panels/banner_stack.h"
+#include "ui/window/views.h"
+
+namespace rl::ui {
+
+/// The parts of a window that its commands work with.
+struct WindowParts {
+  Models& models;
+  const Actions& actions;
+  Views& views;
+  BannerStack& banners;
+};
+
+/// A group of commands. It lives as long as the views do.
+class Commands : public QObject {
+ protected:
+  explicit Commands(const WindowParts& parts)
+      : QObject(&parts.views),
+        models_(parts.models),
+        actions_(parts.actions),
+        views_(parts.views),
+        banners_(parts.banners) {}
+
+  template <typename Slot>
+  void on(QAction* action, Slot slot) {
+    connect(action, &QAction::triggered, this, std::move(slot));
+  }
+  QWidget* window() const { return views_.window(); }
+
+  Models& models_;
+  const Actions& actions_;
+  Views& views_;
+  BannerStack& banners_;
+  Document& document_ = models_.document;
+  Analysis& analysis_ = models_.analysis;
+};
+
+}  // namespace rl::ui
