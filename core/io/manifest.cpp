@@ -6,6 +6,9 @@
 
 #include <sys/stat.h>
 #include <xxhash.h>
+#ifdef RECORDLENS_XXHASH_DISPATCHES
+#include <xxh_x86dispatch.h>
+#endif
 
 #include "core/base/limits.h"
 #include "core/base/text.h"

@@ -21,8 +21,7 @@ class LabelSink final : public ExportSink {
       return fail("no record has an image and boxes that {} can be trained on; the audit says why",
                   writer_->traits.title);
     for (const Layout& layout : layouts().all()) objectKeys_.emplace_back(layout);
-    classes_ = uniteClasses(run_, survey_.classes, writer_->traits.hasHeadings);
-    for (std::size_t index = 0; index < classes_.size(); ++index) classIndexes_[classes_[index].name] = index;
+    planClasses();
     ExportPlan plan{.bytes = survey_.imageBytes};
     RL_TRY(planSplits(plan.files));
     warnOfKeys(plan.warnings);
@@ -69,6 +68,20 @@ class LabelSink final : public ExportSink {
   const Layouts& layouts() const { return run_.source->schema()->layouts; }
   std::size_t placeOf(RecordId id) const {
     return std::ranges::lower_bound(survey_.images, id, {}, &SurveyedImage::record) - survey_.images.begin();
+  }
+
+  /// One writer stores names with its ids, and another only the ids. As in the statistics, a bare id then means the one
+  /// class that has it.
+  void planClasses() {
+    std::map<std::int64_t, std::vector<std::string>> titlesById;
+    for (const auto& [title, used] : survey_.classes) {
+      if (used.id && !idInTitle(title) && layouts().all().size() > 1) titlesById[*used.id].push_back(title);
+    }
+    std::erase_if(titlesById, [](const auto& each) { return each.second.size() > 1; });
+    for (const auto& [id, titles] : titlesById) survey_.classes.erase(classTitle(id, ""));
+    classes_ = uniteClasses(run_, survey_.classes, writer_->traits.hasHeadings);
+    for (std::size_t index = 0; index < classes_.size(); ++index) classIndexes_[classes_[index].name] = index;
+    for (const auto& [id, titles] : titlesById) classIndexes_[classTitle(id, "")] = classIndexes_.at(titles.front());
   }
 
   Result<> planSplits(std::vector<PlannedFile>& files) {

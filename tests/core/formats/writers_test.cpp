@@ -86,7 +86,7 @@ TEST_F(Conversion, EachFileIsReadByItsOwnLayout) {
     const ExportReport report = must(tryExport(format, mixed.folder));
     EXPECT_THAT(report.warnings, testing::Not(Contains(HasSubstr("cannot hold")))) << format->name;
     EXPECT_EQ(must(tryImport({}, labels)).boxes, 8U) << format->name;
-    EXPECT_THAT(pixelBoxesIn(records), testing::Each(testing::EndsWith(" 2 4 8 12"))) << format->name;
+    EXPECT_THAT(pixelBoxesIn(records), testing::Each(testing::EndsWith(" cat 2 4 8 12"))) << format->name;
   }
 }
 
