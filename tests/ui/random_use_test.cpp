@@ -1,3 +1,5 @@
+#include <nlohmann/json.hpp>
+
 #include <QAbstractItemView>
 #include <QContextMenuEvent>
 #include <QDesktopServices>
