@@ -104,14 +104,12 @@ Result<> Auditor::auditDataset(Job& job) {
     job.advance(1);
     return {};
   }));
-  SurveyFindings found{.norms = std::move(survey.norms), .sameLook = std::move(survey.images.sameLook)};
+  SurveyFindings found{.findings = mergeFindings(results, survey.dataset().index),
+                       .norms = std::move(survey.norms),
+                       .sameLook = std::move(survey.images.sameLook)};
   for (SurveyResult& result : results) {
-    const auto added = found.findings.insert(found.findings.end(), result.findings.begin(), result.findings.end());
-    std::ranges::inplace_merge(found.findings, added, {}, &Finding::record);
     std::ranges::move(result.general, std::back_inserter(found.general));
-    result = {};
   }
-  found.findings.shrink_to_fit();
   state_.survey = std::make_shared<SurveyFindings>(std::move(found));
   surveyIsStale_ = false;
   return {};

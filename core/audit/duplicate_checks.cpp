@@ -1,7 +1,7 @@
-#include <bit>
 #include <unordered_map>
 
 #include "core/audit/checks.h"
+#include "core/audit/first_records.h"
 #include "core/example/compare.h"
 
 namespace rl::checks {
@@ -15,17 +15,6 @@ std::vector<std::uint32_t> numberSplits(const Dataset& dataset) {
     ofShard.push_back(numbers.try_emplace(shard.split, static_cast<std::uint32_t>(numbers.size())).first->second);
   return ofShard;
 }
-
-/// The first record of each group within each split. Records must be shown in order.
-class FirstInSplit {
- public:
-  RecordId operator()(std::uint32_t group, std::uint32_t split, RecordId record) {
-    return firsts_.try_emplace(std::uint64_t{group} << 32 | split, record).first->second;
-  }
-
- private:
-  std::unordered_map<std::uint64_t, RecordId> firsts_;
-};
 
 /// Calls `visit(record, split)` for each record whose look another has too.
 template <typename Visit>
@@ -46,37 +35,34 @@ void forEachLookalike(const DatasetSurvey& survey, Visit visit) {
 }  // namespace
 
 void repeatedNames(const DatasetSurvey& survey, SurveyResult& result) {
-  // An open table, since a node for each of a million names would take longer than all other checks together.
-  using Halves = std::array<std::uint32_t, 2>;  // of a hash, which whole would have each slot padded
-  struct Slot {
-    Halves hash{};
-    RecordId first;
-  };
-  std::vector<Slot> table;
   const std::vector<std::uint32_t> splits = numberSplits(survey.dataset());
-  survey.forEachRow([&](const AuditChunk& chunk, std::size_t row) {
-    const std::string_view filename = chunk.catalog->filename(row);
-    std::uint64_t hash = chunk.rows[row].sourceId;
-    if (result.check == Check::FilenameDuplicate) hash = filename.empty() ? 0 : hashOfBytes(filename);
-    if (hash == 0) return;
-    hash += splits[chunk.catalog->shard];
-    if (table.empty()) table.resize(std::size_t{survey.dataset().index.size()} * 4 / 3 + 1);
-    std::size_t slot = hash % table.size();
-    const auto held = [&] { return std::bit_cast<std::uint64_t>(table[slot].hash); };
-    while (held() != 0 && held() != hash) slot = slot + 1 == table.size() ? 0 : slot + 1;
-    if (held() == hash) return result.report(chunk.recordAt(row), table[slot].first.value);
-    table[slot] = {std::bit_cast<Halves>(hash), chunk.recordAt(row)};
-  });
+  std::optional<FirstRecords> firstOf;
+  std::vector<std::pair<std::uint64_t, RecordId>> named;
+  for (const AuditChunkPtr& chunk : survey.chunks) {
+    named.clear();
+    for (std::size_t row = 0; row < chunk->rows.size(); ++row) {
+      const std::string_view filename = chunk->catalog->filename(row);
+      std::uint64_t hash = chunk->rows[row].sourceId;
+      if (result.check == Check::FilenameDuplicate) hash = filename.empty() ? 0 : hashOfBytes(filename);
+      if (hash == 0 || !chunk->rows[row].audited) continue;
+      if (!firstOf) firstOf.emplace(survey.dataset().index.size());
+      firstOf->expect(named.emplace_back(hash + splits[chunk->catalog->shard], chunk->recordAt(row)).first);
+    }
+    for (const auto& [hash, record] : named) {
+      if (const RecordId first = (*firstOf)(hash, record); first != record) result.report(record, first.value);
+    }
+  }
 }
 
 void repeatedImages(const DatasetSurvey& survey, SurveyResult& result) {
-  FirstInSplit byBytes;
-  FirstInSplit byLook;
+  FirstRecords byBytes;
+  FirstRecords byLook;
   // Two files can leak only if both say which split they are; otherwise their repeats are plain duplicates.
   const bool splitsKnown = std::ranges::count(numberSplits(survey.dataset()), 0) == 0;
   forEachLookalike(survey, [&](RecordId record, std::uint32_t split) {
-    const RecordId same = byBytes(survey.images.sameBytes[record.value], splitsKnown ? split : 0, record);
-    const RecordId alike = byLook(survey.images.sameLook[record.value], splitsKnown ? split : 0, record);
+    const std::uint64_t inSplit = splitsKnown ? std::uint64_t{split} << 32 : 0;
+    const RecordId same = byBytes(inSplit | survey.images.sameBytes[record.value], record);
+    const RecordId alike = byLook(inSplit | survey.images.sameLook[record.value], record);
     if (result.check == Check::ImageDuplicate && same != record) result.report(record, same.value);
     if (result.check == Check::ImageNearDuplicate && same == record && alike != record)
       result.report(record, alike.value);

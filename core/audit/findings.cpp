@@ -20,6 +20,23 @@ void forEachFinding(const Findings& findings, Visit visit) {
 
 }  // namespace
 
+std::vector<Finding> mergeFindings(std::span<const SurveyResult> results, const RecordIndex& index) {
+  std::size_t count = 0;
+  for (const SurveyResult& result : results) count += result.findings.size();
+  std::vector<Finding> all;
+  all.reserve(count);
+  // A chunk's worth stays in the processor's cache while the checks are merged into it.
+  for (std::size_t chunk = 0; chunk < index.chunkCount(); ++chunk) {
+    const auto first = std::ssize(all);
+    for (const SurveyResult& result : results) {
+      const auto part = partOf(result.findings, index.recordsOfChunk(chunk));
+      const auto added = all.insert(all.end(), part.begin(), part.end());
+      std::ranges::inplace_merge(all.begin() + first, added, all.end(), {}, &Finding::record);
+    }
+  }
+  return all;
+}
+
 std::uint64_t countOf(const Tallies& tallies, Severity severity) {
   std::uint64_t count = 0;
   for (const CheckInfo& each : allChecks()) count += each.severity == severity ? tallies[each.check].findings : 0;

@@ -15,6 +15,9 @@ struct SurveyFindings {
   std::vector<std::uint32_t> sameLook;  ///< as in ImageGroups
 };
 
+/// By record, and then in the order of the results.
+std::vector<Finding> mergeFindings(std::span<const SurveyResult> results, const RecordIndex& index);
+
 struct CheckTally {
   std::uint64_t findings = 0;
   std::uint64_t records = 0;

@@ -1,4 +1,5 @@
 #include "core/audit/copy_finder.h"
+#include "core/audit/first_records.h"
 #include "core/audit/survey.h"
 #include "core/base/disjoint_sets.h"
 
@@ -73,21 +74,14 @@ std::vector<Lookalike> findLookalikes(const DatasetSurvey& survey, const std::ve
 }  // namespace
 
 Result<ImageGroups> groupImages(const DatasetSurvey& survey, CopyFinder& copies, Job& job) {
-  std::vector<std::pair<std::uint64_t, std::uint32_t>> hashes;
-  const auto factsOf = [](const AuditChunk& chunk, std::size_t row) {
-    const bool known = chunk.depth == AuditDepth::Images && row < chunk.images.size();
-    return known && chunk.images[row].isSound() ? &chunk.images[row] : nullptr;
-  };
+  ImageGroups groups;
+  FirstRecords firstOf;
   survey.forEachRow([&](const AuditChunk& chunk, std::size_t row) {
-    if (const ImageFacts* facts = factsOf(chunk, row)) hashes.emplace_back(facts->hash, chunk.recordAt(row).value);
+    if (chunk.depth != AuditDepth::Images || chunk.images.empty() || !chunk.images[row].isSound()) return;
+    groups.sameBytes.resize(survey.dataset().index.size(), ImageGroups::kAlone);
+    groups.sameBytes[chunk.recordAt(row).value] = firstOf(chunk.images[row].hash, chunk.recordAt(row)).value;
   });
-  if (hashes.empty()) return ImageGroups();
-  std::ranges::sort(hashes);
-  ImageGroups groups{std::vector(survey.dataset().index.size(), ImageGroups::kAlone)};
-  for (std::size_t i = 0, first = 0; i < hashes.size(); ++i) {
-    if (hashes[i].first != hashes[first].first) first = i;
-    groups.sameBytes[hashes[i].second] = hashes[first].second;
-  }
+  if (groups.sameBytes.empty()) return groups;
 
   const auto distance = static_cast<int>(survey.rules.thresholds().nearDistance);
   const std::vector<Lookalike> lookalikes = findLookalikes(survey, groups.sameBytes, distance);

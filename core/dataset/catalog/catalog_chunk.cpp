@@ -20,7 +20,7 @@ void CatalogChunkBuilder::add(const Record& record, const Schema& schema) {
   add(record, annotations_.read(record.example, schema.layouts.forShard(shard), schema.labelMaps.forShard(shard)));
 }
 
-void CatalogChunkBuilder::add(const Record& record, const Annotations& found) {
+[[gnu::flatten]] void CatalogChunkBuilder::add(const Record& record, const Annotations& found) {
   const auto side = [](double pixels) { return pixels > 0 ? static_cast<std::uint32_t>(std::min(pixels, 4e9)) : 0; };
   const std::size_t payloadBytes = record.stored.payload.size();
   chunk_.rows.push_back({side(found.size.width()), side(found.size.height()), static_cast<std::uint32_t>(payloadBytes),

@@ -4,7 +4,7 @@
 
 namespace rl {
 
-Tally Tally::of(const CatalogChunk& chunk, const RecordSet* only) {
+[[gnu::flatten]] Tally Tally::of(const CatalogChunk& chunk, const RecordSet* only) {
   struct Seen {
     Class* counted;
     std::size_t* rowAfterLast;  // shared by the variants of one title, which count once in a record
