@@ -3,8 +3,8 @@
 #include <chrono>
 #include <mutex>
 
-#include "core/audit/copy_finder.h"
-#include "core/audit/stored_chunks.h"
+#include "core/audit/copies/copy_finder.h"
+#include "core/audit/records/stored_chunks.h"
 #include "core/dataset/pass.h"
 
 namespace rl {
@@ -108,6 +108,7 @@ Result<> Auditor::auditDataset(Job& job) {
                        .norms = std::move(survey.norms),
                        .sameLook = std::move(survey.images.sameLook)};
   for (SurveyResult& result : results) {
+    found.wording[result.check] = std::move(result.word);
     std::ranges::move(result.general, std::back_inserter(found.general));
   }
   state_.survey = std::make_shared<SurveyFindings>(std::move(found));

@@ -5,61 +5,21 @@
 #include <string>
 #include <vector>
 
+#include "core/audit/checks/registry.h"
 #include "core/audit/fix_list.h"
 #include "core/base/ids.h"
 #include "core/dataset/notice.h"
 
-/// The registry of checks. docs/audit.md describes them for users.
+/// What a check is. Each is defined in core/audit/checks, and docs/audit.md describes them for users.
 namespace rl {
 
-enum class Check : std::uint8_t {
-  RecordCorrupt,
-  FileTruncated,
-  FileUnreadable,
-  RecordTooLarge,
-  ShardMissing,
-  FileEmpty,
-  RecordUnparsable,
-  FeatureType,
-  FeatureMissing,
-  ListsUneven,
-  BoxInPixels,
-  BoxNotFinite,
-  BoxInverted,
-  BoxEmpty,
-  BoxOutOfRange,
-  BoxTiny,
-  BoxDuplicate,
-  BoxConflict,
-  BoxOutlier,
-  BoxesNone,
-  BoxesTooMany,
-  LabelMapInvalid,
-  LabelZero,
-  LabelUnknown,
-  LabelMismatch,
-  LabelSimilar,
-  ClassRare,
-  SourceIdNotNumeric,
-  SourceIdDuplicate,
-  FilenameDuplicate,
-  ImageMissing,
-  ImageUndecodable,
-  ImageTooLarge,
-  ImageSizeMismatch,
-  ImageFormatMismatch,
-  ImageExifRotated,
-  ImageChannels,
-  MaskMismatch,
-  HashMismatch,
-  ImageDuplicate,
-  ImageNearDuplicate,
-  SplitLeak,
-  ImageDark,
-  ImageLight,
-  ImageBlurry,
-};
-inline constexpr std::size_t kCheckCount = static_cast<std::size_t>(Check::ImageBlurry) + 1;
+#define RL_ENUMERATOR(name) name,
+enum class Check : std::uint8_t { RL_CHECKS(RL_ENUMERATOR) };
+inline constexpr std::size_t kCheckCount = [] {
+  using enum Check;
+  return std::array{RL_CHECKS(RL_ENUMERATOR)}.size();
+}();
+#undef RL_ENUMERATOR
 
 /// Something for each check.
 template <typename Value>
@@ -87,27 +47,40 @@ struct Finding {
 class CheckedRecord;
 class DatasetSurvey;
 struct SurveyResult;
-struct Norms;
+enum class Profile;
 
-struct CheckInfo {
-  enum class Subject { Record, Object, OtherRecord, Key };
-
-  Check check;
+/// What users read of a check.
+struct CheckText {
   std::string_view name;
   std::string_view title;
   Severity severity;
   std::string_view finds;
-  Subject subject = Subject::Record;
-  bool decodes = false;  ///< a quick audit misses some or all of its findings
-
-  /// A check looks at one record at a time, or at the whole dataset, or both.
-  void (*onRecord)(CheckedRecord&) = nullptr;
-  void (*onDataset)(const DatasetSurvey&, SurveyResult&) = nullptr;
-  /// Words the findings that `onDataset` made about records.
-  std::string (*word)(const CheckedRecord&, const Finding&, const Norms&) = nullptr;
 };
 
-/// In the order of Check, which is also the order in which "all" fixes them.
+/// How a check works: on one record at a time, or on the whole dataset, or both.
+struct CheckMethod {
+  enum class Subject { Record, Object, OtherRecord, Key };
+
+  void (*onRecord)(CheckedRecord&) = nullptr;
+  void (*onDataset)(const DatasetSurvey&, SurveyResult&) = nullptr;
+  Subject subject = Subject::Record;
+  bool decodes = false;                ///< a quick audit misses some or all of its findings
+  bool takesUnreadable = false;        ///< it also looks at records that are damaged, or are no Example
+  bool (*onlyFor)(Profile) = nullptr;  ///< null if it concerns every trainer
+};
+
+struct CheckInfo : CheckText, CheckMethod {
+  Check check{};  ///< filled in by the registry
+};
+
+namespace checks {
+using Subject = CheckMethod::Subject;
+#define RL_DECLARE(name) extern const CheckInfo k##name;
+RL_CHECKS(RL_DECLARE)
+#undef RL_DECLARE
+}  // namespace checks
+
+/// In the order of Check.
 std::span<const CheckInfo> allChecks();
 const CheckInfo& infoOf(Check check);
 /// An error suggests the nearest name.

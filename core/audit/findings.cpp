@@ -140,18 +140,16 @@ std::vector<WordedFinding> FindingWriter::write(const Record& record) {
   const ImageFacts* known = findings_.imageOf(record.id);
   checked_->load(record, known ? readImageFacts(record, source_, rules, *known) : ImageFacts());
   checked_->runAll();
-  const Norms& norms = findings_.survey->norms;
   std::vector<WordedFinding> worded;
   for (std::size_t i = 0; i < checked_->findings.size(); ++i) {
     WordedFinding& each = worded.emplace_back(WordedFinding{checked_->findings[i], std::move(checked_->messages[i])});
-    for (const BoxDiagnosis& diagnosis : norms.diagnoses) {
+    for (const BoxDiagnosis& diagnosis : findings_.survey->norms.diagnoses) {
       if (diagnosis.check() == each.finding.check && diagnosis.records.contains(record.id))
         each.message += fmt::format(". Many boxes fail alike, as if {}", diagnosis.cause());
     }
   }
   for (const Finding& finding : partOf(findings_.survey->findings, {record.id, record.id + 1})) {
-    // A check has no words for a finding that an edit has plainly done away with.
-    std::string message = infoOf(finding.check).word(*checked_, finding, norms);
+    std::string message = findings_.survey->wording[finding.check](*checked_, finding);
     if (!message.empty()) worded.push_back({finding, std::move(message)});
   }
   std::ranges::stable_sort(

@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/audit/survey.h"
+#include "core/audit/survey/survey.h"
 
 namespace rl {
 
@@ -11,6 +11,7 @@ namespace rl {
 struct SurveyFindings {
   std::vector<Finding> findings;  ///< by record
   std::vector<GeneralFinding> general;
+  ByCheck<Wording> wording;
   Norms norms;
   std::vector<std::uint32_t> sameLook;  ///< as in ImageGroups
 };

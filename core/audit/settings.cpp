@@ -37,12 +37,7 @@ Profile usualProfile(const Layout& layout) {
 }
 
 bool concerns(Check check, Profile profile) {
-  switch (check) {
-    case Check::LabelZero: return trainsDetectors(profile);
-    case Check::SourceIdNotNumeric: return profile == Profile::ModelGarden || profile == Profile::EfficientDet;
-    case Check::BoxesTooMany: return profile == Profile::EfficientDet;
-    default: return true;
-  }
+  return !infoOf(check).onlyFor || infoOf(check).onlyFor(profile);
 }
 
 std::span<const ThresholdInfo> allThresholds() {

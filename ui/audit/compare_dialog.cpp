@@ -1,6 +1,6 @@
 #include "ui/audit/compare_dialog.h"
 
-#include "core/audit/record_labels.h"
+#include "core/audit/copies/record_labels.h"
 #include "ui/canvas/picture_view.h"
 #include "ui/theme/theme.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/audit/checked_record.h"
 #include "core/audit/findings.h"
+#include "core/audit/records/checked_record.h"
 #include "core/edit/step_applier.h"
 
 /// A fix is made in three stages. `resolve` settles what concerns the whole dataset. `locate` asks the checks where to

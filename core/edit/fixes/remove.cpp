@@ -1,4 +1,4 @@
-#include "core/audit/record_labels.h"
+#include "core/audit/copies/record_labels.h"
 #include "core/edit/fixes/fix.h"
 #include "core/edit/fixes/spare_copies.h"
 #include "core/layout/object_lists.h"

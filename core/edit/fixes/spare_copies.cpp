@@ -1,6 +1,6 @@
 #include "core/edit/fixes/spare_copies.h"
 
-#include "core/audit/record_labels.h"
+#include "core/audit/copies/record_labels.h"
 
 namespace rl {
 namespace {

@@ -1,7 +1,7 @@
 // Which pictures are copies, what fixes and splits do with them, and images that are too large to decode.
 #include <numeric>
 
-#include "core/audit/sketch_search.h"
+#include "core/audit/copies/sketch_search.h"
 #include "core/edit/resolve.h"
 #include "core/export/dealing.h"
 #include "core/image/plane.h"

@@ -1,6 +1,6 @@
 // What comes back from an import and an export, and what trainers make of an export.
 
-#include "core/audit/survey.h"
+#include "core/audit/survey/survey.h"
 #include "core/formats/common/coco_mask.h"
 #include "core/formats/tfrecord/tfrecord.h"
 #include "core/image/codec.h"

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "core/audit/image_facts.h"
+#include "core/audit/records/image_facts.h"
 #include "core/image/likeness.h"
 
 namespace rl {

@@ -43,7 +43,7 @@ class FirstRecords {
   std::size_t homeOf(std::uint64_t key) const { return (key * 0x9e3779b97f4a7c15 >> 33) * slots_.size() >> 31; }
   Slot& slotOf(std::uint64_t key) {
     std::size_t at = homeOf(key);
-    while (slots_[at].first != kNone && slots_[at].key != std::bit_cast<Halves>(key))
+    while (slots_[at].first != kNone && std::bit_cast<std::uint64_t>(slots_[at].key) != key)
       at = at + 1 == slots_.size() ? 0 : at + 1;
     return slots_[at];
   }

@@ -1,38 +1,10 @@
 #include <unordered_map>
 
-#include "core/audit/checks.h"
+#include "core/audit/survey/survey.h"
 #include "core/layout/label_map/label_map_reader.h"
 
 namespace rl {
 namespace {
-
-std::string wordClassFault(Check fault, const ClassRef& label, const LabelMap* map, const AuditRules& rules) {
-  const LabelClass* ofName = map ? map->findName(label.name) : nullptr;
-  const LabelClass* ofId = map && label.id ? map->findId(*label.id) : nullptr;
-  if (fault == Check::LabelZero) {
-    return fmt::format("has the id 0, which the trainer reserves for the background{}",
-                       ofName && ofName->id != 0 ? fmt::format("; the label map gives its text {}", ofName->id) : "");
-  }
-  if (fault == Check::LabelMismatch) {
-    return fmt::format("has the id {}, which is \"{}\", while its text has {}; this trainer goes by the {}", ofId->id,
-                       printable(ofId->title()), ofName->id,
-                       rules.profile == Profile::ObjectDetectionApi ? "text, and others by the id" : "id");
-  }
-  const std::string file = displayPath(map->file().path.filename());
-  if (ofName || label.name.empty() || !rules.readsText())
-    return fmt::format("has {}, which {} lacks, so it trains no class",
-                       label.id ? fmt::format("the id {}", *label.id) : "no id", file);
-  // Looking for the nearest name takes a pass over the map for each finding.
-  constexpr std::size_t kMostSearched = 1500;
-  std::vector<std::string> titles;
-  if (map->classes().size() <= kMostSearched) {
-    for (const LabelClass& each : map->classes()) titles.push_back(each.title());
-  }
-  return fmt::format(
-      "has a text that {} lacks, so {}{}", file,
-      rules.profile == Profile::ObjectDetectionApi ? "the trainer gives it the class -1" : "it names no class",
-      suggestion(label.name, titles));
-}
 
 /// That of the files which use the map; the stricter, if they differ.
 Profile profileOf(const LabelMap& map, const DatasetSurvey& survey) {
@@ -75,24 +47,7 @@ std::vector<std::string> labelMapFaults(const LabelMap& map, Profile profile) {
 
 namespace checks {
 
-void faultyClasses(CheckedRecord& record) {
-  const Check check = record.running();
-  for (std::size_t i = 0; i < record.classFaults.size(); ++i) {
-    if (record.classFaults[i] != check) continue;
-    record.report(i, [&] {
-      return record.nameOf(i) + ' ' +
-             wordClassFault(check, record.objects()[i].label, record.labelMaps().objects, record.rules);
-    });
-  }
-  for (const ClassRef& label : record.annotations().labels) {
-    const LabelMap* map = record.labelMaps().image;
-    if (!record.judgesImageLabels() || judgeClass(label, map, false, record.rules) != check) continue;
-    record.report(
-        [&] { return CheckedRecord::nameOfImageLabel(label) + ' ' + wordClassFault(check, label, map, record.rules); });
-  }
-}
-
-void invalidLabelMaps(const DatasetSurvey& survey, SurveyResult& result) {
+static void invalidLabelMaps(const DatasetSurvey& survey, SurveyResult& result) {
   const auto report = [&](const Location& file, const std::string& message) {
     const std::string_view cause = std::string_view(message).substr(std::min(displayPath(file).size(), message.size()));
     result.report(file.filename().text() + std::string(cause), message).file = file;
@@ -109,8 +64,11 @@ void invalidLabelMaps(const DatasetSurvey& survey, SurveyResult& result) {
       report(notice.file, notice.message);
   }
 }
+const CheckInfo kLabelMapInvalid{
+    {"label-map-invalid", "Invalid label map", Severity::Error, "What the trainer's loader would refuse or misread"},
+    {.onDataset = invalidLabelMaps}};
 
-void similarNames(const DatasetSurvey& survey, SurveyResult& result) {
+static void similarNames(const DatasetSurvey& survey, SurveyResult& result) {
   constexpr std::uint64_t kRarerIfSlip = 10;
   std::unordered_map<std::string, const ClassCount*> byName;
   std::unordered_map<std::string, const ClassCount*> bySlip;
@@ -132,8 +90,11 @@ void similarNames(const DatasetSurvey& survey, SurveyResult& result) {
         .mergeInto = twin->name;
   }
 }
+const CheckInfo kLabelSimilar{
+    {"label-similar", "Similar class names", Severity::Note, "Names that differ in case, spacing, a plural or a slip"},
+    {.onDataset = similarNames}};
 
-void rareClasses(const DatasetSurvey& survey, SurveyResult& result) {
+static void rareClasses(const DatasetSurvey& survey, SurveyResult& result) {
   const Statistics& statistics = survey.statistics;
   if (statistics.classes.empty()) return;
   const ClassCount& largest = statistics.classes.front();
@@ -164,6 +125,9 @@ void rareClasses(const DatasetSurvey& survey, SurveyResult& result) {
                                 countOf(unused.size(), "class", "classes"), unused.size() == 1 ? "is" : "are",
                                 printable(join(unused, ", "), 160)));
 }
+const CheckInfo kClassRare{
+    {"class-rare", "Rare class", Severity::Note, "Unused, missing from a split, or 50 times rarer than the largest"},
+    {.onDataset = rareClasses}};
 
 }  // namespace checks
 }  // namespace rl

@@ -1,4 +1,4 @@
-#include "core/audit/record_labels.h"
+#include "core/audit/copies/record_labels.h"
 
 #include <set>
 

@@ -1,4 +1,4 @@
-#include "core/audit/stored_chunks.h"
+#include "core/audit/records/stored_chunks.h"
 
 #include <nlohmann/json.hpp>
 

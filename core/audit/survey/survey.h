@@ -1,10 +1,10 @@
 #pragma once
 
-#include <map>
+#include <functional>
 #include <string>
 #include <vector>
 
-#include "core/audit/audit_chunk.h"
+#include "core/audit/records/audit_chunk.h"
 #include "core/dataset/catalog/statistics.h"
 
 namespace rl {
@@ -31,15 +31,6 @@ struct KeyNorm {
   std::uint64_t records = 0;
 };
 
-/// The geometric means and spreads of one class's sound boxes, as base-2 logarithms.
-struct BoxNorm {
-  std::uint64_t boxes = 0;
-  double area = 0;
-  double areaSpread = 0;
-  double aspect = 0;
-  double aspectSpread = 0;
-};
-
 inline constexpr std::array kBoxConversions{Fix::FromXywh, Fix::FromCentres, Fix::ExchangeSides};
 
 /// Many boxes that fail alike, and the conversion that would make them sound.
@@ -51,17 +42,9 @@ struct BoxDiagnosis {
   std::string_view cause() const;
 };
 
-/// The usual text of each id, and the usual id of each text, among the files that have no label map.
-struct LabelPairing {
-  std::map<std::int64_t, std::string, std::less<>> names;
-  std::map<std::string, std::int64_t, std::less<>> ids;
-};
-
-/// What is usual in a dataset. It outlives the survey, for wording findings and for fixing them.
+/// What is usual in a dataset. It outlives the survey, for the fixes.
 struct Norms {
   std::vector<KeyNorm> keys;  ///< a finding about a key holds an index into these
-  std::map<std::string, BoxNorm> boxes;
-  LabelPairing pairing;
   std::vector<BoxDiagnosis> diagnoses;
   std::int64_t highestSourceId = 0;
 };
@@ -102,11 +85,16 @@ class DatasetSurvey {
   ImageGroups images;  ///< empty unless images were decoded
 };
 
+/// Words a finding of a dataset-wide check, holding what it needs of the survey. It gives nothing for one that an edit
+/// has plainly done away with.
+using Wording = std::function<std::string(const CheckedRecord&, const Finding&)>;
+
 /// Where one dataset-wide check reports.
 struct SurveyResult {
   Check check = Check::RecordCorrupt;
   std::vector<Finding> findings;  ///< by record
   std::vector<GeneralFinding> general;
+  Wording word = [](const CheckedRecord&, const Finding& finding) { return std::string(infoOf(finding.check).finds); };
 
   void report(RecordId record, std::size_t subject = Finding::kNoSubject) {
     findings.push_back({record, static_cast<std::uint32_t>(subject), check});
@@ -116,11 +104,7 @@ struct SurveyResult {
   }
 };
 
-// The parts of a survey, each beside the checks that use it.
-std::vector<KeyNorm> findKeyNorms(const DatasetSurvey& survey);
-std::map<std::string, BoxNorm> findBoxNorms(const DatasetSurvey& survey);
 std::vector<BoxDiagnosis> diagnoseBoxes(const DatasetSurvey& survey);
-LabelPairing findLabelPairing(const DatasetSurvey& survey);
 Result<ImageGroups> groupImages(const DatasetSurvey& survey, CopyFinder& copies, Job& job);
 
 /// What the trainer's loader would refuse or misread in the map, as an export would write it.

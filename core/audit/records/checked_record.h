@@ -3,16 +3,16 @@
 #include <string>
 #include <vector>
 
-#include "core/audit/image_facts.h"
-#include "core/audit/overlaps.h"
+#include "core/audit/records/image_facts.h"
+#include "core/audit/records/overlaps.h"
 #include "core/image/header.h"
 
 namespace rl {
 
 /// One record with what several checks need of it, and the place where they report. Reuse one on a thread.
 ///
-/// A check gives its words as a function, which is called only if they are wanted. So the code that finds a fault also
-/// words it, and the fixes ask the same code where to act.
+/// A check gives its words as a format or a function, which is used only if they are wanted. So the code that finds a
+/// fault also words it, and the fixes ask the same code where to act.
 class CheckedRecord {
  public:
   enum class Words { Unwanted, Wanted };
@@ -27,12 +27,12 @@ class CheckedRecord {
   /// Runs those that are on. A record that is damaged or no Example gets only the finding that says so.
   void runAll();
 
-  template <typename MakeWords>
-  void report(MakeWords makeWords) {
-    report(Finding::kNoSubject, makeWords);
+  template <typename... Args>
+  void report(fmt::format_string<Args...> words, Args&&... args) {
+    report([&] { return fmt::format(words, std::forward<Args>(args)...); });
   }
-  template <typename MakeWords>
-  void report(std::size_t subject, MakeWords makeWords) {
+  void report(std::invocable auto makeWords) { report(Finding::kNoSubject, makeWords); }
+  void report(std::size_t subject, std::invocable auto makeWords) {
     findings.push_back({record_->id, static_cast<std::uint32_t>(subject), running_});
     if (words_ == Words::Wanted) messages.push_back(makeWords());
   }

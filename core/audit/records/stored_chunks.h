@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/audit/audit_chunk.h"
+#include "core/audit/records/audit_chunk.h"
 
 namespace rl {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/audit/checked_record.h"
+#include "core/audit/records/checked_record.h"
 #include "core/dataset/catalog/catalog_chunk.h"
 
 namespace rl {

@@ -1,4 +1,4 @@
-#include "core/audit/image_facts.h"
+#include "core/audit/records/image_facts.h"
 
 #include <cstring>
 

@@ -1,4 +1,4 @@
-#include "core/audit/sketch_search.h"
+#include "core/audit/copies/sketch_search.h"
 
 #include <algorithm>
 #include <numeric>

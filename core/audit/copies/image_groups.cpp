@@ -1,6 +1,6 @@
-#include "core/audit/copy_finder.h"
-#include "core/audit/first_records.h"
-#include "core/audit/survey.h"
+#include "core/audit/copies/copy_finder.h"
+#include "core/audit/copies/first_records.h"
+#include "core/audit/survey/survey.h"
 #include "core/base/disjoint_sets.h"
 
 namespace rl {

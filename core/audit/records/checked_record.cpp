@@ -1,4 +1,4 @@
-#include "core/audit/checked_record.h"
+#include "core/audit/records/checked_record.h"
 
 namespace rl {
 
@@ -50,10 +50,10 @@ void CheckedRecord::run(Check check) {
 }
 
 void CheckedRecord::runAll() {
+  const bool readable = isReadable();
   for (const CheckInfo& each : allChecks()) {
-    if (each.check > Check::RecordUnparsable && !isReadable()) return;
     running_ = each.check;
-    if (each.onRecord && rules.on[each.check]) each.onRecord(*this);
+    if (each.onRecord && rules.on[each.check] && (readable || each.takesUnreadable)) each.onRecord(*this);
   }
 }
 

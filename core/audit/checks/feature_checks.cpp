@@ -1,7 +1,7 @@
-#include "core/audit/checks.h"
+#include "core/audit/survey/survey.h"
 #include "core/layout/object_lists.h"
 
-namespace rl {
+namespace rl::checks {
 namespace {
 
 /// An index into norms.keys.
@@ -143,36 +143,7 @@ std::string unevenness(const FrameFeatures& features, const CheckedRecord& recor
 
 }  // namespace
 
-std::vector<KeyNorm> findKeyNorms(const DatasetSurvey& survey) {
-  struct Kinds {
-    std::array<std::uint64_t, kFeatureKindNames.names.size()> records{};
-    const AuditRules* rules = nullptr;
-  };
-  std::map<std::tuple<std::size_t, std::string_view, bool>, Kinds> byPlace;
-  for (const AuditChunkPtr& chunk : survey.chunks) {
-    const AuditRules& rules = survey.rulesOf(*chunk);
-    for (const KeySignature& signature : chunk->signatures) {
-      for (const auto& [feature, empty] : signature.keys) {
-        Kinds& kinds = byPlace.try_emplace({rules.layoutIndex, feature.key, feature.inLists}, Kinds{.rules = &rules})
-                           .first->second;
-        kinds.records[static_cast<std::size_t>(feature.kind)] += signature.records;
-      }
-    }
-  }
-  std::vector<KeyNorm> norms;
-  for (const auto& [place, kinds] : byPlace) {
-    const auto& [layoutIndex, key, inLists] = place;
-    const auto commonest = static_cast<FeatureKind>(std::ranges::max_element(kinds.records) - kinds.records.begin());
-    const auto fixed = kinds.rules->kinds.find(key);
-    const FeatureKind kind = fixed != kinds.rules->kinds.end() ? fixed->second : commonest;
-    norms.push_back({layoutIndex, std::string(key), inLists, kind, kinds.records[static_cast<std::size_t>(kind)]});
-  }
-  return norms;
-}
-
-namespace checks {
-
-void wrongTypes(const DatasetSurvey& survey, SurveyResult& result) {
+static void wrongTypes(const DatasetSurvey& survey, SurveyResult& result) {
   reportBySignature(survey, result, [&](const AuditChunk& chunk, const KeySignature& signature) {
     std::set<KeyIndex> wrong;
     for (const auto& [feature, empty] : signature.keys) {
@@ -181,19 +152,21 @@ void wrongTypes(const DatasetSurvey& survey, SurveyResult& result) {
     }
     return std::vector(wrong.begin(), wrong.end());
   });
+  result.word = [keys = survey.norms.keys](const CheckedRecord& record, const Finding& finding) {
+    const KeyNorm& norm = keys[finding.subject];
+    const FeatureView* feature = norm.inLists ? nullptr : record.record().example.find(norm.key);
+    return fmt::format("\"{}\" holds {} where {} {}, so parsing fails with \"Data types don't match\"",
+                       printable(norm.key), feature ? kFeatureKindNames[feature->kind()] : "another type",
+                       record.rules.kinds.contains(norm.key) ? "the trainer reads"
+                                                             : countOf(norm.records, "record has", "records have"),
+                       kFeatureKindNames[norm.kind]);
+  };
 }
+const CheckInfo kFeatureType{
+    {"feature-type", "Wrong feature type", Severity::Error, "Another type than the trainer or the other records have"},
+    {.onDataset = wrongTypes, .subject = Subject::Key}};
 
-std::string wordWrongType(const CheckedRecord& record, const Finding& finding, const Norms& norms) {
-  const KeyNorm& norm = norms.keys[finding.subject];
-  const FeatureView* feature = norm.inLists ? nullptr : record.record().example.find(norm.key);
-  return fmt::format(
-      "\"{}\" holds {} where {} {}, so parsing fails with \"Data types don't match\"", printable(norm.key),
-      feature ? kFeatureKindNames[feature->kind()] : "another type",
-      record.rules.kinds.contains(norm.key) ? "the trainer reads" : countOf(norm.records, "record has", "records have"),
-      kFeatureKindNames[norm.kind]);
-}
-
-void missingFeatures(const DatasetSurvey& survey, SurveyResult& result) {
+static void missingFeatures(const DatasetSurvey& survey, SurveyResult& result) {
   auto expected = findExpectedKeys(survey);
   reportBySignature(survey, result, [&](const AuditChunk& chunk, const KeySignature& signature) {
     const std::set<KeyIndex> present = filledKeys(survey, chunk, signature);
@@ -202,15 +175,18 @@ void missingFeatures(const DatasetSurvey& survey, SurveyResult& result) {
       std::ranges::set_difference(expected[peers], present, std::back_inserter(missing));
     return missing;
   });
+  result.word = [keys = survey.norms.keys](const CheckedRecord& record, const Finding& finding) {
+    const std::string& key = keys[finding.subject].key;
+    return fmt::format(
+        "\"{}\" is {}, though nearly all other records have it; a parser that needs its value fails here",
+        printable(key), record.features().find(key) ? "empty" : "absent");
+  };
 }
+const CheckInfo kFeatureMissing{
+    {"feature-missing", "Missing feature", Severity::Warning, "Absent here, present in nearly all of its split"},
+    {.onDataset = missingFeatures, .subject = Subject::Key}};
 
-std::string wordMissingFeature(const CheckedRecord& record, const Finding& finding, const Norms& norms) {
-  const std::string& key = norms.keys[finding.subject].key;
-  return fmt::format("\"{}\" is {}, though nearly all other records have it; a parser that needs its value fails here",
-                     printable(key), record.features().find(key) ? "empty" : "absent");
-}
-
-void unevenLists(CheckedRecord& record) {
+static void unevenLists(CheckedRecord& record) {
   const Layout& layout = record.layout;
   if (!layout.hasBoxes()) return;
   const Example& example = record.record().example;
@@ -222,21 +198,22 @@ void unevenLists(CheckedRecord& record) {
   for (std::size_t step = 0; step < steps; ++step) {
     const std::string what = unevenness({example, layout.frames ? std::optional(step) : std::nullopt}, record);
     if (what.empty()) continue;
-    return record.report([&] {
-      return fmt::format("{}{}; the trainer fails, or pairs boxes with the wrong values",
+    return record.report("{}{}; the trainer fails, or pairs boxes with the wrong values",
                          layout.frames ? fmt::format("in step {}, ", step) : "", what);
-    });
   }
 }
+const CheckInfo kListsUneven{
+    {"lists-uneven", "Uneven object lists", Severity::Error, "Per-object lists of different lengths"},
+    {.onRecord = unevenLists}};
 
-void textualSourceId(CheckedRecord& record) {
+static void textualSourceId(CheckedRecord& record) {
   const std::string_view id = record.text(record.rules.keys.sourceId);
   if (id.empty() || parseInt(trimmed(id))) return;
-  record.report([&] {
-    return fmt::format("the source id \"{}\" is not a whole number, so the trainer's conversion of it fails",
-                       printable(id));
-  });
+  record.report("the source id \"{}\" is not a whole number, so the trainer's conversion of it fails", printable(id));
 }
+const CheckInfo kSourceIdNotNumeric{
+    {"source-id-not-numeric", "Source id not a number", Severity::Error, "A source id that is no whole number"},
+    {.onRecord = textualSourceId,
+     .onlyFor = [](Profile profile) { return profile == Profile::ModelGarden || profile == Profile::EfficientDet; }}};
 
-}  // namespace checks
-}  // namespace rl
+}  // namespace rl::checks

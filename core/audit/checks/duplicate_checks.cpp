@@ -1,7 +1,7 @@
 #include <unordered_map>
 
-#include "core/audit/checks.h"
-#include "core/audit/first_records.h"
+#include "core/audit/copies/first_records.h"
+#include "core/audit/survey/survey.h"
 #include "core/example/compare.h"
 
 namespace rl::checks {
@@ -34,7 +34,7 @@ void forEachLookalike(const DatasetSurvey& survey, Visit visit) {
 
 }  // namespace
 
-void repeatedNames(const DatasetSurvey& survey, SurveyResult& result) {
+static void repeatedNames(const DatasetSurvey& survey, SurveyResult& result) {
   const std::vector<std::uint32_t> splits = numberSplits(survey.dataset());
   std::optional<FirstRecords> firstOf;
   std::vector<std::pair<std::uint64_t, RecordId>> named;
@@ -52,9 +52,23 @@ void repeatedNames(const DatasetSurvey& survey, SurveyResult& result) {
       if (const RecordId first = (*firstOf)(hash, record); first != record) result.report(record, first.value);
     }
   }
+  result.word = [](const CheckedRecord& record, const Finding& finding) {
+    if (finding.check == Check::FilenameDuplicate) {
+      return fmt::format("record {} is called \"{}\" too, so tools that go by name confuse the two",
+                         formatCount(finding.subject), printable(record.annotations().filename, 80));
+    }
+    return fmt::format("record {} has the source id \"{}\" too, so evaluation takes the two for one image",
+                       formatCount(finding.subject), printable(record.text(record.rules.keys.sourceId), 80));
+  };
 }
+const CheckInfo kSourceIdDuplicate{{"source-id-duplicate", "Duplicate source id", Severity::Warning,
+                                    "The source id of an earlier record in its split"},
+                                   {.onDataset = repeatedNames, .subject = Subject::OtherRecord}};
+const CheckInfo kFilenameDuplicate{
+    {"filename-duplicate", "Duplicate filename", Severity::Warning, "The filename of an earlier record in its split"},
+    {.onDataset = repeatedNames, .subject = Subject::OtherRecord}};
 
-void repeatedImages(const DatasetSurvey& survey, SurveyResult& result) {
+static void repeatedImages(const DatasetSurvey& survey, SurveyResult& result) {
   FirstRecords byBytes;
   FirstRecords byLook;
   // Two files can leak only if both say which split they are; otherwise their repeats are plain duplicates.
@@ -67,9 +81,19 @@ void repeatedImages(const DatasetSurvey& survey, SurveyResult& result) {
     if (result.check == Check::ImageNearDuplicate && same == record && alike != record)
       result.report(record, alike.value);
   });
+  result.word = [](const CheckedRecord&, const Finding& finding) {
+    return fmt::format("record {} has {}, which so counts twice", formatCount(finding.subject),
+                       finding.check == Check::ImageDuplicate ? "the same image" : "nearly the same picture");
+  };
 }
+const CheckInfo kImageDuplicate{
+    {"image-duplicate", "Duplicate image", Severity::Warning, "The bytes of an earlier image or volume in its split"},
+    {.onDataset = repeatedImages, .subject = Subject::OtherRecord, .decodes = true}};
+const CheckInfo kImageNearDuplicate{
+    {"image-near-duplicate", "Near-duplicate image", Severity::Warning, "The same picture, resized or recompressed"},
+    {.onDataset = repeatedImages, .subject = Subject::OtherRecord, .decodes = true}};
 
-void leakedImages(const DatasetSurvey& survey, SurveyResult& result) {
+static void leakedImages(const DatasetSurvey& survey, SurveyResult& result) {
   constexpr std::uint32_t kTraining = 1;
   std::unordered_map<std::uint32_t, std::pair<RecordId, std::uint32_t>> firstHeldOut;
   forEachLookalike(survey, [&](RecordId record, std::uint32_t split) {
@@ -80,24 +104,14 @@ void leakedImages(const DatasetSurvey& survey, SurveyResult& result) {
     if (split != 0 && other != firstHeldOut.end() && other->second.second != split)
       result.report(record, other->second.first.value);
   });
+  result.word = [](const CheckedRecord& record, const Finding& finding) {
+    const Shard& other = record.dataset.shards[record.dataset.index.place(RecordId(finding.subject)).shard];
+    return fmt::format("the same picture is record {} in {}, whose scores will look better than they are",
+                       formatCount(finding.subject), printable(other.split));
+  };
 }
-
-std::string wordRepeat(const CheckedRecord& record, const Finding& finding, const Norms& /*norms*/) {
-  const std::string other = "record " + formatCount(finding.subject);
-  switch (finding.check) {
-    case Check::SourceIdDuplicate:
-      return fmt::format("{} has the source id \"{}\" too, so evaluation takes the two for one image", other,
-                         printable(record.text(record.rules.keys.sourceId), 80));
-    case Check::FilenameDuplicate:
-      return fmt::format("{} is called \"{}\" too, so tools that go by name confuse the two", other,
-                         printable(record.annotations().filename, 80));
-    case Check::ImageDuplicate: return fmt::format("{} has the same image, which so counts twice", other);
-    case Check::ImageNearDuplicate: return fmt::format("{} has nearly the same picture, which so counts twice", other);
-    default:
-      const Dataset& dataset = record.dataset;
-      return fmt::format("the same picture is {} in {}, whose scores will look better than they are", other,
-                         printable(dataset.shards[dataset.index.place(RecordId(finding.subject)).shard].split));
-  }
-}
+const CheckInfo kSplitLeak{
+    {"split-leak", "Also in another split", Severity::Warning, "Either kind of duplicate, across splits"},
+    {.onDataset = leakedImages, .subject = Subject::OtherRecord, .decodes = true}};
 
 }  // namespace rl::checks

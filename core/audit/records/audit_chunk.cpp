@@ -1,4 +1,4 @@
-#include "core/audit/audit_chunk.h"
+#include "core/audit/records/audit_chunk.h"
 
 #include <unordered_map>
 

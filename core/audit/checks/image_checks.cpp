@@ -1,4 +1,4 @@
-#include "core/audit/checks.h"
+#include "core/audit/survey/survey.h"
 
 namespace rl::checks {
 namespace {
@@ -9,6 +9,10 @@ bool hasSoundHeader(const CheckedRecord& record) {
 
 bool isDecoded(const CheckedRecord& record) {
   return record.image.state == ImageFacts::State::Decoded;
+}
+
+bool isOdd(PixelKind pixels) {
+  return pixels != PixelKind::Unknown && pixels != PixelKind::Rgb;
 }
 
 /// What is wrong with the masks in one feature; empty if nothing is.
@@ -40,22 +44,24 @@ std::string maskTrouble(const FeatureView& masks, std::size_t count, QSize size)
 
 }  // namespace
 
-void missingImage(CheckedRecord& record) {
+static void missingImage(CheckedRecord& record) {
   if (!record.imageBytes.empty()) return;
   const bool ofVolume = picturesAreVolumes(record.layout);
   const std::string& key = record.layout[ofVolume ? Role::Volume : Role::Image];
   // A volume is only inferred to be one, so whether every record needs it is left to feature-missing.
   if (const FeatureView* image = record.features().find(key);
       !key.empty() && (image ? rawCount(*image) == 0 : !ofVolume)) {
-    record.report(
-        [&] { return fmt::format("\"{}\" is {}, so decoding fails", printable(key), image ? "empty" : "absent"); });
+    record.report("\"{}\" is {}, so decoding fails", printable(key), image ? "empty" : "absent");
   } else if (key.empty() && record.rules.imagesAreBeside) {
     const auto file = imageFolderOf(record.dataset, record.record()).find(record.text(record.layout[Role::ImagePath]));
-    if (!file) record.report([&] { return file.error().message(); });
+    if (!file) record.report("{}", file.error().message());
   }
 }
+const CheckInfo kImageMissing{
+    {"image-missing", "Missing image", Severity::Error, "An empty or absent image, or an empty volume"},
+    {.onRecord = missingImage}};
 
-void undecodableImage(CheckedRecord& record) {
+static void undecodableImage(CheckedRecord& record) {
   const bool plainly = record.rules.imagesAreEncoded && !record.imageBytes.empty() && !hasSoundHeader(record) &&
                        formatNamed(record.text(record.rules.keys.format)) != "raw";
   if (!plainly && record.image.state != ImageFacts::State::Undecodable) return;
@@ -68,20 +74,23 @@ void undecodableImage(CheckedRecord& record) {
                        why.empty() ? "it is raw pixels, where an image file is expected" : why);
   });
 }
+const CheckInfo kImageUndecodable{{"image-undecodable", "Undecodable image", Severity::Error,
+                                   "An image or volume that TensorFlow 2.19 fails on, though it may be shown here"},
+                                  {.onRecord = undecodableImage, .decodes = true}};
 
-void oversizedImage(CheckedRecord& record) {
+static void oversizedImage(CheckedRecord& record) {
   if (!hasSoundHeader(record)) return;
   const QSize size = record.header->size;
   const Result<> fits = checkImageSize(size.width(), size.height());
   if (fits) return;
-  record.report([&] {
-    return fmt::format(
-        "{}, so it cannot be shown; as RGB it takes {} of a trainer's memory", fits.error().message(),
-        formatBytes(static_cast<std::uint64_t>(size.width()) * static_cast<std::uint64_t>(size.height()) * 3));
-  });
+  record.report("{}, so it cannot be shown; as RGB it takes {} of a trainer's memory", fits.error().message(),
+                formatBytes(static_cast<std::uint64_t>(size.width()) * static_cast<std::uint64_t>(size.height()) * 3));
 }
+const CheckInfo kImageTooLarge{
+    {"image-too-large", "Image too large", Severity::Warning, "More than 2²⁸ pixels, which cannot be shown here"},
+    {.onRecord = oversizedImage}};
 
-void wrongImageSize(CheckedRecord& record) {
+static void wrongImageSize(CheckedRecord& record) {
   if (!hasSoundHeader(record)) return;
   const auto differs = [&](Role role, int real) {
     const FeatureView* stated = record.features().find(record.layout[role]);
@@ -91,26 +100,27 @@ void wrongImageSize(CheckedRecord& record) {
   if (record.annotations().size == real ||
       (!differs(Role::Width, real.width()) && !differs(Role::Height, real.height())))
     return;
-  record.report([&] {
-    return fmt::format(
-        "it states {:g} × {:g}, but the image is {} × {}; boxes divided by the stated size are misplaced",
-        record.features().number(record.layout[Role::Width]), record.features().number(record.layout[Role::Height]),
-        real.width(), real.height());
-  });
+  record.report("it states {:g} × {:g}, but the image is {} × {}; boxes divided by the stated size are misplaced",
+                record.features().number(record.layout[Role::Width]),
+                record.features().number(record.layout[Role::Height]), real.width(), real.height());
 }
+const CheckInfo kImageSizeMismatch{
+    {"image-size-mismatch", "Wrong image size", Severity::Error, "A stored width or height that is not the image's"},
+    {.onRecord = wrongImageSize}};
 
-void wrongImageFormat(CheckedRecord& record) {
+static void wrongImageFormat(CheckedRecord& record) {
   const std::string_view stated = hasSoundHeader(record) ? record.text(record.rules.keys.format) : "";
   if (stated.empty() || (stated == "jpeg" && record.header->format == ImageFormat::Jpeg)) return;
   const std::string_view real = kImageFormatNames[record.header->format];
   if (formatNamed(stated) == lowerAscii(real)) return;
-  record.report([&] {
-    return fmt::format("its format is stated as \"{}\", but the image is a {}; a reader that believes it fails",
-                       printable(stated, 40), real);
-  });
+  record.report("its format is stated as \"{}\", but the image is a {}; a reader that believes it fails",
+                printable(stated, 40), real);
 }
+const CheckInfo kImageFormatMismatch{
+    {"image-format-mismatch", "Wrong image format", Severity::Warning, "A stored format that is not the image's"},
+    {.onRecord = wrongImageFormat}};
 
-void rotatedImage(CheckedRecord& record) {
+static void rotatedImage(CheckedRecord& record) {
   if (!hasSoundHeader(record) || record.header->orientation == 1) return;
   record.report([&] {
     constexpr std::array kTurns{"mirror it",     "turn it upside down",  "flip it", "transpose it", "turn it clockwise",
@@ -119,20 +129,25 @@ void rotatedImage(CheckedRecord& record) {
                        kTurns.at(static_cast<std::size_t>(record.header->orientation - 2)));
   });
 }
+const CheckInfo kImageExifRotated{{"image-exif-rotated", "EXIF rotation", Severity::Warning,
+                                   "A rotation that labelling tools apply and TensorFlow does not"},
+                                  {.onRecord = rotatedImage}};
 
-void faultyMasks(CheckedRecord& record) {
+static void faultyMasks(CheckedRecord& record) {
   if (record.imageSize.isEmpty() || record.imageSize.width() > 1e6 || record.imageSize.height() > 1e6) return;
   const QSize size = record.imageSize.toSize();
   for (const Role role : {Role::InstanceMasks, Role::ClassMask}) {
     const FeatureView* masks = record.features().find(record.layout[role]);
     if (!masks || (masks->isNumeric() && record.layout.frames)) continue;
     const std::string trouble = maskTrouble(*masks, role == Role::ClassMask ? 1 : record.objects().size(), size);
-    if (!trouble.empty())
-      record.report([&] { return fmt::format("\"{}\" {}", printable(record.layout[role]), trouble); });
+    if (!trouble.empty()) record.report("\"{}\" {}", printable(record.layout[role]), trouble);
   }
 }
+const CheckInfo kMaskMismatch{{"mask-mismatch", "Faulty mask", Severity::Error,
+                               "A mask of another size than its image, or one that is cut short or no image"},
+                              {.onRecord = faultyMasks}};
 
-void wrongDigest(CheckedRecord& record) {
+static void wrongDigest(CheckedRecord& record) {
   const std::string_view stated = record.image.digest != 0 ? record.text(record.rules.keys.digest) : "";
   if (stated.empty() || foldDigest(parseDigest(stated)) == record.image.digest) return;
   record.report([&] {
@@ -141,52 +156,57 @@ void wrongDigest(CheckedRecord& record) {
                        QByteArray::fromStdString(sha256Of(record.imageBytes)).toHex().left(12).toStdString());
   });
 }
+const CheckInfo kHashMismatch{
+    {"hash-mismatch", "Wrong SHA-256", Severity::Warning, "A stored digest, in hex or base64, that is not the image's"},
+    {.onRecord = wrongDigest, .decodes = true}};
 
-void darkImage(CheckedRecord& record) {
+static void darkImage(CheckedRecord& record) {
   const int level = record.image.appearance.highlights;
   if (!isDecoded(record) || level >= record.rules.thresholds().darkLevel) return;
-  record.report([&] {
-    return fmt::format("99% of its pixels are no brighter than {} of 255; there may be little to learn", level);
-  });
+  record.report("99% of its pixels are no brighter than {} of 255; there may be little to learn", level);
 }
+const CheckInfo kImageDark{{"image-dark", "Dark image", Severity::Note, "Hardly a bright pixel"},
+                           {.onRecord = darkImage, .decodes = true}};
 
-void lightImage(CheckedRecord& record) {
+static void lightImage(CheckedRecord& record) {
   const int level = record.image.appearance.shadows;
   if (!isDecoded(record) || level <= record.rules.thresholds().lightLevel) return;
-  record.report([&] {
-    return fmt::format("99% of its pixels are no darker than {} of 255; there may be little to learn", level);
-  });
+  record.report("99% of its pixels are no darker than {} of 255; there may be little to learn", level);
 }
+const CheckInfo kImageLight{{"image-light", "Light image", Severity::Note, "Hardly a dark pixel"},
+                            {.onRecord = lightImage, .decodes = true}};
 
-void blurryImage(CheckedRecord& record) {
+static void blurryImage(CheckedRecord& record) {
   const Appearance& appearance = record.image.appearance;
   if (!isDecoded(record) || !record.image.detailed || appearance.isFlat() ||
       appearance.sharpness >= record.rules.thresholds().blurryEdges)
     return;
-  record.report([&] {
-    return fmt::format("its sharpest edges reach only {}% of its contrast; there may be little to learn",
-                       appearance.sharpness);
-  });
+  record.report("its sharpest edges reach only {}% of its contrast; there may be little to learn",
+                appearance.sharpness);
 }
+const CheckInfo kImageBlurry{{"image-blurry", "Blurry image", Severity::Note, "No sharp edge"},
+                             {.onRecord = blurryImage, .decodes = true}};
 
-void oddChannels(const DatasetSurvey& survey, SurveyResult& result) {
-  const auto isOdd = [](const AuditChunk& chunk, std::size_t row) { return chunk.rows[row].pixels > PixelKind::Rgb; };
+static void oddChannels(const DatasetSurvey& survey, SurveyResult& result) {
   std::int64_t lead = 0;
   survey.forEachRow([&](const AuditChunk& chunk, std::size_t row) {
-    lead += int{chunk.rows[row].pixels == PixelKind::Rgb} - int{isOdd(chunk, row)};
+    lead += int{chunk.rows[row].pixels == PixelKind::Rgb} - int{isOdd(chunk.rows[row].pixels)};
   });
   if (lead <= 0) return;
   survey.forEachRow([&](const AuditChunk& chunk, std::size_t row) {
-    if (isOdd(chunk, row)) result.report(chunk.recordAt(row));
+    if (isOdd(chunk.rows[row].pixels)) result.report(chunk.recordAt(row));
   });
+  result.word = [](const CheckedRecord& record, const Finding&) {
+    if (!record.header || !isOdd(record.header->pixels)) return std::string();
+    constexpr EnumNames<PixelKind, 6> kWhat{
+        {"", "", "is grey", "has an alpha channel", "is CMYK", "has 16 bits to a channel"}};
+    return fmt::format(
+        "the image {} while most are plain RGB; a reader that does not ask for three 8-bit channels fails",
+        kWhat[record.header->pixels]);
+  };
 }
-
-std::string wordOddChannels(const CheckedRecord& record, const Finding& /*finding*/, const Norms& /*norms*/) {
-  if (!record.header || record.header->pixels <= PixelKind::Rgb) return {};
-  constexpr EnumNames<PixelKind, 6> kWhat{
-      {"", "", "is grey", "has an alpha channel", "is CMYK", "has 16 bits to a channel"}};
-  return fmt::format("the image {} while most are plain RGB; a reader that does not ask for three 8-bit channels fails",
-                     kWhat[record.header->pixels]);
-}
+const CheckInfo kImageChannels{
+    {"image-channels", "Not RGB", Severity::Warning, "CMYK, alpha, grey or 16 bits among RGB"},
+    {.onDataset = oddChannels}};
 
 }  // namespace rl::checks

@@ -1,4 +1,4 @@
-#include "core/audit/overlaps.h"
+#include "core/audit/records/overlaps.h"
 
 #include <algorithm>
 

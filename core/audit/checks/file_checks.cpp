@@ -1,0 +1,78 @@
+#include "core/audit/survey/survey.h"
+#include "core/spec/trainer_view.h"
+
+namespace rl::checks {
+namespace {
+
+/// The detection trainers read these as scalars. Other data under their keys may well hold several images.
+void reportSeveralValues(CheckedRecord& record) {
+  const Layout& layout = record.layout;
+  if (record.rules.kinds.empty() || !layout.hasBoxes()) return;
+  const CompanionKeys& keys = record.rules.keys;
+  for (const std::string* key : {&layout[Role::Image], &layout[Role::Width], &layout[Role::Height],
+                                 &layout[Role::Filename], &keys.sourceId, &keys.format, &keys.digest}) {
+    const FeatureView* feature = record.features().find(*key);
+    if (!feature || feature->size() <= 1 || (key == &layout[Role::Image] && feature->isNumeric())) continue;
+    return record.report("\"{}\" has {} where the trainer reads one, so parsing fails", printable(*key),
+                         countOf(feature->size(), "value"));
+  }
+}
+
+}  // namespace
+
+static void damagedRecord(CheckedRecord& record) {
+  if (record.record().damage.empty() || record.record().tooLarge) return;
+  record.report("{}, so training stops here with a DataLossError; an export can skip it", record.record().damage);
+}
+
+static void oversizedRecord(CheckedRecord& record) {
+  if (!record.record().tooLarge) return;
+  record.report("{}, so no trainer can parse it; an export can skip it", record.record().damage);
+}
+const CheckInfo kRecordTooLarge{
+    {"record-too-large", "Record too large", Severity::Error, "A record of 2 GiB or more, which is not read"},
+    {.onRecord = oversizedRecord, .takesUnreadable = true}};
+
+static void unparsableRecord(CheckedRecord& record) {
+  const Example& example = record.record().example;
+  if (record.dataset.payloadKind == PayloadKind::Other || !record.record().damage.empty()) return;
+  if (example.kind() == PayloadKind::Other)
+    return record.report("it is not an Example, as the other records are, so the trainer cannot parse it");
+  if (!example.isPlain()) {
+    std::string payload;
+    example.serialize(payload);
+    if (const auto why = whyTensorFlowRejects(payload, record.dataset.payloadKind))
+      return record.report("TensorFlow's parser fails on it, though protobuf reads it: {}", *why);
+  }
+  reportSeveralValues(record);
+}
+const CheckInfo kRecordUnparsable{{"record-unparsable", "Unparsable record", Severity::Error,
+                                   "No Example among Examples, or one that TensorFlow's parser rejects"},
+                                  {.onRecord = unparsableRecord, .takesUnreadable = true}};
+
+static void fileNotices(const DatasetSurvey& survey, SurveyResult& result) {
+  for (const Notice& notice : survey.dataset().fileNotices) {
+    if (kNoticeNames[notice.kind] != infoOf(result.check).name || notice.record) continue;
+    const std::string subject =
+        fmt::format("{}@{}", survey.dataset().sidecarName(notice.file).text(), notice.key.value_or(RecordKey()).value);
+    GeneralFinding& finding = result.report(subject, notice.message);
+    finding.file = notice.file;
+    finding.key = notice.key;
+    finding.bytesLost = notice.bytesLost;
+  }
+}
+const CheckInfo kRecordCorrupt{
+    {"record-corrupt", "Corrupt record", Severity::Error, "A bad checksum, with the bytes lost"},
+    {.onRecord = damagedRecord, .onDataset = fileNotices, .takesUnreadable = true}};
+const CheckInfo kFileTruncated{{"file-truncated", "Truncated file", Severity::Error, "A cut file or compressed stream"},
+                               {.onDataset = fileNotices}};
+const CheckInfo kFileUnreadable{
+    {"file-unreadable", "Unreadable file", Severity::Error, "A file that cannot be opened as a TFRecord"},
+    {.onDataset = fileNotices}};
+const CheckInfo kShardMissing{
+    {"shard-missing", "Missing shard", Severity::Error, "A gap in a set of shards, or a count unlike TFDS's"},
+    {.onDataset = fileNotices}};
+const CheckInfo kFileEmpty{{"file-empty", "Empty file", Severity::Warning, "A file with no records"},
+                           {.onDataset = fileNotices}};
+
+}  // namespace rl::checks

@@ -1,0 +1,169 @@
+#include <map>
+#include <ranges>
+
+#include "core/audit/survey/survey.h"
+
+namespace rl::checks {
+namespace {
+
+std::string wordClassFault(Check fault, const ClassRef& label, const LabelMap* map, const AuditRules& rules) {
+  const LabelClass* ofName = map ? map->findName(label.name) : nullptr;
+  const LabelClass* ofId = map && label.id ? map->findId(*label.id) : nullptr;
+  if (fault == Check::LabelZero) {
+    return fmt::format("has the id 0, which the trainer reserves for the background{}",
+                       ofName && ofName->id != 0 ? fmt::format("; the label map gives its text {}", ofName->id) : "");
+  }
+  if (fault == Check::LabelMismatch) {
+    return fmt::format("has the id {}, which is \"{}\", while its text has {}; this trainer goes by the {}", ofId->id,
+                       printable(ofId->title()), ofName->id,
+                       rules.profile == Profile::ObjectDetectionApi ? "text, and others by the id" : "id");
+  }
+  const std::string file = displayPath(map->file().path.filename());
+  if (ofName || label.name.empty() || !rules.readsText())
+    return fmt::format("has {}, which {} lacks, so it trains no class",
+                       label.id ? fmt::format("the id {}", *label.id) : "no id", file);
+  // Looking for the nearest name takes a pass over the map for each finding.
+  constexpr std::size_t kMostSearched = 1500;
+  std::vector<std::string> titles;
+  if (map->classes().size() <= kMostSearched) {
+    for (const LabelClass& each : map->classes()) titles.push_back(each.title());
+  }
+  return fmt::format(
+      "has a text that {} lacks, so {}{}", file,
+      rules.profile == Profile::ObjectDetectionApi ? "the trainer gives it the class -1" : "it names no class",
+      suggestion(label.name, titles));
+}
+
+/// The usual text of each id, and the usual id of each text. Without a label map, texts and ids are held to these.
+struct LabelPairing {
+  std::map<std::int64_t, std::string, std::less<>> names;
+  std::map<std::string, std::int64_t, std::less<>> ids;
+};
+
+/// Two classes may share a name, and an image's text may not name its class at all. So these go by a large majority.
+constexpr double kLargeMajority = 0.7;
+
+/// Calls `visit(row, object, class variant)` for each box, or for each image label.
+template <typename Visit>
+void forEachPairedClass(const AuditChunk& chunk, bool ofBoxes, Visit visit) {
+  for (std::size_t row = 0; row < chunk.rows.size(); ++row) {
+    if (!chunk.rows[row].audited) continue;
+    const auto variants = ofBoxes ? chunk.catalog->classesOfObjects(row) : chunk.catalog->classesOfImage(row);
+    for (std::size_t i = 0; i < variants.size(); ++i) visit(row, ofBoxes ? i : Finding::kNoSubject, variants[i]);
+  }
+}
+
+template <typename Key, typename Partner>
+using PairCounts = std::map<Key, std::map<Partner, std::uint64_t>>;
+
+/// For each key its commonest partner, if that has at least `share` of its uses.
+template <typename Key, typename Partner>
+std::map<Key, Partner, std::less<>> usualPartners(const PairCounts<Key, Partner>& counts, double share) {
+  std::map<Key, Partner, std::less<>> usual;
+  for (const auto& [key, partners] : counts) {
+    const auto commonest = std::ranges::max_element(partners, {}, [](const auto& each) { return each.second; });
+    std::uint64_t all = 0;
+    for (const auto& [partner, uses] : partners) all += uses;
+    if (static_cast<double>(commonest->second) >= share * static_cast<double>(all)) usual[key] = commonest->first;
+  }
+  return usual;
+}
+
+/// How a class departs from the usual pairing; empty if it does not.
+std::string oddPairing(const ClassRef& label, const LabelPairing& usual, const AuditRules& rules) {
+  const bool isLabelZero = label.id == 0 && rules.on[Check::LabelZero] && rules.layout.hasBoxes();
+  if (!label.id || label.name.empty() || isLabelZero) return {};
+  if (const auto name = usual.names.find(*label.id);
+      name != usual.names.end() && name->second != label.name && foldedName(name->second) != foldedName(label.name)) {
+    return fmt::format("has the id {}, which mostly goes with \"{}\", so the two are trained as one class", *label.id,
+                       printable(name->second));
+  }
+  const auto id = usual.ids.find(label.name);
+  if (id == usual.ids.end() || id->second == label.id) return {};
+  return fmt::format("has the id {}, while its text mostly goes with {}, so one class is trained as two", *label.id,
+                     id->second);
+}
+
+/// Among the boxes of the files that have no label map; or among the image labels of those that have no boxes either.
+LabelPairing reportOddPairings(const DatasetSurvey& survey, bool ofBoxes, SurveyResult& result) {
+  auto unmapped =
+      survey.chunks | std::views::filter([&](const AuditChunkPtr& chunk) {
+        const RecordLabelMaps maps = survey.rules.schema->labelMaps.forShard(chunk->catalog->shard);
+        return survey.rulesOf(*chunk).layout.hasBoxes() == ofBoxes && !(ofBoxes ? maps.objects : maps.image);
+      });
+  PairCounts<std::int64_t, std::string> names;
+  PairCounts<std::string, std::int64_t> ids;
+  for (const AuditChunkPtr& chunk : unmapped) {
+    const std::vector<ClassVariant>& variants = chunk->catalog->classes;
+    std::vector<std::uint64_t> counts(variants.size());
+    forEachPairedClass(*chunk, ofBoxes, [&](std::size_t, std::size_t, std::uint32_t variant) { ++counts[variant]; });
+    for (std::size_t i = 0; i < variants.size(); ++i) {
+      const auto& [id, name] = variants[i];
+      if (counts[i] == 0 || !id || name.empty()) continue;
+      names[*id][name] += counts[i];
+      ids[name][*id] += counts[i];
+    }
+  }
+  LabelPairing usual{usualPartners(names, ofBoxes ? 0 : kLargeMajority), usualPartners(ids, kLargeMajority)};
+  for (const AuditChunkPtr& chunk : unmapped) {
+    std::vector<bool> odd;
+    for (const auto& [id, name] : chunk->catalog->classes)
+      odd.push_back(!oddPairing({id, name}, usual, survey.rulesOf(*chunk)).empty());
+    if (std::ranges::count(odd, true) == 0) continue;
+    forEachPairedClass(*chunk, ofBoxes, [&](std::size_t row, std::size_t object, std::uint32_t variant) {
+      if (odd[variant]) result.report(chunk->recordAt(row), object);
+    });
+  }
+  return usual;
+}
+
+std::string wordOddPairing(const CheckedRecord& record, const Finding& finding, const LabelPairing& usual) {
+  if (const auto object = finding.object()) {
+    if (*object >= record.objects().size()) return {};
+    const std::string how = oddPairing(record.objects()[*object].label, usual, record.rules);
+    return how.empty() ? how : record.nameOf(*object) + ' ' + how;
+  }
+  for (const ClassRef& label : record.annotations().labels) {
+    if (const std::string how = oddPairing(label, usual, record.rules); !how.empty())
+      return CheckedRecord::nameOfImageLabel(label) + ' ' + how;
+  }
+  return {};
+}
+
+}  // namespace
+
+static void faultyClasses(CheckedRecord& record) {
+  const Check check = record.running();
+  for (std::size_t i = 0; i < record.classFaults.size(); ++i) {
+    if (record.classFaults[i] != check) continue;
+    record.report(i, [&] {
+      return record.nameOf(i) + ' ' +
+             wordClassFault(check, record.objects()[i].label, record.labelMaps().objects, record.rules);
+    });
+  }
+  for (const ClassRef& label : record.annotations().labels) {
+    const LabelMap* map = record.labelMaps().image;
+    if (!record.judgesImageLabels() || judgeClass(label, map, false, record.rules) != check) continue;
+    record.report(
+        [&] { return CheckedRecord::nameOfImageLabel(label) + ' ' + wordClassFault(check, label, map, record.rules); });
+  }
+}
+const CheckInfo kLabelZero{{"label-zero", "Class id 0", Severity::Error, "A box with the id of the background"},
+                           {.onRecord = faultyClasses, .subject = Subject::Object, .onlyFor = trainsDetectors}};
+const CheckInfo kLabelUnknown{
+    {"label-unknown", "Label not in label map", Severity::Error, "A text or id that the label map lacks"},
+    {.onRecord = faultyClasses, .subject = Subject::Object}};
+
+static void oddPairings(const DatasetSurvey& survey, SurveyResult& result) {
+  const LabelPairing ofBoxes = reportOddPairings(survey, true, result);
+  const LabelPairing ofImages = reportOddPairings(survey, false, result);
+  std::ranges::stable_sort(result.findings, {}, &Finding::record);
+  result.word = [=](auto& record, auto& finding) {
+    return wordOddPairing(record, finding, finding.object() ? ofBoxes : ofImages);
+  };
+}
+const CheckInfo kLabelMismatch{
+    {"label-mismatch", "Text and id disagree", Severity::Error, "A text and an id that name different classes"},
+    {.onRecord = faultyClasses, .onDataset = oddPairings, .subject = Subject::Object}};
+
+}  // namespace rl::checks
