@@ -12,7 +12,7 @@ class AuditCommand final : public Command {
     app.get_option("DATASET")->required(false);
     app.add_flag("--quick", quick_, "Neither decode nor hash images");
     app.add_flag("--list", list_, "Name the checks, their fixes and their thresholds");
-    app.add_option("--report", report_, "Also write a report that can be sent on")->type_name("FILE.html");
+    app.add_option("--report", report_, "Also write an HTML report")->type_name("FILE.html");
   }
 
   bool drawsText() const override { return !report_.empty(); }
@@ -82,7 +82,7 @@ class AuditCommand final : public Command {
                       std::string(each.finds)});
     }
     console.printTable(rows, "llll");
-    console.print("\n  * guesses nothing, and is part of `export --fix all`\n");
+    console.print("\n  * a safe fix, applied by `export --fix all`\n");
     rows = {{"threshold", "default", "meaning"}};
     for (const ThresholdInfo& each : allThresholds())
       rows.push_back(

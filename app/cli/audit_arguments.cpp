@@ -4,7 +4,8 @@ namespace rl::cli {
 
 AuditArguments::AuditArguments(CLI::App& app) {
   const std::array options{
-      addChoice(app, "--profile", profile_, kProfileNames, "The trainer to check for (default: as the layout)"),
+      addChoice(app, "--profile", profile_, kProfileNames,
+                "The training framework to check for (default: chosen from the layout)"),
       app.add_option("--settings", file_, "Audit settings, as the window saves them")->type_name("FILE"),
       app.add_option("--off", off_, "Leave out a check")->type_name("CHECK")->allow_extra_args(false)->delimiter(','),
       app.add_option("--set", thresholds_, "Set a threshold")->type_name("NAME=NUMBER")->allow_extra_args(false)};

@@ -32,7 +32,7 @@ DatasetArguments::DatasetArguments(CLI::App& app, Where where, bool takesInputs)
       addChoice(app, "--compression", options_.compression, kCompressionNames, "Of the input (default: detected)"),
       addNumber(app, "--byte-offset", options_.byteOffsets, 0, kAnyCount,
                 "Start here, in uncompressed bytes; once, or once per file"),
-      addNumber(app, "--buffer-size", options_.bufferSize, -1, kAnyCount, "Bytes to inflate ahead in compressed files"),
+      addNumber(app, "--buffer-size", options_.bufferSize, -1, kAnyCount, "Bytes to decompress ahead"),
       app.add_option("--workspace", workspace_, "Apply a workspace saved by the window")->type_name("FILE"),
       app.add_flag("--window-edits", windowEdits_, "Apply the edits that were made to these files in the window")
           ->excludes("--workspace"),

@@ -83,7 +83,8 @@ class DiffCommand final : public Command {
 }  // namespace
 
 std::unique_ptr<Command> addDiff(CLI::App& rlens) {
-  return std::make_unique<DiffCommand>(*rlens.add_subcommand("diff", "Compare two datasets by meaning"));
+  return std::make_unique<DiffCommand>(
+      *rlens.add_subcommand("diff", "List the records that differ between two datasets"));
 }
 
 }  // namespace rl::cli

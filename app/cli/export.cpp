@@ -30,10 +30,11 @@ class ExportCommand final : public Command {
         addNumber(app, "--shuffle", options_.shuffleSeed, 0, kAnyCount, "Shuffle each split")->type_name("SEED"),
         app.add_option("--split", splits_, "Make new splits with the classes in balance")
             ->type_name("train=0.8,val=0.2"),
-        app.add_option("--group-by", options_.groupBy, "Keep filenames with the same capture in one split")
+        app.add_option("--group-by", options_.groupBy,
+                       "Keep records in one split if their filenames give the same captured group")
             ->type_name("REGEX"),
         app.add_flag("--part-duplicates", options_.partDuplicates,
-                     "Split without decoding images to keep duplicates together"),
+                     "Do not look for duplicate images, which may then land in different splits"),
         app.add_flag("--merge-labels", options_.mergeLabels, "Unite label maps by name, and rewrite the ids"),
         addChoice(app, "--compress", options_.compression, kCompressionNames, "Of the output (default: as the input)"),
         app.add_flag("--index", options_.daliIndex, "Write a DALI index beside each file"),
@@ -105,7 +106,7 @@ class ExportCommand final : public Command {
     add("--rename", Rename, "PATTERN REWRITE", "Replace an RE2 pattern in filenames");
     add("--relabel", Relabel, "OLD=NEW", "Rename a class, or merge it into NEW; #3 names an id");
     add("--drop", Drop, "FILTER", "Leave out the records that pass this filter");
-    add("--fix", FixStep, "CHECK[=FIX]|all", "Fix a check's findings; all makes every fix that guesses nothing");
+    add("--fix", FixStep, "CHECK[=FIX]|all", "Fix a check's findings; all applies every safe fix");
   }
 
   static Result<Edit> fixFor(std::string_view text) {

@@ -13,9 +13,9 @@ class ImportCommand final : public Command {
  public:
   explicit ImportCommand(CLI::App& app) : Command(app) {
     app.add_option("SOURCE", source_, "A label file, or a folder of them")->required();
-    app.add_option("--format", format_, "Of the labels (default: by their content)")
+    app.add_option("--format", format_, "Annotation format (default: detected)")
         ->transform(CLI::IsMember(listOf(importFormats(), &Format::name), CLI::ignore_case));
-    app.add_option("--images", images_, "Where the images are (default: around the labels)")->type_name("DIR");
+    app.add_option("--images", images_, "Image folder (default: searched for near the annotations)")->type_name("DIR");
     app.add_option("--label-map", labelMap_, "A label map or class list to take ids from")->type_name("FILE");
     app.add_flag("--masks", options_.masks, "Also store COCO's segmentations as PNG masks");
     app.add_flag("--keep-unlabelled", options_.keepUnlabelled, "Import images that no label mentions, without boxes");

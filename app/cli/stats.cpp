@@ -7,7 +7,7 @@ namespace {
 class StatsCommand final : public Command {
  public:
   explicit StatsCommand(CLI::App& app) : Command(app), arguments_(app, DatasetArguments::Where::Taken) {
-    app.add_flag("--features", features_, "Also sum up every feature, which takes a second pass");
+    app.add_flag("--features", features_, "Also summarise every feature, in a second pass");
   }
 
   Result<ExitStatus> run(Console& console) override {

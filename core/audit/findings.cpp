@@ -145,7 +145,7 @@ std::vector<WordedFinding> FindingWriter::write(const Record& record) {
     WordedFinding& each = worded.emplace_back(WordedFinding{checked_->findings[i], std::move(checked_->messages[i])});
     for (const BoxDiagnosis& diagnosis : findings_.survey->norms.diagnoses) {
       if (diagnosis.check() == each.finding.check && diagnosis.records.contains(record.id))
-        each.message += fmt::format(". Many boxes fail alike, as if {}", diagnosis.cause());
+        each.message += fmt::format(". Many boxes are wrong in the same way, as if {}", diagnosis.cause());
     }
   }
   for (const Finding& finding : partOf(findings_.survey->findings, {record.id, record.id + 1})) {

@@ -12,9 +12,11 @@ namespace {
 constexpr std::int64_t kAuditSettingsVersion = 1;
 
 constexpr std::array<ThresholdInfo, 11> kThresholds{{
-    {"tiny_pixels", &Thresholds::tinyPixels, Check::BoxTiny, 0, 10'000, "Shortest sound side of a box, in pixels"},
+    {"tiny_pixels", &Thresholds::tinyPixels, Check::BoxTiny, 0, 10'000,
+     "A box with a side shorter than this many pixels is tiny"},
     {"duplicate_iou", &Thresholds::duplicateIou, Check::BoxDuplicate, 0.1, 1, "IoU from which two boxes are the same"},
-    {"clip_share", &Thresholds::clipShare, Check::BoxOutOfRange, 0, 1, "Most of the image's side that clip takes off"},
+    {"clip_share", &Thresholds::clipShare, Check::BoxOutOfRange, 0, 1,
+     "The most that clip may remove, as a fraction of the image's side"},
     {"outlier_deviations", &Thresholds::outlierDeviations, Check::BoxOutlier, 1, 100,
      "Standard deviations of log size or aspect from the class's mean"},
     {"box_limit", &Thresholds::boxLimit, Check::BoxesTooMany, 1, 1e9, "Boxes in a record that are too many"},
@@ -23,8 +25,10 @@ constexpr std::array<ThresholdInfo, 11> kThresholds{{
     {"rare_ratio", &Thresholds::rareRatio, Check::ClassRare, 1, 1e9, "Times rarer than the largest class"},
     {"near_distance", &Thresholds::nearDistance, Check::ImageNearDuplicate, 0, 31,
      "Bits of 128 in which the hashes of two pictures may differ, for their pixels to be compared"},
-    {"dark_level", &Thresholds::darkLevel, Check::ImageDark, 0, 255, "Level of 255 that 99% of the pixels stay under"},
-    {"light_level", &Thresholds::lightLevel, Check::ImageLight, 0, 255, "Level of 255 that 99% of the pixels exceed"},
+    {"dark_level", &Thresholds::darkLevel, Check::ImageDark, 0, 255,
+     "An image is dark if 99% of its pixels are below this level (0 to 255)"},
+    {"light_level", &Thresholds::lightLevel, Check::ImageLight, 0, 255,
+     "An image is light if 99% of its pixels are above this level (0 to 255)"},
     {"blurry_edges", &Thresholds::blurryEdges, Check::ImageBlurry, 0, 255,
      "Strength of the sharpest edges, in percent of the contrast"},
 }};

@@ -15,7 +15,7 @@ Result<> checkBeforePlanning(Export& run, bool holdsRecords) {
   const ExportOptions& options = run.options;
   if (!dataset.indexComplete) return fail("the dataset has not been read to its end");
   if (!options.groupBy.empty() && options.splits.empty())
-    return fail("grouping keeps records in one split, so it needs splits to be made");
+    return fail("grouping by filename works only when making new splits");
   if (!options.dryRun || !options.folder.empty()) {
     RL_TRY(dataset.checkOutside(options.folder));
     RL_TRY(StagedFolder::check(options.folder, StagedFolder::replacingIf(options.force), &run.job));

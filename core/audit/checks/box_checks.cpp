@@ -12,7 +12,7 @@ static void boxesInPixels(CheckedRecord& record) {
   });
 }
 const CheckInfo kBoxInPixels{{"box-in-pixels", "Boxes in pixels", Severity::Error,
-                              "Half or more of the coordinates exceed 2, under keys read as fractions"},
+                              "Pixel coordinates where 0 to 1 is expected (half or more exceed 2)"},
                              {.onRecord = boxesInPixels}};
 
 /// A box gets only its first fault, so CheckedRecord judges all of these together.
@@ -91,7 +91,7 @@ const CheckInfo kBoxDuplicate{
     {"box-duplicate", "Duplicate box", Severity::Warning, "An IoU of 0.95 or more with a box of the same class"},
     {.onRecord = overlappingBoxes, .subject = Subject::Object}};
 const CheckInfo kBoxConflict{
-    {"box-conflict", "One box, two classes", Severity::Warning, "The same, with a box of another class"},
+    {"box-conflict", "One box, two classes", Severity::Warning, "An IoU of 0.95 or more with a box of another class"},
     {.onRecord = overlappingBoxes, .subject = Subject::Object}};
 
 static void noBoxes(CheckedRecord& record) {

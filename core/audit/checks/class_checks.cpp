@@ -65,7 +65,7 @@ static void invalidLabelMaps(const DatasetSurvey& survey, SurveyResult& result) 
   }
 }
 const CheckInfo kLabelMapInvalid{
-    {"label-map-invalid", "Invalid label map", Severity::Error, "What the trainer's loader would refuse or misread"},
+    {"label-map-invalid", "Invalid label map", Severity::Error, "A label map that the trainer would reject or misread"},
     {.onDataset = invalidLabelMaps}};
 
 static void similarNames(const DatasetSurvey& survey, SurveyResult& result) {
@@ -90,9 +90,9 @@ static void similarNames(const DatasetSurvey& survey, SurveyResult& result) {
         .mergeInto = twin->name;
   }
 }
-const CheckInfo kLabelSimilar{
-    {"label-similar", "Similar class names", Severity::Note, "Names that differ in case, spacing, a plural or a slip"},
-    {.onDataset = similarNames}};
+const CheckInfo kLabelSimilar{{"label-similar", "Similar class names", Severity::Note,
+                               "Class names that differ only by case, spacing, a plural or a typo"},
+                              {.onDataset = similarNames}};
 
 static void rareClasses(const DatasetSurvey& survey, SurveyResult& result) {
   const Statistics& statistics = survey.statistics;

@@ -82,13 +82,13 @@ static void repeatedImages(const DatasetSurvey& survey, SurveyResult& result) {
       result.report(record, alike.value);
   });
   result.word = [](const CheckedRecord&, const Finding& finding) {
-    return fmt::format("record {} has {}, which so counts twice", formatCount(finding.subject),
+    return fmt::format("record {} has {}, so it is counted twice", formatCount(finding.subject),
                        finding.check == Check::ImageDuplicate ? "the same image" : "nearly the same picture");
   };
 }
-const CheckInfo kImageDuplicate{
-    {"image-duplicate", "Duplicate image", Severity::Warning, "The bytes of an earlier image or volume in its split"},
-    {.onDataset = repeatedImages, .subject = Subject::OtherRecord, .decodes = true}};
+const CheckInfo kImageDuplicate{{"image-duplicate", "Duplicate image", Severity::Warning,
+                                 "An exact copy of an earlier image or volume in the same split"},
+                                {.onDataset = repeatedImages, .subject = Subject::OtherRecord, .decodes = true}};
 const CheckInfo kImageNearDuplicate{
     {"image-near-duplicate", "Near-duplicate image", Severity::Warning, "The same picture, resized or recompressed"},
     {.onDataset = repeatedImages, .subject = Subject::OtherRecord, .decodes = true}};
@@ -110,8 +110,8 @@ static void leakedImages(const DatasetSurvey& survey, SurveyResult& result) {
                        formatCount(finding.subject), printable(other.split));
   };
 }
-const CheckInfo kSplitLeak{
-    {"split-leak", "Also in another split", Severity::Warning, "Either kind of duplicate, across splits"},
-    {.onDataset = leakedImages, .subject = Subject::OtherRecord, .decodes = true}};
+const CheckInfo kSplitLeak{{"split-leak", "Also in another split", Severity::Warning,
+                            "A duplicate or near-duplicate of an image in another split"},
+                           {.onDataset = leakedImages, .subject = Subject::OtherRecord, .decodes = true}};
 
 }  // namespace rl::checks

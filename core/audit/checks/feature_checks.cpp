@@ -162,9 +162,9 @@ static void wrongTypes(const DatasetSurvey& survey, SurveyResult& result) {
                        kFeatureKindNames[norm.kind]);
   };
 }
-const CheckInfo kFeatureType{
-    {"feature-type", "Wrong feature type", Severity::Error, "Another type than the trainer or the other records have"},
-    {.onDataset = wrongTypes, .subject = Subject::Key}};
+const CheckInfo kFeatureType{{"feature-type", "Wrong feature type", Severity::Error,
+                              "A feature of another type than the trainer expects or the other records have"},
+                             {.onDataset = wrongTypes, .subject = Subject::Key}};
 
 static void missingFeatures(const DatasetSurvey& survey, SurveyResult& result) {
   auto expected = findExpectedKeys(survey);
@@ -182,9 +182,9 @@ static void missingFeatures(const DatasetSurvey& survey, SurveyResult& result) {
         printable(key), record.features().find(key) ? "empty" : "absent");
   };
 }
-const CheckInfo kFeatureMissing{
-    {"feature-missing", "Missing feature", Severity::Warning, "Absent here, present in nearly all of its split"},
-    {.onDataset = missingFeatures, .subject = Subject::Key}};
+const CheckInfo kFeatureMissing{{"feature-missing", "Missing feature", Severity::Warning,
+                                 "A missing feature that nearly all other records in the split have"},
+                                {.onDataset = missingFeatures, .subject = Subject::Key}};
 
 static void unevenLists(CheckedRecord& record) {
   const Layout& layout = record.layout;

@@ -47,7 +47,7 @@ static void unparsableRecord(CheckedRecord& record) {
   reportSeveralValues(record);
 }
 const CheckInfo kRecordUnparsable{{"record-unparsable", "Unparsable record", Severity::Error,
-                                   "No Example among Examples, or one that TensorFlow's parser rejects"},
+                                   "A record that is not an Example like the others, or that TensorFlow cannot parse"},
                                   {.onRecord = unparsableRecord, .takesUnreadable = true}};
 
 static void fileNotices(const DatasetSurvey& survey, SurveyResult& result) {

@@ -165,7 +165,7 @@ static void darkImage(CheckedRecord& record) {
   if (!isDecoded(record) || level >= record.rules.thresholds().darkLevel) return;
   record.report("99% of its pixels are no brighter than {} of 255; there may be little to learn", level);
 }
-const CheckInfo kImageDark{{"image-dark", "Dark image", Severity::Note, "Hardly a bright pixel"},
+const CheckInfo kImageDark{{"image-dark", "Dark image", Severity::Note, "An image that is almost entirely dark"},
                            {.onRecord = darkImage, .decodes = true}};
 
 static void lightImage(CheckedRecord& record) {
@@ -173,7 +173,7 @@ static void lightImage(CheckedRecord& record) {
   if (!isDecoded(record) || level <= record.rules.thresholds().lightLevel) return;
   record.report("99% of its pixels are no darker than {} of 255; there may be little to learn", level);
 }
-const CheckInfo kImageLight{{"image-light", "Light image", Severity::Note, "Hardly a dark pixel"},
+const CheckInfo kImageLight{{"image-light", "Light image", Severity::Note, "An image that is almost entirely bright"},
                             {.onRecord = lightImage, .decodes = true}};
 
 static void blurryImage(CheckedRecord& record) {
