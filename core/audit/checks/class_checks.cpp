@@ -37,12 +37,8 @@ std::vector<std::string> slipsOf(const std::string& folded) {
 }  // namespace
 
 std::vector<std::string> labelMapFaults(const LabelMap& map, Profile profile) {
-  auto parsed = parseLabelMap(map.serialize(), map.file().path, 1);
-  if (!parsed) return {};
-  if (!concerns(Check::LabelZero, profile))
-    std::erase_if(parsed->warnings,
-                  [](const std::string& text) { return text.find("refuses id 0") != std::string::npos; });
-  return std::move(parsed->warnings);
+  auto parsed = parseLabelMap(map.serialize(), map.file().path, 1, concerns(Check::LabelZero, profile));
+  return parsed ? std::move(parsed->warnings) : std::vector<std::string>();
 }
 
 namespace checks {

@@ -57,7 +57,8 @@ bool hasItems(std::string_view text) {
 
 class LabelMapParser {
  public:
-  LabelMapParser(Location path, std::int64_t firstId) : file_{std::move(path)}, firstId_(firstId) {}
+  LabelMapParser(Location path, std::int64_t firstId, bool reservesZero)
+      : file_{std::move(path)}, firstId_(firstId), reservesZero_(reservesZero) {}
 
   Result<ParsedLabelMap> parse(std::string bytes) {
     const Result<std::string> text = decodeText(bytes);
@@ -262,7 +263,7 @@ class LabelMapParser {
       const LabelClass& entry = classes_[i];
       const int line = lines_[i];
       if (entry.id < 0) warn(line, fmt::format("the trainer refuses the negative id {}", entry.id));
-      if (entry.id == 0 && entry.name != "background" && entry.displayName != "background") {
+      if (reservesZero_ && entry.id == 0 && entry.name != "background" && entry.displayName != "background") {
         warn(line, fmt::format("the trainer refuses id 0 for \"{}\": it is reserved for \"background\"",
                                printable(entry.title())));
       }
@@ -278,6 +279,7 @@ class LabelMapParser {
 
   LabelMapFile file_;
   std::int64_t firstId_;
+  bool reservesZero_;
   std::vector<LabelClass> classes_;
   std::vector<int> lines_;  // of each class
   std::vector<LineNote> notes_;
@@ -285,8 +287,8 @@ class LabelMapParser {
 
 }  // namespace
 
-Result<ParsedLabelMap> parseLabelMap(std::string bytes, const Location& path, std::int64_t firstId) {
-  auto parsed = LabelMapParser(path, firstId).parse(std::move(bytes));
+Result<ParsedLabelMap> parseLabelMap(std::string bytes, const Location& path, std::int64_t firstId, bool reservesZero) {
+  auto parsed = LabelMapParser(path, firstId, reservesZero).parse(std::move(bytes));
   if (!parsed) return failIn(displayPath(path), parsed.error());
   return parsed;
 }

@@ -16,7 +16,9 @@ struct ParsedLabelMap {
 
 /// Reads a label map as people write them: protobuf text or binary, or a list of names with or without numbers. What is
 /// plainly meant is read, with a warning. The first of a plain list gets `firstId`, or 0 if it is the background.
-Result<ParsedLabelMap> parseLabelMap(std::string bytes, const Location& path, std::int64_t firstId);
+/// `reservesZero` says whether the trainer keeps id 0 for the background.
+Result<ParsedLabelMap> parseLabelMap(std::string bytes, const Location& path, std::int64_t firstId,
+                                     bool reservesZero = true);
 Result<ParsedLabelMap> readLabelMap(const Location& path, std::int64_t firstId);
 
 /// Whether a file beside a dataset is meant as its label map, going by its name and its first words.
