@@ -19,6 +19,8 @@ function(recordlens_sources target)
     -Wall -Wextra -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
     "$<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage;-Wno-restrict>"
     $<$<BOOL:${RECORDLENS_WERROR}>:-Werror>)
+  # Qt needs -fPIC, under which GCC inlines no exported function, in case another library replaces it.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 endfunction()
 
 # A library of the code that protoc writes for one file. It is neither linted nor held to the project's warnings.
