@@ -96,8 +96,9 @@ class FilterEvaluator::Node {
       observed_.resize(observed_.size() + countObjects({example, step}, layout));
     const auto isNamed = [&](std::string_view key) { return attributeName(key) == node_.key; };
     for (const ObjectSlices& list : readAttributes(example, layout, isNamed)) {
-      for (std::size_t i = 0; i + 1 < list.bounds.size(); ++i)
-        observed_[first + i] |= test_->onValues(list.values, list.bounds[i], list.bounds[i + 1]) ? 1 : 0;
+      for (std::size_t i = 0; i + 1 < list.bounds.size(); ++i) {
+        if (test_->onValues(list.values, list.bounds[i], list.bounds[i + 1])) observed_[first + i] = 1;
+      }
     }
   }
 
