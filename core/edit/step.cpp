@@ -74,7 +74,7 @@ void SchemaPlan::changeLayouts(const std::function<void(Layout&)>& change) {
   const auto isCovered = [&](std::size_t shard) {
     return !edit.scope || edit.scope->covers(dataset.index.recordsOfShard(shard));
   };
-  layouts.change(dataset.shards.size(), isCovered, change);
+  layouts.change(dataset.shards.size(), isCovered, std::cref(change));
 }
 
 Result<> SchemaPlan::checkIdsMayChange() const {

@@ -15,7 +15,7 @@ class ResultGate : public QObject {
 
   template <typename... Results, typename Use>
   auto guard(Use use) {
-    return [this, use = std::move(use), generation = generation_](Results... results) {
+    return [this, use = std::move(use), generation = generation_](Results&&... results) {
       if (generation == generation_) use(std::move(results)...);
     };
   }

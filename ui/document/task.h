@@ -43,7 +43,7 @@ class Task : public QObject {
   template <typename Work, typename Done = void (*)(const Result<>&)>
   void queue(Work work, Done done = [](const Result<>&) {}) {
     using Outcome = decltype(attempt(work, std::declval<Job&>()));
-    const auto deliver = gate_.relay<Outcome>([this, done = std::move(done)](Outcome outcome) {
+    const auto deliver = gate_.relay<Outcome>([this, done = std::move(done)](Outcome&& outcome) {
       --undelivered_;
       succeeded_ = outcome.has_value();
       if constexpr (std::is_invocable_v<Done, Outcome>) {

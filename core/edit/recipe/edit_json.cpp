@@ -12,7 +12,7 @@ namespace {
 
 /// A new op of each kind.
 std::span<const Op> newOps() {
-  static const auto ops = std::apply([](auto... each) { return std::array{Op(each)...}; }, op::All());
+  static const auto ops = std::apply([](const auto&... each) { return std::array{Op(each)...}; }, op::All());
   return ops;
 }
 
