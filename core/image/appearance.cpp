@@ -31,7 +31,7 @@ std::vector<Spectrum> cosinesAlong(std::size_t length) {
   return cosines;
 }
 
-Look lookOf(const Plane& plane, float mean) {
+Look lookOf(const ChannelPlane& plane, float mean) {
   const std::vector<Spectrum> across = cosinesAlong(plane.width);
   const std::vector<Spectrum> down = cosinesAlong(plane.height);
   std::array<Spectrum, kFrequencies> sums{};
@@ -56,7 +56,7 @@ Look lookOf(const Plane& plane, float mean) {
   return look;
 }
 
-std::uint8_t strongestEdges(const Plane& plane) {
+std::uint8_t strongestEdges(const ChannelPlane& plane) {
   std::array<std::uint32_t, 256> counts{};
   std::size_t total = 0;
   for (std::size_t y = 1; y + 1 < plane.height; ++y) {
@@ -73,7 +73,7 @@ std::uint8_t strongestEdges(const Plane& plane) {
 
 Appearance measureAppearance(const DecodedImage& image) {
   const QSize size = image.pixels.size();
-  const Plane plane =
+  const ChannelPlane plane =
       planeOf(image, Channel::Luma,
               size.scaled(kAppearanceSide, kAppearanceSide, Qt::KeepAspectRatio).boundedTo(size).expandedTo({1, 1}));
   const std::size_t total = plane.levels.size();

@@ -12,7 +12,7 @@ namespace {
 /// The mean of each 2 × 2 block of a plane. Blocks overlap, so that a small thing lies wholly in one of them.
 class Patches {
  public:
-  explicit Patches(const Plane& plane) : width_(plane.width - 1), height_(plane.height - 1) {
+  explicit Patches(const ChannelPlane& plane) : width_(plane.width - 1), height_(plane.height - 1) {
     for (std::size_t y = 0; y < height_; ++y) {
       for (std::size_t x = 0; x < width_; ++x) {
         const std::uint8_t* at = &plane.levels[y * plane.width + x];
@@ -85,7 +85,7 @@ class Patches {
 }  // namespace
 
 Sketch::Sketch(const DecodedImage& image) : fullSize(image.fullSize), decodedSize(image.pixels.size()) {
-  const Plane plane = planeOf(image, Channel::Luma, {kSide, kSide});
+  const ChannelPlane plane = planeOf(image, Channel::Luma, {kSide, kSide});
   const int mean = (std::accumulate(plane.levels.begin(), plane.levels.end(), 0) + kSide * kSide / 2) / (kSide * kSide);
   for (std::size_t i = 0; i < kCells; ++i)
     levels[i] = static_cast<std::uint8_t>(std::clamp(plane.levels[i] - mean + 128, 0, 255));

@@ -9,11 +9,11 @@
 namespace rl {
 namespace {
 
-Plane channelOf(const QImage& image, Channel channel) {
+ChannelPlane channelOf(const QImage& image, Channel channel) {
   constexpr int kBandPixels = 1 << 16;
   constexpr std::array<std::array<int, 4>, 3> kWeights{{{77, 150, 29, 0}, {-43, -85, 128, 128}, {128, -107, -21, 128}}};
   const auto [red, green, blue, middle] = kWeights[static_cast<std::size_t>(channel)];
-  Plane plane{static_cast<std::size_t>(image.width()), static_cast<std::size_t>(image.height())};
+  ChannelPlane plane{static_cast<std::size_t>(image.width()), static_cast<std::size_t>(image.height())};
   plane.levels.resize(plane.width * plane.height);
   std::uint8_t* level = plane.levels.data();
   const int rows = image.format() == QImage::Format_RGB32 ? image.height() : std::max(1, kBandPixels / image.width());
@@ -30,8 +30,8 @@ Plane channelOf(const QImage& image, Channel channel) {
   return plane;
 }
 
-Plane roughnessOf(const QImage& image) {
-  Plane plane = channelOf(image, Channel::Luma);
+ChannelPlane roughnessOf(const QImage& image) {
+  ChannelPlane plane = channelOf(image, Channel::Luma);
   for (std::size_t y = 0; y < plane.height; ++y) {
     for (std::size_t x = 0; x < plane.width; ++x) {
       std::uint8_t* at = &plane.levels[y * plane.width + x];
@@ -70,11 +70,11 @@ Covered coveredBy(std::size_t at, double from, std::size_t to) {
 
 }  // namespace
 
-Plane planeOf(const DecodedImage& image, Channel channel, QSize size) {
-  Plane plane = channel == Channel::Roughness ? roughnessOf(image.pixels) : channelOf(image.pixels, channel);
+ChannelPlane planeOf(const DecodedImage& image, Channel channel, QSize size) {
+  ChannelPlane plane = channel == Channel::Roughness ? roughnessOf(image.pixels) : channelOf(image.pixels, channel);
   const QSizeF extent = extentOf(image);
   if (extent == size) return plane;
-  Plane scaled{static_cast<std::size_t>(size.width()), static_cast<std::size_t>(size.height())};
+  ChannelPlane scaled{static_cast<std::size_t>(size.width()), static_cast<std::size_t>(size.height())};
   std::vector<Covered> columns;
   for (std::size_t x = 0; x < scaled.width; ++x) columns.push_back(coveredBy(x, extent.width(), scaled.width));
   scaled.levels.reserve(scaled.width * scaled.height);

@@ -10,7 +10,7 @@
 namespace rl {
 
 /// One channel of a picture, row by row.
-struct Plane {
+struct ChannelPlane {
   std::size_t width = 0;
   std::size_t height = 0;
   std::vector<std::uint8_t> levels;
@@ -21,6 +21,6 @@ struct Plane {
 enum class Channel { Luma, Blueness, Redness, Roughness };
 
 /// Each level is the mean of the area of the picture that it covers. The image must have pixels.
-Plane planeOf(const DecodedImage& image, Channel channel, QSize size);
+ChannelPlane planeOf(const DecodedImage& image, Channel channel, QSize size);
 
 }  // namespace rl

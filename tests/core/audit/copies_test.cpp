@@ -48,7 +48,7 @@ TEST(Copies, OneMovedThingTellsFramesApartAndResizingDoesNot) {
   setImage(data.records[9], frame(2), 25);
   setImage(data.records[10], frame(3).scaled(171, 128, {}, Qt::SmoothTransformation), 60);
   setImage(data.records[11], frame(4).scaled(416, 416, {}, Qt::SmoothTransformation), 75);
-  const Plane luma = planeOf({frame(5)}, Channel::Luma, {512, 384});
+  const ChannelPlane luma = planeOf({frame(5)}, Channel::Luma, {512, 384});
   setImage(data.records[12], QImage(luma.levels.data(), 512, 384, QImage::Format_Grayscale8));
   setImage(data.records[15], frame(6).scaled(256, 192, {}, Qt::SmoothTransformation), 40);
   EXPECT_THAT(repeatsIn(data.with()),

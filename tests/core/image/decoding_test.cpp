@@ -1,4 +1,6 @@
 #include "core/image/codec.h"
+#include "core/image/plane.h"
+#include "core/tensor/volumes/volume.h"
 #include "tests/core/testing.h"
 
 namespace rl::test {
@@ -12,6 +14,16 @@ TEST(Images, DecodeAsTensorFlowDecodesThem) {
                           static_cast<std::size_t>(image.sizeInBytes()));
     EXPECT_TRUE(rgb == fromHex(expected["rgb"].get<std::string>())) << expected["file"];
   }
+}
+
+// Two types of one name would compile apart, and the linker would then mix up their members.
+TEST(Images, HavePlanesThatAreNotThoseOfVolumes) {
+  QImage grey(2, 1, QImage::Format_RGB32);
+  grey.fill(qRgb(7, 7, 7));
+  const ChannelPlane ofImage = planeOf({grey}, Channel::Luma, {2, 1});
+  const Plane ofVolume = must(Volume::of(must(Tensor::of(FloatValues{7, 7}).reshaped({1, 1, 2})))).slice(0, 0, 0);
+  EXPECT_THAT(ofImage.levels, ElementsAre(7, 7));
+  EXPECT_THAT(ofVolume.values, ElementsAre(7, 7));
 }
 
 TEST(Images, SayWhyTheyCannotBeShown) {
