@@ -1,7 +1,5 @@
 #include "core/storage/byte_source.h"
 
-#include "core/storage/inflating_source.h"
-
 namespace rl {
 namespace {
 
@@ -44,7 +42,6 @@ class PlainSource final : public ByteSource {
  public:
   using ByteSource::ByteSource;
 
-  Compression compression() const override { return Compression::None; }
   std::unique_ptr<ByteReader> reader() const override { return std::make_unique<PlainReader>(file()); }
   std::optional<std::uint64_t> size() const override { return file().size(); }
 };
@@ -53,8 +50,8 @@ class PlainSource final : public ByteSource {
 
 std::shared_ptr<const ByteSource> makeByteSource(StoredFilePtr file, Compression compression,
                                                  std::size_t inflateBuffer) {
-  if (compression == Compression::None) return std::make_shared<PlainSource>(std::move(file));
-  return std::make_shared<InflatingSource>(std::move(file), compression, inflateBuffer);
+  if (compression == Compression::None) return std::make_shared<PlainSource>(std::move(file), compression);
+  return makeInflatingSource(std::move(file), compression, inflateBuffer);
 }
 
 }  // namespace rl

@@ -42,11 +42,11 @@ class ByteReader {
 /// The uncompressed bytes of one file, in any order. Thread-safe.
 class ByteSource {
  public:
-  explicit ByteSource(StoredFilePtr file) : file_(std::move(file)) {}
+  ByteSource(StoredFilePtr file, Compression compression) : file_(std::move(file)), compression_(compression) {}
   virtual ~ByteSource() = default;
 
   const StoredFile& file() const { return *file_; }
-  virtual Compression compression() const = 0;
+  Compression compression() const { return compression_; }
   virtual std::unique_ptr<ByteReader> reader() const = 0;
 
   /// Known for a compressed file only once a reader has reached its end, as are its faults.
@@ -59,6 +59,7 @@ class ByteSource {
 
  private:
   StoredFilePtr file_;
+  Compression compression_;
 };
 
 inline constexpr std::size_t kDefaultInflateBuffer = 256 << 10;
@@ -66,5 +67,8 @@ inline constexpr std::size_t kDefaultInflateBuffer = 256 << 10;
 /// `inflateBuffer` is how far a compressed file is inflated beyond each read.
 std::shared_ptr<const ByteSource> makeByteSource(StoredFilePtr file, Compression compression,
                                                  std::size_t inflateBuffer = kDefaultInflateBuffer);
+/// What that gives for GZIP and ZLIB.
+std::shared_ptr<const ByteSource> makeInflatingSource(StoredFilePtr file, Compression compression,
+                                                      std::size_t inflateBuffer);
 
 }  // namespace rl

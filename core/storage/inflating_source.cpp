@@ -1,8 +1,9 @@
-#include "core/storage/inflating_source.h"
-
 #include <algorithm>
 #include <cstring>
+#include <deque>
+#include <mutex>
 #include <new>
+#include <vector>
 
 #include <isa-l/crc.h>
 #include <zlib.h>
@@ -11,9 +12,22 @@
 
 #include "core/base/packer.h"
 #include "core/base/text.h"
+#include "core/storage/byte_source.h"
 
 namespace rl {
 namespace {
+
+constexpr std::uint64_t kCheckpointSpacing = 4 << 20;
+
+/// The boundary between two deflate blocks.
+struct Checkpoint {
+  std::uint64_t inflated = 0;
+  std::uint64_t stored = 0;
+  int unusedBits = 0;  ///< of the byte before `stored`
+  std::uint64_t memberStart = 0;
+  unsigned long memberChecksum = 0;  ///< of the member's bytes so far
+  std::string window;
+};
 
 template <typename Pack, typename Checkpoints, typename Size>
 void checkpointFields(Pack& pack, Checkpoints& checkpoints, Size& size) {
@@ -28,7 +42,89 @@ void checkpointFields(Pack& pack, Checkpoints& checkpoints, Size& size) {
   });
 }
 
-}  // namespace
+/// Random access to a GZIP or ZLIB file of one or more members, with no temporary copy.
+///
+/// Whichever reader first passes a stretch of the file leaves checkpoints behind, from which later readers resume.
+/// A checkpoint holds deflate's 32 KiB window, so one every 4 MiB keeps them under 1% of the uncompressed size.
+class InflatingSource final : public ByteSource {
+ public:
+  InflatingSource(StoredFilePtr file, Compression compression, std::size_t inflateBuffer)
+      : ByteSource(std::move(file), compression), inflateBuffer_(inflateBuffer) {}
+
+  std::unique_ptr<ByteReader> reader() const override;
+
+  std::optional<std::uint64_t> size() const override {
+    const std::scoped_lock lock(mutex_);
+    return size_;
+  }
+
+  std::vector<StreamFault> faults() const override {
+    const std::scoped_lock lock(mutex_);
+    return faults_;
+  }
+
+  std::string saveCheckpoints() const override {
+    const std::scoped_lock lock(mutex_);
+    Packer packer;
+    checkpointFields(packer, checkpoints_, size_);
+    return std::move(packer.bytes);
+  }
+
+  bool restoreCheckpoints(std::string_view saved) const override {
+    std::vector<Checkpoint> checkpoints;
+    std::optional<std::uint64_t> size;
+    Unpacker unpacker(saved);
+    checkpointFields(unpacker, checkpoints, size);
+    const auto liesInFile = [&](const Checkpoint& each) {
+      return each.stored > 0 && each.stored <= file().size() && each.unusedBits >= 0 && each.unusedBits < 8;
+    };
+    if (!unpacker.fitted() || !size || !std::ranges::all_of(checkpoints, liesInFile)) return false;
+    for (Checkpoint& checkpoint : checkpoints) add(std::move(checkpoint));
+    setSize(*size);
+    return true;
+  }
+
+ private:
+  class Reader;
+
+  const Checkpoint* checkpointBefore(std::uint64_t inflated) const {
+    const std::scoped_lock lock(mutex_);
+    const auto after = std::ranges::upper_bound(checkpoints_, inflated, {}, &Checkpoint::inflated);
+    return after == checkpoints_.begin() ? nullptr : &*std::prev(after);
+  }
+
+  bool wantsCheckpointAt(std::uint64_t inflated) const {
+    const std::scoped_lock lock(mutex_);
+    return inflated >= (checkpoints_.empty() ? 0 : checkpoints_.back().inflated) + kCheckpointSpacing;
+  }
+
+  void add(Checkpoint checkpoint) const {
+    const std::scoped_lock lock(mutex_);
+    if (checkpoints_.empty() || checkpoint.inflated >= checkpoints_.back().inflated + kCheckpointSpacing) {
+      checkpoints_.push_back(std::move(checkpoint));
+    }
+  }
+
+  void add(StreamFault fault) const {
+    const std::scoped_lock lock(mutex_);
+    // Every reader that passes a fault reports it.
+    const bool known = !faults_.empty() && (fault.offset < faults_.back().offset ||
+                                            (fault.offset == faults_.back().offset && size_.has_value()) ||
+                                            fault.message == faults_.back().message);
+    if (!known) faults_.push_back(std::move(fault));
+  }
+
+  void setSize(std::uint64_t size) const {
+    const std::scoped_lock lock(mutex_);
+    size_ = size;
+  }
+
+  std::size_t inflateBuffer_;
+  mutable std::mutex mutex_;
+  mutable std::deque<Checkpoint> checkpoints_;  // only grows, so pointers into it stay valid
+  mutable std::vector<StreamFault> faults_;
+  mutable std::optional<std::uint64_t> size_;
+};
 
 class InflatingSource::Reader final : public ByteReader {
  public:
@@ -53,7 +149,7 @@ class InflatingSource::Reader final : public ByteReader {
   static constexpr std::size_t kLargestStep = 1 << 20;
   static constexpr std::size_t kSkipStep = 256 << 10;
 
-  bool gzip() const { return source_.compression_ == Compression::Gzip; }
+  bool gzip() const { return source_.compression() == Compression::Gzip; }
   int wrappedWindowBits() const { return gzip() ? kWindowBits + 16 : kWindowBits; }
   std::uint64_t inflated() const { return bufferStart_ + filled_; }
 
@@ -216,7 +312,7 @@ class InflatingSource::Reader final : public ByteReader {
     source_.setSize(inflated());
   }
 
-  std::string_view name() const { return kCompressionNames[source_.compression_]; }
+  std::string_view name() const { return kCompressionNames[source_.compression()]; }
   void report(bool truncated, std::string message) {
     source_.add(StreamFault{truncated, ByteOffset(inflated()), std::move(message)});
   }
@@ -239,81 +335,15 @@ class InflatingSource::Reader final : public ByteReader {
   bool ended_ = false;
 };
 
-InflatingSource::InflatingSource(StoredFilePtr file, Compression compression, std::size_t inflateBuffer)
-    : ByteSource(std::move(file)), compression_(compression), inflateBuffer_(inflateBuffer) {}
-
 std::unique_ptr<ByteReader> InflatingSource::reader() const {
   return std::make_unique<Reader>(*this);
 }
 
-std::optional<std::uint64_t> InflatingSource::size() const {
-  const std::scoped_lock lock(mutex_);
-  return size_;
-}
+}  // namespace
 
-std::vector<StreamFault> InflatingSource::faults() const {
-  const std::scoped_lock lock(mutex_);
-  return faults_;
-}
-
-std::string InflatingSource::saveCheckpoints() const {
-  const std::scoped_lock lock(mutex_);
-  Packer packer;
-  checkpointFields(packer, checkpoints_, size_);
-  return std::move(packer.bytes);
-}
-
-bool InflatingSource::restoreCheckpoints(std::string_view saved) const {
-  std::vector<Checkpoint> checkpoints;
-  std::optional<std::uint64_t> size;
-  Unpacker unpacker(saved);
-  checkpointFields(unpacker, checkpoints, size);
-  const auto liesInFile = [&](const Checkpoint& each) {
-    return each.stored > 0 && each.stored <= file().size() && each.unusedBits >= 0 && each.unusedBits < 8;
-  };
-  if (!unpacker.fitted() || !size || !std::ranges::all_of(checkpoints, liesInFile)) return false;
-  for (Checkpoint& checkpoint : checkpoints) add(std::move(checkpoint));
-  setSize(*size);
-  return true;
-}
-
-std::size_t InflatingSource::checkpointBytes() const {
-  const std::scoped_lock lock(mutex_);
-  std::size_t bytes = 0;
-  for (const Checkpoint& checkpoint : checkpoints_) bytes += sizeof(Checkpoint) + checkpoint.window.capacity();
-  return bytes;
-}
-
-const InflatingSource::Checkpoint* InflatingSource::checkpointBefore(std::uint64_t inflated) const {
-  const std::scoped_lock lock(mutex_);
-  const auto after = std::ranges::upper_bound(checkpoints_, inflated, {}, &Checkpoint::inflated);
-  return after == checkpoints_.begin() ? nullptr : &*std::prev(after);
-}
-
-bool InflatingSource::wantsCheckpointAt(std::uint64_t inflated) const {
-  const std::scoped_lock lock(mutex_);
-  return inflated >= (checkpoints_.empty() ? 0 : checkpoints_.back().inflated) + kCheckpointSpacing;
-}
-
-void InflatingSource::add(Checkpoint checkpoint) const {
-  const std::scoped_lock lock(mutex_);
-  if (checkpoints_.empty() || checkpoint.inflated >= checkpoints_.back().inflated + kCheckpointSpacing) {
-    checkpoints_.push_back(std::move(checkpoint));
-  }
-}
-
-void InflatingSource::add(StreamFault fault) const {
-  const std::scoped_lock lock(mutex_);
-  // Every reader that passes a fault reports it.
-  const bool known = !faults_.empty() && (fault.offset < faults_.back().offset ||
-                                          (fault.offset == faults_.back().offset && size_.has_value()) ||
-                                          fault.message == faults_.back().message);
-  if (!known) faults_.push_back(std::move(fault));
-}
-
-void InflatingSource::setSize(std::uint64_t size) const {
-  const std::scoped_lock lock(mutex_);
-  size_ = size;
+std::shared_ptr<const ByteSource> makeInflatingSource(StoredFilePtr file, Compression compression,
+                                                      std::size_t inflateBuffer) {
+  return std::make_shared<InflatingSource>(std::move(file), compression, inflateBuffer);
 }
 
 }  // namespace rl

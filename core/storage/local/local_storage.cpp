@@ -4,8 +4,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/storage/local/mapped_file.h"
-
 namespace rl {
 namespace {
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ctime>
 #include <utility>
 
 #include "core/storage/storage.h"
@@ -10,6 +11,16 @@ namespace rl {
 namespace fs = std::filesystem;
 
 const Storage& localStorage();
+
+/// Maps a whole file read-only, so that reads make no copy. It holds no descriptor.
+///
+/// If another program truncates the file, bytes that were read turn to zeros instead of raising SIGBUS, and further
+/// reads fail.
+Result<StoredFilePtr> mapFile(const Location& path);
+
+inline std::int64_t nanosecondsOf(const timespec& time) {
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
 
 /// "path: action: cause", from `errno`.
 Failure systemFailure(const Location& path, std::string_view action = {});

@@ -2,7 +2,7 @@
 
 #include "core/container/tfrecord/crc32c.h"
 #include "core/dataset/open/open.h"
-#include "core/storage/inflating_source.h"
+#include "core/storage/byte_source.h"
 #include "tests/core/testing.h"
 
 namespace rl::test {
@@ -142,15 +142,15 @@ TEST(Compression, JumpsAnywhereThroughCheckpointsUnderOnePercent) {
   const TempFolder folder;
   const std::string gzip =
       compressed(bytes.substr(0, 6 << 20), Compression::Gzip) + compressed(bytes.substr(6 << 20), Compression::Gzip);
-  const InflatingSource source(must(openFile(folder.write("big", gzip))), Compression::Gzip, 1000);
-  EXPECT_EQ(source.reader()->read(ByteOffset(bytes.size() - 5), 100), bytes.substr(bytes.size() - 5));
-  EXPECT_GT(source.checkpointBytes(), 3 * 32'768);
-  EXPECT_LT(source.checkpointBytes(), bytes.size() / 100);
-  const auto reader = source.reader();
+  const auto source = makeByteSource(must(openFile(folder.write("big", gzip))), Compression::Gzip, 1000);
+  EXPECT_EQ(source->reader()->read(ByteOffset(bytes.size() - 5), 100), bytes.substr(bytes.size() - 5));
+  EXPECT_GT(source->saveCheckpoints().size(), 3 * 32'768);
+  EXPECT_LT(source->saveCheckpoints().size(), bytes.size() / 100);
+  const auto reader = source->reader();
   for (const std::size_t at : {12U << 20, 5U << 20, 77U, (6U << 20) - 10, 9U << 20}) {
     EXPECT_TRUE(reader->read(ByteOffset(at), 1 << 21) == std::string_view(bytes).substr(at, 1 << 21)) << at;
   }
-  EXPECT_THAT(source.faults(), IsEmpty());
+  EXPECT_THAT(source->faults(), IsEmpty());
 }
 
 TEST(Identify, SaysWhatAFileIsInstead) {
