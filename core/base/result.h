@@ -47,6 +47,13 @@ template <typename... Args>
   return Failure(std::move(error));
 }
 
+/// `result`, or its error within `file`.
+template <typename T>
+Result<T> inFile(const Location& file, Result<T> result) {
+  if (!result) return failIn(displayPath(file), result.error());
+  return result;
+}
+
 }  // namespace rl
 
 #define RL_JOIN_TOKENS(a, b) a##b

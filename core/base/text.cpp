@@ -5,6 +5,8 @@
 #include <charconv>
 #include <numeric>
 
+#include <fmt/ranges.h>
+
 #include <QByteArrayView>
 #include <QStringDecoder>
 
@@ -121,12 +123,7 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 std::string join(std::span<const std::string> parts, std::string_view separator) {
-  std::string text;
-  for (const std::string& part : parts) {
-    if (&part != parts.data()) text += separator;
-    text += part;
-  }
-  return text;
+  return fmt::to_string(fmt::join(parts, separator));
 }
 
 std::vector<std::string> wordsOf(std::string_view name) {
@@ -143,6 +140,10 @@ std::vector<std::string> wordsOf(std::string_view name) {
     previous = c;
   }
   return words;
+}
+
+bool mentions(std::span<const std::string> words, std::initializer_list<std::string_view> wanted) {
+  return std::ranges::find_first_of(words, wanted) != words.end();
 }
 
 std::optional<std::int64_t> parseInt(std::string_view text) {

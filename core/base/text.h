@@ -50,6 +50,8 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
 
 /// The lower-case words of a key or name: "image/rawData_x1" gives image, raw, data, x1.
 std::vector<std::string> wordsOf(std::string_view name);
+/// Whether one of the words is wanted.
+bool mentions(std::span<const std::string> words, std::initializer_list<std::string_view> wanted);
 
 /// The whole of `text` as a number.
 std::optional<std::int64_t> parseInt(std::string_view text);

@@ -92,8 +92,7 @@ class Example::Writer {
 
   void writeValue(const FeatureView& feature) {
     if (feature.kind() == FeatureKind::None) return;
-    appendFieldHeader(out_, static_cast<std::uint32_t>(feature.kind()), feature.encodedList().size());
-    out_ += feature.encodedList();
+    appendField(out_, static_cast<std::uint32_t>(feature.kind()), feature.encodedList());
   }
 
   void writeValue(const std::vector<FeatureView>& steps) {
@@ -108,8 +107,7 @@ class Example::Writer {
   void writeEntry(const Entry<Value>& entry) {
     if (entry.removed) return;
     appendFieldHeader(out_, 1, sizeOfContent(entry));
-    appendFieldHeader(out_, 1, entry.key.size());
-    out_ += entry.key;
+    appendField(out_, 1, entry.key);
     appendFieldHeader(out_, 2, sizeOfValue(entry.value));
     writeValue(entry.value);
   }

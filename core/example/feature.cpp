@@ -1,6 +1,5 @@
 #include "core/example/feature.h"
 
-#include <algorithm>
 #include <bit>
 #include <cstring>
 
@@ -72,24 +71,19 @@ std::string_view packedRun(std::string_view list) {
 }
 
 void encodeList(const BytesValues& values, std::string& out) {
-  for (const std::string& value : values) {
-    appendFieldHeader(out, kValueField, value.size());
-    out += value;
-  }
+  for (const std::string& value : values) appendField(out, kValueField, value);
 }
 
 void encodeList(const FloatValues& values, std::string& out) {
   if (values.empty()) return;
-  appendFieldHeader(out, kValueField, values.size() * sizeof(float));
-  out.append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(float));
+  appendField(out, kValueField, {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(float)});
 }
 
 void encodeList(const IntValues& values, std::string& out) {
   if (values.empty()) return;
   std::string run;
   for (const std::int64_t value : values) appendVarint(run, static_cast<std::uint64_t>(value));
-  appendFieldHeader(out, kValueField, run.size());
-  out += run;
+  appendField(out, kValueField, run);
 }
 
 }  // namespace
@@ -190,11 +184,9 @@ void FeatureView::readNumbers(std::vector<double>& out) const {
 std::optional<std::string_view> FeatureView::firstBytes() const {
   if (kind_ != FeatureKind::Bytes) return std::nullopt;
   if (std::string_view rest = list_, value; takePlainField(rest, kFirstFieldTag, value)) return value;
-  WireReader reader(list_);
-  for (WireField field; reader.next(field);) {
-    if (field.isMessage(kValueField)) return field.bytes;
-  }
-  return std::nullopt;
+  std::optional<std::string_view> first;
+  walkBytes(list_, [&](std::string_view value) { first = first.value_or(value); });
+  return first;
 }
 
 std::optional<double> FeatureView::firstNumber() const {

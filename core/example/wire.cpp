@@ -59,4 +59,10 @@ void appendFieldHeader(std::string& out, std::uint32_t number, std::size_t size)
   appendVarint(out, size);
 }
 
+void appendField(std::string& out, std::uint32_t number, std::string_view content) {
+  appendVarint(out, number << 3 | static_cast<std::uint32_t>(WireType::Bytes));
+  appendVarint(out, content.size());
+  out += content;
+}
+
 }  // namespace rl

@@ -96,7 +96,9 @@ void appendVarint(std::string& out, std::uint64_t value);
 /// The tag and length of a length-delimited field, whose number is below 16.
 void appendFieldHeader(std::string& out, std::uint32_t number, std::size_t size);
 
-/// The whole size of such a field.
+/// A whole length-delimited field, of any number.
+void appendField(std::string& out, std::uint32_t number, std::string_view content);
+/// The whole size of one whose number is below 16.
 inline std::size_t fieldSize(std::size_t contentSize) {
   return 1 + google::protobuf::io::CodedOutputStream::VarintSize64(contentSize) + contentSize;
 }

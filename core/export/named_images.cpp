@@ -5,7 +5,7 @@
 
 #include "core/dataset/pass.h"
 #include "core/edit/ops/ops.h"
-#include "core/image/image_info.h"
+#include "core/image/codec.h"
 #include "core/layout/annotations.h"
 
 namespace rl {

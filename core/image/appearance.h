@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "core/image/image_info.h"
+#include "core/image/codec.h"
 
 namespace rl {
 

@@ -1,6 +1,7 @@
 #include "core/image/header.h"
 
-#include <vector>
+#include <array>
+#include <memory>
 
 #include <zlib.h>
 
@@ -75,6 +76,7 @@ void readPngHeader(std::string_view bytes, ImageHeader& header) {
   if (bytes.size() < 33) return;
   const std::uint32_t colourType = number(25, 1);
   header.size = sizeFrom(number(16, 4), number(20, 4));
+  header.isPalettePng = colourType == 3;
   header.pixels = number(24, 1) == 16 ? PixelKind::Deep
                   : colourType >= 4   ? PixelKind::Alpha
                   : colourType == 0   ? PixelKind::Grey
@@ -86,7 +88,7 @@ void readPngHeader(std::string_view bytes, ImageHeader& header) {
     const std::string_view type = bytes.substr(at + 4, 4);
     if (type == "IEND") return;
     if (type == "eXIf") readExif(bytes.substr(at + 8, number(at, 4)), at + 8, header);
-    if (type == "tRNS" && colourType == 3) header.pixels = PixelKind::Alpha;
+    if (type == "tRNS" && header.isPalettePng) header.pixels = PixelKind::Alpha;
   }
   header.refusal = "it is cut short";
 }
@@ -123,30 +125,18 @@ void readBmpHeader(std::string_view bytes, ImageHeader& header) {
   }
 }
 
-/// Inflates a stream that comes in pieces, and only counts what comes out.
-class InflatedCount {
- public:
-  InflatedCount() { inflateInit(&stream_); }
-  InflatedCount(const InflatedCount&) = delete;
-  InflatedCount& operator=(const InflatedCount&) = delete;
-  ~InflatedCount() { inflateEnd(&stream_); }
-
-  /// Stops at `wanted` bytes, or where the stream ends or is damaged.
-  void feed(std::string_view piece, std::uint64_t wanted) {
-    stream_.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(piece.data()));
-    stream_.avail_in = static_cast<uInt>(piece.size());
-    for (int status = Z_OK; status == Z_OK && bytes() < wanted;) {
-      stream_.next_out = sink_.data();
-      stream_.avail_out = static_cast<uInt>(sink_.size());
-      status = inflate(&stream_, Z_NO_FLUSH);
-    }
+/// Inflates one piece of a stream, and only counts what comes out. Stops at `wanted` bytes in all, or where the stream
+/// ends or is damaged.
+void inflateToCount(z_stream& stream, std::string_view piece, std::uint64_t wanted) {
+  std::array<Bytef, 1 << 16> sink;
+  stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(piece.data()));
+  stream.avail_in = static_cast<uInt>(piece.size());
+  for (int status = Z_OK; status == Z_OK && stream.total_out < wanted;) {
+    stream.next_out = sink.data();
+    stream.avail_out = static_cast<uInt>(sink.size());
+    status = inflate(&stream, Z_NO_FLUSH);
   }
-  std::uint64_t bytes() const { return stream_.total_out; }
-
- private:
-  z_stream stream_{};
-  std::vector<Bytef> sink_ = std::vector<Bytef>(1 << 16);
-};
+}
 
 }  // namespace
 
@@ -156,16 +146,18 @@ Result<> checkPngData(std::string_view bytes) {
   const std::uint64_t rowBits = kSamplesOfColourType[number(25, 1) % 8] * number(24, 1) * number(16, 4);
   if (rowBits == 0) return fail("the PNG header is damaged");
   const std::uint64_t wanted = ((rowBits + 7) / 8 + 1) * number(20, 4);  // an interlaced image has a few more
-  InflatedCount inflated;
+  z_stream stream{};
+  inflateInit(&stream);
+  const std::unique_ptr<z_stream, int (*)(z_stream*)> closer(&stream, inflateEnd);
   for (std::size_t at = kPngSignatureBytes; at + kPngChunkFraming <= bytes.size();
        at += kPngChunkFraming + number(at, 4)) {
     const std::string_view chunk = bytes.substr(at + 4, std::size_t{number(at, 4)} + 4);
     if (!chunk.starts_with("IHDR") && !chunk.starts_with("IDAT")) continue;
     if (crc32_z(0, reinterpret_cast<const Bytef*>(chunk.data()), chunk.size()) != number(at + 4 + chunk.size(), 4))
       return fail("the PNG is damaged");
-    if (chunk.starts_with("IDAT")) inflated.feed(chunk.substr(4), wanted);
+    if (chunk.starts_with("IDAT")) inflateToCount(stream, chunk.substr(4), wanted);
   }
-  if (inflated.bytes() < wanted) return fail("the PNG is damaged or cut short");
+  if (stream.total_out < wanted) return fail("the PNG is damaged or cut short");
   return {};
 }
 

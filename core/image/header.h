@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/image/image_info.h"
+#include "core/image/codec.h"
 
 namespace rl {
 
@@ -17,6 +17,7 @@ struct ImageHeader {
   int orientation = 1;            ///< EXIF's, from 1 to 8
   std::size_t orientationAt = 0;  ///< the place of that byte
   std::string_view refusal;       ///< why TensorFlow 2.19 fails on it, if the header shows that
+  bool isPalettePng = false;
 };
 
 /// Nothing if the bytes are in no known format. Allocates nothing, and takes a hundredth of a decoder's time to start.

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "core/image/image_info.h"
+#include "core/image/codec.h"
 
 namespace rl {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-#include "core/image/image_info.h"
+#include "core/image/codec.h"
 
 /// Telling copies from different pictures that look alike. Resizing and recompression leave small differences all over
 /// a picture, while a thing that has moved leaves a large one in one place.

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string_view>
-
 #include <QImage>
 
 #include "core/base/result.h"

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/image/image_info.h"
+#include "core/image/codec.h"
 
 /// Qt converts and scales large images on the thread pool that it also paints with. The audit runs at a low priority,
 /// and the window would wait whenever it held that pool's lock. So these convert in bands, and do their own scaling.

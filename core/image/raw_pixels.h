@@ -5,7 +5,7 @@
 #include <span>
 
 #include "core/example/feature.h"
-#include "core/image/image_info.h"
+#include "core/image/codec.h"
 #include "core/tensor/tensor.h"
 
 namespace rl {

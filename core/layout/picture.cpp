@@ -24,9 +24,7 @@ Result<DecodedImage> decodeBeside(const RecordContext& record, const FrameFeatur
   if (storedPath.empty()) return fail("the record holds no image");
   RL_ASSIGN(const Location path, record.imageFolder.find(storedPath));
   RL_ASSIGN(const std::string bytes, readFile(path, limits::kRecordBytes));
-  auto image = decodeImage(bytes, maxSide);
-  if (!image) return failIn(displayPath(path), image.error());
-  return image;
+  return inFile(path, decodeImage(bytes, maxSide));
 }
 
 /// Whether the feature says its own shape and type, or the layout does.

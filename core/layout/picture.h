@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/image/image_info.h"
+#include "core/image/codec.h"
 #include "core/image/overlay.h"
 #include "core/layout/annotations.h"
 #include "core/layout/image_folder.h"

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/image/image_info.h"
+#include "core/image/codec.h"
 #include "core/layout/picture.h"
 
 namespace rl {

@@ -83,11 +83,8 @@ class SpecInferrer {
   }
 
   bool isPerObject(const FeatureUse& use) const {
-    const std::string& key = use.feature.key;
     return source_.schema()->layouts.any([&](const Layout& layout) {
-      return use.feature.inLists == layout.frames &&
-             (layout.isPerObject(key) || std::ranges::count(layout.boxKeys, key) > 0) &&
-             key != layout[Role::ObjectCount] && key != layout[Role::ObjectTime];
+      return use.feature.inLists == layout.frames && layout.isPerObject(use.feature.key);
     });
   }
 

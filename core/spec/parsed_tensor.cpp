@@ -148,7 +148,7 @@ Result<Json> parsedToJson(const ParsedTensor& tensor, bool withBase64) {
     for (auto row = tensor.indices.begin(); row != tensor.indices.end(); row += std::ssize(tensor.shape))
       indices.push_back(IntValues(row, row + std::ssize(tensor.shape)));
   }
-  json["values"] = flatToJson(copyValues(tensor.values), withBase64);
+  json["values"] = nestedToJson({copyValues(tensor.values)}, withBase64);
   return json;
 }
 

@@ -1,7 +1,6 @@
 #include "core/spec/spec_check.h"
 
 #include <algorithm>
-#include <mutex>
 
 #include "core/dataset/pass.h"
 #include "core/spec/spec_parser.h"
@@ -9,8 +8,8 @@
 namespace rl {
 namespace {
 
-SpecReport checkRun(const Spec& spec, ChunkRecords& records) {
-  SpecReport report{.byFeature = std::vector<std::uint64_t>(spec.features.size())};
+void checkChunk(const Spec& spec, ChunkRecords& records, SpecReport& report) {
+  report.byFeature.resize(spec.features.size());
   SpecParser parser(spec);
   std::string buffer;
   while (const Record* record = records.next()) {
@@ -26,7 +25,6 @@ SpecReport checkRun(const Spec& spec, ChunkRecords& records) {
     if (!readable) ++report.unreadable;
     if (fails) report.failures.insert(record->id);
   }
-  return report;
 }
 
 }  // namespace
@@ -41,7 +39,7 @@ Result<std::string_view> exportedPayload(const Record& record, std::string& buff
 Result<SpecReport> checkRecords(const Spec& spec, const RecordSource& source, Job& job) {
   RL_TRY(checkSpec(spec));
   const Pass pass{.stage = "Checking the spec", .records = Pass::Records::Undropped, .payloads = Payloads::Check};
-  const auto check = [&](ChunkRecords& records, SpecReport& part) { part = checkRun(spec, records); };
+  const auto check = [&](ChunkRecords& records, SpecReport& part) { checkChunk(spec, records, part); };
   RL_ASSIGN(const std::vector<SpecReport> parts, mapChunks<SpecReport>(source, pass, job, check));
   SpecReport report{.byFeature = std::vector<std::uint64_t>(spec.features.size())};
   for (const SpecReport& part : parts) {

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/example/value_text.h"
 #include "core/io/output_file.h"
 
 namespace rl {
@@ -104,20 +105,11 @@ Json exactBytes(std::string_view bytes) {
   return bytesToJson(bytes, true);
 }
 
-Json defaultToJson(const FeatureValues& values) {
-  Json json = Json::array();
-  const Overloaded toJson{[](const std::string& value) { return exactBytes(value); },
-                          [](float value) { return floatToJson(value); },
-                          [](std::int64_t value) { return Json(value); }};
-  visitList(values, [&](const auto& list) { std::ranges::transform(list, std::back_inserter(json), toJson); });
-  return json;
-}
-
 Json featureSpecToJson(const FeatureSpec& feature) {
   Json json = {{"kind", kSpecKindNames[feature.kind]}, {"dtype", kSpecDtypeNames[feature.dtype]}};
   if (!isUtf8(feature.name)) json["name"] = exactBytes(feature.name);
   if (feature.hasShape()) json["shape"] = feature.shape;
-  if (feature.hasDefault()) json["default"] = defaultToJson(feature.defaultValue);
+  if (feature.hasDefault()) json["default"] = valuesToJson(feature.defaultValue).front();
   if (feature.kind == SpecKind::FixedSequence && feature.inLists) json["allow_missing"] = feature.allowMissing;
   if (feature.kind == SpecKind::Ragged) {
     if (!feature.valueKey.empty()) json["value_key"] = exactBytes(feature.valueKey);
@@ -129,7 +121,7 @@ Json featureSpecToJson(const FeatureSpec& feature) {
     if (feature.validate) json["validate"] = true;
   }
   if (feature.kind == SpecKind::Sparse) {
-    json["index_key"] = defaultToJson(feature.indexKeys);
+    json["index_key"] = valuesToJson(feature.indexKeys).front();
     json["value_key"] = exactBytes(feature.valueKey);
     json["size"] = feature.shape;
     if (feature.alreadySorted) json["already_sorted"] = true;
@@ -187,9 +179,7 @@ std::string specToText(const Spec& spec) {
 
 Result<Spec> loadSpec(const Location& path) {
   RL_ASSIGN(const std::string bytes, readFile(path, kSpecFileBytes));
-  Result<Spec> spec = decodeText(bytes).and_then(parseJson).and_then(specFromJson);
-  if (!spec) return failIn(displayPath(path), spec.error());
-  return spec;
+  return inFile(path, decodeText(bytes).and_then(parseJson).and_then(specFromJson));
 }
 
 Result<> saveSpec(const Spec& spec, const Location& path, const Dataset& dataset) {

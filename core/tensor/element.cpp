@@ -38,14 +38,8 @@ std::uint16_t toBFloat16(float value) {
   return static_cast<std::uint16_t>(std::isnan(value) ? 0x7fc0 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16);
 }
 
-double realOf(DType dtype, std::string_view element) {
-  double number = 0;
-  readElements(dtype, element.data(), 1, {&number, 1});
-  return number;
-}
-
 std::string formatReal(DType dtype, std::string_view element) {
-  const double number = realOf(dtype, element);
+  const double number = readElement(dtype, element.data());
   if (dtype == DType::Float64 && std::isfinite(number)) return fmt::format("{}", number);
   for (int digits = 1; elementBytes(dtype) == 2 && number != std::trunc(number) && digits < 5; ++digits) {
     std::string text = fmt::format("{:.{}g}", number, digits);
@@ -96,6 +90,12 @@ void readElements(DType dtype, const char* first, std::int64_t step, std::span<d
     case DType::Complex128: return gatherAs<std::complex<double>>(first, step, out, magnitude);
     case DType::String: std::ranges::fill(out, 0);
   }
+}
+
+double readElement(DType dtype, const char* element) {
+  double number = 0;
+  readElements(dtype, element, 1, {&number, 1});
+  return number;
 }
 
 std::uint64_t elementBits(DType dtype, std::string_view element) {
@@ -162,7 +162,7 @@ Result<> appendReal(std::string& out, DType dtype, double value) {
   if (part == DType::Float32) appendStored(out, single);
   if (part == DType::Float16) appendStored(out, qfloat16(single));
   if (part == DType::BFloat16) appendStored(out, toBFloat16(single));
-  if (std::isfinite(value) && !std::isfinite(realOf(part, std::string_view(out).substr(start))))
+  if (std::isfinite(value) && !std::isfinite(readElement(part, &out[start])))
     return fail("{} is too large for {}", value, kDTypeNames[dtype]);
   out.resize(start + static_cast<std::size_t>(elementBytes(dtype)));
   return {};

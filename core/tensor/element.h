@@ -13,6 +13,7 @@ namespace rl {
 /// Fills `out` from every `step`th element from `first` on. A complex number gives its magnitude, and a string 0.
 void readElements(DType dtype, const char* first, std::int64_t step, std::span<double> out);
 
+double readElement(DType dtype, const char* element);
 /// An integer widened to 64 bits, with its sign if it has one; the bit pattern of any other type.
 std::uint64_t elementBits(DType dtype, std::string_view element);
 

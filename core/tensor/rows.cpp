@@ -2,14 +2,12 @@
 
 #include <algorithm>
 
+#include <fmt/ranges.h>
+
 namespace rl {
-namespace {
-
-constexpr std::int64_t kWrappedColumns = 10;
-
-}  // namespace
 
 TensorRows::TensorRows(RaggedTensor tensor) : tensor_(std::move(tensor)), shape_(tensor_.shape()) {
+  constexpr std::int64_t kWrappedColumns = 10;
   for (; shape_.size() > 1 && shape_.back() == 1; ++dropped_) shape_.pop_back();
   if (tensor_.isRagged()) {
     for (std::int64_t row = 0; row < shape_[0]; ++row) list({1, row});
@@ -21,15 +19,8 @@ TensorRows::TensorRows(RaggedTensor tensor) : tensor_(std::move(tensor)), shape_
   size_ = values == 0 ? 0 : (values + longest_ - 1) / longest_;
 }
 
-std::pair<std::int64_t, std::int64_t> TensorRows::childrenOf(Node node) const {
-  const std::int64_t size = shape_[node.depth];
-  if (size != kUnknownSize) return {node.number * size, (node.number + 1) * size};
-  const RowSplits& splits = tensor_.splits[node.depth - 1];
-  return {splits[node.number], splits[node.number + 1]};
-}
-
 void TensorRows::list(Node node) {
-  const auto [first, end] = childrenOf(node);
+  const auto [first, end] = tensor_.childrenOf(node.depth, node.number);
   const bool innermost = node.depth + 1 == shape_.size();
   const bool holdsNothing = first == end || (node.depth > tensor_.splits.size() - 1 && tensor_.values.size() == 0);
   if (innermost) longest_ = std::max(longest_, end - first);
@@ -43,7 +34,7 @@ TensorRows::Row TensorRows::at(std::int64_t row) const {
     return {first, std::min(longest_, tensor_.values.size() - first), shape_.empty() ? Shape() : Shape{first}};
   }
   Node node = tensor_.isRagged() ? nodes_[row] : Node{shape_.size() - 1, row};
-  const auto [first, end] = childrenOf(node);
+  const auto [first, end] = tensor_.childrenOf(node.depth, node.number);
   Row line{first, node.depth + 1 == shape_.size() ? end - first : 0, Shape(node.depth)};
   while (node.depth > 0) {
     Node parent{node.depth - 1};
@@ -53,7 +44,7 @@ TensorRows::Row TensorRows::at(std::int64_t row) const {
     } else {
       parent.number = node.number / shape_[parent.depth];
     }
-    line.path[parent.depth] = node.number - childrenOf(parent).first;
+    line.path[parent.depth] = node.number - tensor_.childrenOf(parent.depth, parent.number).first;
     node = parent;
   }
   line.startsGroup = shape_.size() > 2 && (line.path.size() == 1 || line.path.back() == 0);
@@ -69,9 +60,7 @@ std::string TensorRows::indicesOf(std::int64_t row, std::int64_t column) const {
 }
 
 std::string formatIndices(const Shape& indices) {
-  std::vector<std::string> parts;
-  for (const std::int64_t index : indices) parts.push_back(std::to_string(index));
-  return fmt::format("[{}]", join(parts, ", "));
+  return fmt::format("[{}]", fmt::join(indices, ", "));
 }
 
 }  // namespace rl

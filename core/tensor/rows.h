@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -34,7 +33,6 @@ class TensorRows {
     std::int64_t number = 0;  // among those of its depth
   };
 
-  std::pair<std::int64_t, std::int64_t> childrenOf(Node node) const;
   void list(Node node);
 
   RaggedTensor tensor_;

@@ -14,17 +14,11 @@ std::string bytesOfList(const std::vector<Number>& list) {
 
 }  // namespace
 
-Tensor::Tensor(DType dtype, std::string bytes)
+Tensor::Tensor(DType dtype, std::string bytes, BytesValues strings)
     : dtype_(dtype),
-      size_(std::ssize(bytes) / std::max<std::int64_t>(1, elementBytes(dtype))),
+      size_(dtype == DType::String ? std::ssize(strings) : std::ssize(bytes) / elementBytes(dtype)),
       shape_{size_},
-      values_(std::make_shared<Values>(Values{std::move(bytes)})) {}
-
-Tensor::Tensor(BytesValues strings)
-    : dtype_(DType::String),
-      size_(std::ssize(strings)),
-      shape_{size_},
-      values_(std::make_shared<Values>(Values{{}, std::move(strings)})) {}
+      values_(std::make_shared<Values>(Values{std::move(bytes), std::move(strings)})) {}
 
 Tensor Tensor::of(FeatureValues values) {
   if (auto* strings = std::get_if<BytesValues>(&values)) return Tensor(std::move(*strings));
@@ -49,9 +43,7 @@ void Tensor::readNumbers(std::int64_t first, std::int64_t step, std::span<double
 }
 
 double Tensor::number(std::int64_t index) const {
-  double value = 0;
-  readNumbers(index, 1, {&value, 1});
-  return value;
+  return readElement(dtype_, bytes().data() + index * elementBytes(dtype_));
 }
 
 Result<Tensor> decodeRaw(std::string_view bytes, DType dtype, ByteOrder order) {
@@ -85,6 +77,18 @@ Result<Tensor> castTensor(const Tensor& tensor, DType dtype) {
   return Tensor(dtype, std::move(bytes)).reshaped(tensor.shape());
 }
 
+Result<Tensor> scatterValues(const Tensor& values, const Shape& shape,
+                             const std::function<std::int64_t(std::int64_t)>& placeOf) {
+  RL_ASSIGN(const std::int64_t count, countValues(shape, values.dtype()));
+  const bool isText = values.dtype() == DType::String;
+  const std::int64_t each = elementBytes(values.dtype());
+  std::string bytes(count * each, '\0');
+  BytesValues strings(isText ? count : 0);
+  for (std::int64_t i = 0; i < values.size(); ++i)
+    isText ? strings[placeOf(i)].assign(values.element(i)) : bytes.replace(placeOf(i) * each, each, values.element(i));
+  return Tensor(values.dtype(), std::move(bytes), std::move(strings)).reshaped(shape);
+}
+
 Tensor concatenateValues(std::span<const Tensor> tensors) {
   if (tensors.empty()) return {};
   std::string bytes;
@@ -93,8 +97,7 @@ Tensor concatenateValues(std::span<const Tensor> tensors) {
     bytes += tensor.bytes();
     strings.insert(strings.end(), tensor.strings().begin(), tensor.strings().end());
   }
-  const DType dtype = tensors.front().dtype();
-  return dtype == DType::String ? Tensor(std::move(strings)) : Tensor(dtype, std::move(bytes));
+  return {tensors.front().dtype(), std::move(bytes), std::move(strings)};
 }
 
 }  // namespace rl

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -17,9 +18,9 @@ class Tensor {
  public:
   /// An empty vector of float32.
   Tensor() : Tensor(DType::Float32, std::string()) {}
-  /// A vector of the little-endian elements in `bytes`, whose size is a multiple of theirs.
-  Tensor(DType dtype, std::string bytes);
-  explicit Tensor(BytesValues strings);
+  /// A vector of the little-endian elements in `bytes`, whose size is a multiple of theirs; or else of `strings`.
+  Tensor(DType dtype, std::string bytes, BytesValues strings = {});
+  explicit Tensor(BytesValues strings) : Tensor(DType::String, {}, std::move(strings)) {}
   /// A vector of string, float32 or int64; empty float32 if there are values of no kind.
   static Tensor of(FeatureValues values);
 
@@ -58,6 +59,9 @@ Result<Tensor> decodeRaw(std::string_view bytes, DType dtype, ByteOrder order = 
 /// The same numbers in another numeric dtype. Fails on the first that does not fit.
 Result<Tensor> castTensor(const Tensor& tensor, DType dtype);
 
+/// A tensor of zeros or empty strings, but for each of `values`, which goes to the flat index `placeOf(its own)`.
+Result<Tensor> scatterValues(const Tensor& values, const Shape& shape,
+                             const std::function<std::int64_t(std::int64_t)>& placeOf);
 /// The values of tensors of one dtype, one after another, as a vector.
 Tensor concatenateValues(std::span<const Tensor> tensors);
 

@@ -9,7 +9,6 @@
 #include "core/spec/infer_spec.h"
 #include "core/spec/spec_check.h"
 #include "core/tensor/encodings/nested.h"
-#include "core/tensor/encodings/rewrite.h"
 #include "core/tensor/encodings/variant.h"
 #include "tests/fuzz/support.h"
 #include "tests/fuzz/targets.h"

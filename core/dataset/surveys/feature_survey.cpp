@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "core/dataset/pass.h"
-#include "core/image/image_info.h"
+#include "core/image/codec.h"
 
 namespace rl {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/edit/step_applier.h"
-#include "core/tensor/encodings/rewrite.h"
+#include "core/tensor/encodings/variant.h"
 
 namespace rl::op {
 

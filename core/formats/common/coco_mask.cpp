@@ -7,7 +7,7 @@
 #include <fmt/ranges.h>
 
 #include "core/base/text.h"
-#include "core/image/image_info.h"
+#include "core/image/codec.h"
 
 namespace rl {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "core/image/image_info.h"
+#include "core/image/codec.h"
 
 namespace rl {
 

@@ -42,10 +42,6 @@ std::vector<CornerNames> cornerNamings() {
   };
 }
 
-bool isPrediction(const SampledFeature& feature) {
-  return namesPredictions(feature.words);
-}
-
 std::size_t countAt(const SampledFeature& feature, Place place) {
   const Occurrence* occurrence = feature.at(place);
   return occurrence ? occurrence->count : 0;
@@ -76,7 +72,7 @@ std::vector<std::string> siblingCorners(const KeysByLetters& keys, const std::st
 std::vector<BoxOrder> findFourLists(const FeatureSample& sample, Layout& layout) {
   KeysByLetters keys;
   for (const auto& [key, feature] : sample.features()) {
-    if (feature.isNumeric() && !isPrediction(feature)) keys.emplace(join(feature.words, ""), &feature);
+    if (feature.isNumeric() && !namesPredictions(feature.words)) keys.emplace(join(feature.words, ""), &feature);
   }
   for (const CornerNames& names : cornerNamings()) {
     for (const auto& [letters, feature] : keys) {
@@ -98,6 +94,16 @@ std::set<std::size_t> boxCounts(const FeatureSample& sample, const Layout& layou
   return counts;
 }
 
+/// How the length of `feature` goes with the number of boxes. None unless both are feature lists, or neither is.
+ListEvidence evidenceOf(const FeatureSample& sample, const Layout& layout, const SampledFeature& feature) {
+  ListEvidence evidence;
+  const SampledFeature* boxes = layout.hasBoxes() ? sample.find(layout.boxKeys[0]) : nullptr;
+  if (!boxes || boxes->inLists != feature.inLists) return evidence;
+  for (const auto& [place, occurrence] : feature.occurrences)
+    evidence.add(occurrence.count, countAt(*boxes, place) * layout.boxKeys.size() / 4);
+  return evidence;
+}
+
 /// Without a telling name, a list is boxes if its length varies in step with a list of labels a quarter as long.
 bool followsLabels(const FeatureSample& sample, const Layout& trial) {
   return boxCounts(sample, trial).size() > 1 && std::ranges::any_of(sample.features(), [&](const auto& other) {
@@ -111,7 +117,7 @@ std::vector<BoxOrder> findPackedList(const FeatureSample& sample, Layout& layout
   for (const bool byName : {true, false}) {
     for (const auto& [key, feature] : sample.features()) {
       const auto inFours = [](Place, const Occurrence& occurrence) { return occurrence.count % 4 == 0; };
-      if (!feature.isNumeric() || isPrediction(feature) || !feature.mostly(inFours, 0.9)) continue;
+      if (!feature.isNumeric() || namesPredictions(feature.words) || !feature.mostly(inFours, 0.9)) continue;
       layout.boxKeys = {key};
       const bool named = feature.hasWord({"box", "boxes", "bbox", "bboxes", "bb", "bbs", "bndbox", "rect", "rects",
                                           "roi", "rois", "xyxy", "yxyx", "xywh", "cxcywh"});
@@ -219,32 +225,18 @@ BoxOrder likeliestOrder(const FeatureSample& sample, const Layout& layout, const
 }
 
 std::size_t valuesPerObject(const FeatureSample& sample, const Layout& layout, const SampledFeature& feature) {
-  const SampledFeature* boxes = layout.hasBoxes() ? sample.find(layout.boxKeys[0]) : nullptr;
-  if (!boxes || boxes->inLists != feature.inLists) return 0;
-  std::map<std::size_t, std::size_t> votes;
-  std::size_t voters = 0;
-  for (const auto& [place, occurrence] : feature.occurrences) {
-    if (occurrence.count == 0) continue;
-    const std::size_t objects = countAt(*boxes, place) * layout.boxKeys.size() / 4;
-    ++voters;
-    if (objects > 0 && occurrence.count % objects == 0) ++votes[occurrence.count / objects];
-  }
-  for (const auto& [perObject, count] : votes) {
-    if (count * 10 >= voters * 9) return perObject;
-  }
-  return 0;
+  return evidenceOf(sample, layout, feature).steadyRatio();
 }
 
 std::vector<ObjectList> inferObjectLists(const FeatureSample& sample, const Layout& layout) {
   const std::set<std::size_t> counts = boxCounts(sample, layout);
   std::vector<ObjectList> lists;
   for (const auto& [key, feature] : sample.features()) {
-    const std::size_t perObject = valuesPerObject(sample, layout, feature);
-    if (perObject == 0 || isPrediction(feature)) continue;
+    const ListEvidence evidence = evidenceOf(sample, layout, feature);
+    const std::size_t perObject = evidence.steadyRatio();
+    if (perObject == 0 || namesPredictions(feature.words)) continue;
     // Where every record has one box, every scalar would pass, so the name must speak too.
-    std::set<std::size_t> lengths;
-    for (const auto& [place, occurrence] : feature.occurrences) lengths.insert(occurrence.count);
-    lengths.erase(0);
+    const std::set<std::size_t>& lengths = evidence.lengths();
     const bool proven =
         (counts.size() > 1 && lengths.size() > 1) ||
         (perObject == 1 && *lengths.begin() > 1 && !feature.hasWord({"shape", "size", "dims", "mean", "std"}));
@@ -257,17 +249,12 @@ std::vector<ObjectList> inferObjectLists(const FeatureSample& sample, const Layo
 }
 
 std::vector<std::string> inferOtherLists(const FeatureSample& sample, const Layout& layout) {
-  const SampledFeature* boxes = layout.hasBoxes() ? sample.find(layout.boxKeys[0]) : nullptr;
   std::vector<std::string> others;
   for (const auto& [key, feature] : sample.features()) {
-    if (!boxes || boxes->inLists != feature.inLists || !layout.isPerObject(key) || !isUnsettledList(key, layout))
-      continue;
+    if (!layout.isPerObject(key) || !isUnsettledList(key, layout)) continue;
     const auto givesItsLengths = [&](const auto& other) { return measuresList(other.first, feature.key, layout); };
     if (std::ranges::any_of(sample.features(), givesItsLengths)) continue;
-    ListEvidence evidence;
-    for (const auto& [place, occurrence] : feature.occurrences)
-      evidence.add(occurrence.count, countAt(*boxes, place) * layout.boxKeys.size() / 4);
-    if (evidence.refutesPrefix(key)) others.push_back(key);
+    if (evidenceOf(sample, layout, feature).refutesPrefix(key)) others.push_back(key);
   }
   return others;
 }

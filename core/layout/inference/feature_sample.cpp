@@ -28,10 +28,6 @@ FeatureKind SampledFeature::kind() const {
   return *commonest == 0 ? FeatureKind::None : static_cast<FeatureKind>(commonest - kindCounts.begin());
 }
 
-bool SampledFeature::hasWord(std::initializer_list<std::string_view> wanted) const {
-  return std::ranges::find_first_of(words, wanted) != words.end();
-}
-
 const SampledFeature::Occurrence* SampledFeature::at(Place place) const {
   const auto found = occurrences.find({place.record, inLists ? place.step : 0});
   return found == occurrences.end() ? nullptr : &found->second;

@@ -6,6 +6,7 @@
 
 #include <QSize>
 
+#include "core/base/text.h"
 #include "core/example/example.h"
 
 namespace rl {
@@ -36,7 +37,7 @@ struct SampledFeature {
   /// The commonest kind, leaving aside features that have none.
   FeatureKind kind() const;
   bool isNumeric() const { return kind() == FeatureKind::Float || kind() == FeatureKind::Int64; }
-  bool hasWord(std::initializer_list<std::string_view> wanted) const;
+  bool hasWord(std::initializer_list<std::string_view> wanted) const { return mentions(words, wanted); }
 
   /// A context feature occurs at every step of its record.
   const Occurrence* at(Place place) const;

@@ -62,9 +62,7 @@ std::vector<std::string> knownLayoutNames() {
 
 Result<Layout> readLayoutFile(const Location& path) {
   RL_ASSIGN(const std::string text, readTextFile(path));
-  auto layout = parseJson(text).and_then(layoutFromJson);
-  if (!layout) return failIn(displayPath(path), layout.error());
-  return layout;
+  return inFile(path, parseJson(text).and_then(layoutFromJson));
 }
 
 Result<> writeLayoutFile(const Location& path, const Layout& layout) {

@@ -2,12 +2,10 @@
 
 #include <algorithm>
 
+#include "core/base/text.h"
+
 namespace rl {
 namespace {
-
-bool mentions(std::span<const std::string> words, std::initializer_list<std::string_view> wanted) {
-  return std::ranges::find_first_of(words, wanted) != words.end();
-}
 
 bool namesWholeImage(std::span<const std::string> words) {
   return namesPredictions(words) || mentions(words, {"shape", "size", "dims", "mean", "std", "rgb", "gps", "camera",
@@ -71,6 +69,11 @@ ListEvidence::Fit ListEvidence::bestFit() const {
   return best == fits_.end() ? Fit() : best->second;
 }
 
+std::size_t ListEvidence::steadyRatio() const {
+  const Fit fit = bestFit();
+  return fit.records * 10 >= records_ * 9 ? fit.perObject : 0;
+}
+
 bool ListEvidence::refutesPrefix(std::string_view key) const {
   constexpr std::size_t kFewestToJudge = 3;
   if (records_ == 0) return false;
@@ -81,8 +84,8 @@ bool ListEvidence::refutesPrefix(std::string_view key) const {
 }
 
 std::size_t ListEvidence::valuesPerObject(std::string_view key) const {
+  if (steadyRatio() == 0) return 0;
   const Fit fit = bestFit();
-  if (fit.records == 0 || fit.records * 10 < records_ * 9) return 0;
   const std::vector<std::string> words = wordsOf(key);
   if (fit.lengths.size() > 1) return namesPredictions(words) && fit.records < records_ ? 0 : fit.perObject;
   if (counts_.size() > 1 || namesWholeImage(words)) return 0;

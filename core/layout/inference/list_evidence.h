@@ -25,6 +25,9 @@ class ListEvidence {
   void add(std::size_t values, std::size_t objects);
   std::size_t records() const { return records_; }
 
+  const std::set<std::size_t>& lengths() const { return lengths_; }
+  /// How many values it has for each object, if that is the same in nearly every record; else 0.
+  std::size_t steadyRatio() const;
   /// For a list under an object prefix: whether it is not per object after all.
   bool refutesPrefix(std::string_view key) const;
   /// For any other list: how many values it has for each object, or 0 if it is about something else.

@@ -8,18 +8,6 @@ ClassTable::ClassTable(std::vector<LabelClass> classes) {
   for (LabelClass& entry : classes) append(std::move(entry));
 }
 
-/// The name's hash, or the next number that no other name has taken.
-std::uint64_t ClassTable::keyOf(std::string_view name) const {
-  for (std::uint64_t key = std::hash<std::string_view>()(name);; ++key) {
-    const std::string* owner = names_.find(key);
-    if (!owner || *owner == name) return key;
-  }
-}
-
-ClassTable::Matches ClassTable::withName(std::string_view name) const {
-  return matchesIn(byName_, keyOf(name));
-}
-
 const PlacedClass* ClassTable::at(std::size_t place) const {
   const auto* entry = byPlace_.find(place);
   return entry ? entry->get() : nullptr;
@@ -43,14 +31,9 @@ std::optional<std::int64_t> ClassTable::highestId() const {
 }
 
 std::vector<ClassTable::List*> ClassTable::listsOf(const LabelClass& entry) {
-  std::vector<List*> lists{&byId_[static_cast<std::uint64_t>(entry.id)]};
-  const auto addListOf = [&](const std::string& name) {
-    const std::uint64_t key = keyOf(name);
-    if (!names_.find(key)) names_[key] = name;
-    lists.push_back(&byName_[key]);
-  };
-  if (!entry.name.empty()) addListOf(entry.name);
-  if (!entry.displayName.empty() && entry.displayName != entry.name) addListOf(entry.displayName);
+  std::vector<List*> lists{&byId_[entry.id]};
+  if (!entry.name.empty()) lists.push_back(&byName_[entry.name]);
+  if (!entry.displayName.empty() && entry.displayName != entry.name) lists.push_back(&byName_[entry.displayName]);
   return lists;
 }
 

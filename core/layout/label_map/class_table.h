@@ -39,8 +39,8 @@ class ClassTable {
   explicit ClassTable(std::vector<LabelClass> classes);
 
   /// In the order of their places. Valid until the table changes.
-  Matches withId(std::int64_t id) const { return matchesIn(byId_, static_cast<std::uint64_t>(id)); }
-  Matches withName(std::string_view name) const;  ///< or that display name
+  Matches withId(std::int64_t id) const { return matchesIn(byId_.find(id)); }
+  Matches withName(std::string_view name) const { return matchesIn(byName_.find(name)); }  ///< or that display name
   const PlacedClass* at(std::size_t place) const;
   std::vector<LabelClass> all() const;
   std::optional<std::int64_t> highestId() const;
@@ -53,17 +53,12 @@ class ClassTable {
  private:
   using List = std::vector<std::shared_ptr<const PlacedClass>>;
 
-  static Matches matchesIn(const SharedTable<List>& table, std::uint64_t key) {
-    const List* list = table.find(key);
-    return list ? Matches(*list) : Matches();
-  }
-  std::uint64_t keyOf(std::string_view name) const;
+  static Matches matchesIn(const List* list) { return list ? Matches(*list) : Matches(); }
   std::vector<List*> listsOf(const LabelClass& entry);
 
-  SharedTable<std::shared_ptr<const PlacedClass>> byPlace_;
-  SharedTable<List> byId_;
-  SharedTable<List> byName_;
-  SharedTable<std::string> names_;  // which name each key of byName_ stands for
+  SharedTable<std::size_t, std::shared_ptr<const PlacedClass>> byPlace_;
+  SharedTable<std::int64_t, List> byId_;
+  SharedTable<std::string, List, std::string_view> byName_;
   std::size_t end_ = 0;
   std::optional<std::int64_t> idBound_;  // no id is higher, but its class may have gone
 };

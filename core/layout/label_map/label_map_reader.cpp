@@ -11,7 +11,6 @@
 #include <re2/re2.h>
 
 #include "core/base/limits.h"
-#include "core/layout/label_map/label_map_comments.h"
 #include "core/storage/storage.h"
 
 namespace rl {
@@ -55,6 +54,24 @@ bool hasItems(std::string_view text) {
   return RE2::PartialMatch({text.data(), text.size()}, item);
 }
 
+/// Where the comment of a line starts, or its size. Counts the brackets before that into `depth`.
+std::size_t findComment(std::string_view line, int& depth) {
+  char quote = 0;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const char c = line[i];
+    if (quote != 0) {
+      if (c == '\\') ++i;
+      if (c == quote) quote = 0;
+      continue;
+    }
+    if (c == '#') return i;
+    if (c == '"' || c == '\'') quote = c;
+    if (c == '{' || c == '<') ++depth;
+    if (c == '}' || c == '>') --depth;
+  }
+  return line.size();
+}
+
 class LabelMapParser {
  public:
   LabelMapParser(Location path, std::int64_t firstId, bool reservesZero)
@@ -72,7 +89,7 @@ class LabelMapParser {
         warn(1, "the file starts with a byte-order mark, which the trainer refuses");
       }
       RL_TRY(protobuf ? parseItems(*text) : parseNames(*text));
-      if (protobuf) attachComments(*text, lines_, classes_, file_);
+      if (protobuf) attachComments(*text);
     }
     if (classes_.empty()) return fail("it lists no classes");
     if (file_.format == LabelMapFormat::Pbtxt) checkAsTheTrainerDoes();
@@ -129,6 +146,34 @@ class LabelMapParser {
       warn(lineOf("label", 0), "the trainer needs \"item\" and \"id\", not \"label\" and \"label_id\"");
     for (int i = 0; i < message.label_size(); ++i) RL_TRY(addItem(message.label(i), lineOf("label", i)));
     return {};
+  }
+
+  /// Gives each comment in a .pbtxt to the class that it stands in or above, so that it survives a rewriting. Those
+  /// before the first item and after the last go to the file.
+  void attachComments(std::string_view text) {
+    int number = 0;
+    int depth = 0;
+    std::size_t touchingFirstItem = 0;  // the size of the comment on the line above it
+    for (const std::string_view line : split(text, '\n')) {
+      ++number;
+      const std::size_t start = findComment(line, depth);
+      if (start == line.size()) continue;
+      const std::string comment = std::string(trimmed(line.substr(start))) + '\n';
+      const auto next = static_cast<std::size_t>(std::ranges::upper_bound(lines_, number) - lines_.begin());
+      if (next == 0) {
+        file_.commentsAbove += comment;
+        if (!lines_.empty() && number + 1 == lines_.front()) touchingFirstItem = comment.size();
+      } else if (depth > 0 || !trimmed(line.substr(0, start)).empty()) {
+        classes_[next - 1].otherFields += comment;
+      } else {
+        (next < classes_.size() ? classes_[next].commentsAbove : file_.commentsBelow) += comment;
+      }
+    }
+    // That line heads the file, unless it is the habit of this file to describe each class above it.
+    if (std::ranges::all_of(classes_, &std::string::empty, &LabelClass::commentsAbove)) return;
+    const std::size_t header = file_.commentsAbove.size() - touchingFirstItem;
+    classes_.front().commentsAbove = file_.commentsAbove.substr(header);
+    file_.commentsAbove.resize(header);
   }
 
   /// Mends the slips that come of typing a map by hand, line by line so that line numbers hold.
@@ -288,9 +333,7 @@ class LabelMapParser {
 }  // namespace
 
 Result<ParsedLabelMap> parseLabelMap(std::string bytes, const Location& path, std::int64_t firstId, bool reservesZero) {
-  auto parsed = LabelMapParser(path, firstId, reservesZero).parse(std::move(bytes));
-  if (!parsed) return failIn(displayPath(path), parsed.error());
-  return parsed;
+  return inFile(path, LabelMapParser(path, firstId, reservesZero).parse(std::move(bytes)));
 }
 
 Result<ParsedLabelMap> readLabelMap(const Location& path, std::int64_t firstId) {

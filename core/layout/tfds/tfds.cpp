@@ -55,9 +55,7 @@ std::optional<TfdsPlace> matchTemplate(const std::string& pathTemplate, const st
 Result<Json> readOptionalJson(const Location& path) {
   if (!isFile(path)) return Json::object();
   RL_ASSIGN(const std::string text, readTextFile(path));
-  auto json = parseJson(text);
-  if (!json) return failIn(displayPath(path), json.error());
-  return json;
+  return inFile(path, parseJson(text));
 }
 
 /// The first feature of that kind in that sequence, or the one with the usual name.

@@ -1,8 +1,7 @@
 #include "core/spec/python/python_values.h"
 
-#include <algorithm>
-
 #include "core/image/codec.h"
+#include "core/image/header.h"
 #include "core/spec/spec.h"
 #include "core/tensor/encodings/tensor_proto.h"
 #include "core/tensor/encodings/variant.h"
@@ -46,12 +45,6 @@ constexpr std::array kPythonHelpers{
     return tf.SparseTensor(*tf.raw_ops.DeserializeSparse(serialized_sparse=variant, dtype=dtype))
 )py"}};
 
-/// A byte of a PNG's header, or 0 for another format.
-int pngHeaderByte(std::string_view image, std::size_t place) {
-  return sniffImageFormat(image) == ImageFormat::Png && image.size() > place ? static_cast<unsigned char>(image[place])
-                                                                             : 0;
-}
-
 Result<PythonDecoder> decoderOfVariant(const VariantElements& variant) {
   RL_ASSIGN(const VariantData first, VariantData::parse(variant.elements.front()));
   const bool sparse = first.typeName == VariantData::kPlain && variant.shape == Shape{3};
@@ -85,20 +78,20 @@ PythonDecoder decoderOfDense(const TensorHeader& header) {
 }  // namespace
 
 std::optional<PythonDecoder> pythonForImage(std::span<const std::string_view> samples, int channels) {
-  constexpr std::size_t kBitDepth = 24;
-  constexpr std::size_t kColourType = 25;
-  if (!std::ranges::all_of(samples, [](std::string_view image) { return probeImage(image).has_value(); }))
-    return std::nullopt;
-  const bool deep = !samples.empty() && std::ranges::all_of(samples, [](std::string_view image) {
-    return pngHeaderByte(image, kBitDepth) == 16;
-  });
+  bool deep = !samples.empty();
+  bool palette = false;
+  for (const std::string_view image : samples) {
+    const auto header = readImageHeader(image);
+    if (!header || !probeImage(image)) return std::nullopt;
+    deep = deep && header->pixels == PixelKind::Deep;
+    palette = palette || header->isPalettePng;
+  }
   PythonDecoder decoder{
       "tf.io.decode_image(",
       fmt::format("{}{}, expand_animations=False)", channels > 0 ? fmt::format(", channels={}", channels) : "",
                   deep ? ", dtype=tf.uint16" : ""),
       deep ? DType::UInt16 : DType::UInt8, 3};
-  if (channels == 0 &&
-      std::ranges::any_of(samples, [](std::string_view image) { return pngHeaderByte(image, kColourType) == 3; }))
+  if (channels == 0 && palette)
     decoder.remark = "these PNGs have a palette. TensorFlow gives its colours, and not the indices into it.";
   return decoder;
 }

@@ -9,55 +9,10 @@
 namespace rl {
 namespace {
 
-/// A tensor as a tree, whose nodes are numbered from 0 at each depth. Those at the greatest depth are its values.
-class NestedTree {
- public:
-  explicit NestedTree(const RaggedTensor& tensor) : tensor_(tensor), shape_(tensor.shape()) {}
-
-  Json toJson(std::size_t depth, std::int64_t node, bool withBase64) const {
-    if (depth == shape_.size()) return elementToJson(tensor_.values, node, withBase64);
-    Json list = Json::array();
-    const auto [first, end] = childrenOf(depth, node);
-    for (std::int64_t child = first; child < end; ++child) list.push_back(toJson(depth + 1, child, withBase64));
-    return list;
-  }
-
-  void appendText(std::string& out, std::size_t depth, std::int64_t node, std::int64_t mostItems,
-                  std::size_t mostBytes) const {
-    if (depth == shape_.size()) {
-      out += elementToText(tensor_.values, node);
-      return;
-    }
-    out += '[';
-    const auto [first, end] = childrenOf(depth, node);
-    for (std::int64_t child = first; child < end; ++child) {
-      if (child > first) out += ", ";
-      if (child - first >= mostItems || out.size() >= mostBytes) {
-        out += "…";
-        break;
-      }
-      appendText(out, depth + 1, child, mostItems, mostBytes);
-    }
-    out += ']';
-  }
-
- private:
-  std::pair<std::int64_t, std::int64_t> childrenOf(std::size_t depth, std::int64_t node) const {
-    if (shape_[depth] != kUnknownSize) return {node * shape_[depth], (node + 1) * shape_[depth]};
-    return {tensor_.splits[depth - 1][node], tensor_.splits[depth - 1][node + 1]};
-  }
-
-  const RaggedTensor& tensor_;
-  Shape shape_;
-};
-
 Json realToJson(DType dtype, const char* element) {
-  double number = 0;
-  readElements(dtype, element, 1, {&number, 1});
+  const double number = readElement(dtype, element);
   return dtype == DType::Float64 && std::isfinite(number) ? Json(number) : floatToJson(static_cast<float>(number));
 }
-
-}  // namespace
 
 Json elementToJson(const Tensor& tensor, std::int64_t index, bool withBase64) {
   const DType dtype = tensor.dtype();
@@ -71,14 +26,38 @@ Json elementToJson(const Tensor& tensor, std::int64_t index, bool withBase64) {
       {realToJson(partOf(dtype), element.data()), realToJson(partOf(dtype), element.data() + element.size() / 2)});
 }
 
-Json flatToJson(const Tensor& tensor, bool withBase64) {
+Json nodeToJson(const RaggedTensor& tensor, std::size_t depth, std::int64_t node, bool withBase64) {
+  if (depth == tensor.rank()) return elementToJson(tensor.values, node, withBase64);
   Json list = Json::array();
-  for (std::int64_t i = 0; i < tensor.size(); ++i) list.push_back(elementToJson(tensor, i, withBase64));
+  const auto [first, end] = tensor.childrenOf(depth, node);
+  for (std::int64_t child = first; child < end; ++child)
+    list.push_back(nodeToJson(tensor, depth + 1, child, withBase64));
   return list;
 }
 
+void appendNodeText(std::string& out, const RaggedTensor& tensor, std::size_t depth, std::int64_t node,
+                    std::int64_t mostItems, std::size_t mostBytes) {
+  if (depth == tensor.rank()) {
+    out += elementToText(tensor.values, node);
+    return;
+  }
+  out += '[';
+  const auto [first, end] = tensor.childrenOf(depth, node);
+  for (std::int64_t child = first; child < end; ++child) {
+    if (child > first) out += ", ";
+    if (child - first >= mostItems || out.size() >= mostBytes) {
+      out += "…";
+      break;
+    }
+    appendNodeText(out, tensor, depth + 1, child, mostItems, mostBytes);
+  }
+  out += ']';
+}
+
+}  // namespace
+
 Json nestedToJson(const RaggedTensor& tensor, bool withBase64) {
-  return NestedTree(tensor).toJson(0, 0, withBase64);
+  return nodeToJson(tensor, 0, 0, withBase64);
 }
 
 std::string elementToText(const Tensor& tensor, std::int64_t index) {
@@ -91,7 +70,7 @@ std::string elementToText(const Tensor& tensor, std::int64_t index) {
 
 std::string nestedToText(const RaggedTensor& tensor, std::int64_t mostItems, std::size_t mostBytes) {
   std::string text;
-  NestedTree(tensor).appendText(text, 0, 0, mostItems, mostBytes);
+  appendNodeText(text, tensor, 0, 0, mostItems, mostBytes);
   return text;
 }
 

@@ -8,10 +8,7 @@
 /// Tensors as nested lists. A dense tensor is passed as `{tensor}`; a ragged one must be valid.
 namespace rl {
 
-/// Floats and strings as everywhere in JSON, and a complex number as [real, imaginary].
-Json elementToJson(const Tensor& tensor, std::int64_t index, bool withBase64);
-Json flatToJson(const Tensor& tensor, bool withBase64);
-/// A scalar stands without brackets.
+/// Floats and strings as everywhere in JSON, and a complex number as [real, imaginary]. A scalar has no brackets.
 Json nestedToJson(const RaggedTensor& tensor, bool withBase64);
 
 /// One value on one safe line. Strings are quoted, and cut if they are long.

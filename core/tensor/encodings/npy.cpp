@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/ranges.h>
+
 #include "core/io/output_file.h"
 
 namespace rl {
@@ -25,10 +27,8 @@ std::string npyType(DType dtype, std::int64_t each) {
 
 std::string npyHeader(DType dtype, std::int64_t each, const Shape& shape) {
   constexpr std::size_t kAlignment = 64;
-  std::string sizes;
-  for (const std::int64_t size : shape) sizes += fmt::format("{}{}", sizes.empty() ? "" : ", ", size);
   std::string text = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}", npyType(dtype, each),
-                                 sizes, shape.size() == 1 ? "," : "");
+                                 fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
   std::string header("\x93NUMPY\x01\x00", 8);
   text.append(kAlignment - 1 - (header.size() + 2 + text.size()) % kAlignment, ' ');
   text += '\n';
@@ -36,7 +36,6 @@ std::string npyHeader(DType dtype, std::int64_t each, const Shape& shape) {
   return header + text;
 }
 
-/// As replaceFile(), for content that is written piece by piece.
 /// `append` adds the elements of one of `pieces` parts, which together fill `shape`.
 Result<> streamNpy(const Location& path, DType dtype, std::int64_t each, const Shape& shape, std::int64_t pieces,
                    const std::function<void(std::int64_t, std::string&)>& append, Job& job) {

@@ -35,10 +35,16 @@ Shape RaggedTensor::shape() const {
   return sizes;
 }
 
+std::pair<std::int64_t, std::int64_t> RaggedTensor::childrenOf(std::size_t depth, std::int64_t node) const {
+  if (depth > 0 && depth <= splits.size()) return {splits[depth - 1][node], splits[depth - 1][node + 1]};
+  const std::int64_t size = depth < splits.size() ? std::ssize(splits[0]) - 1 : values.shape()[depth - splits.size()];
+  return {node * size, (node + 1) * size};
+}
+
 Result<> RaggedTensor::validate() const {
   if (isRagged() && values.shape().empty()) return fail("a scalar cannot be divided into rows");
-  if (const std::size_t rank = splits.size() + values.shape().size(); rank > limits::kTensorRank)
-    return fail("the tensor has {} dimensions, and the limit is {}", rank, limits::kTensorRank);
+  if (rank() > limits::kTensorRank)
+    return fail("the tensor has {} dimensions, and the limit is {}", rank(), limits::kTensorRank);
   for (std::size_t level = 0; level < splits.size(); ++level) {
     const RowSplits& each = splits[level];
     if (each.empty() || each.front() != 0 || !std::ranges::is_sorted(each))
@@ -111,7 +117,7 @@ Result<Tensor> padToDense(const RaggedTensor& tensor) {
     std::adjacent_difference(tensor.splits[level].begin(), tensor.splits[level].end(), lengths.begin());
     shape[level + 1] = std::ranges::max(lengths);
   }
-  RL_ASSIGN(const std::int64_t count, countValues(shape, values.dtype()));
+  RL_TRY(countValues(shape, values.dtype()));
 
   std::vector<std::int64_t> places(shape[0]);  // of the rows of one level, in the dense tensor
   std::iota(places.begin(), places.end(), 0);
@@ -123,16 +129,8 @@ Result<Tensor> padToDense(const RaggedTensor& tensor) {
     }
     places = std::move(inner);
   }
-  const bool isText = values.dtype() == DType::String;
-  const std::int64_t each = elementBytes(values.dtype());
   const std::int64_t perRow = places.empty() ? 0 : values.size() / std::ssize(places);
-  std::string bytes(count * each, '\0');
-  BytesValues strings(isText ? count : 0);
-  for (std::int64_t i = 0; i < values.size(); ++i) {
-    const std::int64_t place = places[i / perRow] * perRow + i % perRow;
-    isText ? strings[place].assign(values.element(i)) : bytes.replace(place * each, each, values.element(i));
-  }
-  return (isText ? Tensor(std::move(strings)) : Tensor(values.dtype(), std::move(bytes))).reshaped(shape);
+  return scatterValues(values, shape, [&](std::int64_t i) { return places[i / perRow] * perRow + i % perRow; });
 }
 
 }  // namespace rl

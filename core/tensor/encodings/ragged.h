@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "core/tensor/tensor.h"
@@ -18,6 +19,10 @@ struct RaggedTensor {
   bool isRagged() const { return !splits.empty(); }
   /// With kUnknownSize for each ragged dimension.
   Shape shape() const;
+  std::size_t rank() const { return splits.size() + values.shape().size(); }
+  /// As a tree, whose nodes are numbered from 0 at each depth and whose leaves are the values: the first child of a
+  /// node, and one past the last.
+  std::pair<std::int64_t, std::int64_t> childrenOf(std::size_t depth, std::int64_t node) const;
   /// Fails unless every level's splits rise from 0 to the row count of the next. Other functions rely on that.
   Result<> validate() const;
 };

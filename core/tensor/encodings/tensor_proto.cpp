@@ -16,30 +16,12 @@ constexpr std::uint32_t kVariantField = 15;
 constexpr std::uint32_t kLastValueField = 18;
 constexpr std::uint64_t kVariantCode = 21;
 
-struct ProtoType {
-  std::uint64_t code;   // in the DataType enum
-  std::uint32_t field;  // that holds its values
-};
-/// In the order of DType.
-constexpr std::array<ProtoType, 16> kProtoTypes{{{10, 11},
-                                                 {6, 7},
-                                                 {4, 7},
-                                                 {5, 7},
-                                                 {17, 7},
-                                                 {3, 7},
-                                                 {22, 16},
-                                                 {9, 10},
-                                                 {23, 17},
-                                                 {19, 13},
-                                                 {14, 13},
-                                                 {1, 5},
-                                                 {2, 6},
-                                                 {8, 9},
-                                                 {18, 12},
-                                                 {7, 8}}};
+// In the order of DType: its number in TensorFlow's DataType enum, and the field that holds its values.
+constexpr std::array<std::uint64_t, 16> kDTypeCodes{10, 6, 4, 5, 17, 3, 22, 9, 23, 19, 14, 1, 2, 8, 18, 7};
+constexpr std::array<std::uint32_t, 16> kValueFields{11, 7, 7, 7, 7, 7, 16, 10, 17, 13, 13, 5, 6, 9, 12, 8};
 
-const ProtoType& protoTypeOf(DType dtype) {
-  return kProtoTypes[static_cast<std::size_t>(dtype)];
+std::uint32_t valueFieldOf(DType dtype) {
+  return kValueFields[static_cast<std::size_t>(dtype)];
 }
 
 bool hasFixedWidth(DType dtype) {
@@ -56,8 +38,8 @@ struct ProtoOutline {
   bool foreign = false;  // it has fields that a TensorProto has not
 
   std::optional<DType> dtype() const {
-    const auto* found = std::ranges::find(kProtoTypes, code, &ProtoType::code);
-    return found == kProtoTypes.end() ? std::nullopt : std::optional(static_cast<DType>(found - kProtoTypes.begin()));
+    const auto* found = std::ranges::find(kDTypeCodes, code);
+    return found == kDTypeCodes.end() ? std::nullopt : std::optional(static_cast<DType>(found - kDTypeCodes.begin()));
   }
 };
 
@@ -136,7 +118,7 @@ std::vector<std::string_view> messagesIn(std::string_view bytes, std::uint32_t n
 }
 
 Result<Tensor> readProtoStrings(std::string_view bytes, const ProtoOutline& outline, std::int64_t count) {
-  std::vector<std::string_view> strings = messagesIn(bytes, protoTypeOf(DType::String).field);
+  std::vector<std::string_view> strings = messagesIn(bytes, valueFieldOf(DType::String));
   if (!outline.content.empty() && count > 0) {
     RL_ASSIGN(strings, splitContent(outline.content, count));
   }
@@ -164,7 +146,7 @@ Result<std::string> readTypedField(std::string_view bytes, DType dtype) {
   const WireType single = !hasFixedWidth(dtype) ? WireType::Varint : each == 4 ? WireType::Fixed32 : WireType::Fixed64;
   WireReader reader(bytes);
   for (WireField field; reader.next(field);) {
-    if (field.number != protoTypeOf(dtype).field) continue;
+    if (field.number != valueFieldOf(dtype)) continue;
     if (field.type == single) add(field.scalar);
     if (field.type != WireType::Bytes) continue;
     WireReader run(hasFixedWidth(dtype) ? "" : field.bytes);
@@ -197,38 +179,32 @@ Result<Tensor> readProtoNumbers(std::string_view bytes, const ProtoOutline& outl
   return Tensor(dtype, std::string(outline.content));
 }
 
-void appendProtoField(std::string& out, std::uint32_t number, std::string_view content) {
-  appendVarint(out, number << 3 | static_cast<std::uint32_t>(WireType::Bytes));
-  appendVarint(out, content.size());
-  out += content;
-}
-
 std::string protoHeader(std::uint64_t code, const Shape& shape) {
   std::string dims;
   for (const std::int64_t size : shape) {
     std::string dim;
     if (size != 0) appendVarint(dim.assign(1, '\x08'), static_cast<std::uint64_t>(size));
-    appendProtoField(dims, 2, dim);
+    appendField(dims, 2, dim);
   }
   std::string out(1, '\x08');
   appendVarint(out, code);
-  appendProtoField(out, kShapeField, dims);
+  appendField(out, kShapeField, dims);
   return out;
 }
 
 void appendProtoValues(std::string& out, const Tensor& tensor, ProtoForm form) {
   const DType dtype = tensor.dtype();
-  const std::uint32_t field = form == ProtoForm::Content ? kContentField : protoTypeOf(dtype).field;
+  const std::uint32_t field = form == ProtoForm::Content ? kContentField : valueFieldOf(dtype);
   if (tensor.size() == 0) return;
   if (dtype == DType::String) {
-    if (form == ProtoForm::Content) return appendProtoField(out, field, joinContent(tensor.strings()));
-    for (const std::string& text : tensor.strings()) appendProtoField(out, field, text);
+    if (form == ProtoForm::Content) return appendField(out, field, joinContent(tensor.strings()));
+    for (const std::string& text : tensor.strings()) appendField(out, field, text);
     return;
   }
-  if (form == ProtoForm::Content || hasFixedWidth(dtype)) return appendProtoField(out, field, tensor.bytes());
+  if (form == ProtoForm::Content || hasFixedWidth(dtype)) return appendField(out, field, tensor.bytes());
   std::string run;
   for (std::int64_t i = 0; i < tensor.size(); ++i) appendVarint(run, elementBits(dtype, tensor.element(i)));
-  appendProtoField(out, field, run);
+  appendField(out, field, run);
 }
 
 }  // namespace
@@ -258,7 +234,7 @@ Result<Tensor> parseTensorProto(std::string_view bytes) {
 }
 
 std::string serializeTensor(const Tensor& tensor, ProtoForm form) {
-  std::string out = protoHeader(protoTypeOf(tensor.dtype()).code, tensor.shape());
+  std::string out = protoHeader(kDTypeCodes[static_cast<std::size_t>(tensor.dtype())], tensor.shape());
   appendProtoValues(out, tensor, tensor.dtype() == DType::String ? ProtoForm::Typed : form);
   return out;
 }
@@ -268,7 +244,7 @@ Result<std::string> withProtoValues(std::string_view bytes, const Tensor& values
   std::string out;
   WireReader reader(bytes);
   for (WireField field; reader.next(field);) {
-    if (field.number != kContentField && field.number != protoTypeOf(values.dtype()).field) out += field.whole;
+    if (field.number != kContentField && field.number != valueFieldOf(values.dtype())) out += field.whole;
   }
   appendProtoValues(out, values, outline.content.empty() ? ProtoForm::Typed : ProtoForm::Content);
   return out;
@@ -291,7 +267,7 @@ Result<std::optional<VariantElements>> readVariantElements(std::string_view byte
 
 std::string serializeVariant(const VariantElements& variant) {
   std::string out = protoHeader(kVariantCode, variant.shape);
-  if (!variant.elements.empty()) appendProtoField(out, kContentField, joinContent(variant.elements));
+  if (!variant.elements.empty()) appendField(out, kContentField, joinContent(variant.elements));
   return out;
 }
 

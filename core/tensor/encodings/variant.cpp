@@ -52,27 +52,42 @@ Result<RaggedTensor> readSparseVariant(const std::vector<VariantData>& parts) {
   RL_ASSIGN(const auto indices, readIndexTensor(parts[0].tensors[0], "indices"));
   RL_ASSIGN(const Tensor values, parseTensorProto(parts[1].tensors[0]));
   RL_ASSIGN(const Shape shape, readIndexTensor(parts[2].tensors[0], "sizes"));
-  RL_ASSIGN(const std::int64_t count, countValues(shape, values.dtype()));
+  RL_TRY(countValues(shape, values.dtype()));
   if (std::ssize(indices) != values.size() * std::ssize(shape)) {
     return fail("its {} take {} indices, but there are {}", countOf(values.size(), "value"),
                 values.size() * std::ssize(shape), indices.size());
   }
-  const bool isText = values.dtype() == DType::String;
-  const std::int64_t each = elementBytes(values.dtype());
-  std::string bytes(count * each, '\0');
-  BytesValues strings(isText ? count : 0);
-  auto index = indices.begin();
-  for (std::int64_t i = 0; i < values.size(); ++i) {
-    std::int64_t place = 0;
-    for (const std::int64_t size : shape) {
-      if (*index < 0 || *index >= size) return fail("the index {} lies outside {}", *index, formatShape(shape));
-      place = place * size + *index++;
-    }
-    isText ? strings[place].assign(values.element(i)) : bytes.replace(place * each, each, values.element(i));
+  for (std::size_t at = 0; at < indices.size(); ++at) {
+    if (indices[at] < 0 || indices[at] >= shape[at % shape.size()])
+      return fail("the index {} lies outside {}", indices[at], formatShape(shape));
   }
-  RL_ASSIGN(Tensor dense,
-            (isText ? Tensor(std::move(strings)) : Tensor(values.dtype(), std::move(bytes))).reshaped(shape));
+  const auto placeOf = [&](std::int64_t value) {
+    std::int64_t place = 0;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis)
+      place = place * shape[axis] + indices[value * shape.size() + axis];
+    return place;
+  };
+  RL_ASSIGN(Tensor dense, scatterValues(values, shape, placeOf));
   return RaggedTensor{std::move(dense)};
+}
+
+Failure noSuchElement(std::uint64_t element, std::uint64_t count) {
+  return fail("the tensor has {}, so none has the index {}", countOf(count, "value"), element);
+}
+
+Result<std::string> withDenseValue(std::string_view serialized, const Tensor& tensor, std::uint64_t element,
+                                   std::string_view text) {
+  if (std::cmp_greater_equal(element, tensor.size())) return noSuchElement(element, tensor.size());
+  RL_ASSIGN(const std::string value, parseElement(tensor.dtype(), text));
+  if (tensor.element(static_cast<std::int64_t>(element)) == value) return std::string(serialized);
+  if (tensor.dtype() == DType::String) {
+    BytesValues strings = tensor.strings();
+    strings[element] = value;
+    return withProtoValues(serialized, Tensor(std::move(strings)));
+  }
+  std::string bytes(tensor.bytes());
+  bytes.replace(element * value.size(), value.size(), value);
+  return withProtoValues(serialized, Tensor(tensor.dtype(), std::move(bytes)));
 }
 
 }  // namespace
@@ -92,13 +107,9 @@ Result<VariantData> VariantData::parse(std::string_view bytes) {
 
 std::string VariantData::serialize() const {
   std::string out;
-  const auto append = [&](std::uint32_t number, std::string_view content) {
-    appendFieldHeader(out, number, content.size());
-    out += content;
-  };
-  append(1, typeName);
-  if (!metadata.empty()) append(2, metadata);
-  for (const std::string_view tensor : tensors) append(3, tensor);
+  appendField(out, 1, typeName);
+  if (!metadata.empty()) appendField(out, 2, metadata);
+  for (const std::string_view tensor : tensors) appendField(out, 3, tensor);
   return out;
 }
 
@@ -124,6 +135,29 @@ std::string serializeRagged(const RaggedTensor& tensor) {
   parts.push_back(serializeTensor(tensor.values, ProtoForm::Typed));
   const std::string element = VariantData{VariantData::kRagged, {}, {parts.begin(), parts.end()}}.serialize();
   return serializeVariant({{}, {element}});
+}
+
+Result<std::string> withTensorValue(std::string_view serialized, std::uint64_t element, std::string_view text) {
+  RL_ASSIGN(const SerializedTensor whole, parseSerialized(serialized));
+  if (whole.kind == SerializedKind::Dense) return withDenseValue(serialized, whole.tensor.values, element, text);
+  if (whole.kind == SerializedKind::Sparse) return fail("the values of a sparse tensor cannot be edited");
+
+  // Only the values of the row that holds it are written anew.
+  RL_ASSIGN(auto&& variant, readVariantElements(serialized));
+  std::uint64_t before = 0;
+  for (std::string_view& row : variant->elements) {
+    RL_ASSIGN(VariantData data, VariantData::parse(row));
+    RL_ASSIGN(const Tensor values, parseTensorProto(data.tensors.back()));
+    if (std::cmp_less(element - before, values.size())) {
+      RL_ASSIGN(const std::string changed, withDenseValue(data.tensors.back(), values, element - before, text));
+      data.tensors.back() = changed;
+      const std::string rewritten = data.serialize();
+      row = rewritten;
+      return serializeVariant(*variant);
+    }
+    before += values.size();
+  }
+  return noSuchElement(element, before);
 }
 
 }  // namespace rl

@@ -6,7 +6,7 @@
 
 #include "core/tensor/encodings/ragged.h"
 
-/// Ragged and sparse tensors inside a TensorProto of dtype variant.
+/// Serialized tensors of every kind. Ragged and sparse ones lie inside a TensorProto of dtype variant.
 namespace rl {
 
 enum class SerializedKind { Dense, Ragged, Sparse };
@@ -22,6 +22,9 @@ Result<SerializedTensor> parseSerialized(std::string_view bytes);
 
 /// As RaggedTensorToVariant, unbatched and with int64 splits, and then tf.io.serialize_tensor.
 std::string serializeRagged(const RaggedTensor& tensor);
+
+/// A serialized tensor or ragged variant with one of its flat values replaced by `text`, read in the tensor's dtype.
+Result<std::string> withTensorValue(std::string_view serialized, std::uint64_t element, std::string_view text);
 
 /// One element of a variant tensor. It points into the bytes that it was read from.
 struct VariantData {

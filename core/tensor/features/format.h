@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/base/json.h"
+#include "core/base/names.h"
 #include "core/tensor/shape.h"
 
 namespace rl {
@@ -32,8 +32,5 @@ struct TensorFormat {
 
   bool operator==(const TensorFormat&) const = default;
 };
-
-Json tensorFormatToJson(const TensorFormat& format);
-Result<TensorFormat> tensorFormatFromJson(const Json& json);
 
 }  // namespace rl

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <ranges>
 
 namespace rl {
 namespace {
@@ -187,9 +188,7 @@ std::vector<ShapeCandidate> shapeCandidates(const Tensor& values) {
     if (channels > 1) candidate.shape.push_back(channels);
     ranked.emplace(misfit, std::move(candidate));
   };
-  std::size_t tried = 0;
-  for (auto each = widths.begin(); each != widths.end() && tried++ < kWidthsTried; ++each) {
-    const std::int64_t width = each->second;
+  for (const std::int64_t width : widths | std::views::values | std::views::take(kWidthsTried)) {
     const std::int64_t row = width * channels;
     const double rowMisfit = 2 * probe.misfit(row, channels);
     const bool rowsRepeat = probe.dip(row, channels) < kClearDip;
@@ -203,8 +202,7 @@ std::vector<ShapeCandidate> shapeCandidates(const Tensor& values) {
     }
   }
   std::vector<ShapeCandidate> candidates;
-  for (auto each = ranked.begin(); each != ranked.end() && candidates.size() < kMostCandidates; ++each)
-    candidates.push_back(std::move(each->second));
+  for (const auto& [misfit, candidate] : ranked | std::views::take(kMostCandidates)) candidates.push_back(candidate);
   return candidates;
 }
 

@@ -28,11 +28,6 @@ SiblingKeys numberedKeys(const TensorPlace& place, const std::string& stem) {
   return keys;
 }
 
-bool keyHasWord(std::string_view key, std::initializer_list<std::string_view> wanted) {
-  const std::vector<std::string> words = wordsOf(key);
-  return std::ranges::find_first_of(words, wanted) != words.end();
-}
-
 /// Lists called a shape, and then the ways to put single sizes together.
 std::vector<SiblingKeys> sharedShapes(const TensorPlace& place) {
   std::vector<SiblingKeys> shapes;
@@ -40,11 +35,12 @@ std::vector<SiblingKeys> sharedShapes(const TensorPlace& place) {
   auto& [depth, height, width, channels] = sizes;
   for (const auto& [key, feature] : place.example.features()) {
     if (feature.kind() != FeatureKind::Int64 || feature.size() > 6) continue;
-    if (feature.size() > 1 && keyHasWord(key, {"shape", "size", "dims", "dim"})) shapes.push_back({std::string(key)});
+    const std::vector<std::string> words = wordsOf(key);
+    if (feature.size() > 1 && mentions(words, {"shape", "size", "dims", "dim"})) shapes.push_back({std::string(key)});
     if (feature.size() != 1) continue;
-    const std::array named{keyHasWord(key, {"depth", "d", "slices"}), keyHasWord(key, {"height", "h", "rows"}),
-                           keyHasWord(key, {"width", "w", "cols", "columns"}),
-                           keyHasWord(key, {"channels", "channel", "c", "bands"})};
+    const std::array named{mentions(words, {"depth", "d", "slices"}), mentions(words, {"height", "h", "rows"}),
+                           mentions(words, {"width", "w", "cols", "columns"}),
+                           mentions(words, {"channels", "channel", "c", "bands"})};
     for (std::size_t i = 0; i < sizes.size(); ++i) {
       if (named[i] && (sizes[i].empty() || key.size() < sizes[i].size())) sizes[i] = key;
     }
