@@ -1,17 +1,22 @@
 #include "core/container/container.h"
 
-#include "core/container/tfrecord/tfrecord_container.h"
+#include <array>
+
 #include "core/storage/storage.h"
 
 namespace rl {
-namespace {
 
-/// The registry. Where none takes a file, the last one says why.
-constexpr std::array kContainerKinds{
-    openTfRecord,
-};
+/// Every kind of container. CONTAINER(name) needs a definition of that function in this folder, which fails with
+/// NotRecords on a file of another kind. Where none takes a file, the last one says why.
+#define RL_CONTAINERS(CONTAINER) CONTAINER(openTfRecord)
 
-}  // namespace
+#define RL_DECLARE(name) Result<ContainerPtr> name(const StoredFilePtr&, const ContainerOptions&, const Job&);
+RL_CONTAINERS(RL_DECLARE)
+#undef RL_DECLARE
+
+#define RL_ENTRY(name) name,
+constexpr std::array kContainerKinds{RL_CONTAINERS(RL_ENTRY)};
+#undef RL_ENTRY
 
 Result<ContainerPtr> openContainer(const Location& file, const ContainerOptions& options, const Job& job) {
   RL_ASSIGN(const StoredFilePtr opened, openFile(file));

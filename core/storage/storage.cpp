@@ -2,14 +2,21 @@
 
 #include "core/base/limits.h"
 #include "core/base/text.h"
-#include "core/storage/local/local_storage.h"
 
 namespace rl {
 
+/// Every kind of storage. STORAGE(name) needs a definition of that function in this folder. The local one serves
+/// everything, so it stays last.
+#define RL_STORAGES(STORAGE) STORAGE(localStorage)
+
+#define RL_DECLARE(name) const Storage& name();
+RL_STORAGES(RL_DECLARE)
+#undef RL_DECLARE
+
 std::vector<const Storage*>& storageKinds() {
-  static std::vector<const Storage*> kinds{
-      &localStorage(),  // last, as it serves everything
-  };
+#define RL_ENTRY(name) &name(),
+  static std::vector<const Storage*> kinds{RL_STORAGES(RL_ENTRY)};
+#undef RL_ENTRY
   return kinds;
 }
 
@@ -82,9 +89,7 @@ Result<std::string> readFile(const Location& file, std::uint64_t maxBytes) {
 
 Result<std::string> readTextFile(const Location& file) {
   RL_ASSIGN(const std::string bytes, readFile(file, limits::kSidecarBytes));
-  auto text = decodeText(bytes);
-  if (!text) return failIn(displayPath(file), text.error());
-  return text;
+  return inFile(file, decodeText(bytes));
 }
 
 }  // namespace rl

@@ -126,10 +126,10 @@ Result<Compression> detectCompression(const StoredFilePtr& file, Expectation exp
 
 }  // namespace
 
-Result<Compression> identifyTfRecord(const StoredFilePtr& file, Expectation expectation,
-                                     std::optional<Compression> stated, const Job& job) {
-  if (stated && file->size() == 0 && expectation == Expectation::Records) return *stated;
-  RL_ASSIGN(const Compression detected, detectCompression(file, expectation, job));
+Result<Compression> identifyTfRecord(const StoredFilePtr& file, const ContainerOptions& options, const Job& job) {
+  const std::optional<Compression> stated = options.compression;
+  if (stated && file->size() == 0 && options.expectation == Expectation::Records) return *stated;
+  RL_ASSIGN(const Compression detected, detectCompression(file, options.expectation, job));
   if (stated && *stated != detected) {
     return fail("its compression is {}, not {}", kCompressionNames[detected], kCompressionNames[*stated]);
   }

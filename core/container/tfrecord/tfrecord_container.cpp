@@ -1,6 +1,5 @@
-#include "core/container/tfrecord/tfrecord_container.h"
-
 #include "core/base/limits.h"
+#include "core/container/container.h"
 #include "core/container/tfrecord/framing.h"
 #include "core/container/tfrecord/identify.h"
 #include "core/container/tfrecord/scanner.h"
@@ -52,6 +51,7 @@ std::optional<Damage> damageOf(const ScannedRecord& record) {
                 .listed = true};
 }
 
+/// A record's key is the offset of its header, in uncompressed bytes.
 class TfRecordContainer final : public Container {
  public:
   explicit TfRecordContainer(std::shared_ptr<const ByteSource> source) : source_(std::move(source)) {}
@@ -181,7 +181,7 @@ Result<> chooseReadAhead(const StoredFile& file) {
 }  // namespace
 
 Result<ContainerPtr> openTfRecord(const StoredFilePtr& file, const ContainerOptions& options, const Job& job) {
-  RL_ASSIGN(const Compression compression, identifyTfRecord(file, options.expectation, options.compression, job));
+  RL_ASSIGN(const Compression compression, identifyTfRecord(file, options, job));
   if (compression == Compression::None) RL_TRY(chooseReadAhead(*file));
   return std::make_shared<TfRecordContainer>(makeByteSource(file, compression, options.inflateBuffer));
 }
