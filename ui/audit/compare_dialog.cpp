@@ -13,7 +13,7 @@ QString listLabels(const Overlay& overlay) {
   for (const Overlay::Object& object : overlay.objects) ++counts[object.label];
   QStringList parts(overlay.imageLabels.begin(), overlay.imageLabels.end());
   for (auto each = counts.begin(); each != counts.end(); ++each) parts << QString::number(*each) + ' ' + each.key();
-  return parts.isEmpty() ? CompareDialog::tr("No labels") : parts.join(", ");
+  return parts.isEmpty() ? tr("No labels") : parts.join(", ");
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ QString briefNumber(std::uint64_t count) {
 
 Chart chartOf(const ClassBalance& balance, std::size_t classes) {
   const bool ofBoxes = balance.classes.front().counts.boxes > 0;
-  Chart chart{ChartView::tr("Classes").toStdString(), ofBoxes ? "boxes" : "records"};
+  Chart chart{tr("Classes").toStdString(), ofBoxes ? "boxes" : "records"};
   for (const ClassBars& each : std::span(balance.classes).first(classes))
     std::ranges::copy(each.bySplit, std::back_inserter(chart.bars));
   return chart;
@@ -52,14 +52,11 @@ void ChartView::paintEvent(QPaintEvent* /*event*/) {
   painter.setBrush(colours().card);
   painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8);
   QRect head(kPadding, 8, width() - 2 * kPadding, 24);
-  QRect used;
   painter.setFont(sizedFont(12));
-  painter.setPen(colours().text);
-  painter.drawText(head, Qt::AlignVCenter | Qt::AlignRight, readout(), &used);
+  const QRect used = paintText(painter, head, readout(), colours().text, Qt::AlignRight, Qt::ElideNone);
   if (pointed_) head.setRight(used.left() - 10);
   painter.setFont(sizedFont(13, QFont::DemiBold));
-  painter.drawText(head, Qt::AlignVCenter,
-                   painter.fontMetrics().elidedText(qs(chart_.title), Qt::ElideRight, head.width()));
+  paintText(painter, head, qs(chart_.title), colours().text);
   painter.setFont(sizedFont(11));
   paintBars(painter);
 }
@@ -184,27 +181,23 @@ QRectF ClassChart::placeOf(std::size_t bar) const {
 void ClassChart::paintBars(QPainter& painter) const {
   constexpr double kCountWidth = 62;
   painter.setFont(sizedFont(12));
-  const auto write = [&](const QRectF& place, const QString& text, QColor colour) {
-    painter.setPen(colour);
-    painter.drawText(place, Qt::AlignVCenter,
-                     painter.fontMetrics().elidedText(text, Qt::ElideRight, qFloor(place.width())));
-  };
   for (std::size_t i = 0; i < chart().bars.size(); ++i) {
     const QRectF place = placeOf(i);
     const auto& [title, colour] = classes_[i / splits_.size()];
     const auto& [split, most] = splits_[i % splits_.size()];
     const std::uint64_t count = chart().bars[i].count;
-    if (i < splits_.size() && headHeight() > 0) write(place.translated(0, -headHeight()), split, colours().muted);
+    if (i < splits_.size() && headHeight() > 0)
+      paintText(painter, place.translated(0, -headHeight()), split, colours().muted);
     if (i % splits_.size() == 0)
-      write({plotArea().left(), place.top(), nameWidth() - 8, place.height()}, title, colours().text);
+      paintText(painter, {plotArea().left(), place.top(), nameWidth() - 8, place.height()}, title, colours().text);
     const double width = count == 0 ? 0
                                     : std::max(2.0, std::max(place.width() - kCountWidth, 0.0) *
                                                         static_cast<double>(count) / static_cast<double>(most));
     painter.setPen(Qt::NoPen);
     painter.setBrush(isPointedAt(i) ? colours().text : colour);
     painter.drawRoundedRect(QRectF(place.left(), place.top() + 4, width, place.height() - 8), 3, 3);
-    write(place.adjusted(width + (count == 0 ? 0 : 6), 0, 0, 0), number(count),
-          count == 0 ? colours().warning : colours().muted);
+    paintText(painter, place.adjusted(width + (count == 0 ? 0 : 6), 0, 0, 0), number(count),
+              count == 0 ? colours().warning : colours().muted);
   }
 }
 

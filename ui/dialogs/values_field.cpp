@@ -45,7 +45,7 @@ bool ValuesField::canHold(const FeatureValues& values) {
 }
 
 QComboBox* makeKindChoice(const QString& objectName) {
-  return named(makeChoice({}, {"bytes", "float", "int64"}), objectName, ValuesField::tr("Type"));
+  return named(makeChoice({}, {"bytes", "float", "int64"}), objectName, tr("Type"));
 }
 
 FeatureKind chosenKind(const QComboBox& choice) {

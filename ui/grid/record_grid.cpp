@@ -1,11 +1,14 @@
 #include "ui/grid/record_grid.h"
 
-#include "ui/grid/tile_painter.h"
+#include <QPainter>
 
 namespace rl::ui {
 namespace {
 
 constexpr int kGridMargin = 6;
+constexpr int kTileGap = 8;
+constexpr int kTilePadding = 7;
+constexpr int kCaptionHeight = 20;
 constexpr int kNarrowestTile = 84;
 constexpr int kWidestTile = 640;
 constexpr QSize kStripCell(112, 90);
@@ -39,26 +42,118 @@ void RecordGrid::zoom(int direction) {
 }
 
 RecordView::Arrangement RecordGrid::arrangement() const {
-  constexpr int kFrame = TilePainter::kGap + 2 * TilePainter::kPadding;
+  constexpr int kFrame = kTileGap + 2 * kTilePadding;
   if (shape_ == Shape::Filmstrip) return {kStripCell, 1, 2, kStripCell.width() - kFrame};
   const int room = std::max(viewport()->width() - 2 * kGridMargin, kNarrowestTile);
   const int columns = std::max(1, (room + tileWidth_ / 2) / tileWidth_);
   const int picture = room / columns - kFrame;
   // Sizes are rounded up, or resizing the window by a pixel would load every thumbnail again.
-  return {{picture + kFrame, picture * 3 / 4 + kFrame + TilePainter::kCaptionHeight},
-          columns,
-          kGridMargin,
-          (picture + 31) / 32 * 32};
+  return {
+      {picture + kFrame, picture * 3 / 4 + kFrame + kCaptionHeight}, columns, kGridMargin, (picture + 31) / 32 * 32};
 }
 
 void RecordGrid::paintCell(QPainter& painter, const QRect& rect, RecordId id, const RecordSummary* summary) {
-  const TileState state{.id = id,
-                        .selected = list_.selection().contains(id),
-                        .current = list_.current() == id,
-                        .reviewed = data_.history().reviewed->contains(id),
-                        .captioned = shape_ == Shape::Grid,
-                        .findings = analysis_.findings() ? analysis_.findings()->of(id) : std::vector<Finding>()};
-  TilePainter(painter, analysis_.colours(), layers_).paint(rect, state, summary);
+  const QRect card = rect.adjusted(kTileGap / 2, kTileGap / 2, -kTileGap / 2, -kTileGap / 2);
+  painter.save();
+  painter.setRenderHint(QPainter::Antialiasing);
+  paintCard(painter, card, list_.selection().contains(id), list_.current() == id);
+
+  QRect area = card.adjusted(kTilePadding, kTilePadding, -kTilePadding, -kTilePadding);
+  if (shape_ == Shape::Grid) {
+    paintCaption(painter, {area.left(), area.bottom() - kCaptionHeight + 5, area.width(), kCaptionHeight}, id, summary);
+    area.setBottom(area.bottom() - kCaptionHeight);
+  }
+  if (summary) {
+    painter.setOpacity(summary->dropped ? 0.25 : 1);
+    paintPicture(painter, area, *summary, shape_ == Shape::Grid && area.width() >= 130);
+    painter.setOpacity(1);
+    paintBadges(painter, area, id, *summary);
+  }
+  painter.restore();
+}
+
+void RecordGrid::paintPicture(QPainter& painter, const QRect& area, const RecordSummary& summary, bool large) const {
+  const Picture& picture = summary.picture;
+  const QImage& pixels = picture.image.pixels;
+  QRect frame = area;
+  if (!picture.image.fullSize.isEmpty()) {
+    frame.setSize(picture.image.fullSize.scaled(area.size(), Qt::KeepAspectRatio).expandedTo({1, 1}));
+    frame.moveCenter(area.center());
+  }
+  if (pixels.isNull()) {
+    painter.fillRect(frame, summary.damaged ? colours().errorWash : colours().well);
+  } else {
+    // Tiny images are enlarged as the pixels that they are.
+    painter.setRenderHint(QPainter::SmoothPixmapTransform, frame.width() < 2 * pixels.width());
+    painter.drawImage(frame, pixels);
+  }
+  OverlayLayers layers = layers_;
+  layers.names = layers.names && large && !pixels.isNull();
+  layers.imageLabels = layers.imageLabels && area.width() >= 70;
+  paintOverlay(painter, picture.overlay, frame, area.adjusted(-3, -3, 3, 3), analysis_.colours(),
+               {layers, 1, 10, true});
+  if (pixels.isNull() && large) {
+    painter.setFont(sizedFont(11));
+    painter.setPen(summary.damaged ? colours().text : colours().muted);
+    painter.drawText(area.adjusted(6, 4, -6, -4), Qt::AlignCenter | Qt::TextWordWrap, sentence(picture.problem));
+  }
+}
+
+void RecordGrid::paintCaption(QPainter& painter, const QRect& area, RecordId id, const RecordSummary* summary) const {
+  QFont font = sizedFont(11);
+  font.setStyleStrategy(QFont::PreferNoShaping);
+  painter.setFont(font);
+  painter.setPen(colours().muted);
+  QRect rest = area;
+  if (summary && summary->objects) {
+    constexpr int kMark = 7;
+    painter.setBrush(Qt::NoBrush);
+    painter.drawRect(QRectF(rest.right() - kMark + 0.5, rest.center().y() - 2.5, kMark, kMark));
+    const QRect used = paintText(painter, rest.adjusted(0, 0, -kMark - 5, 0), number(*summary->objects),
+                                 colours().muted, Qt::AlignRight, Qt::ElideNone);
+    rest.setRight(used.left() - 8);
+  }
+  if (data_.history().reviewed->contains(id)) {
+    painter.setPen(QPen(colours().success, 1.6, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+    painter.drawPolyline(QPolygonF({{0.5, 1}, {3.5, 4}, {9, -2.5}}).translated(rest.left(), rest.center().y()));
+    rest.setLeft(rest.left() + 14);
+  }
+  const bool named = summary && !summary->filename.isEmpty();
+  font.setStrikeOut(summary && summary->dropped);
+  painter.setFont(font);
+  const QString text = named ? summary->filename : tr("Record %1").arg(number(id.value));
+  paintText(painter, rest, text, named && !summary->dropped ? colours().text : colours().muted, Qt::AlignLeft,
+            Qt::ElideMiddle);
+}
+
+void RecordGrid::paintBadges(QPainter& painter, const QRect& area, RecordId id, const RecordSummary& summary) const {
+  const std::vector<Finding> findings = analysis_.findings() ? analysis_.findings()->of(id) : std::vector<Finding>();
+  const bool compact = shape_ == Shape::Filmstrip || area.width() < 130;
+  painter.setFont(sizedFont(11, QFont::DemiBold));
+  QPoint corner = area.topRight() + QPoint(-3, 4);
+  // Badges lie on photos, so they have the same colours in both themes.
+  const auto badge = [&](const QString& mark, const QString& word, QRgb colour) {
+    const QString text = compact ? (mark.isEmpty() ? word.left(1).toUpper() : mark) : (mark + ' ' + word).trimmed();
+    const int width = std::max(17, painter.fontMetrics().horizontalAdvance(text) + (compact ? 0 : 14));
+    const QRect pill(corner - QPoint(width, 0), QSize(width, 17));
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(QColor(colour));
+    painter.drawRoundedRect(pill, 8.5, 8.5);
+    painter.setPen(inkOn(QColor(colour)));
+    painter.drawText(pill, Qt::AlignCenter, text);
+    corner.ry() += 20;
+  };
+  if (summary.dropped) return badge({}, tr("dropped"), 0xc3c9d4);
+  if (summary.damaged) badge(severityMark(Severity::Error), tr("damaged"), 0xff7b7b);
+  if (!summary.damaged && !findings.empty()) {
+    constexpr std::array<QRgb, 3> kOfSeverity{0xff7b7b, 0xf5b73b, 0xc3c9d4};
+    const Severity gravest = std::ranges::min(findings, {}, &Finding::severity).severity();
+    badge(severityMark(gravest),
+          number(static_cast<std::uint64_t>(std::ranges::count(findings, gravest, &Finding::severity))),
+          kOfSeverity[static_cast<std::size_t>(gravest)]);
+  }
+  if (summary.edited) badge({}, tr("edited"), 0x93b6ff);
+  if (data_.history().reviewed->contains(id) && shape_ == Shape::Filmstrip) badge("✓", {}, 0x4ade80);
 }
 
 }  // namespace rl::ui

@@ -25,6 +25,10 @@ class RecordGrid : public RecordView {
   bool zooms() const override { return shape_ == Shape::Grid; }
 
  private:
+  void paintPicture(QPainter& painter, const QRect& area, const RecordSummary& summary, bool large) const;
+  void paintCaption(QPainter& painter, const QRect& area, RecordId id, const RecordSummary* summary) const;
+  void paintBadges(QPainter& painter, const QRect& area, RecordId id, const RecordSummary& summary) const;
+
   Shape shape_;
   OverlayLayers layers_;
   int tileWidth_ = kUsualTileWidth;

@@ -92,9 +92,7 @@ void RecordTable::paintCell(QPainter& painter, const QRect& rect, RecordId id, c
   const auto draw = [&](int column, int width, const QString& text, const QColor& ink) {
     const QRect area(header_->sectionViewportPosition(column) + kCellPadding, rect.top(), width - 2 * kCellPadding,
                      rect.height());
-    painter.setPen(ink);
-    painter.drawText(area, Qt::AlignLeft | Qt::AlignVCenter,
-                     painter.fontMetrics().elidedText(text, Qt::ElideRight, area.width()));
+    paintText(painter, area, text, ink);
   };
   const QString mark = data_.history().reviewed->contains(id) ? " ✓" : "";
   draw(0, header_->sectionSize(0), number(id.value) + mark,

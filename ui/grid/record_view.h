@@ -16,6 +16,7 @@ class RecordView : public CellView {
   RecordView(const DatasetModel& data, const Analysis& analysis, RecordList& list, RecordLoader& loader,
              Qt::Orientation scrolling);
 
+  /// `summary` is null while it loads.
   virtual void paintCell(QPainter& painter, const QRect& rect, RecordId id, const RecordSummary* summary) = 0;
 
   const DatasetModel& data_;

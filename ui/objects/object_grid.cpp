@@ -192,14 +192,10 @@ void ObjectGrid::paintRow(QPainter& painter, const QRect& rect, ViewRow row) {
   paintSwatch(painter, QRectF(caption.left(), caption.center().y() - 3, 8, 8), colour);
   caption.setLeft(caption.left() + 12);
   painter.setFont(sizedFont(11));
-  painter.setPen(colours().text);
-  QRect used;
-  painter.drawText(caption, Qt::AlignVCenter,
-                   painter.fontMetrics().elidedText(facts.title, Qt::ElideRight, caption.width()), &used);
+  const QRect used = paintText(painter, caption, facts.title, colours().text);
   const QString size = QString("%1×%2").arg(facts.pixels.width(), 0, 'f', 0).arg(facts.pixels.height(), 0, 'f', 0);
-  painter.setPen(colours().faint);
   if (!facts.pixels.isNull() && used.width() + painter.fontMetrics().horizontalAdvance(size) + 6 < caption.width())
-    painter.drawText(caption, Qt::AlignVCenter | Qt::AlignRight, size);
+    paintText(painter, caption, size, colours().faint, Qt::AlignRight);
   painter.restore();
 }
 

@@ -46,9 +46,8 @@ class FeatureTree::ValueDelegate final : public QStyledItemDelegate {
     painter->setPen(item.target && item.target->isValueRow ? colours().faint : colours().text);
     painter->drawText(area, Qt::AlignVCenter, name);
     area.setLeft(area.left() + metrics.horizontalAdvance(name) + 12);
-    painter->setPen(option.state & QStyle::State_Selected ? colours().text : colours().muted);
-    painter->drawText(area, Qt::AlignRight | Qt::AlignVCenter,
-                      metrics.elidedText(item.text(1), Qt::ElideRight, area.width()));
+    const QColor& ink = option.state & QStyle::State_Selected ? colours().text : colours().muted;
+    paintText(*painter, area, item.text(1), ink, Qt::AlignRight);
   }
 
   QWidget* createEditor(QWidget* parent, const QStyleOptionViewItem& option,

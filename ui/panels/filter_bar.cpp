@@ -64,7 +64,7 @@ void FilterBar::apply(bool typing) {
 
 void FilterBar::showError(std::optional<FilterError> error) {
   error_ = std::move(error);
-  setFlag(this, "wrong", error_.has_value());
+  setStyleProperty(this, "wrong", error_.has_value());
   setAccessibleDescription(error_ ? sentence(error_->message) : "");
   update();
   if (message_) message_->hide();

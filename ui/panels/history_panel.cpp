@@ -11,7 +11,7 @@ ListRow rowOf(Edit edit) {
   ListRow row{.tip = qs(describe(edit))};
   const ScopePtr scope = std::exchange(edit.scope, nullptr);
   row.text = qs(describe(edit));
-  if (row.text != row.tip) row.subtext = HistoryPanel::tr("in %1").arg(qs(scope->describe()));
+  if (row.text != row.tip) row.subtext = tr("in %1").arg(qs(scope->describe()));
   return row;
 }
 

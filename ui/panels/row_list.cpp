@@ -83,9 +83,8 @@ class RowList::Delegate final : public QStyledItemDelegate {
       area.setLeft(area.left() + 18);
     }
     painter->setFont(sizedFont(11));
-    painter->setPen(row.faint ? colours().faint : colours().muted);
-    painter->drawText(area.translated(0, row.height() - kRowHeight + 1), Qt::AlignVCenter,
-                      painter->fontMetrics().elidedText(row.subtext, Qt::ElideRight, area.width()));
+    paintText(*painter, area.translated(0, row.height() - kRowHeight + 1), row.subtext,
+              row.faint ? colours().faint : colours().muted);
     QRect used;
     painter->setFont(row.heading ? sizedFont(11) : list_.detailFont_);
     painter->setPen(row.alarming ? colours().error : row.active ? colours().text : colours().muted);

@@ -67,7 +67,7 @@ void StatusBar::showVerdict() {
   verdict_->setToolTip(errors > 0     ? tr("Show the records with errors")
                        : warnings > 0 ? tr("Show the records with warnings")
                                       : "");
-  setFlag(verdict_, "wrong", errors > 0);
+  setStyleProperty(verdict_, "wrong", errors > 0);
 }
 
 void StatusBar::filterForGravest() {

@@ -37,7 +37,7 @@ void WelcomePage::setRecent(const QList<QAction*>& actions) {
 }
 
 void WelcomePage::setDropActive(bool active) {
-  setFlag(target_, "active", active);
+  setStyleProperty(target_, "active", active);
 }
 
 }  // namespace rl::ui

@@ -9,14 +9,14 @@ namespace {
 
 QString valuesInText(const Result<ParsedTensor>& tensor) {
   const Result<std::string> text = tensor.and_then(parsedToText);
-  return text ? qs(*text) : QObject::tr("None: %1").arg(qs(text.error().message()));
+  return text ? qs(*text) : tr("None: %1").arg(qs(text.error().message()));
 }
 
 TensorWords wordsFor(Result<ParsedTensor> tensor) {
   if (!tensor) return {.error = sentence(tensor.error())};
   TensorWords words{.type = qs(fmt::format("{} {}", kSpecDtypeNames[tensor->dtype()], sizesText(tensor->fullShape())))};
   if (const auto flaw = tensor->malformation())
-    words.warning = QObject::tr("TensorFlow gives no error, but a malformed tensor: %1.").arg(qs(*flaw));
+    words.warning = tr("TensorFlow gives no error, but a malformed tensor: %1.").arg(qs(*flaw));
   if (tensor->form != ParsedTensor::Form::Sparse) {
     words.parts = {{{}, valuesInText(tensor)}};
     return words;
@@ -25,7 +25,7 @@ TensorWords wordsFor(Result<ParsedTensor> tensor) {
   const std::int64_t entries = countOfViews(tensor->values);
   QString indices =
       valuesInText(ParsedTensor{.values = std::move(tensor->indices), .shape = {entries, std::ssize(tensor->shape)}});
-  words.parts = {{QObject::tr("as dense"), dense},
+  words.parts = {{tr("as dense"), dense},
                  {"indices", indices.remove('\n')},
                  {"values", valuesInText(ParsedTensor{.values = std::move(tensor->values), .shape = {entries}})},
                  {"dense_shape", qs(sizesText(tensor->shape))}};

@@ -54,8 +54,7 @@ void setCell(QTreeWidgetItem& row, int column, const QString& text, CellTone ton
 void showTensorCell(QTreeWidgetItem& row, const TensorWords* words) {
   if (!words) return setCell(row, SpecTable::Tensor, {}, CellTone::Plain, {});
   if (!words->error.isEmpty())
-    return setCell(row, SpecTable::Tensor, severityMark(Severity::Error) + QObject::tr(" fails"), CellTone::Error,
-                   words->error);
+    return setCell(row, SpecTable::Tensor, severityMark(Severity::Error) + tr(" fails"), CellTone::Error, words->error);
   const bool sound = words->warning.isEmpty();
   setCell(row, SpecTable::Tensor, sound ? words->type : severityMark(Severity::Warning) + ' ' + words->type,
           sound ? CellTone::Plain : CellTone::Warning, sound ? words->type : words->warning);

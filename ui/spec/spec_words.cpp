@@ -6,28 +6,28 @@ namespace rl::ui {
 
 QString kindTitle(SpecKind kind) {
   switch (kind) {
-    case SpecKind::Fixed: return QObject::tr("Fixed");
-    case SpecKind::VarLen: return QObject::tr("Variable");
-    case SpecKind::FixedSequence: return QObject::tr("Sequence");
-    case SpecKind::Ragged: return QObject::tr("Ragged");
+    case SpecKind::Fixed: return tr("Fixed");
+    case SpecKind::VarLen: return tr("Variable");
+    case SpecKind::FixedSequence: return tr("Sequence");
+    case SpecKind::Ragged: return tr("Ragged");
     case SpecKind::Sparse: break;
   }
-  return QObject::tr("Sparse");
+  return tr("Sparse");
 }
 
 QString kindExplanation(SpecKind kind, bool inLists) {
   switch (kind) {
     case SpecKind::Fixed:
-      return QObject::tr("The same number of values in every record. A bytes value counts as one, whatever its size.");
-    case SpecKind::VarLen: return QObject::tr("Any number of values, or none. Gives a sparse tensor.");
+      return tr("The same number of values in every record. A bytes value counts as one, whatever its size.");
+    case SpecKind::VarLen: return tr("Any number of values, or none. Gives a sparse tensor.");
     case SpecKind::FixedSequence:
-      return inLists ? QObject::tr("Any number of steps, each of the same shape. Batches are padded.")
-                     : QObject::tr("Any number of rows, each of the same shape. Batches are padded.");
+      return inLists ? tr("Any number of steps, each of the same shape. Batches are padded.")
+                     : tr("Any number of rows, each of the same shape. Batches are padded.");
     case SpecKind::Ragged:
-      return QObject::tr("Any number of values, which other features may divide into rows. Batches need no padding.");
+      return tr("Any number of values, which other features may divide into rows. Batches need no padding.");
     case SpecKind::Sparse: break;
   }
-  return QObject::tr("Values in one feature, and their positions in others.");
+  return tr("Values in one feature, and their positions in others.");
 }
 
 FeatureSpec withKind(const FeatureSpec& feature, SpecKind kind) {

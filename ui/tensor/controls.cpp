@@ -17,10 +17,9 @@ QComboBox* makeBarChoice(const QString& objectName, const QString& accessibleNam
 }
 
 QComboBox* makeColourMapChoice() {
-  QComboBox* choice = makeBarChoice("colourMap", QObject::tr("Colour map"));
+  QComboBox* choice = makeBarChoice("colourMap", tr("Colour map"));
   choice->setIconSize({22, 10});
-  for (const QString& name : {QObject::tr("Grey"), QObject::tr("Inverted"), QObject::tr("Viridis"),
-                              QObject::tr("Magma"), QObject::tr("Blue–red")}) {
+  for (const QString& name : {tr("Grey"), tr("Inverted"), tr("Viridis"), tr("Magma"), tr("Blue–red")}) {
     const auto* colours = reinterpret_cast<const uchar*>(coloursOf(static_cast<ColourMap>(choice->count())).data());
     choice->addItem(QPixmap::fromImage(QImage(colours, 256, 1, QImage::Format_RGB32).scaled(88, 40)), name);
   }

@@ -13,17 +13,15 @@ QString quotedKeys(const std::vector<std::string>& keys) {
 
 QString originOf(const FeatureTensor& read) {
   const TensorFormat& format = read.format;
-  QStringList parts{read.kind == SerializedKind::Ragged             ? QObject::tr("Ragged variant")
-                    : read.kind == SerializedKind::Sparse           ? QObject::tr("Sparse variant, in its dense form")
-                    : format.encoding == TensorEncoding::Serialized ? QObject::tr("Serialized tensor")
-                    : format.encoding == TensorEncoding::Raw        ? QObject::tr("Raw bytes")
-                    : format.encoding == TensorEncoding::Zlib       ? QObject::tr("Raw bytes, compressed")
-                                                                    : QObject::tr("List")};
-  if (format.shape.empty() && !format.shapeKeys.empty())
-    parts << QObject::tr("shape from %1").arg(quotedKeys(format.shapeKeys));
-  if (!format.rowLengthKeys.empty()) parts << QObject::tr("rows from %1").arg(quotedKeys(format.rowLengthKeys));
-  if (format.guessed)
-    parts << (format.shape.empty() ? QObject::tr("the type is a guess") : QObject::tr("the shape is a guess"));
+  QStringList parts{read.kind == SerializedKind::Ragged             ? tr("Ragged variant")
+                    : read.kind == SerializedKind::Sparse           ? tr("Sparse variant, in its dense form")
+                    : format.encoding == TensorEncoding::Serialized ? tr("Serialized tensor")
+                    : format.encoding == TensorEncoding::Raw        ? tr("Raw bytes")
+                    : format.encoding == TensorEncoding::Zlib       ? tr("Raw bytes, compressed")
+                                                                    : tr("List")};
+  if (format.shape.empty() && !format.shapeKeys.empty()) parts << tr("shape from %1").arg(quotedKeys(format.shapeKeys));
+  if (!format.rowLengthKeys.empty()) parts << tr("rows from %1").arg(quotedKeys(format.rowLengthKeys));
+  if (format.guessed) parts << (format.shape.empty() ? tr("the type is a guess") : tr("the shape is a guess"));
   return parts.join(" · ");
 }
 

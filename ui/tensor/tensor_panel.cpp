@@ -224,8 +224,7 @@ void openTensorWindow(QWidget* parent, CurrentRecord& record, const TensorTarget
   panel->setTarget(target);
   window->setLayout(vbox({panel}, -1, {0, 0, 0, 8}));
   const auto retitle = [window, &record] {
-    if (record.detail())
-      window->setWindowTitle(TensorPanel::tr("Tensor in Record %1").arg(number(record.detail()->id.value)));
+    if (record.detail()) window->setWindowTitle(tr("Tensor in Record %1").arg(number(record.detail()->id.value)));
   };
   QObject::connect(&record, &CurrentRecord::changed, window, retitle);
   retitle();

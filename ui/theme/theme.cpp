@@ -17,44 +17,11 @@
 namespace rl::ui {
 namespace {
 
-struct ColourRow {
-  const char* name;
-  QColor Colours::* field;
-  QRgb dark;
-  QRgb light;
-};
-
-constexpr std::array kColourTable{
-    ColourRow{"stage", &Colours::stage, 0x17191d, 0xe9ebef},
-    ColourRow{"panel", &Colours::panel, 0x1f2227, 0xf7f8fa},
-    ColourRow{"bar", &Colours::bar, 0x24272e, 0xffffff},
-    ColourRow{"card", &Colours::card, 0x252830, 0xffffff},
-    ColourRow{"field", &Colours::field, 0x16181c, 0xffffff},
-    ColourRow{"well", &Colours::well, 0x191b20, 0xe9ebef},
-    ColourRow{"control", &Colours::control, 0x31353f, 0xdde1e8},
-    ColourRow{"hover", &Colours::hover, 0x3c414d, 0xd0d5de},
-    ColourRow{"raised", &Colours::raised, 0x3c414d, 0xffffff},
-    ColourRow{"raisedEdge", &Colours::raisedEdge, 0x454b58, 0xc0c6d0},
-    ColourRow{"line", &Colours::line, 0x30343d, 0xdde0e6},
-    ColourRow{"border", &Colours::border, 0x3d424e, 0xc9ced7},
-    ColourRow{"text", &Colours::text, 0xe4e7ec, 0x1c2027},
-    ColourRow{"muted", &Colours::muted, 0x9aa2b1, 0x5b6472},
-    ColourRow{"faint", &Colours::faint, 0x687080, 0x949caa},
-    ColourRow{"accent", &Colours::accent, 0x3b7dff, 0x2668ec},
-    ColourRow{"accentHover", &Colours::accentHover, 0x5790ff, 0x1b58d3},
-    ColourRow{"selection", &Colours::selection, 0x2a3b62, 0xd6e3fd},
-    ColourRow{"error", &Colours::error, 0xff6b6b, 0xd42f2f},
-    ColourRow{"errorWash", &Colours::errorWash, 0x45262a, 0xfddede},
-    ColourRow{"warning", &Colours::warning, 0xf5b73b, 0xb06f00},
-    ColourRow{"warningWash", &Colours::warningWash, 0x3d3420, 0xfdefc9},
-    ColourRow{"success", &Colours::success, 0x4ade80, 0x16924a},
-};
-
 constexpr auto kAppearanceGroup = "org.freedesktop.appearance";
 constexpr auto kSchemeKey = "color-scheme";
 
 Colours& currentColours() {
-  static Colours current;
+  static Colours current(/*dark=*/false);
   return current;
 }
 
@@ -103,6 +70,11 @@ QPalette paletteOf(const Colours& theme) {
 }
 
 }  // namespace
+
+QString Colours::fillIn(QString sheet) const {
+  for (const auto& [name, colour] : byName_.asKeyValueRange()) sheet.replace('@' + name + ';', colour.name() + ';');
+  return sheet;
+}
 
 const Colours& colours() {
   return currentColours();
@@ -181,13 +153,8 @@ void Theme::styleWidgets() {
 }
 
 void Theme::apply() {
-  const bool dark = choice_ == Choice::Dark || (choice_ == Choice::System && systemIsDark_);
-  QString sheet = QString::fromUtf8(readResource(":/theme/window.qss"));
-  for (const ColourRow& row : kColourTable) {
-    const QColor colour(dark ? row.dark : row.light);
-    currentColours().*row.field = colour;
-    sheet.replace(QString("@%1;").arg(row.name), colour.name() + ';');
-  }
+  currentColours() = Colours(choice_ == Choice::Dark || (choice_ == Choice::System && systemIsDark_));
+  const QString sheet = colours().fillIn(QString::fromUtf8(readResource(":/theme/window.qss")));
   QApplication::setPalette(paletteOf(colours()));
   if (stylesWidgets_ && qApp->styleSheet() != sheet) qApp->setStyleSheet(sheet);
 }

@@ -6,9 +6,9 @@
 #include <QPainter>
 #include <QPixmapCache>
 #include <QStyle>
+#include <QtMath>
 
 namespace rl::ui {
-namespace {
 
 void setStyleProperty(QWidget* widget, const char* name, const QVariant& value) {
   if (widget->property(name) == value) return;
@@ -17,16 +17,6 @@ void setStyleProperty(QWidget* widget, const char* name, const QVariant& value) 
   widget->style()->polish(widget);
   QEvent restyled(QEvent::StyleChange);  // a frame works out its padding only on this
   QCoreApplication::sendEvent(widget, &restyled);
-}
-
-}  // namespace
-
-void setLook(QWidget* widget, const char* look) {
-  setStyleProperty(widget, "look", QString(look));
-}
-
-void setFlag(QWidget* widget, const char* name, bool value) {
-  setStyleProperty(widget, name, value);
 }
 
 QPoint arrowOf(int key) {
@@ -135,7 +125,7 @@ NoteLabel::NoteLabel() {
 }
 
 void NoteLabel::say(Severity severity, const QString& text) {
-  if (!text.isEmpty()) setLook(this, severityLook(severity));
+  if (!text.isEmpty()) setStyleProperty(this, "look", severityLook(severity));
   setText(text.isEmpty() || severity == Severity::Note ? text : severityMark(severity) + "  " + text);
   setHidden(text.isEmpty());
 }
@@ -182,6 +172,15 @@ void paintCard(QPainter& painter, const QRect& card, bool selected, bool current
     QPixmapCache::insert(key, drawn);
   }
   painter.drawPixmap(card.topLeft(), drawn);
+}
+
+QRect paintText(QPainter& painter, const QRectF& area, const QString& text, const QColor& ink, Qt::Alignment side,
+                Qt::TextElideMode cut) {
+  QRectF used;
+  painter.setPen(ink);
+  painter.drawText(area, side | Qt::AlignVCenter, painter.fontMetrics().elidedText(text, cut, qFloor(area.width())),
+                   &used);
+  return used.toAlignedRect();
 }
 
 void paintSwatch(QPainter& painter, const QRectF& rect, const QColor& colour) {

@@ -24,9 +24,8 @@ QPoint arrowOf(int key);
 /// -1 for Page Up, 1 for Page Down, and else 0.
 int pageStepOf(int key);
 
-/// Chooses one of the style sheet's looks.
-void setLook(QWidget* widget, const char* look);
-void setFlag(QWidget* widget, const char* name, bool value);
+/// Changes a property by which the style sheet chooses, such as "look".
+void setStyleProperty(QWidget* widget, const char* name, const QVariant& value);
 
 /// Tests find a widget by its object name, and screen readers say its accessible name.
 template <typename Widget>
@@ -74,6 +73,9 @@ QLabel* makeSeverityMark(Severity severity);
 
 /// The ground of a tile in a grid. The painter should be antialiasing.
 void paintCard(QPainter& painter, const QRect& card, bool selected, bool current);
+/// One line, in the middle of `area`'s height and cut short to its width. Returns the room that it took.
+QRect paintText(QPainter& painter, const QRectF& area, const QString& text, const QColor& ink,
+                Qt::Alignment side = Qt::AlignLeft, Qt::TextElideMode cut = Qt::ElideRight);
 void paintSwatch(QPainter& painter, const QRectF& rect, const QColor& colour);
 QIcon swatchIcon(const QColor& colour);
 

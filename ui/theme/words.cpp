@@ -17,11 +17,11 @@ QString counted(std::uint64_t count, const QString& singular, const QString& plu
 }
 
 QString recordCount(std::uint64_t count) {
-  return counted(count, QObject::tr("record"), QObject::tr("records"));
+  return counted(count, tr("record"), tr("records"));
 }
 
 QString boxCount(std::uint64_t count) {
-  return counted(count, QObject::tr("box"), QObject::tr("boxes"));
+  return counted(count, tr("box"), tr("boxes"));
 }
 
 QString sentence(std::string_view message) {
@@ -43,14 +43,13 @@ QString sentence(std::string_view message, Remedy remedy) {
   const auto with = [&](const QString& advice) { return sentence(message) + ' ' + advice; };
   switch (remedy) {
     case Remedy::None: break;
-    case Remedy::SkipDamaged:
-      return with(QObject::tr("To skip what is damaged and keep the rest, tick “Skip damaged data”."));
-    case Remedy::MergeLabels: return with(QObject::tr("To combine them, tick “Merge label maps by class name”."));
-    case Remedy::ChooseImages: return with(QObject::tr("Set “Image folder” to where the images are."));
-    case Remedy::ChooseLabelMap: return with(QObject::tr("Choose a file under “Label map”."));
-    case Remedy::ChooseFormat: return with(QObject::tr("Choose one under “Format”."));
-    case Remedy::Uncompress: return with(QObject::tr("Set “Compression” to None."));
-    case Remedy::OmitMasks: return with(QObject::tr("To go on, untick “Include masks”."));
+    case Remedy::SkipDamaged: return with(tr("To skip what is damaged and keep the rest, tick “Skip damaged data”."));
+    case Remedy::MergeLabels: return with(tr("To combine them, tick “Merge label maps by class name”."));
+    case Remedy::ChooseImages: return with(tr("Set “Image folder” to where the images are."));
+    case Remedy::ChooseLabelMap: return with(tr("Choose a file under “Label map”."));
+    case Remedy::ChooseFormat: return with(tr("Choose one under “Format”."));
+    case Remedy::Uncompress: return with(tr("Set “Compression” to None."));
+    case Remedy::OmitMasks: return with(tr("To go on, untick “Include masks”."));
   }
   return sentence(message);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QObject>
 #include <QStringList>
 
 #include "core/base/job.h"
@@ -11,6 +12,11 @@ namespace rl::ui {
 inline QString qs(std::string_view text) {
   return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
 }
+/// For the code that lies outside any QObject.
+inline QString tr(const char* text) {
+  return QObject::tr(text);
+}
+
 /// Bytes from a dataset, as one safe line.
 QString shown(std::string_view bytes);
 QString number(std::uint64_t count);

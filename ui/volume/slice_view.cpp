@@ -201,7 +201,7 @@ void SlicePane::showPlace(std::int64_t index, std::int64_t size, bool projected,
   const auto place = [&](std::int64_t slice) { return tr("%1 %2 / %3").arg(name).arg(slice).arg(size - 1); };
   title_->setText(projected ? tr("%1, maximum").arg(name) : place(index));
   title_->setMinimumWidth(title_->fontMetrics().horizontalAdvance(place(size)) + 8);
-  setLook(title_, active ? "" : "muted");
+  setStyleProperty(title_, "look", active ? "" : "muted");
   view_->setAccessibleName(title_->text());
   const QSignalBlocker blocker(slider_);
   slider_->setAccessibleName(name);

@@ -2,18 +2,16 @@
 
 #include <QAction>
 #include <QActionGroup>
-#include <QCoreApplication>
 #include <QMenu>
 #include <QMenuBar>
 
 #include "core/image/overlay.h"
+#include "ui/theme/words.h"
 
 namespace rl::ui {
 
 /// Everything that can be asked of the window, with its text and keys. What each does is connected elsewhere.
 class Actions {
-  Q_DECLARE_TR_FUNCTIONS(Actions)
-
   QWidget* window_;  // first, since the actions below are made for it
 
  public:
