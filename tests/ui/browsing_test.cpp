@@ -3,7 +3,6 @@
 #include <QPushButton>
 
 #include "tests/ui/driver.h"
-#include "ui/canvas/payload_view.h"
 
 namespace rl::test {
 
@@ -126,7 +125,7 @@ class BrowsingTest : public WindowSuite {
     user.open(folder->write("in/x.tfrecord", fileOf({fromHex("0803 1a03 636174"), "plain text", "\xff\xfe"})));
     QVERIFY(user.window().views().table().isVisible());
     user.press(Qt::Key_Return);
-    QCOMPARE(user.find<ui::PayloadView>("payload")->findChild<QTreeWidget*>()->topLevelItem(1)->text(0), "3: \"cat\"");
+    QCOMPARE(user.find("payload")->findChild<QTreeWidget*>()->topLevelItem(1)->text(0), "3: \"cat\"");
     user.press(Qt::Key_Delete, Qt::ShiftModifier);
     user.exportTo(*folder / "out");
     QCOMPARE(payloadsIn(*folder / "out/x.tfrecord"), std::vector<std::string>({"plain text", "\xff\xfe"}));

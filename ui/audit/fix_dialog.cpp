@@ -13,8 +13,7 @@ FixDialog::FixDialog(QWidget* parent, const DatasetModel& data, const Analysis& 
                      FixRequest request)
     : EditDialog(parent, request.check ? qs(infoOf(*request.check).title) : tr("Apply Safe Fixes"), tr("Fix"), data,
                  analysis, editor),
-      request_(request),
-      pictures_(makePictures()) {
+      request_(request) {
   const Findings& findings = *analysis.findings();
   if (request.check) {
     fixes_ = fixesOffered(*request.check, findings.survey->norms);

@@ -39,7 +39,7 @@ class FixDialog : public EditDialog {
   QComboBox* scope_ = makeChoice("scope", {tr("All records with this finding")});
   std::array<QLabel*, 2> captions_{};
   std::array<PictureView*, 2> views_{};
-  QWidget* pictures_;
+  QWidget* pictures_ = makePictures();
   Task painter_;
 };
 

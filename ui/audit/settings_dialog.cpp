@@ -29,10 +29,7 @@ class ThresholdBox final : public QDoubleSpinBox {
 }  // namespace
 
 AuditSettingsDialog::AuditSettingsDialog(QWidget* parent, const History& history)
-    : FormDialog(parent, tr("Audit Settings"), tr("Apply")),
-      source_(history.source),
-      profile_(
-          makeChoice("profile", {tr("Automatic (%1)").arg(qs(kProfileNames[usualProfile(source_->mainLayout())]))})) {
+    : FormDialog(parent, tr("Audit Settings"), tr("Apply")), source_(history.source) {
   for (const std::string_view name : kProfileNames.names) profile_->addItem(qs(name));
   form().addRow(tr("&Training framework"), profile_);
   auto* scroller = new QScrollArea;

@@ -24,7 +24,8 @@ class AuditSettingsDialog : public FormDialog {
   void showProfile();
 
   EditedDatasetPtr source_;
-  QComboBox* profile_;
+  QComboBox* profile_ =
+      makeChoice("profile", {tr("Automatic (%1)").arg(qs(kProfileNames[usualProfile(source_->mainLayout())]))});
   ByCheck<QCheckBox*> checks_{};
   std::vector<QDoubleSpinBox*> thresholds_;  // in the order of allThresholds()
 };

@@ -23,14 +23,6 @@ BoxDrag BoxDrag::draw(QPointF start, QSizeF pixels) {
   return {{x, y, x, y}, Qt::RightEdge | Qt::BottomEdge, start, pixels};
 }
 
-BoxDrag BoxDrag::move(const ExactBox& box, QPointF start, QSizeF pixels) {
-  return {box, {}, start, pixels};
-}
-
-BoxDrag BoxDrag::resize(const ExactBox& box, Qt::Edges edges, QSizeF pixels) {
-  return {box, edges, {}, pixels};
-}
-
 void BoxDrag::dragTo(QPointF point) {
   if (!edges_) {
     box_ = shifted(start_, point - grip_, pixels_);

@@ -16,10 +16,9 @@ namespace rl::ui {
 /// value.
 class BoxDrag {
  public:
-  /// `pixels` is the size of the grid to snap to.
+  /// Takes hold of `edges`, or with none of the whole box, at `grip`. `pixels` is the size of the grid to snap to.
+  BoxDrag(const ExactBox& box, Qt::Edges edges, QPointF grip, QSizeF pixels);
   static BoxDrag draw(QPointF start, QSizeF pixels);
-  static BoxDrag move(const ExactBox& box, QPointF start, QSizeF pixels);
-  static BoxDrag resize(const ExactBox& box, Qt::Edges edges, QSizeF pixels);
 
   void dragTo(QPointF point);
   const ExactBox& box() const { return box_; }
@@ -27,8 +26,6 @@ class BoxDrag {
   bool madeChange() const { return box_ != start_ && box_.width() != 0 && box_.height() != 0; }
 
  private:
-  BoxDrag(const ExactBox& box, Qt::Edges edges, QPointF grip, QSizeF pixels);
-
   ExactBox start_;
   ExactBox box_;
   Qt::Edges edges_;  // none when moving

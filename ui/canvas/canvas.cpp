@@ -81,7 +81,7 @@ void Canvas::mousePressEvent(QMouseEvent* event) {
   if (!pans && drawing_) {
     drag_ = BoxDrag::draw(toFraction(pressedAt_), imageSize());
   } else if (const Qt::Edges edges = handleAt(pressedAt_); edges && !pans) {
-    drag_ = BoxDrag::resize(record_.selectedObject()->box.as<double>(), edges, imageSize());
+    drag_ = BoxDrag(record_.selectedObject()->box.as<double>(), edges, toFraction(pressedAt_), imageSize());
   } else if (!pans) {
     beginOnObject(pressedAt_);
   }
@@ -95,7 +95,7 @@ void Canvas::beginOnObject(QPointF position) {
             (position - lastClick_).manhattanLength() < 2 * kDragThreshold;
   if (!cycles_) record_.select(objects.empty() ? std::nullopt : std::optional(objects.front()));
   if (record_.selectedObject() && record_.isEditable())
-    drag_ = BoxDrag::move(record_.selectedObject()->box.as<double>(), toFraction(position), imageSize());
+    drag_ = BoxDrag(record_.selectedObject()->box.as<double>(), Qt::Edges(), toFraction(position), imageSize());
 }
 
 void Canvas::mouseMoveEvent(QMouseEvent* event) {
@@ -191,10 +191,6 @@ void Canvas::focusOutEvent(QFocusEvent* /*event*/) {
 
 void Canvas::contextMenuEvent(QContextMenuEvent* event) {
   if (record_.detail()) Q_EMIT menuRequested(event->globalPos());
-}
-
-void Canvas::leaveEvent(QEvent* /*event*/) {
-  hover({-1, -1});
 }
 
 void Canvas::hover(QPointF position) {

@@ -43,7 +43,7 @@ class Canvas : public PictureView {
   void keyPressEvent(QKeyEvent* event) override;
   void keyReleaseEvent(QKeyEvent* event) override;
   void focusOutEvent(QFocusEvent* event) override;
-  void leaveEvent(QEvent* event) override;
+  void leaveEvent(QEvent* /*event*/) override { hover({-1, -1}); }
 
  private:
   enum class State { Idle, Pressed, Panning, Dragging, Nudging };

@@ -1,22 +1,76 @@
 #include "ui/canvas/record_page.h"
 
 #include <QKeyEvent>
+#include <QPlainTextEdit>
+#include <QTabWidget>
+#include <QTreeWidget>
 
 #include "ui/theme/theme.h"
 
 namespace rl::ui {
+namespace {
+
+void addFields(QTreeWidgetItem* parent, const std::vector<FieldNode>& fields) {
+  for (const FieldNode& field : fields) {
+    const QString text = field.number == 0 ? qs(field.text) : QString("%1: %2").arg(field.number).arg(qs(field.text));
+    addFields(new QTreeWidgetItem(parent, {text}), field.children);
+  }
+}
+
+QPlainTextEdit* makeTextPage(const QString& name) {
+  auto* page = new QPlainTextEdit;
+  page->setReadOnly(true);
+  page->setFont(monoFont());
+  page->setAccessibleName(name);
+  return page;
+}
+
+}  // namespace
+
+/// A payload that is not an Example: as a tree of protobuf fields, as text, or in hex; and as a tensor, if it is one.
+class RecordPage::PayloadView final : public QTabWidget {
+ public:
+  /// Takes `tensor` for its last tab.
+  explicit PayloadView(QWidget* tensor) {
+    setObjectName("payload");
+    fields_->setHeaderHidden(true);
+    fields_->setUniformRowHeights(true);
+    fields_->setFont(monoFont());
+    fields_->setAccessibleName(tr("Protobuf fields"));
+    hex_->setLineWrapMode(QPlainTextEdit::NoWrap);
+    addTab(fields_, tr("Fields"));
+    addTab(text_, tr("Text"));
+    addTab(hex_, tr("Hex"));
+    addTab(tensor, tr("Tensor"));
+    connect(this, &QTabWidget::tabBarClicked, this, [this] { userChose_ = true; });
+  }
+
+  void setPayload(const PayloadDetail& payload, bool isTensor) {
+    fields_->clear();
+    addFields(fields_->invisibleRootItem(), payload.fields);
+    fields_->expandToDepth(5);
+    text_->setPlainText(payload.text);
+    hex_->setPlainText(payload.hex);
+    setTabEnabled(0, !payload.fields.empty());
+    setTabVisible(3, isTensor);
+    if (userChose_) return;
+    setCurrentIndex(isTensor ? 3 : payload.isText ? 1 : payload.fields.empty() ? 2 : 0);
+  }
+
+ private:
+  QTreeWidget* fields_ = new QTreeWidget;
+  QPlainTextEdit* text_ = makeTextPage(tr("Text"));
+  QPlainTextEdit* hex_ = makeTextPage(tr("Hex"));
+  bool userChose_ = false;
+};
 
 RecordPage::RecordPage(const DatasetModel& data, RecordList& list, CurrentRecord& record, RecordGrid* filmstrip)
     : data_(data),
       list_(list),
       record_(record),
-      canvas_(new Canvas(record)),
-      volume_(new VolumeView(record)),
-      tensor_(new TensorPanel(record)),
       payload_(new PayloadView(new TensorPanel(record))),
       filmstrip_(filmstrip) {
   setObjectName("stage");
-  setAttribute(Qt::WA_StyledBackground);
   setFocusProxy(canvas_);
   (new QVBoxLayout(payloadPage_))->addWidget(payload_);
   for (QWidget* page : std::initializer_list<QWidget*>{canvas_, volume_, tensor_, payloadPage_})
@@ -25,13 +79,11 @@ RecordPage::RecordPage(const DatasetModel& data, RecordList& list, CurrentRecord
   frames_->setFocusPolicy(Qt::NoFocus);
   frames_->setPageStep(1);
   frameLabel_->setMinimumWidth(110);
-  frameRow_->setLayout(hbox({frameLabel_, {frames_, 1}}, -1, {18, 0, 18, 4}));
 
   images_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   images_->setMaximumWidth(260);
   hint_->setMinimumHeight(26);
   zoom_->setFont(sizedFont(12));
-  pictureControls_->setLayout(hbox({zoom_, gap(4)}, 4));
   QLayout* controls = hbox({images_, {hint_, 1}, pictureControls_}, 10, {14, 0, 10, 2});
   setLayout(vbox({{stack_, 1}, frameRow_, controls, filmstrip_}, 0));
 

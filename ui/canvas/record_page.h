@@ -1,12 +1,12 @@
 #pragma once
 
 #include <QComboBox>
+#include <QFrame>
 #include <QLabel>
 #include <QSlider>
 #include <QStackedWidget>
 
 #include "ui/canvas/canvas.h"
-#include "ui/canvas/payload_view.h"
 #include "ui/grid/record_grid.h"
 #include "ui/tensor/tensor_panel.h"
 #include "ui/theme/widgets.h"
@@ -15,7 +15,7 @@
 namespace rl::ui {
 
 /// The record view: the canvas, a volume, a tensor or a raw payload, over a row of controls and the filmstrip.
-class RecordPage : public QWidget {
+class RecordPage : public QFrame {
   Q_OBJECT
 
  public:
@@ -36,6 +36,8 @@ class RecordPage : public QWidget {
   void keyPressEvent(QKeyEvent* event) override;
 
  private:
+  class PayloadView;
+
   bool showsVolume() const { return stack_->currentWidget() == volume_; }
   QWidget* pageFor(const RecordDetail* detail) const;
   void showRecord();
@@ -48,18 +50,18 @@ class RecordPage : public QWidget {
   RecordList& list_;
   CurrentRecord& record_;
   QStackedWidget* stack_ = new QStackedWidget;
-  Canvas* canvas_;
-  VolumeView* volume_;
-  TensorPanel* tensor_;
+  Canvas* canvas_ = new Canvas(record_);
+  VolumeView* volume_ = new VolumeView(record_);
+  TensorPanel* tensor_ = new TensorPanel(record_);
   QWidget* payloadPage_ = new QWidget;
   PayloadView* payload_;
-  QWidget* frameRow_ = new QWidget;
   QSlider* frames_ = named(new QSlider(Qt::Horizontal), "frames", tr("Frame"));
   QLabel* frameLabel_ = makeLabel({}, "muted");
-  QWidget* pictureControls_ = new QWidget;
+  QWidget* frameRow_ = widgetWith(hbox({frameLabel_, {frames_, 1}}, -1, {18, 0, 18, 4}));
   QComboBox* images_ = named(new QComboBox, "images", tr("Image to show"));
   QLabel* hint_ = makeReadout("hint", "muted", sizedFont(12));
   QLabel* zoom_ = makeLabel({}, "muted");
+  QWidget* pictureControls_ = widgetWith(hbox({zoom_, gap(4)}, 4));
   RecordGrid* filmstrip_;
 };
 

@@ -97,10 +97,6 @@ void ChartView::keyPressEvent(QKeyEvent* event) {
   if (to >= 0 && to < std::ssize(chart_.bars)) pointAt(static_cast<std::size_t>(to));
 }
 
-void ChartView::leaveEvent(QEvent* /*event*/) {
-  pointAt(std::nullopt);
-}
-
 void ChartView::focusOutEvent(QFocusEvent* event) {
   pointAt(std::nullopt);
   QWidget::focusOutEvent(event);

@@ -39,7 +39,7 @@ class ChartView : public QWidget {
   void mouseMoveEvent(QMouseEvent* event) override;
   void mouseReleaseEvent(QMouseEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
-  void leaveEvent(QEvent* event) override;
+  void leaveEvent(QEvent* /*event*/) override { pointAt(std::nullopt); }
   void focusOutEvent(QFocusEvent* event) override;
 
  private:

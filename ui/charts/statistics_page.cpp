@@ -142,10 +142,6 @@ QWidget* StatisticsPage::makeFeatureTable() const {
   return widgetWith(table, "card");
 }
 
-void StatisticsPage::showEvent(QShowEvent* /*event*/) {
-  refill();
-}
-
 void StatisticsPage::hideEvent(QHideEvent* /*event*/) {
   if (task_.busy()) task_.drop();
 }

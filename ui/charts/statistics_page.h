@@ -21,7 +21,7 @@ class StatisticsPage : public QScrollArea {
   Task& task() { return task_; }
 
  protected:
-  void showEvent(QShowEvent* event) override;
+  void showEvent(QShowEvent* /*event*/) override { refill(); }
   void hideEvent(QHideEvent* event) override;
 
  private:

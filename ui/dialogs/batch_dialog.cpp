@@ -24,14 +24,7 @@ BatchDialog::BatchDialog(QWidget* parent, const DatasetModel& data, const Analys
                          const RecordList& list)
     : EditDialog(parent, tr("Batch Edit"), tr("Apply"), data, analysis, editor),
       filter_(list.filter()),
-      selection_(list.selection()),
-      kind_(
-          makeChoice("op", {tr("Replace text in a feature"), tr("Replace text in class names"),
-                            tr("Rename or merge a class"), tr("Delete boxes"), tr("Drop records"), tr("Set a feature"),
-                            tr("Rename a feature"), tr("Delete a feature"), tr("Change a feature's type")})),
-      key_(new KeyChoice("key", keysOnOffer(data))),
-      from_(new KeyChoice("from", classTitles(analysis.classes()))),
-      to_(new KeyChoice("to", classTitles(analysis.classes()))) {
+      selection_(list.selection()) {
   addScopes(list);
   const Layout& layout =
       data.layouts().forShard(list.current() ? data.dataset().index.place(*list.current()).shard : 0);

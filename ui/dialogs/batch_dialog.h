@@ -39,16 +39,19 @@ class BatchDialog : public EditDialog {
 
   Filter filter_;
   RecordSet selection_;
-  QComboBox* kind_;
+  QComboBox* kind_ =
+      makeChoice("op", {tr("Replace text in a feature"), tr("Replace text in class names"),
+                        tr("Rename or merge a class"), tr("Delete boxes"), tr("Drop records"), tr("Set a feature"),
+                        tr("Rename a feature"), tr("Delete a feature"), tr("Change a feature's type")});
   QComboBox* scope_ = makeChoice("scope", {});
-  KeyChoice* key_;
+  KeyChoice* key_ = new KeyChoice("key", keysOnOffer(data_));
   QLineEdit* pattern_ = makeField("pattern", tr("Pattern"), tr("A regular expression (RE2), such as _aug\\d+"));
   QLineEdit* rewrite_ = makeField("rewrite", tr("Replacement"), tr("Empty deletes the match; \\1 is the first group"));
   QCheckBox* global_ = makeCheck("global", tr("Replace all matches"), true);
   QLineEdit* flag_ =
       makeField("flag", tr("Flag feature"), tr("Optional: an int64 feature, set to 1 where it matched, else 0"));
-  KeyChoice* from_;
-  KeyChoice* to_;
+  KeyChoice* from_ = new KeyChoice("from", classTitles(analysis_.classes()));
+  KeyChoice* to_ = new KeyChoice("to", classTitles(analysis_.classes()));
   QLineEdit* newKey_ = makeField("newKey", tr("New key"));
   ValuesField* values_ = new ValuesField;
   QComboBox* newKind_ = makeKindChoice("newKind");

@@ -8,11 +8,7 @@ ExportDialog::ExportDialog(QWidget* parent, const History& history, const Analys
       source_(history.source),
       analysis_(analysis),
       options_(std::move(start)),
-      filtered_(list.records()),
-      split_(makeCheck("split", tr("Re-split"), !options_.splits.empty())),
-      keepDuplicates_(makeCheck("keepDuplicates", tr("Duplicate and near-duplicate images"), !options_.partDuplicates)),
-      shuffle_(makeCheck("shuffle", tr("Shuffle, with seed"), options_.shuffleSeed.has_value())),
-      seed_(makeSpinBox("seed", 0, std::numeric_limits<int>::max())) {
+      filtered_(list.records()) {
   options_.audit = history.audit;
   if (!list.filter().empty()) scope_->addItem(tr("The %1 matching the filter").arg(recordCount(filtered_.size())));
   shards_->setToolTip(tr("Files per split"));

@@ -30,13 +30,14 @@ class ExportDialog : public FormDialog {
   RecordSet filtered_;
   QComboBox* format_ = makeChoice("format", {});
   QComboBox* scope_ = makeChoice("scope", {tr("All records")});
-  QCheckBox* split_;
+  QCheckBox* split_ = makeCheck("split", tr("Re-split"), !options_.splits.empty());
   QLineEdit* shares_ = makeField("shares", tr("Splits and their shares"));
   QLineEdit* groupBy_ = makeField("groupBy", tr("Group by"), tr("Optional: a filename regex, such as ^(video\\d+)_"));
-  QCheckBox* keepDuplicates_;
+  QCheckBox* keepDuplicates_ =
+      makeCheck("keepDuplicates", tr("Duplicate and near-duplicate images"), !options_.partDuplicates);
   QSpinBox* shards_ = makeSpinBox("shards", 0, 99999, tr("Unchanged"));
-  QCheckBox* shuffle_;
-  QSpinBox* seed_;
+  QCheckBox* shuffle_ = makeCheck("shuffle", tr("Shuffle, with seed"), options_.shuffleSeed.has_value());
+  QSpinBox* seed_ = makeSpinBox("seed", 0, std::numeric_limits<int>::max());
   QComboBox* compression_ = makeChoice("compression", {tr("Unchanged"), tr("None"), "GZIP", "ZLIB"});
   QLabel* totals_ = makeProgressLabel("totals");
   OutputList* files_ = new OutputList("files", tr("Files to be written"));

@@ -2,7 +2,6 @@
 
 #include "core/dataset/open/read_schema.h"
 #include "core/layout/inference/known_layouts.h"
-#include "ui/document/layout_edits.h"
 
 namespace rl::ui {
 namespace {
@@ -21,8 +20,7 @@ LayoutDialog::LayoutDialog(QWidget* parent, const DatasetModel& data, const Clas
       source_(data.source()),
       shards_(shardsSharingLayout(*source_,
                                   data.dataset().index.size() > 0 ? data.dataset().index.place(record).shard : 0)),
-      previewed_(record),
-      order_(makeChoice("order", orderDescriptions())) {
+      previewed_(record) {
   auto* scroller = new QScrollArea;
   setScrolledPage(*scroller, makeFields(data.featureKeys()));
   scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);

@@ -39,7 +39,7 @@ class LayoutDialog : public FormDialog {
   std::array<KeyChoice*, 4> boxKeys_{};
   QComboBox* packing_ = makeChoice(
       "packing", {tr("No boxes"), tr("One list, four numbers per box"), tr("Four lists, one per coordinate")});
-  QComboBox* order_;
+  QComboBox* order_ = makeChoice("order", orderDescriptions());
   QComboBox* units_ = makeChoice("units", {tr("Normalised (0 to 1)"), tr("Pixels")});
   QSpinBox* rawHeight_ = makeSpinBox("rawHeight", 0, 99999, tr("height"));
   QSpinBox* rawWidth_ = makeSpinBox("rawWidth", 0, 99999, tr("width"));

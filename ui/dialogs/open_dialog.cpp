@@ -7,9 +7,7 @@
 namespace rl::ui {
 
 OpenDialog::OpenDialog(QWidget* parent, const OpenOptions& start)
-    : FormDialog(parent, tr("Open with Options"), tr("Open")),
-      start_(start),
-      inputs_(named(new QPlainTextEdit(qs(join(start.inputs, "\n"))), "inputs")) {
+    : FormDialog(parent, tr("Open with Options"), tr("Open")), start_(start) {
   inputs_->setFont(monoFont());
   inputs_->setTabChangesFocus(true);
   inputs_->setPlaceholderText(tr("Files, folders, globs or name@N, one per line"));

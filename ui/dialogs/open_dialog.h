@@ -17,7 +17,7 @@ class OpenDialog : public FormDialog {
 
  private:
   OpenOptions start_;  // its label map and image folder follow their fields
-  QPlainTextEdit* inputs_;
+  QPlainTextEdit* inputs_ = named(new QPlainTextEdit(qs(join(start_.inputs, "\n"))), "inputs");
   QComboBox* compression_ = makeChoice("compression", {tr("Detect"), tr("None"), "GZIP", "ZLIB"});
   QLineEdit* offsets_ = makeField("offsets", tr("Byte offsets"), tr("One for all files, or one for each"));
   QLineEdit* bufferSize_ = makeField("bufferSize", tr("Buffer size"), tr("262144 bytes"));

@@ -5,7 +5,6 @@ namespace rl::ui {
 Analysis::Analysis(const DatasetModel& data) : data_(data) {
   // As the first to hear of it, so that views find the classes in step with the edits.
   connect(&data, &DatasetModel::sourceChanged, this, &Analysis::catchUp);
-  connect(&counter_, &Task::failed, this, &Analysis::countFailed);
 }
 
 void Analysis::reset(bool reloading) {

@@ -45,7 +45,6 @@ class Analysis : public QObject {
   void catalogChanged();
   void findingsChanged();
   void classRanksChanged();
-  void countFailed(const rl::Error& error);
   void auditFailed(const rl::Error& error);
 
  private:

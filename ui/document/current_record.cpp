@@ -1,7 +1,5 @@
 #include "ui/document/current_record.h"
 
-#include "ui/document/layout_edits.h"
-
 namespace rl::ui {
 
 CurrentRecord::CurrentRecord(const DatasetModel& data, const Analysis& analysis, Editor& editor, RecordList& list)
@@ -153,7 +151,7 @@ void CurrentRecord::apply(Op op) {
   loader_.drop();
   loaded_.reset();
   beingEdited_.insert(detail_->id);
-  editor_.apply(editOf(detail_->id, std::move(op)));
+  editor_.apply(editOf(detail_->id, std::move(op)), Editor::Reach::Known);
 }
 
 void CurrentRecord::changeLayout(std::function<void(Layout&)> change) {

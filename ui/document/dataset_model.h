@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include <QObject>
 
 #include "core/workspace/history.h"
@@ -28,7 +30,13 @@ class DatasetModel : public QObject {
   const Dataset& dataset() const { return source()->dataset(); }
   const Layouts& layouts() const { return source()->schema()->layouts; }
   /// The keys in the dataset's sample and those that edits have brought, in order.
-  std::vector<std::string> featureKeys() const;
+  std::vector<std::string> featureKeys() const {
+    std::set<std::string> keys;
+    for (const FeatureKey& feature : dataset().sampledKeys) keys.insert(feature.key);
+    for (const StepPtr& step : source()->steps()) keys.emplace(step->traits.addedKey);
+    keys.erase("");
+    return {keys.begin(), keys.end()};
+  }
 
  Q_SIGNALS:
   /// Another dataset, or none: everything known about records is void.

@@ -10,7 +10,7 @@ Document::Document(Location journalFolder) : journalFolder_(std::move(journalFol
   keepNoLargeFreeBlocks();
   watchTimer_.setInterval(1500);
   connect(&analysis_, &Analysis::classRanksChanged, this, &Document::keepClassRanks);
-  connect(&analysis_, &Analysis::countFailed, this, &Document::stopped);
+  connect(&analysis_.countTask(), &Task::failed, this, &Document::stopped);
   connect(&analysis_, &Analysis::auditFailed, this, [this](const Error& error) {
     if (!error.cancelled()) stopped(error);
   });

@@ -12,11 +12,15 @@ namespace rl::ui {
 /// How a view changes the dataset. Each call returns at once; the changes are made in order, and show in DatasetModel.
 class Editor {
  public:
+  /// Whether a change can renumber objects unseen.
+  enum class Reach { Known, Sweeping };
   using MakeEdit = std::function<Result<Edit>(const History&)>;
 
   virtual ~Editor() = default;
 
   void apply(Edit edit);
+  /// For a view that keeps track of the objects' numbers itself.
+  void apply(Edit edit, Reach reach);
   /// For an edit that takes reading to make, such as one whose value is a file. It is made in the background.
   void apply(MakeEdit makeEdit);
   void undo();
@@ -28,11 +32,13 @@ class Editor {
   void setAuditSettings(const AuditSettings& settings);
 
  protected:
-  /// Whether a change can renumber objects unseen.
-  enum class Reach { Known, Sweeping };
-
   virtual void change(Reach reach, std::function<Result<>(Workspace&, Job&)> action) = 0;
   virtual Known known() const = 0;
 };
+
+/// The files that are read as `shard` is, and so are corrected along with it.
+std::vector<std::size_t> shardsSharingLayout(const RecordSource& source, std::size_t shard);
+/// Gives those files another layout.
+Edit editOfLayout(const RecordSource& source, std::size_t shard, Layout layout);
 
 }  // namespace rl::ui

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <cstdint>
 #include <deque>
 #include <functional>
 #include <mutex>
@@ -10,9 +11,34 @@
 #include <QTimer>
 
 #include "core/base/job.h"
-#include "ui/document/result_gate.h"
 
 namespace rl::ui {
+
+/// The one place where a result is found to be stale. It wraps callbacks, which do nothing once dropEarlier() has been
+/// called. For the GUI thread; it must outlive the threads that hold its relays.
+class ResultGate : public QObject {
+ public:
+  void dropEarlier() { ++generation_; }
+
+  template <typename... Results, typename Use>
+  auto guard(Use use) {
+    return [this, use = std::move(use), generation = generation_](Results&&... results) {
+      if (generation == generation_) use(std::move(results)...);
+    };
+  }
+
+  /// The same, but it may be called on any thread, and `use` runs later on the GUI thread.
+  template <typename... Results, typename Use>
+  auto relay(Use use) {
+    return [this, guarded = guard<Results...>(std::move(use))](Results... results) {
+      auto call = [guarded, ... results = std::move(results)]() mutable { guarded(std::move(results)...); };
+      QMetaObject::invokeMethod(this, std::move(call), Qt::QueuedConnection);
+    };
+  }
+
+ private:
+  std::uint64_t generation_ = 0;
+};
 
 /// The one way to run the core's synchronous functions in the background. Jobs run one after another on the task's
 /// thread (or from the event loop, if the system has none to spare), and results arrive on the GUI thread.

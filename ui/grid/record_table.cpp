@@ -19,7 +19,7 @@ constexpr int kRowsToFit = 40;
 }  // namespace
 
 RecordTable::RecordTable(const DatasetModel& data, const Analysis& analysis, RecordList& list, RecordLoader& loader)
-    : RecordView(data, analysis, list, loader, Qt::Vertical), header_(new QHeaderView(Qt::Horizontal, this)) {
+    : RecordView(data, analysis, list, loader, Qt::Vertical) {
   setAccessibleName(tr("Table of records"));
   setViewportMargins(0, kHeaderHeight, 0, 0);
   header_->setModel(&titles_);

@@ -28,7 +28,7 @@ class RecordTable : public RecordView {
   void placeHeader();
 
   QStandardItemModel titles_;
-  QHeaderView* header_;
+  QHeaderView* header_ = new QHeaderView(Qt::Horizontal, this);
   QStringList columns_;  // after the one for record numbers
   int rowsFitted_ = 0;
 };

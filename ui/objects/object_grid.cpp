@@ -3,6 +3,7 @@
 #include <QPainter>
 #include <QScrollBar>
 
+#include "ui/tensor/controls.h"
 #include "ui/theme/theme.h"
 #include "ui/theme/widgets.h"
 
@@ -221,6 +222,27 @@ QString ObjectGrid::tipFor(ViewRow row) const {
 void ObjectGrid::showEvent(QShowEvent* event) {
   CellView::showEvent(event);
   refill();
+}
+
+QWidget* makeObjectsPage(ObjectGrid* grid, QAction* relabel, QAction* remove) {
+  QLabel* count = makeReadout("objectCount");
+  QObject::connect(grid, &ObjectGrid::changed, count, [grid, count] {
+    const QString all = boxCount(grid->size());
+    count->setText(grid->selectedCount() > 1 ? tr("%1 of %2 selected").arg(number(grid->selectedCount()), all)
+                                             : tr("%1, by class · 1–9 or E changes the class · Enter opens").arg(all));
+  });
+
+  QComboBox* order = makeBarChoice(
+      "objectOrder", tr("Order within each class"),
+      {tr("In record order"), tr("Smallest first"), tr("Largest first"), tr("Tallest first"), tr("Widest first")});
+  QObject::connect(order, &QComboBox::currentIndexChanged, grid,
+                   [grid](int index) { grid->setOrder(static_cast<ObjectOrder>(index)); });
+  QObject::connect(order, &QComboBox::activated, grid, [grid] { grid->setFocus(); });
+
+  QLayout* controls = hbox({{count, 1}, makeButton(relabel), makeButton(remove), order}, 6, {12, 8, 20, 2});
+  QWidget* page = widgetWith(vbox({controls, {grid, 1}}, 0), "stage");
+  page->setFocusProxy(grid);
+  return page;
 }
 
 }  // namespace rl::ui

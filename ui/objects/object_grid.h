@@ -87,4 +87,7 @@ class ObjectGrid : public CellView {
   Task task_{Task::Priority::Background};
 };
 
+/// The Objects view: `grid` under a row with the count of its crops, their order and what can be done to them.
+QWidget* makeObjectsPage(ObjectGrid* grid, QAction* relabel, QAction* remove);
+
 }  // namespace rl::ui

@@ -6,7 +6,6 @@ namespace rl::ui {
 
 BannerStack::BannerStack() {
   setObjectName("stage");
-  setAttribute(Qt::WA_StyledBackground);
   setLayout(layout_);
   refusalTimer_.setSingleShot(true);
   connect(&refusalTimer_, &QTimer::timeout, this, [this] { dismiss(kRefusalTopic); });

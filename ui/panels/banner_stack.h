@@ -4,9 +4,9 @@
 #include <vector>
 
 #include <QBoxLayout>
+#include <QFrame>
 #include <QHash>
 #include <QTimer>
-#include <QWidget>
 
 #include "core/dataset/notice.h"
 #include "ui/theme/widgets.h"
@@ -25,7 +25,7 @@ struct Banner {
 };
 
 /// Messages above the views. They name a cause and a next step, and never block.
-class BannerStack : public QWidget {
+class BannerStack : public QFrame {
   Q_OBJECT
 
  public:

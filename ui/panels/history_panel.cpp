@@ -37,10 +37,6 @@ void HistoryPanel::showMenu(const QPoint& position) {
   menu->popup(list_->viewport()->mapToGlobal(position));
 }
 
-void HistoryPanel::showEvent(QShowEvent* /*event*/) {
-  refill();
-}
-
 void HistoryPanel::refill() {
   if (!isVisible() || !data_.isOpen()) return;
   const History& history = data_.history();

@@ -14,7 +14,7 @@ class HistoryPanel : public QWidget {
   HistoryPanel(const DatasetModel& data, Editor& editor, QAction* loadRecipe, QAction* saveRecipe);
 
  protected:
-  void showEvent(QShowEvent* event) override;
+  void showEvent(QShowEvent* /*event*/) override { refill(); }
 
  private:
   void refill();

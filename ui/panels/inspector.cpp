@@ -16,12 +16,7 @@ QWidget* headingWith(QLabel* heading, QToolButton* button, int spaceAbove) {
 }  // namespace
 
 Inspector::Inspector(CurrentRecord& record, FindingCards* findings, QAction* showOriginal, QAction* drawBox)
-    : record_(record),
-      original_(makeButton(showOriginal, "quiet")),
-      findings_(findings),
-      objects_(new ObjectList(record)),
-      features_(new FeatureTree(record)),
-      commands_(new FeatureCommands(record, *features_)) {
+    : record_(record), original_(makeButton(showOriginal, "quiet")), findings_(findings) {
   QToolButton* addLabel = makeIconButton("plus", tr("Add a label"));
   QToolButton* addFeature = makeIconButton("plus", tr("Add a feature"));
   addFeature->setObjectName("addFeature");

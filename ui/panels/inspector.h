@@ -52,10 +52,10 @@ class Inspector : public QWidget {
   QWidget* labelsHeading_;
   RowList* labels_ = new RowList("labels", tr("Image labels"));
   QWidget* objectsHeading_;
-  ObjectList* objects_;
+  ObjectList* objects_ = new ObjectList(record_);
   QWidget* featuresHeading_;
-  FeatureTree* features_;
-  FeatureCommands* commands_;
+  FeatureTree* features_ = new FeatureTree(record_);
+  FeatureCommands* commands_ = new FeatureCommands(record_, *features_);
 };
 
 }  // namespace rl::ui

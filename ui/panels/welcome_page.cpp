@@ -8,7 +8,6 @@ namespace rl::ui {
 
 WelcomePage::WelcomePage(const QList<QAction*>& common, const QList<QAction*>& rarer) {
   setObjectName("stage");
-  setAttribute(Qt::WA_StyledBackground);
   auto* logo = new QLabel;
   logo->setPixmap(icon("recordlens").pixmap(QSize(64, 64), devicePixelRatioF()));
   const auto centred = [&](const QList<QAction*>& actions, const char* look) {

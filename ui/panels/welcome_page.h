@@ -1,14 +1,14 @@
 #pragma once
 
 #include <QBoxLayout>
-#include <QWidget>
+#include <QFrame>
 
 #include "ui/theme/widgets.h"
 
 namespace rl::ui {
 
 /// What the window shows while nothing is open.
-class WelcomePage : public QWidget {
+class WelcomePage : public QFrame {
   Q_OBJECT
 
  public:

@@ -5,7 +5,6 @@
 #include "core/example/value_text.h"
 #include "core/spec/parsed_tensor.h"
 #include "core/tensor/shape.h"
-#include "ui/spec/spec_words.h"
 
 namespace rl::ui {
 namespace {
@@ -44,19 +43,7 @@ SpecFeatureDialog::SpecFeatureDialog(QWidget* parent, SpecDocument& spec, std::s
       base_(spec.spec()),
       index_(index),
       initial_(feature),
-      sample_(std::move(sample)),
-      name_(new KeyChoice("name", sample_.keys)),
-      inLists_(makeCheck("inLists", tr("A feature list, with a step for each frame"), feature.inLists)),
-      useDefault_(makeCheck("useDefault", {}, feature.hasDefault())),
-      defaultRow_(makeRow({useDefault_, {default_, 1}})),
-      allowMissing_(makeCheck("allowMissing", tr("Allow the list to be missing"), feature.allowMissing)),
-      valueKey_(new KeyChoice("valueKey", sample_.keys)),
-      partitions_(new PartRows(PartRows::Holds::Partitions, sample_.keys)),
-      indices_(new PartRows(PartRows::Holds::Indices, sample_.keys)),
-      validate_(makeCheck("validate", tr("Fail if the rows do not fit the values"),
-                          feature.validate || feature.kind != SpecKind::Ragged)),
-      longSplits_(makeCheck("longSplits", tr("Row splits as int64 instead of int32"), feature.longSplits)),
-      alreadySorted_(makeCheck("alreadySorted", tr("The indices are sorted already"), feature.alreadySorted)) {
+      sample_(std::move(sample)) {
   addFields();
   fill();
   connect(inLists_, &QCheckBox::toggled, this, [this] { offerKinds(chosenSpecKind()); });
@@ -112,7 +99,7 @@ void SpecFeatureDialog::offerKinds(SpecKind wanted) {
   const QSignalBlocker quiet(kind_);
   kind_->clear();
   for (const SpecKind kind : kindsAllowedIn(base_->sectionOf({.inLists = inLists_->isChecked()})))
-    kind_->addItem(QString("%1 (%2)").arg(kindTitle(kind), qs(kSpecClassNames[kind])), static_cast<int>(kind));
+    kind_->addItem(QString("%1 (%2)").arg(wordsForKind(kind).title, qs(kSpecClassNames[kind])), static_cast<int>(kind));
   kind_->setCurrentIndex(std::max(0, kind_->findData(static_cast<int>(wanted))));
 }
 
@@ -171,7 +158,7 @@ void SpecFeatureDialog::refresh() {
   const SpecKind kind = chosenSpecKind();
   const bool list = inLists_->isChecked();
   const bool dense = kind == SpecKind::Fixed || kind == SpecKind::FixedSequence;
-  explanation_->setText(kindExplanation(kind, list));
+  explanation_->setText(wordsForKind(kind, list).explanation);
   useDefault_->setText(kind == SpecKind::Fixed ? tr("If missing, use") : tr("Pad batches with"));
   default_->setEnabled(useDefault_->isChecked());
   form().setRowVisible(shape_, dense);

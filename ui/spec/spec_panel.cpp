@@ -5,10 +5,22 @@
 #include <QSplitter>
 
 #include "ui/spec/spec_feature_dialog.h"
-#include "ui/spec/spec_words.h"
 #include "ui/theme/theme.h"
 
 namespace rl::ui {
+namespace {
+
+/// `feature` with only those of its fields that `kind` has a use for.
+FeatureSpec withKind(const FeatureSpec& feature, SpecKind kind) {
+  if (kind == feature.kind) return feature;
+  FeatureSpec changed{.name = feature.name, .inLists = feature.inLists, .kind = kind, .dtype = feature.dtype};
+  if (changed.hasShape() && feature.hasShape()) changed.shape = feature.shape;
+  if (kind == SpecKind::Sparse) changed.valueKey = feature.keyOfValues();
+  changed.validate = kind == SpecKind::Ragged;
+  return changed;
+}
+
+}  // namespace
 
 SpecPanel::SpecPanel(const DatasetModel& data, CurrentRecord& record, SpecDocument& spec)
     : data_(data), record_(record), spec_(spec) {
@@ -60,13 +72,6 @@ QAction* SpecPanel::addCommand(const QString& name, const QString& text, const Q
 }
 
 QLayout* SpecPanel::makeHeader() {
-  undo_ = addCommand("undoSpec", tr("Undo"), tr("Undo the last change to the spec"), [this] { spec_.undo(); });
-  infer_ = addCommand("inferSpec", tr("Infer"), tr("Infer the spec again from all records"), [this] { spec_.infer(); });
-  load_ = addCommand("loadSpec", tr("Load…"), tr("Load a spec file"), [this] { askToLoad(); });
-  copyPython_ = addCommand("copyPython", tr("Copy Python"), tr("Copy the TensorFlow code that reads this dataset"),
-                           [this] { spec_.copyPython(); });
-  check_ = addCommand("checkSpec", tr("Check All Records"), tr("Show the records that TensorFlow would fail on"),
-                      [this] { spec_.checkAll(); });
   QAction* add = addCommand("addToSpec", tr("Add…"), tr("Add a feature to the spec"), [this] { addFeature(); });
   QAction* save =
       addCommand("saveSpec", tr("Save…"), tr("Save the spec as a file for rlens parse"), [this] { askToSave(); });
@@ -187,9 +192,9 @@ void SpecPanel::offerKinds(const QPoint& position) {
   connect(&spec_, &SpecDocument::changed, menu, &QWidget::close);
   auto* kinds = new QActionGroup(menu);
   for (const SpecKind kind : kindsAllowedIn(spec_.spec()->sectionOf(feature))) {
-    QAction* action = menu->addAction(kindTitle(kind) + '\t' + qs(kSpecClassNames[kind]), this,
+    QAction* action = menu->addAction(wordsForKind(kind).title + '\t' + qs(kSpecClassNames[kind]), this,
                                       [this, index, kind] { changeKind(index, kind); });
-    action->setToolTip(kindExplanation(kind, feature.inLists));
+    action->setToolTip(wordsForKind(kind, feature.inLists).explanation);
     action->setCheckable(true);
     action->setChecked(kind == feature.kind);
     kinds->addAction(action);

@@ -57,11 +57,15 @@ class SpecPanel : public QWidget {
   SpecTable* table_ = new SpecTable;
   QLabel* featureTitle_ = makeHeading({});
   TensorText* text_ = new TensorText;
-  QAction* infer_ = nullptr;
-  QAction* load_ = nullptr;
-  QAction* undo_ = nullptr;
-  QAction* copyPython_ = nullptr;
-  QAction* check_ = nullptr;
+  QAction* infer_ =
+      addCommand("inferSpec", tr("Infer"), tr("Infer the spec again from all records"), [this] { spec_.infer(); });
+  QAction* load_ = addCommand("loadSpec", tr("Load…"), tr("Load a spec file"), [this] { askToLoad(); });
+  QAction* undo_ = addCommand("undoSpec", tr("Undo"), tr("Undo the last change to the spec"), [this] { spec_.undo(); });
+  QAction* copyPython_ =
+      addCommand("copyPython", tr("Copy Python"), tr("Copy the TensorFlow code that reads this dataset"),
+                 [this] { spec_.copyPython(); });
+  QAction* check_ = addCommand("checkSpec", tr("Check All Records"),
+                               tr("Show the records that TensorFlow would fail on"), [this] { spec_.checkAll(); });
   QList<QAction*> onSpec_;
   QList<QAction*> onFeature_;
   Task parser_;

@@ -5,7 +5,6 @@
 #include <QPainter>
 #include <QStyledItemDelegate>
 
-#include "ui/spec/spec_words.h"
 #include "ui/theme/theme.h"
 #include "ui/theme/widgets.h"
 
@@ -95,10 +94,10 @@ void SpecTable::show(const Spec* spec, const RecordTensors* tensors, const SpecR
     QTreeWidgetItem& row = *topLevelItem(static_cast<int>(i));
     widest = std::max(widest, metrics.horizontalAdvance(shown(feature.name)));
     setCell(row, Name, shown(feature.name), CellTone::Plain, shown(feature.name));
-    const QString kind = kindTitle(feature.kind);
+    const QString kind = wordsForKind(feature.kind).title;
     const bool list = feature.inLists && feature.kind != SpecKind::FixedSequence;
     setCell(row, Kind, list ? tr("%1 list").arg(kind) : kind, CellTone::Plain,
-            kindExplanation(feature.kind, feature.inLists));
+            wordsForKind(feature.kind, feature.inLists).explanation);
     showTensorCell(row, tensors && i < tensors->features.size() ? &tensors->features[i] : nullptr);
     const std::uint64_t failures = report ? report->byFeature[i] : 0;
     setCell(row, Failures, failures > 0 ? number(failures) : QString(), CellTone::Error, {});
@@ -117,7 +116,8 @@ void SpecTable::fitColumns() {
   constexpr int kPadding = 22;
   const int digit = QFontMetrics(monoFont()).horizontalAdvance('0');
   setColumnWidth(Name, std::clamp(widestName_ + kPadding, 90, std::max(90, viewport()->width() / 3)));
-  setColumnWidth(Kind, fontMetrics().horizontalAdvance(tr("%1 list").arg(kindTitle(SpecKind::VarLen))) + kPadding + 6);
+  setColumnWidth(
+      Kind, fontMetrics().horizontalAdvance(tr("%1 list").arg(wordsForKind(SpecKind::VarLen).title)) + kPadding + 6);
   setColumnWidth(Tensor, 19 * digit + kPadding);
   setColumnWidth(Failures, fontMetrics().horizontalAdvance("8,000,000") + kPadding);
 }

@@ -2,8 +2,8 @@
 
 #include <QTreeWidget>
 
-#include "ui/spec/record_tensors.h"
 #include "ui/spec/spec_document.h"
+#include "ui/spec/spec_words.h"
 
 namespace rl::ui {
 

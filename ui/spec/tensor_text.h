@@ -2,7 +2,7 @@
 
 #include <QPlainTextEdit>
 
-#include "ui/spec/record_tensors.h"
+#include "ui/spec/spec_words.h"
 
 namespace rl::ui {
 

@@ -37,8 +37,6 @@ QString roundedText(double value) {
   return whole ? QString::number(value, 'f', 0) : QString::number(value, 'g', 5);
 }
 
-NpySaver::NpySaver(NoteLabel& note, QWidget* parent) : QObject(parent), note_(note), owner_(parent) {}
-
 void NpySaver::ask(const DatasetPtr& dataset, const QString& suggestedStem, const Write& write) {
   if (task_.busy()) return;
   QString stem = suggestedStem.left(100);
@@ -51,9 +49,9 @@ void NpySaver::save(const DatasetPtr& dataset, const Location& path, const Write
   auto* progress = new QProgressDialog(tr("Writing the .npy file…"), tr("Cancel"), 0, 100, owner_);
   progress->setMinimumDuration(400);
   progress->setAutoReset(false);
-  connect(progress, &QProgressDialog::canceled, &task_, &Task::cancel);
+  QObject::connect(progress, &QProgressDialog::canceled, &task_, &Task::cancel);
   auto* ticker = new QTimer(progress);
-  connect(ticker, &QTimer::timeout, progress, [this, progress] {
+  QObject::connect(ticker, &QTimer::timeout, progress, [this, progress] {
     if (!progress->wasCanceled()) progress->setValue(qRound(task_.progress().fraction * 100));
   });
   ticker->start(200);

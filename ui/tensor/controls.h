@@ -19,13 +19,11 @@ QToolButton* makeToggle(const QString& objectName, const QString& text, const QS
 QString roundedText(double value);
 
 /// Asks where to save a .npy file, and writes it in the background with `write`. Tells `note` how that goes.
-class NpySaver : public QObject {
-  Q_OBJECT
-
+class NpySaver {
  public:
   using Write = std::function<Result<>(const Location&, Job&)>;
 
-  NpySaver(NoteLabel& note, QWidget* parent);
+  NpySaver(NoteLabel& note, QWidget* owner) : note_(note), owner_(owner) {}
   void ask(const DatasetPtr& dataset, const QString& suggestedStem, const Write& write);
 
  private:

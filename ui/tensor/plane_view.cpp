@@ -52,12 +52,4 @@ void PlaneView::mouseMoveEvent(QMouseEvent* event) {
   Q_EMIT pointed(image_.rect().contains(cell) ? std::optional(cell) : std::nullopt);
 }
 
-void PlaneView::mouseDoubleClickEvent(QMouseEvent* /*event*/) {
-  fit();
-}
-
-void PlaneView::leaveEvent(QEvent* /*event*/) {
-  Q_EMIT pointed(std::nullopt);
-}
-
 }  // namespace rl::ui

@@ -30,8 +30,8 @@ class PlaneView : public ZoomView {
   void paintEvent(QPaintEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
   void mouseMoveEvent(QMouseEvent* event) override;
-  void mouseDoubleClickEvent(QMouseEvent* event) override;
-  void leaveEvent(QEvent* event) override;
+  void mouseDoubleClickEvent(QMouseEvent* /*event*/) override { fit(); }
+  void leaveEvent(QEvent* /*event*/) override { Q_EMIT pointed(std::nullopt); }
 
  private:
   QRectF extent() const override { return extent_.united(image_.rect()); }

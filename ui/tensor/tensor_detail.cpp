@@ -1,15 +1,10 @@
 #include "ui/tensor/tensor_detail.h"
 
+#include "core/base/text.h"
 #include "core/tensor/encodings/nested.h"
 
 namespace rl::ui {
 namespace {
-
-QString quotedKeys(const std::vector<std::string>& keys) {
-  QStringList names;
-  for (const std::string& key : keys) names << shown(key);
-  return names.join(", ");
-}
 
 QString originOf(const FeatureTensor& read) {
   const TensorFormat& format = read.format;
@@ -19,8 +14,9 @@ QString originOf(const FeatureTensor& read) {
                     : format.encoding == TensorEncoding::Raw        ? tr("Raw bytes")
                     : format.encoding == TensorEncoding::Zlib       ? tr("Raw bytes, compressed")
                                                                     : tr("List")};
-  if (format.shape.empty() && !format.shapeKeys.empty()) parts << tr("shape from %1").arg(quotedKeys(format.shapeKeys));
-  if (!format.rowLengthKeys.empty()) parts << tr("rows from %1").arg(quotedKeys(format.rowLengthKeys));
+  if (format.shape.empty() && !format.shapeKeys.empty())
+    parts << tr("shape from %1").arg(shown(join(format.shapeKeys, ", ")));
+  if (!format.rowLengthKeys.empty()) parts << tr("rows from %1").arg(shown(join(format.rowLengthKeys, ", ")));
   if (format.guessed) parts << (format.shape.empty() ? tr("the type is a guess") : tr("the shape is a guess"));
   return parts.join(" · ");
 }

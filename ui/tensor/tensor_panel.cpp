@@ -10,7 +10,7 @@
 
 namespace rl::ui {
 
-TensorPanel::TensorPanel(CurrentRecord& record) : record_(record), saver_(new NpySaver(*note_, this)) {
+TensorPanel::TensorPanel(CurrentRecord& record) : record_(record) {
   setFocusProxy(table_);
   features_->setMaximumWidth(260);
   tabs_->setDrawBase(false);
@@ -74,10 +74,6 @@ void TensorPanel::connectControls() {
 void TensorPanel::setTarget(const TensorTarget& target) {
   target_ = target;
   targetChosen_ = true;
-  followRecord();
-}
-
-void TensorPanel::showEvent(QShowEvent* /*event*/) {
   followRecord();
 }
 
@@ -207,11 +203,11 @@ void TensorPanel::keepFormat(bool asVolume) {
 void TensorPanel::save() {
   if (!detail_ || !detail_->rows) return;
   const QString name = detail_->target.key.empty() ? "record" : shown(detail_->target.key);
-  saver_->ask(record_.source()->sharedDataset(), QString("%1-%2").arg(name, QString::number(detail_->id.value)),
-              [rows = detail_->rows](const Location& path, Job& job) -> Result<> {
-                RL_ASSIGN(const Tensor dense, padToDense(rows->tensor()));
-                return writeNpy(path, dense, job);
-              });
+  saver_.ask(record_.source()->sharedDataset(), QString("%1-%2").arg(name, QString::number(detail_->id.value)),
+             [rows = detail_->rows](const Location& path, Job& job) -> Result<> {
+               RL_ASSIGN(const Tensor dense, padToDense(rows->tensor()));
+               return writeNpy(path, dense, job);
+             });
 }
 
 void openTensorWindow(QWidget* parent, CurrentRecord& record, const TensorTarget& target) {

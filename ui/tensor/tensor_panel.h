@@ -24,7 +24,7 @@ class TensorPanel : public QWidget {
   void setTarget(const TensorTarget& target);
 
  protected:
-  void showEvent(QShowEvent* event) override;
+  void showEvent(QShowEvent* /*event*/) override { followRecord(); }
 
  private:
   QLayout* makeStatistics();
@@ -64,7 +64,7 @@ class TensorPanel : public QWidget {
   QStackedWidget* pages_ = new QStackedWidget;
   TensorTable* table_ = new TensorTable;
   TensorPicture* picture_ = new TensorPicture;
-  NpySaver* saver_;
+  NpySaver saver_{*note_, this};
   Task loader_;
 };
 

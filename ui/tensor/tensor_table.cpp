@@ -18,7 +18,7 @@ constexpr int kCellPadding = 8;
 
 }  // namespace
 
-TensorTable::TensorTable() : editor_(named(new QLineEdit(viewport()), "tensorValue", tr("Value"))) {
+TensorTable::TensorTable() {
   named(this, "tensorValues", tr("Values"));
   setFrameShape(QFrame::NoFrame);
   setFont(monoFont());
@@ -200,10 +200,6 @@ void TensorTable::mousePressEvent(QMouseEvent* event) {
 
 void TensorTable::mouseDoubleClickEvent(QMouseEvent* event) {
   if (cellRect(row_, column_).contains(event->position().toPoint())) edit();
-}
-
-void TensorTable::resizeEvent(QResizeEvent* /*event*/) {
-  updateScrollBars();
 }
 
 void TensorTable::scrollContentsBy(int /*dx*/, int /*dy*/) {

@@ -31,7 +31,7 @@ class TensorTable : public QAbstractScrollArea {
  protected:
   bool eventFilter(QObject* watched, QEvent* event) override;
   void paintEvent(QPaintEvent* event) override;
-  void resizeEvent(QResizeEvent* event) override;
+  void resizeEvent(QResizeEvent* /*event*/) override { updateScrollBars(); }
   void keyPressEvent(QKeyEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
   void mouseDoubleClickEvent(QMouseEvent* event) override;
@@ -57,7 +57,7 @@ class TensorTable : public QAbstractScrollArea {
   int cellWidth_ = 1;
   std::int64_t row_ = 0;
   std::int64_t column_ = 0;
-  QLineEdit* editor_;
+  QLineEdit* editor_ = named(new QLineEdit(viewport()), "tensorValue", tr("Value"));
 };
 
 }  // namespace rl::ui

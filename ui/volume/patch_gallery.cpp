@@ -6,7 +6,6 @@
 #include "core/tensor/rows.h"
 #include "ui/theme/theme.h"
 #include "ui/theme/widgets.h"
-#include "ui/volume/slice_view.h"
 
 namespace rl::ui {
 namespace {
@@ -24,7 +23,7 @@ PatchGallery::PatchGallery() : CellView(Qt::Vertical) {
 }
 
 void PatchGallery::setPatches(const ShadedVolume& shaded, const std::optional<PatchGrid>& grid, std::int64_t plane,
-                              ClassColours colours) {
+                              std::optional<std::int64_t> patch, ClassColours colours) {
   if (!grid || !grid_ || grid->outputShape() != grid_->outputShape()) {
     task_.drop();
     tiles_.clear();
@@ -33,14 +32,10 @@ void PatchGallery::setPatches(const ShadedVolume& shaded, const std::optional<Pa
   grid_ = grid;
   plane_ = plane;
   classColours_ = std::move(colours);
+  chosen_ = patch ? std::optional(ViewRow(*patch)) : std::nullopt;
   requested_ = {};
   rearrange();
-}
-
-void PatchGallery::setChosen(std::optional<std::int64_t> patch) {
-  chosen_ = patch ? std::optional(ViewRow(*patch)) : std::nullopt;
   showCurrent();
-  viewport()->update();
 }
 
 CellView::Arrangement PatchGallery::arrangement() const {

@@ -4,7 +4,7 @@
 
 #include "core/tensor/volumes/patches.h"
 #include "ui/grid/cell_view.h"
-#include "ui/volume/shaded_volume.h"
+#include "ui/volume/slice_view.h"
 
 namespace rl::ui {
 
@@ -15,11 +15,9 @@ class PatchGallery : public CellView {
  public:
   PatchGallery();
 
-  /// `plane` counts from the first of a patch.
+  /// `plane` counts from the first of a patch. It scrolls to `patch`, which is the chosen one.
   void setPatches(const ShadedVolume& shaded, const std::optional<PatchGrid>& grid, std::int64_t plane,
-                  ClassColours colours);
-  /// Scrolls to it.
-  void setChosen(std::optional<std::int64_t> patch);
+                  std::optional<std::int64_t> patch, ClassColours colours);
   QRect tileRect(std::int64_t patch) const;
 
  Q_SIGNALS:

@@ -9,16 +9,20 @@
 namespace rl::ui {
 namespace {
 
-QSpinBox* makePatchSpinBox(const QString& objectName, const QString& accessibleName) {
-  QSpinBox* spin = named(new QSpinBox, objectName, accessibleName);
-  spin->setToolTip(accessibleName);
-  spin->setRange(1, 4096);
-  spin->setButtonSymbols(QAbstractSpinBox::NoButtons);
-  spin->setAlignment(Qt::AlignCenter);
-  spin->setStyleSheet(
-      "QAbstractSpinBox { padding: 4px 0 } QAbstractSpinBox::up-button, QAbstractSpinBox::down-button { width: 0 }");
-  spin->setFixedWidth(42);
-  return spin;
+/// A box for each axis, side by side. `title` has a place for the axis's name.
+QLayout* makeAxisBoxes(std::array<QSpinBox*, 3>& boxes, const QString& objectName, const QString& title) {
+  const std::array axes{tr("depth"), tr("height"), tr("width")};
+  for (int i = 0; i < 3; ++i) {
+    QSpinBox* spin = boxes[i] = named(new QSpinBox, objectName + QString::number(i), title.arg(axes[i]));
+    spin->setToolTip(spin->accessibleName());
+    spin->setRange(1, 4096);
+    spin->setButtonSymbols(QAbstractSpinBox::NoButtons);
+    spin->setAlignment(Qt::AlignCenter);
+    spin->setStyleSheet(
+        "QAbstractSpinBox { padding: 4px 0 } QAbstractSpinBox::up-button, QAbstractSpinBox::down-button { width: 0 }");
+    spin->setFixedWidth(42);
+  }
+  return hbox({boxes[0], boxes[1], boxes[2]});
 }
 
 /// Never 0% or 100% unless it is.
@@ -30,13 +34,9 @@ QString shareText(std::int64_t part, std::int64_t whole) {
 
 }  // namespace
 
-PatchPanel::PatchPanel(const CurrentRecord& record) : record_(record), saver_(new NpySaver(*note_, this)) {
+PatchPanel::PatchPanel(const CurrentRecord& record) : record_(record) {
   setObjectName("panel");
   setFocusProxy(gallery_);
-  const std::array axes{tr("depth"), tr("height"), tr("width")};
-  for (int i = 0; i < 3; ++i) ksizes_[i] = makePatchSpinBox(QString("ksize%1").arg(i), tr("Patch %1").arg(axes[i]));
-  for (int i = 0; i < 3; ++i)
-    strides_[i] = makePatchSpinBox(QString("stride%1").arg(i), tr("Stride in %1").arg(axes[i]));
   output_->setFont(sizedFont(12));
   output_->setToolTip(tr("The shape and memory of TensorFlow's result"));
   plane_->setPageStep(1);
@@ -45,19 +45,10 @@ PatchPanel::PatchPanel(const CurrentRecord& record) : record_(record), saver_(ne
 
   QLabel* strideLabel = makeLabel(tr("Strides"), "muted");
   strideLabel->setIndent(8);
-  QLayout* arguments = hbox({makeLabel(tr("Size"), "muted"),
-                             ksizes_[0],
-                             ksizes_[1],
-                             ksizes_[2],
-                             strideLabel,
-                             strides_[0],
-                             strides_[1],
-                             strides_[2],
-                             gap(6),
-                             padding_,
-                             {place_, 1},
-                             plane_},
-                            4);
+  QLayout* sizes = makeAxisBoxes(ksizes_, "ksize", tr("Patch %1"));
+  QLayout* strides = makeAxisBoxes(strides_, "stride", tr("Stride in %1"));
+  QLayout* arguments =
+      hbox({makeLabel(tr("Size"), "muted"), sizes, strideLabel, strides, gap(6), padding_, {place_, 1}, plane_}, 4);
   setLayout(vbox({arguments, hbox({output_, {shares_, 1}, save_}, 12), note_, {gallery_, 1}}, 2, {12, 8, 8, 4}));
 
   const auto edited = [this] {
@@ -67,7 +58,10 @@ PatchPanel::PatchPanel(const CurrentRecord& record) : record_(record), saver_(ne
   for (QSpinBox* spin : findChildren<QSpinBox*>()) connect(spin, &QSpinBox::valueChanged, this, edited);
   connect(padding_, &QComboBox::currentIndexChanged, this, edited);
   connect(plane_, &QSlider::valueChanged, this, &PatchPanel::visit);
-  connect(gallery_, &PatchGallery::chosen, this, &PatchPanel::choose);
+  connect(gallery_, &PatchGallery::chosen, this, [this](std::int64_t patch) {
+    chosen_ = patch;
+    visit();
+  });
   connect(gallery_, &PatchGallery::planeStepped, this,
           [this](int planes) { plane_->setValue(plane_->value() + planes); });
   connect(save_, &QToolButton::clicked, this, &PatchPanel::save);
@@ -140,11 +134,6 @@ void PatchPanel::chooseAt(const Voxel& voxel) {
   showChoice();
 }
 
-void PatchPanel::choose(std::int64_t patch) {
-  chosen_ = patch;
-  visit();
-}
-
 void PatchPanel::visit() {
   if (!chosen_) return;
   const Voxel corner = grid_->cornerOf(*chosen_);
@@ -160,19 +149,18 @@ void PatchPanel::showChoice() {
                                 .arg(plane_->value())
                                 .arg(plane_->maximum())
                           : "");
-  gallery_->setPatches(shaded_, grid_, plane_->value(), record_.colours());
-  gallery_->setChosen(chosen_);
+  gallery_->setPatches(shaded_, grid_, plane_->value(), chosen_, record_.colours());
   Q_EMIT changed();
 }
 
 void PatchPanel::save() {
   if (!grid_) return;
-  saver_->ask(record_.source()->sharedDataset(), "patches",
-              [volume = shaded_.volume, options = options()](const Location& path, Job& job) -> Result<> {
-                RL_ASSIGN(const PatchBatch batch,
-                          PatchBatch::of(volume->voxels.tensor(), volume->format.channelsFirst, options));
-                return writeNpy(path, batch, job);
-              });
+  saver_.ask(record_.source()->sharedDataset(), "patches",
+             [volume = shaded_.volume, options = options()](const Location& path, Job& job) -> Result<> {
+               RL_ASSIGN(const PatchBatch batch,
+                         PatchBatch::of(volume->voxels.tensor(), volume->format.channelsFirst, options));
+               return writeNpy(path, batch, job);
+             });
 }
 
 }  // namespace rl::ui

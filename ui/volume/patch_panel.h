@@ -34,7 +34,6 @@ class PatchPanel : public QFrame {
   void suggestOptions(const Voxel& size);
   void layOut();
   void showShares(std::optional<std::int64_t> labelled);
-  void choose(std::int64_t patch);
   void showChoice();
   void visit();
   void save();
@@ -56,7 +55,7 @@ class PatchPanel : public QFrame {
   QSlider* plane_ = named(new QSlider(Qt::Horizontal), "patchPlane", tr("Plane of the patch"));
   NoteLabel* note_ = named(new NoteLabel, "patchNote");
   PatchGallery* gallery_ = new PatchGallery;
-  NpySaver* saver_;
+  NpySaver saver_{*note_, this};
   Task counter_{Task::Priority::Background};
 };
 

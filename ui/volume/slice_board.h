@@ -3,7 +3,6 @@
 #include <bitset>
 
 #include "ui/document/task.h"
-#include "ui/volume/shaded_volume.h"
 #include "ui/volume/slice_view.h"
 
 namespace rl::ui {

@@ -9,8 +9,7 @@
 
 namespace rl::ui {
 
-VolumeView::VolumeView(CurrentRecord& record)
-    : record_(record), menu_(new QMenu(this)), patches_(new PatchPanel(record)) {
+VolumeView::VolumeView(CurrentRecord& record) : record_(record) {
   setFocusProxy(board_);
   withMenu(format_, menu_)->setIcon(icon("down"));
   format_->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
@@ -55,10 +54,6 @@ void VolumeView::setLayers(OverlayLayers layers) {
   layers_ = layers;
   board_->setCrosshairShown(layers.classMask || layers.boxes || layers.keypoints);
   refresh();
-}
-
-void VolumeView::showEvent(QShowEvent* /*event*/) {
-  followRecord();
 }
 
 /// A volume is large, and the grid may go through many others meanwhile.

@@ -26,7 +26,7 @@ class VolumeView : public QWidget {
   void patchesToggled();
 
  protected:
-  void showEvent(QShowEvent* event) override;
+  void showEvent(QShowEvent* /*event*/) override { followRecord(); }
   void hideEvent(QHideEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
 
@@ -46,7 +46,7 @@ class VolumeView : public QWidget {
   OverlayLayers layers_;
 
   QToolButton* format_ = makeTextButton("volumeFormat", {}, tr("The volume's type and shape"));
-  QMenu* menu_;
+  QMenu* menu_ = new QMenu(this);
   QComboBox* channels_ = makeBarChoice("channel", tr("Channel"));
   QLabel* readout_ = makeReadout("voxel", "", monoFont());
   QToolButton* labels_ = makeToggle("showLabels", tr("Labels"), tr("Show the label volume (L)"));
@@ -55,7 +55,7 @@ class VolumeView : public QWidget {
   QToolButton* showPatches_ = makeToggle("showPatches", tr("Patches"), tr("Preview tf.extract_volume_patches (P)"));
   SliceBoard* board_ = new SliceBoard;
   WindowBar* window_ = new WindowBar;
-  PatchPanel* patches_;
+  PatchPanel* patches_ = new PatchPanel(record_);
   Task measurer_;
 };
 

@@ -32,16 +32,7 @@ QStringList localFilesOf(const QMimeData& data) {
 }  // namespace
 
 MainWindow::MainWindow(Theme& theme, Location journalFolder)
-    : models_(std::move(journalFolder)),
-      actions_(this),
-      views_(new Views(models_, actions_)),
-      inspector_(new Inspector(models_.record,
-                               new FindingCards(models_.document, models_.analysis, models_.document, models_.record),
-                               actions_.showOriginal, actions_.drawBox)),
-      sidebar_(new Sidebar(models_.document, models_.analysis, models_.list)),
-      filter_(new FilterBar(models_.document, models_.analysis, models_.list)),
-      files_(new OpenCommands(parts())),
-      saves_(new SaveCommands(parts())) {
+    : models_(std::move(journalFolder)), saves_(new SaveCommands(parts())) {
   setWindowIcon(icon("recordlens"));
   setAcceptDrops(true);
   setContextMenuPolicy(Qt::NoContextMenu);
@@ -229,10 +220,6 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
   event->setDropAction(Qt::CopyAction);  // never Move, after which a file manager would delete the source
   event->accept();
   views_->welcome().setDropActive(true);
-}
-
-void MainWindow::dragLeaveEvent(QDragLeaveEvent* /*event*/) {
-  views_->welcome().setDropActive(false);
 }
 
 void MainWindow::dropEvent(QDropEvent* event) {

@@ -33,7 +33,7 @@ class MainWindow : public QMainWindow {
  protected:
   void closeEvent(QCloseEvent* event) override;
   void dragEnterEvent(QDragEnterEvent* event) override;
-  void dragLeaveEvent(QDragLeaveEvent* event) override;
+  void dragLeaveEvent(QDragLeaveEvent* /*event*/) override { views_->welcome().setDropActive(false); }
   void dropEvent(QDropEvent* event) override;
 
  private:
@@ -50,13 +50,15 @@ class MainWindow : public QMainWindow {
   void saveSettings() const;
 
   Models models_;
-  Actions actions_;
+  Actions actions_{this};
   BannerStack* banners_ = new BannerStack;
-  Views* views_;
-  Inspector* inspector_;
-  Sidebar* sidebar_;
-  FilterBar* filter_;
-  OpenCommands* files_;
+  Views* views_ = new Views(models_, actions_);
+  Inspector* inspector_ = new Inspector(
+      models_.record, new FindingCards(models_.document, models_.analysis, models_.document, models_.record),
+      actions_.showOriginal, actions_.drawBox);
+  Sidebar* sidebar_ = new Sidebar(models_.document, models_.analysis, models_.list);
+  FilterBar* filter_ = new FilterBar(models_.document, models_.analysis, models_.list);
+  OpenCommands* files_ = new OpenCommands(parts());
   SaveCommands* saves_;
   InputQueue* input_ = nullptr;
   QToolBar* toolBar_ = nullptr;

@@ -4,20 +4,8 @@
 
 namespace rl::ui {
 
-Views::Views(Models& models, const Actions& actions)
-    : models_(models),
-      actions_(actions),
-      welcome_(new WelcomePage({actions.openFolder, actions.openFiles, actions.openDemo},
-                               {actions.importLabels, actions.openVolumeDemo})),
-      grid_(new RecordGrid(models.document, models.analysis, models.list, models.thumbnails, RecordGrid::Shape::Grid)),
-      record_(new RecordPage(models.document, models.list, models.record,
-                             new RecordGrid(models.document, models.analysis, models.list, models.thumbnails,
-                                            RecordGrid::Shape::Filmstrip))),
-      objects_(new ObjectsPage(new ObjectGrid(models.document, models.analysis, models.list), actions.relabel,
-                               actions.remove)),
-      table_(new RecordTable(models.document, models.analysis, models.list, models.cells)),
-      statistics_(new StatisticsPage(models.analysis, models.list)) {
-  for (QWidget* page : std::initializer_list<QWidget*>{welcome_, grid_, record_, objects_, table_, statistics_})
+Views::Views(Models& models, const Actions& actions) : models_(models), actions_(actions) {
+  for (QWidget* page : std::initializer_list<QWidget*>{welcome_, grid_, record_, objectsPage_, table_, statistics_})
     addWidget(page);
   QToolButton* layers = withMenu(makeIconButton("layers", tr("Overlays")), actions.overlayMenu);
   for (QToolButton* control : {makeButton(actions.fit, "quiet"), makeButton(actions.actualSize, "quiet"), layers})
@@ -45,11 +33,9 @@ Views::Views(Models& models, const Actions& actions)
 }
 
 void Views::connectViews() {
-  connect(actions_.showGrid, &QAction::triggered, this, [this] { switchTo(grid_); });
-  connect(actions_.showRecord, &QAction::triggered, this, &Views::showRecord);
-  connect(actions_.showTable, &QAction::triggered, this, [this] { switchTo(table_); });
-  connect(actions_.showObjects, &QAction::triggered, this, [this] { switchTo(objects_); });
-  connect(actions_.showStatistics, &QAction::triggered, this, [this] { switchTo(statistics_); });
+  connect(actions_.views, &QActionGroup::triggered, this, [this](QAction* chosen) {
+    switchTo(widget(kFirstView + static_cast<int>(actions_.views->actions().indexOf(chosen))));
+  });
   connect(&objects(), &CellView::menuRequested, this,
           [this](const QPoint& position) { actions_.popUpCropMenu(position); });
   connect(&objects(), &CellView::activated, this, [this] {
@@ -99,7 +85,7 @@ void Views::switchTo(QWidget* view) {
     canvas().setDrawing(false);
     models_.record.select(std::nullopt);
   }
-  actions_.views->actions()[indexOf(view) - 1]->setChecked(true);  // the welcome page comes first, and has none
+  actions_.views->actions()[indexOf(view) - kFirstView]->setChecked(true);
   cameFromObject_ = false;
   setCurrentWidget(view);
   takeFocus();

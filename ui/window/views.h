@@ -5,7 +5,7 @@
 #include "ui/canvas/record_page.h"
 #include "ui/charts/statistics_page.h"
 #include "ui/grid/record_table.h"
-#include "ui/objects/objects_page.h"
+#include "ui/objects/object_grid.h"
 #include "ui/panels/welcome_page.h"
 #include "ui/window/actions.h"
 #include "ui/window/models.h"
@@ -23,9 +23,9 @@ class Views : public QStackedWidget {
   RecordGrid& grid() const { return *grid_; }
   RecordTable& table() const { return *table_; }
   Canvas& canvas() const { return record_->canvas(); }
-  ObjectGrid& objects() const { return objects_->grid(); }
+  ObjectGrid& objects() const { return *objects_; }
   StatisticsPage& statistics() const { return *statistics_; }
-  bool showsObjects() const { return currentWidget() == objects_; }
+  bool showsObjects() const { return currentWidget() == objectsPage_; }
   /// Whether edits are for the selected crops, and not for a box that was chosen in the inspector.
   bool editsCrops() const { return showsObjects() && objects().selectedCount() > 0; }
   bool showsStatistics() const { return currentWidget() == statistics_; }
@@ -36,6 +36,8 @@ class Views : public QStackedWidget {
   void takeFocus() { currentWidget()->setFocus(); }
 
  private:
+  static constexpr int kFirstView = 1;  // the welcome page comes before it, and has no action
+
   void connectViews();
   void connectZoom();
   void switchTo(QWidget* view);
@@ -45,12 +47,17 @@ class Views : public QStackedWidget {
 
   Models& models_;
   const Actions& actions_;
-  WelcomePage* welcome_;
-  RecordGrid* grid_;
-  RecordPage* record_;
-  ObjectsPage* objects_;
-  RecordTable* table_;
-  StatisticsPage* statistics_;
+  WelcomePage* welcome_ = new WelcomePage({actions_.openFolder, actions_.openFiles, actions_.openDemo},
+                                          {actions_.importLabels, actions_.openVolumeDemo});
+  RecordGrid* grid_ =
+      new RecordGrid(models_.document, models_.analysis, models_.list, models_.thumbnails, RecordGrid::Shape::Grid);
+  RecordPage* record_ = new RecordPage(models_.document, models_.list, models_.record,
+                                       new RecordGrid(models_.document, models_.analysis, models_.list,
+                                                      models_.thumbnails, RecordGrid::Shape::Filmstrip));
+  ObjectGrid* objects_ = new ObjectGrid(models_.document, models_.analysis, models_.list);
+  QWidget* objectsPage_ = makeObjectsPage(objects_, actions_.relabel, actions_.remove);
+  RecordTable* table_ = new RecordTable(models_.document, models_.analysis, models_.list, models_.cells);
+  StatisticsPage* statistics_ = new StatisticsPage(models_.analysis, models_.list);
   bool cameFromObject_ = false;  // its box is to be selected once the record has loaded
   QWidget* overview_ = nullptr;  // the view that Escape goes back to
   std::optional<bool> hadImages_;
