@@ -1,8 +1,7 @@
 #include "tests/support/planted.h"
 #include "tests/ui/driver.h"
-#include "ui/audit/fix_dialog.h"
-#include "ui/audit/settings_dialog.h"
 #include "ui/charts/chart_view.h"
+#include "ui/dialogs/dialogs.h"
 
 namespace rl::test {
 
@@ -37,7 +36,8 @@ class AuditTest : public WindowSuite {
     driver->click("dismiss-boxes-none");
     driver->trigger("auditSettings");
     driver->find<QDoubleSpinBox>("tiny_pixels")->setValue(40);
-    driver->window().findChild<ui::AuditSettingsDialog*>()->save(*folder / "audit.json");
+    driver->click("save");
+    driver->choosePath(*folder / "audit.json");
     driver->confirm();
     Driver& user = start();
     user.open(data.folder / "in");
@@ -71,8 +71,7 @@ class AuditTest : public WindowSuite {
     user.open(data.write());
     user.click("verdict");
     QCOMPARE(user.list().size(), 2);
-    (new ui::FixDialog(&user.window(), user.document(), user.analysis(), user.document(), {Check::BoxOutOfRange}))
-        ->open();
+    ui::askToFix(&user.window(), user.document(), user.analysis(), user.document(), {Check::BoxOutOfRange});
     QTRY_COMPARE(user.find<QLabel>("caption0")->text(), "Record 2 now");
     QCOMPARE(user.find<QComboBox>("fix")->currentText(), "Clip to the image");
     user.clickRow("preview", "5");
@@ -111,8 +110,7 @@ class AuditTest : public WindowSuite {
     setBoxes(data.records[3], {{kCatBox}});
     Driver& user = start();
     user.open(data.write());
-    (new ui::FixDialog(&user.window(), user.document(), user.analysis(), user.document(), {Check::ImageDuplicate}))
-        ->open();
+    ui::askToFix(&user.window(), user.document(), user.analysis(), user.document(), {Check::ImageDuplicate});
     QTRY_VERIFY(user.find<QLabel>("count")->text().startsWith("1 record matches."));
     user.confirm();
     QCOMPARE(listed(*user.analysis().findings()), Lines{"3 image-duplicate 0"});

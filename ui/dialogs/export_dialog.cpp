@@ -1,160 +1,192 @@
-#include "ui/dialogs/export_dialog.h"
+#include "ui/dialogs/dialogs.h"
 
 namespace rl::ui {
+namespace {
 
-ExportDialog::ExportDialog(QWidget* parent, const History& history, const Analysis& analysis, const RecordList& list,
-                           ExportOptions start, const Format* startFormat)
-    : FormDialog(parent, tr("Export Dataset"), tr("Export"), Task::Priority::Background),
-      source_(history.source),
-      analysis_(analysis),
-      options_(std::move(start)),
-      filtered_(list.records()) {
-  options_.audit = history.audit;
-  if (!list.filter().empty()) scope_->addItem(tr("The %1 matching the filter").arg(recordCount(filtered_.size())));
-  shards_->setToolTip(tr("Files per split"));
-  seed_->setAccessibleName(tr("Seed"));
-  groupBy_->setToolTip(tr("Records whose filenames give the same captured group stay in one split"));
-  addSummary();
-  QLineEdit* folder = fieldFor(options_.folder, "folder", tr("Output folder"));
-  form().addRow(tr("&Folder"), withBrowseButton(folder, PathKind::Folder));
-  form().addRow(tr("F&ormat"), format_);
-  form().addRow(tr("&Records"), scope_);
-  form().addRow(tr("S&plits"), makeRow({split_, {shares_, 1}}));
-  form().addRow(tr("&Keep together"), groupBy_);
-  form().addRow({}, keepDuplicates_);
-  form().addRow(tr("&Shards"), makeRow({shards_, shuffle_, seed_, spring(1)}));
-  QCheckBox* index = checkFor(options_.daliIndex, "index", tr("Write DALI indexes"));
-  form().addRow(tr("&Compression"), makeRow({compression_, index, spring(1)}));
-  form().addRow({}, makeRow({checkFor(options_.force, "force", tr("Overwrite a previous export")),
-                             checkFor(options_.skipDamaged, "skipDamaged", tr("Skip damaged data")), spring(1)}));
-  if (findLabelMapConflict(source_->schema()->labelMaps, true))
-    form().addRow({}, checkFor(options_.mergeLabels, "merge", tr("Merge label maps by class name")));
-  files_->setRootIsDecorated(false);
-  files_->setFocusPolicy(Qt::NoFocus);
-  body().addWidget(totals_);
-  body().addWidget(files_, 1);
+/// Sums up the changes and takes an export's options. A dry run behind it lists the files, and finds problems early.
+class ExportDialog final : public FormDialog {
+ public:
+  ExportDialog(QWidget* parent, const History& history, const Analysis& analysis, const RecordList& list,
+               ExportOptions start, const Format* startFormat)
+      : FormDialog(parent, tr("Export Dataset"), tr("Export"), Task::Priority::Background),
+        source_(history.source),
+        analysis_(analysis),
+        options_(std::move(start)),
+        filtered_(list.records()) {
+    options_.audit = history.audit;
+    if (!list.filter().empty()) scope_->addItem(tr("The %1 matching the filter").arg(recordCount(filtered_.size())));
+    shards_->setToolTip(tr("Files per split"));
+    seed_->setAccessibleName(tr("Seed"));
+    groupBy_->setToolTip(tr("Records whose filenames give the same captured group stay in one split"));
+    addSummary();
+    QLineEdit* folder = fieldFor(options_.folder, "folder", tr("Output folder"));
+    form().addRow(tr("&Folder"), withBrowseButton(folder, chooseFolder));
+    form().addRow(tr("F&ormat"), format_);
+    form().addRow(tr("&Records"), scope_);
+    form().addRow(tr("S&plits"), makeRow({split_, {shares_, 1}}));
+    form().addRow(tr("&Keep together"), groupBy_);
+    form().addRow({}, keepDuplicates_);
+    form().addRow(tr("&Shards"), makeRow({shards_, shuffle_, seed_, spring(1)}));
+    QCheckBox* index = checkFor(options_.daliIndex, "index", tr("Write DALI indexes"));
+    form().addRow(tr("&Compression"), makeRow({compression_, index, spring(1)}));
+    form().addRow({}, makeRow({checkFor(options_.force, "force", tr("Overwrite a previous export")),
+                               checkFor(options_.skipDamaged, "skipDamaged", tr("Skip damaged data")), spring(1)}));
+    if (findLabelMapConflict(source_->schema()->labelMaps, true))
+      form().addRow({}, checkFor(options_.mergeLabels, "merge", tr("Merge label maps by class name")));
+    files_->setRootIsDecorated(false);
+    files_->setFocusPolicy(Qt::NoFocus);
+    body().addWidget(totals_);
+    body().addWidget(files_, 1);
 
-  showStart();
-  for (const Format* each : exportFormats()) {
-    format_->addItem(each->exporter.holdsRecords ? qs(each->choice) : tr("%1 and images").arg(qs(each->choice)));
-    if (each == startFormat) format_->setCurrentIndex(format_->count() - 1);
+    showStart();
+    for (const Format* each : exportFormats()) {
+      format_->addItem(each->exporter.holdsRecords ? qs(each->choice) : tr("%1 and images").arg(qs(each->choice)));
+      if (each == startFormat) format_->setCurrentIndex(format_->count() - 1);
+    }
+    nowAndOnChange([this] { invalidate(); });
+    folder->setFocus();
+    folder->selectAll();
+    resize(660, 620);
   }
-  onAnyChange([this] { invalidate(); });
-  invalidate();
-  folder->setFocus();
-  folder->selectAll();
-  resize(660, 620);
-}
 
-void ExportDialog::addSummary() {
-  constexpr std::size_t kMostListed = 4;
-  const std::vector<StepPtr>& steps = source_->steps();
-  QStringList lines;
-  for (const StepPtr& step : std::span(steps).last(std::min(steps.size(), kMostListed)))
-    lines << "•  " + qs(describe(step->edit));
-  if (steps.size() > kMostListed)
-    lines.prepend("•  " + counted(steps.size() - kMostListed, tr("earlier edit"), tr("earlier edits")));
-  QLabel* heading = makeLabel(steps.empty() ? tr("There are no edits.")
-                                            : tr("%1 will be applied. The source files stay as they are.")
-                                                  .arg(counted(steps.size(), tr("edit"), tr("edits"))));
-  form().addRow(heading);
-  if (lines.isEmpty()) return;
-  QLabel* list = makeReadout("edits");
-  list->setText(lines.join('\n'));
-  list->setContentsMargins(2, 0, 0, 6);
-  form().addRow(list);
-}
-
-void ExportDialog::showStart() {
-  scope_->setCurrentIndex(options_.only ? scope_->count() - 1 : 0);
-  shares_->setText(options_.splits.empty() ? "train=0.8,val=0.2" : qs(formatSplitShares(options_.splits)));
-  groupBy_->setText(qs(options_.groupBy));
-  shards_->setValue(static_cast<int>(options_.shards.value_or(0)));
-  seed_->setValue(static_cast<int>(options_.shuffleSeed.value_or(1)));
-  compression_->setCurrentIndex(options_.compression ? static_cast<int>(*options_.compression) + 1 : 0);
-}
-
-Result<ExportOptions> ExportDialog::options() const {
-  ExportOptions options{.folder = options_.folder,
-                        .mergeLabels = options_.mergeLabels,
-                        .daliIndex = format()->exporter.holdsRecords && options_.daliIndex,
-                        .skipDamaged = options_.skipDamaged,
-                        .force = options_.force};
-  if (options.folder.empty()) return fail("choose an output folder");
-  if (scope_->currentIndex() == 1) options.only = filtered_;
-  if (format()->exporter.holdsRecords) {
-    if (shards_->value() > 0) options.shards = shards_->value();
-    if (shuffle_->isChecked()) options.shuffleSeed = seed_->value();
-    if (compression_->currentIndex() > 0)
-      options.compression = static_cast<Compression>(compression_->currentIndex() - 1);
+  Result<ExportOptions> options() const {
+    ExportOptions options{.folder = options_.folder,
+                          .mergeLabels = options_.mergeLabels,
+                          .daliIndex = format()->exporter.holdsRecords && options_.daliIndex,
+                          .skipDamaged = options_.skipDamaged,
+                          .force = options_.force};
+    if (options.folder.empty()) return fail("choose an output folder");
+    if (scope_->currentIndex() == 1) options.only = filtered_;
+    if (format()->exporter.holdsRecords) {
+      if (shards_->value() > 0) options.shards = shards_->value();
+      if (shuffle_->isChecked()) options.shuffleSeed = seed_->value();
+      if (compression_->currentIndex() > 0)
+        options.compression = static_cast<Compression>(compression_->currentIndex() - 1);
+    }
+    if (split_->isChecked()) {
+      RL_ASSIGN(options.splits, parseSplitShares(shares_->text().toStdString()));
+      options.groupBy = groupBy_->text().toStdString();
+      options.partDuplicates = !keepDuplicates_->isChecked();
+      options.audit = options_.audit;
+    }
+    return options;
   }
-  if (split_->isChecked()) {
-    RL_ASSIGN(options.splits, parseSplitShares(shares_->text().toStdString()));
-    options.groupBy = groupBy_->text().toStdString();
-    options.partDuplicates = !keepDuplicates_->isChecked();
-    options.audit = options_.audit;
+
+  const Format* format() const { return exportFormats()[format_->currentIndex()]; }
+
+ private:
+  void addSummary() {
+    constexpr std::size_t kMostListed = 4;
+    const std::vector<StepPtr>& steps = source_->steps();
+    QStringList lines;
+    for (const StepPtr& step : std::span(steps).last(std::min(steps.size(), kMostListed)))
+      lines << "•  " + qs(describe(step->edit));
+    if (steps.size() > kMostListed)
+      lines.prepend("•  " + counted(steps.size() - kMostListed, tr("earlier edit"), tr("earlier edits")));
+    QLabel* heading = makeLabel(steps.empty() ? tr("There are no edits.")
+                                              : tr("%1 will be applied. The source files stay as they are.")
+                                                    .arg(counted(steps.size(), tr("edit"), tr("edits"))));
+    form().addRow(heading);
+    if (lines.isEmpty()) return;
+    QLabel* list = makeReadout("edits");
+    list->setText(lines.join('\n'));
+    list->setContentsMargins(2, 0, 0, 6);
+    form().addRow(list);
   }
-  return options;
-}
 
-const Format* ExportDialog::format() const {
-  return exportFormats()[format_->currentIndex()];
-}
-
-void ExportDialog::invalidate() {
-  showRows(form(), {shards_->parentWidget(), compression_->parentWidget()}, format()->exporter.holdsRecords);
-  shares_->setEnabled(split_->isChecked());
-  showRows(form(), {groupBy_, keepDuplicates_}, split_->isChecked());
-  seed_->setEnabled(shuffle_->isChecked());
-  // The dry run reads every record, and nobody need wait for it.
-  confirmButton().setEnabled(options().has_value());
-  totals_->setText(tr("Checking every record…"));
-  task_.afterPause(150, [this] { rehearse(); });
-}
-
-void ExportDialog::rehearse() {
-  task_.run(
-      [options = options(), format = format(), source = source_,
-       known = analysis_.known()](Job& job) mutable -> Result<ExportReport> {
-        RL_TRY(options);
-        options->dryRun = true;
-        return exportAs(format->exporter, source, *options, known, job);
-      },
-      [this](const Result<ExportReport>& report) {
-        files_->clear();
-        confirmButton().setEnabled(report.has_value());
-        if (report) return show(*report);
-        totals_->setText(tr("Cannot export with these settings."));
-        note().say(Severity::Error, sentence(report.error()));
-      });
-}
-
-void ExportDialog::show(const ExportReport& report) {
-  constexpr std::size_t kMostListed = OutputList::kMostListed;
-  totals_->setText(tr("%1 will be written: %2 changed, %3 dropped.")
-                       .arg(recordCount(report.records), number(report.changed), number(report.dropped)));
-  for (const ExportedFile& file : std::span(report.files).first(std::min(report.files.size(), kMostListed)))
-    files_->add(shown(file.name.text()), recordCount(file.records));
-  if (report.files.size() > kMostListed) files_->add(tr("and %1 more").arg(number(report.files.size() - kMostListed)));
-  for (const Location& name : std::span(report.sidecars).first(std::min(report.sidecars.size(), kMostListed)))
-    files_->add(shown(name.text()));
-  if (report.images > 0) files_->add(tr("referenced image files"), counted(report.images, tr("file"), tr("files")));
-  for (const MergedClass& each : report.mergedClasses)
-    files_->add(tr("class %1").arg(shown(each.name)), tr("id %1 → %2").arg(each.from).arg(each.to));
-  QStringList warnings;
-  const bool judged = analysis_.findingsAreCurrent() && scope_->currentIndex() == 0;
-  if (const std::uint64_t errors = judged ? countOf(analysis_.findings()->tallies, Severity::Error) : 0; errors > 0)
-    warnings << tr("The audit still finds %1.").arg(counted(errors, tr("error"), tr("errors")));
-  if (!report.skipped.empty())
-    warnings << tr("%1 will be skipped.").arg(counted(report.skipped.size(), tr("damaged part"), tr("damaged parts")));
-  if (!report.removedByFixes.empty()) {
-    warnings << tr("Fixes remove %1. They will be listed in %2.")
-                    .arg(boxCount(report.removedByFixes.size()), qs(kRemovedObjectsFile));
+  void showStart() {
+    scope_->setCurrentIndex(options_.only ? scope_->count() - 1 : 0);
+    shares_->setText(options_.splits.empty() ? "train=0.8,val=0.2" : qs(formatSplitShares(options_.splits)));
+    groupBy_->setText(qs(options_.groupBy));
+    shards_->setValue(static_cast<int>(options_.shards.value_or(0)));
+    seed_->setValue(static_cast<int>(options_.shuffleSeed.value_or(1)));
+    compression_->setCurrentIndex(options_.compression ? static_cast<int>(*options_.compression) + 1 : 0);
   }
-  const std::vector<Notice>& notices = source_->dataset().fileNotices;
-  if (const auto gap = std::ranges::find_if(notices, &Notice::leavesAGap); gap != notices.end())
-    warnings << sentence(*gap);
-  note().say(Severity::Warning, (warnings + sentences(report.warnings)).join('\n'));
+
+  void invalidate() {
+    showRows(form(), {shards_->parentWidget(), compression_->parentWidget()}, format()->exporter.holdsRecords);
+    shares_->setEnabled(split_->isChecked());
+    showRows(form(), {groupBy_, keepDuplicates_}, split_->isChecked());
+    seed_->setEnabled(shuffle_->isChecked());
+    // The dry run reads every record, and nobody need wait for it.
+    confirmButton().setEnabled(options().has_value());
+    totals_->setText(tr("Checking every record…"));
+    task_.afterPause(150, [this] { rehearse(); });
+  }
+
+  void rehearse() {
+    task_.run(
+        [options = options(), format = format(), source = source_,
+         known = analysis_.known()](Job& job) mutable -> Result<ExportReport> {
+          RL_TRY(options);
+          options->dryRun = true;
+          return exportAs(format->exporter, source, *options, known, job);
+        },
+        [this](const Result<ExportReport>& report) {
+          files_->clear();
+          confirmButton().setEnabled(report.has_value());
+          if (report) return show(*report);
+          totals_->setText(tr("Cannot export with these settings."));
+          note().say(Severity::Error, sentence(report.error()));
+        });
+  }
+
+  void show(const ExportReport& report) {
+    constexpr std::size_t kMostListed = OutputList::kMostListed;
+    totals_->setText(tr("%1 will be written: %2 changed, %3 dropped.")
+                         .arg(recordCount(report.records), number(report.changed), number(report.dropped)));
+    for (const ExportedFile& file : std::span(report.files).first(std::min(report.files.size(), kMostListed)))
+      files_->add(shown(file.name.text()), recordCount(file.records));
+    if (report.files.size() > kMostListed)
+      files_->add(tr("and %1 more").arg(number(report.files.size() - kMostListed)));
+    for (const Location& name : std::span(report.sidecars).first(std::min(report.sidecars.size(), kMostListed)))
+      files_->add(shown(name.text()));
+    if (report.images > 0) files_->add(tr("referenced image files"), counted(report.images, tr("file"), tr("files")));
+    for (const MergedClass& each : report.mergedClasses)
+      files_->add(tr("class %1").arg(shown(each.name)), tr("id %1 → %2").arg(each.from).arg(each.to));
+    QStringList warnings;
+    const bool judged = analysis_.findingsAreCurrent() && scope_->currentIndex() == 0;
+    if (const std::uint64_t errors = judged ? countOf(analysis_.findings()->tallies, Severity::Error) : 0; errors > 0)
+      warnings << tr("The audit still finds %1.").arg(counted(errors, tr("error"), tr("errors")));
+    if (!report.skipped.empty())
+      warnings
+          << tr("%1 will be skipped.").arg(counted(report.skipped.size(), tr("damaged part"), tr("damaged parts")));
+    if (!report.removedByFixes.empty()) {
+      warnings << tr("Fixes remove %1. They will be listed in %2.")
+                      .arg(boxCount(report.removedByFixes.size()), qs(kRemovedObjectsFile));
+    }
+    const std::vector<Notice>& notices = source_->dataset().fileNotices;
+    if (const auto gap = std::ranges::find_if(notices, &Notice::leavesAGap); gap != notices.end())
+      warnings << sentence(*gap);
+    note().say(Severity::Warning, (warnings + sentences(report.warnings)).join('\n'));
+  }
+
+  EditedDatasetPtr source_;
+  const Analysis& analysis_;
+  ExportOptions options_;  // but for what options() reads from the controls below
+  RecordSet filtered_;
+  QComboBox* format_ = makeChoice("format", {});
+  QComboBox* scope_ = makeChoice("scope", {tr("All records")});
+  QCheckBox* split_ = makeCheck("split", tr("Re-split"), !options_.splits.empty());
+  QLineEdit* shares_ = makeField("shares", tr("Splits and their shares"));
+  QLineEdit* groupBy_ = makeField("groupBy", tr("Group by"), tr("Optional: a filename regex, such as ^(video\\d+)_"));
+  QCheckBox* keepDuplicates_ =
+      makeCheck("keepDuplicates", tr("Duplicate and near-duplicate images"), !options_.partDuplicates);
+  QSpinBox* shards_ = makeSpinBox("shards", 0, 99999, tr("Unchanged"));
+  QCheckBox* shuffle_ = makeCheck("shuffle", tr("Shuffle, with seed"), options_.shuffleSeed.has_value());
+  QSpinBox* seed_ = makeSpinBox("seed", 0, std::numeric_limits<int>::max());
+  QComboBox* compression_ = makeChoice("compression", {tr("Unchanged"), tr("None"), "GZIP", "ZLIB"});
+  QLabel* totals_ = makeProgressLabel("totals");
+  OutputList* files_ = new OutputList("files", tr("Files to be written"));
+};
+
+}  // namespace
+
+void askHowToExport(QWidget* parent, const History& history, const Analysis& analysis, const RecordList& list,
+                    const ExportOptions& start, const Format* startFormat,
+                    const UseAnswer<ExportOptions, Format>& use) {
+  auto* dialog = new ExportDialog(parent, history, analysis, list, start, startFormat);
+  dialog->ask([dialog, use] { use(dialog->options().value(), *dialog->format()); });
 }
 
 }  // namespace rl::ui

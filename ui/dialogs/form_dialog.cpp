@@ -26,16 +26,24 @@ FormDialog::FormDialog(QWidget* parent, const QString& title, const QString& con
   setLayout(vbox({form_, {body_, 1}, note_, buttons_}, 10, {18, 16, 18, 14}));
 }
 
-void FormDialog::addSideButton(const QString& text, const std::function<void()>& onClick) {
-  buttons_->addButton(makePushButton(text, onClick), QDialogButtonBox::ResetRole);
+void FormDialog::ask(const std::function<void()>& confirmed) {
+  connect(this, &QDialog::accepted, this, confirmed);
+  open();
 }
 
-void FormDialog::onAnyChange(const std::function<void()>& slot) {
+QPushButton* FormDialog::addSideButton(const QString& text, const std::function<void()>& onClick) {
+  QPushButton* button = makePushButton(text, onClick);
+  buttons_->addButton(button, QDialogButtonBox::ResetRole);
+  return button;
+}
+
+void FormDialog::nowAndOnChange(const std::function<void()>& slot) {
   for (auto* field : findChildren<QLineEdit*>()) connect(field, &QLineEdit::textChanged, this, slot);
   for (auto* text : findChildren<QPlainTextEdit*>()) connect(text, &QPlainTextEdit::textChanged, this, slot);
   for (auto* choice : findChildren<QComboBox*>()) connect(choice, &QComboBox::currentIndexChanged, this, slot);
   for (auto* spin : findChildren<QSpinBox*>()) connect(spin, &QSpinBox::valueChanged, this, slot);
   for (auto* button : findChildren<QAbstractButton*>()) connect(button, &QAbstractButton::toggled, this, slot);
+  slot();
 }
 
 QCheckBox* FormDialog::checkFor(bool& value, const QString& objectName, const QString& text, const QString& tip) {
@@ -64,12 +72,15 @@ QLabel* FormDialog::makeProgressLabel(const QString& objectName) {
   return label;
 }
 
-QWidget* FormDialog::withBrowseButton(QLineEdit* field, PathKind kind) {
-  const auto browse = [this, field, choose = kind == PathKind::File ? chooseFile : chooseFolder] {
-    choose(this, {field->accessibleName(), QFileInfo(field->text()).path()},
+QPushButton* makeBrowseButton(const QString& text, QLineEdit* field, ChoosePath* choose, const QString& kind) {
+  return makePushButton(text, [=] {
+    choose(field, {field->accessibleName(), QFileInfo(field->text()).path(), kind},
            [field](const Location& path) { field->setText(qs(path.text())); });
-  };
-  return makeRow({{field, 1}, makePushButton(tr("Browse…"), browse)});
+  });
+}
+
+QWidget* withBrowseButton(QLineEdit* field, ChoosePath* choose) {
+  return makeRow({{field, 1}, makeBrowseButton(tr("Browse…"), field, choose)});
 }
 
 void showRows(QFormLayout& form, std::initializer_list<QWidget*> fields, bool visible) {

@@ -18,16 +18,19 @@ namespace rl::ui {
 class FormDialog : public QDialog {
   Q_OBJECT
 
- protected:
+ public:
   /// Without `confirm` there is only a Close button.
   FormDialog(QWidget* parent, const QString& title, const QString& confirm,
              Task::Priority priority = Task::Priority::Normal);
+
+  /// Opens the dialog, and calls `confirmed` if it is accepted.
+  void ask(const std::function<void()>& confirmed);
 
   QFormLayout& form() const { return *form_; }
   QBoxLayout& body() const { return *body_; }
   NoteLabel& note() const { return *note_; }
   QPushButton& confirmButton() const { return *confirm_; }
-  void addSideButton(const QString& text, const std::function<void()>& onClick);
+  QPushButton* addSideButton(const QString& text, const std::function<void()>& onClick);
   /// Enables the main button if `outcome` is a value; else says why not, unless `quietly`.
   template <typename T>
   void allowIf(const Result<T>& outcome, bool quietly = false, Severity severity = Severity::Error) {
@@ -35,8 +38,8 @@ class FormDialog : public QDialog {
     note_->say(severity, outcome || quietly ? QString() : sentence(outcome.error()));
   }
 
-  /// Calls `slot` whenever the user changes any field, box or choice that the dialog holds by now.
-  void onAnyChange(const std::function<void()>& slot);
+  /// Calls `slot` now, and whenever the user changes any field, box or choice that the dialog holds by now.
+  void nowAndOnChange(const std::function<void()>& slot);
 
   /// Controls that show `value` and keep it up to date. It must be a member of the dialog.
   QCheckBox* checkFor(bool& value, const QString& objectName, const QString& text, const QString& tip = {});
@@ -46,10 +49,7 @@ class FormDialog : public QDialog {
   /// While the task is busy, the label says how far it has come.
   QLabel* makeProgressLabel(const QString& objectName);
 
-  enum class PathKind { File, Folder };
-  /// The field with a button beside it that browses.
-  QWidget* withBrowseButton(QLineEdit* field, PathKind kind);
-
+ protected:
   Task task_;  ///< for previews. A failure that is left to it is shown in note()
 
  private:
@@ -60,12 +60,10 @@ class FormDialog : public QDialog {
   QPushButton* confirm_ = nullptr;
 };
 
-/// Opens the dialog, and passes it to `use` if it is accepted.
-template <typename Dialog, typename Use>
-void ask(Dialog* dialog, Use use) {
-  QObject::connect(dialog, &QDialog::accepted, dialog, [dialog, use] { use(*dialog); });
-  dialog->open();
-}
+using ChoosePath = void(QWidget*, const PathQuestion&, const UsePath&);
+/// Fills `field` from one of the file choosers. `kind` is as in PathQuestion.
+QPushButton* makeBrowseButton(const QString& text, QLineEdit* field, ChoosePath* choose, const QString& kind = {});
+QWidget* withBrowseButton(QLineEdit* field, ChoosePath* choose);
 
 void showRows(QFormLayout& form, std::initializer_list<QWidget*> fields, bool visible);
 QComboBox* makeChoice(const QString& objectName, const QStringList& items);

@@ -1,37 +1,47 @@
-#include "ui/dialogs/go_to_dialog.h"
+#include "ui/dialogs/dialogs.h"
 
 namespace rl::ui {
+namespace {
 
-GoToDialog::GoToDialog(QWidget* parent, DatasetPtr dataset, std::size_t currentShard)
-    : FormDialog(parent, tr("Go to Record"), tr("Go")), dataset_(std::move(dataset)) {
-  for (const Shard& shard : dataset_->shards) file_->addItem(shown(shard.name.text()));
-  file_->setCurrentIndex(static_cast<int>(currentShard));
-  kind_->setAccessibleName(tr("Go by"));
-  form().addRow(kind_, number_);
-  form().addRow(tr("In the &file"), file_);
-  const auto check = [this] {
-    file_->setEnabled(kind_->currentIndex() == 1);
-    allowIf(record(), number_->text().isEmpty());
-  };
-  onAnyChange(check);
-  check();
-  number_->setFocus();
-  resize(440, 0);
-}
-
-Result<RecordId> GoToDialog::record() const {
-  const auto value = parseInt(number_->text().remove(',').trimmed().toStdString());
+/// `typed` is a byte offset if there is a `shard`, and else a record's number.
+Result<RecordId> recordMeantBy(QString typed, std::optional<std::size_t> shard, const Dataset& dataset) {
+  const auto value = parseInt(typed.remove(',').trimmed().toStdString());
   if (!value || *value < 0) return fail("type a whole number");
-  if (kind_->currentIndex() == 0) {
-    if (*value >= dataset_->index.size())
-      return fail("the dataset has {}, numbered from 0", countOf(dataset_->index.size(), "record"));
+  if (!shard) {
+    if (*value >= dataset.index.size())
+      return fail("the dataset has {}, numbered from 0", countOf(dataset.index.size(), "record"));
     return RecordId(*value);
   }
-  const auto shard = static_cast<std::size_t>(file_->currentIndex());
-  const auto found = dataset_->index.recordAt(shard, RecordKey(*value));
-  if (!found || RecordKey(*value).value > dataset_->shards[shard].container->unpackedSize().value_or(0))
+  const auto found = dataset.index.recordAt(*shard, RecordKey(*value));
+  if (!found || RecordKey(*value).value > dataset.shards[*shard].container->unpackedSize().value_or(0))
     return fail("no record lies at that offset");
   return *found;
+}
+
+}  // namespace
+
+void askForRecord(QWidget* parent, const DatasetPtr& dataset, std::size_t currentShard,
+                  const UseAnswer<RecordId>& use) {
+  auto* dialog = new FormDialog(parent, tr("Go to Record"), tr("Go"));
+  QComboBox* kind = named(makeChoice({}, {tr("Record number"), tr("Byte offset")}), "kind", tr("Go by"));
+  QLineEdit* typed = makeField("number", tr("Number"));
+  QComboBox* file = makeChoice("file", {});
+  for (const Shard& shard : dataset->shards) file->addItem(shown(shard.name.text()));
+  file->setCurrentIndex(static_cast<int>(currentShard));
+  dialog->form().addRow(kind, typed);
+  dialog->form().addRow(tr("In the &file"), file);
+
+  const auto record = [=] {
+    const auto shard = kind->currentIndex() == 1 ? std::optional<std::size_t>(file->currentIndex()) : std::nullopt;
+    return recordMeantBy(typed->text(), shard, *dataset);
+  };
+  dialog->nowAndOnChange([=] {
+    file->setEnabled(kind->currentIndex() == 1);
+    dialog->allowIf(record(), typed->text().isEmpty());
+  });
+  typed->setFocus();
+  dialog->resize(440, 0);
+  dialog->ask([=] { use(record().value()); });
 }
 
 }  // namespace rl::ui

@@ -1,6 +1,6 @@
-#include "ui/dialogs/info_dialogs.h"
-
 #include <QPlainTextEdit>
+
+#include "ui/dialogs/dialogs.h"
 
 namespace rl::ui {
 namespace {
@@ -34,7 +34,7 @@ void addKeySection(QGridLayout& column, const KeySection& section) {
 
 }  // namespace
 
-KeysDialog::KeysDialog(QWidget* parent, const QMenuBar& menus) : FormDialog(parent, tr("Keyboard Shortcuts"), {}) {
+void showKeys(QWidget* parent, const QMenuBar& menus) {
   std::vector<KeySection> sections{{tr("Images"),
                                     {{tr("Enter"), tr("Open the Record")},
                                      {tr("Tab"), tr("Next Box")},
@@ -63,23 +63,25 @@ KeysDialog::KeysDialog(QWidget* parent, const QMenuBar& menus) : FormDialog(pare
   }
   for (const KeySection& section : sections)
     addKeySection(*std::ranges::min(columns, {}, &QGridLayout::rowCount), section);
-  body().addLayout(page);
+
+  auto* dialog = new FormDialog(parent, tr("Keyboard Shortcuts"), {});
+  dialog->body().addLayout(page);
+  dialog->open();
 }
 
-DetailsDialog::DetailsDialog(QWidget* parent, const QString& title, const QStringList& lines)
-    : FormDialog(parent, title, {}) {
-  auto* text = new QPlainTextEdit(lines.join("\n\n"));
+void showDetails(QWidget* parent, const QString& title, const QStringList& lines, const std::vector<Offer>& offers) {
+  auto* dialog = new FormDialog(parent, title, {});
+  QPlainTextEdit* text = named(new QPlainTextEdit(lines.join("\n\n")), {}, title);
   text->setReadOnly(true);
-  text->setAccessibleName(title);
-  body().addWidget(text);
-  resize(760, 420);
-}
-
-void DetailsDialog::addChoice(const QString& text, const std::function<void()>& act) {
-  addSideButton(text, [this, act] {
-    reject();
-    act();
-  });
+  dialog->body().addWidget(text);
+  for (const Offer& offer : offers) {
+    dialog->addSideButton(offer.text, [dialog, offer] {
+      dialog->reject();
+      offer.run();
+    });
+  }
+  dialog->resize(760, 420);
+  dialog->open();
 }
 
 }  // namespace rl::ui

@@ -1,7 +1,5 @@
 #include "ui/panels/banner_stack.h"
 
-#include "ui/dialogs/info_dialogs.h"
-
 namespace rl::ui {
 
 BannerStack::BannerStack() {
@@ -34,9 +32,9 @@ void BannerStack::post(const QString& topic, const Banner& banner) {
     const QString label = banner.lines.size() > 1
                               ? tr("%1 more…").arg(number(static_cast<std::uint64_t>(banner.lines.size() - 1)))
                               : tr("More…");
-    addButton(label, [this, lines = banner.lines] { (new DetailsDialog(window(), tr("Details"), lines))->open(); });
+    addButton(label, [this, lines = banner.lines] { showDetails(window(), tr("Details"), lines); });
   }
-  for (const Banner::Action& action : banner.actions) {
+  for (const Offer& action : banner.actions) {
     addButton(action.text, [this, topic, run = action.run] {
       dismiss(topic);
       run();
@@ -50,11 +48,11 @@ void BannerStack::post(const QString& topic, const Banner& banner) {
   show();
 }
 
-void BannerStack::postOutcome(const QStringList& lines, std::vector<Banner::Action> actions) {
+void BannerStack::postOutcome(const QStringList& lines, std::vector<Offer> actions) {
   post(kTaskTopic, {lines.size() > 1 ? Severity::Warning : Severity::Note, lines, std::move(actions)});
 }
 
-void BannerStack::postFailure(const QString& consequence, const Error& error, std::vector<Banner::Action> actions) {
+void BannerStack::postFailure(const QString& consequence, const Error& error, std::vector<Offer> actions) {
   const QString cause = error.cancelled() ? tr("Cancelled.") : sentence(error);
   post(kTaskTopic,
        {error.cancelled() ? Severity::Note : Severity::Error, {cause + ' ' + consequence}, std::move(actions)});

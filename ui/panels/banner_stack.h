@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <vector>
 
 #include <QBoxLayout>
@@ -9,19 +8,14 @@
 #include <QTimer>
 
 #include "core/dataset/notice.h"
-#include "ui/theme/widgets.h"
+#include "ui/dialogs/dialogs.h"
 
 namespace rl::ui {
 
 struct Banner {
-  struct Action {
-    QString text;
-    std::function<void()> run;
-  };
-
   Severity severity = Severity::Note;
   QStringList lines;  ///< the first is shown, and the others are a click away
-  std::vector<Action> actions;
+  std::vector<Offer> actions;
 };
 
 /// Messages above the views. They name a cause and a next step, and never block.
@@ -38,9 +32,9 @@ class BannerStack : public QFrame {
   /// Takes the place of the banner on the same topic.
   void post(const QString& topic, const Banner& banner);
   /// That a job which the user asked for is done. Lines after the first are warnings.
-  void postOutcome(const QStringList& lines, std::vector<Banner::Action> actions = {});
+  void postOutcome(const QStringList& lines, std::vector<Offer> actions = {});
   /// That such a job failed or was cancelled, and what follows from it.
-  void postFailure(const QString& consequence, const Error& error, std::vector<Banner::Action> actions = {});
+  void postFailure(const QString& consequence, const Error& error, std::vector<Offer> actions = {});
   /// For something that the user has just tried. It goes away by itself.
   void refuse(const QString& message);
   void dismiss(const QString& topic);

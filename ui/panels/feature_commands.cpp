@@ -8,10 +8,16 @@
 
 #include "core/base/limits.h"
 #include "core/io/output_file.h"
+#include "ui/dialogs/dialogs.h"
+#include "ui/dialogs/values_field.h"
 #include "ui/tensor/tensor_panel.h"
 
 namespace rl::ui {
 namespace {
+
+UseAnswer<op::SetFeature> applierOf(Editor* editor, RecordId id) {
+  return [editor, id](const op::SetFeature& set) { editor->apply(editOf(id, set)); };
+}
 
 FeatureValues oneBlankValue(FeatureKind kind) {
   FeatureValues values = emptyValues(kind);
@@ -50,12 +56,7 @@ void FeatureCommands::add() {
   std::vector<std::string> taken;
   for (const FeatureDetail& feature : record_.detail()->features) taken.push_back(feature.key);
   for (const FeatureListDetail& list : record_.detail()->lists) taken.push_back(list.key);
-  askForValues(new FeatureDialog(tree_.window(), std::move(taken)), record_.detail()->id);
-}
-
-void FeatureCommands::askForValues(FeatureDialog* dialog, RecordId id) {
-  ask(dialog,
-      [editor = record_.editor(), id](const FeatureDialog& done) { editor->apply(editOf(id, *done.result())); });
+  askForNewFeature(tree_.window(), taken, applierOf(record_.editor(), record_.detail()->id));
 }
 
 void FeatureCommands::editValues() {
@@ -70,7 +71,7 @@ void FeatureCommands::editValues() {
       },
       [this, target = *target, id = record_.detail()->id](const FeatureValues& values) {
         if (record_.editor())
-          askForValues(new FeatureDialog(tree_.window(), op::SetFeature{target.key, values, target.step}), id);
+          askForValues(tree_.window(), {target.key, values, target.step}, applierOf(record_.editor(), id));
       });
 }
 

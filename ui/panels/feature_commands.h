@@ -1,6 +1,5 @@
 #pragma once
 
-#include "ui/dialogs/feature_dialog.h"
 #include "ui/panels/feature_tree.h"
 
 namespace rl::ui {
@@ -23,7 +22,6 @@ class FeatureCommands : public QObject {
 
  private:
   void showMenu(const QPoint& position);
-  void askForValues(FeatureDialog* dialog, RecordId id);
   /// Reads the current row's feature in the background, and passes it to `use` there.
   template <typename Use, typename Done>
   void withFeature(const Use& use, const Done& done);

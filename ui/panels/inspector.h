@@ -2,8 +2,8 @@
 
 #include <QLineEdit>
 
-#include "ui/audit/finding_cards.h"
 #include "ui/panels/feature_commands.h"
+#include "ui/panels/finding_cards.h"
 #include "ui/panels/object_list.h"
 #include "ui/theme/widgets.h"
 

@@ -51,14 +51,13 @@ SpecFeatureDialog::SpecFeatureDialog(QWidget* parent, SpecDocument& spec, std::s
   connect(&spec, &SpecDocument::changed, this, [this] {
     if (spec_.spec() != base_ && isVisible()) reject();  // as when a job that was running brings another spec
   });
-  onAnyChange([this] { refresh(); });
+  nowAndOnChange([this] { refresh(); });
   // Added only now, or its own text would count as a change.
   preview_->setMinimumHeight(70);
   body().setSpacing(6);
   body().addSpacing(4);
   body().addWidget(previewTitle_);
   body().addWidget(preview_, 1);
-  refresh();
   (index < base_->features.size() ? static_cast<QWidget*>(kind_) : name_)->setFocus();
   resize(560, 540);
 }

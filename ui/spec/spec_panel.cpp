@@ -216,8 +216,8 @@ void SpecPanel::changeKind(std::size_t index, SpecKind kind) {
 
 void SpecPanel::editFeature(std::size_t index, const FeatureSpec& feature) {
   const std::optional<RecordId> id = record_.detail() ? std::optional(record_.detail()->id) : std::nullopt;
-  ask(new SpecFeatureDialog(window(), spec_, index, feature, {record_.source(), id, data_.featureKeys()}),
-      [this, index](QDialog&) { table_->setCurrentFeature(index); });
+  auto* dialog = new SpecFeatureDialog(window(), spec_, index, feature, {record_.source(), id, data_.featureKeys()});
+  dialog->ask([this, index] { table_->setCurrentFeature(index); });
 }
 
 void SpecPanel::addFeature() {

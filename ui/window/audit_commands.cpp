@@ -2,9 +2,7 @@
 
 #include "core/dataset/open/open.h"
 #include "core/edit/fixes/fix.h"
-#include "ui/audit/fix_dialog.h"
-#include "ui/audit/settings_dialog.h"
-#include "ui/dialogs/info_dialogs.h"
+#include "ui/dialogs/dialogs.h"
 
 namespace rl::ui {
 
@@ -12,10 +10,7 @@ AuditCommands::AuditCommands(const WindowParts& parts) : Commands(parts) {
   on(actions_.nextFinding, [this] { goToFinding(1); });
   on(actions_.previousFinding, [this] { goToFinding(-1); });
   on(actions_.fixAll, [this] { fix(std::nullopt); });
-  on(actions_.auditSettings, [this] {
-    ask(new AuditSettingsDialog(window(), document_.history()),
-        [this](const AuditSettingsDialog& dialog) { document_.setAuditSettings(dialog.settings()); });
-  });
+  on(actions_.auditSettings, [this] { editAuditSettings(window(), document_.history(), document_); });
   on(actions_.restoreDismissed, [this] {
     for (const CheckInfo& each : allChecks()) restore(each.check);
   });
@@ -27,7 +22,7 @@ AuditCommands::AuditCommands(const WindowParts& parts) : Commands(parts) {
     if (!error.cancelled()) return;
     banners_.post("audit", {Severity::Note,
                             {tr("The audit was stopped before it had checked every record.")},
-                            {{tr("Resume"), [this] { actions_.resumeAudit->trigger(); }}}});
+                            {offerOf(tr("Resume"), actions_.resumeAudit)}});
   });
   connect(&document_, &Document::replaced, this, [this] { task_.drop(); });
   connect(actions_.verify, &QAction::triggered, this, &AuditCommands::verifyChecksums);
@@ -51,7 +46,7 @@ void AuditCommands::goToFinding(int direction) {
 }
 
 void AuditCommands::fix(std::optional<Check> check) {
-  if (analysis_.findings()) (new FixDialog(window(), document_, analysis_, document_, {check}))->open();
+  if (analysis_.findings()) askToFix(window(), document_, analysis_, document_, {check});
 }
 
 void AuditCommands::showGeneralFindings(Check check) {
@@ -61,10 +56,9 @@ void AuditCommands::showGeneralFindings(Check check) {
   for (const GeneralFinding& each : findings.survey->general) {
     if (each.check == check && !findings.isDismissed(each)) lines << sentence(each.message);
   }
-  auto* dialog = new DetailsDialog(window(), qs(infoOf(check).title), lines);
-  dialog->addChoice(tr("Dismiss"), [this, check] { dismissAll(check); });
-  if (check == Check::ClassRare) dialog->addChoice(tr("Merge Classes…"), [this] { actions_.classes->trigger(); });
-  dialog->open();
+  std::vector<Offer> offers{{tr("Dismiss"), [this, check] { dismissAll(check); }}};
+  if (check == Check::ClassRare) offers.push_back(offerOf(tr("Merge Classes…"), actions_.classes));
+  showDetails(window(), qs(infoOf(check).title), lines, offers);
 }
 
 void AuditCommands::showMenu(Check check, const QPoint& globalPosition) {

@@ -27,6 +27,9 @@ class Commands : public QObject {
   void on(QAction* action, Slot slot) {
     connect(action, &QAction::triggered, this, std::move(slot));
   }
+  static Offer offerOf(const QString& text, QAction* action) {
+    return {text, [action] { action->trigger(); }};
+  }
   QWidget* window() const { return views_.window(); }
 
   Models& models_;

@@ -1,10 +1,6 @@
 #include "ui/window/edit_commands.h"
 
-#include "ui/dialogs/batch_dialog.h"
-#include "ui/dialogs/class_picker.h"
-#include "ui/dialogs/classes_dialog.h"
-#include "ui/dialogs/go_to_dialog.h"
-#include "ui/dialogs/layout_dialog.h"
+#include "ui/dialogs/dialogs.h"
 
 namespace rl::ui {
 
@@ -12,15 +8,10 @@ EditCommands::EditCommands(const WindowParts& parts, Inspector& inspector) : Com
   on(actions_.undo, [this] { document_.undo(); });
   on(actions_.redo, [this] { document_.redo(); });
   on(actions_.selectAll, [this] { views_.showsObjects() ? views_.objects().selectAll() : models_.list.selectAll(); });
-  on(actions_.batchEdit,
-     [this] { (new BatchDialog(window(), document_, analysis_, document_, models_.list))->open(); });
-  on(actions_.layout, [this] {
-    const RecordId record = models_.list.current().value_or(RecordId(0));
-    ask(new LayoutDialog(window(), document_, analysis_.colours(), record), [this](const LayoutDialog& dialog) {
-      if (auto edit = dialog.edit()) document_.apply(std::move(edit));
-    });
-  });
-  on(actions_.classes, [this] { manageClasses(); });
+  on(actions_.batchEdit, [this] { editInBatch(window(), document_, analysis_, document_, models_.list); });
+  on(actions_.layout,
+     [this] { editLayout(window(), document_, analysis_, document_, models_.list.current().value_or(RecordId(0))); });
+  on(actions_.classes, [this] { editClasses(window(), document_, analysis_, document_); });
   connectRecordActions();
   connectObjectActions();
 }
@@ -68,14 +59,9 @@ void EditCommands::connectObjectActions() {
 
 void EditCommands::showClassMenu(const std::string& title, const QPoint& globalPosition) {
   QMenu* menu = makePopupMenu(&views_);
-  menu->addAction(tr("Rename, Merge or Delete…"), this, [this, title] { manageClasses(title); });
+  menu->addAction(tr("Rename, Merge or Delete…"), this,
+                  [this, title] { editClasses(window(), document_, analysis_, document_, title); });
   menu->popup(globalPosition);
-}
-
-void EditCommands::manageClasses(const std::string& selectedTitle) {
-  auto* dialog = new ClassesDialog(window(), document_, analysis_, document_);
-  dialog->select(selectedTitle);
-  dialog->open();
 }
 
 RecordSet EditCommands::targetRecords() const {
@@ -121,15 +107,14 @@ EditCommands::Labeller EditCommands::labeller() {
 }
 
 QObject* EditCommands::pickClass(const QString& current, const QPoint& position, const Labeller& give) {
-  auto* picker = new ClassPicker(analysis_.classes(), ClassPicker::Digits::AreKeys, current, window());
-  connect(picker, &ClassPicker::picked, this, [this, give](const std::string& title) {
+  const auto picked = [this, give](const std::string& title) {
     lastClass_ = displayTitle({std::nullopt, title});
     give(title);
-  });
+  };
+  QWidget* picker = askForClass(window(), position, analysis_.classes(), Digits::AreKeys, current, picked);
   // The class is meant for what was on show.
   if (views_.showsObjects()) connect(&views_.objects(), &ObjectGrid::changed, picker, &QWidget::close);
   connect(&models_.list, &RecordList::currentChanged, picker, &QWidget::close);
-  picker->popUp(position);
   return picker;
 }
 
@@ -208,8 +193,8 @@ void EditCommands::review(bool asReviewed) {
 void EditCommands::goTo() {
   const Dataset& dataset = document_.dataset();
   const auto current = models_.list.current();
-  ask(new GoToDialog(window(), document_.source()->sharedDataset(), current ? dataset.index.place(*current).shard : 0),
-      [this](const GoToDialog& dialog) { models_.list.reveal(dialog.record().value()); });
+  askForRecord(window(), document_.source()->sharedDataset(), current ? dataset.index.place(*current).shard : 0,
+               [this](RecordId record) { models_.list.reveal(record); });
 }
 
 }  // namespace rl::ui

@@ -19,7 +19,6 @@ class EditCommands : public Commands {
 
   void connectRecordActions();
   void connectObjectActions();
-  void manageClasses(const std::string& selectedTitle = {});
 
   /// The selected object, or the record's only one.
   const Overlay::Object* targetObject() const;

@@ -2,7 +2,7 @@
 
 #include <QFileInfo>
 
-#include "ui/dialogs/import_dialog.h"
+#include "ui/dialogs/dialogs.h"
 
 namespace rl::ui {
 namespace {
@@ -25,7 +25,7 @@ bool ImportCommands::isLabelFile(const QString& path) {
 }
 
 void ImportCommands::askToImport(const ImportOptions& start) {
-  ask(new ImportDialog(window(), start), [this](const ImportDialog& dialog) { run(dialog.options()); });
+  askHowToImport(window(), start, [this](const ImportOptions& options) { run(options); });
 }
 
 void ImportCommands::run(const ImportOptions& options) {

@@ -8,7 +8,7 @@
 #include <QSettings>
 #include <QToolBar>
 
-#include "ui/dialogs/info_dialogs.h"
+#include "ui/dialogs/dialogs.h"
 #include "ui/panels/history_panel.h"
 #include "ui/panels/status_bar.h"
 #include "ui/spec/spec_panel.h"
@@ -168,7 +168,7 @@ void MainWindow::connectWindowActions(Theme& theme) {
     filter_->setFocus();
     filter_->selectAll();
   });
-  connect(actions_.keys, &QAction::triggered, this, [this] { (new KeysDialog(this, *menuBar()))->open(); });
+  connect(actions_.keys, &QAction::triggered, this, [this] { showKeys(this, *menuBar()); });
   connect(actions_.about, &QAction::triggered, this, [this] {
     QMessageBox::about(this, tr("About RecordLens"),
                        tr("RecordLens %1\n\nA browser and editor for TFRecord datasets.\nApache License 2.0.")

@@ -28,12 +28,12 @@ Notifier::Notifier(const WindowParts& parts, OpenCommands& files) : Commands(par
   connect(&document_, &Document::filesChanged, this, [this](const QString& message) {
     banners_.post("files", {Severity::Error,
                             {tr("%1 Your edits are saved. Reload to see which of them still apply.").arg(message)},
-                            {actionFor(tr("Reload"), actions_.reload)}});
+                            {offerOf(tr("Reload"), actions_.reload)}});
   });
   connect(&document_, &Document::scanStopped, this, [this] {
-    const Banner::Action resume{
-        tr("Resume"),
-        [this] { document_.isComplete() ? analysis_.count() : document_.open(document_.dataset().options); }};
+    const Offer resume{tr("Resume"), [this] {
+                         document_.isComplete() ? analysis_.count() : document_.open(document_.dataset().options);
+                       }};
     banners_.post("files", {Severity::Note,
                             {document_.isComplete()
                                  ? tr("Counting was stopped. Class counts and filters need it to finish.")
@@ -42,22 +42,18 @@ Notifier::Notifier(const WindowParts& parts, OpenCommands& files) : Commands(par
   });
 }
 
-Banner::Action Notifier::actionFor(const QString& text, QAction* action) const {
-  return {text, [action] { action->trigger(); }};
-}
-
 void Notifier::showNotices() {
   constexpr qsizetype kMostListed = 2000;
   const Dataset& dataset = document_.dataset();
   const bool layoutSettled = document_.layouts() != dataset.schema->layouts;
   Banner problems;
-  Banner guesses{.actions = {actionFor(tr("Feature Layout…"), actions_.layout)}};
+  Banner guesses{.actions = {offerOf(tr("Feature Layout…"), actions_.layout)}};
   for (const Notice& notice : dataset.notices()) {
     Banner& banner = notice.kind == Notice::Kind::LayoutGuessed ? guesses : problems;
     banner.severity = std::min(banner.severity, notice.severity());
     if (banner.lines.size() < kMostListed) banner.lines << sentence(withShortPath(notice, dataset), notice.remedy);
     if (notice.remedy == Remedy::ChooseLabelMap)
-      problems.actions = {actionFor(tr("Choose Label Map…"), actions_.openWithOptions)};
+      problems.actions = {offerOf(tr("Choose Label Map…"), actions_.openWithOptions)};
   }
   if (!problems.lines.isEmpty()) banners_.post("problems", problems);
   if (!guesses.lines.isEmpty() && !layoutSettled) banners_.post("layout", guesses);
@@ -100,12 +96,12 @@ void Notifier::showJournalState() {
         {Severity::Error,
          {tr("Your edits are not being saved, and will be lost when the window closes. %1").arg(sentence(*error))},
          {{tr("Try Again"), [this] { document_.retryJournal(); }},
-          actionFor(tr("Save Workspace…"), actions_.saveWorkspace)}});
+          offerOf(tr("Save Workspace…"), actions_.saveWorkspace)}});
   } else if (document_.readOnly()) {
     banners_.post("journal",
                   {Severity::Warning,
                    {tr("This dataset is being edited in another window. Here you can only view and export it.")},
-                   {actionFor(tr("Reload"), actions_.reload)}});
+                   {offerOf(tr("Reload"), actions_.reload)}});
   } else {
     banners_.dismiss("journal");
   }

@@ -17,7 +17,6 @@ class Notifier : public Commands {
   void showSiblings();
   void showPartialRules();
   void showJournalState();
-  Banner::Action actionFor(const QString& text, QAction* action) const;
 
   OpenCommands& files_;
 };

@@ -6,7 +6,7 @@
 
 #include "core/demo/demo.h"
 #include "core/workspace/workspace_file.h"
-#include "ui/dialogs/open_dialog.h"
+#include "ui/dialogs/dialogs.h"
 
 namespace rl::ui {
 
@@ -27,9 +27,8 @@ void OpenCommands::connectActions() {
     chooseFolder(window(), {tr("Open Folder"), startFolder()},
                  [this](const Location& folder) { open(OpenOptions{{folder}}); });
   });
-  on(actions_.openWithOptions, [this] {
-    ask(new OpenDialog(window(), lastTried_), [this](const OpenDialog& dialog) { open(dialog.options().value()); });
-  });
+  on(actions_.openWithOptions,
+     [this] { askHowToOpen(window(), lastTried_, [this](const OpenOptions& options) { open(options); }); });
   on(actions_.openWorkspace, [this] {
     chooseFile(window(), {tr("Open Workspace"), startFolder(), tr("Workspaces (*.rlens)")},
                [this](const Location& path) { openWorkspace(path); });
@@ -46,8 +45,7 @@ void OpenCommands::connectActions() {
 
 void OpenCommands::explainFailure(const QString& message) {
   pendingWorkspace_ = {};
-  Banner banner{Severity::Error, message.split('\n')};
-  banner.actions.push_back({tr("Open with Options…"), [this] { actions_.openWithOptions->trigger(); }});
+  Banner banner{Severity::Error, message.split('\n'), {offerOf(tr("Open with Options…"), actions_.openWithOptions)}};
   if (lastTried_.inputs.size() == 1 && isFolder(lastTried_.inputs.front()))
     banner.actions.push_back(
         {tr("Import Annotations…"), [this, folder = lastTried_.inputs.front()] { imports_->askToImport({folder}); }});

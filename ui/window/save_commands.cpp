@@ -6,13 +6,12 @@
 #include "core/edit/recipe/recipe.h"
 #include "core/report/report.h"
 #include "core/workspace/workspace_file.h"
-#include "ui/dialogs/export_dialog.h"
-#include "ui/dialogs/render_dialog.h"
+#include "ui/dialogs/dialogs.h"
 
 namespace rl::ui {
 namespace {
 
-Banner::Action showAction(const QString& text, const Location& path) {
+Offer showAction(const QString& text, const Location& path) {
   return {text, [path] { QDesktopServices::openUrl(QUrl::fromLocalFile(qs(path.text()))); }};
 }
 
@@ -40,8 +39,7 @@ SaveCommands::SaveCommands(const WindowParts& parts) : Commands(parts) {
   });
   on(actions_.savePictures, [this] {
     withFreeFolder("-pictures", [this](const Location& folder) {
-      ask(new RenderDialog(window(), models_.list, folder),
-          [this](const RenderDialog& dialog) { savePictures(dialog.options()); });
+      askHowToRender(window(), models_.list, folder, [this](const RenderOptions& options) { savePictures(options); });
     });
   });
   connect(&document_, &Document::replaced, this, [this] {
@@ -64,21 +62,19 @@ void SaveCommands::withFreeFolder(const std::string& ending, const UsePath& use)
 
 void SaveCommands::askToExport(const ExportOptions& start) {
   if (!document_.isComplete()) return;
-  ask(new ExportDialog(window(), document_.history(), analysis_, models_.list, start, lastFormat_),
-      [this](const ExportDialog& dialog) {
-        lastFormat_ = dialog.format();
-        runExport(dialog.options().value());
-      });
+  askHowToExport(window(), document_.history(), analysis_, models_.list, start, lastFormat_,
+                 [this](const ExportOptions& options, const Format& format) { runExport(options, format); });
 }
 
-void SaveCommands::runExport(const ExportOptions& options) {
+void SaveCommands::runExport(const ExportOptions& options, const Format& format) {
   lastExport_ = options;
+  lastFormat_ = &format;
   banners_.dismiss(BannerStack::kTaskTopic);
   models_.tasks.queue(
-      [options, format = lastFormat_, source = document_.source(), known = analysis_.known()](Job& job) {
-        return exportAs(format->exporter, source, options, known, job);
+      [options, &format, source = document_.source(), known = analysis_.known()](Job& job) {
+        return exportAs(format.exporter, source, options, known, job);
       },
-      [this, options, asRecords = lastFormat_->exporter.holdsRecords](const Result<ExportReport>& report) {
+      [this, options, asRecords = format.exporter.holdsRecords](const Result<ExportReport>& report) {
         if (!report)
           return banners_.postFailure(tr("Nothing was exported. Your edits are kept."), report.error(),
                                       {{tr("Try Again…"), [=, this] { askToExport(options); }}});
@@ -91,8 +87,8 @@ void SaveCommands::runExport(const ExportOptions& options) {
                        .arg(boxCount(report->removedByFixes.size()), qs(kRemovedObjectsFile));
         }
         for (const Notice& notice : report->skipped) lines << tr("Skipped: %1").arg(sentence(notice.message));
-        const Banner::Action open{tr("Open"), [this, folder = options.folder] { Q_EMIT openRequested({{folder}}); }};
-        const Banner::Action show = showAction(tr("Show Folder"), options.folder);
+        const Offer open{tr("Open"), [this, folder = options.folder] { Q_EMIT openRequested({{folder}}); }};
+        const Offer show = showAction(tr("Show Folder"), options.folder);
         banners_.postOutcome(lines, asRecords ? std::vector{open, show} : std::vector{show});
       });
 }

@@ -1,8 +1,5 @@
 #pragma once
 
-#include "core/formats/format.h"
-#include "core/report/render.h"
-#include "ui/theme/choosers.h"
 #include "ui/window/commands.h"
 
 namespace rl::ui {
@@ -21,7 +18,7 @@ class SaveCommands : public Commands {
   /// Finds a free folder in the background: beside the dataset, or at home if that place is hidden or read-only.
   void withFreeFolder(const std::string& ending, const UsePath& use);
   void askToExport(const ExportOptions& start);
-  void runExport(const ExportOptions& options);
+  void runExport(const ExportOptions& options, const Format& format);
   void savePictures(RenderOptions options);
   /// Of the records that pass the filter. It waits for the audit to finish.
   void saveReport(const Location& path);

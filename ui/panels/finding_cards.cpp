@@ -1,12 +1,12 @@
-#include "ui/audit/finding_cards.h"
+#include "ui/panels/finding_cards.h"
 
 #include <QMenu>
 #include <QMouseEvent>
 
 #include "core/edit/fixes/fix.h"
 #include "core/edit/fixes/spare_copies.h"
-#include "ui/audit/compare_dialog.h"
-#include "ui/audit/fix_dialog.h"
+#include "core/edit/preview.h"
+#include "ui/dialogs/dialogs.h"
 #include "ui/theme/theme.h"
 
 namespace rl::ui {
@@ -165,12 +165,11 @@ void FindingCards::fix(const Card& card, Fix fix) {
 }
 
 void FindingCards::preview(const Card& card, bool everywhere) {
-  (new FixDialog(window(), data_, analysis_, editor_, {card.first.check, card.first.record, everywhere}))->open();
+  askToFix(window(), data_, analysis_, editor_, {card.first.check, card.first.record, everywhere});
 }
 
 void FindingCards::compare(const Card& card) {
-  ask(new CompareDialog(window(), data_.source(), analysis_, card.first),
-      [this](const CompareDialog& dialog) { editor_.apply({op::DropRecords(), dialog.unkept()}); });
+  compareCopies(window(), data_, analysis_, editor_, card.first);
 }
 
 QSize FindingCards::sizeHint() const {
