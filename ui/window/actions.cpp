@@ -1,7 +1,6 @@
 #include "ui/window/actions.h"
 
 #include "ui/theme/theme.h"
-#include "ui/theme/widgets.h"
 
 namespace rl::ui {
 namespace {
@@ -57,6 +56,11 @@ Actions::Actions(QWidget* window) : window_(window) {
                          tr("Keypoints")});
   for (QAction* layer : overlays->actions()) layer->setChecked(true);
   addItems(*overlayMenu, overlays->actions() + QList<QAction*>{nullptr, hideOverlays});
+
+  addItems(*recordMenu, {rename, relabel, drawBox, drop, nullptr, review, unreview, nullptr, selectAll, batchEdit,
+                         savePictures, sortMenu->menuAction()});
+  addItems(*objectMenu, {relabel, editCorners, duplicate, remove});
+  addItems(*cropMenu, {relabel, remove, nullptr, selectAll});
 }
 
 QAction* Actions::make(const QString& name, const QString& text, const QStringList& shortcuts) {
@@ -85,26 +89,6 @@ void Actions::fillMenuBar(QMenuBar& bar) const {
   addItems(*bar.addMenu(tr("&Audit")), {nextFinding, previousFinding, nullptr, fixAll, restoreDismissed, nullptr,
                                         resumeAudit, auditSettings, saveReport});
   addItems(*bar.addMenu(tr("&Help")), {keys, about});
-}
-
-void Actions::popUp(const QList<QAction*>& items, const QPoint& globalPosition) const {
-  QMenu* menu = makePopupMenu(window_);
-  addItems(*menu, items);
-  menu->popup(globalPosition);
-}
-
-void Actions::popUpRecordMenu(const QPoint& globalPosition) const {
-  popUp({rename, relabel, drawBox, drop, nullptr, review, unreview, nullptr, selectAll, batchEdit, savePictures,
-         sortMenu->menuAction()},
-        globalPosition);
-}
-
-void Actions::popUpObjectMenu(const QPoint& globalPosition) const {
-  popUp({relabel, editCorners, duplicate, remove}, globalPosition);
-}
-
-void Actions::popUpCropMenu(const QPoint& globalPosition) const {
-  popUp({relabel, remove, nullptr, selectAll}, globalPosition);
 }
 
 OverlayLayers Actions::layers() const {

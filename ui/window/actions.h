@@ -18,10 +18,6 @@ class Actions {
   explicit Actions(QWidget* window);
 
   void fillMenuBar(QMenuBar& bar) const;
-  /// For the record under the cursor, and for the box under it.
-  void popUpRecordMenu(const QPoint& globalPosition) const;
-  void popUpObjectMenu(const QPoint& globalPosition) const;
-  void popUpCropMenu(const QPoint& globalPosition) const;
   OverlayLayers layers() const;
 
   QAction* const openFiles = make("openFiles", tr("&Open Files…"), {"Ctrl+O"});
@@ -97,10 +93,13 @@ class Actions {
   QMenu* const recentMenu = new QMenu(tr("Open &Recent"), window_);
   QMenu* const sortMenu = new QMenu(tr("&Sort By"), window_);
   QMenu* const overlayMenu = new QMenu(tr("O&verlays"), window_);
+  /// For the record, the box or the crop under the cursor.
+  QMenu* const recordMenu = new QMenu(window_);
+  QMenu* const objectMenu = new QMenu(window_);
+  QMenu* const cropMenu = new QMenu(window_);
 
  private:
   QAction* make(const QString& name, const QString& text, const QStringList& shortcuts = {});
-  void popUp(const QList<QAction*>& items, const QPoint& globalPosition) const;
 };
 
 }  // namespace rl::ui

@@ -1,6 +1,5 @@
-#include "ui/window/availability.h"
-
 #include "ui/theme/widgets.h"
+#include "ui/window/commands.h"
 
 namespace rl::ui {
 namespace {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "ui/panels/banner_stack.h"
+#include "ui/panels/inspector.h"
+#include "ui/panels/sidebar.h"
 #include "ui/window/views.h"
 
 namespace rl::ui {
@@ -11,6 +13,8 @@ struct WindowParts {
   const Actions& actions;
   Views& views;
   BannerStack& banners;
+  Sidebar& sidebar;
+  Inspector& inspector;
 };
 
 /// A group of commands. It lives as long as the views do.
@@ -39,5 +43,18 @@ class Commands : public QObject {
   Document& document_ = models_.document;
   Analysis& analysis_ = models_.analysis;
 };
+
+class OpenCommands;
+
+/// The groups that nothing else calls. Each has a file of its own, and connects itself to its actions and panels.
+void addEditCommands(const WindowParts& parts);
+void addAuditCommands(const WindowParts& parts);
+void addImportCommands(const WindowParts& parts, OpenCommands& files);
+void addSaveCommands(const WindowParts& parts, OpenCommands& files);
+void addNotifier(const WindowParts& parts, OpenCommands& files);
+
+/// Enables each action exactly while it can be used, for as long as `views` lives. The commands rely on it, and do not
+/// check again.
+void keepActionsAvailable(Models& models, const Actions& actions, Views& views);
 
 }  // namespace rl::ui

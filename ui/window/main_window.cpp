@@ -12,11 +12,6 @@
 #include "ui/panels/history_panel.h"
 #include "ui/panels/status_bar.h"
 #include "ui/spec/spec_panel.h"
-#include "ui/window/audit_commands.h"
-#include "ui/window/availability.h"
-#include "ui/window/edit_commands.h"
-#include "ui/window/notifier.h"
-#include "ui/window/recent_datasets.h"
 
 namespace rl::ui {
 namespace {
@@ -31,8 +26,7 @@ QStringList localFilesOf(const QMimeData& data) {
 
 }  // namespace
 
-MainWindow::MainWindow(Theme& theme, Location journalFolder)
-    : models_(std::move(journalFolder)), saves_(new SaveCommands(parts())) {
+MainWindow::MainWindow(Theme& theme, Location journalFolder) : models_(std::move(journalFolder)) {
   setWindowIcon(icon("recordlens"));
   setAcceptDrops(true);
   setContextMenuPolicy(Qt::NoContextMenu);
@@ -42,9 +36,9 @@ MainWindow::MainWindow(Theme& theme, Location journalFolder)
   addDocks();
   setStatusBar(new StatusBar(models_.document, models_.analysis, models_.list, tasks()));
 
-  keepActionsAvailable(models_, actions_, *views_);
-  connectFileCommands();
-  connectEditCommands();
+  addCommands();
+  connect(inspector_, &Inspector::finished, views_, &Views::takeFocus);
+  connect(filter_, &FilterBar::finished, views_, &Views::takeFocus);
   connect(&models_.document, &Document::leaving, views_, &Views::takeFocus);
   connect(&models_.document, &Document::replaced, this, &MainWindow::closeDialogs);
   connect(&models_.document, &Document::replaced, this, &MainWindow::showOpenState);
@@ -123,28 +117,14 @@ void MainWindow::addDocks() {
   resizeDocks({inspectorDock_, historyDock_}, {560, 200}, Qt::Vertical);
 }
 
-void MainWindow::connectFileCommands() {
-  auto* recent = new RecentDatasets(models_.document, actions_.recentMenu);
-  const auto listRecent = [this] { views_->welcome().setRecent(actions_.recentMenu->actions()); };
-  connect(recent, &RecentDatasets::changed, this, listRecent);
-  listRecent();
-  connect(recent, &RecentDatasets::chosen, files_, qOverload<const QStringList&>(&OpenCommands::open));
-  connect(saves_, &SaveCommands::openRequested, files_, qOverload<OpenOptions>(&OpenCommands::open));
-}
-
-void MainWindow::connectEditCommands() {
+void MainWindow::addCommands() {
+  keepActionsAvailable(models_, actions_, *views_);
   input_ = new InputQueue(parts(), *this);
-  auto* edits = new EditCommands(parts(), *inspector_);
-  auto* audit = new AuditCommands(parts());
-  new Notifier(parts(), *files_);
-  connect(&models_.list, &RecordList::filterRefused, banners_, &BannerStack::refuse);
-  connect(&models_.record, &CurrentRecord::inputRefused, banners_, &BannerStack::refuse);
-  connect(inspector_, &Inspector::finished, views_, &Views::takeFocus);
-  connect(filter_, &FilterBar::finished, views_, &Views::takeFocus);
-  connect(sidebar_, &Sidebar::fixAllRequested, actions_.fixAll, &QAction::trigger);
-  connect(sidebar_, &Sidebar::checkMenuRequested, audit, &AuditCommands::showMenu);
-  connect(sidebar_, &Sidebar::generalFindingsRequested, audit, &AuditCommands::showGeneralFindings);
-  connect(sidebar_, &Sidebar::classMenuRequested, edits, &EditCommands::showClassMenu);
+  addImportCommands(parts(), *files_);
+  addSaveCommands(parts(), *files_);
+  addEditCommands(parts());
+  addAuditCommands(parts());
+  addNotifier(parts(), *files_);
 }
 
 /// A dataset can arrive while a dialog or menu is open, and what is chosen there was meant for the one before.

@@ -9,7 +9,6 @@
 #include "ui/theme/theme.h"
 #include "ui/window/input_queue.h"
 #include "ui/window/open_commands.h"
-#include "ui/window/save_commands.h"
 #include "ui/window/views.h"
 
 namespace rl::ui {
@@ -40,9 +39,8 @@ class MainWindow : public QMainWindow {
   void addToolBar();
   QDockWidget* addDock(Qt::DockWidgetArea area, const QString& name, QWidget* content);
   void addDocks();
-  WindowParts parts() { return {.models = models_, .actions = actions_, .views = *views_, .banners = *banners_}; }
-  void connectFileCommands();
-  void connectEditCommands();
+  WindowParts parts() { return {models_, actions_, *views_, *banners_, *sidebar_, *inspector_}; }
+  void addCommands();
   void connectWindowActions(Theme& theme);
   void closeDialogs();
   void showOpenState();
@@ -59,7 +57,6 @@ class MainWindow : public QMainWindow {
   Sidebar* sidebar_ = new Sidebar(models_.document, models_.analysis, models_.list);
   FilterBar* filter_ = new FilterBar(models_.document, models_.analysis, models_.list);
   OpenCommands* files_ = new OpenCommands(parts());
-  SaveCommands* saves_;
   InputQueue* input_ = nullptr;
   QToolBar* toolBar_ = nullptr;
   QDockWidget* sidebarDock_ = nullptr;

@@ -1,7 +1,9 @@
 #include "ui/window/open_commands.h"
 
 #include <QDir>
+#include <QFileInfo>
 #include <QMessageBox>
+#include <QSettings>
 #include <QStandardPaths>
 
 #include "core/demo/demo.h"
@@ -9,10 +11,23 @@
 #include "ui/dialogs/dialogs.h"
 
 namespace rl::ui {
+namespace {
 
-OpenCommands::OpenCommands(const WindowParts& parts) : Commands(parts), imports_(new ImportCommands(parts)) {
+constexpr auto kRecentSetting = "recent";
+
+/// Whether a file is named like labels, and so is to be imported and not opened.
+bool isLabelFile(const QString& path) {
+  const QFileInfo file(path);
+  return QStringList{"json", "xml", "yaml", "yml", "data", "names", "csv", "tsv"}.contains(file.suffix().toLower()) &&
+         file.isFile();
+}
+
+}  // namespace
+
+OpenCommands::OpenCommands(const WindowParts& parts) : Commands(parts) {
   connectActions();
-  connect(imports_, &ImportCommands::imported, this, [this](const OpenOptions& result) { open(result); });
+  listRecent();
+  connect(&document_, &Document::replaced, this, &OpenCommands::rememberDataset);
   connect(&document_, &Document::openFailed, this, &OpenCommands::explainFailure);
   connect(&document_, &Document::replaced, this, [this] {
     if (document_.isOpen() && !pendingWorkspace_.empty()) document_.loadWorkspace(std::exchange(pendingWorkspace_, {}));
@@ -37,10 +52,41 @@ void OpenCommands::connectActions() {
     chooseFile(window(), {tr("Apply Recipe"), startFolder(), tr("Recipes (*.json)")},
                [this](const Location& path) { document_.applyRecipe(path); });
   });
-  on(actions_.importLabels, [this] { imports_->askToImport({}); });
   on(actions_.openDemo, [this] { openDemo(); });
   on(actions_.openVolumeDemo, [this] { openDemo(/*volumes=*/true); });
   on(actions_.reload, [this] { open(document_.dataset().options); });
+}
+
+void OpenCommands::rememberDataset() {
+  constexpr qsizetype kMostRemembered = 10;
+  if (!document_.isOpen()) return;
+  QStringList inputs;
+  for (const std::string& input : document_.dataset().options.inputs)
+    inputs << QDir::cleanPath(QDir::current().absoluteFilePath(qs(input)));
+  QStringList entries = QSettings().value(kRecentSetting).toStringList();
+  entries.prepend(inputs.join('\n'));
+  entries.removeDuplicates();
+  QSettings().setValue(kRecentSetting, entries.mid(0, kMostRemembered));
+  listRecent();
+}
+
+void OpenCommands::listRecent() {
+  QMenu* menu = actions_.recentMenu;
+  for (QAction* action : menu->actions()) {
+    menu->removeAction(action);
+    action->deleteLater();
+  }
+  for (const QString& entry : QSettings().value(kRecentSetting).toStringList()) {
+    const QStringList inputs = entry.split('\n');
+    QString text = inputs.front();
+    if (text.startsWith(QDir::homePath() + '/')) text.replace(0, QDir::homePath().size(), '~');
+    text = menu->fontMetrics().elidedText(text, Qt::ElideMiddle, 460);
+    if (inputs.size() > 1) text = tr("%1 and %2 more").arg(text).arg(inputs.size() - 1);
+    menu->addAction(plainMenuText(text), this, [this, inputs] { open(inputs); })
+        ->setToolTip(plainTip(inputs.mid(0, 10).join('\n')));
+  }
+  menu->setEnabled(!menu->isEmpty());
+  views_.welcome().setRecent(menu->actions());
 }
 
 void OpenCommands::explainFailure(const QString& message) {
@@ -48,7 +94,7 @@ void OpenCommands::explainFailure(const QString& message) {
   Banner banner{Severity::Error, message.split('\n'), {offerOf(tr("Open with Options…"), actions_.openWithOptions)}};
   if (lastTried_.inputs.size() == 1 && isFolder(lastTried_.inputs.front()))
     banner.actions.push_back(
-        {tr("Import Annotations…"), [this, folder = lastTried_.inputs.front()] { imports_->askToImport({folder}); }});
+        {tr("Import Annotations…"), [this, folder = lastTried_.inputs.front()] { Q_EMIT importRequested({folder}); }});
   banners_.post("open", banner);
 }
 
@@ -58,8 +104,7 @@ QString OpenCommands::startFolder() const {
 
 void OpenCommands::open(const QStringList& paths) {
   if (paths.size() == 1 && paths.front().endsWith(".rlens")) return openWorkspace(pathFrom(paths.front()));
-  if (paths.size() == 1 && ImportCommands::isLabelFile(paths.front()))
-    return imports_->askToImport({pathFrom(paths.front())});
+  if (paths.size() == 1 && isLabelFile(paths.front())) return Q_EMIT importRequested({pathFrom(paths.front())});
   OpenOptions options;
   for (const QString& path : paths) options.inputs.push_back(QFile::encodeName(path).toStdString());
   if (!paths.isEmpty()) open(std::move(options));

@@ -1,11 +1,10 @@
 #pragma once
 
 #include "ui/window/commands.h"
-#include "ui/window/import_commands.h"
 
 namespace rl::ui {
 
-/// Whatever opens files of the user's choosing: datasets, the demos, workspaces and recipes.
+/// Whatever opens files of the user's choosing: datasets, recent ones, the demos, workspaces and recipes.
 class OpenCommands : public Commands {
   Q_OBJECT
 
@@ -20,14 +19,18 @@ class OpenCommands : public Commands {
   /// Asks first if leaving the dataset would lose edits, or quitting would lose a spec or stop an export.
   bool mayLeave(bool quitting);
 
+ Q_SIGNALS:
+  void importRequested(const rl::ImportOptions& start);
+
  private:
   void connectActions();
+  void rememberDataset();
+  void listRecent();
   void explainFailure(const QString& message);
   void openWorkspace(const Location& path);
   QString startFolder() const;
 
   OpenOptions lastTried_;
-  ImportCommands* imports_;
   Location pendingWorkspace_;  // to load once its dataset is open
   Task task_;
 };

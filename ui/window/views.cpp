@@ -37,7 +37,7 @@ void Views::connectViews() {
     switchTo(widget(kFirstView + static_cast<int>(actions_.views->actions().indexOf(chosen))));
   });
   connect(&objects(), &CellView::menuRequested, this,
-          [this](const QPoint& position) { actions_.popUpCropMenu(position); });
+          [this](const QPoint& position) { actions_.cropMenu->popup(position); });
   connect(&objects(), &CellView::activated, this, [this] {
     showRecord();
     cameFromObject_ = true;
@@ -49,10 +49,10 @@ void Views::connectViews() {
   for (RecordView* view : std::initializer_list<RecordView*>{grid_, table_, &record_->filmstrip()}) {
     connect(view, &RecordView::activated, this, &Views::showRecord);
     connect(view, &RecordView::menuRequested, this,
-            [this](const QPoint& position) { actions_.popUpRecordMenu(position); });
+            [this](const QPoint& position) { actions_.recordMenu->popup(position); });
   }
   connect(&canvas(), &Canvas::menuRequested, this, [this](const QPoint& position) {
-    models_.record.selectedObject() ? actions_.popUpObjectMenu(position) : actions_.popUpRecordMenu(position);
+    (models_.record.selectedObject() ? actions_.objectMenu : actions_.recordMenu)->popup(position);
   });
   connect(&models_.document, &Document::replaced, this, [this] { hadImages_.reset(); });
   connect(&models_.document, &Document::sourceChanged, this, &Views::chooseFirstView);
