@@ -78,10 +78,12 @@ class EditingTest : public WindowSuite {
   }
 
   void attributesAreListedAndCompleted() {
-    Features features{{"image/encoded", BytesValues{bytesOf(fixture("images/colour.jpg"))}},
-                      {kClassText, BytesValues{"cat", "dog"}},
-                      {"image/object/is_crowd", IntValues{0, 1}},
-                      {"image/object/score", FloatValues{0.5, 0.25}}};
+    Features features{
+        {"image/encoded", BytesValues{bytesOf(fixture("images/colour.jpg"))}},
+        {kClassText, BytesValues{"cat", "dog"}},
+        {"image/object/is_crowd", IntValues{0, 1}},
+        {"image/object/segmentation", BytesValues{"[[10.5, 20.5, 30.5, 40.5, 50.5, 60.5]]", std::string(5000, '1')}},
+        {"image/object/score", FloatValues{0.5, 0.25}}};
     for (const std::string side : {"xmin", "ymin", "xmax", "ymax"})
       features["image/object/bbox/" + side] = FloatValues(2, side.ends_with("min") ? 0.5F : 0.75F);
     Driver& user = start();
@@ -89,6 +91,7 @@ class EditingTest : public WindowSuite {
     const std::vector<ui::ListRow> rows = user.find<ui::RowList>("objects")->rows();
     QCOMPARE(rows.at(0).subtext, "score 0.5");
     QVERIFY(rows.at(0).tip.contains("is_crowd 0"));
+    QVERIFY(rows.at(0).tip.contains("segmentation [[10.5, "));
     QCOMPARE(rows.at(1).subtext, "is_crowd 1 · score 0.25");
     user.fill("filter", "object.is");
     user.press(Qt::Key_Tab);

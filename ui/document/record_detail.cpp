@@ -59,7 +59,7 @@ std::vector<ObjectDetail> describeObjects(const ObjectSet& set) {
     for (const ObjectSlices& list : set.attributes) {
       if (i + 1 >= list.bounds.size() || list.bounds[i + 1] - list.bounds[i] != 1) continue;
       visitList(list.values, [&](const auto& values) {
-        objects[i].attributes.emplace_back(shown(attributeName(list.key)), describeValue(values[list.bounds[i]]).text);
+        objects[i].attributes.emplace_back(shown(attributeName(list.key)), describeValue(values[list.bounds[i]]));
       });
     }
   }

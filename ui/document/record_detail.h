@@ -35,8 +35,9 @@ struct FeatureListDetail {
 
 /// What a picture's overlay does not tell of an object.
 struct ObjectDetail {
-  std::optional<std::uint32_t> id;                      ///< nothing for a new one that is shown ahead of its edit
-  std::vector<std::pair<QString, QString>> attributes;  ///< names and values, of the lists in which it has just one
+  std::optional<std::uint32_t> id;  ///< nothing for a new one that is shown ahead of its edit
+  /// Names and values, of the lists in which it has just one.
+  std::vector<std::pair<QString, FeatureDetail::Value>> attributes;
 };
 
 /// A payload that is not an Example, in the three ways that it can be shown.

@@ -7,6 +7,15 @@
 #include "ui/theme/widgets.h"
 
 namespace rl::ui {
+namespace {
+
+/// Flags that are not set, and long values such as polygons, would crowd the others out of a row.
+bool isNotable(const FeatureDetail::Value& value) {
+  constexpr qsizetype kLongest = 24;
+  return value.editable && value.text != "0" && !value.text.isEmpty() && value.text.size() <= kLongest;
+}
+
+}  // namespace
 
 ObjectList::ObjectList(CurrentRecord& record) : RowList("objects", tr("Objects")), record_(record) {
   setDetailFont(monoFont());
@@ -52,8 +61,8 @@ void ObjectList::refill() {
     QStringList tip{tr("Box %1: xmin, ymin, xmax, ymax").arg(object.index), corners, fault};
     QStringList notable;
     for (const auto& [name, value] : record_.detail()->objects[object.index].attributes) {
-      tip << name + ' ' + value;
-      if (value != "0" && !value.isEmpty()) notable << tip.back();  // flags that are not set would hide those that are
+      tip << name + ' ' + value.text;
+      if (isNotable(value)) notable << tip.back();
     }
     tip.removeAll("");
     rows.push_back({.text = object.label.isEmpty() ? tr("No class") : object.label,
