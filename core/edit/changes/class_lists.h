@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/edit/changes/object_editor.h"
+#include "core/edit/changes/record_changes.h"
 
 namespace rl {
 

@@ -44,13 +44,16 @@ class PendingChanges {
   std::optional<ObjectIds> ids_;
 };
 
-/// Puts a number into a list of either numeric kind, at `index` or at its end.
+/// Puts a value at `index`, or at the end of a list that is shorter.
+template <typename Value>
+void putValue(std::vector<Value>& list, std::size_t index, const Value& value) {
+  index < list.size() ? void(list[index] = value) : list.push_back(value);
+}
+
+/// The same for a list of either numeric kind.
 inline void putNumber(FeatureValues& values, std::size_t index, double number) {
-  const auto put = [&](auto& list, auto value) {
-    index < list.size() ? void(list[index] = value) : list.push_back(value);
-  };
-  if (auto* floats = std::get_if<FloatValues>(&values)) put(*floats, static_cast<float>(number));
-  if (auto* ints = std::get_if<IntValues>(&values)) put(*ints, static_cast<std::int64_t>(std::llround(number)));
+  if (auto* floats = std::get_if<FloatValues>(&values)) putValue(*floats, index, static_cast<float>(number));
+  if (auto* ints = std::get_if<IntValues>(&values)) putValue<std::int64_t>(*ints, index, std::llround(number));
 }
 
 }  // namespace rl

@@ -2,63 +2,22 @@
 
 #include <algorithm>
 
-#include "core/edit/changes/object_editor.h"
 #include "core/example/value_text.h"
 #include "core/layout/inference/known_layouts.h"
 
 namespace rl {
-namespace {
 
-/// Calls `change` with an editor for each frame in which any entry is set, and with that frame's entries.
-template <typename Entry, typename Change>
-Result<bool> changeObjects(const Example& example, const Layout& layout, std::span<const Entry> entries,
-                           PendingChanges& pending, Change change) {
-  bool matched = false;
-  for (const auto step : objectSteps(example, layout)) {
-    ObjectEditor editor({example, step}, layout, pending);
-    if (editor.count() > entries.size()) return fail("it changed while it was read");
-    const auto ofFrame = entries.first(editor.count());
-    entries = entries.subspan(editor.count());
-    if (std::ranges::none_of(ofFrame, [](const Entry& entry) { return static_cast<bool>(entry); })) continue;
-    RL_TRY(std::invoke(change, editor, ofFrame));
-    matched = true;
+Result<> putClass(FeatureValues& values, std::size_t index, const ClassTarget& target) {
+  if (auto* texts = std::get_if<BytesValues>(&values)) {
+    if (target.text) putValue(*texts, index, *target.text);
+  } else if (!target.id) {
+    return fail("the class \"{}\" has no id", printable(target.text.value_or("")));
+  } else if (auto* ids = std::get_if<IntValues>(&values)) {
+    putValue(*ids, index, *target.id);
+  } else {
+    putNumber(values, index, static_cast<double>(*target.id));
   }
-  return matched;
-}
-
-}  // namespace
-
-Result<ObjectPlace> locateObject(const Example& example, const Layout& layout, std::size_t object) {
-  std::size_t index = object;
-  for (const auto step : objectSteps(example, layout)) {
-    const std::size_t count = countObjects({example, step}, layout);
-    if (index < count) return ObjectPlace{step, index};
-    index -= count;
-  }
-  return fail("it has no box {}", object);
-}
-
-std::size_t countObjectsUpTo(const Example& example, const Layout& layout, std::optional<std::size_t> last) {
-  std::size_t count = 0;
-  for (const auto step : objectSteps(example, layout))
-    count += !last || step <= last ? countObjects({example, step}, layout) : 0;
-  return count;
-}
-
-Result<bool> setObjectBoxes(const Example& example, const Layout& layout,
-                            std::span<const std::optional<ExactBox>> boxes, PendingChanges& pending) {
-  return changeObjects(example, layout, boxes, pending, &ObjectEditor::setBoxes);
-}
-
-Result<bool> removeObjects(const Record& record, const Layout& layout, std::span<const std::uint8_t> doomed,
-                           PendingChanges& pending) {
-  pending.setObjectIds(record.objectIds.without(doomed));
-  return changeObjects(record.example, layout, doomed, pending, &ObjectEditor::remove);
-}
-
-Result<bool> setObjectClasses(const Example& example, const Layout& layout,
-                              std::span<const std::optional<ClassTarget>> targets, PendingChanges& pending) {
-  return changeObjects(example, layout, targets, pending, &ObjectEditor::setClasses);
+  return {};
 }
 
 Result<> setImageLabels(const Example& example, const Layout& layout, std::span<const ClassTarget> labels,

@@ -12,12 +12,6 @@
 /// that return a bool say whether they found anything to do.
 namespace rl {
 
-struct ObjectPlace {
-  std::optional<std::size_t> step;
-  std::size_t index = 0;
-};
-
-Result<ObjectPlace> locateObject(const Example& example, const Layout& layout, std::size_t object);
 /// In the steps up to and including `last`; in all, if that is not given.
 std::size_t countObjectsUpTo(const Example& example, const Layout& layout, std::optional<std::size_t> last);
 
@@ -28,6 +22,13 @@ Result<bool> removeObjects(const Record& record, const Layout& layout, std::span
                            PendingChanges& pending);
 Result<bool> setObjectClasses(const Example& example, const Layout& layout,
                               std::span<const std::optional<ClassTarget>> targets, PendingChanges& pending);
+/// A copy goes into the frame of its original, whatever `frame` says.
+Result<> addObject(const Record& record, const Layout& layout, const ExactBox& box,
+                   const std::optional<ClassTarget>& target, std::size_t frame, std::optional<std::size_t> copyOf,
+                   PendingChanges& pending);
+
+/// Writes a class into a list of ids or of texts.
+Result<> putClass(FeatureValues& values, std::size_t index, const ClassTarget& target);
 Result<> setImageLabels(const Example& example, const Layout& layout, std::span<const ClassTarget> labels,
                         PendingChanges& pending);
 

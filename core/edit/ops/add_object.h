@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/edit/changes/object_editor.h"
 #include "core/edit/step_applier.h"
 
 namespace rl::op {
@@ -28,21 +27,9 @@ struct AddObject {
   static inline const NothingTo validate, resolve, plan;
 
   Result<bool> apply(Record& record, StepApplier& applier) const {
-    const Example& example = record.example;
-    const Layout& layout = applier.layoutOf(record);
-    ObjectPlace place;
-    if (copyOf) {
-      RL_ASSIGN(place, locateObject(example, layout, *copyOf));
-    } else if (layout.frames) {
-      place.step = objectStepOf(example, layout, frame);
-      if (!place.step || frame >= frameCount(example, layout)) return fail("frame {} has no place for boxes", frame);
-    }
     const auto target =
         label ? std::optional(applier.targetOf(record, *label, &RecordLabelMaps::objects)) : std::nullopt;
-    ObjectEditor editor({example, place.step}, layout, applier.pending);
-    RL_TRY(editor.add(box, target, copyOf ? std::optional(place.index) : std::nullopt));
-    applier.pending.setObjectIds(record.objectIds.withOneMore(countObjectsUpTo(example, layout, place.step),
-                                                              countObjectsUpTo(example, layout, {})));
+    RL_TRY(addObject(record, applier.layoutOf(record), box, target, frame, copyOf, applier.pending));
     return true;
   }
 };

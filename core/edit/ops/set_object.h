@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/edit/changes/object_editor.h"
 #include "core/edit/step_applier.h"
 
 namespace rl::op {
@@ -21,13 +20,15 @@ struct SetObject {
   static inline const NothingTo validate, resolve, plan;
 
   Result<bool> apply(Record& record, StepApplier& applier) const {
-    RL_ASSIGN(const ObjectPlace place, locateObject(record.example, applier.layoutOf(record), object));
-    ObjectEditor editor({record.example, place.step}, applier.layoutOf(record), applier.pending);
-    if (box) RL_TRY(editor.setBox(place.index, *box));
+    const Layout& layout = applier.layoutOf(record);
+    std::vector<std::optional<ExactBox>> boxes(countObjectsUpTo(record.example, layout, {}));
+    if (object >= boxes.size()) return fail("it has no box {}", object);
+    boxes[object] = box;
+    RL_TRY(setObjectBoxes(record.example, layout, boxes, applier.pending));
     if (!label) return true;
-    std::vector<std::optional<ClassTarget>> targets(editor.count());
-    targets[place.index] = applier.targetOf(record, *label, &RecordLabelMaps::objects);
-    return editor.setClasses(targets).map([] { return true; });
+    std::vector<std::optional<ClassTarget>> targets(boxes.size());
+    targets[object] = applier.targetOf(record, *label, &RecordLabelMaps::objects);
+    return setObjectClasses(record.example, layout, targets, applier.pending);
   }
 };
 
