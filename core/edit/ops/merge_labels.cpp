@@ -1,6 +1,6 @@
-#include "core/edit/ops/merge_labels.h"
-
 #include <algorithm>
+
+#include "core/edit/ops/class_ops.h"
 
 namespace rl {
 namespace {
