@@ -110,14 +110,12 @@ Result<bool> divideBoxes(const FixApplying& fix) {
 
 }  // namespace
 
-FixInfo fixes::defineDivide() {
-  return {.name = "divide",
-          .title = "Divide by the size",
-          .mends = {{Check::BoxInPixels, Safe}},
-          .choose = chooseWholeFiles,
-          .plan = planUnits,
-          .locate = atPixelBoxes,
-          .apply = divideBoxes};
-}
+const FixInfo fixes::kDivide{.name = "divide",
+                             .title = "Divide by the size",
+                             .mends = {{Check::BoxInPixels, Safe}},
+                             .choose = chooseWholeFiles,
+                             .plan = planUnits,
+                             .locate = atPixelBoxes,
+                             .apply = divideBoxes};
 
 }  // namespace rl

@@ -4,7 +4,7 @@ namespace rl {
 namespace {
 
 std::span<const FixInfo> allFixes() {
-#define RL_DEFINITION(name) fixes::define##name(),
+#define RL_DEFINITION(name) fixes::k##name,
   static const std::array all{RL_FIXES(RL_DEFINITION)};
 #undef RL_DEFINITION
   return all;
@@ -120,10 +120,6 @@ Mask FixApplying::chosenObjects(std::size_t count) const {
 Located atReportedObjects(const FixLocating& at) {
   FixSpots spots{at.reportedObjects()};
   return spots.objects.empty() ? std::nullopt : std::optional(std::move(spots));
-}
-
-Located atAllObjects(const FixLocating& /*at*/) {
-  return FixSpots();
 }
 
 QSizeF realSizeOf(const FixApplying& fix) {

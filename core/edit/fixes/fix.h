@@ -85,7 +85,7 @@ struct FixInfo {
   Apply& apply;
 };
 
-#define RL_DECLARATION(name) FixInfo define##name();
+#define RL_DECLARATION(name) extern const FixInfo k##name;
 namespace fixes {
 using enum FixInfo::Offer;
 RL_FIXES(RL_DECLARATION)
@@ -116,8 +116,6 @@ const SchemaPtr& schemaJudgedBy(const Step& step);
 
 /// `locate` for a fix of the objects that the check reports.
 Located atReportedObjects(const FixLocating& at);
-/// `locate` for a fix of all of a record's boxes.
-Located atAllObjects(const FixLocating& at);
 /// Moves those of the record's `objects` that are in the spots, or all if they name none.
 Result<bool> moveBoxes(const FixApplying& fix, std::span<const Object> objects,
                        const std::function<ExactBox(const ExactBox&)>& move);

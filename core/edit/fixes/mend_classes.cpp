@@ -134,39 +134,31 @@ std::int64_t nextFreeId(std::span<const LabelClass> classes) {
   return next;
 }
 
-FixInfo fixes::defineFollowText() {
-  return {.name = "follow-text",
-          .title = "Follow the text",
-          .mends = {{Check::LabelZero, Safe}, {Check::LabelMismatch, Other}},
-          .locate = atFaultyClasses,
-          .apply = mendClasses<byText>};
-}
+const FixInfo fixes::kFollowText{.name = "follow-text",
+                                 .title = "Follow the text",
+                                 .mends = {{Check::LabelZero, Safe}, {Check::LabelMismatch, Other}},
+                                 .locate = atFaultyClasses,
+                                 .apply = mendClasses<byText>};
 
-FixInfo fixes::defineFollowId() {
-  return {.name = "follow-id",
-          .title = "Follow the id",
-          .mends = {{Check::LabelMismatch, Other}},
-          .locate = atFaultyClasses,
-          .apply = mendClasses<byId>};
-}
+const FixInfo fixes::kFollowId{.name = "follow-id",
+                               .title = "Follow the id",
+                               .mends = {{Check::LabelMismatch, Other}},
+                               .locate = atFaultyClasses,
+                               .apply = mendClasses<byId>};
 
-FixInfo fixes::defineMatchName() {
-  return {.name = "match-name",
-          .title = "Match the name",
-          .mends = {{Check::LabelUnknown, Safe}},
-          .locate = atFaultyClasses,
-          .apply = mendClasses<byLikeName>};
-}
+const FixInfo fixes::kMatchName{.name = "match-name",
+                                .title = "Match the name",
+                                .mends = {{Check::LabelUnknown, Safe}},
+                                .locate = atFaultyClasses,
+                                .apply = mendClasses<byLikeName>};
 
-FixInfo fixes::defineAddToMap() {
-  return {.name = "add-to-map",
-          .title = "Add to the map",
-          .mends = {{Check::LabelUnknown, Other}},
-          .needsAudit = {Check::LabelUnknown},
-          .resolve = resolveAdded,
-          .plan = planAdded,
-          .locate = atFaultyClasses,
-          .apply = takeAddedIds};
-}
+const FixInfo fixes::kAddToMap{.name = "add-to-map",
+                               .title = "Add to the map",
+                               .mends = {{Check::LabelUnknown, Other}},
+                               .needsAudit = {Check::LabelUnknown},
+                               .resolve = resolveAdded,
+                               .plan = planAdded,
+                               .locate = atFaultyClasses,
+                               .apply = takeAddedIds};
 
 }  // namespace rl

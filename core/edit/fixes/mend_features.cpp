@@ -63,32 +63,26 @@ Result<bool> addSuffix(const FixApplying& fix) {
 
 }  // namespace
 
-FixInfo fixes::defineCast() {
-  return {.name = "cast",
-          .title = "Cast",
-          .mends = {{Check::FeatureType, Safe}},
-          .needsAudit = {Check::FeatureType},
-          .resolve = resolveCasts,
-          .plan = planCasts,
-          .apply = castFeatures};
-}
+const FixInfo fixes::kCast{.name = "cast",
+                           .title = "Cast",
+                           .mends = {{Check::FeatureType, Safe}},
+                           .needsAudit = {Check::FeatureType},
+                           .resolve = resolveCasts,
+                           .plan = planCasts,
+                           .apply = castFeatures};
 
-FixInfo fixes::defineRenumber() {
-  return {.name = "renumber",
-          .title = "Renumber",
-          .mends = {{Check::SourceIdNotNumeric, Usual}, {Check::SourceIdDuplicate, Usual}},
-          .needsAudit = {Check::SourceIdNotNumeric, Check::SourceIdDuplicate},
-          .usesRecordNumbers = true,
-          .resolve = resolveFirstNumber,
-          .apply = giveNewSourceId};
-}
+const FixInfo fixes::kRenumber{.name = "renumber",
+                               .title = "Renumber",
+                               .mends = {{Check::SourceIdNotNumeric, Usual}, {Check::SourceIdDuplicate, Usual}},
+                               .needsAudit = {Check::SourceIdNotNumeric, Check::SourceIdDuplicate},
+                               .usesRecordNumbers = true,
+                               .resolve = resolveFirstNumber,
+                               .apply = giveNewSourceId};
 
-FixInfo fixes::defineAddSuffix() {
-  return {.name = "add-suffix",
-          .title = "Add a suffix",
-          .mends = {{Check::FilenameDuplicate, Usual}},
-          .usesRecordNumbers = true,
-          .apply = addSuffix};
-}
+const FixInfo fixes::kAddSuffix{.name = "add-suffix",
+                                .title = "Add a suffix",
+                                .mends = {{Check::FilenameDuplicate, Usual}},
+                                .usesRecordNumbers = true,
+                                .apply = addSuffix};
 
 }  // namespace rl

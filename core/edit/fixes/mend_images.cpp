@@ -152,60 +152,46 @@ Located atImageOfCertainSize(const FixLocating& at) {
 
 }  // namespace
 
-FixInfo fixes::defineReencode() {
-  return {.name = "re-encode",
-          .title = "Re-encode",
-          .mends = {{Check::ImageUndecodable, Other}, {Check::ImageChannels, Usual}},
-          .slow = true,
-          .locate = atImage,
-          .apply = mendImage<&ImageFixer::reencodeUpright>};
-}
+const FixInfo fixes::kReencode{.name = "re-encode",
+                               .title = "Re-encode",
+                               .mends = {{Check::ImageUndecodable, Other}, {Check::ImageChannels, Usual}},
+                               .slow = true,
+                               .locate = atImage,
+                               .apply = mendImage<&ImageFixer::reencodeUpright>};
 
-FixInfo fixes::defineTakeImageSize() {
-  return {.name = "take-image-size",
-          .title = "Take the image's size",
-          .mends = {{Check::ImageSizeMismatch, Safe}},
-          .locate = atImageOfCertainSize,
-          .apply = mendImage<&ImageFixer::takeImageSize>};
-}
+const FixInfo fixes::kTakeImageSize{.name = "take-image-size",
+                                    .title = "Take the image's size",
+                                    .mends = {{Check::ImageSizeMismatch, Safe}},
+                                    .locate = atImageOfCertainSize,
+                                    .apply = mendImage<&ImageFixer::takeImageSize>};
 
-FixInfo fixes::defineCorrectFormat() {
-  return {.name = "correct-format",
-          .title = "Correct the format",
-          .mends = {{Check::ImageFormatMismatch, Safe}},
-          .apply = mendImage<&ImageFixer::correctFormat>};
-}
+const FixInfo fixes::kCorrectFormat{.name = "correct-format",
+                                    .title = "Correct the format",
+                                    .mends = {{Check::ImageFormatMismatch, Safe}},
+                                    .apply = mendImage<&ImageFixer::correctFormat>};
 
-FixInfo fixes::defineRotatePixels() {
-  return {.name = "rotate-pixels",
-          .title = "Rotate the pixels",
-          .mends = {{Check::ImageExifRotated, Other}},
-          .slow = true,
-          .locate = atImage,
-          .apply = mendImage<&ImageFixer::rotatePixels>};
-}
+const FixInfo fixes::kRotatePixels{.name = "rotate-pixels",
+                                   .title = "Rotate the pixels",
+                                   .mends = {{Check::ImageExifRotated, Other}},
+                                   .slow = true,
+                                   .locate = atImage,
+                                   .apply = mendImage<&ImageFixer::rotatePixels>};
 
-FixInfo fixes::defineRotateBoxes() {
-  return {.name = "rotate-boxes",
-          .title = "Rotate the boxes",
-          .mends = {{Check::ImageExifRotated, Other}},
-          .locate = atImage,
-          .apply = mendImage<&ImageFixer::rotateBoxes>};
-}
+const FixInfo fixes::kRotateBoxes{.name = "rotate-boxes",
+                                  .title = "Rotate the boxes",
+                                  .mends = {{Check::ImageExifRotated, Other}},
+                                  .locate = atImage,
+                                  .apply = mendImage<&ImageFixer::rotateBoxes>};
 
-FixInfo fixes::defineClearTag() {
-  return {.name = "clear-tag",
-          .title = "Clear the tag",
-          .mends = {{Check::ImageExifRotated, Other}},
-          .locate = atImage,
-          .apply = mendImage<&ImageFixer::clearTag>};
-}
+const FixInfo fixes::kClearTag{.name = "clear-tag",
+                               .title = "Clear the tag",
+                               .mends = {{Check::ImageExifRotated, Other}},
+                               .locate = atImage,
+                               .apply = mendImage<&ImageFixer::clearTag>};
 
-FixInfo fixes::defineRecompute() {
-  return {.name = "recompute",
-          .title = "Recompute",
-          .mends = {{Check::HashMismatch, Safe}},
-          .apply = mendImage<&ImageFixer::recomputeDigest>};
-}
+const FixInfo fixes::kRecompute{.name = "recompute",
+                                .title = "Recompute",
+                                .mends = {{Check::HashMismatch, Safe}},
+                                .apply = mendImage<&ImageFixer::recomputeDigest>};
 
 }  // namespace rl

@@ -117,34 +117,28 @@ Result<bool> shiftIds(const FixApplying& fix) {
 
 }  // namespace
 
-FixInfo fixes::defineWriteMap() {
-  return {.name = "write-map",
-          .title = "Write a valid map",
-          .mends = {{Check::LabelMapInvalid, Safe}},
-          .needsAudit = {Check::LabelMapInvalid},
-          .renumbersClasses = true,
-          .plan = planValidMaps,
-          .apply = leaveToClassPlan};
-}
+const FixInfo fixes::kWriteMap{.name = "write-map",
+                               .title = "Write a valid map",
+                               .mends = {{Check::LabelMapInvalid, Safe}},
+                               .needsAudit = {Check::LabelMapInvalid},
+                               .renumbersClasses = true,
+                               .plan = planValidMaps,
+                               .apply = leaveToClassPlan};
 
-FixInfo fixes::defineMerge() {
-  return {.name = "merge",
-          .title = "Merge",
-          .mends = {{Check::LabelSimilar, Usual}},
-          .needsAudit = {Check::LabelSimilar},
-          .resolve = resolveMerges,
-          .apply = leaveToClassPlan};
-}
+const FixInfo fixes::kMerge{.name = "merge",
+                            .title = "Merge",
+                            .mends = {{Check::LabelSimilar, Usual}},
+                            .needsAudit = {Check::LabelSimilar},
+                            .resolve = resolveMerges,
+                            .apply = leaveToClassPlan};
 
-FixInfo fixes::defineShiftIds() {
-  return {.name = "shift-ids",
-          .title = "Shift all ids",
-          .mends = {{Check::LabelZero, Other}},
-          .wholeDataset = true,
-          .renumbersClasses = true,
-          .choose = chooseAllThatCountFromZero,
-          .plan = planShiftedMaps,
-          .apply = shiftIds};
-}
+const FixInfo fixes::kShiftIds{.name = "shift-ids",
+                               .title = "Shift all ids",
+                               .mends = {{Check::LabelZero, Other}},
+                               .wholeDataset = true,
+                               .renumbersClasses = true,
+                               .choose = chooseAllThatCountFromZero,
+                               .plan = planShiftedMaps,
+                               .apply = shiftIds};
 
 }  // namespace rl

@@ -63,7 +63,7 @@ FixInfo defineConversion(std::string_view name, std::string_view title) {
           .mends = {{BoxDiagnosis{Conversion}.check(), FixInfo::Offer::Other}},
           .wholeDataset = true,
           .choose = chooseDiagnosed<Conversion>,
-          .locate = atAllObjects,
+          .locate = [](const FixLocating&) { return Located(FixSpots()); },
           .apply = convertBoxes<Conversion>};
 }
 
@@ -87,41 +87,30 @@ Result<bool> moveBoxes(const FixApplying& fix, std::span<const Object> objects,
   return setObjectBoxes(fix.record.example, layout, boxes, fix.applier.pending);
 }
 
-FixInfo fixes::defineSwap() {
-  return {.name = "swap",
-          .title = "Swap",
-          .mends = {{Check::BoxInverted, Usual}},
-          .locate = atReportedObjects,
-          .apply = swapCorners};
-}
+const FixInfo fixes::kSwap{.name = "swap",
+                           .title = "Swap",
+                           .mends = {{Check::BoxInverted, Usual}},
+                           .locate = atReportedObjects,
+                           .apply = swapCorners};
 
-FixInfo fixes::defineClip() {
-  return {.name = "clip",
-          .title = "Clip",
-          .mends = {{Check::BoxOutOfRange, Safe}},
-          .choose = spareConvertibleBoxes,
-          .locate = atSlightOvershoots,
-          .apply = clipBoxes};
-}
+const FixInfo fixes::kClip{.name = "clip",
+                           .title = "Clip",
+                           .mends = {{Check::BoxOutOfRange, Safe}},
+                           .choose = spareConvertibleBoxes,
+                           .locate = atSlightOvershoots,
+                           .apply = clipBoxes};
 
-FixInfo fixes::defineClipFurther() {
-  return {.name = "clip-further",
-          .title = "Clip to the image",
-          .mends = {{Check::BoxOutOfRange, Other}},
-          .locate = atReportedObjects,
-          .apply = clipBoxes};
-}
+const FixInfo fixes::kClipFurther{.name = "clip-further",
+                                  .title = "Clip to the image",
+                                  .mends = {{Check::BoxOutOfRange, Other}},
+                                  .locate = atReportedObjects,
+                                  .apply = clipBoxes};
 
-FixInfo fixes::defineFromXywh() {
-  return defineConversion<Fix::FromXywh>("from-xywh", "Read as x, y, width, height");
-}
+const FixInfo fixes::kFromXywh = defineConversion<Fix::FromXywh>("from-xywh", "Read as x, y, width, height");
 
-FixInfo fixes::defineFromCentres() {
-  return defineConversion<Fix::FromCentres>("from-centres", "Read as centre and size");
-}
+const FixInfo fixes::kFromCentres = defineConversion<Fix::FromCentres>("from-centres", "Read as centre and size");
 
-FixInfo fixes::defineExchangeSides() {
-  return defineConversion<Fix::ExchangeSides>("exchange-sides", "Exchange width and height");
-}
+const FixInfo fixes::kExchangeSides =
+    defineConversion<Fix::ExchangeSides>("exchange-sides", "Exchange width and height");
 
 }  // namespace rl

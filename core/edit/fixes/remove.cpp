@@ -108,54 +108,47 @@ bool dropsCopies(Check check, Fix fix) {
   return infoOf(fix).resolve == spareCopiesWithOwnLabels && !standsAlone(check, fix);
 }
 
-FixInfo fixes::defineDrop() {
-  return {.name = "drop",
-          .title = "Drop the record",
-          .mends = {{Check::RecordUnparsable, Usual},
-                    {Check::ListsUneven, Usual},
-                    {Check::BoxesNone, Usual},
-                    {Check::ImageMissing, Usual},
-                    {Check::ImageUndecodable, Usual},
-                    {Check::ImageTooLarge, Usual}},
-          .apply = dropRecord};
-}
+const FixInfo fixes::kDrop{.name = "drop",
+                           .title = "Drop the record",
+                           .mends = {{Check::RecordUnparsable, Usual},
+                                     {Check::ListsUneven, Usual},
+                                     {Check::BoxesNone, Usual},
+                                     {Check::ImageMissing, Usual},
+                                     {Check::ImageUndecodable, Usual},
+                                     {Check::ImageTooLarge, Usual}},
+                           .apply = dropRecord};
 
-FixInfo fixes::defineDropObject() {
-  return {.name = "drop-object",
-          .title = "Delete the box",
-          .mends = {{Check::BoxNotFinite, Usual},
-                    {Check::BoxEmpty, Usual},
-                    {Check::BoxTiny, Usual},
-                    {Check::BoxInverted, Other},
-                    {Check::BoxOutOfRange, Other},
-                    {Check::BoxDuplicate, Other},
-                    {Check::LabelZero, Other},
-                    {Check::LabelUnknown, Other},
-                    {Check::LabelMismatch, Other}},
-          .deletesObjects = true,
-          .locate = locateDropObject,
-          .apply = dropObjects};
-}
+const FixInfo fixes::kDropObject{.name = "drop-object",
+                                 .title = "Delete the box",
+                                 .mends = {{Check::BoxNotFinite, Usual},
+                                           {Check::BoxEmpty, Usual},
+                                           {Check::BoxTiny, Usual},
+                                           {Check::BoxInverted, Other},
+                                           {Check::BoxOutOfRange, Other},
+                                           {Check::BoxDuplicate, Other},
+                                           {Check::LabelZero, Other},
+                                           {Check::LabelUnknown, Other},
+                                           {Check::LabelMismatch, Other}},
+                                 .deletesObjects = true,
+                                 .locate = locateDropObject,
+                                 .apply = dropObjects};
 
-FixInfo fixes::defineKeepOne() {
-  return {.name = "keep-one",
-          .title = "Keep one",
-          .mends = {{Check::BoxDuplicate, Safe}, {Check::ImageDuplicate, Usual}, {Check::ImageNearDuplicate, Usual}},
-          .needsAudit = {Check::ImageDuplicate, Check::ImageNearDuplicate},
-          .deletesObjects = true,
-          .resolve = spareCopiesWithOwnLabels,
-          .locate = locateKeepOne,
-          .apply = dropTwinsOrCopy};
-}
+const FixInfo fixes::kKeepOne{
+    .name = "keep-one",
+    .title = "Keep one",
+    .mends = {{Check::BoxDuplicate, Safe}, {Check::ImageDuplicate, Usual}, {Check::ImageNearDuplicate, Usual}},
+    .needsAudit = {Check::ImageDuplicate, Check::ImageNearDuplicate},
+    .deletesObjects = true,
+    .resolve = spareCopiesWithOwnLabels,
+    .locate = locateKeepOne,
+    .apply = dropTwinsOrCopy};
 
-FixInfo fixes::defineDropTrainingCopy() {
-  return {.name = "drop-training-copy",
-          .title = "Drop the training copy",
-          .mends = {{Check::SplitLeak, Usual}},
-          .needsAudit = {Check::SplitLeak},
-          .resolve = spareCopiesWithOwnLabels,
-          .locate = locateTrainingCopy,
-          .apply = dropRecord};
-}
+const FixInfo fixes::kDropTrainingCopy{.name = "drop-training-copy",
+                                       .title = "Drop the training copy",
+                                       .mends = {{Check::SplitLeak, Usual}},
+                                       .needsAudit = {Check::SplitLeak},
+                                       .resolve = spareCopiesWithOwnLabels,
+                                       .locate = locateTrainingCopy,
+                                       .apply = dropRecord};
 
 }  // namespace rl
