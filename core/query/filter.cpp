@@ -46,19 +46,10 @@ std::string unescaped(const Token& token) {
 }
 
 std::optional<Comparison> comparisonOf(const Token& token) {
-  using enum Comparison;
-  constexpr std::array<std::pair<std::string_view, Comparison>, 10> kSymbols{{{"=", Equal},
-                                                                              {"==", Equal},
-                                                                              {"in", Equal},
-                                                                              {"!=", NotEqual},
-                                                                              {"<", Less},
-                                                                              {"<=", LessOrEqual},
-                                                                              {">", Greater},
-                                                                              {">=", GreaterOrEqual},
-                                                                              {"~", Matches},
-                                                                              {"!~", NotMatches}}};
-  const auto found = std::ranges::find_if(kSymbols, [&](const auto& symbol) { return token.is(symbol.first); });
-  return found == kSymbols.end() ? std::nullopt : std::optional(found->second);
+  constexpr EnumNames<Comparison, 8> kSymbols{{"=", "!=", "<", "<=", ">", ">=", "~", "!~"}};
+  if (token.is("==") || token.is("in")) return Comparison::Equal;
+  const Result<Comparison> comparison = kSymbols.parse(token.text);
+  return comparison && token.kind == Token::Kind::Symbol ? std::optional(*comparison) : std::nullopt;
 }
 
 constexpr std::string_view kAttributePrefix = "object.";

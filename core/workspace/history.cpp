@@ -32,8 +32,8 @@ std::map<std::size_t, Edit> History::extensions() const {
   return rules;
 }
 
-void History::push(StepPtr step) {
-  source = source->with(std::move(step));
+void History::adopt(EditedDatasetPtr edited) {
+  source = std::move(edited);
   steps = source->steps();
 }
 

@@ -32,8 +32,8 @@ struct History {
   /// that neither it nor a repetition of it reaches.
   std::map<std::size_t, Edit> extensions() const;
 
-  /// Discards what was undone.
-  void push(StepPtr step);
+  /// Takes the steps of `edited` as those that are done, and discards what was undone.
+  void adopt(EditedDatasetPtr edited);
   void goTo(std::size_t target);
   void mark(const RecordSet& records, bool asReviewed);
   void dismiss(const Dismissal& dismissal, bool dismissed);

@@ -33,10 +33,10 @@ Result<> Workspace::noteJournal(const Result<>& written) {
 Result<> Workspace::apply(Edit edit, const Known& known, Job& job) {
   RL_TRY(requireWritable());
   EditResolver resolver(*history_.source, history_.judgements(), known, job);
-  RL_ASSIGN(StepPtr step, resolver.add(std::move(edit)));
+  RL_ASSIGN(const StepPtr step, resolver.add(std::move(edit)));
   if (!resolver.warnings().empty()) return fail("{}", resolver.warnings().front());
   RL_TRY(checkStepApplies(history_.source, step, job));
-  history_.push(std::move(step));
+  history_.adopt(resolver.result());
   warnings_ = resolver.remarks();
   return record(journal::stepEntry(history_));
 }
@@ -96,8 +96,7 @@ Result<> Workspace::applyRecipe(const Location& path, const Known& known, Job& j
     });
     if (!added) return failIn(fmt::format("{}: step {}", displayPath(path), i + 1), added.error());
   }
-  next.source = resolver.result();
-  next.steps = next.source->steps();
+  next.adopt(resolver.result());
   history_ = std::move(next);
   warnings_ = resolver.warnings();
   warnings_.insert(warnings_.end(), resolver.remarks().begin(), resolver.remarks().end());

@@ -90,8 +90,7 @@ Result<LoadedHistory> historyFromJson(const Json& json, const DatasetPtr& datase
   EditResolver resolver({dataset, recipe.origin.schemaFor(*dataset, loaded.warnings), {}}, history.judgements(),
                         nullptr, job);
   RL_TRY(resolver.addAll(std::move(recipe.edits)));
-  history.source = resolver.result();
-  history.steps = history.source->steps();
+  history.adopt(resolver.result());
   return loaded;
 }
 

@@ -97,10 +97,7 @@ const CheckInfo kBoxConflict{
 static void noBoxes(CheckedRecord& record) {
   const Layout& layout = record.layout;
   if (!record.objects().empty() || !layout.hasBoxes() || !record.dataset.hasKey(layout.boxKeys[0])) return;
-  const auto hasValues = [&](const std::string& key) {
-    const FeatureView* feature = record.features().find(key);
-    return feature && feature->size() > 0;
-  };
+  const auto hasValues = [&](const std::string& key) { return sizeOfList(record.features(), key) > 0; };
   if (std::ranges::any_of(layout.boxKeys, hasValues)) return;  // they are uneven, or of the wrong type
   record.report("it has no boxes, so all of it is taught as background, and some trainers fail on it");
 }

@@ -95,11 +95,6 @@ std::map<Peers, std::vector<KeyIndex>> findExpectedKeys(const DatasetSurvey& sur
   return expected;
 }
 
-std::size_t sizeOfList(const FrameFeatures& features, const std::string& key) {
-  const FeatureView* feature = features.find(key);
-  return feature ? feature->size() : 0;
-}
-
 /// Whether the list can be told at a glance to fit `count` objects, or not to be about objects at all.
 bool plainlyFits(std::string_view key, const FeatureView& feature, std::size_t count, const Layout& layout) {
   if (feature.size() == count || feature.size() == 0 || !layout.isPerObject(key)) return true;
@@ -196,7 +191,7 @@ static void unevenLists(CheckedRecord& record) {
       steps = std::max(steps, example.findList(key).value_or(Example::Steps()).size());
   }
   for (std::size_t step = 0; step < steps; ++step) {
-    const std::string what = unevenness({example, layout.frames ? std::optional(step) : std::nullopt}, record);
+    const std::string what = unevenness(frameOf(example, layout, step), record);
     if (what.empty()) continue;
     return record.report("{}{}; the trainer fails, or pairs boxes with the wrong values",
                          layout.frames ? fmt::format("in step {}, ", step) : "", what);

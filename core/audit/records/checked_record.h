@@ -41,9 +41,7 @@ class CheckedRecord {
   Check running() const { return running_; }
   bool isReadable() const { return record_->damage.empty() && record_->example.kind() != PayloadKind::Other; }
   /// Of the first frame.
-  FrameFeatures features() const {
-    return {record_->example, layout.frames ? std::optional<std::size_t>(0) : std::nullopt};
-  }
+  FrameFeatures features() const { return frameOf(record_->example, layout, 0); }
   std::string_view text(std::string_view key) const { return textOf(features(), key); }
   const Annotations& annotations() const { return *annotations_; }
   const std::vector<Object>& objects() const { return annotations_->objects; }

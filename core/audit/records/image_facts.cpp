@@ -20,10 +20,6 @@ std::uint64_t mixed(std::uint64_t hash, std::uint64_t more) {
   return (std::rotl(hash, 23) ^ more) * 0x9e3779b97f4a7c15;
 }
 
-FrameFeatures frameOf(const Example& example, const Layout& layout, std::size_t frame) {
-  return {example, layout.frames ? std::optional(frame) : std::nullopt};
-}
-
 /// The picture's own bytes: the first value of a bytes feature, or the whole list of a volume or of numbers.
 std::string_view storedImage(const FrameFeatures& features, const Layout& layout) {
   if (picturesAreVolumes(layout)) {

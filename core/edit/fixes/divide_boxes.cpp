@@ -75,15 +75,11 @@ Located atPixelBoxes(const FixLocating& at) {
 /// Those that are in pixels too.
 void divideKeypoints(const FixApplying& fix, QSizeF size) {
   for (const auto step : objectSteps(fix.record.example, fix.layout)) {
-    const auto read = [&](Role role) {
-      FloatValues values;
-      if (const FeatureView* list = FrameFeatures{fix.record.example, step}.find(fix.layout[role]);
-          list && list->kind() == FeatureKind::Float)
-        list->readFloats(values);
-      return values;
-    };
-    FloatValues xs = read(Role::KeypointX);
-    FloatValues ys = read(Role::KeypointY);
+    const FrameFeatures features{fix.record.example, step};
+    FloatValues xs;
+    FloatValues ys;
+    if (const FeatureView* list = features.find(fix.layout[Role::KeypointX])) list->readFloats(xs);
+    if (const FeatureView* list = features.find(fix.layout[Role::KeypointY])) list->readFloats(ys);
     if (xs.size() != ys.size() || std::ranges::none_of(xs, [](float x) { return x > 2; })) continue;
     for (std::size_t i = 0; i < xs.size(); ++i) {
       if (std::max(xs[i], ys[i]) <= 1) continue;

@@ -123,8 +123,7 @@ Located atReportedObjects(const FixLocating& at) {
 }
 
 QSizeF realSizeOf(const FixApplying& fix) {
-  const FrameFeatures first{fix.record.example, fix.layout.frames ? std::optional<std::size_t>(0) : std::nullopt};
-  const auto header = readImageHeader(textOf(first, fix.layout[Role::Image]));
+  const auto header = readImageHeader(textOf(frameOf(fix.record.example, fix.layout, 0), fix.layout[Role::Image]));
   return header && !header->size.isEmpty() ? header->size : fix.annotations().size;
 }
 

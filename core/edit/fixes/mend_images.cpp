@@ -10,11 +10,7 @@ namespace {
 /// Changes the image of one record, and the features that describe it. All but recomputeDigest() need its header.
 class ImageFixer {
  public:
-  explicit ImageFixer(const FixApplying& fix)
-      : fix_(fix),
-        layout_(fix.layout),
-        example_(fix.record.example),
-        features_{example_, layout_.frames ? std::optional<std::size_t>(0) : std::nullopt} {}
+  explicit ImageFixer(const FixApplying& fix) : fix_(fix), layout_(fix.layout), example_(fix.record.example) {}
 
   bool hasHeader() const { return header_.has_value(); }
 
@@ -102,10 +98,7 @@ class ImageFixer {
   }
 
   Result<> turnKeypoints() {
-    const auto sizeOfRole = [&](Role role) {
-      const FeatureView* feature = features_.find(layout_[role]);
-      return feature ? feature->size() : 0;
-    };
+    const auto sizeOfRole = [&](Role role) { return sizeOfList(features_, layout_[role]); };
     if (sizeOfRole(Role::InstanceMasks) + sizeOfRole(Role::ClassMask) > 0)
       return fail("its masks cannot be rotated with its boxes; rotate the pixels instead");
     if (sizeOfRole(Role::KeypointX) == 0 || sizeOfRole(Role::KeypointY) == 0) return {};
@@ -126,7 +119,7 @@ class ImageFixer {
   const FixApplying& fix_;
   const Layout& layout_;
   const Example& example_;
-  FrameFeatures features_;
+  FrameFeatures features_ = frameOf(example_, layout_, 0);
   CompanionKeys keys_{layout_};
   std::string_view image_ = textOf(features_, layout_[Role::Image]);
   std::optional<ImageHeader> header_ = readImageHeader(image_);

@@ -77,8 +77,7 @@ Result<bool> moveBoxes(const FixApplying& fix, std::span<const Object> objects,
   for (std::size_t i = 0; i < objects.size(); ++i) {
     const ExactBox before = objects[i].box.as<double>();
     if (chosen[i] == 0 || !before.isFinite() || move(before) == before) continue;
-    const FrameFeatures features{fix.record.example,
-                                 layout.frames ? std::optional<std::size_t>(objects[i].step) : std::nullopt};
+    const FrameFeatures features = frameOf(fix.record.example, layout, objects[i].step);
     const auto holdsFloats = [&](const std::string& key) { return features.find(key)->kind() == FeatureKind::Float; };
     if (layout.boxUnits == BoxUnits::Fractions && !std::ranges::all_of(layout.boxKeys, holdsFloats))
       return fail("its boxes are stored as whole numbers, which cannot hold fractions; cast them first");

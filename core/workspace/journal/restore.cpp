@@ -100,8 +100,7 @@ class Restorer {
       RL_ASSIGN(const bool added, addStep(resolver, std::move(edit), /*done=*/!key.first));
       done += added && !key.first ? 1 : 0;
     }
-    history.source = resolver.result();
-    history.steps = history.source->steps();
+    history.adopt(resolver.result());
     history.goTo(done);
     report();
     return std::move(restored_);
