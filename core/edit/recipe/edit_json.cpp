@@ -16,36 +16,26 @@ std::span<const Op> newOps() {
   return ops;
 }
 
-template <typename>
-constexpr bool kIsOptional = false;
-template <typename Value>
-constexpr bool kIsOptional<std::optional<Value>> = true;
-
-/// Takes a FieldWriter or a FieldReader. `usual` is the same field of a new op.
-template <typename Visitor>
-void visitField(const OpField& own, const OpField& usual, Visitor& field) {
-  const auto visit = [&]<typename Value>(Value* value) {
-    if constexpr (std::is_same_v<Value, FeatureValues>) {
-      field.values(*value);
-    } else if constexpr (kIsOptional<Value> && !std::is_same_v<Value, std::optional<Check>>) {
-      field.optional(own.name, *value);
-    } else if (own.use == OpField::Use::KeyOrClasses) {
-      field.keyOrClasses(*std::get<std::string*>(own.value));
-    } else if (own.use == OpField::Use::Optional) {
-      field.defaulted(own.name, *value, *std::get<Value*>(usual.value));
-    } else {
-      field.required(own.name, *value);
-    }
-  };
-  std::visit(visit, own.value);
-}
-
+/// Takes a FieldWriter or a FieldReader.
 template <typename Visitor>
 void visitFields(Op& op, Visitor& field) {
   Op fresh = *std::ranges::find(newOps(), op.name(), &Op::name);
   const OpFields usual = fresh.fields();
   const OpFields own = op.fields();
-  for (std::size_t i = 0; i < own.size(); ++i) visitField(own[i], usual[i], field);
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    const auto visit = [&]<typename Value>(Value* value) {
+      if constexpr (std::is_same_v<Value, FeatureValues>) {
+        field.values(*value);
+      } else if (own[i].use == OpField::Use::KeyOrClasses) {
+        field.keyOrClasses(*std::get<std::string*>(own[i].value));
+      } else if (own[i].use == OpField::Use::Optional) {
+        field.optional(own[i].name, *value, *std::get<Value*>(usual[i].value));
+      } else {
+        field.required(own[i].name, *value);
+      }
+    };
+    std::visit(visit, own[i].value);
+  }
 }
 
 /// The fields of what a step holds beside its op, likewise listed once for writing and reading.
@@ -55,12 +45,12 @@ void fieldsOf(Self& value, Visitor& field) {
   if constexpr (std::is_same_v<Type, FixTargets>) {
     field.required("check", value.check);
     field.optional("fix", value.fix);
-    field.defaulted("records", value.records, RecordSet());
-    field.defaulted("located", value.located, RecordSet());
+    field.optional("records", value.records);
+    field.optional("located", value.located);
     field.indices("objects", value.objects, value.located);
     field.indices("labels", value.labels, value.located);
-    field.defaulted("by_stated_size", value.byStatedSize, RecordSet());
-    field.defaulted("as_fractions", value.asFractions, RecordSet());
+    field.optional("by_stated_size", value.byStatedSize);
+    field.optional("as_fractions", value.asFractions);
   } else if constexpr (std::is_same_v<Type, ClassRename>) {
     field.required("from", value.from);
     field.required("to", value.to);
@@ -81,22 +71,22 @@ void fieldsOf(Self& value, Visitor& field) {
   } else if constexpr (std::is_same_v<Type, ObjectList>) {
     field.required("key", value.key);
     field.required("type", value.kind);
-    field.defaulted("per_object", value.perObject, std::size_t{1});
+    field.optional("per_object", value.perObject, std::size_t{1});
   } else if constexpr (std::is_same_v<Type, SurveyedLists>) {
-    field.listed("object_lists", value.perObject);
-    field.listed("other_lists", value.others);
+    field.optional("object_lists", value.perObject);
+    field.optional("other_lists", value.others);
   } else if constexpr (std::is_same_v<Type, Resolution>) {
     field.optional("classes", value.classes);
     field.optional("renames", value.renames);
-    field.defaulted("new_ids", value.newIds, ClassIds());
+    field.optional("new_ids", value.newIds);
     field.optional("reviewed", value.reviewed);
     field.optional("answers", value.answers);
     field.optional("lists", value.lists);
     field.optional("names", value.names);
     field.optional("found", value.found);
-    field.listed("casts", value.casts);
-    field.listed("added", value.added);
-    field.defaulted("first_number", value.firstNumber, std::int64_t{0});
+    field.optional("casts", value.casts);
+    field.optional("added", value.added);
+    field.optional("first_number", value.firstNumber);
   }
 }
 
@@ -111,17 +101,10 @@ class FieldWriter {
   void required(const char* name, const Value& value) {
     json_[name] = write(value);
   }
+  /// Leaves it out while it has its usual value.
   template <typename Value>
-  void optional(const char* name, const std::optional<Value>& value) {
-    if (value) required(name, *value);
-  }
-  template <typename Value>
-  void defaulted(const char* name, const Value& value, const Value& usual) {
-    if (value != usual) required(name, value);
-  }
-  template <typename Value>
-  void listed(const char* name, const std::vector<Value>& list) {
-    if (!list.empty()) required(name, list);
+  void optional(const char* name, const Value& value, const Value& usual = {}) {
+    if (Json written = write(value); written != write(usual)) json_[name] = std::move(written);
   }
   void indices(const char* name, std::span<const ObjectRef> objects, const RecordSet& records) {
     IndexLists lists;
@@ -130,11 +113,12 @@ class FieldWriter {
       for (; !objects.empty() && objects.front().record == record; objects = objects.subspan(1))
         lists.back().push_back(objects.front().object);
     }
-    listed(name, lists);
+    optional(name, lists);
   }
   void values(const FeatureValues& values) { json_.update(valuesToJson(values)); }
   void keyOrClasses(const std::string& key) { key.empty() ? required("classes", true) : required("key", key); }
 
+ private:
   template <typename Value>
   Json write(const Value& value) const {
     if constexpr (std::is_arithmetic_v<Value>) {
@@ -151,6 +135,10 @@ class FieldWriter {
     Json array = Json::array();
     for (const Value& value : list) array.push_back(write(value));
     return array;
+  }
+  template <typename Value>
+  Json write(const std::optional<Value>& value) const {
+    return value ? write(*value) : Json();
   }
   Json write(const ClassIds& ids) const {
     std::vector<LabelClass> classes;
@@ -170,7 +158,6 @@ class FieldWriter {
   Json write(RecordSet::Run run) const { return write(RecordSet(run)); }
   Json write(const RecordSet& records) const { return refs_.toJson(records); }
 
- private:
   Json& json_;
   const RecordRefs& refs_;
 };
@@ -182,23 +169,15 @@ class FieldReader {
   template <typename Value>
   void required(const char* name, Value& value) {
     fields_.requirePresent(name);
-    defaulted(name, value, value);
+    optional(name, value);
   }
   template <typename Value>
-  void optional(const char* name, std::optional<Value>& value) {
-    if (fields_.find(name)) required(name, value.emplace());
-  }
-  template <typename Value>
-  void defaulted(const char* name, Value& value, const Value& /*usual*/) {
+  void optional(const char* name, Value& value, const Value& /*usual*/ = {}) {
     if (const Json* json = fields_.find(name)) fields_.take(name, read(*json, value).map([] { return true; }));
-  }
-  template <typename Value>
-  void listed(const char* name, std::vector<Value>& list) {
-    defaulted(name, list, list);
   }
   void indices(const char* name, std::vector<ObjectRef>& objects, const RecordSet& records) {
     IndexLists lists;
-    listed(name, lists);
+    optional(name, lists);
     if (lists.empty()) return;
     if (lists.size() != records.size())
       return fields_.reject(fmt::format("\"{}\" needs a list of indices for each of \"records\"", name));
@@ -235,6 +214,10 @@ class FieldReader {
     if (!json.is_array()) return fail("expected a list in square brackets");
     for (const Json& element : json) RL_TRY(read(element, list.emplace_back()));
     return {};
+  }
+  template <typename Value>
+  Result<> read(const Json& json, std::optional<Value>& value) const {
+    return read(json, value.emplace());
   }
   Result<> read(const Json& json, ClassIds& ids) const {
     std::vector<LabelClass> classes;
@@ -331,14 +314,14 @@ Json editToJson(const Edit& edit, const RecordRefs& refs) {
   FieldWriter writer(json, refs);
   Op op = edit.op;
   visitFields(op, writer);
-  writer.defaulted("where", edit.where.text(), std::string());
+  writer.optional("where", edit.where.text());
   writer.optional("records", edit.records);
-  writer.defaulted("all", dropsEverything(edit), false);
+  writer.optional("all", dropsEverything(edit));
   if (edit.records) writer.indices("objects", edit.objects, *edit.records);
   if (edit.scope) writer.required("scope", edit.scope->parts());
   if (edit.layout) writer.required("read_as", *edit.layout);
-  writer.listed("others_read_as", edit.otherLayouts);
-  if (Json resolved = writer.write(edit.resolved); !resolved.empty()) json["resolved"] = std::move(resolved);
+  writer.optional("others_read_as", edit.otherLayouts);
+  writer.optional("resolved", edit.resolved);
   return json;
 }
 
@@ -352,14 +335,14 @@ Result<Edit> editFromJson(const Json& json, const RecordRefs& refs) {
   visitFields(edit.op, reader);
   edit.where = fields.take("where", Filter::parseOrExplain(fields.bytes("where").value_or(""))).value_or(Filter());
   reader.optional("records", edit.records);
-  reader.defaulted("resolved", edit.resolved, {});
+  reader.optional("resolved", edit.resolved);
   if (edit.resolved.names) std::ranges::sort(*edit.resolved.names);
   std::optional<std::vector<Scope::Part>> scope;
   reader.optional("scope", scope);
   std::optional<Layout> layout;
   reader.optional("read_as", layout);
   if (layout) edit.layout = std::make_shared<Layout>(std::move(*layout));
-  reader.listed("others_read_as", edit.otherLayouts);
+  reader.optional("others_read_as", edit.otherLayouts);
   if (edit.traits().target == OpTraits::Target::Objects)
     reader.indices("objects", edit.objects, edit.records.value_or(RecordSet()));
   fields.bytes("note");
