@@ -4,7 +4,6 @@
 #include <mutex>
 
 #include "core/audit/copies/copy_finder.h"
-#include "core/audit/records/stored_chunks.h"
 #include "core/dataset/pass.h"
 
 namespace rl {

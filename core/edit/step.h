@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/edit/classes/class_plan.h"
-#include "core/edit/classes/map_reach.h"
 
 namespace rl {
 

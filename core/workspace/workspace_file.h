@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/base/json.h"
+#include "core/edit/recipe/record_refs.h"
 #include "core/workspace/history.h"
 
 /// A History in one file, for someone else to carry on with. It holds no absolute path.
@@ -25,10 +26,24 @@ Result<LoadedHistory> readWorkspaceFile(const Location& path, const DatasetPtr& 
 /// How to open the dataset that lay near the workspace file when it was saved.
 Result<OpenOptions> datasetOfWorkspaceFile(const Location& path);
 
-/// {"name": …, "colour": "#rrggbb"}, here and in the journal.
+// Parts that the journal holds in the same form.
+
+/// {"check": …, "records": […], "subjects": […]}
+Json dismissalToJson(const Dismissal& dismissal, const RecordRefs& refs);
+
+struct ReadDismissal {
+  Dismissal dismissal;
+  std::optional<Error> firstMiss;  ///< about records that this dataset does not hold
+};
+Result<ReadDismissal> dismissalFromJson(const Json& json, const RecordRefs& refs);
+
+/// One for each check that has any.
+std::vector<Dismissal> listDismissals(const Dismissals& dismissals);
+
+/// {"name": …, "colour": "#rrggbb"}
 Json colourToJson(const std::string& title, std::uint32_t colour);
 Result<> readColour(const Json& json, History& history);
-/// [{"name": …, "place": …}], likewise.
+/// [{"name": …, "place": …}]
 Json classRanksToJson(const ClassRanks& ranks);
 Result<> readClassRanks(const Json& json, History& history);
 

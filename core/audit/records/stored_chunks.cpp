@@ -1,7 +1,6 @@
-#include "core/audit/records/stored_chunks.h"
-
 #include <nlohmann/json.hpp>
 
+#include "core/audit/records/audit_chunk.h"
 #include "core/dataset/catalog/catalog.h"
 #include "core/dataset/shard_cache.h"
 #include "core/example/compare.h"

@@ -1,9 +1,8 @@
-#include "core/dataset/open/label_map_search.h"
-
 #include <algorithm>
 #include <map>
 #include <set>
 
+#include "core/dataset/open/read_schema.h"
 #include "core/layout/label_map/label_map_reader.h"
 
 namespace rl {

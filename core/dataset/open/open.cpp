@@ -6,7 +6,6 @@
 #include "core/dataset/open/discovery.h"
 #include "core/dataset/open/read_schema.h"
 #include "core/dataset/open/shard_name.h"
-#include "core/dataset/open/tfds_search.h"
 
 namespace rl {
 namespace {

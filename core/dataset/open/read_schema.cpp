@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/dataset/open/label_map_search.h"
-#include "core/dataset/open/sampling.h"
 #include "core/layout/annotations.h"
 #include "core/layout/inference/inference.h"
 

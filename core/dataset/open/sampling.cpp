@@ -1,4 +1,4 @@
-#include "core/dataset/open/sampling.h"
+#include "core/dataset/open/read_schema.h"
 
 namespace rl {
 namespace {

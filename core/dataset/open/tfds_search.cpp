@@ -1,8 +1,7 @@
-#include "core/dataset/open/tfds_search.h"
-
 #include <map>
 #include <set>
 
+#include "core/dataset/open/read_schema.h"
 #include "core/dataset/open/shard_name.h"
 
 namespace rl {

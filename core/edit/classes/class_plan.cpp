@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "core/edit/classes/map_reach.h"
-
 namespace rl {
 namespace {
 

@@ -49,4 +49,16 @@ Result<ClassPlan> planClasses(const Edit& edit, const Schema& schema, const Data
 /// The class that one of the edit's titles names in `map`, which may be null.
 const PlacedClass* findClass(const LabelMap* map, std::string_view title, const Edit& edit);
 
+// What an edit's scope means for label maps, which files inside and outside it may share.
+
+/// How many of the records that use a label map are in the scope.
+enum class MapReach { None, Some, All };
+
+/// For each of `maps`.
+std::vector<MapReach> reachInMaps(const Edit& edit, const LabelMaps& maps, const Dataset& dataset);
+
+/// The schema's maps. If the edit gives classes other ids, the files in its scope first get a copy of each map that
+/// they share with others, whose records it will not rewrite.
+Result<LabelMaps> withMapsOfItsOwn(const Edit& edit, const Schema& schema, const Dataset& dataset);
+
 }  // namespace rl

@@ -1,4 +1,4 @@
-#include "core/edit/classes/map_reach.h"
+#include "core/edit/classes/class_plan.h"
 
 namespace rl {
 namespace {

@@ -6,7 +6,6 @@
 #include "core/container/tfrecord/scanner.h"
 #include "core/edit/recipe/edit_json.h"
 #include "core/example/compare.h"
-#include "core/workspace/dismissal_json.h"
 #include "core/workspace/journal/journal_format.h"
 #include "core/workspace/workspace_file.h"
 

@@ -2,7 +2,6 @@
 
 #include "core/container/tfrecord/framing.h"
 #include "core/edit/recipe/edit_json.h"
-#include "core/workspace/dismissal_json.h"
 #include "core/workspace/file_content.h"
 #include "core/workspace/journal/journal_format.h"
 #include "core/workspace/workspace_file.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/query/value_test.h"
-#include "core/workspace/dismissal_json.h"
+#include "core/workspace/workspace_file.h"
 
 namespace rl::journal {
 namespace {
