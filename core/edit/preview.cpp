@@ -8,20 +8,12 @@
 namespace rl {
 namespace {
 
-struct NameUse {
-  std::uint64_t after = 0;
-  std::uint64_t before = 0;
-  RecordId record;
-
-  auto operator<=>(const NameUse&) const = default;
-};
-
 struct ChunkPreview {
   std::uint64_t matches = 0;
   std::vector<RecordId> firstMatches;
   std::uint64_t refusals = 0;
   std::string firstRefusal;
-  std::vector<NameUse> names;
+  IdentityUses names;
 };
 
 Result<std::vector<ChunkPreview>> previewChunks(const EditedDataset& source, const Step& step, bool withNames,
@@ -39,7 +31,7 @@ Result<std::vector<ChunkPreview>> previewChunks(const EditedDataset& source, con
         preview.firstRefusal = fmt::format("record {}: {}", record->id.value, matched.error().message());
       if (matched.value_or(false) && preview.matches++ < maxRecords) preview.firstMatches.push_back(record->id);
       const std::string_view after = withNames ? filenameOf(record->example, records.layout) : "";
-      if (!after.empty()) preview.names.push_back({hashOfBytes(after), hashOfBytes(before), record->id});
+      if (!after.empty()) preview.names.push_back(IdentityUse::ofFilename(record->id, before, after));
     }
   });
 }
@@ -54,23 +46,6 @@ void addRows(RecordReader& before, RecordReader& after, const Step& step, Record
   for (FeatureChange& change : changes) preview.rows.push_back({id, std::move(change)});
 }
 
-/// Names that were shared before the step do not count.
-void findCollisions(std::vector<NameUse> names, RecordReader& after, const RecordSource& source, EditPreview& preview) {
-  std::ranges::sort(names);
-  std::optional<RecordId> earliest;
-  for (auto first = names.begin(); first != names.end();) {
-    const auto end = std::find_if(first, names.end(), [&](const NameUse& use) { return use.after != first->after; });
-    if (end[-1].before != first->before) {
-      preview.collisions += static_cast<std::uint64_t>(end - first);
-      earliest = std::min(earliest.value_or(first->record), first->record);
-    }
-    first = end;
-  }
-  if (!earliest) return;
-  const Record& record = after.read(*earliest, Payloads::Trust);
-  preview.firstCollision = printable(filenameOf(record.example, source.layoutOf(record)));
-}
-
 }  // namespace
 
 Result<EditPreview> previewStep(const EditedDatasetPtr& source, const StepPtr& step, std::size_t maxRecords, Job& job) {
@@ -80,7 +55,7 @@ Result<EditPreview> previewStep(const EditedDatasetPtr& source, const StepPtr& s
   const auto before = source->reader();
   const auto after = edited->reader();
   EditPreview preview;
-  std::vector<NameUse> names;
+  std::vector<IdentityUses> names;
   std::size_t shown = 0;
   for (ChunkPreview& chunk : chunks) {
     preview.matches += chunk.matches;
@@ -89,9 +64,11 @@ Result<EditPreview> previewStep(const EditedDatasetPtr& source, const StepPtr& s
     for (const RecordId id : chunk.firstMatches) {
       if (shown++ < maxRecords) addRows(*before, *after, *step, id, preview);
     }
-    std::ranges::copy(std::exchange(chunk.names, {}), std::back_inserter(names));
+    names.push_back(std::move(chunk.names));
   }
-  findCollisions(std::move(names), *after, *source, preview);
+  const FilenameCollisions collisions = findCollisions(std::move(names), *edited);
+  preview.collisions = collisions.records;
+  preview.firstCollision = collisions.first;
   return preview;
 }
 
@@ -113,6 +90,33 @@ Result<> checkStepApplies(const EditedDatasetPtr& source, const StepPtr& step, J
                 countOf(preview.refusals, "record"), preview.firstRefusal);
   if (preview.refusals == 1) return fail({ErrorCode::EditRefused}, "{}", preview.firstRefusal);
   return {};
+}
+
+void forEachValue(std::vector<IdentityUses> parts, const std::function<void(std::span<const IdentityUse>)>& visit) {
+  IdentityUses uses;
+  for (IdentityUses& part : parts) std::ranges::copy(std::exchange(part, {}), std::back_inserter(uses));
+  std::ranges::sort(uses);
+  for (auto first = uses.begin(); first != uses.end();) {
+    const auto end = std::find_if(first, uses.end(), [&](const IdentityUse& use) { return use.hash != first->hash; });
+    visit({first, end});
+    first = end;
+  }
+}
+
+FilenameCollisions findCollisions(std::vector<IdentityUses> parts, const RecordSource& edited) {
+  FilenameCollisions found;
+  std::optional<RecordId> earliest;
+  forEachValue(std::move(parts), [&](std::span<const IdentityUse> uses) {
+    if (std::ranges::count(uses, uses.front().origin, &IdentityUse::origin) == std::ssize(uses)) return;
+    found.records += uses.size();
+    ++found.names;
+    earliest = std::min(earliest.value_or(uses.front().record), uses.front().record);
+  });
+  if (!earliest) return found;
+  const auto reader = edited.reader();
+  const Record& first = reader->read(*earliest, Payloads::Trust);
+  found.first = printable(filenameOf(first.example, edited.layoutOf(first)));
+  return found;
 }
 
 }  // namespace rl

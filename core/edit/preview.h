@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -28,5 +30,29 @@ Result<EditPreview> previewStep(const EditedDatasetPtr& source, const StepPtr& s
 
 /// Fails if any record would refuse the step. Reads only where that is possible.
 Result<> checkStepApplies(const EditedDatasetPtr& source, const StepPtr& step, Job& job);
+
+/// A filename or source id that a record has, and where it had it from.
+struct IdentityUse {
+  std::uint64_t hash = 0;
+  RecordId record;
+  std::uint64_t origin = 0;
+
+  static IdentityUse ofFilename(RecordId record, std::string_view before, std::string_view after) {
+    return {hashOfBytes(after), record, before.empty() ? record.value : hashOfBytes(before)};
+  }
+  auto operator<=>(const IdentityUse&) const = default;
+};
+using IdentityUses = std::vector<IdentityUse>;
+
+/// Calls `visit` with the uses of each value, in the order of their records.
+void forEachValue(std::vector<IdentityUses> parts, const std::function<void(std::span<const IdentityUse>)>& visit);
+
+struct FilenameCollisions {
+  std::uint64_t records = 0;
+  std::uint64_t names = 0;
+  std::string first;  ///< safe to show
+};
+/// Names that were shared before the edits do not count.
+FilenameCollisions findCollisions(std::vector<IdentityUses> parts, const RecordSource& edited);
 
 }  // namespace rl

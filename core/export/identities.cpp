@@ -7,6 +7,7 @@
 
 #include "core/dataset/open/shard_name.h"
 #include "core/edit/ops/ops.h"
+#include "core/edit/preview.h"
 #include "core/example/compare.h"
 #include "core/export/kept_records.h"
 #include "core/layout/annotations.h"
@@ -15,17 +16,8 @@
 namespace rl {
 namespace {
 
-/// A value that a record has, and where it had it from.
-struct IdentityUse {
-  std::uint64_t hash = 0;
-  RecordId record;
-  std::uint64_t origin = 0;
-
-  auto operator<=>(const IdentityUse&) const = default;
-};
-
-struct IdentityUses {
-  std::vector<IdentityUse> uses;
+struct SourceIds {
+  IdentityUses uses;
   std::int64_t highestNumber = 0;
 };
 
@@ -34,18 +26,6 @@ RecordSet setOfRecords(std::vector<RecordId> records) {
   RecordSet set;
   for (const RecordId id : records) set.insert(id);
   return set;
-}
-
-/// Calls `visit` with the uses of each value, in the order of their records.
-void forEachValue(std::vector<IdentityUses> parts, const std::function<void(std::span<const IdentityUse>)>& visit) {
-  std::vector<IdentityUse> uses;
-  for (IdentityUses& part : parts) std::ranges::copy(std::exchange(part.uses, {}), std::back_inserter(uses));
-  std::ranges::sort(uses);
-  for (auto first = uses.begin(); first != uses.end();) {
-    const auto end = std::find_if(first, uses.end(), [&](const IdentityUse& use) { return use.hash != first->hash; });
-    visit({first, end});
-    first = end;
-  }
 }
 
 constexpr int kRecordBits = 32;
@@ -62,7 +42,7 @@ RecordSet findLookalikes(std::span<const ExportTally> written) {
   for (const std::uint64_t mark : marks) (taken[slotOf(mark)] ? shared : taken)[slotOf(mark)] = true;
   std::vector<IdentityUses> suspects(1);
   for (const std::uint64_t mark : marks) {
-    if (shared[slotOf(mark)]) suspects.front().uses.push_back({mark >> kRecordBits, RecordId(mark)});
+    if (shared[slotOf(mark)]) suspects.front().push_back({mark >> kRecordBits, RecordId(mark)});
   }
   std::vector<RecordId> alike;
   forEachValue(std::move(suspects), [&](std::span<const IdentityUse> uses) {
@@ -97,7 +77,6 @@ std::uint64_t markOfFilename(std::string_view filename, RecordId record) {
 
 Result<> reportFilenameCollisions(Export& run, std::span<const ExportTally> written) {
   const EditedDataset& source = *run.source;
-  ExportReport& report = run.report;
   const ExportOptions lookalikes{.only = findLookalikes(written)};
   if (lookalikes.only->empty()) return {};
   const auto note = [&](IdentityUses& part, const Record& record) {
@@ -105,24 +84,15 @@ Result<> reportFilenameCollisions(Export& run, std::span<const ExportTally> writ
     const std::string_view name = filenameOf(record.example, source.layoutOf(record));
     unedited.parse(record.stored.payload);
     const std::string_view before = filenameOf(unedited, source.startSchema()->layouts.forShard(record.place.shard));
-    part.uses.push_back({hashOfBytes(name), record.id, before.empty() ? record.id.value : hashOfBytes(before)});
+    part.push_back(IdentityUse::ofFilename(record.id, before, name));
   };
   RL_ASSIGN(auto parts, surveyKeptRecords<IdentityUses>(source, lookalikes, "Comparing filenames", run.job, note));
-  std::uint64_t names = 0;
-  std::optional<RecordId> earliest;
-  forEachValue(std::move(parts), [&](std::span<const IdentityUse> uses) {
-    if (std::ranges::count(uses, uses.front().origin, &IdentityUse::origin) == std::ssize(uses)) return;
-    report.filenameCollisions += uses.size();
-    ++names;
-    earliest = std::min(earliest.value_or(uses.front().record), uses.front().record);
-  });
-  if (!earliest) return {};
-  const auto reader = source.reader();
-  const Record& first = reader->read(*earliest, Payloads::Trust);
-  report.warnings.push_back(fmt::format("the edits make filenames collide: {} now share {}{} \"{}\"",
-                                        countOf(report.filenameCollisions, "record"), countOf(names, "filename"),
-                                        names > 1 ? ", such as" : ",",
-                                        printable(filenameOf(first.example, source.layoutOf(first)))));
+  const auto [records, names, first] = findCollisions(std::move(parts), source);
+  if (records == 0) return {};
+  run.report.filenameCollisions += records;
+  run.report.warnings.push_back(fmt::format("the edits make filenames collide: {} now share {}{} \"{}\"",
+                                            countOf(records, "record"), countOf(names, "filename"),
+                                            names > 1 ? ", such as" : ",", first));
   return {};
 }
 
@@ -132,7 +102,7 @@ Result<> makeSourceIdsDistinct(Export& run, std::vector<std::string>& warnings) 
   for (const Layout& layout : layouts.all()) keys.push_back(CompanionKeys(layout).sourceId);
   const std::vector<std::uint64_t> groups = numberJoinedGroups(run.dataset(), run.options);
   if (groups.empty() || std::ranges::all_of(keys, &std::string::empty)) return {};
-  const auto note = [&](IdentityUses& part, const Record& record) {
+  const auto note = [&](SourceIds& part, const Record& record) {
     constexpr std::int64_t kRoomToCountOn = 1'000'000'000'000'000'000;
     const std::size_t layout = layouts.indexOf(record.place.shard);
     const FeatureView* feature = FrameFeatures{record.example}.find(keys[layout]);
@@ -146,13 +116,15 @@ Result<> makeSourceIdsDistinct(Export& run, std::vector<std::string>& warnings) 
     if (const std::uint64_t group = groups[record.place.shard])
       part.uses.push_back({hash + (layout << 48), record.id, group});
   };
-  RL_ASSIGN(auto parts,
-            surveyKeptRecords<IdentityUses>(*run.source, run.options, "Comparing source ids", run.job, note));
+  RL_ASSIGN(auto parts, surveyKeptRecords<SourceIds>(*run.source, run.options, "Comparing source ids", run.job, note));
   Edit edit{op::FixFindings{Check::SourceIdDuplicate, Fix::Renumber}};
-  for (const IdentityUses& part : parts)
+  std::vector<IdentityUses> all;
+  for (SourceIds& part : parts) {
     edit.resolved.firstNumber = std::max(edit.resolved.firstNumber, part.highestNumber + 1);
+    all.push_back(std::move(part.uses));
+  }
   std::vector<RecordId> repeats;
-  forEachValue(std::move(parts), [&](std::span<const IdentityUse> uses) {
+  forEachValue(std::move(all), [&](std::span<const IdentityUse> uses) {
     for (const IdentityUse& use : uses) {
       if (use.origin != uses.front().origin) repeats.push_back(use.record);
     }

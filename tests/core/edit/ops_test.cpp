@@ -176,5 +176,14 @@ TEST(Preview, CountsMatchesAndNewCollisions) {
   EXPECT_EQ(preview({op::CastFeature{kFilename, FeatureKind::Int64}}).refusals, 6);
 }
 
+TEST(Preview, CountsRecordsThatHadNoNameAndGetTheSameOne) {
+  const DatasetPtr dataset = open(fixture("detection"));
+  const Edit blank{op::SetFeature{kFilename, BytesValues{""}}};
+  const Edit name{op::SetFeature{kFilename, BytesValues{"a.jpg"}}};
+  Job job;
+  const StepPtr step = edited(dataset, {blank, name})->steps()[1];
+  EXPECT_EQ(must(previewStep(edited(dataset, {blank}), step, 1, job)).collisions, 6);
+}
+
 }  // namespace
 }  // namespace rl::test
