@@ -105,8 +105,9 @@ class ObjectWalk {
       if (job.stopRequested()) return cancelled();
       job.advance(1);
       const CatalogChunk& chunk = *listed_.catalog->chunks[i];
-      if (query_.records.intersects({chunk.first, chunk.first + chunk.rows.size()}))
-        walk(chunk, listed_.firstOfChunk[i], visit);
+      if (!query_.records.intersects({chunk.first, chunk.first + chunk.rows.size()})) continue;
+      if (filter_.readsRecords()) RL_TRY(observe(chunk));
+      walk(chunk, listed_.firstOfChunk[i], visit);
     }
     return {};
   }
@@ -114,6 +115,15 @@ class ObjectWalk {
   std::map<std::pair<std::size_t, std::string>, ClassStretch> classes;  ///< by rank and title
 
  private:
+  /// No catalog holds the attributes of objects.
+  Result<> observe(const CatalogChunk& chunk) {
+    const RecordSource& source = *listed_.catalog->source;
+    const auto reader = source.reader();
+    for (std::size_t row = 0; row < chunk.rows.size(); ++row)
+      evaluator_.observe(reader->read(chunk.first + row, Payloads::Trust), *source.schema());
+    return reader->status();
+  }
+
   template <typename Visit>
   void walk(const CatalogChunk& chunk, std::uint32_t firstNumber, Visit visit) {
     std::vector<ClassStretch*> ofVariant;

@@ -1,4 +1,5 @@
 #include "core/edit/recipe/recipe.h"
+#include "core/query/object_order.h"
 #include "core/query/select.h"
 #include "core/workspace/workspace.h"
 #include "tests/core/testing.h"
@@ -88,6 +89,17 @@ TEST_F(TwoLayouts, AnyPerObjectListIsAFilterByTheEndOfItsKey) {
   EXPECT_EQ(count("object.is_crowd = 1 and label = cat"), 0);
   EXPECT_EQ(count("object.xmin >= 0.5"), 1);
   EXPECT_EQ(count("object.difficult != 1"), 0);
+}
+
+TEST_F(TwoLayouts, TheListOfObjectsGoesByAnAttribute) {
+  const CatalogPtr catalog = must(buildCatalog(edited(dataset, {}), nullptr, job));
+  const auto count = [&](std::string_view text) {
+    const ObjectQuery query{RecordSet({RecordId(0), RecordId(2)}), filter(text), std::make_shared<RecordSet>()};
+    return must(listObjects(catalog, query, job)).size();
+  };
+  EXPECT_EQ(count("object.is_crowd = 1"), 2);
+  EXPECT_EQ(count("object.is_crowd = 1 and label = cat"), 0);
+  EXPECT_EQ(count("not object.is_crowd = 1"), count("") - 2);
 }
 
 TEST_F(TwoLayouts, AnObjectKeepsItsIdAndAttributesWhenItsNeighboursComeAndGo) {
