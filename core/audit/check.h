@@ -2,8 +2,7 @@
 
 #include <array>
 #include <span>
-#include <string>
-#include <vector>
+#include <string_view>
 
 #include "core/audit/checks/registry.h"
 #include "core/audit/fix_list.h"

@@ -1,7 +1,5 @@
 #include "core/dataset/record_source.h"
 
-#include "core/base/limits.h"
-
 namespace rl {
 
 ImageFolder imageFolderOf(const Dataset& dataset, const Record& record) {

@@ -6,7 +6,6 @@
 #include "core/dataset/catalog/statistics.h"
 #include "core/query/class_terms.h"
 #include "core/query/outside_terms.h"
-#include "core/query/regex.h"
 
 namespace rl {
 namespace {

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
-#include <vector>
 
 #include "core/dataset/catalog/catalog_chunk.h"
 #include "core/query/filter.h"

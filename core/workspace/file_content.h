@@ -1,8 +1,6 @@
 #pragma once
 
-#include <span>
 #include <string>
-#include <vector>
 
 #include "core/dataset/dataset.h"
 #include "core/edit/renumbering.h"

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "core/dataset/catalog/catalog.h"
 #include "core/workspace/history.h"
 #include "core/workspace/journal/journal.h"
 

@@ -1,7 +1,5 @@
 #include "core/edit/changes/record_changes.h"
 
-#include <algorithm>
-
 #include "core/example/value_text.h"
 #include "core/layout/inference/known_layouts.h"
 

@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <span>
-#include <vector>
 
 #include "core/edit/changes/pending_changes.h"
 #include "core/edit/classes/class_plan.h"
