@@ -3,8 +3,9 @@
 #include <set>
 
 #include "core/export/export.h"
+#include "core/formats/registry.h"
 
-/// The registry of formats. Everything else asks it for their names, titles and abilities.
+/// What a format is. Everything else asks the registry for their names, titles and abilities.
 namespace rl {
 
 struct Intake;
@@ -39,6 +40,13 @@ struct Format {
   Exporter exporter;
   Importer importer;
 };
+
+#define RL_DECLARE(Name)               \
+  extern const Format k##Name;         \
+  Result<> read##Name(Intake& intake); \
+  Result<std::unique_ptr<ExportSink>> make##Name##Sink(Export& run);
+RL_FORMATS(RL_DECLARE)
+#undef RL_DECLARE
 
 using FormatList = std::vector<const Format*>;
 /// The first is the default.

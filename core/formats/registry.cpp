@@ -1,16 +1,13 @@
 #include <algorithm>
 
-#include "core/formats/coco/coco.h"
-#include "core/formats/csv/csv.h"
-#include "core/formats/open_images/open_images.h"
-#include "core/formats/tfrecord/tfrecord.h"
-#include "core/formats/voc/voc.h"
-#include "core/formats/yolo/yolo.h"
+#include "core/formats/format.h"
 
 namespace rl {
 namespace {
 
-constexpr std::array kFormats{&kTfRecord, &kCoco, &kVoc, &kYolo, &kCsv, &kOpenImages};
+#define RL_ENTRY(Name) &k##Name,
+constexpr std::array kFormats{RL_FORMATS(RL_ENTRY)};
+#undef RL_ENTRY
 
 FormatList formatsThat(bool (*can)(const Format*)) {
   FormatList formats;

@@ -1,5 +1,6 @@
 #include "core/import/record_maker.h"
 
+#include "core/container/tfrecord/framing.h"
 #include "core/formats/common/outline.h"
 #include "core/formats/tfrecord/tfrecord.h"
 #include "core/image/codec.h"
@@ -20,7 +21,7 @@ float storedFraction(double fraction) {
 }
 
 Result<ImageHeader> headerOfImage(std::string_view bytes) {
-  RL_TRY(checkFitsTfRecord(bytes.size()));
+  RL_TRY(checkRecordSize(bytes.size()));
   auto header = readImageHeader(bytes);
   if (!header) return fail("{}", bytes.empty() ? "the file is empty" : "it is not an image in any known format");
   if (header->size.isEmpty()) {

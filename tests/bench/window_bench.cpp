@@ -16,7 +16,7 @@
 #include <QTimer>
 
 #include "core/edit/ops/ops.h"
-#include "core/formats/tfrecord/tfrecord.h"
+#include "core/formats/format.h"
 #include "core/io/process.h"
 #include "core/storage/local/local_storage.h"
 #include "ui/window/main_window.h"

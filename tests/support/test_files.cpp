@@ -7,7 +7,7 @@
 
 #include "core/dataset/open/open.h"
 #include "core/edit/resolve.h"
-#include "core/formats/tfrecord/tfrecord.h"
+#include "core/formats/format.h"
 
 namespace rl::test {
 

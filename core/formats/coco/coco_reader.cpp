@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "core/formats/coco/coco.h"
 #include "core/formats/coco/coco_stream.h"
 #include "core/formats/common/numbers.h"
+#include "core/formats/reading/file_kind.h"
 #include "core/formats/reading/intake.h"
 
 namespace rl {
@@ -280,5 +280,15 @@ Result<> readCoco(Intake& intake) {
   }
   return {};
 }
+
+constinit const Format kCoco{
+    .name = "coco",
+    .title = "COCO",
+    .choice = "COCO JSON",
+    .exporter = {.makeSink = makeCocoSink},
+    .importer = {.read = readCoco,
+                 .roleOf = labelsIfOfKind<LabelFileKind::Coco>,
+                 .isNamedLike = [](std::string_view name) { return hasExtension(name, ".json"); },
+                 .hasMasks = true}};
 
 }  // namespace rl

@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
-#include "core/formats/coco/coco.h"
 #include "core/formats/common/numbers.h"
 #include "core/formats/common/outline.h"
+#include "core/formats/format.h"
 #include "core/formats/writing/label_writer.h"
 #include "core/image/mask.h"
 

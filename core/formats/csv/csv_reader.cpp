@@ -2,8 +2,8 @@
 
 #include "core/dataset/open/shard_name.h"
 #include "core/formats/common/numbers.h"
-#include "core/formats/csv/csv.h"
 #include "core/formats/reading/csv_columns.h"
+#include "core/formats/reading/file_kind.h"
 #include "core/formats/reading/intake.h"
 
 namespace rl {
@@ -224,5 +224,12 @@ Result<> readCsv(Intake& intake) {
   RL_TRY(intake.readEach(files, [&](const Location& file) { return readTable(intake, file, files.size() == 1); }));
   return nameMachineIds(intake);
 }
+
+constinit const Format kCsv{
+    .name = "csv",
+    .title = "CSV",
+    .choice = "CSV",
+    .exporter = {.makeSink = makeCsvSink},
+    .importer = {.read = readCsv, .roleOf = labelsIfOfKind<LabelFileKind::Table>, .isNamedLike = isTableName}};
 
 }  // namespace rl

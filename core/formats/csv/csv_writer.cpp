@@ -1,6 +1,6 @@
 #include "core/formats/common/csv_text.h"
 #include "core/formats/common/numbers.h"
-#include "core/formats/csv/csv.h"
+#include "core/formats/format.h"
 #include "core/formats/writing/label_writer.h"
 
 namespace rl {

@@ -1,8 +1,7 @@
 #include <algorithm>
 
 #include "core/base/limits.h"
-#include "core/formats/csv/csv.h"
-#include "core/formats/open_images/open_images.h"
+#include "core/formats/reading/file_kind.h"
 #include "core/formats/reading/intake.h"
 #include "core/formats/reading/named_box.h"
 
@@ -100,5 +99,11 @@ Result<> readOpenImages(Intake& intake) {
   });
   return NamedBoxReader(intake).read(files);
 }
+
+constinit const Format kOpenImages{
+    .name = "open-images",
+    .title = "Open Images",
+    .choice = "Open Images",
+    .importer = {.read = readOpenImages, .roleOf = labelsIfOfKind<LabelFileKind::NamedBoxes>, .filePerImage = true}};
 
 }  // namespace rl

@@ -2,6 +2,7 @@
 #include "core/dataset/open/shard_name.h"
 #include "core/export/identities.h"
 #include "core/export/named_images.h"
+#include "core/formats/format.h"
 #include "core/formats/tfrecord/sidecars.h"
 #include "core/formats/tfrecord/tfds_files.h"
 #include "core/formats/tfrecord/tfrecord.h"
@@ -108,8 +109,9 @@ Result<std::string> tfRecordOf(const Example& example) {
   return bytes;
 }
 
-Result<> checkFitsTfRecord(std::uint64_t bytes) {
-  return checkRecordSize(bytes);
-}
+constinit const Format kTfRecord{.name = "tfrecord",
+                                 .title = "TFRecord",
+                                 .choice = "TFRecord",
+                                 .exporter = {.holdsRecords = true, .makeSink = makeTfRecordSink}};
 
 }  // namespace rl

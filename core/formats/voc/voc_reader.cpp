@@ -3,8 +3,8 @@
 #include "core/base/limits.h"
 #include "core/dataset/open/shard_name.h"
 #include "core/formats/common/numbers.h"
+#include "core/formats/reading/file_kind.h"
 #include "core/formats/reading/intake.h"
-#include "core/formats/voc/voc.h"
 
 namespace rl {
 namespace {
@@ -221,5 +221,15 @@ Result<> readVoc(Intake& intake) {
   intake.usual = {.flags = {&SourceObject::difficult, &SourceObject::truncated}, .pose = true};
   return VocReader(intake).read();
 }
+
+constinit const Format kVoc{
+    .name = "voc",
+    .title = "Pascal VOC",
+    .choice = "Pascal VOC XML",
+    .exporter = {.makeSink = makeVocSink},
+    .importer = {.read = readVoc,
+                 .roleOf = labelsIfOfKind<LabelFileKind::Voc>,
+                 .isNamedLike = [](std::string_view name) { return hasExtension(name, ".xml"); },
+                 .filePerImage = true}};
 
 }  // namespace rl

@@ -1,7 +1,7 @@
 #include <QXmlStreamWriter>
 
 #include "core/formats/common/numbers.h"
-#include "core/formats/voc/voc.h"
+#include "core/formats/format.h"
 #include "core/formats/writing/label_writer.h"
 
 namespace rl {

@@ -6,7 +6,6 @@
 
 #include "core/dataset/open/shard_name.h"
 #include "core/formats/reading/intake.h"
-#include "core/formats/yolo/yolo.h"
 #include "core/formats/yolo/yolo_places.h"
 #include "core/layout/label_map/label_map_reader.h"
 
@@ -229,6 +228,12 @@ Result<YoloConfig> findNames(const YoloConfig& config, const std::vector<Locatio
 }
 
 }  // namespace
+
+FileRole roleInYolo(const Location& /*file*/, LabelFileKind kind) {
+  if (kind == LabelFileKind::YoloYaml || kind == LabelFileKind::DarknetData) return FileRole::Settings;
+  if (kind == LabelFileKind::ImageList) return FileRole::List;
+  return kind == LabelFileKind::YoloLabels ? FileRole::Labels : FileRole::None;
+}
 
 bool isNamedLikeYolo(std::string_view name) {
   return isYamlName(name) || isClassListName(name) || hasExtension(name, ".data");

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/base/result.h"
+#include "core/formats/reading/file_kind.h"
 #include "core/storage/storage.h"
 
 namespace rl {
@@ -37,5 +38,8 @@ inline constexpr std::int64_t kMostUnnamedClasses = 100'000;
 
 /// The settings that the source is or holds, with the names of the classes from wherever those are. There may be none.
 Result<YoloConfig> findYoloConfig(const Intake& intake);
+
+FileRole roleInYolo(const Location& file, LabelFileKind kind);
+bool isNamedLikeYolo(std::string_view name);
 
 }  // namespace rl

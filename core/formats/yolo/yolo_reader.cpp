@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "core/formats/common/numbers.h"
-#include "core/formats/yolo/yolo.h"
+#include "core/formats/reading/file_kind.h"
 #include "core/formats/yolo/yolo_images.h"
 
 namespace rl {
@@ -116,14 +116,19 @@ class YoloReader {
 
 }  // namespace
 
-FileRole roleInYolo(const Location& /*file*/, LabelFileKind kind) {
-  if (kind == LabelFileKind::YoloYaml || kind == LabelFileKind::DarknetData) return FileRole::Settings;
-  if (kind == LabelFileKind::ImageList) return FileRole::List;
-  return kind == LabelFileKind::YoloLabels ? FileRole::Labels : FileRole::None;
-}
-
 Result<> readYolo(Intake& intake) {
   return YoloReader(intake).read();
 }
+
+constinit const Format kYolo{.name = "yolo",
+                             .title = "YOLO",
+                             .choice = "YOLO labels",
+                             .exporter = {.makeSink = makeYoloSink},
+                             .importer = {.read = readYolo,
+                                          .roleOf = roleInYolo,
+                                          .isNamedLike = isNamedLikeYolo,
+                                          .filePerImage = true,
+                                          .hasSettings = true,
+                                          .takesStatedSizes = false}};
 
 }  // namespace rl

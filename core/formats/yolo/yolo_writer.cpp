@@ -2,8 +2,8 @@
 
 #include "core/dataset/open/shard_name.h"
 #include "core/formats/common/numbers.h"
+#include "core/formats/format.h"
 #include "core/formats/writing/label_writer.h"
-#include "core/formats/yolo/yolo.h"
 #include "core/formats/yolo/yolo_rules.h"
 
 namespace rl {

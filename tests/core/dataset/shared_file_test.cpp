@@ -1,7 +1,7 @@
 #include <random>
 
 #include "core/dataset/open/open.h"
-#include "core/formats/tfrecord/tfrecord.h"
+#include "core/formats/format.h"
 #include "tests/core/dataset/learnt.h"
 #include "tests/core/testing.h"
 

@@ -4,7 +4,7 @@
 #include <sys/resource.h>
 
 #include "core/dataset/catalog/statistics.h"
-#include "core/formats/tfrecord/tfrecord.h"
+#include "core/formats/format.h"
 #include "tests/core/two_layouts.h"
 
 namespace rl::test {

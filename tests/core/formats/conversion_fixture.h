@@ -1,10 +1,6 @@
 #pragma once
 
-#include "core/formats/coco/coco.h"
-#include "core/formats/csv/csv.h"
-#include "core/formats/open_images/open_images.h"
-#include "core/formats/voc/voc.h"
-#include "core/formats/yolo/yolo.h"
+#include "core/formats/format.h"
 #include "core/import/import.h"
 #include "tests/core/testing.h"
 

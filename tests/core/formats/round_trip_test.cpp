@@ -2,7 +2,7 @@
 
 #include "core/audit/survey/survey.h"
 #include "core/formats/common/coco_mask.h"
-#include "core/formats/tfrecord/tfrecord.h"
+#include "core/formats/format.h"
 #include "core/image/codec.h"
 #include "core/image/header.h"
 #include "tests/core/formats/conversion_fixture.h"

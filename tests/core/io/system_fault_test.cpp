@@ -11,7 +11,7 @@
 
 #include "core/audit/auditor.h"
 #include "core/dataset/open/open.h"
-#include "core/formats/tfrecord/tfrecord.h"
+#include "core/formats/format.h"
 #include "core/io/staged_folder.h"
 #include "core/workspace/workspace.h"
 #include "tests/core/io/system_faults.h"
