@@ -94,38 +94,27 @@ Result<std::vector<NamedImage>> findNamedImages(const EditedDataset& source, Des
   return images;
 }
 
-/// Which file goes where, and which records would then find another's picture.
-class ImagePlaces {
- public:
-  explicit ImagePlaces(const std::vector<NamedImage>& images) {
-    for (const NamedImage& image : images) {
-      if (!image.file.empty()) byOutput_.try_emplace(image.output.text(), &image);
-    }
+/// By its path below the output folder, the picture that goes there.
+using ImagePlaces = std::map<std::string, const NamedImage*>;
+
+ImagePlaces placesOf(const std::vector<NamedImage>& images) {
+  ImagePlaces places;
+  for (const NamedImage& image : images) {
+    if (!image.file.empty()) places.try_emplace(image.output.text(), &image);
   }
+  return places;
+}
 
-  const std::map<std::string, const NamedImage*>& byOutput() const { return byOutput_; }
-
-  /// The picture that `image` would get instead of its own, if any.
-  const NamedImage* rivalOf(const NamedImage& image) const {
-    const NamedImage* found = nullptr;
-    ImageFolder{.split = image.shard->stem()}.firstCandidate(image.name, [&](const ImageCandidate& each) {
-      const auto there = byOutput_.find((image.shard->parent() / each.path()).text());
-      found = there == byOutput_.end() ? nullptr : there->second;
-      return found != nullptr;
-    });
-    return !found || isSamePicture(found->file, image.file) ? nullptr : found;
-  }
-
- private:
-  static bool isSamePicture(const Location& first, const Location& second) {
-    if (first == second) return true;
-    const auto a = readWhole(first);
-    const auto b = readWhole(second);
-    return a && b && (*a)->bytes() == (*b)->bytes();
-  }
-
-  std::map<std::string, const NamedImage*> byOutput_;
-};
+/// The picture that `image` would get instead of its own, if any.
+const NamedImage* rivalOf(const NamedImage& image, const ImagePlaces& places) {
+  const NamedImage* found = nullptr;
+  ImageFolder{.split = image.shard->stem()}.firstCandidate(image.name, [&](const ImageCandidate& each) {
+    const auto there = places.find((image.shard->parent() / each.path()).text());
+    found = there == places.end() ? nullptr : there->second;
+    return found != nullptr;
+  });
+  return !found || haveSameBytes(found->file, image.file) ? nullptr : found;
+}
 
 Failure refuseRivals(const NamedImage& image, const NamedImage& rival) {
   return fail("records {} and {} have different pictures, but both would be called \"{}\"; give them different names",
@@ -136,7 +125,7 @@ Failure refuseRivals(const NamedImage& image, const NamedImage& rival) {
 Result<> writeImages(const ImagePlaces& places, StagedFolder& folder, Job& job) {
   std::vector<const NamedImage*> images;
   std::uint64_t total = 0;
-  for (const auto& [output, image] : places.byOutput()) {
+  for (const auto& [output, image] : places) {
     total += statusOf(image->file).size;
     images.push_back(image);
   }
@@ -151,6 +140,13 @@ Result<> writeImages(const ImagePlaces& places, StagedFolder& folder, Job& job) 
 }
 
 }  // namespace
+
+bool haveSameBytes(const Location& first, const Location& second) {
+  if (first == second) return true;
+  const auto a = readWhole(first);
+  const auto b = readWhole(second);
+  return a && b && (*a)->bytes() == (*b)->bytes();
+}
 
 std::vector<bool> findShardsWithImages(const Dataset& dataset) {
   std::map<Location, bool> byFolder;
@@ -190,11 +186,11 @@ Result<> makeImageNamesDistinct(Export& run, ExportPlan& plan) {
   // Of three pictures with one name, two take the first suffix, and one of those then takes the next.
   for (int round = 2; round < kMostRounds; ++round) {
     RL_ASSIGN(const std::vector<NamedImage> images, findNamedImages(*run.source, records, run.job));
-    const ImagePlaces places(images);
+    const ImagePlaces places = placesOf(images);
     const auto isUsers = [&](const NamedImage& image) { return image.renamed && !suffixed.contains(image.record); };
     std::map<std::string, RecordSet> clashing;  // by the key that holds the name
     for (const NamedImage& image : images) {
-      const NamedImage* rival = places.rivalOf(image);
+      const NamedImage* rival = rivalOf(image, places);
       if (!rival) continue;
       const auto shardOf = [&](RecordId id) { return dataset.index.place(id).shard; };
       if ((isUsers(image) || isUsers(*rival)) && shardOf(image.record) == shardOf(rival->record))
@@ -233,12 +229,12 @@ Result<> copyNamedImages(Export& run, std::span<const ExportTally> written, Stag
     }
   }
   RL_ASSIGN(const std::vector<NamedImage> images, findNamedImages(source, std::move(records), run.job));
-  const ImagePlaces places(images);
+  const ImagePlaces places = placesOf(images);
   for (const NamedImage& image : images) {
-    if (const NamedImage* rival = places.rivalOf(image)) return refuseRivals(image, *rival);
+    if (const NamedImage* rival = rivalOf(image, places)) return refuseRivals(image, *rival);
     if (image.file.empty()) noteMissing(image.record);
   }
-  report.images = places.byOutput().size();
+  report.images = places.size();
   if (firstMissing) {
     report.warnings.push_back(
         fmt::format("{} that records name could not be found, first that of record {}; if the images lie elsewhere, "

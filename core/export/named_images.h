@@ -6,6 +6,8 @@
 namespace rl {
 
 bool namesItsImage(const Example& example, const Layout& layout);
+/// Whether two files are one, or can be read and are copies.
+bool haveSameBytes(const Location& first, const Location& second);
 
 /// For each shard, whether its image folder has any picture or folder. Labels alone are common, and looking for each of
 /// their millions of images would take minutes.

@@ -20,10 +20,9 @@ class CocoWriter final : public LabelWriter {
 
   std::string opening(const ExportedClasses& classes) const override {
     std::vector<std::string> categories;
-    for (const ExportedClass& each : classes) {
-      Json json = {{"id", each.id}, {"name", each.name}, {"supercategory", each.note.supercategory}};
-      if (!each.note.keypoints.empty())
-        json.update({{"keypoints", each.note.keypoints}, {"skeleton", each.note.skeleton}});
+    for (const CategoryNote& each : classes) {
+      Json json = {{"id", each.id}, {"name", each.name}, {"supercategory", each.supercategory}};
+      if (!each.keypoints.empty()) json.update({{"keypoints", each.keypoints}, {"skeleton", each.skeleton}});
       categories.push_back('\n' + dumpJson(json));
     }
     return R"({"info":{"description":"Exported by RecordLens"},"licenses":[])"
@@ -152,7 +151,7 @@ class CocoWriter final : public LabelWriter {
   static std::string keypointFields(const ExportedImage& each, const ExportedObject& object, const Keypoints& all) {
     if (all.xs.empty() || all.xs.size() != all.ys.size()) return "";
     const std::size_t stored = all.xs.size() / each.storedObjects;
-    const std::size_t named = each.classes[object.classIndex].note.keypoints.size();
+    const std::size_t named = each.classes[object.classIndex].keypoints.size();
     const bool inPixels = std::ranges::any_of(all.xs, [](double x) { return x > 2; });
     const QSizeF unit = inPixels ? each.image.size : QSize(1, 1);
     std::vector<std::string> points;

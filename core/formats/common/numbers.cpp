@@ -36,6 +36,13 @@ std::string plainDigits(std::string_view text) {
   return digits;
 }
 
+/// What stands between spaces of any kind.
+std::vector<std::string> wordsOfLine(std::string_view line) {
+  const std::string text = QString::fromUtf8(line.data(), std::ssize(line)).simplified().toStdString();
+  const std::vector<std::string_view> words = text.empty() ? std::vector<std::string_view>() : split(text, ' ');
+  return {words.begin(), words.end()};
+}
+
 }  // namespace
 
 bool mayGroupThousands(std::string_view text) {
@@ -78,12 +85,6 @@ bool readFlag(std::string_view text) {
   return word == "true" || word == "yes" || parseDouble(word).value_or(0) > 0;
 }
 
-std::vector<std::string> wordsOfLine(std::string_view line) {
-  const std::string text = QString::fromUtf8(line.data(), std::ssize(line)).simplified().toStdString();
-  const std::vector<std::string_view> words = text.empty() ? std::vector<std::string_view>() : split(text, ' ');
-  return {words.begin(), words.end()};
-}
-
 Result<std::vector<double>> numbersOfLine(std::string_view line) {
   std::string text(line);
   std::ranges::replace(text, ';', ' ');
@@ -111,6 +112,25 @@ std::string formatPixels(double pixels) {
 std::string formatFraction(double fraction) {
   const bool sixWillDo = std::abs(std::round(fraction * 1e6) / 1e6 - fraction) < 1e-7;
   return withDecimals(fraction, sixWillDo ? 6 : 8);
+}
+
+Result<NamedBox> readNamedBox(std::string_view line) {
+  std::vector<std::string> words = wordsOfLine(line);
+  NamedBox named{.difficult = !words.empty() && lowerAscii(words.back()) == "difficult"};
+  if (named.difficult) words.pop_back();
+  const auto notABox = [] { return fail("it is not a class's name and then left, top, right and bottom"); };
+  if (words.size() < 5) return notABox();
+  for (double* side : {&named.box.ymax, &named.box.xmax, &named.box.ymin, &named.box.xmin}) {
+    RL_ASSIGN(*side, readNumber(words.back()));
+    words.pop_back();
+  }
+  // A name may end in a whole number, as "Boeing 747" does.
+  const auto last = words.size() > 1 ? parseDouble(words.back()) : std::nullopt;
+  if (last && words.size() > 2 && parseDouble(words.rbegin()[1])) return notABox();
+  named.scored = last && *last <= 1 && words.back().find('.') != std::string::npos;
+  if (named.scored) words.pop_back();
+  named.name = join(words, " ");
+  return named;
 }
 
 }  // namespace rl

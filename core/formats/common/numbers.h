@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/base/result.h"
+#include "core/image/box.h"
 
 /// Numbers as people write them in label files, and as we write them there.
 namespace rl {
@@ -23,8 +24,6 @@ Result<double> readNumber(std::string_view text);
 /// "1", "true" or "yes". Open Images' -1, for unknown, is not set.
 bool readFlag(std::string_view text);
 
-/// What stands between spaces of any kind.
-std::vector<std::string> wordsOfLine(std::string_view line);
 /// A comma separates numbers, unless it is the only mark between a word's digits.
 Result<std::vector<double>> numbersOfLine(std::string_view line);
 
@@ -33,5 +32,14 @@ double roundPixels(double pixels);
 std::string formatPixels(double pixels);
 /// With six decimals where a 32-bit float cannot tell the difference, else eight.
 std::string formatFraction(double fraction);
+
+/// A line of the text files that the Open Images toolkit writes: "Traffic light 10 20.5 30 40".
+struct NamedBox {
+  std::string name;
+  ExactBox box;
+  bool difficult = false;  ///< that word follows the numbers
+  bool scored = false;     ///< a detector's score stands before them
+};
+Result<NamedBox> readNamedBox(std::string_view line);
 
 }  // namespace rl

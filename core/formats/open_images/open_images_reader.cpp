@@ -1,81 +1,62 @@
 #include <algorithm>
 
-#include "core/base/limits.h"
+#include "core/export/named_images.h"
+#include "core/formats/common/numbers.h"
 #include "core/formats/reading/file_kind.h"
 #include "core/formats/reading/intake.h"
-#include "core/formats/reading/named_box.h"
 
 namespace rl {
 namespace {
 
-/// A text file for each image, with a line for each box.
-class NamedBoxReader {
- public:
-  explicit NamedBoxReader(Intake& intake) : intake_(intake) {}
+/// Each image has a text file, with a line for each box.
+Result<> readNamedBoxes(Intake& intake, const Location& file) {
+  SourceImage image{.split = splitOfFolders(file, intake.root)};
+  RL_TRY(intake.readObjectLines(file, image, [&](std::string_view line) -> Result<SourceObject> {
+    RL_ASSIGN(const NamedBox named, readNamedBox(line));
+    if (named.scored) intake.noteScores(file);
+    return SourceObject{.box = named.box, .classIndex = intake.classNamed(named.name), .difficult = named.difficult};
+  }));
+  intake.addImage(std::move(image), file.stem().text(), file);
+  return {};
+}
 
-  Result<> read(const std::vector<Location>& files) {
-    RL_TRY(intake_.readEach(files, [&](const Location& file) { return readFileOfImage(file); }));
-    joinCopies();
-    return settleUnits();
-  }
-
- private:
-  Result<> readFileOfImage(const Location& file) {
-    SourceImage image{.split = splitOfFolders(file, intake_.root)};
-    RL_TRY(intake_.readObjectLines(file, image, [&](std::string_view line) -> Result<SourceObject> {
-      RL_ASSIGN(const NamedBox named, readNamedBox(line));
-      if (named.scored) intake_.noteScores(file);
-      return SourceObject{.box = named.box, .classIndex = intake_.classNamed(named.name), .difficult = named.difficult};
-    }));
-    intake_.addImage(std::move(image), file.stem().text(), file);
-    return {};
-  }
-
-  bool areSameFile(const SourceImage& a, const SourceImage& b) const {
-    const auto first = readFile(intake_.pathOf(a), limits::kRecordBytes);
-    const auto second = readFile(intake_.pathOf(b), limits::kRecordBytes);
-    return first && second && *first == *second;
-  }
-
-  /// The toolkit puts a photo into the folder of each class on it, with only that class's boxes.
-  void joinCopies() {
-    std::map<std::pair<std::string, Location>, std::size_t> firstOfName;
-    std::vector<SourceImage> joined;
-    for (SourceImage& image : intake_.images) {
-      const auto [first, isNew] =
-          firstOfName.try_emplace({image.split, Location(intake_.pathOf(image)).filename()}, joined.size());
-      if (isNew || joined[first->second].file == image.file || !areSameFile(joined[first->second], image)) {
-        joined.push_back(std::move(image));
-        continue;
-      }
-      intake_.accountedFor.insert(image.file);
-      std::vector<std::uint32_t>& objects = joined[first->second].objects;
-      for (const std::uint32_t added : image.objects) {
-        const auto isSame = [&](std::uint32_t other) {
-          return intake_.objects[other].box == intake_.objects[added].box &&
-                 intake_.objects[other].classIndex == intake_.objects[added].classIndex;
-        };
-        if (std::ranges::none_of(objects, isSame)) objects.push_back(added);
-      }
+/// The toolkit puts a photo into the folder of each class on it, with only that class's boxes.
+void joinCopies(Intake& intake) {
+  std::map<std::pair<std::string, Location>, std::size_t> firstOfName;
+  std::vector<SourceImage> joined;
+  for (SourceImage& image : intake.images) {
+    const auto [first, isNew] =
+        firstOfName.try_emplace({image.split, Location(intake.pathOf(image)).filename()}, joined.size());
+    if (isNew || joined[first->second].file == image.file ||
+        !haveSameBytes(intake.pathOf(joined[first->second]), intake.pathOf(image))) {
+      joined.push_back(std::move(image));
+      continue;
     }
-    intake_.images = std::move(joined);
-  }
-
-  Result<> settleUnits() {
-    const auto isSmall = [](const SourceObject& each) { return std::max(each.box.xmax, each.box.ymax) < 1.5; };
-    if (intake_.objects.empty() || !std::ranges::all_of(intake_.objects, isSmall)) return {};
-    if (std::ranges::any_of(intake_.objects, [](const SourceObject& each) { return each.box.isInverted(); })) {
-      return failAt(intake_.source,
-                    "the lines have a class's name, but their numbers are not left, top, right and bottom; YOLO's "
-                    "lines need the class's number");
+    intake.accountedFor.insert(image.file);
+    std::vector<std::uint32_t>& objects = joined[first->second].objects;
+    for (const std::uint32_t added : image.objects) {
+      const auto isSame = [&](std::uint32_t other) {
+        return intake.objects[other].box == intake.objects[added].box &&
+               intake.objects[other].classIndex == intake.objects[added].classIndex;
+      };
+      if (std::ranges::none_of(objects, isSame)) objects.push_back(added);
     }
-    intake_.noteFractions(intake_.source);
-    for (SourceImage& image : intake_.images) image.inFractions = true;
-    return {};
   }
+  intake.images = std::move(joined);
+}
 
-  Intake& intake_;
-};
+Result<> settleUnits(Intake& intake) {
+  const auto isSmall = [](const SourceObject& each) { return std::max(each.box.xmax, each.box.ymax) < 1.5; };
+  if (intake.objects.empty() || !std::ranges::all_of(intake.objects, isSmall)) return {};
+  if (std::ranges::any_of(intake.objects, [](const SourceObject& each) { return each.box.isInverted(); })) {
+    return failAt(intake.source,
+                  "the lines have a class's name, but their numbers are not left, top, right and bottom; YOLO's "
+                  "lines need the class's number");
+  }
+  intake.noteFractions(intake.source);
+  for (SourceImage& image : intake.images) image.inFractions = true;
+  return {};
+}
 
 }  // namespace
 
@@ -97,7 +78,9 @@ Result<> readOpenImages(Intake& intake) {
     return found.empty() ||
            !(folders.contains(file.parent()) || liesBeside(file, intake.imageFiles.files()[found.front()].path));
   });
-  return NamedBoxReader(intake).read(files);
+  RL_TRY(intake.readEach(files, [&](const Location& file) { return readNamedBoxes(intake, file); }));
+  joinCopies(intake);
+  return settleUnits(intake);
 }
 
 constinit const Format kOpenImages{

@@ -45,23 +45,10 @@ constexpr std::string_view kOtherWords =
 /// The orders in which tables without a header are written, a letter for each column of CsvColumn; "?" is any cell, and
 /// "-" an empty one. Among them are keras-retinanet's, the Object Detection API tutorials', AutoML's and Open Images'.
 constexpr std::string_view kColumnLetters = "fcxyXYwhspdtokg";
-constexpr std::array<std::string_view, 17> kUsualOrders{"fxyXYc",
-                                                        "fcxyXY",
-                                                        "cfxyXY",
-                                                        "cxyXYf",
-                                                        "xyXYfc",
-                                                        "xyXYcf",
-                                                        "fxyXY",
-                                                        "fwhcxyXY",
-                                                        "fcwhxyXY",
-                                                        "fxyXYcwh",
-                                                        "fcxyXYwh",
-                                                        "fwhxyXYc",
-                                                        "fxyXYcp",
-                                                        "sfcxy--XY",
-                                                        "sfcxy??XY??",
-                                                        "f?cpxXyYotg??",
-                                                        "f?cpxXyYotg??????????"};
+constexpr std::string_view kUsualOrders =
+    "fxyXYc fcxyXY cfxyXY cxyXYf xyXYfc xyXYcf fxyXY "
+    "fwhcxyXY fcwhxyXY fxyXYcwh fcxyXYwh fwhxyXYc "
+    "fxyXYcp sfcxy--XY sfcxy??XY?? f?cpxXyYotg?? f?cpxXyYotg??????????";
 
 bool isNumberCell(std::string_view cell) {
   return readNumber(cell, DecimalMark::Point).has_value();
@@ -247,9 +234,8 @@ std::optional<CsvRows> startOfBoxes(std::string_view text) {
 
 Result<CsvColumns> columnsByCells(const CsvRows& start) {
   const CsvSample sample = sampleOf(start);
-  std::vector<std::string_view> orders;
-  std::ranges::copy_if(kUsualOrders, std::back_inserter(orders),
-                       [&](std::string_view each) { return explains(each, sample); });
+  std::vector<std::string_view> orders = split(kUsualOrders, ' ');
+  std::erase_if(orders, [&](std::string_view each) { return !explains(each, sample); });
   if (orders.size() != 1) {
     return fail(
         "no row names the columns, and the cells do not show which is which; add a header, as in "

@@ -9,7 +9,6 @@
 
 #include "core/formats/common/numbers.h"
 #include "core/formats/reading/csv_columns.h"
-#include "core/formats/reading/named_box.h"
 #include "core/layout/image_folder.h"
 
 namespace rl {

@@ -1,6 +1,7 @@
 #include "core/formats/tfrecord/tfds_files.h"
 
 #include <algorithm>
+#include <map>
 
 #include "core/base/limits.h"
 #include "core/container/tfrecord/framing.h"
@@ -57,15 +58,18 @@ Result<std::optional<RewrittenFeatures>> rewriteFeaturesIn(const TfdsMetadata& m
   return std::move(*rewritten);
 }
 
-std::map<std::string, TfdsSplit> describeSplits(std::span<const TfdsShard> shards, std::vector<std::string>& warnings) {
+std::map<std::string, TfdsSplit> describeSplits(std::size_t index, const ShardPlan& plan,
+                                                std::span<const ExportTally> written,
+                                                std::vector<std::string>& warnings) {
   std::map<std::string, TfdsSplit> splits;
-  for (const auto& [place, file] : shards) {
-    if (!place) continue;
+  for (std::size_t i = 0; i < written.size(); ++i) {
+    const std::optional<TfdsPlace>& place = plan.files[i].tfdsPlace;
+    if (!place || plan.files[i].tfds != index) continue;
     TfdsSplit& split = splits[place->split];
     split.pathTemplate = place->pathTemplate;
     split.shardLengths.resize(std::max(split.shardLengths.size(), place->index + 1));
-    split.shardLengths[place->index] = static_cast<std::int64_t>(file.records);
-    split.payloadBytes += file.bytes - file.records * kFramingBytes;
+    split.shardLengths[place->index] = static_cast<std::int64_t>(written[i].records);
+    split.payloadBytes += written[i].bytes - written[i].records * kFramingBytes;
   }
   // TFDS passes over an empty shard, but fails on an empty split.
   std::erase_if(splits, [&](const auto& split) {
@@ -95,19 +99,32 @@ std::vector<std::string> laterNamesOf(const std::string& name, const std::option
   return {name};
 }
 
+/// The label files that the shards of one TFDS folder use, by name.
+std::map<std::string, const LabelMap*> labelFilesOf(std::size_t index, const EditedDataset& source) {
+  std::map<std::string, const LabelMap*> files;
+  for (std::size_t shard = 0; shard < source.dataset().shards.size(); ++shard) {
+    const RecordLabelMaps used = source.schema()->labelMaps.forShard(shard);
+    for (const LabelMap* map : {used.objects, used.image}) {
+      if (map && source.dataset().shards[shard].tfds == index && isTfdsLabelFile(*map, source))
+        files[map->file().path.filename()] = map;
+    }
+  }
+  return files;
+}
+
 }  // namespace
 
-Result<std::vector<FeatureEdits>> surveyFeatureEdits(const EditedDataset& source, const ExportOptions& options,
-                                                     Job& job) {
+Result<std::vector<FeatureEdits>> surveyFeatureEdits(const Export& run) {
+  const EditedDataset& source = *run.source;
   const Dataset& dataset = source.dataset();
   std::vector<FeatureEdits> folders(dataset.tfds.size());
   if (folders.empty() || source.steps().empty()) return folders;
   RL_ASSIGN(const auto chunks,
-            surveyKeptRecords<FeatureEdits>(source, options, "Comparing features", job, tallyFeatures));
+            surveyKeptRecords<FeatureEdits>(source, run.options, "Comparing features", run.job, tallyFeatures));
   for (std::size_t chunk = 0; chunk < chunks.size(); ++chunk) {
     const auto index = dataset.shards[dataset.index.chunk(chunk).shard].tfds;
     if (!index) continue;
-    FeatureEdits& edits = folders[options.makesNewFiles() ? *dataset.shards.front().tfds : *index];
+    FeatureEdits& edits = folders[run.options.makesNewFiles() ? *dataset.shards.front().tfds : *index];
     edits.records += chunks[chunk].records;
     for (const auto& [key, tally] : chunks[chunk].keys) edits.keys[key].add(tally);
     for (const auto& [key, kinds] : chunks[chunk].changed) edits.changed[key].insert(kinds.begin(), kinds.end());
@@ -119,9 +136,26 @@ Result<std::vector<FeatureEdits>> surveyFeatureEdits(const EditedDataset& source
   return folders;
 }
 
-Result<std::vector<Sidecar>> makeTfdsFiles(const TfdsMetadata& metadata, const FeatureEdits& edits,
-                                           const std::map<std::string, const LabelMap*>& labelMaps,
-                                           std::span<const TfdsShard> shards, std::vector<std::string>& warnings) {
+bool isTfdsLabelFile(const LabelMap& map, const EditedDataset& source) {
+  if (!map.file().path.text().ends_with(kTfdsLabelsEnding)) return false;
+  for (std::size_t shard = 0; shard < source.dataset().shards.size(); ++shard) {
+    const RecordLabelMaps used = source.schema()->labelMaps.forShard(shard);
+    if (source.dataset().shards[shard].tfds && (used.objects == &map || used.image == &map)) return true;
+  }
+  return false;
+}
+
+Result<std::vector<Sidecar>> makeTfdsFiles(Export& run, std::size_t index, const FeatureEdits& edits,
+                                           const ShardPlan& plan, std::span<const ExportTally> written) {
+  const TfdsMetadata& metadata = run.dataset().tfds[index];
+  if (std::ranges::count(plan.files, index, &PlannedShard::tfds) == 0) {
+    // Its records have gone into the shards of the first TFDS folder, whose description must then fit them.
+    const TfdsMetadata& first = run.dataset().tfds[*run.dataset().shards.front().tfds];
+    if (std::ranges::is_permutation(first.features, metadata.features)) return {};
+    return fail("{} and {} have different features, so TFDS could not read them as one; export them apart",
+                displayPath(first.folder), displayPath(metadata.folder));
+  }
+  const std::map<std::string, const LabelMap*> labelMaps = labelFilesOf(index, *run.source);
   std::map<std::string, std::size_t> classCounts;
   for (const auto& [name, map] : labelMaps) {
     if (!map->file().bytes) classCounts[name] = map->classes().size();
@@ -142,7 +176,8 @@ Result<std::vector<Sidecar>> makeTfdsFiles(const TfdsMetadata& metadata, const F
     RL_TRY(bytes);
     if (name == kTfdsFeaturesFile && features) bytes = features->json;
     if (name == kTfdsInfoFile && !metadata.splits.empty())
-      bytes = rewriteTfdsInfo(*bytes, describeSplits(shards, warnings), features ? &*features : nullptr);
+      bytes = rewriteTfdsInfo(*bytes, describeSplits(index, plan, written, run.report.warnings),
+                              features ? &*features : nullptr);
     if (!bytes) return failIn(displayPath(entry.location), bytes.error());
     for (const std::string& later : names) files.push_back({later, *bytes});
   }

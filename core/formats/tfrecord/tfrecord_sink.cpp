@@ -1,9 +1,16 @@
+#include <algorithm>
+#include <set>
+
+#include <nlohmann/json.hpp>
+
 #include "core/container/tfrecord/framing.h"
 #include "core/dataset/open/shard_name.h"
+#include "core/edit/ops/ops.h"
+#include "core/edit/recipe/edit_json.h"
+#include "core/edit/recipe/recipe.h"
 #include "core/export/identities.h"
 #include "core/export/named_images.h"
 #include "core/formats/format.h"
-#include "core/formats/tfrecord/sidecars.h"
 #include "core/formats/tfrecord/tfds_files.h"
 #include "core/formats/tfrecord/tfrecord.h"
 
@@ -24,6 +31,20 @@ std::string daliIndexOf(const ExportTally& file) {
   return lines;
 }
 
+/// As `rlens` takes them, since a recipe is replayed there.
+std::string describeOptions(const ExportOptions& options) {
+  std::vector<std::string> flags;
+  if (options.shards) flags.push_back(fmt::format("--shards {}", *options.shards));
+  if (options.shuffleSeed) flags.push_back(fmt::format("--shuffle {}", *options.shuffleSeed));
+  if (!options.splits.empty()) flags.push_back("--split " + formatSplitShares(options.splits));
+  if (!options.groupBy.empty()) flags.push_back(fmt::format("--group-by '{}'", options.groupBy));
+  if (options.compression) flags.push_back(fmt::format("--compress {}", kCompressionNames[*options.compression]));
+  if (options.partDuplicates) flags.emplace_back("--part-duplicates");
+  if (options.daliIndex) flags.emplace_back("--index");
+  if (options.skipDamaged) flags.emplace_back("--skip-damaged");
+  return join(flags, " ");
+}
+
 class TfRecordSink final : public ExportSink {
  public:
   explicit TfRecordSink(Export& run) : run_(run) {}
@@ -33,7 +54,7 @@ class TfRecordSink final : public ExportSink {
     ExportPlan plan{.files = {shards_.files.begin(), shards_.files.end()}};
     RL_TRY(makeSourceIdsDistinct(run_, plan.warnings));
     RL_TRY(makeImageNamesDistinct(run_, plan));
-    RL_ASSIGN(featureEdits_, surveyFeatureEdits(*run_.source, run_.options, run_.job));
+    RL_ASSIGN(featureEdits_, surveyFeatureEdits(run_));
     guessSize(plan);
     return plan;
   }
@@ -62,10 +83,15 @@ class TfRecordSink final : public ExportSink {
     for (std::size_t i = 0; i < written.size(); ++i)
       RL_TRY(completeShard(shards_.files[i], written[i], report.files[i].name, folder));
     RL_TRY(copyNamedImages(run_, written, folder));
-    RL_ASSIGN(std::vector<Sidecar> sidecars, makeSidecars(run_, shards_, written, featureEdits_));
+    RL_TRY(addLabelMaps());
+    for (std::size_t index = 0; index < featureEdits_.size(); ++index) {
+      RL_ASSIGN(auto files, makeTfdsFiles(run_, index, featureEdits_[index], shards_, written));
+      for (Sidecar& file : files) RL_TRY(addSidecar(shards_.tfdsFolders[index] / file.name, std::move(file.bytes)));
+    }
+    RL_TRY(addRecipe());
     if (report.records == 0 && report.dropped > 0)
       report.warnings.emplace_back("every record is dropped, so the files are empty");
-    return sidecars;
+    return std::move(sidecars_);
   }
 
  private:
@@ -92,9 +118,49 @@ class TfRecordSink final : public ExportSink {
     return shard.index ? folder->writeFile(shard.index->of(name), daliIndexOf(written)) : Result<>();
   }
 
+  Result<> addSidecar(Location name, std::string bytes) {
+    const auto same = std::ranges::find(sidecars_, name, &Sidecar::name);
+    if (same != sidecars_.end() && same->bytes == bytes) return {};
+    if (same != sidecars_.end() || std::ranges::count(run_.report.files, name, &ExportedFile::name) > 0)
+      return refuseSecondFile(name);
+    sidecars_.push_back({std::move(name), std::move(bytes)});
+    return {};
+  }
+
+  /// New shards all lie at the top of the folder, and so must their label maps, which are alike by then.
+  Result<> addLabelMaps() {
+    const bool atTop = run_.options.makesNewFiles();
+    const LabelMaps& maps = run_.source->schema()->labelMaps;
+    std::set<std::size_t> used;
+    for (const auto role : {&LabelMaps::Use::objects, &LabelMaps::Use::image}) {
+      const std::set<std::size_t> all = maps.usedAs(role);
+      used.insert(all.begin(), atTop && !all.empty() ? std::next(all.begin()) : all.end());
+    }
+    for (const std::size_t index : used) {
+      const LabelMap& map = *maps.maps[index];
+      if (isTfdsLabelFile(map, *run_.source)) continue;
+      const Location& path = map.file().path;
+      RL_TRY(addSidecar(atTop ? path.filename() : shards_.prefix / run_.dataset().sidecarName(path), map.serialize()));
+    }
+    return {};
+  }
+
+  Result<> addRecipe() {
+    const ExportOptions& options = run_.options;
+    Json recipe = recipeToJson(*run_.source);
+    RecordSet unselected(RecordSet::Run{RecordId(0), RecordId(options.only ? run_.dataset().index.size() : 0)});
+    if (options.only) unselected.erase(*options.only);
+    if (!unselected.empty())
+      recipe["steps"].push_back(editToJson({op::DropRecords(), std::move(unselected)}, run_.dataset()));
+    if (recipe["steps"].empty() && !options.rearranges()) return {};
+    if (const std::string flags = describeOptions(options); !flags.empty()) recipe["note"] = "Exported with " + flags;
+    return addSidecar("recipe.json", formatSavedJson(recipe));
+  }
+
   Export& run_;
   ShardPlan shards_;
   std::vector<FeatureEdits> featureEdits_;
+  std::vector<Sidecar> sidecars_;
 };
 
 }  // namespace

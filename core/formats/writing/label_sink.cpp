@@ -10,6 +10,76 @@
 namespace rl {
 namespace {
 
+void addNotes(const std::vector<CategoryNote>& notes, bool withHeadings, ExportedClasses& classes) {
+  std::map<std::string_view, const CategoryNote*> byName;
+  for (const CategoryNote& note : notes) {
+    if (note.isClass) byName.emplace(note.name, &note);
+  }
+  for (CategoryNote& each : classes) {
+    const CategoryNote* note = byName[each.name];
+    if (!note) continue;
+    each.supercategory = note->supercategory;
+    each.skeleton = note->skeleton;
+    if (each.keypoints.empty()) each.keypoints = note->keypoints;
+  }
+  for (const CategoryNote& note : notes) {
+    if (withHeadings && !note.isClass && (classes.empty() || note.id < classes.front().id))
+      classes.insert(classes.begin(), note);
+  }
+}
+
+std::vector<CategoryNote> categoryNotesOf(const EditedDataset& source) {
+  std::vector<CategoryNote> notes;
+  const auto addThoseOf = [&](const Schema& schema) {
+    for (const LabelMapPtr& map : schema.labelMaps.maps)
+      std::ranges::move(categoryNotesIn(*map), std::back_inserter(notes));
+  };
+  addThoseOf(*source.startSchema());  // for the headings, which a merge of label maps may lose
+  std::erase_if(notes, [](const CategoryNote& note) { return note.isClass; });
+  addThoseOf(*source.schema());
+  return notes;
+}
+
+/// The classes of the label maps and of the records, united by name, in the order of their ids. Each keeps its id
+/// unless another has it; where one from a label map does not, the report says so. `withHeadings` brings back the
+/// categories that only head the others, where their ids are still free.
+ExportedClasses uniteClasses(Export& run, const std::map<std::string, UsedClass>& used, bool withHeadings) {
+  const LabelMaps& maps = run.source->schema()->labelMaps;
+  std::vector<std::pair<const LabelMap*, const LabelClass*>> listed;
+  for (const std::size_t map : maps.usedAs(&LabelMaps::Use::objects)) {
+    for (const LabelClass& each : maps.maps[map]->classes()) listed.emplace_back(maps.maps[map].get(), &each);
+  }
+  const auto titleOf = [](const LabelClass& each) { return exportedTitle({each.id, each.title()}, nullptr); };
+  std::map<std::int64_t, std::string> byId;
+  std::map<std::string, std::int64_t> byTitle;
+  const auto offer = [&](const std::string& title, std::int64_t id) {
+    if (id >= 0 && !byTitle.contains(title) && byId.emplace(id, title).second) byTitle[title] = id;
+  };
+  // Classes in use choose first: a record's text may stand for an id that the map calls something else.
+  for (const auto& [map, each] : listed) {
+    if (used.contains(titleOf(*each)) && map->findName(each->title()) == each) offer(titleOf(*each), each->id);
+  }
+  for (const auto& [title, each] : used) offer(title, each.id.value_or(-1));
+  for (const auto& [map, each] : listed) {
+    if (each->id != 0 || each->title() != "background") offer(titleOf(*each), each->id);
+  }
+  std::int64_t next = 1;
+  for (const auto& [title, each] : used) {
+    for (; !byTitle.contains(title); ++next) offer(title, next);
+  }
+  for (const auto& [map, each] : listed) {
+    if (const auto found = byTitle.find(titleOf(*each)); found != byTitle.end() && found->second != each->id)
+      run.report.mergedClasses.push_back({map->file().path, found->first, each->id, found->second});
+  }
+  ExportedClasses classes;
+  for (const auto& [id, title] : byId) {
+    classes.push_back({id, title});
+    if (used.contains(title)) classes.back().keypoints = used.at(title).keypoints;
+  }
+  addNotes(categoryNotesOf(*run.source), withHeadings, classes);
+  return classes;
+}
+
 class LabelSink final : public ExportSink {
  public:
   LabelSink(Export& run, std::unique_ptr<const LabelWriter> writer) : run_(run), writer_(std::move(writer)) {}
@@ -217,6 +287,19 @@ class LabelSink final : public ExportSink {
 };
 
 }  // namespace
+
+std::vector<double> ExportedImage::perObject(std::string_view key) const {
+  std::vector<double> values;
+  if (const FeatureView* feature = key.empty() ? nullptr : example.find(key)) feature->readNumbers(values);
+  if (storedObjects == 0 || values.size() % storedObjects != 0) values.clear();
+  return values;
+}
+
+std::vector<Sidecar> LabelWriter::sidecars(const ExportedClasses& classes, ExportReport& /*report*/) const {
+  std::vector<LabelClass> entries;
+  for (const CategoryNote& each : classes) entries.push_back({each.id, each.name});
+  return {{kLabelMapName, LabelMap(std::move(entries), {}).serialize()}};
+}
 
 Result<std::unique_ptr<ExportSink>> makeLabelSink(Export& run, std::unique_ptr<const LabelWriter> writer) {
   const std::string_view title = writer->traits.title;

@@ -3,11 +3,14 @@
 #include <memory>
 
 #include "core/export/sink.h"
+#include "core/formats/common/category_note.h"
 #include "core/formats/common/object_keys.h"
-#include "core/formats/writing/export_classes.h"
 #include "core/formats/writing/image_survey.h"
 
 namespace rl {
+
+/// In the order of their ids, each with what an import has noted of it in the label map.
+using ExportedClasses = std::vector<CategoryNote>;
 
 struct ExportedObject {
   std::size_t index = 0;       ///< in its record's lists

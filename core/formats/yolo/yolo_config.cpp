@@ -1,12 +1,9 @@
-#include "core/formats/yolo/yolo_config.h"
-
 #include <algorithm>
 
 #include <yaml-cpp/yaml.h>
 
 #include "core/dataset/open/shard_name.h"
-#include "core/formats/reading/intake.h"
-#include "core/formats/yolo/yolo_places.h"
+#include "core/formats/yolo/yolo_source.h"
 #include "core/layout/label_map/label_map_reader.h"
 
 namespace rl {

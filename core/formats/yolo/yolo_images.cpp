@@ -1,10 +1,8 @@
-#include "core/formats/yolo/yolo_images.h"
 
 #include <algorithm>
 
 #include "core/dataset/open/shard_name.h"
-#include "core/formats/reading/file_kind.h"
-#include "core/formats/yolo/yolo_places.h"
+#include "core/formats/yolo/yolo_source.h"
 
 namespace rl {
 namespace {

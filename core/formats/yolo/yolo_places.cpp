@@ -1,9 +1,7 @@
-#include "core/formats/yolo/yolo_places.h"
-
 #include <algorithm>
 
 #include "core/dataset/open/shard_name.h"
-#include "core/formats/reading/file_index.h"
+#include "core/formats/yolo/yolo_source.h"
 #include "core/layout/image_folder.h"
 
 namespace rl {

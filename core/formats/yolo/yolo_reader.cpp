@@ -1,8 +1,7 @@
 #include <algorithm>
 
 #include "core/formats/common/numbers.h"
-#include "core/formats/reading/file_kind.h"
-#include "core/formats/yolo/yolo_images.h"
+#include "core/formats/yolo/yolo_source.h"
 
 namespace rl {
 namespace {

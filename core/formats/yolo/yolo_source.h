@@ -5,13 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "core/base/result.h"
 #include "core/formats/reading/file_kind.h"
-#include "core/storage/storage.h"
+#include "core/formats/reading/intake.h"
 
+/// Finds the parts of a YOLO dataset: its settings, the places that those name, and its images with their labels.
 namespace rl {
-
-struct Intake;
 
 /// What a data.yaml or Darknet's .data says, or the little that a list of class names does.
 struct YoloConfig {
@@ -41,5 +39,23 @@ Result<YoloConfig> findYoloConfig(const Intake& intake);
 
 FileRole roleInYolo(const Location& file, LabelFileKind kind);
 bool isNamedLikeYolo(std::string_view name);
+
+// Paths in a dataset's files are often written for another machine or another folder.
+
+/// With its last "images" turned into "labels", as the trainers look for an image's labels.
+Location labelPlaceOf(const Location& path);
+/// The reverse.
+Location imagePlaceOf(const Location& path);
+
+/// The file or folder that a config means by `written`, if need be without the start of the path.
+std::optional<Location> findPlace(const YoloConfig& config, const std::string& written);
+/// The folder that `written` means, once the images have been moved to `images`.
+std::optional<Location> findMovedPlace(const YoloConfig& config, const std::string& written, const Location& images);
+/// The image that a line of a list leads to just as it is written.
+std::optional<Location> findListedImage(const YoloConfig& config, const Location& list, std::string_view line);
+
+/// The images of a YOLO dataset, each with its split and, unless it is a background, its label file. They have no
+/// objects yet.
+Result<std::vector<SourceImage>> findYoloImages(const YoloConfig& config, Intake& intake);
 
 }  // namespace rl
