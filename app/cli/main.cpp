@@ -37,12 +37,7 @@ ExitStatus runCommand(Command& command, char* program) {
   const StopOnInterrupt interrupts(job);
   surviveFileSizeLimit();
   Console console(job);
-  Result<ExitStatus> outcome;
-  try {
-    outcome = command.run(console);
-  } catch (const std::bad_alloc&) {
-    outcome = fail({ErrorCode::System}, "out of memory");
-  }
+  Result<ExitStatus> outcome = catchingOutOfMemory([&] { return command.run(console); });
   if (const Result<> flushed = console.finish(); outcome && !flushed) outcome = Failure(flushed.error());
   if (!outcome) console.report(Severity::Error, textOf(outcome.error()));
   if (!outcome && command.wantsJson() && !console.printedList()) printErrorJson(outcome.error());

@@ -1,7 +1,6 @@
 #include "core/base/job.h"
 
 #include <algorithm>
-#include <new>
 #include <system_error>
 #include <vector>
 
@@ -40,16 +39,9 @@ Result<> runInParallel(Job& job, std::size_t count, const std::function<Result<>
   std::size_t firstFailed = count;
   Result<> outcome;
 
-  const auto guarded = [&](std::size_t index) -> Result<> {
-    try {
-      return task(index);
-    } catch (const std::bad_alloc&) {
-      return fail("out of memory");
-    }
-  };
   const auto work = [&] {
     for (std::size_t index = next++; index < count && !job.stopRequested(); index = next++) {
-      Result<> result = guarded(index);
+      Result<> result = catchingOutOfMemory([&] { return task(index); });
       ++finished;
       if (result) continue;
       next = count;

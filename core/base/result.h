@@ -1,6 +1,8 @@
 #pragma once
 
+#include <new>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 #include <fmt/format.h>
@@ -39,6 +41,16 @@ template <typename... Args>
 
 [[nodiscard]] inline Failure cancelled() {
   return fail({ErrorCode::Cancelled}, "cancelled");
+}
+
+/// The Result of `work`, or a failure if it runs out of memory.
+template <typename Work>
+std::invoke_result_t<Work> catchingOutOfMemory(Work work) {
+  try {
+    return work();
+  } catch (const std::bad_alloc&) {
+    return fail({ErrorCode::System}, "out of memory");
+  }
 }
 
 /// `error`, within a wider subject: a file, a record or a step.

@@ -3,12 +3,50 @@
 #include <algorithm>
 #include <set>
 
+#include "core/edit/ops/ops.h"
 #include "core/export/file_writer.h"
 #include "core/export/identities.h"
-#include "core/export/merged_labels.h"
 
 namespace rl {
 namespace {
+
+std::optional<std::string> findConflict(const LabelMap& a, const LabelMap& b) {
+  const std::string first = displayPath(a.file().path);
+  const std::string second = displayPath(b.file().path);
+  for (const LabelClass& ours : a.classes()) {
+    if (const LabelClass* theirs = b.findId(ours.id);
+        theirs && theirs->name != ours.name && theirs->title() != ours.title()) {
+      return fmt::format("id {} is \"{}\" in {} but \"{}\" in {}", ours.id, printable(ours.title()), first,
+                         printable(theirs->title()), second);
+    }
+    if (const LabelClass* theirs = b.findName(ours.title()); theirs && theirs->id != a.findName(ours.title())->id) {
+      return fmt::format("\"{}\" has id {} in {} but {} in {}", printable(ours.title()), ours.id, first, theirs->id,
+                         second);
+    }
+  }
+  return std::nullopt;
+}
+
+/// Adds a step that merges the label maps if the options ask for that, so that every format has the same class ids.
+/// Fails if they disagree and are not merged. With `mustBeOne`, they disagree even by listing different classes.
+Result<> settleLabelMaps(Export& run, bool mustBeOne) {
+  const auto conflict = findLabelMapConflict(run.source->schema()->labelMaps, mustBeOne);
+  if (conflict && !run.options.mergeLabels)
+    return fail({.code = ErrorCode::LabelMapsDisagree, .remedy = Remedy::MergeLabels}, "the label maps disagree: {}",
+                *conflict);
+  const std::vector<LabelMaps::Use>& uses = run.source->schema()->labelMaps.useByShard;
+  if (!run.options.mergeLabels || std::ranges::count(uses, uses.front()) == std::ssize(uses)) return {};
+
+  RL_ASSIGN(const StepPtr step, run.addStep({op::MergeLabels()}));
+  const std::vector<LabelMapPtr>& maps = step->before->labelMaps.maps;
+  for (std::size_t map = 0; map < maps.size(); ++map) {
+    for (const auto& [id, target] : step->classes.rewrites[map].byIdWithoutText) {
+      if (target.id != id)
+        run.report.mergedClasses.push_back({maps[map]->file().path, maps[map]->findId(id)->title(), id, *target.id});
+    }
+  }
+  return {};
+}
 
 Result<> checkBeforePlanning(Export& run, bool holdsRecords) {
   const Dataset& dataset = run.dataset();
@@ -44,48 +82,12 @@ Result<ExportPlan> makePlan(Export& run, ExportSink& sink, bool holdsRecords) {
   return plan;
 }
 
-/// Jumping about in a compressed file inflates megabytes for each record, so a shuffle reads an inflated copy instead.
-Result<EditedDatasetPtr> withPlainCopies(const EditedDataset& source, StagedFolder& folder, Job& job) {
-  auto copy = std::make_shared<Dataset>(source.dataset());
-  std::uint64_t total = 0;
-  for (const Shard& shard : copy->shards)
-    total += shard.container->compression() == Compression::None ? 0 : shard.container->unpackedSize().value_or(0);
-  RL_TRY(folder.requireSpace(total));
-  RL_ASSIGN(const Location scratch, folder.scratchFolder());
-  job.beginStage("Inflating", total);
-  RL_TRY(runInParallel(job, copy->shards.size(), [&](std::size_t index) -> Result<> {
-    Shard& shard = copy->shards[index];
-    if (shard.container->compression() == Compression::None) return {};
-    RL_ASSIGN(shard.container, shard.container->unpackTo(scratch / std::to_string(index), job));
-    return {};
-  }));
-  return std::make_shared<EditedDataset>(std::move(copy), source.startSchema(), source.steps());
-}
-
-/// Only if a guess does not fit is it worth a pass to find out exactly.
-Result<> checkSpace(const Export& run, const ExportPlan& plan, const ExportSink& sink, const StagedFolder& folder) {
-  if (Result<> fits = folder.requireSpace(plan.bytes); fits || !plan.packing) return fits;
-  RL_ASSIGN(const std::vector<ExportTally> trial, writePlannedFiles(run, plan, sink, nullptr));
-  double exact = 0;
-  for (const ExportTally& file : trial) exact += static_cast<double>(file.bytes);
-  return folder.requireSpace(static_cast<std::uint64_t>(exact * *plan.packing));
-}
-
-Result<std::vector<ExportTally>> writePieces(Export run, const ExportPlan& plan, const ExportSink& sink,
-                                             StagedFolder* folder) {
-  if (!std::ranges::all_of(plan.files, &PlannedFile::ascends)) {
-    RL_ASSIGN(run.source, withPlainCopies(*run.source, *folder, run.job));
-  }
-  if (folder) RL_TRY(checkSpace(run, plan, sink, *folder));
-  return writePlannedFiles(run, plan, sink, folder);
-}
-
 Result<> commitExport(Export& run, const ExportPlan& plan, ExportSink& sink, std::span<const ExportTally> written,
                       StagedFolder* folder) {
   ExportReport& report = run.report;
   for (auto tally = written.begin(); const PlannedFile& file : plan.files) {
     report.files.push_back({file.name, file.split, file.compression, tally->records});
-    tally++->addTo(report);
+    report.addCounts(*tally++);
   }
   std::ranges::stable_sort(report.removedByFixes, {}, &RemovedObject::record);
   RL_TRY(reportFilenameCollisions(run, written));
@@ -116,12 +118,6 @@ Result<> runPhases(Export& run, const Exporter& exporter) {
 
 }  // namespace
 
-Result<StepPtr> Export::addStep(Edit edit) {
-  RL_ASSIGN(StepPtr step, EditResolver(*source, {}, known.catalog, job).add(std::move(edit)));
-  source = source->with(step);
-  return step;
-}
-
 std::string describe(const RemovedObject& removed, const Dataset& dataset) {
   const Box& box = removed.box;
   return fmt::format("{}, record {}: box {} ({}) at {:.6g}, {:.6g}, {:.6g}, {:.6g}, for {}",
@@ -136,6 +132,24 @@ Result<ExportReport> exportAs(const Exporter& exporter, EditedDatasetPtr source,
   if (outcome) return std::move(run.report);
   RL_TRY(run.dataset().checkUnchanged());  // the likelier cause of whatever went wrong
   return Failure(outcome.error());
+}
+
+std::optional<std::string> findLabelMapConflict(const LabelMaps& maps, bool mustBeOne) {
+  for (const auto role : {&LabelMaps::Use::objects, &LabelMaps::Use::image}) {
+    const std::set<std::size_t> used = maps.usedAs(role);
+    for (const std::size_t first : used) {
+      for (const std::size_t second : std::ranges::subrange(used.upper_bound(first), used.end())) {
+        const LabelMap& a = *maps.maps[first];
+        const LabelMap& b = *maps.maps[second];
+        if (auto conflict = findConflict(a, b)) return conflict;
+        if (mustBeOne && !std::ranges::is_permutation(a.classes(), b.classes(), {}, &LabelClass::id, &LabelClass::id)) {
+          return fmt::format("{} and {} list different classes", displayPath(a.file().path),
+                             displayPath(b.file().path));
+        }
+      }
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace rl

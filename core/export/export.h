@@ -62,18 +62,24 @@ struct MergedClass {
   std::int64_t to = 0;
 };
 
-struct ExportReport {
+/// What became of the records of a piece, a file or a whole export.
+struct ExportCounts {
   std::uint64_t records = 0;
   std::uint64_t changed = 0;
   std::uint64_t dropped = 0;
+  std::vector<RemovedObject> removedByFixes;
+  std::vector<Notice> skipped;  ///< damage that was left out
+
+  void addCounts(const ExportCounts& later);
+};
+
+struct ExportReport : ExportCounts {
   std::uint64_t images = 0;              ///< files that records only name
   std::uint64_t filenameCollisions = 0;  ///< records that edits have given the filename of another
   std::uint64_t newSourceIds = 0;
   std::vector<ExportedFile> files;
   std::vector<Location> sidecars;
   std::vector<MergedClass> mergedClasses;
-  std::vector<RemovedObject> removedByFixes;
-  std::vector<Notice> skipped;  ///< damage that was left out
   std::vector<std::string> warnings;
 };
 

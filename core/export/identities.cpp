@@ -9,7 +9,6 @@
 #include "core/edit/ops/ops.h"
 #include "core/edit/preview.h"
 #include "core/example/compare.h"
-#include "core/export/kept_records.h"
 #include "core/layout/annotations.h"
 #include "core/layout/companion_keys.h"
 
@@ -66,10 +65,6 @@ std::vector<std::uint64_t> numberJoinedGroups(const Dataset& dataset, const Expo
 }
 
 }  // namespace
-
-bool mayChangeFilenames(const EditedDataset& source) {
-  return std::ranges::any_of(source.steps(), &Step::writesFilenames);
-}
 
 std::uint64_t markOfFilename(std::string_view filename, RecordId record) {
   return hashOfBytes(filename) << kRecordBits | record.value;

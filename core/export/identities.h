@@ -5,7 +5,6 @@
 /// What an export does to the filenames and source ids that tell records apart.
 namespace rl {
 
-bool mayChangeFilenames(const EditedDataset& source);
 /// A short hash of the filename above the record's id: all that is kept of most records to find those that collide.
 std::uint64_t markOfFilename(std::string_view filename, RecordId record);
 /// Counts the records whose filenames the edits have made alike, and warns of them. That can be meant.

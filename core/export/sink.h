@@ -2,8 +2,8 @@
 
 #include <variant>
 
+#include "core/dataset/pass.h"
 #include "core/export/export.h"
-#include "core/export/piece.h"
 #include "core/io/staged_folder.h"
 
 /// What a format adds to an export. The driver does all that is the same for every format.
@@ -45,6 +45,41 @@ struct ExportPlan {
   std::vector<std::string> warnings;  ///< of what is changed or lost on the way
 };
 
+/// A small file that is written whole.
+struct Sidecar {
+  Location name;  ///< below the output folder
+  std::string bytes;
+};
+
+/// What is remembered of records once they have been written or left out. Those of consecutive pieces add up.
+struct ExportTally : ExportCounts {
+  std::uint64_t bytes = 0;               ///< before compression
+  std::vector<std::uint64_t> filenames;  ///< from markOfFilename(), where edits may have changed them
+
+  // A sink fills in those that it will need later.
+  std::vector<std::uint32_t> sizes;    ///< of each record, for an index
+  std::vector<RecordId> namingImages;  ///< records that hold only the path of their image
+  std::vector<std::string> deferred;   ///< text that belongs after the last piece
+
+  void add(ExportTally later);
+
+  /// Whether a record is to be written. One that is dropped or damaged is counted, or stops the export.
+  Result<bool> admit(const Record& record, const Dataset& dataset, const ExportOptions& options);
+  /// Treats a record as damaged.
+  Result<> skip(const Record& record, std::string_view cause, const Dataset& dataset, const ExportOptions& options);
+};
+
+/// Consecutive records of a planned file, ready to write. The file is the same wherever it is cut into pieces.
+struct Piece {
+  bool countsOnly = false;  ///< only the tally will be looked at
+  std::string bytes;
+  std::vector<Sidecar> files;  ///< of single records, such as their images
+  ExportTally tally;
+};
+
+/// The error for damage that the user has not agreed to leave out.
+Failure refuseDamage(std::string_view what);
+
 /// Lives for one export, whose three phases call it in this order.
 class ExportSink {
  public:
@@ -63,5 +98,18 @@ class ExportSink {
   /// for each planned file, as there is an entry in the report by now.
   virtual Result<std::vector<Sidecar>> commit(std::span<const ExportTally> written, StagedFolder* folder) = 0;
 };
+
+/// Calls `visit(part, record)` for each record that an export would write, on the job's threads. There is a `Part` for
+/// each chunk of the index, and they are returned in order.
+template <typename Part, typename Visit>
+Result<std::vector<Part>> surveyKeptRecords(const RecordSource& source, const ExportOptions& options, std::string stage,
+                                            Job& job, Visit visit) {
+  // Unless it is to be skipped, damage stops the export later on, so the checksums can wait.
+  const Payloads payloads = options.skipDamaged ? Payloads::Check : Payloads::Trust;
+  const Pass pass{.stage = std::move(stage), .only = options.only ? &*options.only : nullptr, .payloads = payloads};
+  return mapChunks<Part>(source, pass, job, [&](ChunkRecords& records, Part& part) {
+    while (const Record* record = records.next()) visit(part, *record);
+  });
+}
 
 }  // namespace rl

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <random>
 #include <unordered_map>
 
 #include "core/base/disjoint_sets.h"
@@ -13,13 +12,6 @@
 
 namespace rl {
 namespace {
-
-/// std::shuffle's order differs between standard libraries; the engine's numbers do not.
-template <typename Item>
-void shufflePortably(std::vector<Item>& items, std::uint64_t seed) {
-  std::mt19937_64 random(seed);
-  for (std::size_t i = items.size(); i > 1; --i) std::swap(items[i - 1], items[random() % i]);
-}
 
 /// What decides where one record goes.
 struct Traits {
@@ -97,10 +89,6 @@ Grouping groupRecords(const std::vector<RecordId>& records, const std::vector<Tr
 }
 
 }  // namespace
-
-void shuffleRecords(std::vector<RecordId>& records, std::uint64_t seed) {
-  shufflePortably(records, seed);
-}
 
 Result<std::vector<SplitShare>> parseSplitShares(std::string_view text) {
   std::vector<SplitShare> shares;

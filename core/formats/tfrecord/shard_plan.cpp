@@ -139,7 +139,7 @@ class ShardPlanner {
         sizes.push_back(kept.size());
       }
       if (!options_.splits.empty()) return addNewSplits(records);
-      if (options_.shuffleSeed) shuffleRecords(records, *options_.shuffleSeed);
+      if (options_.shuffleSeed) shufflePortably(records, *options_.shuffleSeed);
       options_.shards ? addShards(group.first, shards.front(), records) : refill(shards, sizes, records);
     }
     return {};
@@ -156,7 +156,7 @@ class ShardPlanner {
   Result<> addNewSplits(const std::vector<RecordId>& records) {
     RL_ASSIGN(auto parts, splitRecords(run_, records));
     for (std::size_t i = 0; i < parts.size(); ++i) {
-      if (options_.shuffleSeed) shuffleRecords(parts[i], *options_.shuffleSeed);
+      if (options_.shuffleSeed) shufflePortably(parts[i], *options_.shuffleSeed);
       addShards(options_.splits[i].name, 0, parts[i]);
     }
     return {};

@@ -5,7 +5,6 @@
 
 #include "core/base/limits.h"
 #include "core/container/tfrecord/framing.h"
-#include "core/export/kept_records.h"
 
 namespace rl {
 namespace {

@@ -86,7 +86,7 @@ class LabelSink final : public ExportSink {
 
   Result<ExportPlan> plan() override {
     RL_ASSIGN(survey_, surveyImages(run_, *writer_));
-    survey_.leftOut.addTo(run_.report);
+    run_.report.addCounts(survey_.leftOut);
     if (survey_.images.empty() && !survey_.oddities.empty())
       return fail("no record has an image and boxes that {} can be trained on; the audit says why",
                   writer_->traits.title);

@@ -1,3 +1,4 @@
+#include "core/export/file_writer.h"
 #include "core/export/sink.h"
 #include "core/formats/format.h"
 #include "tests/core/testing.h"
