@@ -56,7 +56,7 @@ class ImportCommand final : public Command {
   Result<> stream(Console& console, const ImportReport& report, const Findings* audit) const {
     Json head = {{"records", report.records},     {"boxes", report.boxes},  {"classes", report.classes},
                  {"format", report.format->name}, {"files", Json::array()}, {"dry_run", options_.dryRun}};
-    for (const ImportedFile& file : report.files) {
+    for (const ExportedFile& file : report.files) {
       head["files"].push_back(
           {{"path", (options_.folder / file.name).text()}, {"records", file.records}, {"split", orNull(file.split)}});
     }
@@ -75,7 +75,7 @@ class ImportCommand final : public Command {
                               countOf(report.classes, "class", "classes"),
                               folder_.empty() ? "" : " to " + displayPath(folder_)));
     std::vector<std::vector<std::string>> rows;
-    for (const ImportedFile& file : report.files)
+    for (const ExportedFile& file : report.files)
       rows.push_back({displayPath(file.name), countOf(file.records, "record")});
     rows.push_back({std::string(kLabelMapName)});
     console.printTable(rows, "lr");

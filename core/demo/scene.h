@@ -5,10 +5,14 @@
 
 #include <QImage>
 
-#include "core/demo/figures.h"
+#include "core/base/names.h"
 #include "core/image/box.h"
 
 namespace rl {
+
+/// The demo's classes, in the order of their ids.
+enum class Figure { Tree, House, Car, Balloon, Star, Boat, Kite, Moon };
+inline constexpr EnumNames<Figure, 8> kFigureNames{{"tree", "house", "car", "balloon", "star", "boat", "kite", "moon"}};
 
 struct Scene {
   struct Object {

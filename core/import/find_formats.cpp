@@ -1,7 +1,6 @@
-#include "core/import/find_formats.h"
-
 #include "core/formats/reading/file_kind.h"
 #include "core/import/import.h"
+#include "core/import/stages.h"
 
 namespace rl {
 namespace {

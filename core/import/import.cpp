@@ -3,9 +3,8 @@
 #include <algorithm>
 
 #include "core/formats/common/distinct_ids.h"
-#include "core/import/import_classes.h"
-#include "core/import/read_labels.h"
 #include "core/import/record_maker.h"
+#include "core/import/stages.h"
 #include "core/io/staged_folder.h"
 
 namespace rl {

@@ -4,18 +4,12 @@
 
 namespace rl {
 
-struct ImportedFile {
-  Location name;  ///< below the output folder
-  std::string split;
-  std::uint64_t records = 0;
-};
-
 struct ImportReport {
   const Format* format = nullptr;
   std::uint64_t records = 0;
   std::uint64_t boxes = 0;
   std::uint64_t classes = 0;
-  std::vector<ImportedFile> files;
+  std::vector<ExportedFile> files;
   std::vector<ImportFinding> findings;  ///< in the order of their kinds
 };
 

@@ -1,7 +1,6 @@
-#include "core/import/import_classes.h"
-
 #include <algorithm>
 
+#include "core/import/stages.h"
 #include "core/layout/label_map/label_map_reader.h"
 
 namespace rl {

@@ -26,15 +26,11 @@ Result<std::string> deflateRuns(std::string bytes) {
     return fail("out of memory");
   stream.next_in = reinterpret_cast<Bytef*>(bytes.data());
   stream.avail_in = static_cast<uInt>(bytes.size());
-  std::string packed;
-  std::array<char, 1 << 14> piece{};
-  int status = Z_OK;
-  while (status == Z_OK) {
-    stream.next_out = reinterpret_cast<Bytef*>(piece.data());
-    stream.avail_out = piece.size();
-    status = deflate(&stream, Z_FINISH);
-    packed.append(piece.data(), piece.size() - stream.avail_out);
-  }
+  std::string packed(deflateBound(&stream, bytes.size()), '\0');
+  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
+  stream.avail_out = static_cast<uInt>(packed.size());
+  const int status = deflate(&stream, Z_FINISH);
+  packed.resize(stream.total_out);
   deflateEnd(&stream);
   if (status != Z_STREAM_END) return fail("cannot compress a mask");
   return packed;

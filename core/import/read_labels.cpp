@@ -1,10 +1,10 @@
-#include "core/import/read_labels.h"
 
 #include <algorithm>
 
 #include "core/formats/reading/file_kind.h"
 #include "core/image/header.h"
-#include "core/import/find_formats.h"
+#include "core/import/import.h"
+#include "core/import/stages.h"
 #include "core/storage/storage.h"
 
 namespace rl {

@@ -2,6 +2,7 @@
 
 #include <mutex>
 #include <new>
+#include <set>
 #include <unordered_set>
 
 #include <sys/stat.h>
@@ -72,73 +73,14 @@ std::string manifestLine(const Location& name, FileDigest digest) {
   return fmt::format("{} {:016x} {}", digest.size, digest.hash, listedName(name));
 }
 
-struct FileTimes {
-  std::pair<time_t, long> modified;
-  std::pair<time_t, long> changed;  ///< unlike the other, it cannot be set back
-};
-
-FileTimes timesOf(const struct stat& status) {
-  return {{status.st_mtim.tv_sec, status.st_mtim.tv_nsec}, {status.st_ctim.tv_sec, status.st_ctim.tv_nsec}};
+/// Version 1 has no hashes, but was written after every file. The time of a change cannot be set back as the modified
+/// time can, but a copy of the folder keeps only the latter.
+bool isUntouched(const struct stat& file, const struct stat& manifest) {
+  const auto timeOf = [](const timespec& time) { return std::pair(time.tv_sec, time.tv_nsec); };
+  const bool copied = timeOf(manifest.st_ctim) != timeOf(manifest.st_mtim);
+  return timeOf(file.st_mtim) <= timeOf(manifest.st_mtim) &&
+         (copied || timeOf(file.st_ctim) <= timeOf(manifest.st_ctim));
 }
-
-class ManifestCheck {
- public:
-  ManifestCheck(const Location& folder, const Location& shownAs, const Job* job)
-      : folder_(folder), shownAs_(shownAs), job_(job) {}
-
-  Result<FolderDigests> run() {
-    const Location path = folder_ / (isFile(folder_ / kUnfinishedName) ? kUnfinishedName : kManifestName);
-    const std::string manifest = readFile(path, limits::kRecordBytes).value_or("");
-    sizesOnly_ = manifest.starts_with(kSizesOnlyHeader);
-    struct stat status{};
-    if ((!sizesOnly_ && !manifest.starts_with(kManifestHeader)) || ::stat(path.local().c_str(), &status) != 0)
-      return failAt(shownAs_, ErrorCode::OutputRefused,
-                    "the folder is not an earlier export, so it will not be replaced");
-    written_ = timesOf(status);
-    for (const std::string_view line : split(manifest, '\n')) lines_.insert(line);
-    RL_ASSIGN(const std::vector<Location> content, listContent(folder_));
-    for (const Location& name : content) {
-      if (name != kManifestName && name != kUnfinishedName) RL_TRY(visit(name));
-    }
-    return std::move(found_);
-  }
-
- private:
-  Result<> visit(const Location& name) {
-    struct stat status{};
-    if (::lstat((folder_ / name).local().c_str(), &status) != 0) return systemFailure(shownAs_ / name);
-    if (S_ISDIR(status.st_mode)) {
-      RL_ASSIGN(const auto entries, listFolder(folder_ / name));
-      for (const FolderEntry& entry : entries) RL_TRY(visit(name / entry.location.filename()));
-      return {};
-    }
-    if (S_ISREG(status.st_mode)) {
-      RL_ASSIGN(const FileDigest digest, digestOfFile(folder_ / name, job_));
-      found_.emplace(name, digest);
-      if (sizesOnly_ ? lines_.contains(fmt::format("{} {}", digest.size, listedName(name))) && isUntouched(status)
-                     : lines_.contains(manifestLine(name, digest))) {
-        return {};
-      }
-    }
-    return failAt(shownAs_, ErrorCode::OutputRefused,
-                  "{} was added or changed after the export, so the folder will not be replaced", displayPath(name));
-  }
-
-  /// Version 1 has no hashes, but was written after every file. A copy of the folder keeps only the modified times.
-  bool isUntouched(const struct stat& status) const {
-    const FileTimes file = timesOf(status);
-    const bool copied = written_.changed != written_.modified;
-    return file.modified <= written_.modified && (copied || file.changed <= written_.changed);
-  }
-
-  const Location& folder_;
-  const Location& shownAs_;
-  const Job* job_;
-  bool sizesOnly_ = false;
-  FileTimes written_;
-  std::unordered_set<std::string_view> lines_;
-  FolderDigests found_;
-};
 
 }  // namespace
 
@@ -183,7 +125,38 @@ Result<std::vector<Location>> listContent(const Location& folder) {
 }
 
 Result<FolderDigests> findOnlyOurOwn(const Location& folder, const Location& shownAs, const Job* job) {
-  return ManifestCheck(folder, shownAs, job).run();
+  const Location path = folder / (isFile(folder / kUnfinishedName) ? kUnfinishedName : kManifestName);
+  const std::string manifest = readFile(path, limits::kRecordBytes).value_or("");
+  const bool sizesOnly = manifest.starts_with(kSizesOnlyHeader);
+  struct stat written{};
+  if ((!sizesOnly && !manifest.starts_with(kManifestHeader)) || ::stat(path.local().c_str(), &written) != 0)
+    return failAt(shownAs, ErrorCode::OutputRefused, "the folder is not an earlier export, so it will not be replaced");
+  std::unordered_set<std::string_view> lines;
+  for (const std::string_view line : split(manifest, '\n')) lines.insert(line);
+
+  RL_ASSIGN(const std::vector<Location> content, listContent(folder));
+  FolderDigests found;
+  for (std::set pending(content.begin(), content.end()); !pending.empty();) {
+    const Location name = pending.extract(pending.begin()).value();
+    if (name == kManifestName || name == kUnfinishedName) continue;
+    struct stat status{};
+    if (::lstat((folder / name).local().c_str(), &status) != 0) return systemFailure(shownAs / name);
+    if (S_ISDIR(status.st_mode)) {
+      RL_ASSIGN(const auto entries, listFolder(folder / name));
+      for (const FolderEntry& entry : entries) pending.insert(name / entry.location.filename());
+      continue;
+    }
+    if (S_ISREG(status.st_mode)) {
+      RL_ASSIGN(const FileDigest digest, digestOfFile(folder / name, job));
+      found.emplace(name, digest);
+      const std::string line =
+          sizesOnly ? fmt::format("{} {}", digest.size, listedName(name)) : manifestLine(name, digest);
+      if (lines.contains(line) && (!sizesOnly || isUntouched(status, written))) continue;
+    }
+    return failAt(shownAs, ErrorCode::OutputRefused,
+                  "{} was added or changed after the export, so the folder will not be replaced", displayPath(name));
+  }
+  return found;
 }
 
 }  // namespace rl

@@ -2,8 +2,11 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/base/result.h"
 #include "core/storage/byte_source.h"
@@ -53,6 +56,17 @@ std::uint64_t freeSpaceIn(const Location& folder);
 
 /// Writes all of `bytes`, carrying on after interruptions. On failure `errno` holds the cause.
 bool writeFully(const Descriptor& descriptor, std::string_view bytes);
+
+struct Patch {
+  std::uint64_t offset = 0;
+  std::string_view bytes;
+};
+/// Writes into an existing file, in order, and returns once the bytes are on the disk.
+Result<> writeDurably(const Location& path, const std::vector<Patch>& patches);
+
+/// Locks all of `keys` or none, among those who use `path`, which is created with its folder. The locks last as long as
+/// the descriptor, and so end with the process however that ends. Nothing if someone else holds one.
+Result<std::optional<Descriptor>> tryLock(const Location& path, std::span<const std::uint64_t> keys);
 
 /// Compresses into `sink` as one member with TensorFlow's settings, or returns `sink` for no compression.
 std::unique_ptr<ByteSink> compressing(std::unique_ptr<ByteSink> sink, Compression compression);

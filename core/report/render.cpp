@@ -14,6 +14,7 @@ constexpr int kSmallestPicture = 256;  // tiny images are enlarged, or their lab
 constexpr int kUsualCell = 256;
 constexpr int kSheetColumns = 6;
 constexpr int kSheetRows = 5;
+constexpr std::size_t kBatch = std::size_t{kSheetColumns} * kSheetRows;
 constexpr int kCaptionHeight = 22;
 constexpr int kSheetGap = 6;
 constexpr QRgb kBackdrop = 0x1b1d22;
@@ -42,71 +43,59 @@ void setFontSize(QPainter& painter, int pixels) {
   painter.setFont(font);
 }
 
-class BatchRenderer {
- public:
-  BatchRenderer(const RecordSource& source, const RenderOptions& options, StagedFolder& folder, Job& job)
-      : source_(source), options_(options), folder_(folder), job_(job), reader_(source.reader()) {}
-
-  Result<RenderReport> renderEach(std::span<const RecordId> records) {
-    for (const RecordId id : records) {
-      if (job_.stopRequested()) return cancelled();
-      const QImage image = draw(id, options_.size);
-      RL_TRY(save(image, pictureName(id, filename_)));
-    }
-    return std::move(report_);
-  }
-
-  Result<RenderReport> renderSheet(std::span<const RecordId> records, std::size_t number) {
-    const int side = std::min(options_.size != 0 ? options_.size : kUsualCell, 1024);
-    const int count = static_cast<int>(records.size());
-    const QSize cell(side + kSheetGap, side + kCaptionHeight + kSheetGap);
-    QImage sheet(std::min(count, kSheetColumns) * cell.width() + kSheetGap,
-                 (count + kSheetColumns - 1) / kSheetColumns * cell.height() + kSheetGap, QImage::Format_RGB32);
-    sheet.fill(QColor(kBackdrop));
-    QPainter painter(&sheet);
-    setFontSize(painter, 12);
-    painter.setPen(QColor(kCaptionInk));
-    for (int i = 0; i < count; ++i) {
-      if (job_.stopRequested()) return cancelled();
-      const RecordId id = records[static_cast<std::size_t>(i)];
-      const QImage image = draw(id, side);
-      const QPoint corner(kSheetGap + i % kSheetColumns * cell.width(), kSheetGap + i / kSheetColumns * cell.height());
-      painter.drawImage(corner + QPoint(side - image.width(), side - image.height()) / 2, image);
-      const QString caption = QString::fromStdString(fmt::format("{}  {}", id.value, printable(filename_)));
-      painter.drawText(QRect(corner + QPoint(0, side), QSize(side, kCaptionHeight)), Qt::AlignCenter,
-                       painter.fontMetrics().elidedText(caption, Qt::ElideMiddle, side));
-    }
-    painter.end();
-    RL_TRY(save(sheet, fmt::format("sheet-{:04}.jpg", number)));
-    return std::move(report_);
-  }
-
- private:
-  QImage draw(RecordId id, int size) {
-    const Record& record = reader_->read(id, Payloads::Check);
-    filename_ = filenameOf(record.example, source_.layoutOf(record));
-    DrawnRecord drawn = drawRecord(source_, record, size, options_.colours, options_.layers);
-    if (!drawn.trouble.empty())
-      report_.problems.push_back(fmt::format("{}: {}", source_.dataset().describe(id), drawn.trouble));
-    job_.advance(1);
-    return std::move(drawn.image);
-  }
-
-  Result<> save(const QImage& image, std::string name) {
-    RL_ASSIGN(const std::string jpeg, encodeImage(image, ImageFormat::Jpeg, 90));
-    RL_TRY(folder_.writeFile(name, jpeg));
-    report_.files.emplace_back(std::move(name));
-    return {};
-  }
-
-  const RecordSource& source_;
-  const RenderOptions& options_;
-  StagedFolder& folder_;
-  Job& job_;
-  std::unique_ptr<RecordReader> reader_;
-  std::string filename_;  // of the record last drawn
-  RenderReport report_;
+struct SheetCell {
+  QImage image;
+  std::string caption;
 };
+
+QImage drawSheet(const std::vector<SheetCell>& cells, int side) {
+  const int count = static_cast<int>(cells.size());
+  const QSize step(side + kSheetGap, side + kCaptionHeight + kSheetGap);
+  QImage sheet(std::min(count, kSheetColumns) * step.width() + kSheetGap,
+               (count + kSheetColumns - 1) / kSheetColumns * step.height() + kSheetGap, QImage::Format_RGB32);
+  sheet.fill(QColor(kBackdrop));
+  QPainter painter(&sheet);
+  setFontSize(painter, 12);
+  painter.setPen(QColor(kCaptionInk));
+  for (int i = 0; i < count; ++i) {
+    const auto& [image, caption] = cells[i];
+    const QPoint corner(kSheetGap + i % kSheetColumns * step.width(), kSheetGap + i / kSheetColumns * step.height());
+    painter.drawImage(corner + QPoint(side - image.width(), side - image.height()) / 2, image);
+    painter.drawText(QRect(corner + QPoint(0, side), QSize(side, kCaptionHeight)), Qt::AlignCenter,
+                     painter.fontMetrics().elidedText(QString::fromStdString(caption), Qt::ElideMiddle, side));
+  }
+  painter.end();
+  return sheet;
+}
+
+/// A batch is as many records as fit on a sheet.
+Result<RenderReport> renderBatch(const RecordSource& source, const RenderOptions& options, std::size_t batch,
+                                 StagedFolder& folder, Job& job) {
+  RenderReport report;
+  const auto save = [&](const QImage& image, const std::string& name) -> Result<> {
+    RL_ASSIGN(const std::string jpeg, encodeImage(image, ImageFormat::Jpeg, 90));
+    return folder.writeFile(report.files.emplace_back(name), jpeg);
+  };
+  const int side = options.sheets ? std::min(options.size != 0 ? options.size : kUsualCell, 1024) : options.size;
+  const auto reader = source.reader();
+  std::vector<SheetCell> cells;
+  for (std::size_t i = batch * kBatch; i < std::min((batch + 1) * kBatch, options.records.size()); ++i) {
+    if (job.stopRequested()) return cancelled();
+    const Record& record = reader->read(options.records[i], Payloads::Check);
+    const std::string_view filename = filenameOf(record.example, source.layoutOf(record));
+    const auto [image, trouble] = drawRecord(source, record, side, options.colours, options.layers);
+    if (!trouble.empty())
+      report.problems.push_back(fmt::format("{}: {}", source.dataset().describe(record.id), trouble));
+    if (options.sheets) {
+      cells.push_back({image, fmt::format("{}  {}", record.id.value, printable(filename))});
+    } else {
+      RL_TRY(save(image, pictureName(record.id, filename)));
+    }
+    job.advance(1);
+  }
+  if (options.sheets) RL_TRY(save(drawSheet(cells, side), fmt::format("sheet-{:04}.jpg", batch)));
+  return report;
+}
 
 }  // namespace
 
@@ -148,14 +137,10 @@ Result<RenderReport> renderRecords(const RecordSource& source, const RenderOptio
   RL_TRY(source.dataset().checkOutside(options.folder));
   RL_ASSIGN(const auto folder, StagedFolder::create(options.folder, StagedFolder::replacingIf(options.force)));
 
-  constexpr std::size_t kBatch = std::size_t{kSheetColumns} * kSheetRows;
-  const std::span records(options.records);
-  std::vector<RenderReport> parts((records.size() + kBatch - 1) / kBatch);
-  job.beginStage("Drawing", records.size());
-  RL_TRY(runInParallel(job, parts.size(), [&](std::size_t i) -> Result<> {
-    const auto batch = records.subspan(i * kBatch, std::min(kBatch, records.size() - i * kBatch));
-    BatchRenderer renderer(source, options, *folder, job);
-    RL_ASSIGN(parts[i], options.sheets ? renderer.renderSheet(batch, i) : renderer.renderEach(batch));
+  std::vector<RenderReport> parts((options.records.size() + kBatch - 1) / kBatch);
+  job.beginStage("Drawing", options.records.size());
+  RL_TRY(runInParallel(job, parts.size(), [&](std::size_t batch) -> Result<> {
+    RL_ASSIGN(parts[batch], renderBatch(source, options, batch, *folder, job));
     return {};
   }));
   RL_TRY(source.dataset().checkUnchanged());

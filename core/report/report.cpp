@@ -111,12 +111,11 @@ class ReportWriter {
     add("</div>");
   }
 
-  /// The folder is the sender's business, and says nothing to the reader.
-  std::string withoutFolder(std::string message, const Location& file) const {
-    const std::string path = displayPath(file);
-    if (const std::size_t at = message.find(path); !path.empty() && at != std::string::npos)
-      message.replace(at, path.size(), displayPath(dataset_.sidecarName(file)));
-    return message;
+  /// A message about a file starts with its path. The folder is the sender's business, and says nothing to the reader.
+  std::string withoutFolder(const GeneralFinding& finding) const {
+    const std::string path = displayPath(finding.file);
+    if (path.empty() || !finding.message.starts_with(path)) return finding.message;
+    return displayPath(dataset_.sidecarName(finding.file)) + finding.message.substr(path.size());
   }
 
   /// "train.tfrecord, record 3"
@@ -147,7 +146,7 @@ class ReportWriter {
       std::uint64_t listed = samples[check].size();
       for (const GeneralFinding& each : findings_.survey->general) {
         if (each.check == check && !findings_.isDismissed(each) && listed++ < kFindingsListed)
-          add("<li>{}</li>", escaped(withoutFolder(each.message, each.file)));
+          add("<li>{}</li>", escaped(withoutFolder(each)));
       }
       for (const auto& [finding, message] : samples[check])
         add(R"(<li><span class="muted">{}:</span> {}</li>)", placeOf(finding.record), escaped(message));

@@ -148,7 +148,7 @@ class ImportDialog final : public FormDialog {
       group->setExpanded(count <= 3);
       rest = rest.subspan(count);
     }
-    for (const ImportedFile& file : std::span(report.files).first(std::min(report.files.size(), kMostListed)))
+    for (const ExportedFile& file : std::span(report.files).first(std::min(report.files.size(), kMostListed)))
       findings_->add(shown(file.name.text()), recordCount(file.records));
     findings_->add(qs(kLabelMapName), counted(report.classes, tr("class"), tr("classes")));
   }

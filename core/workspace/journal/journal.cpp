@@ -9,7 +9,6 @@
 
 #include "core/container/tfrecord/framing.h"
 #include "core/example/compare.h"
-#include "core/io/append_file.h"
 #include "core/io/output_file.h"
 
 namespace rl {

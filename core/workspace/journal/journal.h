@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/io/append_file.h"
+#include "core/io/output_file.h"
 #include "core/workspace/journal/restore.h"
 
 namespace rl {

@@ -82,7 +82,7 @@ class Conversion : public testing::Test {
     if (!report) return {errorOf(report)};
     findings = findingsOf(*report);
     TextList images;
-    for (const ImportedFile& file : report->files) {
+    for (const ExportedFile& file : report->files) {
       for (const std::string& payload : payloadsIn(records / file.name)) {
         const Features record = featuresOf(payload);
         images.push_back(fmt::format("{} {} {}", file.split.empty() ? "-" : file.split,

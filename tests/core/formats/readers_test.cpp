@@ -120,7 +120,7 @@ TEST_F(Conversion, ReadsVocListsHoweverTheyWereSaved) {
   const ImportReport report = must(tryImport(&kVoc, "in"));
   EXPECT_THAT(findingsOf(report), ElementsAre(HasSubstr("\"c\" is also listed for test")));
   TextList splits;
-  for (const ImportedFile& file : report.files) {
+  for (const ExportedFile& file : report.files) {
     if (file.records > 0) splits.push_back(fmt::format("{} {}", file.split, file.records));
   }
   EXPECT_THAT(splits, testing::UnorderedElementsAre("train 1", "val 1", "test 1"));
