@@ -98,9 +98,7 @@ class AuditCommand final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> addAudit(CLI::App& rlens) {
-  return std::make_unique<AuditCommand>(
-      *rlens.add_subcommand("audit", "Find the records that will break or spoil training"));
-}
+const CommandKind kAuditCommand{"audit", "Find the records that will break or spoil training",
+                                makeCommand<AuditCommand>};
 
 }  // namespace rl::cli

@@ -30,20 +30,31 @@ class Command {
   bool json_ = false;
 };
 
-std::unique_ptr<Command> addInfo(CLI::App& rlens);
-std::unique_ptr<Command> addVerify(CLI::App& rlens);
-std::unique_ptr<Command> addShow(CLI::App& rlens);
-std::unique_ptr<Command> addStats(CLI::App& rlens);
-std::unique_ptr<Command> addAudit(CLI::App& rlens);
-std::unique_ptr<Command> addRender(CLI::App& rlens);
-std::unique_ptr<Command> addExport(CLI::App& rlens);
-std::unique_ptr<Command> addImport(CLI::App& rlens);
-std::unique_ptr<Command> addDiff(CLI::App& rlens);
-std::unique_ptr<Command> addSpec(CLI::App& rlens);
-std::unique_ptr<Command> addParse(CLI::App& rlens);
-std::unique_ptr<Command> addTensor(CLI::App& rlens);
-std::unique_ptr<Command> addDemo(CLI::App& rlens);
-std::unique_ptr<Command> addGenerate(CLI::App& rlens);
+struct CommandKind {
+  std::string name;
+  std::string help;
+  std::unique_ptr<Command> (*make)(CLI::App& app);
+};
+
+template <typename Kind>
+std::unique_ptr<Command> makeCommand(CLI::App& app) {
+  return std::make_unique<Kind>(app);
+}
+
+extern const CommandKind kInfoCommand;
+extern const CommandKind kVerifyCommand;
+extern const CommandKind kShowCommand;
+extern const CommandKind kStatsCommand;
+extern const CommandKind kAuditCommand;
+extern const CommandKind kRenderCommand;
+extern const CommandKind kExportCommand;
+extern const CommandKind kImportCommand;
+extern const CommandKind kDiffCommand;
+extern const CommandKind kSpecCommand;
+extern const CommandKind kParseCommand;
+extern const CommandKind kTensorCommand;
+extern const CommandKind kDemoCommand;
+extern const CommandKind kGenerateCommand;
 
 /// Accepts only the names of an enum, in any letter case, and stores the value.
 template <typename Enum, std::size_t Count>

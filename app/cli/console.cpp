@@ -49,19 +49,18 @@ void Console::print(std::string_view line) {
   write(stdout, line);
 }
 
-void Console::beginList(const Json& head, std::string_view name) {
+Result<> Console::printList(const Json& head, std::string_view name, const std::function<Result<>()>& fill) {
   std::string text = dumpJson(head);
   text.back() = ',';
   write(stdout, text, fmt::format("\"{}\":[", name));
   list_ = List::Empty;
+  Result<> outcome = fill();
+  print(outcome ? "\n]}" : fmt::format("\n],\"error\":{}}}", dumpJson(errorToJson(outcome.error()))));
+  return outcome;
 }
 
 void Console::printItems(std::string_view lines) {
   if (!lines.empty()) printPart(lines.substr(std::exchange(list_, List::Filled) == List::Empty ? 1 : 0));
-}
-
-void Console::endList(const Result<>& outcome) {
-  print(outcome ? "\n]}" : fmt::format("\n],\"error\":{}}}", dumpJson(errorToJson(outcome.error()))));
 }
 
 void Console::printJson(const Json& json, int indent) {

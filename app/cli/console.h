@@ -27,12 +27,11 @@ class Console {
   /// Without ending the line.
   void printPart(std::string_view text) { write(stdout, text, ""); }
   void printJson(const Json& json, int indent = 2);
-  /// For a JSON object too large to hold: the fields of `head`, and then the list `name`, whose lines each start with a
-  /// comma.
-  void beginList(const Json& head, std::string_view name);
+  /// For a JSON object too large to hold: the fields of `head`, and then the list `name`, which `fill` prints. Its
+  /// failure becomes the object's "error", so that the output stays one document.
+  Result<> printList(const Json& head, std::string_view name, const std::function<Result<>()>& fill);
+  /// Lines of that list, which each start with a comma.
   void printItems(std::string_view lines);
-  /// A failure becomes the object's "error", so that the output stays one document.
-  void endList(const Result<>& outcome);
   bool printedList() const { return list_ != List::None; }
   /// Rows of cells, in columns as wide as they need. `alignment` has an l or an r for each column.
   void printTable(const std::vector<std::vector<std::string>>& rows, std::string_view alignment);

@@ -18,16 +18,19 @@ DatasetArguments::DatasetArguments(CLI::App& app, Where where, bool takesInputs)
   if (takesInputs) app.add_option("DATASET", options_.inputs, "Files, folders, globs or name@N")->required();
   if (where == Where::Taken) {
     app.add_option("--where", where_, "Only the records that pass this filter")->type_name("FILTER");
-    audit_.emplace(app);
+    const std::array findings{
+        addChoice(app, "--profile", prosettingsFile_, kProfileNames,
+                  "The training framework to check for (default: chosen from the layout)"),
+        app.add_option("--settings", settingsFile_, "Audit settings, as the window saves them")->type_name("FILE"),
+        app.add_option("--off", off_, "Leave out a check")->type_name("CHECK")->allow_extra_args(false)->delimiter(','),
+        app.add_option("--set", thresholds_, "Set a threshold")->type_name("NAME=NUMBER")->allow_extra_args(false)};
+    for (CLI::Option* option : findings) option->group("Findings");
   }
-  const auto addPath = [&](const std::string& flag, Location& path, const std::string& help) {
-    return app.add_option_function<std::string>(flag, [&path](const std::string& text) { path = text; }, help);
-  };
   const std::array reading{
-      addPath("--label-map", options_.labelMap, "Use this label map instead of the nearest")->type_name("FILE"),
+      app.add_option("--label-map", options_.labelMap, "Use this label map instead of the nearest")->type_name("FILE"),
       app.add_option("--layout", options_.layout, "A known layout, or a layout file (default: inferred)")
           ->type_name("NAME|FILE"),
-      addPath("--images", options_.imageFolder, "Where the images are, if records hold only their paths")
+      app.add_option("--images", options_.imageFolder, "Where the images are, if records hold only their paths")
           ->type_name("DIR"),
       addChoice(app, "--compression", options_.compression, kCompressionNames, "Of the input (default: detected)"),
       addNumber(app, "--byte-offset", options_.byteOffsets, 0, kAnyCount,
@@ -40,9 +43,26 @@ DatasetArguments::DatasetArguments(CLI::App& app, Where where, bool takesInputs)
   for (CLI::Option* option : reading) option->group("Reading");
 }
 
+Result<AuditSettings> DatasetArguments::auditSettings(AuditSettings inherited) const {
+  RL_ASSIGN(AuditSettings settings,
+            settingsFile_.empty() ? Result<AuditSettings>(inherited) : readAuditSettings(settingsFile_));
+  if (prosettingsFile_) settings.profile = prosettingsFile_;
+  for (const std::string& name : off_) {
+    RL_ASSIGN(const Check check, parseCheck(name));
+    settings.off[check] = true;
+  }
+  for (const std::string_view text : thresholds_) {
+    const std::size_t equals = text.find('=');
+    const auto value = equals == std::string_view::npos ? std::nullopt : parseDouble(text.substr(equals + 1));
+    if (!value) return fail("--set: write NAME=NUMBER, not \"{}\"", printable(text));
+    RL_TRY(setThreshold(settings.thresholds, text.substr(0, equals), *value));
+  }
+  return settings;
+}
+
 Result<OpenedDataset> DatasetArguments::load(Console& console, Payloads payloads, bool withWorkspace) const {
   RL_TRY(Filter::parseOrExplain(where_));  // a slip should not cost a scan
-  if (audit_) RL_TRY(audit_->settings({}));
+  RL_TRY(auditSettings({}));
   OpenOptions options = options_;
   if (!noCache_) options.cacheFolder = usualCacheFolder();
   RL_ASSIGN(const DatasetPtr dataset, openDataset(options, console.job(), payloads));
@@ -62,9 +82,7 @@ Result<OpenedDataset> DatasetArguments::load(Console& console, Payloads payloads
     std::ranges::move(restored.notes, std::back_inserter(loaded.warnings));
     if (search.sources.empty()) loaded.warnings.emplace_back("these files have not been edited in the window");
   }
-  if (audit_) {
-    RL_ASSIGN(loaded.history.audit, audit_->settings(loaded.history.audit));
-  }
+  RL_ASSIGN(loaded.history.audit, auditSettings(loaded.history.audit));
   for (const std::string& warning : loaded.warnings) console.report(Severity::Warning, warning);
   return OpenedDataset{std::move(loaded.history)};
 }

@@ -3,7 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "app/cli/audit_arguments.h"
+#include "app/cli/command.h"
+#include "core/audit/settings.h"
 #include "core/workspace/history.h"
 
 namespace rl::cli {
@@ -43,12 +44,20 @@ class DatasetArguments {
   Result<std::size_t> countUnusedEdits(const Dataset& dataset, Job& job) const;
 
  private:
+  /// A settings file replaces `inherited`, and the other options change the result.
+  Result<AuditSettings> auditSettings(AuditSettings inherited) const;
+
   OpenOptions options_;
   std::string workspace_;
   std::string where_;
   bool windowEdits_ = false;
   bool noCache_ = false;
-  std::optional<AuditArguments> audit_;  // wherever a filter can ask for findings
+
+  // What counts as a finding, wherever a filter can ask for those.
+  std::optional<Profile> prosettingsFile_;
+  std::string settingsFile_;
+  std::vector<std::string> off_;
+  std::vector<std::string> thresholds_;
 };
 
 }  // namespace rl::cli

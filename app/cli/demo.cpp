@@ -29,8 +29,6 @@ class DemoCommand final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> addDemo(CLI::App& rlens) {
-  return std::make_unique<DemoCommand>(*rlens.add_subcommand("demo", "Write a small dataset with faults to find"));
-}
+const CommandKind kDemoCommand{"demo", "Write a small dataset with faults to find", makeCommand<DemoCommand>};
 
 }  // namespace rl::cli

@@ -82,9 +82,6 @@ class DiffCommand final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> addDiff(CLI::App& rlens) {
-  return std::make_unique<DiffCommand>(
-      *rlens.add_subcommand("diff", "List the records that differ between two datasets"));
-}
+const CommandKind kDiffCommand{"diff", "List the records that differ between two datasets", makeCommand<DiffCommand>};
 
 }  // namespace rl::cli

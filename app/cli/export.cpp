@@ -20,7 +20,7 @@ struct StepArgument {
 class ExportCommand final : public Command {
  public:
   explicit ExportCommand(CLI::App& app) : Command(app), arguments_(app, DatasetArguments::Where::Taken) {
-    app.add_option("-o,--output", folder_, "A folder that is absent or empty")->type_name("DIR");
+    app.add_option("-o,--output", options_.folder, "A folder that is absent or empty")->type_name("DIR");
     app.add_flag("--dry-run", options_.dryRun, "Say what would change, and write nothing");
     app.add_flag("--force", options_.force, "Replace a folder that holds only an earlier export");
     app.add_flag("--skip-damaged", options_.skipDamaged, "Leave out what is damaged instead of refusing");
@@ -44,8 +44,7 @@ class ExportCommand final : public Command {
   }
 
   Result<ExitStatus> run(Console& console) override {
-    if (folder_.empty() && !options_.dryRun) return fail("say where to write, with -o DIR");
-    options_.folder = folder_;
+    if (options_.folder.empty() && !options_.dryRun) return fail("say where to write, with -o DIR");
     const Format& format = *findFormat(format_);
     if (!format.exporter.holdsRecords) RL_TRY(checkNoFlagForRecords(format));
     if (splits_) {
@@ -221,7 +220,8 @@ class ExportCommand final : public Command {
     if (!rows.empty()) console.print("Merged the label maps; these ids changed:");
     console.printTable(rows, "lrl");
     console.print(fmt::format("{} {}{}: {} changed, {} dropped", options_.dryRun ? "Would write" : "Wrote",
-                              countOf(report.records, "record"), folder_.empty() ? "" : " to " + displayPath(folder_),
+                              countOf(report.records, "record"),
+                              options_.folder.empty() ? "" : " to " + displayPath(options_.folder),
                               formatCount(report.changed), formatCount(report.dropped)));
     rows.clear();
     for (const ExportedFile& file : report.files)
@@ -232,7 +232,6 @@ class ExportCommand final : public Command {
   }
 
   DatasetArguments arguments_;
-  std::string folder_;
   std::string format_{exportFormats().front()->name};
   std::optional<std::string> splits_;
   std::vector<StepArgument> steps_;
@@ -242,8 +241,6 @@ class ExportCommand final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> addExport(CLI::App& rlens) {
-  return std::make_unique<ExportCommand>(*rlens.add_subcommand("export", "Write the dataset with edits applied"));
-}
+const CommandKind kExportCommand{"export", "Write the dataset with edits applied", makeCommand<ExportCommand>};
 
 }  // namespace rl::cli

@@ -129,11 +129,10 @@ Json talliesToJson(const Findings& findings, const Tallies& tallies, const Recor
 
 Result<> streamFindings(Console& console, const Json& head, std::span<const Json> leading, const Findings* audit,
                         const RecordSet* only) {
-  console.beginList(head, "findings");
-  for (const Json& each : leading) console.printItems(",\n" + dumpJson(each));
-  Result<> outcome = audit ? printAllFindings(console, *audit, only) : Result<>();
-  console.endList(outcome);
-  return outcome;
+  return console.printList(head, "findings", [&] {
+    for (const Json& each : leading) console.printItems(",\n" + dumpJson(each));
+    return audit ? printAllFindings(console, *audit, only) : Result<>();
+  });
 }
 
 }  // namespace rl::cli

@@ -204,9 +204,7 @@ class GenerateCommand final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> addGenerate(CLI::App& rlens) {
-  return std::make_unique<GenerateCommand>(
-      *rlens.add_subcommand("generate", "Print the manual page or shell completion"));
-}
+const CommandKind kGenerateCommand{"generate", "Print the manual page or shell completion",
+                                   makeCommand<GenerateCommand>};
 
 }  // namespace rl::cli

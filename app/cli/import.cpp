@@ -12,17 +12,18 @@ namespace {
 class ImportCommand final : public Command {
  public:
   explicit ImportCommand(CLI::App& app) : Command(app) {
-    app.add_option("SOURCE", source_, "A label file, or a folder of them")->required();
+    app.add_option("SOURCE", options_.source, "A label file, or a folder of them")->required();
     app.add_option("--format", format_, "Annotation format (default: detected)")
         ->transform(CLI::IsMember(listOf(importFormats(), &Format::name), CLI::ignore_case));
-    app.add_option("--images", images_, "Image folder (default: searched for near the annotations)")->type_name("DIR");
-    app.add_option("--label-map", labelMap_, "A label map or class list to take ids from")->type_name("FILE");
+    app.add_option("--images", options_.images, "Image folder (default: searched for near the annotations)")
+        ->type_name("DIR");
+    app.add_option("--label-map", options_.labelMap, "A label map or class list to take ids from")->type_name("FILE");
     app.add_flag("--masks", options_.masks, "Also store COCO's segmentations as PNG masks");
     app.add_flag("--keep-unlabelled", options_.keepUnlabelled, "Import images that no label mentions, without boxes");
     app.add_flag("--stated-sizes", options_.statedSizes, "For images that were resized after they were labelled");
     app.add_flag("--skip-damaged", options_.skipDamaged, "Leave out labels that cannot be read instead of refusing");
     const std::array output{
-        app.add_option("-o,--output", folder_, "A folder that is absent or empty")->type_name("DIR"),
+        app.add_option("-o,--output", options_.folder, "A folder that is absent or empty")->type_name("DIR"),
         addNumber(app, "--shards", options_.shards, 1, kMostShards, "Files for each split (default: one per 128 MiB)"),
         app.add_flag("--dry-run", options_.dryRun, "Say what would be imported, and write nothing"),
         app.add_flag("--force", options_.force, "Replace a folder that holds only an earlier import or export")};
@@ -30,16 +31,12 @@ class ImportCommand final : public Command {
   }
 
   Result<ExitStatus> run(Console& console) override {
-    if (folder_.empty() && !options_.dryRun) return fail("say where to write, with -o DIR");
-    options_.source = source_;
+    if (options_.folder.empty() && !options_.dryRun) return fail("say where to write, with -o DIR");
     options_.format = findFormat(format_);
-    options_.images = images_;
-    options_.labelMap = labelMap_;
-    options_.folder = folder_;
     RL_ASSIGN(const ImportReport report, importDataset(options_, console.job()));
     FindingsPtr audit;
     if (!options_.dryRun) {
-      RL_ASSIGN(const DatasetPtr written, openDataset({.inputs = {folder_}}, console.job()));
+      RL_ASSIGN(const DatasetPtr written, openDataset({.inputs = {options_.folder.text()}}, console.job()));
       RL_ASSIGN(audit,
                 Auditor().run({.source = std::make_shared<RecordSource>(written), .depth = AuditDepth::Checksums},
                               console.job()));
@@ -73,7 +70,7 @@ class ImportCommand final : public Command {
     console.print(fmt::format("{} {} with {} of {}{}", options_.dryRun ? "Would write" : "Wrote",
                               countOf(report.records, "record"), countOf(report.boxes, "box", "boxes"),
                               countOf(report.classes, "class", "classes"),
-                              folder_.empty() ? "" : " to " + displayPath(folder_)));
+                              options_.folder.empty() ? "" : " to " + displayPath(options_.folder)));
     std::vector<std::vector<std::string>> rows;
     for (const ExportedFile& file : report.files)
       rows.push_back({displayPath(file.name), countOf(file.records, "record")});
@@ -94,19 +91,13 @@ class ImportCommand final : public Command {
     printFindings(console, *audit, audit->tallies, nullptr);
   }
 
-  std::string source_;
   std::string format_;
-  std::string images_;
-  std::string labelMap_;
-  std::string folder_;
   ImportOptions options_;
 };
 
 }  // namespace
 
-std::unique_ptr<Command> addImport(CLI::App& rlens) {
-  return std::make_unique<ImportCommand>(
-      *rlens.add_subcommand("import", "Make TFRecords and a label map from " + anyOf(importFormats())));
-}
+const CommandKind kImportCommand{"import", "Make TFRecords and a label map from " + anyOf(importFormats()),
+                                 makeCommand<ImportCommand>};
 
 }  // namespace rl::cli

@@ -114,8 +114,6 @@ class InfoCommand final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> addInfo(CLI::App& rlens) {
-  return std::make_unique<InfoCommand>(*rlens.add_subcommand("info", "List the files, the layout and the features"));
-}
+const CommandKind kInfoCommand{"info", "List the files, the layout and the features", makeCommand<InfoCommand>};
 
 }  // namespace rl::cli

@@ -60,9 +60,11 @@ int main(int argc, char** argv) {
   app.set_version_flag("--version", "rlens " RECORDLENS_VERSION);
   app.footer("Exit status: 0 done; 1 done, and found an error, damage or a difference; 2 could not do it.");
   app.require_subcommand(0, 1);
-  const std::array commands{addInfo(app),   addVerify(app), addShow(app),   addStats(app),   addAudit(app),
-                            addRender(app), addExport(app), addImport(app), addDiff(app),    addSpec(app),
-                            addParse(app),  addTensor(app), addDemo(app),   addGenerate(app)};
+  std::vector<std::unique_ptr<Command>> commands;
+  for (const CommandKind* kind : {&kInfoCommand, &kVerifyCommand, &kShowCommand, &kStatsCommand, &kAuditCommand,
+                                  &kRenderCommand, &kExportCommand, &kImportCommand, &kDiffCommand, &kSpecCommand,
+                                  &kParseCommand, &kTensorCommand, &kDemoCommand, &kGenerateCommand})
+    commands.push_back(kind->make(*app.add_subcommand(kind->name, kind->help)));
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -137,9 +137,8 @@ class ParseCommand final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> addParse(CLI::App& rlens) {
-  return std::make_unique<ParseCommand>(
-      *rlens.add_subcommand("parse", "Print the tensors that TensorFlow would parse by a spec, a JSON line a record"));
-}
+const CommandKind kParseCommand{"parse",
+                                "Print the tensors that TensorFlow would parse by a spec, a JSON line a record",
+                                makeCommand<ParseCommand>};
 
 }  // namespace rl::cli

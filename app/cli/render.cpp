@@ -9,7 +9,7 @@ namespace {
 class RenderCommand final : public Command {
  public:
   explicit RenderCommand(CLI::App& app) : Command(app), arguments_(app, DatasetArguments::Where::Taken) {
-    app.add_option("-o,--output", folder_, "A folder that is absent or empty")->type_name("DIR")->required();
+    app.add_option("-o,--output", options_.folder, "A folder that is absent or empty")->type_name("DIR")->required();
     addNumber(app, "--size", options_.size, 1, kLargestRenderSize, "The longer side of each picture")->type_name("PX");
     addNumber(app, "--limit", limit_, 0, kAnyCount, "At most this many records");
     app.add_flag("--sheet", options_.sheets, "Contact sheets of 30 records instead of a file for each");
@@ -27,7 +27,6 @@ class RenderCommand final : public Command {
     for (RecordId id; id.value < opened.dataset().index.size() && options_.records.size() != limit_; ++id) {
       if (opened.selects(id) && !dropped.contains(id)) options_.records.push_back(id);
     }
-    options_.folder = folder_;
     RL_ASSIGN(const RenderReport report, renderRecords(opened.source(), options_, console.job()));
     for (const std::string& problem : report.problems) console.report(Severity::Error, problem);
     if (wantsJson()) {
@@ -37,23 +36,19 @@ class RenderCommand final : public Command {
           {{"records", options_.records.size()}, {"files", std::move(files)}, {"problems", report.problems}});
     } else {
       console.print(fmt::format("Drew {} into {} in {}", countOf(options_.records.size(), "record"),
-                                countOf(report.files.size(), "file"), displayPath(folder_)));
+                                countOf(report.files.size(), "file"), displayPath(options_.folder)));
     }
     return console.status();
   }
 
  private:
   DatasetArguments arguments_;
-  std::string folder_;
   std::optional<std::size_t> limit_;
   RenderOptions options_;
 };
 
 }  // namespace
 
-std::unique_ptr<Command> addRender(CLI::App& rlens) {
-  return std::make_unique<RenderCommand>(
-      *rlens.add_subcommand("render", "Draw records with their boxes into JPEG files"));
-}
+const CommandKind kRenderCommand{"render", "Draw records with their boxes into JPEG files", makeCommand<RenderCommand>};
 
 }  // namespace rl::cli

@@ -87,8 +87,6 @@ class ShowCommand final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> addShow(CLI::App& rlens) {
-  return std::make_unique<ShowCommand>(*rlens.add_subcommand("show", "Print one JSON line for each good record"));
-}
+const CommandKind kShowCommand{"show", "Print one JSON line for each good record", makeCommand<ShowCommand>};
 
 }  // namespace rl::cli

@@ -43,9 +43,7 @@ class SpecCommand final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> addSpec(CLI::App& rlens) {
-  return std::make_unique<SpecCommand>(
-      *rlens.add_subcommand("spec", "Infer a parsing spec, or write the Python that reads the dataset"));
-}
+const CommandKind kSpecCommand{"spec", "Infer a parsing spec, or write the Python that reads the dataset",
+                               makeCommand<SpecCommand>};
 
 }  // namespace rl::cli

@@ -150,9 +150,7 @@ class StatsCommand final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> addStats(CLI::App& rlens) {
-  return std::make_unique<StatsCommand>(
-      *rlens.add_subcommand("stats", "Count records, boxes and classes, without reading images"));
-}
+const CommandKind kStatsCommand{"stats", "Count records, boxes and classes, without reading images",
+                                makeCommand<StatsCommand>};
 
 }  // namespace rl::cli

@@ -226,9 +226,7 @@ class TensorCommand final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> addTensor(CLI::App& rlens) {
-  return std::make_unique<TensorCommand>(
-      *rlens.add_subcommand("tensor", "Decode a feature as a tensor, or cut a volume into patches"));
-}
+const CommandKind kTensorCommand{"tensor", "Decode a feature as a tensor, or cut a volume into patches",
+                                 makeCommand<TensorCommand>};
 
 }  // namespace rl::cli

@@ -38,8 +38,6 @@ class VerifyCommand final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> addVerify(CLI::App& rlens) {
-  return std::make_unique<VerifyCommand>(*rlens.add_subcommand("verify", "Check every checksum"));
-}
+const CommandKind kVerifyCommand{"verify", "Check every checksum", makeCommand<VerifyCommand>};
 
 }  // namespace rl::cli
