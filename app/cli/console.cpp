@@ -45,10 +45,6 @@ void Console::write(std::FILE* stream, std::string_view text, std::string_view e
   for (const std::string_view part : {text, end}) std::fwrite(part.data(), 1, part.size(), stream);
 }
 
-void Console::print(std::string_view line) {
-  write(stdout, line);
-}
-
 Result<> Console::printList(const Json& head, std::string_view name, const std::function<Result<>()>& fill) {
   std::string text = dumpJson(head);
   text.back() = ',';
@@ -92,8 +88,7 @@ void Console::report(const std::vector<Notice>& notices) {
   for (const Notice& notice : std::span(notices).first(std::min(notices.size(), kMostShown)))
     report(notice.severity(), withAdvice(notice.message, notice.remedy));
   if (notices.size() > kMostShown)
-    report(Severity::Note,
-           fmt::format("and {} more; `rlens verify` lists all damage", formatCount(notices.size() - kMostShown)));
+    report(Severity::Note, "and {} more; `rlens verify` lists all damage", formatCount(notices.size() - kMostShown));
 }
 
 Result<> Console::finish() {

@@ -23,7 +23,11 @@ class Console {
 
   Job& job() { return job_; }
 
-  void print(std::string_view line);
+  void print(std::string_view line) { write(stdout, line); }
+  template <typename First, typename... Rest>
+  void print(fmt::format_string<First, Rest...> line, First&& first, Rest&&... rest) {
+    print(fmt::format(line, std::forward<First>(first), std::forward<Rest>(rest)...));
+  }
   /// Without ending the line.
   void printPart(std::string_view text) { write(stdout, text, ""); }
   void printJson(const Json& json, int indent = 2);
@@ -38,6 +42,10 @@ class Console {
 
   /// An error makes the exit status 1.
   void report(Severity severity, std::string_view message);
+  template <typename First, typename... Rest>
+  void report(Severity severity, fmt::format_string<First, Rest...> message, First&& first, Rest&&... rest) {
+    report(severity, fmt::format(message, std::forward<First>(first), std::forward<Rest>(rest)...));
+  }
   void report(const std::vector<Notice>& notices);
   ExitStatus status() const { return foundProblems_ ? ExitStatus::FoundProblems : ExitStatus::Done; }
 

@@ -67,9 +67,8 @@ Result<OpenedDataset> DatasetArguments::load(Console& console, Payloads payloads
   if (!noCache_) options.cacheFolder = usualCacheFolder();
   RL_ASSIGN(const DatasetPtr dataset, openDataset(options, console.job(), payloads));
   if (const std::size_t siblings = dataset->unopenedSiblings.size(); siblings > 0) {
-    console.report(Severity::Note,
-                   fmt::format("{} of the same set {} not opened, such as {}", countOf(siblings, "other shard"),
-                               siblings == 1 ? "was" : "were", displayPath(dataset->unopenedSiblings.front())));
+    console.report(Severity::Note, "{} of the same set {} not opened, such as {}", countOf(siblings, "other shard"),
+                   siblings == 1 ? "was" : "were", displayPath(dataset->unopenedSiblings.front()));
   }
   LoadedHistory loaded{{std::make_shared<EditedDataset>(dataset)}};
   if (!workspace_.empty() && withWorkspace) {

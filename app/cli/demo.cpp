@@ -17,7 +17,7 @@ class DemoCommand final : public Command {
     RL_TRY((volumes_ ? writeVolumeDemo : writeDemo)(folder_, force_, console.job()));
     const std::size_t records = volumes_ ? kDemoVolumeRecords : kDemoTrainRecords + kDemoValRecords;
     wantsJson() ? console.printJson({{"records", records}, {"path", folder_}})
-                : console.print(fmt::format("Wrote {} to {}", countOf(records, "record"), displayPath(folder_)));
+                : console.print("Wrote {} to {}", countOf(records, "record"), displayPath(folder_));
     return ExitStatus::Done;
   }
 

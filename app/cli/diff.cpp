@@ -22,8 +22,8 @@ class DiffCommand final : public Command {
               diffDatasets({before.source(), before.selection()}, {after.source(), after.selection()},
                            limit_.value_or(wantsJson() ? 1000 : 20), console.job()));
     if (diff.damaged > 0)
-      console.report(Severity::Error, fmt::format("{} could not be compared; `rlens verify` names them",
-                                                  countOf(diff.damaged, "damaged record")));
+      console.report(Severity::Error, "{} could not be compared; `rlens verify` names them",
+                     countOf(diff.damaged, "damaged record"));
     wantsJson() ? console.printJson(toJson(diff)) : print(console, diff);
     return diff.isEmpty() ? console.status() : ExitStatus::FoundProblems;
   }
@@ -59,19 +59,18 @@ class DiffCommand final : public Command {
                                         (difference.before ? difference.before : difference.after)->value,
                                         printable(difference.filename))));
       for (const FeatureChange& change : difference.changes) {
-        console.print(fmt::format("  {}: {} → {}", printable(change.key), shown(change.before), shown(change.after)));
+        console.print("  {}: {} → {}", printable(change.key), shown(change.before), shown(change.after));
       }
     }
     if (const std::uint64_t rest = diff.added + diff.removed + diff.changed - diff.differences.size(); rest > 0)
-      console.print(fmt::format("and {} more", formatCount(rest)));
+      console.print("and {} more", formatCount(rest));
     for (const ClassDifference& each : diff.classes) {
-      console.print(fmt::format("label map, id {}: {} → {}", each.id, shown(printable(each.before)),
-                                shown(printable(each.after))));
+      console.print("label map, id {}: {} → {}", each.id, shown(printable(each.before)), shown(printable(each.after)));
     }
     const std::string maps =
         diff.classes.empty() ? "" : "; the label maps differ in " + countOf(diff.classes.size(), "id");
-    console.print(fmt::format("{} added, {} removed, {} changed, {} the same{}", formatCount(diff.added),
-                              formatCount(diff.removed), formatCount(diff.changed), formatCount(diff.same), maps));
+    console.print("{} added, {} removed, {} changed, {} the same{}", formatCount(diff.added), formatCount(diff.removed),
+                  formatCount(diff.changed), formatCount(diff.same), maps);
   }
 
   DatasetArguments arguments_;

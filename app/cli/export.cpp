@@ -58,9 +58,9 @@ class ExportCommand final : public Command {
     RL_ASSIGN(unusedEdits_, arguments_.countUnusedEdits(opened.dataset(), console.job()));
     if (unusedEdits_ > 0) {
       console.report(Severity::Warning,
-                     fmt::format("these files have {} from the window, which this export does not use. Add "
-                                 "--window-edits to export what the window shows",
-                                 countOf(unusedEdits_, "edit")));
+                     "these files have {} from the window, which this export does not use. Add "
+                     "--window-edits to export what the window shows",
+                     countOf(unusedEdits_, "edit"));
     }
     RL_ASSIGN(const EditedDatasetPtr edited, applySteps(opened, console));
     options_.only = opened.only;
@@ -212,17 +212,17 @@ class ExportCommand final : public Command {
 
   void print(Console& console, const ExportReport& report, const Dataset& dataset) const {
     if (!report.removedByFixes.empty())
-      console.print(fmt::format("Fixes removed {}:", countOf(report.removedByFixes.size(), "object")));
+      console.print("Fixes removed {}:", countOf(report.removedByFixes.size(), "object"));
     for (const RemovedObject& each : report.removedByFixes) console.print("  " + describe(each, dataset));
     std::vector<std::vector<std::string>> rows;
     for (const MergedClass& each : report.mergedClasses)
       rows.push_back({printable(each.name), fmt::format("{} → {}", each.from, each.to), displayPath(each.labelMap)});
     if (!rows.empty()) console.print("Merged the label maps; these ids changed:");
     console.printTable(rows, "lrl");
-    console.print(fmt::format("{} {}{}: {} changed, {} dropped", options_.dryRun ? "Would write" : "Wrote",
-                              countOf(report.records, "record"),
-                              options_.folder.empty() ? "" : " to " + displayPath(options_.folder),
-                              formatCount(report.changed), formatCount(report.dropped)));
+    console.print("{} {}{}: {} changed, {} dropped", options_.dryRun ? "Would write" : "Wrote",
+                  countOf(report.records, "record"),
+                  options_.folder.empty() ? "" : " to " + displayPath(options_.folder), formatCount(report.changed),
+                  formatCount(report.dropped));
     rows.clear();
     for (const ExportedFile& file : report.files)
       rows.push_back({displayPath(file.name), countOf(file.records, "record")});

@@ -81,10 +81,9 @@ void printFindings(Console& console, const Findings& findings, const Tallies& ta
   for (const Check check : checksFound(tallies)) {
     const CheckInfo& info = infoOf(check);
     const CheckTally& tally = tallies[check];
-    console.print(fmt::format(
-        "{} {}: {}{}{}", kSeverityNames[info.severity], info.name, formatCount(tally.findings),
-        tally.records > 0 && tally.records != tally.findings ? " in " + countOf(tally.records, "record") : "",
-        fixAdvice(info, findings.survey->norms)));
+    console.print("{} {}: {}{}{}", kSeverityNames[info.severity], info.name, formatCount(tally.findings),
+                  tally.records > 0 && tally.records != tally.findings ? " in " + countOf(tally.records, "record") : "",
+                  fixAdvice(info, findings.survey->norms));
     std::uint64_t shown = samples[check].size();
     for (const GeneralFinding& each : findings.survey->general) {
       if (each.check == check && !findings.isDismissed(each) && shown++ < kFindingsShown)
@@ -92,20 +91,19 @@ void printFindings(Console& console, const Findings& findings, const Tallies& ta
     }
     for (const auto& [finding, message] : samples[check]) {
       const Location& file = dataset.shards[dataset.index.place(finding.record).shard].name;
-      console.print(fmt::format("  {}, record {}: {}", displayPath(file), finding.record.value, message));
+      console.print("  {}, record {}: {}", displayPath(file), finding.record.value, message);
     }
-    if (tally.findings > kFindingsShown)
-      console.print(fmt::format("  and {} more", formatCount(tally.findings - kFindingsShown)));
+    if (tally.findings > kFindingsShown) console.print("  and {} more", formatCount(tally.findings - kFindingsShown));
     console.print("");
   }
   std::uint64_t dismissed = 0;
   for (const CheckTally& tally : tallies) dismissed += tally.dismissed;
-  console.print(fmt::format(
-      "{}, {} and {} in {}, checked for {}{}{}", countOf(countOf(tallies, Severity::Error), "error"),
-      countOf(countOf(tallies, Severity::Warning), "warning"), countOf(countOf(tallies, Severity::Note), "note"),
-      countOf(only ? only->size() : dataset.index.size(), "record"), profilesOf(*findings.rules),
-      findings.finished == AuditDepth::Images ? "" : " without decoding images",
-      dismissed > 0 ? fmt::format("; {} dismissed", formatCount(dismissed)) : ""));
+  console.print("{}, {} and {} in {}, checked for {}{}{}", countOf(countOf(tallies, Severity::Error), "error"),
+                countOf(countOf(tallies, Severity::Warning), "warning"),
+                countOf(countOf(tallies, Severity::Note), "note"),
+                countOf(only ? only->size() : dataset.index.size(), "record"), profilesOf(*findings.rules),
+                findings.finished == AuditDepth::Images ? "" : " without decoding images",
+                dismissed > 0 ? fmt::format("; {} dismissed", formatCount(dismissed)) : "");
 }
 
 Json talliesToJson(const Findings& findings, const Tallies& tallies, const RecordSet* only) {

@@ -67,10 +67,9 @@ class ImportCommand final : public Command {
 
   void print(Console& console, const ImportReport& report, const Findings* audit) const {
     constexpr std::size_t kMostShown = 20;
-    console.print(fmt::format("{} {} with {} of {}{}", options_.dryRun ? "Would write" : "Wrote",
-                              countOf(report.records, "record"), countOf(report.boxes, "box", "boxes"),
-                              countOf(report.classes, "class", "classes"),
-                              options_.folder.empty() ? "" : " to " + displayPath(options_.folder)));
+    console.print("{} {} with {} of {}{}", options_.dryRun ? "Would write" : "Wrote", countOf(report.records, "record"),
+                  countOf(report.boxes, "box", "boxes"), countOf(report.classes, "class", "classes"),
+                  options_.folder.empty() ? "" : " to " + displayPath(options_.folder));
     std::vector<std::vector<std::string>> rows;
     for (const ExportedFile& file : report.files)
       rows.push_back({displayPath(file.name), countOf(file.records, "record")});
@@ -79,11 +78,10 @@ class ImportCommand final : public Command {
     for (std::span<const ImportFinding> rest = report.findings; !rest.empty();) {
       const ImportFinding& first = rest.front();
       const auto count = static_cast<std::size_t>(std::ranges::count(rest, first.kind, &ImportFinding::kind));
-      console.print(fmt::format("\n{} {}: {}", kSeverityNames[first.severity()], kImportFindingNames[first.kind],
-                                formatCount(count)));
+      console.print("\n{} {}: {}", kSeverityNames[first.severity()], kImportFindingNames[first.kind],
+                    formatCount(count));
       for (const ImportFinding& each : rest.first(std::min(count, kMostShown))) console.print("  " + each.message);
-      if (count > kMostShown)
-        console.print(fmt::format("  and {} more; --json lists all", formatCount(count - kMostShown)));
+      if (count > kMostShown) console.print("  and {} more; --json lists all", formatCount(count - kMostShown));
       rest = rest.subspan(count);
     }
     if (!audit) return;

@@ -72,8 +72,7 @@ class InfoCommand final : public Command {
     const Dataset& dataset = source.dataset();
     const Layouts& layouts = source.schema()->layouts;
     const auto number = [&](std::size_t index) { return layouts.all().size() > 1 ? fmt::format(" {}", index) : ""; };
-    console.print(
-        fmt::format("{} in {}", countOf(dataset.index.size(), "record"), countOf(dataset.shards.size(), "file")));
+    console.print("{} in {}", countOf(dataset.index.size(), "record"), countOf(dataset.shards.size(), "file"));
     std::vector<std::vector<std::string>> rows;
     for (std::size_t i = 0; i < dataset.shards.size(); ++i) {
       const Shard& shard = dataset.shards[i];
@@ -85,16 +84,16 @@ class InfoCommand final : public Command {
     }
     console.printTable(rows, "lrrlll");
 
-    console.print(fmt::format("\nPayload: {}", kPayloadKindNames[dataset.payloadKind]));
+    console.print("\nPayload: {}", kPayloadKindNames[dataset.payloadKind]);
     for (std::size_t i = 0; i < layouts.all().size(); ++i) {
       const Layout& layout = layouts.all()[i];
-      console.print(fmt::format("Layout{}: {}", number(i), printable(layout.name)));
+      console.print("Layout{}: {}", number(i), printable(layout.name));
       if (layout.hasBoxes())
-        console.print(fmt::format("Boxes: {}, in {}", describe(layout.boxOrder), kBoxUnitNames[layout.boxUnits]));
+        console.print("Boxes: {}, in {}", describe(layout.boxOrder), kBoxUnitNames[layout.boxUnits]);
     }
     for (const LabelMapPtr& map : source.schema()->labelMaps.maps) {
-      console.print(fmt::format("Label map: {} ({})", displayPath(map->file().path),
-                                countOf(map->classes().size(), "class", "classes")));
+      console.print("Label map: {} ({})", displayPath(map->file().path),
+                    countOf(map->classes().size(), "class", "classes"));
     }
     if (features.empty()) return;
     rows = {{"feature", "type", "values", "records", "role"}};

@@ -42,9 +42,8 @@ class ParseCommand final : public Command {
     }
     if (!batch_.empty()) printBatch(console);
     if (failures_ > 0) {
-      console.report(Severity::Error,
-                     fmt::format("TensorFlow would fail on {} of {}", formatCount(failures_),
-                                 batchSize_ ? countOf(lines_, "batch", "batches") : countOf(lines_, "record")));
+      console.report(Severity::Error, "TensorFlow would fail on {} of {}", formatCount(failures_),
+                     batchSize_ ? countOf(lines_, "batch", "batches") : countOf(lines_, "record"));
     }
     return console.status();
   }

@@ -35,8 +35,8 @@ class RenderCommand final : public Command {
       console.printJson(
           {{"records", options_.records.size()}, {"files", std::move(files)}, {"problems", report.problems}});
     } else {
-      console.print(fmt::format("Drew {} into {} in {}", countOf(options_.records.size(), "record"),
-                                countOf(report.files.size(), "file"), displayPath(options_.folder)));
+      console.print("Drew {} into {} in {}", countOf(options_.records.size(), "record"),
+                    countOf(report.files.size(), "file"), displayPath(options_.folder));
     }
     return console.status();
   }

@@ -30,7 +30,7 @@ class ShowCommand final : public Command {
         console.printJson(json, -1);
         ++shown;
       } else {
-        console.report(Severity::Error, fmt::format("{}: {}", dataset.describe(id), record.damage));
+        console.report(Severity::Error, "{}: {}", dataset.describe(id), record.damage);
       }
     }
     return console.status();

@@ -107,9 +107,8 @@ class StatsCommand final : public Command {
 
   static void print(Console& console, const Statistics& statistics) {
     constexpr std::uint64_t kBarWidth = 24;
-    console.print(fmt::format("{}, {}, {}", countOf(statistics.records, "record"),
-                              countOf(statistics.boxes, "box", "boxes"),
-                              countOf(statistics.classes.size(), "class", "classes")));
+    console.print("{}, {}, {}", countOf(statistics.records, "record"), countOf(statistics.boxes, "box", "boxes"),
+                  countOf(statistics.classes.size(), "class", "classes"));
     std::vector<std::vector<std::string>> rows;
     for (const auto& [split, records] : statistics.recordsBySplit) {
       if (!split.empty()) rows.push_back({printable(split), countOf(records, "record")});
@@ -141,7 +140,7 @@ class StatsCommand final : public Command {
     console.print("");
     console.printTable(rows, "rlrr" + std::string(splits, 'r') + 'l');
     if (!statistics.unusedClasses.empty())
-      console.print(fmt::format("  and {} that only the label map has", formatCount(statistics.unusedClasses.size())));
+      console.print("  and {} that only the label map has", formatCount(statistics.unusedClasses.size()));
   }
 
   DatasetArguments arguments_;

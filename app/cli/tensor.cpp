@@ -104,10 +104,9 @@ class TensorCommand final : public Command {
     RL_ASSIGN(const TensorFormat format, formatFor(source.layoutOf(record), record.example));
     RL_ASSIGN(FeatureTensor read, readTensor({record.example, step_, index_}, format));
     if (read.format.guessed && !format.guessed) {
-      console.report(Severity::Note,
-                     fmt::format("The type of \"{}\" is recorded nowhere; it was taken to be {}{}.",
-                                 printable(format.key), read.format.order == ByteOrder::Big ? "big-endian " : "",
-                                 kDTypeNames[read.tensor.values.dtype()]));
+      console.report(Severity::Note, "The type of \"{}\" is recorded nowhere; it was taken to be {}{}.",
+                     printable(format.key), read.format.order == ByteOrder::Big ? "big-endian " : "",
+                     kDTypeNames[read.tensor.values.dtype()]);
     }
     if (pad_) {
       RL_ASSIGN(Tensor dense, padToDense(read.tensor));
@@ -135,8 +134,7 @@ class TensorCommand final : public Command {
     Json json = headerToJson(dtype, shape);
     json.update({{"values", nullptr}, {"path", output_}});
     wantsJson() ? console.printJson(json, -1)
-                : console.print(fmt::format("Wrote {} of {} to {}", formatShape(shape), kDTypeNames[dtype],
-                                            displayPath(output_)));
+                : console.print("Wrote {} of {} to {}", formatShape(shape), kDTypeNames[dtype], displayPath(output_));
   }
 
   Result<> printValues(const RaggedTensor& tensor, Console& console) const {

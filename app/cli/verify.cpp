@@ -23,11 +23,9 @@ class VerifyCommand final : public Command {
       for (const Notice& finding : findings) json["findings"].push_back(noticeToJson(finding));
       console.printJson(json);
     } else {
-      for (const Notice& finding : findings)
-        console.print(fmt::format("{}: {}", kNoticeNames[finding.kind], finding.message));
-      console.print(fmt::format("{} in {}; {}", countOf(good, "good record"),
-                                countOf(opened.dataset().shards.size(), "file"),
-                                findings.empty() ? "every checksum holds" : countOf(findings.size(), "error")));
+      for (const Notice& finding : findings) console.print("{}: {}", kNoticeNames[finding.kind], finding.message);
+      console.print("{} in {}; {}", countOf(good, "good record"), countOf(opened.dataset().shards.size(), "file"),
+                    findings.empty() ? "every checksum holds" : countOf(findings.size(), "error"));
     }
     return findings.empty() ? ExitStatus::Done : ExitStatus::FoundProblems;
   }

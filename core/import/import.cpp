@@ -59,8 +59,8 @@ std::set<Location> settleUnlabelled(Intake& intake) {
     }
   }
   for (const auto& [folder, count] : elsewhere) {
-    intake.note(ImportFinding::Kind::NotImported, folder,
-                fmt::format("no label mentions this folder's {}", countOf(count, "image")));
+    intake.note(ImportFinding::Kind::NotImported, folder, "no label mentions this folder's {}",
+                countOf(count, "image"));
   }
   std::set<Location> folders;
   for (const auto& [folder, splits] : splitsByFolder) folders.emplace(folder);

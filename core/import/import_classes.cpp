@@ -59,8 +59,7 @@ class ClassNumbering {
     }
     if (lowest < 1) {
       intake_.note(ImportFinding::Kind::ClassChanged, intake_.source,
-                   fmt::format("its class ids start at {}, and the trainer's at 1, so each becomes {} higher", lowest,
-                               1 - lowest));
+                   "its class ids start at {}, and the trainer's at 1, so each becomes {} higher", lowest, 1 - lowest);
     }
     std::set<std::string> names;
     for (SourceClass* each : classes_) {
@@ -76,8 +75,7 @@ class ClassNumbering {
   void tellFromNamesake(SourceClass& each) {
     const std::string name = fmt::format("{} ({})", each.name, *each.id);
     intake_.note(ImportFinding::Kind::ClassChanged, intake_.source,
-                 fmt::format("two classes are named \"{}\"; the later one becomes \"{}\"", printable(each.name),
-                             printable(name)));
+                 "two classes are named \"{}\"; the later one becomes \"{}\"", printable(each.name), printable(name));
     each.name = name;
   }
 
@@ -110,8 +108,8 @@ class ClassNumbering {
       byId_.emplace(id, LabelClass{id, name});
       for (SourceClass* each : namesakes) each->id = id;
       if (mapFile_.empty()) continue;
-      intake_.note(ImportFinding::Kind::ClassUnlisted, mapFile_,
-                   fmt::format("it does not list \"{}\", which gets id {}", printable(name), id));
+      intake_.note(ImportFinding::Kind::ClassUnlisted, mapFile_, "it does not list \"{}\", which gets id {}",
+                   printable(name), id);
     }
   }
 
@@ -124,8 +122,8 @@ class ClassNumbering {
       const SourceClass* first = firstOfSpelling.try_emplace(plain, each).first->second;
       if (first->id == each->id || plain.size() < 2) continue;
       intake_.note(ImportFinding::Kind::ClassSimilar, intake_.source,
-                   fmt::format("\"{}\" and \"{}\" are two classes; relabel one if they are the same",
-                               printable(first->name), printable(each->name)));
+                   "\"{}\" and \"{}\" are two classes; relabel one if they are the same", printable(first->name),
+                   printable(each->name));
     }
   }
 

@@ -84,9 +84,9 @@ class OtherLabels {
   Result<> join(Intake& other, bool isEqual) {
     if (countLabelled(other) == 0) return {};
     if (other.holdsScores || other.namesAreMadeUp) {
-      intake_.note(ImportFinding::Kind::NotImported, intake_.root,
-                   fmt::format("its {} files are passed over, since {}", other.format.title,
-                               other.holdsScores ? "they have a detector's scores" : "nothing names their classes"));
+      intake_.note(ImportFinding::Kind::NotImported, intake_.root, "its {} files are passed over, since {}",
+                   other.format.title,
+                   other.holdsScores ? "they have a detector's scores" : "nothing names their classes");
       return {};
     }
     std::uint64_t taken = 0;
@@ -106,8 +106,8 @@ class OtherLabels {
     }
     if (taken > 0) {
       intake_.note(ImportFinding::Kind::FormatsMixed, intake_.source,
-                   fmt::format("{} labelled as {} and not as {}; those labels are imported too",
-                               countOf(taken, "image is", "images are"), other.format.title, intake_.format.title));
+                   "{} labelled as {} and not as {}; those labels are imported too",
+                   countOf(taken, "image is", "images are"), other.format.title, intake_.format.title);
     }
     return {};
   }
@@ -158,8 +158,8 @@ class OtherLabels {
     const Result<> read = format.importer.read(other);
     if (intake_.job.stopRequested()) return cancelled();
     if (!read) {
-      intake_.note(ImportFinding::Kind::NotImported, intake_.root,
-                   fmt::format("its {} files cannot be read: {}", format.title, read.error().message()));
+      intake_.note(ImportFinding::Kind::NotImported, intake_.root, "its {} files cannot be read: {}", format.title,
+                   read.error().message());
       return {};
     }
     std::erase_if(other.images,
@@ -196,7 +196,7 @@ class OtherLabels {
     leftOut_.insert(file);
     intake_.accountedFor.insert(file);
     intake_.note(ImportFinding::Kind::FormatsMixed, intake_.imageFiles.files()[file].path,
-                 fmt::format("it is left out, since its labels are in {}, {}", intake_.shortPath(labelFile), why));
+                 "it is left out, since its labels are in {}, {}", intake_.shortPath(labelFile), why);
   }
 
   void leaveOutIfLabelled(std::size_t file, const FileIndex& files) {

@@ -201,8 +201,8 @@ class CocoReader {
       if (taken == nameOfId.end()) continue;
       intake_.classes.back().id.reset();
       intake_.note(ImportFinding::Kind::ClassChanged, file_,
-                   fmt::format("category {} is \"{}\" here but \"{}\" in an earlier file, so it gets another id",
-                               taken->first, printable(category.name), printable(taken->second)));
+                   "category {} is \"{}\" here but \"{}\" in an earlier file, so it gets another id", taken->first,
+                   printable(category.name), printable(taken->second));
     }
     return classOf;
   }
@@ -216,9 +216,8 @@ class CocoReader {
     }
     for (const auto& [id, each] : images_) {
       if (!each.name.empty()) continue;
-      intake_.note(LabelWithoutImage, file_,
-                   fmt::format("image id {} is not among the \"images\"; it is left out, with {}", printable(id),
-                               countOf(each.image.objects.size(), "box", "boxes")));
+      intake_.note(LabelWithoutImage, file_, "image id {} is not among the \"images\"; it is left out, with {}",
+                   printable(id), countOf(each.image.objects.size(), "box", "boxes"));
     }
     if (!otherFields_.empty()) {
       intake_.note(NotImported, file_,
@@ -251,9 +250,8 @@ Result<> readCoco(Intake& intake) {
   };
   const auto strays = std::ranges::stable_partition(files, std::not_fn(isStray));
   if (!strays.empty() && strays.size() < files.size()) {
-    intake.note(ImportFinding::Kind::NotImported, strays.front(),
-                fmt::format("it is not a COCO dataset; {} passed over",
-                            countOf(strays.size(), "such file is", "such files are")));
+    intake.note(ImportFinding::Kind::NotImported, strays.front(), "it is not a COCO dataset; {} passed over",
+                countOf(strays.size(), "such file is", "such files are"));
     files.erase(strays.begin(), strays.end());
   }
   // COCO's own folder describes the same images three times over: instances, keypoints and captions.

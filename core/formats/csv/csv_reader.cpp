@@ -68,8 +68,8 @@ class CsvReader {
     const std::string own = join(wordsOf(stated.substr(0, 100)), "_");
     if (!stated.empty() && oddSplits_.emplace(stated).second) {
       intake_.note(ImportFinding::Kind::SplitUnclear, file_,
-                   fmt::format("line {}: \"{}\" is not train, val or test; such rows get files of their own",
-                               rows.line(), printable(stated)));
+                   "line {}: \"{}\" is not train, val or test; such rows get files of their own", rows.line(),
+                   printable(stated));
     }
     return stated.empty() ? split_ : own;
   }
@@ -134,8 +134,8 @@ class CsvReader {
       image.stated = stated;
     } else if (!stated.isEmpty() && stated != image.stated) {
       intake_.note(ImportFinding::Kind::SizeDisagrees, file_,
-                   fmt::format("line {} gives \"{}\" another size than an earlier line does", rows.line(),
-                               printable(cell(rows, Filename))));
+                   "line {} gives \"{}\" another size than an earlier line does", rows.line(),
+                   printable(cell(rows, Filename)));
     }
     if (object) image.objects.push_back(intake_.addObject(std::move(*object)));
     return {};
@@ -189,7 +189,7 @@ Result<> nameMachineIds(Intake& intake) {
   for (const SourceClass& each : intake.classes) {
     if (!isMachineId(each.name)) continue;
     intake.note(ImportFinding::Kind::ClassUnlisted, intake.source,
-                fmt::format("no table of class descriptions names \"{}\", so that is its name", printable(each.name)));
+                "no table of class descriptions names \"{}\", so that is its name", printable(each.name));
   }
   return {};
 }

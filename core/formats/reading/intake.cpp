@@ -42,9 +42,8 @@ Result<std::vector<Location>> Intake::labelFiles(const std::vector<std::string>&
     (isNamedLikePredictions(file.path, root) ? predictions : files).emplace_back(file.path);
   if (files.empty()) return predictions;
   if (!predictions.empty()) {
-    note(ImportFinding::Kind::NotImported, predictions.front(),
-         fmt::format("it is named like a detector's output; {} passed over",
-                     countOf(predictions.size(), "such file is", "such files are")));
+    note(ImportFinding::Kind::NotImported, predictions.front(), "it is named like a detector's output; {} passed over",
+         countOf(predictions.size(), "such file is", "such files are"));
   }
   return files;
 }
@@ -79,13 +78,12 @@ void Intake::addImage(SourceImage image, std::string_view name, const Location& 
   }
   const std::string loss = fmt::format("it is left out, with {}", countOf(image.objects.size(), "box", "boxes"));
   if (found.empty()) {
-    return note(ImportFinding::Kind::LabelWithoutImage, labelFile,
-                fmt::format("the image \"{}\" was not found; {}", printable(name), loss));
+    return note(ImportFinding::Kind::LabelWithoutImage, labelFile, "the image \"{}\" was not found; {}",
+                printable(name), loss);
   }
   accountedFor.insert(found.begin(), found.end());
-  note(ImportFinding::Kind::ImageAmbiguous, labelFile,
-       fmt::format("\"{}\" could be {} or {}; {}", printable(name), shortPath(imageFiles.files()[found[0]].path),
-                   shortPath(imageFiles.files()[found[1]].path), loss));
+  note(ImportFinding::Kind::ImageAmbiguous, labelFile, "\"{}\" could be {} or {}; {}", printable(name),
+       shortPath(imageFiles.files()[found[0]].path), shortPath(imageFiles.files()[found[1]].path), loss);
 }
 
 std::uint32_t Intake::addObject(SourceObject object) {
@@ -132,7 +130,7 @@ Result<> Intake::reject(const Location& file, std::string_view message) {
   if (!options.skipDamaged) {
     return fail({ErrorCode::Damaged, displayPath(file), Remedy::SkipDamaged}, "{}. Nothing was written", message);
   }
-  note(ImportFinding::Kind::LabelDamaged, file, fmt::format("{}; it is left out", message));
+  note(ImportFinding::Kind::LabelDamaged, file, "{}; it is left out", message);
   return {};
 }
 

@@ -87,6 +87,11 @@ struct Intake {
   /// The file's name is put in front of the message.
   ImportFinding finding(ImportFinding::Kind kind, const Location& file, std::string_view message) const;
   void note(ImportFinding::Kind kind, const Location& file, std::string_view message);
+  template <typename First, typename... Rest>
+  void note(ImportFinding::Kind kind, const Location& file, fmt::format_string<First, Rest...> message, First&& first,
+            Rest&&... rest) {
+    note(kind, file, fmt::format(message, std::forward<First>(first), std::forward<Rest>(rest)...));
+  }
   /// Says, once, that the labels have a detector's scores.
   void noteScores(const Location& file);
   void noteFractions(const Location& file);

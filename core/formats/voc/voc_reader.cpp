@@ -109,8 +109,8 @@ class VocReader {
       const auto listed =
           splits.emplace(comparableName(hasImageExtension(last) ? last.substr(0, last.rfind('.')) : last), name).first;
       if (mayOverlap || listed->second == name) continue;
-      intake_.note(ImportFinding::Kind::SplitUnclear, list,
-                   fmt::format("\"{}\" is also listed for {}, and is only in that", printable(last), listed->second));
+      intake_.note(ImportFinding::Kind::SplitUnclear, list, "\"{}\" is also listed for {}, and is only in that",
+                   printable(last), listed->second);
     }
     return {};
   }
@@ -150,8 +150,8 @@ class VocReader {
     if (byStem.empty() || (!byStated.empty() && std::ranges::includes(byStem, byStated))) return stated;
     if (byStem.size() == 1) {
       intake_.note(ImportFinding::Kind::NameDisagrees, file,
-                   fmt::format("it names \"{}\", but is paired with {}, which has its own name", printable(stated),
-                               intake_.shortPath(intake_.imageFiles.files()[byStem.front()].path)));
+                   "it names \"{}\", but is paired with {}, which has its own name", printable(stated),
+                   intake_.shortPath(intake_.imageFiles.files()[byStem.front()].path));
     }
     return stem;
   }
@@ -181,7 +181,7 @@ class VocReader {
       const std::string name = path.substr(0, path.find('/'));
       if (trimmed(text).empty() || !elementsSeen_.insert(name).second) continue;
       intake_.note(ImportFinding::Kind::NotImported, file,
-                   fmt::format("records have no place for an object's <{}>, here or in other files", printable(name)));
+                   "records have no place for an object's <{}>, here or in other files", printable(name));
     }
   }
 

@@ -92,8 +92,8 @@ class YoloImageFinder {
         if (imageFiles()[file].path.starts_with(place->text() + '/')) filesOfSplit_[part.split].insert(file);
       }
     } else if (moved_.empty() || !labels) {
-      intake_.note(ImportFinding::Kind::LabelWithoutImage, config_.file,
-                   fmt::format("\"{}\", which it gives for {}, was not found", printable(part.place), part.split));
+      intake_.note(ImportFinding::Kind::LabelWithoutImage, config_.file, "\"{}\", which it gives for {}, was not found",
+                   printable(part.place), part.split);
     }
     return {};
   }
