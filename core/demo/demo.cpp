@@ -70,7 +70,7 @@ Result<std::string> drawRecord(std::size_t number, const Layout& layout) {
 }  // namespace
 
 Result<> writeDemo(const Location& folder, bool force, Job& job) {
-  RL_ASSIGN(const auto staged, StagedFolder::create(folder, StagedFolder::replacingIf(force)));
+  RL_ASSIGN(const auto staged, StagedFolder::create(folder, force));
   const Layout& layout = findKnownLayout("object-detection-api")->layout;
   std::vector<std::string> records(kDemoTrainRecords + kDemoValRecords);
   job.beginStage("Drawing the demo", records.size());

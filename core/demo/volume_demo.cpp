@@ -130,7 +130,7 @@ Result<std::string> scanFruit(std::size_t number) {
 }  // namespace
 
 Result<> writeVolumeDemo(const Location& folder, bool force, Job& job) {
-  RL_ASSIGN(const auto staged, StagedFolder::create(folder, StagedFolder::replacingIf(force)));
+  RL_ASSIGN(const auto staged, StagedFolder::create(folder, force));
   std::vector<std::string> records(kDemoVolumeRecords);
   job.beginStage("Drawing the demo", records.size());
   RL_TRY(runInParallel(job, records.size(), [&](std::size_t number) -> Result<> {

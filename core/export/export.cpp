@@ -56,7 +56,7 @@ Result<> checkBeforePlanning(Export& run, bool holdsRecords) {
     return fail("grouping by filename works only when making new splits");
   if (!options.dryRun || !options.folder.empty()) {
     RL_TRY(dataset.checkOutside(options.folder));
-    RL_TRY(StagedFolder::check(options.folder, StagedFolder::replacingIf(options.force), &run.job));
+    RL_TRY(StagedFolder::check(options.folder, options.force, &run.job));
   }
   RL_TRY(dataset.checkUnchanged());
   // A gap stays visible as long as files keep their names and nothing counts them.
@@ -110,7 +110,7 @@ Result<> runPhases(Export& run, const Exporter& exporter) {
   RL_ASSIGN(const ExportPlan plan, makePlan(run, *sink, exporter.holdsRecords));
   std::unique_ptr<StagedFolder> folder;
   if (!run.options.dryRun) {
-    RL_ASSIGN(folder, StagedFolder::create(run.options.folder, StagedFolder::replacingIf(run.options.force)));
+    RL_ASSIGN(folder, StagedFolder::create(run.options.folder, run.options.force));
   }
   RL_ASSIGN(const std::vector<ExportTally> written, writePieces(run, plan, *sink, folder.get()));
   return commitExport(run, plan, *sink, written, folder.get());

@@ -72,23 +72,17 @@ void findImagesOf(const EditedDataset& source, const Record& record, const Locat
 
 Result<std::vector<NamedImage>> findNamedImages(const EditedDataset& source, Destinations records, Job& job) {
   std::ranges::sort(records);
-  const RecordIndex& index = source.dataset().index;
-  const auto inChunk = [&](std::size_t chunk) {
-    const RecordSet::Run run = index.recordsOfChunk(chunk);
-    return std::span(std::ranges::lower_bound(records, run.first, {}, &Destinations::value_type::first),
-                     std::ranges::lower_bound(records, run.end, {}, &Destinations::value_type::first));
-  };
-  std::vector<std::vector<NamedImage>> chunks(index.chunkCount());
-  const Pass pass{.stage = "Finding images", .wanted = [&](std::size_t chunk) { return !inChunk(chunk).empty(); }};
-  RL_TRY(forEachChunk(source, pass, job, [&](ChunkRecords& read) -> Result<> {
-    const std::size_t chunk = read.chunk;
-    for (const auto& [id, shard] : inChunk(chunk)) {
-      if (job.stopRequested()) return cancelled();
-      const Record& record = read.reader.read(id, Payloads::Trust);
-      if (namesItsImage(record.example, read.layout)) findImagesOf(source, record, shard, chunks[chunk]);
+  RecordSet only;
+  for (const auto& [id, shard] : records) only.insert(id);
+  const auto search = [&](ChunkRecords& read, std::vector<NamedImage>& images) {
+    while (const Record* record = read.next()) {
+      if (!namesItsImage(record->example, read.layout)) continue;
+      const auto destination = std::ranges::lower_bound(records, record->id, {}, &Destinations::value_type::first);
+      findImagesOf(source, *record, destination->second, images);
     }
-    return {};
-  }));
+  };
+  RL_ASSIGN(auto chunks,
+            mapChunks<std::vector<NamedImage>>(source, {"Finding images", Pass::Records::All, &only}, job, search));
   std::vector<NamedImage> images;
   for (std::vector<NamedImage>& chunk : chunks) std::ranges::move(chunk, std::back_inserter(images));
   return images;

@@ -33,9 +33,6 @@ Result<> checkHoldsNoSource(const Location& folder, const std::set<Location>& so
 /// Looks at the images that no label mentions, in the folders that labelled ones are in. Returns those folders.
 std::set<Location> settleUnlabelled(Intake& intake) {
   const std::vector<FileIndex::File>& files = intake.imageFiles.files();
-  const auto folderOf = [&](std::size_t file) {
-    return std::string_view(files[file].path).substr(0, files[file].path.rfind('/'));
-  };
   std::vector<bool> used(files.size());
   std::map<std::string_view, std::set<std::string>> splitsByFolder;
   for (const SourceImage& image : intake.images) {
@@ -44,14 +41,14 @@ std::set<Location> settleUnlabelled(Intake& intake) {
                   "it is labelled in two places, and becomes a record for each");
     }
     used[image.file] = true;
-    splitsByFolder[folderOf(image.file)].insert(image.split);
+    splitsByFolder[files[image.file].folder()].insert(image.split);
   }
   std::map<std::string_view, std::uint64_t> elsewhere;
   for (std::size_t file = 0; file < files.size(); ++file) {
     if (used[file] || intake.accountedFor.contains(file)) continue;
-    const auto splits = splitsByFolder.find(folderOf(file));
+    const auto splits = splitsByFolder.find(files[file].folder());
     if (splits == splitsByFolder.end()) {
-      ++elsewhere[folderOf(file)];
+      ++elsewhere[files[file].folder()];
     } else if (intake.options.keepUnlabelled) {
       intake.images.push_back({.file = file, .split = splits->second.size() == 1 ? *splits->second.begin() : ""});
     } else {
@@ -168,10 +165,9 @@ Failure nothingToImport(const Intake& intake, const std::vector<ImportFinding>& 
 }  // namespace
 
 Result<ImportReport> importDataset(const ImportOptions& options, Job& job) {
-  const auto existing = StagedFolder::replacingIf(options.force);
   RL_TRY(checkImportOptions(options));
   RL_TRY(checkHoldsNoSource(options.folder, {options.source, options.images, options.labelMap}));
-  if (!options.dryRun || !options.folder.empty()) RL_TRY(StagedFolder::check(options.folder, existing));
+  if (!options.dryRun || !options.folder.empty()) RL_TRY(StagedFolder::check(options.folder, options.force));
 
   RL_ASSIGN(const std::unique_ptr<Intake> read, readLabels(options, job));
   Intake& intake = *read;
@@ -185,7 +181,7 @@ Result<ImportReport> importDataset(const ImportOptions& options, Job& job) {
   ImportReport report{.format = &intake.format, .classes = classes.count, .findings = std::move(intake.findings)};
   std::unique_ptr<StagedFolder> folder;
   if (!options.dryRun) {
-    RL_ASSIGN(folder, StagedFolder::create(options.folder, existing));
+    RL_ASSIGN(folder, StagedFolder::create(options.folder, options.force));
     RL_TRY(folder->writeFile(kLabelMapName, classes.labelMap));
   }
   RL_TRY(ImportWriter(intake, folder.get(), report).run());

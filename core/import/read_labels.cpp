@@ -76,7 +76,7 @@ class OtherLabels {
     for (std::size_t file = 0; const FileIndex::File& each : intake.imageFiles.files()) fileByPath_[each.path] = file++;
     for (std::size_t place = 0; const SourceImage& image : intake.images) {
       placeOfFile_.emplace(image.file, place++);
-      folders_.insert(folderOfFile(intake.pathOf(image)));
+      folders_.emplace(intake.imageFiles.files()[image.file].folder());
     }
   }
 
@@ -134,8 +134,6 @@ class OtherLabels {
   }
 
  private:
-  static std::string folderOfFile(const std::string& path) { return path.substr(0, path.rfind('/')); }
-
   bool isLabelled(std::size_t file) const {
     const auto place = placeOfFile_.find(file);
     return place != placeOfFile_.end() && !intake_.images[place->second].labelFile.empty();
@@ -149,7 +147,7 @@ class OtherLabels {
   bool lacksLabels(std::size_t file) const {
     if (isLabelled(file) || intake_.accountedFor.contains(file)) return false;
     return placeOfFile_.contains(file) || ((intake_.options.keepUnlabelled || takesOtherFiles(file)) &&
-                                           folders_.contains(folderOfFile(intake_.imageFiles.files()[file].path)));
+                                           folders_.contains(intake_.imageFiles.files()[file].folder()));
   }
 
   Result<> readAround(const Format& format) {
@@ -211,7 +209,7 @@ class OtherLabels {
   Intake& intake_;
   std::map<std::string, std::size_t> fileByPath_;
   std::map<std::size_t, std::size_t> placeOfFile_;  // in the intake's images
-  std::set<std::string> folders_;                   // of those images
+  std::set<std::string, std::less<>> folders_;      // of those images
   std::set<std::size_t> leftOut_;
 };
 

@@ -16,14 +16,13 @@ namespace rl {
 namespace {
 
 /// The files that the output would replace.
-Result<FolderDigests> findReplaced(const Location& folder, const Location& shownAs, StagedFolder::Existing existing,
-                                   const Job* job) {
+Result<FolderDigests> findReplaced(const Location& folder, const Location& shownAs, bool force, const Job* job) {
   if (!isPresent(folder)) return {};
   if (!isFolder(folder)) return failAt(shownAs, ErrorCode::OutputRefused, "is a file, not a folder");
   RL_ASSIGN(const auto content, listContent(folder));
   if (content.empty()) return {};
   // Half an export is of no use, and the command that was interrupted must work when it is given again.
-  if (existing == StagedFolder::Existing::Refuse && !isFile(folder / kUnfinishedName))
+  if (!force && !isFile(folder / kUnfinishedName))
     return failAt(shownAs, ErrorCode::OutputRefused, "the folder is not empty");
   return findOnlyOurOwn(folder, shownAs, job);
 }
@@ -80,15 +79,15 @@ Failure refuseSecondFile(const Location& name) {
   return failAt(name, ErrorCode::OutputRefused, "two output files would have this name");
 }
 
-Result<> StagedFolder::check(const Location& destination, Existing existing, const Job* job) {
+Result<> StagedFolder::check(const Location& destination, bool force, const Job* job) {
   if (destination.empty()) return fail("no output folder was given");
-  RL_TRY(findReplaced(resolvedPath(destination), destination, existing, job));
+  RL_TRY(findReplaced(resolvedPath(destination), destination, force, job));
   return {};
 }
 
-Result<std::unique_ptr<StagedFolder>> StagedFolder::create(const Location& destination, Existing existing) {
-  RL_TRY(check(destination, existing));
-  auto staged = std::make_unique<StagedFolder>(destination, existing);
+Result<std::unique_ptr<StagedFolder>> StagedFolder::create(const Location& destination, bool force) {
+  RL_TRY(check(destination, force));
+  auto staged = std::make_unique<StagedFolder>(destination, force);
   const Location& target = staged->destination_;
   const Location parent = isFolder(target) ? target : target.parent();
   if (parent == target) removeAbandonedStaging(target.parent());  // of a run that was killed as it made the folder
@@ -102,8 +101,8 @@ Result<std::unique_ptr<StagedFolder>> StagedFolder::create(const Location& desti
   return staged;
 }
 
-StagedFolder::StagedFolder(Location destination, Existing existing)
-    : shownAs_(std::move(destination)), destination_(resolvedPath(shownAs_)), existing_(existing) {}
+StagedFolder::StagedFolder(Location destination, bool force)
+    : shownAs_(std::move(destination)), destination_(resolvedPath(shownAs_)), force_(force) {}
 
 StagedFolder::~StagedFolder() {
   std::error_code ignored;
@@ -211,7 +210,7 @@ Result<> StagedFolder::fillInPlace(const FolderDigests& files) {
   // Two exports to one folder take turns here, and the later then finds it taken.
   const Descriptor turn(::open(destination_.local().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (turn) ::flock(turn.get(), LOCK_EX);
-  RL_ASSIGN(FolderDigests both, findReplaced(destination_, shownAs_, existing_, nullptr));  // writing took time
+  RL_ASSIGN(FolderDigests both, findReplaced(destination_, shownAs_, force_, nullptr));  // writing took time
   both.insert(files.begin(), files.end());
   const Location replaced = place_->path() / "replaced";
   if (::mkdir(replaced.local().c_str(), 0777) != 0) return systemFailure(shownAs_, "cannot create");

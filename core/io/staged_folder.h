@@ -22,18 +22,12 @@ namespace rl {
 /// together.
 class StagedFolder {
  public:
-  enum class Existing {
-    Refuse,         ///< the destination must be absent or empty
-    ReplaceOurOwn,  ///< or hold nothing but what an earlier StagedFolder wrote
-  };
-
-  static Existing replacingIf(bool force) { return force ? Existing::ReplaceOurOwn : Existing::Refuse; }
-
+  /// The destination must be absent or empty. With `force` it may hold what an earlier StagedFolder wrote, and no more.
+  static Result<std::unique_ptr<StagedFolder>> create(const Location& destination, bool force);
   /// Whether create() would accept the destination. Changes nothing, but reads an earlier export whole.
-  static Result<> check(const Location& destination, Existing existing, const Job* job = nullptr);
-  static Result<std::unique_ptr<StagedFolder>> create(const Location& destination, Existing existing);
+  static Result<> check(const Location& destination, bool force, const Job* job = nullptr);
 
-  StagedFolder(Location destination, Existing existing);
+  StagedFolder(Location destination, bool force);
   StagedFolder(const StagedFolder&) = delete;
   StagedFolder& operator=(const StagedFolder&) = delete;
   ~StagedFolder();
@@ -69,7 +63,7 @@ class StagedFolder {
   std::optional<StagingPlace> place_;
   Location staging_;                      // below place_
   std::vector<Location> createdFolders_;  // innermost first
-  Existing existing_;
+  bool force_;
   std::mutex mutex_;
   std::map<Location, StagedFile> files_;
 };

@@ -135,7 +135,7 @@ Result<RenderReport> renderRecords(const RecordSource& source, const RenderOptio
   if (!source.schema()->layouts.any(&Layout::hasImages))
     return fail("no images were found in this dataset; if it has some, name them in a layout");
   RL_TRY(source.dataset().checkOutside(options.folder));
-  RL_ASSIGN(const auto folder, StagedFolder::create(options.folder, StagedFolder::replacingIf(options.force)));
+  RL_ASSIGN(const auto folder, StagedFolder::create(options.folder, options.force));
 
   std::vector<RenderReport> parts((options.records.size() + kBatch - 1) / kBatch);
   job.beginStage("Drawing", options.records.size());

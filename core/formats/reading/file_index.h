@@ -34,6 +34,8 @@ class FileIndex {
   struct File {
     std::string path;
     std::string split;  ///< as its folders announce it
+
+    std::string_view folder() const { return std::string_view(path).substr(0, path.rfind('/')); }
   };
 
   explicit FileIndex(std::function<bool(std::string_view name)> wanted) : wanted_(std::move(wanted)) {}

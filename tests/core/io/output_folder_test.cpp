@@ -14,12 +14,12 @@ using namespace std::chrono_literals;
 
 class OutputFolders : public testing::Test {
  protected:
-  static constexpr auto kRefuse = StagedFolder::Existing::Refuse;
-  static constexpr auto kReplace = StagedFolder::Existing::ReplaceOurOwn;
+  static constexpr bool kRefuse = false;
+  static constexpr bool kReplace = true;
   using Content = std::map<std::string, std::string>;
 
-  static Result<> put(const fs::path& destination, const Content& content, StagedFolder::Existing existing) {
-    RL_ASSIGN(const auto staged, StagedFolder::create(destination, existing));
+  static Result<> put(const fs::path& destination, const Content& content, bool force) {
+    RL_ASSIGN(const auto staged, StagedFolder::create(destination, force));
     for (const auto& [name, bytes] : content) RL_TRY(staged->writeFile(name, bytes));
     return staged->commit();
   }

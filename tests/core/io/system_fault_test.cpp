@@ -167,7 +167,7 @@ TEST_P(ExportFaults, TheProcessIsKilledAtRandomMoments) {
 }
 
 TEST_P(ExportFaults, AnExportBesideARunningOneLeavesItAlone) {
-  const auto running = must(StagedFolder::create(parent / "other", StagedFolder::Existing::Refuse));
+  const auto running = must(StagedFolder::create(parent / "other", /*force=*/false));
   must(running->writeFile("half", "done"));
   must(exportOnce());
   must(running->commit());
