@@ -1,4 +1,4 @@
-#include "app/cli/dataset_arguments.h"
+#include "app/cli/dataset_command.h"
 #include "app/cli/finding_output.h"
 #include "core/edit/fixes/fix.h"
 #include "core/report/report.h"
@@ -6,9 +6,9 @@
 namespace rl::cli {
 namespace {
 
-class AuditCommand final : public Command {
+class AuditCommand final : public DatasetCommand {
  public:
-  explicit AuditCommand(CLI::App& app) : Command(app), arguments_(app, DatasetArguments::Where::Taken) {
+  explicit AuditCommand(CLI::App& app) : DatasetCommand(app, Where::Taken) {
     app.get_option("DATASET")->required(false);
     app.add_flag("--quick", quick_, "Neither decode nor hash images");
     app.add_flag("--list", list_, "Name the checks, their fixes and their thresholds");
@@ -22,8 +22,8 @@ class AuditCommand final : public Command {
       wantsJson() ? console.printJson(checksToJson()) : printChecks(console);
       return ExitStatus::Done;
     }
-    if (!arguments_.hasInputs()) return fail("name a DATASET, or use --list");
-    RL_ASSIGN(OpenedDataset opened, arguments_.load(console, Payloads::Trust));
+    if (!hasInputs()) return fail("name a DATASET, or use --list");
+    RL_ASSIGN(OpenedDataset opened, load(console, Payloads::Trust));
     if (!report_.empty()) RL_TRY(opened.dataset().checkNotSource(report_));
     for (const Notice& notice : opened.dataset().notices()) {
       if (!parseCheck(kNoticeNames[notice.kind])) console.report(notice.severity(), notice.message);
@@ -32,11 +32,11 @@ class AuditCommand final : public Command {
         opened.findings,
         Auditor().run(opened.history.auditRequest(quick_ ? AuditDepth::Checksums : AuditDepth::Images), console.job()));
     const FindingsPtr findings = opened.findings;
-    RL_TRY(arguments_.select(opened, console.job()));
+    RL_TRY(select(opened, console.job()));
     if (!report_.empty()) {
       ClassColours colours;
       opened.history.addColoursTo(colours);
-      RL_TRY(writeAuditReport(report_, *findings, opened.selection(), arguments_.where(), colours, console.job()));
+      RL_TRY(writeAuditReport(report_, *findings, opened.selection(), where(), colours, console.job()));
     }
     const Tallies tallies = opened.only ? findings->tally(opened.selection()) : findings->tallies;
     if (wantsJson()) {
@@ -90,7 +90,6 @@ class AuditCommand final : public Command {
     console.printTable(rows, "lrl");
   }
 
-  DatasetArguments arguments_;
   bool quick_ = false;
   bool list_ = false;
   std::string report_;

@@ -1,23 +1,23 @@
 #include "core/report/diff.h"
 
-#include "app/cli/dataset_arguments.h"
+#include "app/cli/dataset_command.h"
 
 namespace rl::cli {
 namespace {
 
-class DiffCommand final : public Command {
+class DiffCommand final : public DatasetCommand {
  public:
-  explicit DiffCommand(CLI::App& app) : Command(app), arguments_(app, DatasetArguments::Where::Taken, false) {
+  explicit DiffCommand(CLI::App& app) : DatasetCommand(app, Where::Taken, /*takesInputs=*/false) {
     app.add_option("A", before_, "The dataset before; --workspace applies to this one")->required();
     app.add_option("B", after_, "The dataset after")->required();
     addNumber(app, "--limit", limit_, 0, kAnyCount, "List at most this many records (default: 20, or 1000 in JSON)");
   }
 
   Result<ExitStatus> run(Console& console) override {
-    arguments_.setInputs({before_});
-    RL_ASSIGN(const OpenedDataset before, arguments_.open(console));
-    arguments_.setInputs({after_});
-    RL_ASSIGN(const OpenedDataset after, arguments_.open(console, /*withWorkspace=*/false));
+    setInputs({before_});
+    RL_ASSIGN(const OpenedDataset before, open(console));
+    setInputs({after_});
+    RL_ASSIGN(const OpenedDataset after, open(console, /*withWorkspace=*/false));
     RL_ASSIGN(const DatasetDiff diff,
               diffDatasets({before.source(), before.selection()}, {after.source(), after.selection()},
                            limit_.value_or(wantsJson() ? 1000 : 20), console.job()));
@@ -73,7 +73,6 @@ class DiffCommand final : public Command {
                   formatCount(diff.changed), formatCount(diff.same), maps);
   }
 
-  DatasetArguments arguments_;
   std::string before_;
   std::string after_;
   std::optional<std::size_t> limit_;

@@ -1,4 +1,4 @@
-#include "app/cli/dataset_arguments.h"
+#include "app/cli/dataset_command.h"
 #include "app/cli/error_text.h"
 #include "core/edit/ops/ops.h"
 #include "core/edit/recipe/recipe.h"
@@ -17,9 +17,9 @@ struct StepArgument {
   std::string second;
 };
 
-class ExportCommand final : public Command {
+class ExportCommand final : public DatasetCommand {
  public:
-  explicit ExportCommand(CLI::App& app) : Command(app), arguments_(app, DatasetArguments::Where::Taken) {
+  explicit ExportCommand(CLI::App& app) : DatasetCommand(app, Where::Taken) {
     app.add_option("-o,--output", options_.folder, "A folder that is absent or empty")->type_name("DIR");
     app.add_flag("--dry-run", options_.dryRun, "Say what would change, and write nothing");
     app.add_flag("--force", options_.force, "Replace a folder that holds only an earlier export");
@@ -50,12 +50,12 @@ class ExportCommand final : public Command {
     if (splits_) {
       RL_ASSIGN(options_.splits, parseSplitShares(*splits_));
     }
-    RL_ASSIGN(OpenedDataset opened, arguments_.load(console, Payloads::Trust));
+    RL_ASSIGN(OpenedDataset opened, load(console, Payloads::Trust));
     for (const Notice& notice : opened.dataset().notices()) {
       if (!notice.isDamage())
         console.report(std::max(notice.severity(), Severity::Warning), withAdvice(notice.message, notice.remedy));
     }
-    RL_ASSIGN(unusedEdits_, arguments_.countUnusedEdits(opened.dataset(), console.job()));
+    RL_ASSIGN(unusedEdits_, countUnusedEdits(opened.dataset(), console.job()));
     if (unusedEdits_ > 0) {
       console.report(Severity::Warning,
                      "these files have {} from the window, which this export does not use. Add "
@@ -153,7 +153,7 @@ class ExportCommand final : public Command {
       opened.history.source = std::make_shared<EditedDataset>(
           dataset, recipes.front().origin.schemaFor(*dataset, warnings), std::vector<StepPtr>());
     }
-    RL_TRY(arguments_.select(opened, console.job()));
+    RL_TRY(select(opened, console.job()));
     EditResolver resolver(opened.source(), opened.history.judgements(), {nullptr, opened.findings}, console.job());
     auto recipe = recipes.begin();
     for (const StepArgument& step : steps_) {
@@ -231,7 +231,6 @@ class ExportCommand final : public Command {
     console.printTable(rows, "lr");
   }
 
-  DatasetArguments arguments_;
   std::string format_{exportFormats().front()->name};
   std::optional<std::string> splits_;
   std::vector<StepArgument> steps_;

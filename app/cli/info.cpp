@@ -1,15 +1,15 @@
-#include "app/cli/dataset_arguments.h"
+#include "app/cli/dataset_command.h"
 #include "core/dataset/surveys/feature_survey.h"
 
 namespace rl::cli {
 namespace {
 
-class InfoCommand final : public Command {
+class InfoCommand final : public DatasetCommand {
  public:
-  explicit InfoCommand(CLI::App& app) : Command(app), arguments_(app, DatasetArguments::Where::NotTaken) {}
+  explicit InfoCommand(CLI::App& app) : DatasetCommand(app, Where::NotTaken) {}
 
   Result<ExitStatus> run(Console& console) override {
-    RL_ASSIGN(const OpenedDataset opened, arguments_.open(console));
+    RL_ASSIGN(const OpenedDataset opened, open(console));
     RL_ASSIGN(const std::vector<FeatureUse> features, surveyFeatures(opened.source(), console.job()));
     wantsJson() ? console.printJson(toJson(opened.source(), features)) : print(console, opened.source(), features);
     return console.status();
@@ -107,8 +107,6 @@ class InfoCommand final : public Command {
     console.print("");
     console.printTable(rows, "llrrl");
   }
-
-  DatasetArguments arguments_;
 };
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include <deque>
 
-#include "app/cli/dataset_arguments.h"
+#include "app/cli/dataset_command.h"
 #include "core/spec/spec_check.h"
 #include "core/spec/spec_file.h"
 #include "core/spec/spec_parser.h"
@@ -8,9 +8,9 @@
 namespace rl::cli {
 namespace {
 
-class ParseCommand final : public Command {
+class ParseCommand final : public DatasetCommand {
  public:
-  explicit ParseCommand(CLI::App& app) : Command(app), arguments_(app, DatasetArguments::Where::Taken) {
+  explicit ParseCommand(CLI::App& app) : DatasetCommand(app, Where::Taken) {
     app.add_option("--spec", specFile_, "The spec, as rlens spec prints it")->type_name("FILE")->required();
     addNumber(app, "--batch", batchSize_, 1, kMostInBatch, "Parse this many records at a time, with a batch dimension");
     addNumber(app, "--record", record_, 0, kAnyCount, "Only this record or its batch; with --limit, start at it");
@@ -23,7 +23,7 @@ class ParseCommand final : public Command {
   Result<ExitStatus> run(Console& console) override {
     RL_ASSIGN(spec_, loadSpec(specFile_));
     for (const FeatureSpec& feature : spec_.features) names_.push_back(spec_.outputName(feature));
-    RL_ASSIGN(const OpenedDataset opened, arguments_.open(console));
+    RL_ASSIGN(const OpenedDataset opened, open(console));
     const Dataset& dataset = opened.dataset();
     RL_TRY(opened.checkRecord(record_));
     if (record_ && !limit_) limit_ = batchSize_.value_or(1);
@@ -113,7 +113,6 @@ class ParseCommand final : public Command {
     return errorsOnly_ ? Json() : parsedToJson(tensor, base64_);
   }
 
-  DatasetArguments arguments_;
   std::string specFile_;
   std::optional<std::size_t> batchSize_;
   std::optional<std::uint64_t> record_;

@@ -1,14 +1,14 @@
 #include "core/report/render.h"
 
-#include "app/cli/dataset_arguments.h"
+#include "app/cli/dataset_command.h"
 #include "core/dataset/catalog/statistics.h"
 
 namespace rl::cli {
 namespace {
 
-class RenderCommand final : public Command {
+class RenderCommand final : public DatasetCommand {
  public:
-  explicit RenderCommand(CLI::App& app) : Command(app), arguments_(app, DatasetArguments::Where::Taken) {
+  explicit RenderCommand(CLI::App& app) : DatasetCommand(app, Where::Taken) {
     app.add_option("-o,--output", options_.folder, "A folder that is absent or empty")->type_name("DIR")->required();
     addNumber(app, "--size", options_.size, 1, kLargestRenderSize, "The longer side of each picture")->type_name("PX");
     addNumber(app, "--limit", limit_, 0, kAnyCount, "At most this many records");
@@ -19,7 +19,7 @@ class RenderCommand final : public Command {
   bool drawsText() const override { return true; }
 
   Result<ExitStatus> run(Console& console) override {
-    RL_ASSIGN(const OpenedDataset opened, arguments_.open(console));
+    RL_ASSIGN(const OpenedDataset opened, open(console));
     RL_ASSIGN(const Statistics statistics, scanStatistics(opened.source(), nullptr, nullptr, console.job()));
     RL_ASSIGN(const RecordSet dropped, findDropped(opened.source(), nullptr, console.job()));
     statistics.addColoursTo(options_.colours);
@@ -42,7 +42,6 @@ class RenderCommand final : public Command {
   }
 
  private:
-  DatasetArguments arguments_;
   std::optional<std::size_t> limit_;
   RenderOptions options_;
 };

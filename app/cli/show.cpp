@@ -1,19 +1,19 @@
-#include "app/cli/dataset_arguments.h"
+#include "app/cli/dataset_command.h"
 #include "core/example/value_text.h"
 
 namespace rl::cli {
 namespace {
 
-class ShowCommand final : public Command {
+class ShowCommand final : public DatasetCommand {
  public:
-  explicit ShowCommand(CLI::App& app) : Command(app), arguments_(app, DatasetArguments::Where::Taken) {
+  explicit ShowCommand(CLI::App& app) : DatasetCommand(app, Where::Taken) {
     addNumber(app, "--record", record_, 0, kAnyCount, "Only this record; with --limit, start at it");
     addNumber(app, "--limit", limit_, 0, kAnyCount, "At most this many records");
     app.add_flag("--base64", base64_, "Include bytes that are not text");
   }
 
   Result<ExitStatus> run(Console& console) override {
-    RL_ASSIGN(const OpenedDataset opened, arguments_.open(console));
+    RL_ASSIGN(const OpenedDataset opened, open(console));
     const Dataset& dataset = opened.dataset();
     RL_TRY(opened.checkRecord(record_));
     const RecordId end(record_ && !limit_ ? *record_ + 1 : dataset.index.size());
@@ -78,7 +78,6 @@ class ShowCommand final : public Command {
     return json;
   }
 
-  DatasetArguments arguments_;
   std::optional<std::uint64_t> record_;
   std::optional<std::uint64_t> limit_;
   bool base64_ = false;

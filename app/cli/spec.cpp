@@ -1,4 +1,4 @@
-#include "app/cli/dataset_arguments.h"
+#include "app/cli/dataset_command.h"
 #include "core/spec/infer_spec.h"
 #include "core/spec/python/python_reader.h"
 #include "core/spec/spec_file.h"
@@ -6,9 +6,9 @@
 namespace rl::cli {
 namespace {
 
-class SpecCommand final : public Command {
+class SpecCommand final : public DatasetCommand {
  public:
-  explicit SpecCommand(CLI::App& app) : Command(app), arguments_(app, DatasetArguments::Where::Taken) {
+  explicit SpecCommand(CLI::App& app) : DatasetCommand(app, Where::Taken) {
     CLI::Option* python = app.add_flag("--python", python_, "Print the Python that reads the dataset with tf.io");
     app.add_option("--spec", specFile_, "Write the Python for this spec, and not for an inferred one")
         ->type_name("FILE")
@@ -20,7 +20,7 @@ class SpecCommand final : public Command {
     if (specFile_) {
       RL_ASSIGN(spec, loadSpec(*specFile_));
     }
-    RL_ASSIGN(const OpenedDataset opened, arguments_.open(console));
+    RL_ASSIGN(const OpenedDataset opened, open(console));
     RL_ASSIGN(const FeatureSurvey survey, surveyRecords(opened.source(), opened.selection(), console.job()));
     if (!spec && (!python_ || opened.dataset().payloadKind != PayloadKind::Other)) {
       RL_ASSIGN(spec, inferSpec(survey, opened.source()));
@@ -36,7 +36,6 @@ class SpecCommand final : public Command {
   }
 
  private:
-  DatasetArguments arguments_;
   bool python_ = false;
   std::optional<std::string> specFile_;
 };

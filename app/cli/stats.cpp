@@ -1,17 +1,17 @@
-#include "app/cli/dataset_arguments.h"
+#include "app/cli/dataset_command.h"
 #include "core/query/charts.h"
 
 namespace rl::cli {
 namespace {
 
-class StatsCommand final : public Command {
+class StatsCommand final : public DatasetCommand {
  public:
-  explicit StatsCommand(CLI::App& app) : Command(app), arguments_(app, DatasetArguments::Where::Taken) {
+  explicit StatsCommand(CLI::App& app) : DatasetCommand(app, Where::Taken) {
     app.add_flag("--features", features_, "Also summarise every feature, in a second pass");
   }
 
   Result<ExitStatus> run(Console& console) override {
-    RL_ASSIGN(const OpenedDataset opened, arguments_.open(console));
+    RL_ASSIGN(const OpenedDataset opened, open(console));
     RL_ASSIGN(const Statistics statistics, scanStatistics(opened.source(), opened.selection(), nullptr, console.job()));
     RL_ASSIGN(const FeatureSurvey survey,
               features_ ? surveyRecords(opened.source(), opened.selection(), console.job()) : FeatureSurvey());
@@ -143,7 +143,6 @@ class StatsCommand final : public Command {
       console.print("  and {} that only the label map has", formatCount(statistics.unusedClasses.size()));
   }
 
-  DatasetArguments arguments_;
   bool features_ = false;
 };
 

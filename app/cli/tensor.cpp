@@ -1,4 +1,4 @@
-#include "app/cli/dataset_arguments.h"
+#include "app/cli/dataset_command.h"
 #include "core/tensor/encodings/nested.h"
 #include "core/tensor/encodings/npy.h"
 #include "core/tensor/features/feature_tensor.h"
@@ -17,9 +17,9 @@ Result<Voxel> parseTriple(std::string_view flag, const std::string& text) {
   return Voxel{(*sizes)[0], (*sizes)[1], (*sizes)[2]};
 }
 
-class TensorCommand final : public Command {
+class TensorCommand final : public DatasetCommand {
  public:
-  explicit TensorCommand(CLI::App& app) : Command(app), arguments_(app, DatasetArguments::Where::NotTaken) {
+  explicit TensorCommand(CLI::App& app) : DatasetCommand(app, Where::NotTaken) {
     addNumber(app, "--record", record_, 0, kAnyCount, "The record to read (default 0)");
     app.add_option("--key", key_, "The feature; by default the volume, or the record if that is itself a tensor");
     addNumber(app, "--index", index_, 0, kAnyCount, "Only this one of the feature's bytes values");
@@ -38,7 +38,7 @@ class TensorCommand final : public Command {
 
   Result<ExitStatus> run(Console& console) override {
     RL_ASSIGN(const std::optional<PatchOptions> patches, patchOptions());
-    RL_ASSIGN(const OpenedDataset opened, arguments_.open(console));
+    RL_ASSIGN(const OpenedDataset opened, open(console));
     const Dataset& dataset = opened.dataset();
     RL_TRY(opened.checkRecord(record_));
     if (!output_.empty()) RL_TRY(dataset.checkNotSource(output_));
@@ -205,7 +205,6 @@ class TensorCommand final : public Command {
     return {};
   }
 
-  DatasetArguments arguments_;
   std::uint64_t record_ = 0;
   std::optional<std::string> key_;
   std::optional<std::size_t> index_;

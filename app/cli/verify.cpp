@@ -1,14 +1,14 @@
-#include "app/cli/dataset_arguments.h"
+#include "app/cli/dataset_command.h"
 
 namespace rl::cli {
 namespace {
 
-class VerifyCommand final : public Command {
+class VerifyCommand final : public DatasetCommand {
  public:
-  explicit VerifyCommand(CLI::App& app) : Command(app), arguments_(app, DatasetArguments::Where::NotTaken) {}
+  explicit VerifyCommand(CLI::App& app) : DatasetCommand(app, Where::NotTaken) {}
 
   Result<ExitStatus> run(Console& console) override {
-    RL_ASSIGN(const OpenedDataset opened, arguments_.load(console, Payloads::Check));
+    RL_ASSIGN(const OpenedDataset opened, load(console, Payloads::Check));
     std::vector<Notice> findings;
     Json warnings = Json::array();
     std::uint64_t good = opened.dataset().index.size();
@@ -29,9 +29,6 @@ class VerifyCommand final : public Command {
     }
     return findings.empty() ? ExitStatus::Done : ExitStatus::FoundProblems;
   }
-
- private:
-  DatasetArguments arguments_;
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "app/cli/dataset_arguments.h"
+#include "app/cli/dataset_command.h"
 
 #include "core/dataset/open/open.h"
 #include "core/query/outside_terms.h"
@@ -14,12 +14,12 @@ Result<> OpenedDataset::checkRecord(std::optional<std::uint64_t> number) const {
               countOf(dataset().index.size(), "record"));
 }
 
-DatasetArguments::DatasetArguments(CLI::App& app, Where where, bool takesInputs) {
-  if (takesInputs) app.add_option("DATASET", options_.inputs, "Files, folders, globs or name@N")->required();
+DatasetCommand::DatasetCommand(CLI::App& app, Where where, bool takesInputs) : Command(app) {
+  if (takesInputs) app.add_option("DATASET", reading_.inputs, "Files, folders, globs or name@N")->required();
   if (where == Where::Taken) {
     app.add_option("--where", where_, "Only the records that pass this filter")->type_name("FILTER");
     const std::array findings{
-        addChoice(app, "--profile", prosettingsFile_, kProfileNames,
+        addChoice(app, "--profile", profile_, kProfileNames,
                   "The training framework to check for (default: chosen from the layout)"),
         app.add_option("--settings", settingsFile_, "Audit settings, as the window saves them")->type_name("FILE"),
         app.add_option("--off", off_, "Leave out a check")->type_name("CHECK")->allow_extra_args(false)->delimiter(','),
@@ -27,15 +27,15 @@ DatasetArguments::DatasetArguments(CLI::App& app, Where where, bool takesInputs)
     for (CLI::Option* option : findings) option->group("Findings");
   }
   const std::array reading{
-      app.add_option("--label-map", options_.labelMap, "Use this label map instead of the nearest")->type_name("FILE"),
-      app.add_option("--layout", options_.layout, "A known layout, or a layout file (default: inferred)")
+      app.add_option("--label-map", reading_.labelMap, "Use this label map instead of the nearest")->type_name("FILE"),
+      app.add_option("--layout", reading_.layout, "A known layout, or a layout file (default: inferred)")
           ->type_name("NAME|FILE"),
-      app.add_option("--images", options_.imageFolder, "Where the images are, if records hold only their paths")
+      app.add_option("--images", reading_.imageFolder, "Where the images are, if records hold only their paths")
           ->type_name("DIR"),
-      addChoice(app, "--compression", options_.compression, kCompressionNames, "Of the input (default: detected)"),
-      addNumber(app, "--byte-offset", options_.byteOffsets, 0, kAnyCount,
+      addChoice(app, "--compression", reading_.compression, kCompressionNames, "Of the input (default: detected)"),
+      addNumber(app, "--byte-offset", reading_.byteOffsets, 0, kAnyCount,
                 "Start here, in uncompressed bytes; once, or once per file"),
-      addNumber(app, "--buffer-size", options_.bufferSize, -1, kAnyCount, "Bytes to decompress ahead"),
+      addNumber(app, "--buffer-size", reading_.bufferSize, -1, kAnyCount, "Bytes to decompress ahead"),
       app.add_option("--workspace", workspace_, "Apply a workspace saved by the window")->type_name("FILE"),
       app.add_flag("--window-edits", windowEdits_, "Apply the edits that were made to these files in the window")
           ->excludes("--workspace"),
@@ -43,10 +43,10 @@ DatasetArguments::DatasetArguments(CLI::App& app, Where where, bool takesInputs)
   for (CLI::Option* option : reading) option->group("Reading");
 }
 
-Result<AuditSettings> DatasetArguments::auditSettings(AuditSettings inherited) const {
+Result<AuditSettings> DatasetCommand::auditSettings(AuditSettings inherited) const {
   RL_ASSIGN(AuditSettings settings,
             settingsFile_.empty() ? Result<AuditSettings>(inherited) : readAuditSettings(settingsFile_));
-  if (prosettingsFile_) settings.profile = prosettingsFile_;
+  if (profile_) settings.profile = profile_;
   for (const std::string& name : off_) {
     RL_ASSIGN(const Check check, parseCheck(name));
     settings.off[check] = true;
@@ -60,10 +60,10 @@ Result<AuditSettings> DatasetArguments::auditSettings(AuditSettings inherited) c
   return settings;
 }
 
-Result<OpenedDataset> DatasetArguments::load(Console& console, Payloads payloads, bool withWorkspace) const {
+Result<OpenedDataset> DatasetCommand::load(Console& console, Payloads payloads, bool withWorkspace) const {
   RL_TRY(Filter::parseOrExplain(where_));  // a slip should not cost a scan
   RL_TRY(auditSettings({}));
-  OpenOptions options = options_;
+  OpenOptions options = reading_;
   if (!noCache_) options.cacheFolder = usualCacheFolder();
   RL_ASSIGN(const DatasetPtr dataset, openDataset(options, console.job(), payloads));
   if (const std::size_t siblings = dataset->unopenedSiblings.size(); siblings > 0) {
@@ -86,13 +86,13 @@ Result<OpenedDataset> DatasetArguments::load(Console& console, Payloads payloads
   return OpenedDataset{std::move(loaded.history)};
 }
 
-Result<std::size_t> DatasetArguments::countUnusedEdits(const Dataset& dataset, Job& job) const {
+Result<std::size_t> DatasetCommand::countUnusedEdits(const Dataset& dataset, Job& job) const {
   if (windowEdits_ || !workspace_.empty() || !isFolder(usualJournalFolder())) return 0;
   RL_ASSIGN(const journal::Search search, journal::search(usualJournalFolder(), dataset, job));
   return journal::countSteps(search.sources);
 }
 
-Result<> DatasetArguments::select(OpenedDataset& opened, Job& job) const {
+Result<> DatasetCommand::select(OpenedDataset& opened, Job& job) const {
   RL_ASSIGN(const Filter filter, Filter::parseOrExplain(where_));
   if (filter.empty()) return {};
   if (asksForFindings(filter)) {
@@ -107,7 +107,7 @@ Result<> DatasetArguments::select(OpenedDataset& opened, Job& job) const {
   return {};
 }
 
-Result<OpenedDataset> DatasetArguments::open(Console& console, bool withWorkspace) const {
+Result<OpenedDataset> DatasetCommand::open(Console& console, bool withWorkspace) const {
   RL_ASSIGN(OpenedDataset opened, load(console, Payloads::Trust, withWorkspace));
   console.report(opened.dataset().notices());
   RL_TRY(select(opened, console.job()));

@@ -23,16 +23,16 @@ struct OpenedDataset {
   Result<> checkRecord(std::optional<std::uint64_t> number) const;
 };
 
-/// The arguments of every command that takes a DATASET.
-class DatasetArguments {
- public:
+/// A command that takes a DATASET, and the options that say how to read it.
+class DatasetCommand : public Command {
+ protected:
   enum class Where { Taken, NotTaken };
 
   /// With `takesInputs` false the command declares its own positional arguments, and calls setInputs().
-  DatasetArguments(CLI::App& app, Where where, bool takesInputs = true);
-  void setInputs(std::vector<std::string> inputs) { options_.inputs = std::move(inputs); }
+  DatasetCommand(CLI::App& app, Where where, bool takesInputs = true);
+  void setInputs(std::vector<std::string> inputs) { reading_.inputs = std::move(inputs); }
   const std::string& where() const { return where_; }
-  bool hasInputs() const { return !options_.inputs.empty(); }
+  bool hasInputs() const { return !reading_.inputs.empty(); }
 
   /// Opens, reports the dataset's notices, and selects.
   Result<OpenedDataset> open(Console& console, bool withWorkspace = true) const;
@@ -47,14 +47,14 @@ class DatasetArguments {
   /// A settings file replaces `inherited`, and the other options change the result.
   Result<AuditSettings> auditSettings(AuditSettings inherited) const;
 
-  OpenOptions options_;
+  OpenOptions reading_;
   std::string workspace_;
   std::string where_;
   bool windowEdits_ = false;
   bool noCache_ = false;
 
   // What counts as a finding, wherever a filter can ask for those.
-  std::optional<Profile> prosettingsFile_;
+  std::optional<Profile> profile_;
   std::string settingsFile_;
   std::vector<std::string> off_;
   std::vector<std::string> thresholds_;
