@@ -111,11 +111,15 @@ class ReportWriter {
     add("</div>");
   }
 
-  /// A message about a file starts with its path. The folder is the sender's business, and says nothing to the reader.
+  /// A message starts with the path of its file, or of the folder that the file speaks for. The way there is the
+  /// sender's business, and says nothing to the reader.
   std::string withoutFolder(const GeneralFinding& finding) const {
-    const std::string path = displayPath(finding.file);
+    const Location& file = finding.file;
+    const bool namesFile = finding.message.starts_with(displayPath(file));
+    const std::string path = displayPath(namesFile ? file : file.parent());
     if (path.empty() || !finding.message.starts_with(path)) return finding.message;
-    return displayPath(dataset_.sidecarName(finding.file)) + finding.message.substr(path.size());
+    return displayPath(namesFile ? dataset_.sidecarName(file) : file.parent().filename()) +
+           finding.message.substr(path.size());
   }
 
   /// "train.tfrecord, record 3"

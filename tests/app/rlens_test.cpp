@@ -1,3 +1,5 @@
+#include <fstream>
+
 #include "core/demo/demo.h"
 #include "core/image/codec.h"
 #include "tests/app/run_rlens.h"
@@ -14,6 +16,15 @@ TEST(Rlens, TheReportNamesFilesAndFixesAndKeepsNamesFromTurningItsSentences) {
   EXPECT_THAT(bytesOf(data.folder / "report.html"),
               testing::AllOf(HasSubstr("val.tfrecord, record 3"), HasSubstr("--fix image-missing=drop"),
                              HasSubstr("&lt;b&gt;"), Not(HasSubstr("\xe2\x80\xae"))));
+}
+
+TEST(Rlens, TheReportOfAnUnfinishedExportHoldsNoPath) {
+  PlantedDataset data;
+  const fs::path dataset = data.write();
+  std::ofstream(dataset / "recordlens-unfinished") << "RecordLens export, version 2\n";
+  EXPECT_EQ(rlens({"audit", dataset, "--quick", "--report", data.folder / "report.html"}).status, 1);
+  EXPECT_THAT(bytesOf(data.folder / "report.html"),
+              testing::AllOf(HasSubstr("was interrupted"), Not(HasSubstr(dataset.parent_path().string()))));
 }
 
 TEST(Rlens, AuditReportsAndExportFixes) {
