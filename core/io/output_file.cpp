@@ -15,6 +15,50 @@ namespace {
 
 constexpr std::size_t kOutputBufferBytes = 256 << 10;
 
+class OutputFile final : public ByteSink {
+ public:
+  OutputFile(Descriptor descriptor, Location shownAs)
+      : descriptor_(std::move(descriptor)), shownAs_(std::move(shownAs)) {}
+
+  Result<> write(std::string_view bytes) override {
+    // Even large pieces are copied: given a truncated mapping, the kernel would fail the write and blame the output.
+    while (buffer_.size() + bytes.size() >= kOutputBufferBytes) {
+      const std::size_t room = kOutputBufferBytes - buffer_.size();
+      buffer_ += bytes.substr(0, room);
+      bytes.remove_prefix(room);
+      RL_TRY(flush());
+    }
+    buffer_ += bytes;
+    return {};
+  }
+
+  Result<> writeOwn(const std::string& bytes) override {
+    if (bytes.size() < kOutputBufferBytes / 4) return write(bytes);
+    RL_TRY(flush());
+    if (!writeFully(descriptor_, bytes)) return systemFailure(shownAs_, "cannot write");
+    return {};
+  }
+
+  Result<> finish() override {
+    RL_TRY(flush());
+    if (::fsync(descriptor_.get()) != 0 || ::close(descriptor_.release()) != 0) {
+      return systemFailure(shownAs_, "cannot write");
+    }
+    return {};
+  }
+
+ private:
+  Result<> flush() {
+    if (!writeFully(descriptor_, buffer_)) return systemFailure(shownAs_, "cannot write");
+    buffer_.clear();
+    return {};
+  }
+
+  Descriptor descriptor_;
+  Location shownAs_;
+  std::string buffer_;
+};
+
 class DeflatingSink final : public ByteSink {
  public:
   DeflatingSink(std::unique_ptr<ByteSink> sink, Compression compression) : sink_(std::move(sink)) {
@@ -65,46 +109,10 @@ bool writeFully(const Descriptor& descriptor, std::string_view bytes) {
   return true;
 }
 
-Result<std::unique_ptr<ByteSink>> OutputFile::create(const Location& path, const Location& shownAs) {
+Result<std::unique_ptr<ByteSink>> createOutputFile(const Location& path, const Location& shownAs) {
   Descriptor descriptor(::open(path.local().c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (!descriptor) return systemFailure(shownAs, "cannot create");
   return std::make_unique<OutputFile>(std::move(descriptor), shownAs);
-}
-
-OutputFile::OutputFile(Descriptor descriptor, Location shownAs)
-    : descriptor_(std::move(descriptor)), shownAs_(std::move(shownAs)) {}
-
-Result<> OutputFile::write(std::string_view bytes) {
-  // Even large pieces are copied: given a truncated mapping, the kernel would fail the write and blame the output.
-  while (buffer_.size() + bytes.size() >= kOutputBufferBytes) {
-    const std::size_t room = kOutputBufferBytes - buffer_.size();
-    buffer_ += bytes.substr(0, room);
-    bytes.remove_prefix(room);
-    RL_TRY(flush());
-  }
-  buffer_ += bytes;
-  return {};
-}
-
-Result<> OutputFile::writeOwn(const std::string& bytes) {
-  if (bytes.size() < kOutputBufferBytes / 4) return write(bytes);
-  RL_TRY(flush());
-  if (!writeFully(descriptor_, bytes)) return systemFailure(shownAs_, "cannot write");
-  return {};
-}
-
-Result<> OutputFile::flush() {
-  if (!writeFully(descriptor_, buffer_)) return systemFailure(shownAs_, "cannot write");
-  buffer_.clear();
-  return {};
-}
-
-Result<> OutputFile::finish() {
-  RL_TRY(flush());
-  if (::fsync(descriptor_.get()) != 0 || ::close(descriptor_.release()) != 0) {
-    return systemFailure(shownAs_, "cannot write");
-  }
-  return {};
 }
 
 Result<> replaceFile(const Location& path, std::string_view bytes) {
@@ -115,7 +123,7 @@ Result<> replaceFile(const Location& path, const std::function<Result<>(ByteSink
   const Location target = resolvedPath(path);
   RL_ASSIGN(const StagingPlace place, StagingPlace::create(target.parent(), path));
   const Location temporary = place.path() / "output";
-  RL_ASSIGN(const auto file, OutputFile::create(temporary, path));
+  RL_ASSIGN(const auto file, createOutputFile(temporary, path));
   RL_TRY(fill(*file));
   RL_TRY(file->finish());
   if (::rename(temporary.local().c_str(), target.local().c_str()) != 0) return systemFailure(path, "cannot write");

@@ -25,24 +25,9 @@ class ByteSink {
   virtual Result<> finish() = 0;
 };
 
-/// A new, buffered file in which every write, the sync and the close are checked.
-class OutputFile final : public ByteSink {
- public:
-  /// Fails if `path` exists. Errors speak of `shownAs`, the name that the user knows.
-  static Result<std::unique_ptr<ByteSink>> create(const Location& path, const Location& shownAs);
-  OutputFile(Descriptor descriptor, Location shownAs);
-
-  Result<> write(std::string_view bytes) override;
-  Result<> writeOwn(const std::string& bytes) override;
-  Result<> finish() override;
-
- private:
-  Result<> flush();
-
-  Descriptor descriptor_;
-  Location shownAs_;
-  std::string buffer_;
-};
+/// A new, buffered file in which every write, the sync and the close are checked. Fails if `path` exists. Errors speak
+/// of `shownAs`, the name that the user knows.
+Result<std::unique_ptr<ByteSink>> createOutputFile(const Location& path, const Location& shownAs);
 
 /// Writes beside `path` and renames, so that the file is whole or as it was.
 Result<> replaceFile(const Location& path, std::string_view bytes);

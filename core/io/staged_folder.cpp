@@ -117,7 +117,7 @@ Result<std::unique_ptr<ByteSink>> StagedFolder::createFile(const Location& name)
   RL_TRY(createFolders(path.parent(), shownAs_ / name));
   if (files_.contains(name.normalized()) || isPresent(path)) return refuseSecondFile(shownAs_ / name);
   StagedFile& staged = files_[name.normalized()];
-  RL_ASSIGN(auto file, OutputFile::create(path, shownAs_ / name));
+  RL_ASSIGN(auto file, createOutputFile(path, shownAs_ / name));
   return digesting(std::move(file), [&staged, path](FileDigest digest) {
     std::error_code ignored;
     staged = {digest, fs::last_write_time(path.local(), ignored)};
@@ -232,7 +232,7 @@ Result<> StagedFolder::fillInPlace(const FolderDigests& files) {
 
 Result<> StagedFolder::markUnfinished(const FolderDigests& files) {
   const Location mark = place_->path() / kUnfinishedName;
-  RL_ASSIGN(const auto file, OutputFile::create(mark, shownAs_));
+  RL_ASSIGN(const auto file, createOutputFile(mark, shownAs_));
   RL_TRY(file->write(formatManifest(files)));
   RL_TRY(file->finish());
   if (::rename(mark.local().c_str(), (destination_ / kUnfinishedName).local().c_str()) != 0)

@@ -143,7 +143,7 @@ class TfRecordContainer final : public Container {
 
   Result<ContainerPtr> unpackTo(const Location& copy, Job& job) const override {
     constexpr std::size_t kStep = 1 << 20;
-    RL_ASSIGN(const auto output, OutputFile::create(copy, copy));
+    RL_ASSIGN(const auto output, createOutputFile(copy, copy));
     const auto reader = source_->reader();
     for (ByteOffset offset;; offset = offset + kStep) {
       if (job.stopRequested()) return cancelled();

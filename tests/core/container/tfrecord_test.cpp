@@ -17,7 +17,7 @@ std::string randomBytes(std::size_t size, std::uint32_t seed, unsigned alphabet 
 
 std::string compressed(std::string_view bytes, Compression compression) {
   const TempFolder folder;
-  const auto sink = compressing(must(OutputFile::create(folder / "z", "z")), compression);
+  const auto sink = compressing(must(createOutputFile(folder / "z", "z")), compression);
   must(sink->write(bytes));
   must(sink->finish());
   return bytesOf(folder / "z");
