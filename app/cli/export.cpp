@@ -158,8 +158,7 @@ class ExportCommand final : public DatasetCommand {
     auto recipe = recipes.begin();
     for (const StepArgument& step : steps_) {
       if (step.kind == StepArgument::Kind::Recipe) {
-        if (const Result<> added = resolver.addAll(std::move(recipe++->edits)); !added)
-          return failIn(displayPath(step.first), added.error());
+        RL_TRY(inFile(step.first, resolver.addAll(std::move(recipe++->edits))));
       } else if (step.kind == StepArgument::Kind::Rename) {
         RL_ASSIGN(std::vector<Edit> edits, renamesFor(step, resolver.schema()->layouts));
         RL_TRY(resolver.addAll(std::move(edits)));

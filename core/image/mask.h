@@ -16,4 +16,7 @@ Result<QImage> decodeMask(const FeatureView& feature, std::size_t index, std::si
 /// A PNG of zeros, as the Object Detection API stores a mask.
 Result<std::string> encodeEmptyMask(QSize size);
 
+/// An 8-bit grey image as a PNG. It looks only for runs, which is all that a mask has, and so is far quicker than Qt.
+Result<std::string> encodeMaskPng(const QImage& mask);
+
 }  // namespace rl

@@ -118,9 +118,7 @@ class ImportWriter {
       batch.resize(std::min(images.size(), std::size_t{job.threads()} * 16));
       RL_TRY(runInParallel(job, batch.size(), [&](std::size_t i) -> Result<> {
         const SourceImage& image = *images[i];
-        auto made = maker_.make(image, pathOf(image).substr(prefix));
-        if (!made) return failIn(displayPath(pathOf(image)), made.error());
-        batch[i] = std::move(*made);
+        RL_ASSIGN(batch[i], inFile(pathOf(image), maker_.make(image, pathOf(image).substr(prefix))));
         job.advance(1);
         return {};
       }));

@@ -5,7 +5,7 @@
 #include "core/formats/tfrecord/tfrecord.h"
 #include "core/image/codec.h"
 #include "core/image/header.h"
-#include "core/import/mask_png.h"
+#include "core/image/mask.h"
 #include "core/layout/companion_keys.h"
 #include "core/layout/inference/known_layouts.h"
 #include "core/storage/storage.h"

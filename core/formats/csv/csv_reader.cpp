@@ -18,9 +18,8 @@ class CsvReader {
     if (!columns_.guess.empty()) intake_.note(ImportFinding::Kind::ColumnsGuessed, file_, columns_.guess);
     mark_ = findDecimalMark();
     for (CsvRows rows = columns_.rows; !intake_.job.stopRequested();) {
-      const Result<bool> more = rows.next();
-      if (!more) return failIn(displayPath(file_), more.error());
-      if (!*more) break;
+      RL_ASSIGN(const bool more, inFile(file_, rows.next()));
+      if (!more) break;
       if (rows.cells() == columns_.titles) continue;  // where files were joined
       if (const Result<> added = addRow(rows); !added)
         RL_TRY(intake_.reject(file_, fmt::format("line {}: {}", rows.line(), added.error().message())));

@@ -52,9 +52,7 @@ Result<std::optional<RewrittenFeatures>> rewriteFeaturesIn(const TfdsMetadata& m
   if (metadata.features.empty()) return std::nullopt;
   const Location path = metadata.folder / kTfdsFeaturesFile;
   RL_ASSIGN(const std::string text, readFile(path, limits::kSidecarBytes));
-  auto rewritten = rewriteTfdsFeatures(text, edits, classCounts);
-  if (!rewritten) return failIn(displayPath(path), rewritten.error());
-  return std::move(*rewritten);
+  return inFile(path, rewriteTfdsFeatures(text, edits, classCounts));
 }
 
 std::map<std::string, TfdsSplit> describeSplits(std::size_t index, const ShardPlan& plan,

@@ -1,7 +1,7 @@
 #include <random>
 
 #include "core/formats/common/coco_mask.h"
-#include "core/import/mask_png.h"
+#include "core/image/mask.h"
 #include "tests/core/formats/conversion_fixture.h"
 
 namespace rl::test {
