@@ -43,8 +43,8 @@ QColor paint(Dice& dice) {
 }
 
 Parts tree(Dice& dice) {
-  const QColor leaves =
-      QColor::fromHsl(static_cast<int>(dice.between(95, 150)), 130, static_cast<int>(dice.between(60, 90)));
+  const auto lightness = static_cast<int>(dice.between(60, 90));  // apart, as compilers order arguments differently
+  const QColor leaves = QColor::fromHsl(static_cast<int>(dice.between(95, 150)), 130, lightness);
   const FigurePart trunk{block(44, 55, 12, 45), QColor(0x6b4428)};
   if (dice.below(2) == 0) {
     return {trunk,
