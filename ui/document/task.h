@@ -123,18 +123,13 @@ class Task : public QObject {
 
   template <typename Work>
   static auto attempt(Work& work, Job& job) {
-    const auto call = [&] {
+    return catchingOutOfMemory([&] {
       if constexpr (std::is_invocable_v<Work&, Job&>) {
         return asResult(work(job));
       } else {
         return asResult(work());
       }
-    };
-    try {
-      return call();
-    } catch (const std::bad_alloc&) {
-      return decltype(call())(fail("out of memory"));
-    }
+    });
   }
 
   void enqueue(std::function<void(Job&)> job);
