@@ -161,6 +161,7 @@ class ScenePainter {
   explicit ScenePainter(std::uint32_t seed) : dice_(seed), setting_(settings()[dice_.below(settings().size())]) {
     constexpr std::array kSizes{QSize(640, 480), QSize(640, 480), QSize(640, 426), QSize(512, 512), QSize(480, 600)};
     scene_ = {setting_.name, QImage(kSizes[dice_.below(kSizes.size())], QImage::Format_RGB32)};
+    scene_.image.fill(setting_.ground);  // smoothed edges blend with what lies below
     size_ = scene_.image.size();
     horizon_ = size_.height() * dice_.between(0.52, 0.66);
   }

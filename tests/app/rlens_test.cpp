@@ -27,6 +27,13 @@ TEST(Rlens, TheReportOfAnUnfinishedExportHoldsNoPath) {
               testing::AllOf(HasSubstr("was interrupted"), Not(HasSubstr(dataset.parent_path().string()))));
 }
 
+TEST(Rlens, TheDemoIsTheSameEveryTime) {
+  const TempFolder folder;
+  ASSERT_EQ(rlens({"demo", folder / "a", "--threads", "1"}).status, 0);
+  ASSERT_EQ(rlens({"demo", folder / "b", "--threads", "3"}).status, 0);
+  EXPECT_TRUE(filesIn(folder / "a") == filesIn(folder / "b"));
+}
+
 TEST(Rlens, AuditReportsAndExportFixes) {
   PlantedDataset data;
   setBoxes(data.records[2], {{kCatBox}, {{0.5F, 0, 0.25F, 1}, 2, "dog"}});
