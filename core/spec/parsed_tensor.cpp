@@ -104,7 +104,7 @@ Result<> checkMadeValues(std::optional<std::int64_t> count, std::string_view wha
 
 Result<ParsedTensor> denseForm(const ParsedTensor& sparse) {
   const std::optional<std::int64_t> size = productOfSizes(sparse.shape);
-  if (size != countOfViews(sparse.values)) RL_TRY(checkMadeValues(size, "the dense form " + sizesText(sparse.shape)));
+  if (size != countOfViews(sparse.values)) RL_TRY(checkMadeValues(size, "the dense form " + formatList(sparse.shape)));
   const std::size_t rank = sparse.shape.size();
   std::vector<std::size_t> places;
   for (std::size_t at = 0; at < sparse.indices.size(); at += rank) {
@@ -112,7 +112,7 @@ Result<ParsedTensor> denseForm(const ParsedTensor& sparse) {
     const auto wrong = [&](std::string_view how) { return fail("the index [{}] is {}", fmt::join(index, ", "), how); };
     std::size_t place = 0;
     for (std::size_t axis = 0; axis < rank; ++axis) {
-      if (index[axis] < 0 || index[axis] >= sparse.shape[axis]) return wrong("outside " + sizesText(sparse.shape));
+      if (index[axis] < 0 || index[axis] >= sparse.shape[axis]) return wrong("outside " + formatList(sparse.shape));
       place = place * static_cast<std::size_t>(sparse.shape[axis]) + static_cast<std::size_t>(index[axis]);
     }
     if (!places.empty() && place <= places.back()) return wrong(place == places.back() ? "repeated" : "out of order");

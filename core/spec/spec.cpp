@@ -17,7 +17,7 @@ Result<> checkSizes(const FeatureSpec& feature, std::int64_t most) {
                 feature.kind == SpecKind::Fixed ? "; for a first dimension that varies, make it fixed-sequence" : "");
   }
   if (const auto count = productOfSizes(feature.shape); !count || *count > most) {
-    return fail({ErrorCode::PastLimit}, "the {} {} passes the limit of {} values", field, sizesText(feature.shape),
+    return fail({ErrorCode::PastLimit}, "the {} {} passes the limit of {} values", field, formatList(feature.shape),
                 formatCount(static_cast<std::uint64_t>(most)));
   }
   return {};
@@ -31,10 +31,10 @@ Result<> checkDense(const FeatureSpec& feature) {
     return fail("its default is not of the type {}", kSpecDtypeNames[feature.dtype]);
   if (feature.kind == SpecKind::Fixed) {
     if (!feature.hasDefault() || defaults == count) return {};
-    return fail("its default has {}, but the shape {} takes {}", countOf(defaults, "value"), sizesText(feature.shape),
+    return fail("its default has {}, but the shape {} takes {}", countOf(defaults, "value"), formatList(feature.shape),
                 formatCount(count));
   }
-  if (count == 0) return fail("a step cannot have the empty shape {}", sizesText(feature.shape));
+  if (count == 0) return fail("a step cannot have the empty shape {}", formatList(feature.shape));
   if (feature.inLists && feature.hasDefault()) return fail("a feature list cannot have a default");
   if (!feature.inLists && !feature.allowMissing)
     return fail("TensorFlow needs \"allow_missing\" for a fixed-sequence feature of an Example");
@@ -69,12 +69,11 @@ Result<> checkSparse(const FeatureSpec& feature) {
   return checkSizes(feature, std::numeric_limits<std::int64_t>::max());
 }
 
-Result<> checkFeatureSpec(const FeatureSpec& feature, SpecSection section) {
-  if (const auto allowed = kindsAllowedIn(section); std::ranges::count(allowed, feature.kind) == 0) {
+Result<> checkFeatureSpec(const FeatureSpec& feature, std::span<const SpecKind> allowed) {
+  if (std::ranges::count(allowed, feature.kind) == 0) {
     return fail("{} can be {}, {} or {}, but not {}",
-                section == SpecSection::Lists ? "a feature list" : "a SequenceExample's context feature",
-                kSpecKindNames[allowed[0]], kSpecKindNames[allowed[1]], kSpecKindNames[allowed[2]],
-                kSpecKindNames[feature.kind]);
+                feature.inLists ? "a feature list" : "a SequenceExample's context feature", kSpecKindNames[allowed[0]],
+                kSpecKindNames[allowed[1]], kSpecKindNames[allowed[2]], kSpecKindNames[feature.kind]);
   }
   if (feature.hasShape()) return checkDense(feature);
   if (feature.kind == SpecKind::Ragged) return checkRagged(feature);
@@ -119,10 +118,6 @@ class KeyClaims {
 
 }  // namespace
 
-SpecSection Spec::sectionOf(const FeatureSpec& feature) const {
-  return feature.inLists ? SpecSection::Lists : sequence ? SpecSection::Context : SpecSection::Example;
-}
-
 const FeatureSpec* Spec::find(std::string_view name, bool inLists) const {
   const auto found = std::ranges::find_if(
       features, [&](const FeatureSpec& feature) { return feature.inLists == inLists && feature.name == name; });
@@ -134,13 +129,14 @@ std::string Spec::outputName(const FeatureSpec& feature) const {
   return feature.inLists && find(feature.name) ? "sequence_features/" + name : name;
 }
 
-std::span<const SpecKind> kindsAllowedIn(SpecSection section) {
+std::span<const SpecKind> Spec::kindsAllowed(bool inLists) const {
   using enum SpecKind;
   static constexpr std::array kInExamples{Fixed, VarLen, FixedSequence, Ragged, Sparse};
   static constexpr std::array kInContexts{Fixed, VarLen, Ragged};
   static constexpr std::array kInLists{FixedSequence, VarLen, Ragged};
-  if (section == SpecSection::Example) return kInExamples;
-  return section == SpecSection::Context ? kInContexts : kInLists;
+  if (inLists) return kInLists;
+  if (sequence) return kInContexts;
+  return kInExamples;
 }
 
 Result<> checkSpec(const Spec& spec) {
@@ -155,7 +151,7 @@ Result<> checkSpec(const Spec& spec) {
     if (!names.emplace(feature.inLists, feature.name).second)
       return fail("two features are named \"{}\"", printable(feature.name));
     const Result<> sound =
-        checkFeatureSpec(feature, spec.sectionOf(feature)).and_then([&] { return claims.add(feature); });
+        checkFeatureSpec(feature, spec.kindsAllowed(feature.inLists)).and_then([&] { return claims.add(feature); });
     if (!sound) return failIn(fmt::format("feature \"{}\"", printable(feature.name)), sound.error());
   }
   return {};
@@ -169,12 +165,6 @@ std::optional<std::int64_t> productOfSizes(std::span<const std::int64_t> sizes) 
     if (size != 0 && __builtin_mul_overflow(product, size, &product)) return std::nullopt;
   }
   return empty ? 0 : product;
-}
-
-std::string sizesText(std::span<const std::int64_t> sizes) {
-  std::vector<std::string> parts;
-  for (const std::int64_t size : sizes) parts.push_back(size < 0 ? "None" : std::to_string(size));
-  return fmt::format("[{}]", join(parts, ", "));
 }
 
 }  // namespace rl

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/example/example.h"
+#include "core/tensor/shape.h"
 
 namespace rl {
 
@@ -40,9 +41,6 @@ struct Partition {
   bool isUniform() const { return kind == PartitionKind::UniformRowLength; }
   bool operator==(const Partition&) const = default;
 };
-
-/// Where a feature stands, which decides the kinds that it may have.
-enum class SpecSection { Example, Context, Lists };
 
 /// How to make one tensor. A field that its kind does not have is ignored.
 struct FeatureSpec {
@@ -79,7 +77,7 @@ struct Spec {
   std::vector<FeatureSpec> features;
 
   PayloadKind payloadKind() const { return sequence ? PayloadKind::SequenceExample : PayloadKind::Example; }
-  SpecSection sectionOf(const FeatureSpec& feature) const;
+  std::span<const SpecKind> kindsAllowed(bool inLists) const;
   const FeatureSpec* find(std::string_view name, bool inLists = false) const;
   /// What its tensor is called where features and lists are given together, under names that are text.
   std::string outputName(const FeatureSpec& feature) const;
@@ -87,14 +85,9 @@ struct Spec {
   bool operator==(const Spec&) const = default;
 };
 
-std::span<const SpecKind> kindsAllowedIn(SpecSection section);
-
 /// Fails on whatever TensorFlow refuses before it reads a record, and on sizes past the limits.
 Result<> checkSpec(const Spec& spec);
 
 /// The product of `sizes`, which are not negative; nothing if it overflows.
 std::optional<std::int64_t> productOfSizes(std::span<const std::int64_t> sizes);
-/// "[3, None, 2]", with None for a negative size.
-std::string sizesText(std::span<const std::int64_t> sizes);
-
 }  // namespace rl

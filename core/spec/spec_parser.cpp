@@ -33,7 +33,7 @@ Result<> checkListFits(const FeatureSpec& feature, const FeatureView& values, co
   if (anyNumberOfSteps ? values.size() % wanted == 0 : values.size() == wanted) return {};
   const std::string expected = feature.shape.empty()
                                    ? "the spec asks for exactly one"
-                                   : fmt::format("the shape {} takes {}{}", sizesText(feature.shape),
+                                   : fmt::format("the shape {} takes {}{}", formatList(feature.shape),
                                                  anyNumberOfSteps ? "a multiple of " : "", formatCount(wanted));
   return fail("has {}, but {}{}", countOf(values.size(), "value"), expected,
               values.size() == 0 && feature.hasDefault() ? "; a default stands in only for a missing feature" : "");

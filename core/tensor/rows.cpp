@@ -56,11 +56,7 @@ std::string TensorRows::indicesOf(std::int64_t row, std::int64_t column) const {
   if (shape_.size() == 1) indices[0] += column;
   if (shape_.size() > 1) indices.push_back(column);
   indices.resize(indices.size() + dropped_);
-  return formatIndices(indices);
-}
-
-std::string formatIndices(const Shape& indices) {
-  return fmt::format("[{}]", fmt::join(indices, ", "));
+  return formatList(indices);
 }
 
 }  // namespace rl

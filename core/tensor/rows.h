@@ -43,7 +43,4 @@ class TensorRows {
   std::int64_t longest_ = 0;
 };
 
-/// "[2, 0]"
-std::string formatIndices(const Shape& indices);
-
 }  // namespace rl

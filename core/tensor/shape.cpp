@@ -10,6 +10,12 @@ std::string formatShape(const Shape& shape) {
   return shape.empty() ? "scalar" : join(sizes, " × ");
 }
 
+std::string formatList(std::span<const std::int64_t> numbers) {
+  std::vector<std::string> parts;
+  for (const std::int64_t number : numbers) parts.push_back(number < 0 ? "None" : std::to_string(number));
+  return fmt::format("[{}]", join(parts, ", "));
+}
+
 Result<Shape> parseShape(std::string_view text) {
   std::string spaced(text);
   for (const std::string_view mark : {"×", "x", ",", "*", "[", "]", "(", ")"}) {

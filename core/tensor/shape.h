@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,8 @@ inline constexpr std::int64_t kUnknownSize = -1;
 
 /// "40 × 56 × 48", "3 × ?" or "scalar".
 std::string formatShape(const Shape& shape);
+/// Sizes or indices as Python lists them: "[3, None, 2]", with None for a negative one.
+std::string formatList(std::span<const std::int64_t> numbers);
 /// Sizes between commas, spaces or multiplication signs, with -1 or ? for an unknown one.
 Result<Shape> parseShape(std::string_view text);
 

@@ -85,7 +85,7 @@ void SpecFeatureDialog::fill() {
   name_->setKey(initial_.name);
   offerKinds(initial_.kind);
   dtype_->setCurrentIndex(static_cast<int>(initial_.dtype) - 1);
-  if (initial_.hasShape()) shape_->setText(qs(sizesText(initial_.shape)).remove('[').remove(']'));
+  if (initial_.hasShape()) shape_->setText(qs(formatList(initial_.shape)).remove('[').remove(']'));
   default_->setText(defaultInText(initial_.defaultValue));
   valueKey_->setKey(initial_.valueKey);
   for (const Partition& partition : initial_.partitions) partitions_->add(partition);
@@ -97,7 +97,7 @@ void SpecFeatureDialog::fill() {
 void SpecFeatureDialog::offerKinds(SpecKind wanted) {
   const QSignalBlocker quiet(kind_);
   kind_->clear();
-  for (const SpecKind kind : kindsAllowedIn(base_->sectionOf({.inLists = inLists_->isChecked()})))
+  for (const SpecKind kind : base_->kindsAllowed(inLists_->isChecked()))
     kind_->addItem(QString("%1 (%2)").arg(wordsForKind(kind).title, qs(kSpecClassNames[kind])), static_cast<int>(kind));
   kind_->setCurrentIndex(std::max(0, kind_->findData(static_cast<int>(wanted))));
 }

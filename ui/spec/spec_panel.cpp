@@ -191,7 +191,7 @@ void SpecPanel::offerKinds(const QPoint& position) {
   menu->setToolTipsVisible(true);
   connect(&spec_, &SpecDocument::changed, menu, &QWidget::close);
   auto* kinds = new QActionGroup(menu);
-  for (const SpecKind kind : kindsAllowedIn(spec_.spec()->sectionOf(feature))) {
+  for (const SpecKind kind : spec_.spec()->kindsAllowed(feature.inLists)) {
     QAction* action = menu->addAction(wordsForKind(kind).title + '\t' + qs(kSpecClassNames[kind]), this,
                                       [this, index, kind] { changeKind(index, kind); });
     action->setToolTip(wordsForKind(kind, feature.inLists).explanation);

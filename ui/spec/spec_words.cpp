@@ -14,7 +14,8 @@ QString valuesInText(const Result<ParsedTensor>& tensor) {
 
 TensorWords wordsFor(Result<ParsedTensor> tensor) {
   if (!tensor) return {.error = sentence(tensor.error())};
-  TensorWords words{.type = qs(fmt::format("{} {}", kSpecDtypeNames[tensor->dtype()], sizesText(tensor->fullShape())))};
+  TensorWords words{.type =
+                        qs(fmt::format("{} {}", kSpecDtypeNames[tensor->dtype()], formatList(tensor->fullShape())))};
   if (const auto flaw = tensor->malformation())
     words.warning = tr("TensorFlow gives no error, but a malformed tensor: %1.").arg(qs(*flaw));
   if (tensor->form != ParsedTensor::Form::Sparse) {
@@ -28,7 +29,7 @@ TensorWords wordsFor(Result<ParsedTensor> tensor) {
   words.parts = {{tr("as dense"), dense},
                  {"indices", indices.remove('\n')},
                  {"values", valuesInText(ParsedTensor{.values = std::move(tensor->values), .shape = {entries}})},
-                 {"dense_shape", qs(sizesText(tensor->shape))}};
+                 {"dense_shape", qs(formatList(tensor->shape))}};
   return words;
 }
 

@@ -4,7 +4,6 @@
 
 #include "core/image/raw_pixels.h"
 #include "core/tensor/encodings/nested.h"
-#include "core/tensor/rows.h"
 #include "ui/theme/theme.h"
 
 namespace rl::ui {
@@ -83,8 +82,8 @@ Shape TensorPicture::outerIndices() const {
 
 void TensorPicture::draw() {
   if (plane_.empty()) return;
-  planeLabel_->setMinimumWidth(planeLabel_->fontMetrics().horizontalAdvance(qs(formatIndices(outer_))));
-  planeLabel_->setText(qs(formatIndices(outerIndices())));
+  planeLabel_->setMinimumWidth(planeLabel_->fontMetrics().horizontalAdvance(qs(formatList(outer_))));
+  planeLabel_->setText(qs(formatList(outerIndices())));
   task_.run([tensor = tensor_, plane = plane_, number = planes_->value(), window = window_,
              map = static_cast<ColourMap>(
                  map_->currentIndex())] { return drawTensorPlane(tensor, plane, number, window, map); },
@@ -99,7 +98,7 @@ void TensorPicture::point(std::optional<QPoint> cell) {
   std::vector<std::string> values;
   for (std::int64_t channel = 0; channel < plane_[2]; ++channel)
     values.push_back(elementToText(tensor_, first + channel));
-  Q_EMIT pointed(qs(formatIndices(indices) + " = " + join(values, ", ")));
+  Q_EMIT pointed(qs(formatList(indices) + " = " + join(values, ", ")));
 }
 
 void TensorPicture::keyPressEvent(QKeyEvent* event) {

@@ -52,7 +52,7 @@ void TensorTable::measure() {
   cellWidth_ = std::min(widest, 320) + 2 * kCellPadding + 2;
   auto longestPath = rows_->at(rows_->size() - 1).path;
   if (rows_->tensor().isRagged()) longestPath.resize(std::max(longestPath.size(), rows_->tensor().shape().size() - 1));
-  gutter_ = widthOf(formatIndices(longestPath) + (rows_->tensor().isRagged() ? "00" : "")) + 2 * kCellPadding + 4;
+  gutter_ = widthOf(formatList(longestPath) + (rows_->tensor().isRagged() ? "00" : "")) + 2 * kCellPadding + 4;
 }
 
 void TensorTable::updateScrollBars() {
@@ -110,7 +110,7 @@ void TensorTable::paintRow(QPainter& painter, std::int64_t row) const {
   if (line.startsGroup) painter.fillRect(0, y - 1, viewport()->width(), 1, colours().border);
   painter.setPen(row == row_ ? colours().text : colours().muted);
   painter.drawText(QRect(kCellPadding, y, gutter_ - kCellPadding - 2, kLineHeight), Qt::AlignVCenter,
-                   qs(formatIndices(line.path)));
+                   qs(formatList(line.path)));
   if (line.count == 0) {
     painter.setPen(colours().faint);
     painter.drawText(QRect(gutter_ + kCellPadding, y, 200, kLineHeight), Qt::AlignVCenter, tr("empty"));

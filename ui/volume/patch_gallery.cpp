@@ -3,7 +3,6 @@
 #include <QKeyEvent>
 #include <QPainter>
 
-#include "core/tensor/rows.h"
 #include "ui/theme/theme.h"
 #include "ui/theme/widgets.h"
 
@@ -105,8 +104,7 @@ void PatchGallery::paintRow(QPainter& painter, const QRect& /*rect*/, ViewRow ro
 }
 
 QString PatchGallery::tipFor(ViewRow row) const {
-  const Voxel place = grid_->placeOf(row.value);
-  return tr("Patch %1").arg(qs(formatIndices({place.begin(), place.end()})));
+  return tr("Patch %1").arg(qs(formatList(grid_->placeOf(row.value))));
 }
 
 void PatchGallery::pick(ViewRow row, Pick /*how*/) {

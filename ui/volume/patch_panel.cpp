@@ -3,7 +3,6 @@
 #include <bit>
 
 #include "core/tensor/encodings/npy.h"
-#include "core/tensor/rows.h"
 #include "ui/theme/theme.h"
 
 namespace rl::ui {
@@ -143,12 +142,8 @@ void PatchPanel::visit() {
 }
 
 void PatchPanel::showChoice() {
-  const Voxel place = chosen_ ? grid_->placeOf(*chosen_) : Voxel();
-  place_->setText(chosen_ ? tr("%1, plane %2 / %3")
-                                .arg(qs(formatIndices({place.begin(), place.end()})))
-                                .arg(plane_->value())
-                                .arg(plane_->maximum())
-                          : "");
+  const QString place = chosen_ ? qs(formatList(grid_->placeOf(*chosen_))) : QString();
+  place_->setText(chosen_ ? tr("%1, plane %2 / %3").arg(place).arg(plane_->value()).arg(plane_->maximum()) : "");
   gallery_->setPatches(shaded_, grid_, plane_->value(), chosen_, record_.colours());
   Q_EMIT changed();
 }

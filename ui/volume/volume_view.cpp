@@ -130,8 +130,7 @@ void VolumeView::showReadout(std::optional<Voxel> pointed) {
   const QString value = qs(elementToText(voxels.tensor(), voxels.indexOf(voxel, channel_)));
   const std::optional<Volume>& labels = volume_->labels;
   const QString label = labels ? volume_->titleOf(labels->tensor().number(labels->indexOf(voxel, 0))) : QString();
-  readout_->setText(qs(formatIndices({voxel.begin(), voxel.end()})) + " = " + value +
-                    (label.isNull() ? "" : " · " + label));
+  readout_->setText(qs(formatList(voxel)) + " = " + value + (label.isNull() ? "" : " · " + label));
 }
 
 void VolumeView::fillMenu() {

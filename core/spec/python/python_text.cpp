@@ -30,7 +30,7 @@ std::string pythonValues(const FeatureValues& values, bool asScalar) {
 
 void addDenseArguments(const FeatureSpec& feature, bool byteKey, std::vector<std::string>& arguments) {
   const bool steps = feature.kind == SpecKind::FixedSequence;
-  arguments.insert(arguments.begin(), sizesText(feature.shape));
+  arguments.insert(arguments.begin(), formatList(feature.shape));
   if (steps && feature.allowMissing) arguments.emplace_back("allow_missing=True");
   if (!feature.hasDefault()) return;
   std::string values = pythonValues(feature.defaultValue, steps || feature.shape.empty());
@@ -87,7 +87,7 @@ std::string pythonFeature(const FeatureSpec& feature, bool byteKey) {
   if (feature.kind == SpecKind::Ragged) addRaggedArguments(feature, arguments);
   if (feature.kind == SpecKind::Sparse) {
     arguments = {pythonValues(feature.indexKeys, false), pythonString(feature.valueKey), arguments[0],
-                 sizesText(feature.shape)};
+                 formatList(feature.shape)};
     if (feature.alreadySorted) arguments.emplace_back("already_sorted=True");
   }
   return fmt::format("tf.io.{}({})", kSpecClassNames[feature.kind], join(arguments, ", "));

@@ -2,7 +2,6 @@
 
 #include "core/image/codec.h"
 #include "core/image/header.h"
-#include "core/spec/spec.h"
 #include "core/tensor/encodings/tensor_proto.h"
 #include "core/tensor/encodings/variant.h"
 
@@ -71,8 +70,8 @@ Result<PythonDecoder> decoderOfVariant(const VariantElements& variant) {
 PythonDecoder decoderOfDense(const TensorHeader& header) {
   const std::size_t rank = header.shape.size();
   return {"tf.ensure_shape(tf.io.parse_tensor(",
-          fmt::format(", tf.{}), {})", kDTypeNames[*header.dtype], sizesText(Shape(rank, kUnknownSize))), *header.dtype,
-          rank};
+          fmt::format(", tf.{}), {})", kDTypeNames[*header.dtype], formatList(Shape(rank, kUnknownSize))),
+          *header.dtype, rank};
 }
 
 }  // namespace

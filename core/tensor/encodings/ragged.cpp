@@ -59,15 +59,6 @@ Result<> RaggedTensor::validate() const {
   return {};
 }
 
-Result<RowSplits> splitsOfLengths(std::span<const std::int64_t> lengths) {
-  RowSplits splits{0};
-  for (const std::int64_t length : lengths) {
-    if (length < 0 || length > limits::kTensorBytes) return fail("{} is not the length of a row", length);
-    splits.push_back(splits.back() + length);
-  }
-  return splits;
-}
-
 Result<RaggedTensor> stackTensors(std::span<const RaggedTensor> rows, const Shape& outer, bool alwaysRagged) {
   if (rows.empty()) return Tensor().reshaped(outer).map([](const Tensor& empty) { return RaggedTensor{empty}; });
   if (outer.empty()) return rows.front();

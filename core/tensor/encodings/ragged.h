@@ -27,9 +27,6 @@ struct RaggedTensor {
   Result<> validate() const;
 };
 
-/// Fails on a negative length.
-Result<RowSplits> splitsOfLengths(std::span<const std::int64_t> lengths);
-
 /// Joins tensors of one dtype and rank along new outer dimensions, which must multiply to their number. Dense tensors
 /// of one shape give a dense one unless `alwaysRagged`.
 Result<RaggedTensor> stackTensors(std::span<const RaggedTensor> rows, const Shape& outer, bool alwaysRagged = false);

@@ -218,11 +218,6 @@ std::optional<TensorHeader> sniffTensorProto(std::string_view bytes) {
   return TensorHeader{outline->dtype(), std::move(outline->shape)};
 }
 
-std::string describe(const TensorHeader& header) {
-  if (!header.dtype) return header.shape.empty() ? "variant" : "variant " + formatShape(header.shape);
-  return fmt::format("{} {}", kDTypeNames[*header.dtype], formatShape(header.shape));
-}
-
 Result<Tensor> parseTensorProto(std::string_view bytes) {
   RL_ASSIGN(const ProtoOutline outline, readOutline(bytes));
   const auto dtype = outline.dtype();

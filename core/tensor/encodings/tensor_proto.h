@@ -18,9 +18,6 @@ struct TensorHeader {
 /// What `bytes` say of themselves, if they have the fields of a TensorProto and no others. Reads no values.
 std::optional<TensorHeader> sniffTensorProto(std::string_view bytes);
 
-/// "float32 40 × 56 × 48", or "variant".
-std::string describe(const TensorHeader& header);
-
 /// As tf.io.parse_tensor, for every dtype but variant.
 Result<Tensor> parseTensorProto(std::string_view bytes);
 

@@ -190,7 +190,11 @@ class FeatureDecoder {
     std::vector<RowSplits> outer;
     for (const std::string& key : format_.rowLengthKeys) {
       RL_ASSIGN(const auto lengths, place_.integers({key}));
-      RL_ASSIGN(outer.emplace_back(), splitsOfLengths(lengths));
+      RowSplits& splits = outer.emplace_back(1, 0);
+      for (const std::int64_t length : lengths) {
+        if (length < 0 || length > limits::kTensorBytes) return fail("{} is not the length of a row", length);
+        splits.push_back(splits.back() + length);
+      }
     }
     tensor.splits.insert(tensor.splits.begin(), outer.begin(), outer.end());
     RL_TRY(tensor.validate());
@@ -262,12 +266,13 @@ std::optional<std::string> summarizeSerialized(std::string_view bytes) {
   const bool small = header->dtype ? countValues(header->shape, *header->dtype).value_or(kMostListed + 1) <= kMostListed
                                    : bytes.size() <= kLargestRead;
   const auto parsed = small ? parseSerialized(bytes) : Result<SerializedTensor>(cancelled());
-  if (!parsed) return describe(*header);
+  if (!parsed && !header->dtype && header->shape.empty()) return "variant";
+  if (!parsed)
+    return fmt::format("{} {}", header->dtype ? kDTypeNames[*header->dtype] : "variant", formatShape(header->shape));
   const RaggedTensor& tensor = parsed->tensor;
-  if (parsed->kind == SerializedKind::Sparse)
-    return "sparse " + describe(TensorHeader{tensor.values.dtype(), tensor.shape()});
-  return fmt::format("{} {}", tensor.isRagged() ? "ragged" : kDTypeNames[tensor.values.dtype()],
-                     nestedToText(tensor, kMostListed, 80));
+  const std::string_view dtype = kDTypeNames[tensor.values.dtype()];
+  if (parsed->kind == SerializedKind::Sparse) return fmt::format("sparse {} {}", dtype, formatShape(tensor.shape()));
+  return fmt::format("{} {}", tensor.isRagged() ? "ragged" : dtype, nestedToText(tensor, kMostListed, 80));
 }
 
 }  // namespace rl

@@ -181,7 +181,7 @@ TEST(Tensors, ATableHasALineForEachInnermostOrEmptyRow) {
     const TensorRows rows(tensor);
     std::vector<std::string> texts;
     for (std::int64_t i = 0; i < rows.size(); ++i)
-      texts.push_back(fmt::format("{} {}", formatIndices(rows.at(i).path), rows.at(i).count));
+      texts.push_back(fmt::format("{} {}", formatList(rows.at(i).path), rows.at(i).count));
     texts.push_back(rows.indicesOf(rows.size() - 1, 1));
     return texts;
   };
