@@ -37,7 +37,7 @@ SpecPanel::SpecPanel(const DatasetModel& data, CurrentRecord& record, SpecDocume
   setLayout(vbox({makeHeader(), {halves, 1}, note_}, 6));
 
   connect(&spec_, &SpecDocument::changed, this, [this] {
-    if (parsedBy_ != spec_.spec()) tensors_.reset();
+    if (parsedBy_ != spec_.spec()) parsed_ = {};
     parseCurrent();
     showAll();
   });
@@ -116,29 +116,28 @@ void SpecPanel::parseCurrent() {
   parser_.drop();
   if (!isVisible()) return;
   if (!spec_.spec() || !data_.isOpen() || !record_.detail()) {
-    tensors_.reset();
+    parsed_ = {};
     return showAll();
   }
-  parser_.run(
-      [spec = spec_.spec(), source = record_.source(), id = record_.detail()->id] {
-        return parseForShow(*spec, *source, id);
-      },
-      [this, id = record_.detail()->id](Result<RecordTensors> tensors) {
-        const bool another = !tensors_ || tensors_->id != id;
-        const bool sameSpec = std::exchange(parsedBy_, spec_.spec()) == spec_.spec();
-        tensors_ = tensors ? std::move(*tensors) : RecordTensors{id, sentence(tensors.error())};
-        // On stepping to a record that fails, go to the cause.
-        const auto fails = [](const TensorWords& words) { return !words.error.isEmpty(); };
-        const auto& features = tensors_->features;
-        const auto cause = std::ranges::find_if(features, fails);
-        if (another && sameSpec && cause != features.end() && !fails(features[table_->currentFeature().value_or(0)]))
-          table_->setCurrentFeature(static_cast<std::size_t>(cause - features.begin()));
-        showAll();
-      });
+  parser_.run([spec = spec_.spec(), source = record_.source(),
+               id = record_.detail()->id] { return parseForShow(*spec, *source, id); },
+              [this, id = record_.detail()->id](const Result<std::vector<TensorWords>>& tensors) {
+                const bool another = parsed_.id != id;
+                const bool sameSpec = std::exchange(parsedBy_, spec_.spec()) == spec_.spec();
+                parsed_ = tensors ? Parsed{id, *tensors} : Parsed{id, {}, sentence(tensors.error())};
+                const auto fails = [](const TensorWords& words) { return !words.error.isEmpty(); };
+                if (const auto cause = std::ranges::find_if(parsed_.features, fails); cause != parsed_.features.end()) {
+                  parsed_.failure = cause->error;
+                  // On stepping to a record that fails, go to the cause.
+                  if (another && sameSpec && !fails(parsed_.features[table_->currentFeature().value_or(0)]))
+                    table_->setCurrentFeature(static_cast<std::size_t>(cause - parsed_.features.begin()));
+                }
+                showAll();
+              });
 }
 
 void SpecPanel::showAll() {
-  table_->show(spec_.spec().get(), tensors_ ? &*tensors_ : nullptr, spec_.report() ? &*spec_.report() : nullptr);
+  table_->show(spec_.spec().get(), parsed_.features, spec_.report() ? &*spec_.report() : nullptr);
   showCurrentFeature();
   showVerdict();
   enableCommands();
@@ -157,18 +156,18 @@ void SpecPanel::showVerdict() {
     verdict_->setStyleSheet(
         QString("QToolButton { color: %1; }").arg((passed ? colours().success : colours().error).name()));
   }
-  const QString failure = tensors_ ? tensors_->failure() : QString();
-  if (!news_.second.isEmpty() || failure.isEmpty()) return note_->say(news_.first, news_.second);
-  note_->say(Severity::Error, tr("TensorFlow would fail on record %1. %2").arg(number(tensors_->id.value), failure));
+  if (!news_.second.isEmpty() || parsed_.failure.isEmpty()) return note_->say(news_.first, news_.second);
+  note_->say(Severity::Error,
+             tr("TensorFlow would fail on record %1. %2").arg(number(parsed_.id->value), parsed_.failure));
 }
 
 void SpecPanel::showCurrentFeature() {
   const auto index = table_->currentFeature();
-  featureTitle_->setText(tensors_ ? tr("In record %1").arg(number(tensors_->id.value)) : QString());
+  featureTitle_->setText(parsed_.id ? tr("In record %1").arg(number(parsed_.id->value)) : QString());
   if (!index || !spec_.spec() || *index >= spec_.spec()->features.size()) return text_->setWords({});
   const FeatureSpec& feature = spec_.spec()->features[*index];
   const QString className = qs(kSpecClassNames[feature.kind]);
-  text_->setWords(tensors_ && *index < tensors_->features.size() ? tensors_->features[*index] : TensorWords(),
+  text_->setWords(*index < parsed_.features.size() ? parsed_.features[*index] : TensorWords(),
                   feature.reason.empty() ? className : tr("%1: %2.").arg(className, shown(feature.reason)));
 }
 
@@ -215,9 +214,8 @@ void SpecPanel::changeKind(std::size_t index, SpecKind kind) {
 }
 
 void SpecPanel::editFeature(std::size_t index, const FeatureSpec& feature) {
-  const std::optional<RecordId> id = record_.detail() ? std::optional(record_.detail()->id) : std::nullopt;
-  auto* dialog = new SpecFeatureDialog(window(), spec_, index, feature, {record_.source(), id, data_.featureKeys()});
-  dialog->ask([this, index] { table_->setCurrentFeature(index); });
+  editSpecFeature(window(), spec_, index, feature, record_, data_.featureKeys(),
+                  [this, index] { table_->setCurrentFeature(index); });
 }
 
 void SpecPanel::addFeature() {

@@ -24,6 +24,12 @@ class SpecPanel : public QWidget {
   void changeEvent(QEvent* event) override;
 
  private:
+  struct Parsed {
+    std::optional<RecordId> id;
+    std::vector<TensorWords> features;
+    QString failure;  // why TensorFlow would fail on the record, if it would
+  };
+
   QAction* addCommand(const QString& name, const QString& text, const QString& tip, const std::function<void()>& run);
   QLayout* makeHeader();
   QWidget* makeSide();
@@ -46,8 +52,8 @@ class SpecPanel : public QWidget {
   const DatasetModel& data_;
   CurrentRecord& record_;
   SpecDocument& spec_;
-  std::optional<RecordTensors> tensors_;
-  SpecPtr parsedBy_;  // the spec that tensors_ came from
+  Parsed parsed_;
+  SpecPtr parsedBy_;  // the spec that parsed_ came from
   std::pair<Severity, QString> news_;
   Location folder_;
 

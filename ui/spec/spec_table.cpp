@@ -50,13 +50,12 @@ void setCell(QTreeWidgetItem& row, int column, const QString& text, CellTone ton
   row.setToolTip(column, plainTip(tip));
 }
 
-void showTensorCell(QTreeWidgetItem& row, const TensorWords* words) {
-  if (!words) return setCell(row, SpecTable::Tensor, {}, CellTone::Plain, {});
-  if (!words->error.isEmpty())
-    return setCell(row, SpecTable::Tensor, severityMark(Severity::Error) + tr(" fails"), CellTone::Error, words->error);
-  const bool sound = words->warning.isEmpty();
-  setCell(row, SpecTable::Tensor, sound ? words->type : severityMark(Severity::Warning) + ' ' + words->type,
-          sound ? CellTone::Plain : CellTone::Warning, sound ? words->type : words->warning);
+void showTensorCell(QTreeWidgetItem& row, const TensorWords& words) {
+  if (!words.error.isEmpty())
+    return setCell(row, SpecTable::Tensor, severityMark(Severity::Error) + tr(" fails"), CellTone::Error, words.error);
+  const bool sound = words.warning.isEmpty();
+  setCell(row, SpecTable::Tensor, sound ? words.type : severityMark(Severity::Warning) + ' ' + words.type,
+          sound ? CellTone::Plain : CellTone::Warning, sound ? words.type : words.warning);
 }
 
 bool isTableKey(const QKeyEvent& key) {
@@ -83,7 +82,7 @@ SpecTable::SpecTable() {
   connect(this, &QTreeView::doubleClicked, this, &SpecTable::editRequested);
 }
 
-void SpecTable::show(const Spec* spec, const RecordTensors* tensors, const SpecReport* report) {
+void SpecTable::show(const Spec* spec, std::span<const TensorWords> tensors, const SpecReport* report) {
   const int rows = spec ? static_cast<int>(spec->features.size()) : 0;
   while (topLevelItemCount() > rows) delete topLevelItem(topLevelItemCount() - 1);
   while (topLevelItemCount() < rows) new QTreeWidgetItem(this);
@@ -98,7 +97,7 @@ void SpecTable::show(const Spec* spec, const RecordTensors* tensors, const SpecR
     const bool list = feature.inLists && feature.kind != SpecKind::FixedSequence;
     setCell(row, Kind, list ? tr("%1 list").arg(kind) : kind, CellTone::Plain,
             wordsForKind(feature.kind, feature.inLists).explanation);
-    showTensorCell(row, tensors && i < tensors->features.size() ? &tensors->features[i] : nullptr);
+    showTensorCell(row, i < tensors.size() ? tensors[i] : TensorWords());
     const std::uint64_t failures = report ? report->byFeature[i] : 0;
     setCell(row, Failures, failures > 0 ? number(failures) : QString(), CellTone::Error, {});
     row.setTextAlignment(Failures, Qt::AlignRight | Qt::AlignVCenter);

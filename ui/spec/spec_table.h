@@ -16,8 +16,8 @@ class SpecTable : public QTreeWidget {
 
   SpecTable();
 
-  /// Any of these may be null.
-  void show(const Spec* spec, const RecordTensors* tensors, const SpecReport* report);
+  /// Any of these may be null or empty.
+  void show(const Spec* spec, std::span<const TensorWords> tensors, const SpecReport* report);
   std::optional<std::size_t> currentFeature() const;
   void setCurrentFeature(std::size_t index);
 

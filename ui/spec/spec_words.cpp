@@ -52,22 +52,14 @@ KindWords wordsForKind(SpecKind kind, bool inLists) {
   return {tr("Sparse"), tr("Values in one feature, and their positions in others.")};
 }
 
-QString RecordTensors::failure() const {
-  const auto failed = std::ranges::find_if(features, [](const TensorWords& words) { return !words.error.isEmpty(); });
-  return failed == features.end() ? error : failed->error;
-}
-
-RecordTensors parseForShow(const Spec& spec, const RecordSource& source, RecordId id) {
-  RecordTensors tensors{.id = id};
+Result<std::vector<TensorWords>> parseForShow(const Spec& spec, const RecordSource& source, RecordId id) {
   const auto reader = source.reader();
   std::string buffer;
+  RL_ASSIGN(const std::string_view payload, exportedPayload(reader->read(id, Payloads::Check), buffer));
   SpecParser parser(spec);
-  const Result<> read =
-      exportedPayload(reader->read(id, Payloads::Check), buffer).and_then([&](std::string_view payload) {
-        return parser.setRecord(payload);
-      });
-  if (!read) return {.id = id, .error = sentence(read.error())};
-  for (const FeatureSpec& feature : spec.features) tensors.features.push_back(wordsFor(parser.parse(feature)));
+  RL_TRY(parser.setRecord(payload));
+  std::vector<TensorWords> tensors;
+  for (const FeatureSpec& feature : spec.features) tensors.push_back(wordsFor(parser.parse(feature)));
   return tensors;
 }
 

@@ -29,16 +29,7 @@ struct TensorWords {
   QString warning;
 };
 
-struct RecordTensors {
-  RecordId id;
-  QString error;                      ///< why no spec could read it; there are then no features
-  std::vector<TensorWords> features;  ///< in the order of the spec's
-
-  /// Why TensorFlow would fail on the record; empty if it would not.
-  QString failure() const;
-};
-
-/// Reads and parses, so not for the GUI thread.
-RecordTensors parseForShow(const Spec& spec, const RecordSource& source, RecordId id);
+/// In the order of the spec's features. Fails if no spec could read the record. Not for the GUI thread.
+Result<std::vector<TensorWords>> parseForShow(const Spec& spec, const RecordSource& source, RecordId id);
 
 }  // namespace rl::ui
