@@ -18,6 +18,7 @@ class ClassColours {
 
   /// A class that was never added gets a colour from its name.
   QColor operator[](const QString& name) const;
+  bool operator==(const ClassColours&) const = default;
 
  private:
   QHash<QString, QColor> colours_;

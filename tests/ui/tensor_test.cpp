@@ -93,6 +93,21 @@ class TensorTest : public WindowSuite {
     QVERIFY(text("patchNote").contains("patch of 40 does not fit an axis of 16"));
   }
 
+  void thePatchesFollowTheColourOfAClass() {
+    Driver& user = openRecordOf("volume-raw.tfrecord.gz");
+    user.press(Qt::Key_P);
+    const auto showsMagenta = [gallery = user.find("patchGallery")] {
+      const QImage image = gallery->grab().toImage().convertToFormat(QImage::Format_RGB32);
+      const std::span pixels(reinterpret_cast<const QRgb*>(image.constBits()), image.sizeInBytes() / sizeof(QRgb));
+      return std::ranges::any_of(pixels,
+                                 [](QRgb pixel) { return std::min(qRed(pixel), qBlue(pixel)) > qGreen(pixel) + 50; });
+    };
+    user.document().setColour("#1", Qt::magenta);
+    QTRY_VERIFY(showsMagenta());
+    user.document().setColour("#1", Qt::green);
+    QTRY_VERIFY(!showsMagenta());
+  }
+
   void patchesAndTheSpecFitASmallScreenTogether() {
     Driver& user = openRecordOf("volume-raw.tfrecord.gz");
     user.press(Qt::Key_P);

@@ -22,7 +22,7 @@ PatchGallery::PatchGallery() : CellView(Qt::Vertical) {
 }
 
 void PatchGallery::setPatches(const ShadedVolume& shaded, const std::optional<PatchGrid>& grid, std::int64_t plane,
-                              std::optional<std::int64_t> patch, ClassColours colours) {
+                              std::optional<std::int64_t> patch) {
   if (!grid || !grid_ || grid->outputShape() != grid_->outputShape()) {
     task_.drop();
     tiles_.clear();
@@ -30,7 +30,6 @@ void PatchGallery::setPatches(const ShadedVolume& shaded, const std::optional<Pa
   shaded_ = shaded;
   grid_ = grid;
   plane_ = plane;
-  classColours_ = std::move(colours);
   chosen_ = patch ? std::optional(ViewRow(*patch)) : std::nullopt;
   requested_ = {};
   rearrange();
@@ -95,7 +94,7 @@ void PatchGallery::paintRow(QPainter& painter, const QRect& /*rect*/, ViewRow ro
     painter.fillRect(place, paddingBrush());
     painter.setClipRect(QTransform(place.width(), 0, 0, place.height(), place.x(), place.y()).mapRect(tile.inside));
     painter.drawImage(place, tile.image);
-    paintOverlay(painter, tile.overlay, place, place, classColours_, {});
+    paintOverlay(painter, tile.overlay, place, place, shaded_.colours, {});
     painter.setClipping(false);
   }
   painter.setPen(row == chosen_ ? QPen(colours().accent, 3, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin)

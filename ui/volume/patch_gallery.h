@@ -17,7 +17,7 @@ class PatchGallery : public CellView {
 
   /// `plane` counts from the first of a patch. It scrolls to `patch`, which is the chosen one.
   void setPatches(const ShadedVolume& shaded, const std::optional<PatchGrid>& grid, std::int64_t plane,
-                  std::optional<std::int64_t> patch, ClassColours colours);
+                  std::optional<std::int64_t> patch);
   QRect tileRect(std::int64_t patch) const;
 
  Q_SIGNALS:
@@ -50,7 +50,6 @@ class PatchGallery : public CellView {
   ShadedVolume shaded_;
   std::optional<PatchGrid> grid_;
   std::int64_t plane_ = 0;
-  ClassColours classColours_;
   std::optional<ViewRow> chosen_;
   Tiles tiles_;
   std::pair<ViewRow, ViewRow> requested_;  // what tiles_ holds, or is about to

@@ -144,7 +144,7 @@ void PatchPanel::visit() {
 void PatchPanel::showChoice() {
   const QString place = chosen_ ? qs(formatList(grid_->placeOf(*chosen_))) : QString();
   place_->setText(chosen_ ? tr("%1, plane %2 / %3").arg(place).arg(plane_->value()).arg(plane_->maximum()) : "");
-  gallery_->setPatches(shaded_, grid_, plane_->value(), chosen_, record_.colours());
+  gallery_->setPatches(shaded_, grid_, plane_->value(), chosen_);
   Q_EMIT changed();
 }
 

@@ -15,13 +15,9 @@ SliceBoard::SliceBoard() {
     SlicePane* pane = panes_[axis] = new SlicePane(axis);
     pane->setParent(this);
     const SliceView* view = &pane->view();
-    const auto goTo = [this, axis](std::int64_t slice) {
-      Voxel voxel = crosshair();
-      voxel[axis] = slice;
-      pick(axis, voxel);
-    };
-    connect(&pane->slider(), &QSlider::valueChanged, this, goTo);
-    connect(view, &SliceView::stepped, this, [=, this](int slices) { goTo(crosshair()[axis] + slices); });
+    connect(&pane->slider(), &QSlider::valueChanged, this,
+            [this, axis](int slice) { stepAlong(axis, slice - crosshair()[axis]); });
+    connect(view, &SliceView::stepped, this, [this, axis](int slices) { stepAlong(axis, slices); });
     connect(view, &SliceView::picked, this, [this, axis](const Voxel& voxel) { pick(axis, voxel); });
     connect(view, &SliceView::zoomChanged, this, &SliceBoard::zoomChanged);
     connect(view, &SliceView::pointed, this, [this, view](std::optional<QPoint> cell) {
@@ -30,14 +26,13 @@ SliceBoard::SliceBoard() {
   }
 }
 
-void SliceBoard::setVolume(const ShadedVolume& shaded, bool projected, ClassColours colours) {
+void SliceBoard::setVolume(const ShadedVolume& shaded, bool projected) {
   if (shaded.volume != shaded_.volume || shaded.channel != shaded_.channel || projected != marks_.projected) {
     task_.drop();
     projections_.reset();
   }
   shaded_ = shaded;
   marks_.projected = projected;
-  classColours_ = std::move(colours);
   if (!shaded.volume) {
     for (SlicePane* pane : panes_) pane->view().setSlice({}, {}, {});
     return;
@@ -77,10 +72,10 @@ void SliceBoard::pick(int axis, const Voxel& voxel) {
   Q_EMIT crosshairMoved();
 }
 
-void SliceBoard::step(int slices) {
+void SliceBoard::stepAlong(int axis, std::int64_t slices) {
   Voxel voxel = crosshair();
-  voxel[active_] += slices;
-  pick(active_, voxel);
+  voxel[axis] += slices;
+  pick(axis, voxel);
 }
 
 void SliceBoard::showMarks() {
@@ -122,7 +117,8 @@ void SliceBoard::redraw() {
                known = projections_](Job& job) { return draw(shaded, marks, axes, known, job); },
               [this, axes](const Drawn& drawn) {
                 for (int axis = 0; axis < 3; ++axis) {
-                  if (axes[axis]) panes_[axis]->view().setSlice(drawn.images[axis], drawn.labels[axis], classColours_);
+                  if (axes[axis])
+                    panes_[axis]->view().setSlice(drawn.images[axis], drawn.labels[axis], shaded_.colours);
                 }
                 projections_ = drawn.projections;
               });

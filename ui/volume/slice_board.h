@@ -16,13 +16,13 @@ class SliceBoard : public QWidget {
   SliceBoard();
 
   /// The crosshair stays where it is in a volume of the same size. A volume of null empties the board.
-  void setVolume(const ShadedVolume& shaded, bool projected, ClassColours colours);
+  void setVolume(const ShadedVolume& shaded, bool projected);
   void setPatches(const std::optional<PatchGrid>& grid, std::optional<std::int64_t> chosen);
   void setCrosshairShown(bool shown);
   const Voxel& crosshair() const { return marks_.crosshair; }
   void moveCrosshair(Voxel voxel);
   /// Along the axis of the slice that was last used.
-  void step(int slices);
+  void step(int slices) { stepAlong(active_, slices); }
 
   double scale() const { return panes_[active_]->view().scale(); }
   void zoomTo(double scale);
@@ -52,11 +52,11 @@ class SliceBoard : public QWidget {
   static Result<Drawn> draw(const ShadedVolume& shaded, const SliceMarks& marks, std::bitset<3> axes,
                             std::shared_ptr<const Projections> projections, const Job& job);
   void pick(int axis, const Voxel& voxel);
+  void stepAlong(int axis, std::int64_t slices);
   void showMarks();
   void redraw();
 
   ShadedVolume shaded_;
-  ClassColours classColours_;
   SliceMarks marks_;
   Voxel size_{};
   int active_ = 0;

@@ -4,7 +4,6 @@
 #include <QPainterPath>
 #include <QWheelEvent>
 
-#include "ui/tensor/controls.h"
 #include "ui/theme/theme.h"
 
 namespace rl::ui {

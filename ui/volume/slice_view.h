@@ -19,6 +19,7 @@ struct ShadedVolume {
   ValueWindow window;
   ColourMap map = ColourMap::Grey;
   bool labelled = true;
+  ClassColours colours;
 
   /// Null if there are none to show.
   const Volume* labels() const { return labelled && volume->labels ? &*volume->labels : nullptr; }

@@ -116,9 +116,9 @@ void VolumeView::measure() {
 }
 
 void VolumeView::refresh() {
-  const ShadedVolume shaded{volume_, channel_, window_->valueWindow(), window_->map(),
-                            labels_->isChecked() && layers_.classMask};
-  board_->setVolume(shaded, maximum_->isChecked(), record_.colours());
+  const bool labelled = labels_->isChecked() && layers_.classMask;
+  const ShadedVolume shaded{volume_, channel_, window_->valueWindow(), window_->map(), labelled, record_.colours()};
+  board_->setVolume(shaded, maximum_->isChecked());
   patches_->setVolume(showsPatches() ? shaded : ShadedVolume());
   showReadout();
 }
