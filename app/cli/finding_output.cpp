@@ -2,7 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include "core/audit/samples.h"
 #include "core/edit/fixes/fix.h"
 
 namespace rl::cli {
@@ -11,8 +10,7 @@ namespace {
 constexpr std::size_t kFindingsShown = 20;
 
 std::string fixAdvice(const CheckInfo& info, const Norms& norms) {
-  std::vector<std::string> names;
-  for (const Fix fix : fixesOffered(info.check, norms)) names.emplace_back(infoOf(fix).name);
+  const auto names = listOf(fixesOffered(info.check, norms), [](Fix fix) { return infoOf(fix).name; });
   return names.empty() ? "" : fmt::format("; export --fix {}={}", info.name, join(names, "|"));
 }
 

@@ -10,18 +10,13 @@ class InfoCommand final : public DatasetCommand {
 
   Result<ExitStatus> run(Console& console) override {
     RL_ASSIGN(const OpenedDataset opened, open(console));
-    RL_ASSIGN(const std::vector<FeatureUse> features, surveyFeatures(opened.source(), console.job()));
-    wantsJson() ? console.printJson(toJson(opened.source(), features)) : print(console, opened.source(), features);
+    RL_ASSIGN(const FeatureSurvey survey, surveyRecords(opened.source(), nullptr, console.job()));
+    wantsJson() ? console.printJson(toJson(opened.source(), survey)) : print(console, opened.source(), survey);
     return console.status();
   }
 
  private:
-  static std::uint32_t recordsIn(const Dataset& dataset, std::size_t shard) {
-    const RecordSet::Run records = dataset.index.recordsOfShard(shard);
-    return records.end - records.first;
-  }
-
-  static Json toJson(const RecordSource& source, const std::vector<FeatureUse>& features) {
+  static Json toJson(const RecordSource& source, const FeatureSurvey& survey) {
     const Dataset& dataset = source.dataset();
     Json json = {{"records", dataset.index.size()},
                  {"files", Json::array()},
@@ -31,7 +26,7 @@ class InfoCommand final : public DatasetCommand {
       const RecordLabelMaps maps = source.schema()->labelMaps.forShard(i);
       const LabelMap* map = maps.objects ? maps.objects : maps.image;
       json["files"].push_back({{"path", shard.path.text()},
-                               {"records", recordsIn(dataset, i)},
+                               {"records", dataset.index.recordsOfShard(i).size()},
                                {"compression", kCompressionNames[shard.container->compression()]},
                                {"split", orNull(shard.split)},
                                {"bytes", shard.container->file().size()},
@@ -44,7 +39,7 @@ class InfoCommand final : public DatasetCommand {
     }
     json["layout"] = Json(json["layouts"].front());
     json["features"] = Json::array();
-    for (const FeatureUse& use : features) {
+    for (const FeatureUse& use : survey.features) {
       json["features"].push_back(
           {{"key", bytesToJson(use.feature.key, true)},
            {"type", use.feature.kind == FeatureKind::None ? Json() : Json(kFeatureKindNames[use.feature.kind])},
@@ -68,7 +63,7 @@ class InfoCommand final : public DatasetCommand {
     return layouts.any([&](const Layout& layout) { return layout.isPerObject(key); }) ? "per object" : "";
   }
 
-  static void print(Console& console, const RecordSource& source, const std::vector<FeatureUse>& features) {
+  static void print(Console& console, const RecordSource& source, const FeatureSurvey& survey) {
     const Dataset& dataset = source.dataset();
     const Layouts& layouts = source.schema()->layouts;
     const auto number = [&](std::size_t index) { return layouts.all().size() > 1 ? fmt::format(" {}", index) : ""; };
@@ -77,7 +72,7 @@ class InfoCommand final : public DatasetCommand {
     for (std::size_t i = 0; i < dataset.shards.size(); ++i) {
       const Shard& shard = dataset.shards[i];
       const Compression compression = shard.container->compression();
-      rows.push_back({displayPath(shard.name), formatCount(recordsIn(dataset, i)),
+      rows.push_back({displayPath(shard.name), formatCount(dataset.index.recordsOfShard(i).size()),
                       formatBytes(shard.container->file().size()), printable(shard.split),
                       compression == Compression::None ? "" : std::string(kCompressionNames[compression])});
       if (layouts.all().size() > 1) rows.back().push_back("layout" + number(layouts.indexOf(i)));
@@ -95,9 +90,9 @@ class InfoCommand final : public DatasetCommand {
       console.print("Label map: {} ({})", displayPath(map->file().path),
                     countOf(map->classes().size(), "class", "classes"));
     }
-    if (features.empty()) return;
+    if (survey.features.empty()) return;
     rows = {{"feature", "type", "values", "records", "role"}};
-    for (const FeatureUse& use : features) {
+    for (const FeatureUse& use : survey.features) {
       const std::string range = formatCount(use.fewestValues) +
                                 (use.fewestValues == use.mostValues ? "" : " to " + formatCount(use.mostValues));
       rows.push_back({printable(use.feature.key), std::string(kFeatureKindNames[use.feature.kind]),

@@ -1,5 +1,7 @@
 #include "core/audit/check.h"
 
+#include <algorithm>
+
 namespace rl {
 
 std::span<const CheckInfo> allChecks() {
@@ -14,12 +16,9 @@ const CheckInfo& infoOf(Check check) {
 }
 
 Result<Check> parseCheck(std::string_view name) {
-  std::vector<std::string> names;
-  for (const CheckInfo& each : allChecks()) {
-    if (each.name == name) return each.check;
-    names.emplace_back(each.name);
-  }
-  return fail("there is no check \"{}\"{}", printable(name), suggestion(name, names));
+  const auto found = std::ranges::find(allChecks(), name, &CheckInfo::name);
+  if (found != allChecks().end()) return found->check;
+  return fail("there is no check \"{}\"{}", printable(name), suggestion(name, listOf(allChecks(), &CheckInfo::name)));
 }
 
 std::optional<std::size_t> Finding::object() const {

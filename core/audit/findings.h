@@ -88,4 +88,10 @@ class FindingWriter {
   std::optional<CheckedRecord> checked_;  // for the layout of the last record
 };
 
+/// The first few findings of each check that are not dismissed, in words; of `only` those records if given.
+ByCheck<std::vector<WordedFinding>> sampleFindings(const Findings& findings, const RecordSet* only, std::size_t most);
+
+/// The records with the most errors, and then the most warnings. One of each check comes first, if there is room.
+std::vector<RecordId> worstRecords(const Findings& findings, const RecordSet* only, std::size_t most);
+
 }  // namespace rl

@@ -51,23 +51,6 @@ using AuditRulesPtr = std::shared_ptr<const AuditRules>;
 /// What is wrong with a class, if anything: label-zero, label-unknown or label-mismatch. `map` may be null.
 std::optional<Check> judgeClass(const ClassRef& label, const LabelMap* map, bool ofObject, const AuditRules& rules);
 
-/// The features of one frame; the plain ones, if the layout has no frames.
-inline FrameFeatures frameOf(const Example& example, const Layout& layout, std::size_t frame) {
-  return {example, layout.frames ? std::optional(frame) : std::nullopt};
-}
-
-/// 0 if the feature is absent.
-inline std::size_t sizeOfList(const FrameFeatures& features, std::string_view key) {
-  const FeatureView* feature = features.find(key);
-  return feature ? feature->size() : 0;
-}
-
-/// The first value of a bytes feature; empty if there is none.
-inline std::string_view textOf(const FrameFeatures& features, std::string_view key) {
-  const FeatureView* feature = features.find(key);
-  return feature ? feature->firstBytes().value_or("") : "";
-}
-
 /// "jpeg" for "JPG", ".jpg" and "image/jpeg".
 std::string formatNamed(std::string_view stated);
 

@@ -1,6 +1,6 @@
-#include "core/audit/samples.h"
-
 #include <algorithm>
+
+#include "core/audit/findings.h"
 
 namespace rl {
 namespace {

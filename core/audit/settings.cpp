@@ -51,8 +51,7 @@ std::span<const ThresholdInfo> allThresholds() {
 Result<> setThreshold(Thresholds& thresholds, std::string_view name, double value) {
   const auto found = std::ranges::find(kThresholds, name, &ThresholdInfo::name);
   if (found == kThresholds.end()) {
-    std::vector<std::string> names;
-    for (const ThresholdInfo& each : kThresholds) names.emplace_back(each.name);
+    const std::vector<std::string> names = listOf(kThresholds, &ThresholdInfo::name);
     return fail("there is no threshold \"{}\"{}", printable(name), suggestion(name, names));
   }
   if (!(value >= found->least && value <= found->most))
@@ -101,9 +100,7 @@ Result<AuditSettings> auditSettingsFromJson(const Json& json) {
 
 Result<AuditSettings> readAuditSettings(const Location& path) {
   RL_ASSIGN(const std::string text, readTextFile(path));
-  auto settings = parseJson(text).and_then(auditSettingsFromJson);
-  if (!settings) return failIn(displayPath(path), settings.error());
-  return settings;
+  return inFile(path, parseJson(text).and_then(auditSettingsFromJson));
 }
 
 Result<> writeAuditSettings(const Location& path, const AuditSettings& settings) {

@@ -14,6 +14,7 @@ class RecordSet {
   struct Run {
     RecordId first;
     RecordId end;  ///< one past the last
+    std::uint32_t size() const { return end - first; }
     bool operator==(const Run&) const = default;
   };
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -47,6 +48,13 @@ std::string lowerAscii(std::string_view text);
 std::string_view trimmed(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(std::span<const std::string> parts, std::string_view separator);
+
+/// A text for each of `items`: one of its members, or what a function makes of it.
+std::vector<std::string> listOf(const auto& items, const auto& textOfItem) {
+  std::vector<std::string> texts;
+  for (const auto& item : items) texts.emplace_back(std::invoke(textOfItem, item));
+  return texts;
+}
 
 /// The lower-case words of a key or name: "image/rawData_x1" gives image, raw, data, x1.
 std::vector<std::string> wordsOf(std::string_view name);

@@ -1,11 +1,11 @@
-#include "core/export/dealing.h"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <map>
 #include <random>
 #include <utility>
+
+#include "core/export/splitting.h"
 
 namespace rl {
 namespace {

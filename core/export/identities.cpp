@@ -93,8 +93,7 @@ Result<> reportFilenameCollisions(Export& run, std::span<const ExportTally> writ
 
 Result<> makeSourceIdsDistinct(Export& run, std::vector<std::string>& warnings) {
   const Layouts& layouts = run.source->schema()->layouts;
-  std::vector<std::string> keys;
-  for (const Layout& layout : layouts.all()) keys.push_back(CompanionKeys(layout).sourceId);
+  const auto keys = listOf(layouts.all(), [](const Layout& layout) { return CompanionKeys(layout).sourceId; });
   const std::vector<std::uint64_t> groups = numberJoinedGroups(run.dataset(), run.options);
   if (groups.empty() || std::ranges::all_of(keys, &std::string::empty)) return {};
   const auto note = [&](SourceIds& part, const Record& record) {

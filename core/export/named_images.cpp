@@ -59,10 +59,9 @@ void findImagesOf(const EditedDataset& source, const Record& record, const Locat
   const Layout& layout = source.layoutOf(record);
   const ImageFolder folder = imageFolderOf(source.dataset(), record);
   for (std::size_t frame = 0; frame < (layout.frames ? frameCount(record.example, layout) : 1); ++frame) {
-    const FeatureView* path = FrameFeatures{record.example, frame}.find(layout[Role::ImagePath]);
-    if (!path || path->firstBytes().value_or("").empty()) continue;
-    NamedImage& image = images.emplace_back(
-        NamedImage{record.id, shard, std::string(*path->firstBytes()), !folder.former.path.empty()});
+    const std::string name(textOf({record.example, frame}, layout[Role::ImagePath]));
+    if (name.empty()) continue;
+    NamedImage& image = images.emplace_back(NamedImage{record.id, shard, name, !folder.former.path.empty()});
     const auto found = folder.locate(image.name);
     if (!found || !isPicture(found->file)) continue;
     image.output = outputPathOf(image, folder, found->candidate, !source.dataset().options.imageFolder.empty());
@@ -160,11 +159,9 @@ std::vector<bool> findShardsWithImages(const Dataset& dataset) {
 
 bool namesItsImage(const Example& example, const Layout& layout) {
   if (layout[Role::ImagePath].empty()) return false;
-  const FrameFeatures first{example, 0};
-  const FeatureView* image = first.find(layout[Role::Image]);
+  const FeatureView* image = FrameFeatures{example, 0}.find(layout[Role::Image]);
   if (image && image->size() > 0 && image->firstBytes() != "") return false;
-  const FeatureView* path = first.find(layout[Role::ImagePath]);
-  return path && !path->firstBytes().value_or("").empty();
+  return !textOf({example, 0}, layout[Role::ImagePath]).empty();
 }
 
 Result<> makeImageNamesDistinct(Export& run, ExportPlan& plan) {

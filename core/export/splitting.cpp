@@ -7,7 +7,6 @@
 #include "core/base/disjoint_sets.h"
 #include "core/dataset/catalog/statistics.h"
 #include "core/example/compare.h"
-#include "core/export/dealing.h"
 #include "core/query/regex.h"
 
 namespace rl {

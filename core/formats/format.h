@@ -54,8 +54,6 @@ const FormatList& exportFormats();
 const FormatList& importFormats();
 /// Null if there is none.
 const Format* findFormat(std::string_view name);
-/// One field of each, such as its name.
-std::vector<std::string> listOf(const FormatList& formats, std::string_view Format::* field);
 /// "COCO, Pascal VOC or CSV"
 std::string anyOf(const FormatList& formats);
 

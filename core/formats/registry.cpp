@@ -32,12 +32,6 @@ const Format* findFormat(std::string_view name) {
   return found == kFormats.end() ? nullptr : *found;
 }
 
-std::vector<std::string> listOf(const FormatList& formats, std::string_view Format::* field) {
-  std::vector<std::string> texts;
-  for (const Format* format : formats) texts.emplace_back(format->*field);
-  return texts;
-}
-
 std::string anyOf(const FormatList& formats) {
   const std::vector<std::string> titles = listOf(formats, &Format::title);
   return join(std::span(titles).first(titles.size() - 1), ", ") + " or " + titles.back();

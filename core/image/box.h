@@ -27,6 +27,21 @@ struct Corners {
     return std::min({xmin, ymin, xmax, ymax}) < -kRounding || std::max({xmin, ymin, xmax, ymax}) > 1 + kRounding;
   }
 
+  /// From pixels to fractions of `size`, and back.
+  Corners dividedBy(const auto& size) const {
+    return {xmin / size.width(), ymin / size.height(), xmax / size.width(), ymax / size.height()};
+  }
+  Corners times(const auto& size) const {
+    return {xmin * size.width(), ymin * size.height(), xmax * size.width(), ymax * size.height()};
+  }
+  Corners ordered() const {
+    return {std::min(xmin, xmax), std::min(ymin, ymax), std::max(xmin, xmax), std::max(ymin, ymax)};
+  }
+  Corners cutToImage() const {
+    const auto inside = [](Number value) { return std::clamp<Number>(value, 0, 1); };
+    return {inside(xmin), inside(ymin), inside(xmax), inside(ymax)};
+  }
+
   template <typename Other>
   Corners<Other> as() const {
     return {static_cast<Other>(xmin), static_cast<Other>(ymin), static_cast<Other>(xmax), static_cast<Other>(ymax)};

@@ -5,6 +5,7 @@
 #include "core/image/header.h"
 #include "core/import/import.h"
 #include "core/import/stages.h"
+#include "core/layout/layout.h"
 #include "core/storage/storage.h"
 
 namespace rl {
@@ -28,9 +29,7 @@ bool haveSameBoxes(const Intake& first, const SourceImage& a, const Intake& seco
   QSizeF size = a.stated.isEmpty() ? b.stated : a.stated;
   if (size.isEmpty() && (a.inFractions || b.inFractions)) size = uprightSizeOf(first.pathOf(a));
   const auto sidesOf = [&](const SourceImage& image, const ExactBox& box) {
-    const QSizeF unit = image.inFractions ? size.expandedTo({1, 1}) : QSizeF(1, 1);
-    return std::array{box.xmin * unit.width(), box.ymin * unit.height(), box.xmax * unit.width(),
-                      box.ymax * unit.height()};
+    return fromCorners(image.inFractions ? box.times(size.expandedTo({1, 1})) : box, BoxOrder::Xyxy);
   };
   constexpr double kRoundingPixels = 1.6;  // some converters shift Pascal VOC's by one
   std::deque<std::uint32_t> left(b.objects.begin(), b.objects.end());

@@ -14,7 +14,6 @@
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/io/staging_place.h"
-#include "core/storage/storage.h"
 
 namespace rl {
 namespace {

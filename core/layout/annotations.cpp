@@ -50,7 +50,7 @@ const Annotations& AnnotationReader::read(const Example& example, const Layout& 
   annotations_.labels.clear();
   if (example.kind() == PayloadKind::Other) return annotations_;
 
-  const FrameFeatures first{example, layout.frames ? std::optional<std::size_t>(0) : std::nullopt};
+  const FrameFeatures first = frameOf(example, layout, 0);
   annotations_.filename = filenameOf(example, layout);
   annotations_.size = statedSize(first, layout);
   if (layout.hasBoxes() && !layout.frames) readObjects(first, layout, maps.objects);
@@ -110,9 +110,7 @@ void AnnotationReader::readObjects(const FrameFeatures& features, const Layout& 
     StoredBox stored;
     for (std::size_t i = 0; i < 4; ++i) stored[i] = packed ? coordinates_[0][object * 4 + i] : coordinates_[i][object];
     ExactBox box = toCorners(stored, layout.boxOrder);
-    if (layout.boxUnits == BoxUnits::Pixels) {
-      box = {box.xmin / unit.width(), box.ymin / unit.height(), box.xmax / unit.width(), box.ymax / unit.height()};
-    }
+    if (layout.boxUnits == BoxUnits::Pixels) box = box.dividedBy(unit);
     annotations_.objects.push_back({box.as<float>(), {}, static_cast<std::uint32_t>(features.step.value_or(0))});
     readClass(object, map, annotations_.objects.back().label);
   }
@@ -141,8 +139,7 @@ inline void AnnotationReader::readClass(std::size_t index, const LabelMap* map, 
 }
 
 std::string_view filenameOf(const Example& example, const Layout& layout) {
-  const FeatureView* feature = FrameFeatures{example, 0}.find(layout[Role::Filename]);
-  return feature ? feature->firstBytes().value_or("") : "";
+  return textOf({example, 0}, layout[Role::Filename]);
 }
 
 QSizeF imageSizeOf(const FrameFeatures& features, const Layout& layout) {

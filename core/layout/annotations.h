@@ -24,6 +24,23 @@ struct FrameFeatures {
   double number(std::string_view key) const;  ///< 0 if absent
 };
 
+/// The features of one frame; the plain ones, if the layout has no frames.
+inline FrameFeatures frameOf(const Example& example, const Layout& layout, std::size_t frame) {
+  return {example, layout.frames ? std::optional(frame) : std::nullopt};
+}
+
+/// 0 if the feature is absent.
+inline std::size_t sizeOfList(const FrameFeatures& features, std::string_view key) {
+  const FeatureView* feature = features.find(key);
+  return feature ? feature->size() : 0;
+}
+
+/// The first value of a bytes feature; empty if there is none.
+inline std::string_view textOf(const FrameFeatures& features, std::string_view key) {
+  const FeatureView* feature = features.find(key);
+  return feature ? feature->firstBytes().value_or("") : "";
+}
+
 /// A class as one record gives it. The name is the record's text, or else the label map's.
 struct ClassRef {
   std::optional<std::int64_t> id;

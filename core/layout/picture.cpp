@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/base/limits.h"
-#include "core/image/codec.h"
 #include "core/image/mask.h"
 #include "core/layout/record_volume.h"
 #include "core/tensor/encodings/tensor_proto.h"
@@ -14,13 +13,8 @@ namespace {
 
 constexpr int kIgnoredClass = 255;
 
-FrameFeatures featuresAt(const RecordContext& record, std::size_t step) {
-  return {record.example, record.layout.frames ? std::optional(step) : std::nullopt};
-}
-
 Result<DecodedImage> decodeBeside(const RecordContext& record, const FrameFeatures& features, int maxSide) {
-  const FeatureView* pathFeature = features.find(record.layout[Role::ImagePath]);
-  const std::string_view storedPath = pathFeature ? pathFeature->firstBytes().value_or("") : "";
+  const std::string_view storedPath = textOf(features, record.layout[Role::ImagePath]);
   if (storedPath.empty()) return fail("the record holds no image");
   RL_ASSIGN(const Location path, record.imageFolder.find(storedPath));
   RL_ASSIGN(const std::string bytes, readFile(path, limits::kRecordBytes));
@@ -112,8 +106,8 @@ class OverlayBuilder {
       if (object.step == step) picture_.overlay.objects.push_back({i, object.box, displayTitle(object.label)});
     }
     if (picture_.overlay.objects.empty()) return;
-    addKeypoints(featuresAt(record_, *step));
-    addInstanceMasks(featuresAt(record_, *step));
+    addKeypoints(frameOf(record_.example, layout_, *step));
+    addInstanceMasks(frameOf(record_.example, layout_, *step));
   }
 
   void addClassMask(const FrameFeatures& features) {
@@ -222,7 +216,7 @@ Picture loadPicture(const RecordContext& record, const Annotations& annotations,
   Picture picture;
   picture.frames = frameCount(record.example, record.layout);
   picture.frame = std::min(request.frame, picture.frames - 1);
-  const FrameFeatures features = featuresAt(record, picture.frame);
+  const FrameFeatures features = frameOf(record.example, record.layout, picture.frame);
   const auto volumeKey = chosenVolume(record, request);
   if (auto image = volumeKey ? decodeMiddleSlice(record, *volumeKey, request, picture)
                              : decodeChoice(record, features, request)) {
@@ -243,7 +237,7 @@ Picture loadPicture(const RecordContext& record, const Annotations& annotations,
 std::vector<ImageChoice> imageChoices(const RecordContext& record, std::size_t frame) {
   constexpr std::size_t kMostChoices = 500;
   const Layout& layout = record.layout;
-  const FrameFeatures features = featuresAt(record, frame);
+  const FrameFeatures features = frameOf(record.example, record.layout, frame);
   const RawShape shape = rawShapeOf(features, layout);
   std::vector<ImageChoice> choices;
   std::vector<std::string_view> values;

@@ -26,8 +26,7 @@ struct Digest {
 /// Null unless the record only names its image, and that is found.
 WholeFilePtr namedPictureOf(const Record& record, const RecordSource& source) {
   if (!namesItsImage(record.example, source.layoutOf(record))) return nullptr;
-  const std::string_view name =
-      *FrameFeatures{record.example, 0}.find(source.layoutOf(record)[Role::ImagePath])->firstBytes();
+  const std::string_view name = textOf({record.example, 0}, source.layoutOf(record)[Role::ImagePath]);
   return imageFolderOf(source.dataset(), record).find(name).and_then(readWhole).value_or(nullptr);
 }
 
@@ -81,7 +80,7 @@ std::map<std::int64_t, std::set<std::string>> describeClasses(const LabelMaps& m
 }
 
 std::vector<ClassDifference> compareLabelMaps(const LabelMaps& before, const LabelMaps& after) {
-  std::set<std::tuple<std::int64_t, std::string, std::string>> found;
+  std::set<ClassDifference> found;
   const auto joined = [](const std::set<std::string>& texts) {
     return join(std::vector(texts.begin(), texts.end()), " or ");
   };
@@ -91,12 +90,10 @@ std::vector<ClassDifference> compareLabelMaps(const LabelMaps& before, const Lab
     auto theirs = describeClasses(after, role);
     for (const auto& [id, texts] : theirs) ours.try_emplace(id);
     for (const auto& [id, texts] : ours) {
-      if (texts != theirs[id]) found.emplace(id, joined(texts), joined(theirs[id]));
+      if (texts != theirs[id]) found.insert({id, joined(texts), joined(theirs[id])});
     }
   }
-  std::vector<ClassDifference> differences;
-  for (const auto& [id, ours, theirs] : found) differences.push_back({id, ours, theirs});
-  return differences;
+  return {found.begin(), found.end()};
 }
 
 Digest digestOf(Record& record, const Layout& layout) {

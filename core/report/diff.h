@@ -21,6 +21,7 @@ struct ClassDifference {
   std::int64_t id = 0;
   std::string before;
   std::string after;
+  auto operator<=>(const ClassDifference&) const = default;
 };
 
 struct DatasetDiff {

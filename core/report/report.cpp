@@ -2,7 +2,7 @@
 
 #include <QFile>
 
-#include "core/audit/samples.h"
+#include "core/audit/findings.h"
 #include "core/edit/fixes/fix.h"
 #include "core/image/codec.h"
 #include "core/query/charts.h"

@@ -4,7 +4,6 @@
 #include <QMouseEvent>
 
 #include "core/edit/fixes/fix.h"
-#include "core/edit/fixes/spare_copies.h"
 #include "core/edit/preview.h"
 #include "ui/dialogs/dialogs.h"
 #include "ui/theme/theme.h"

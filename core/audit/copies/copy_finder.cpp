@@ -1,6 +1,5 @@
 #include "core/audit/copies/copy_finder.h"
 
-#include "core/audit/copies/sketch_search.h"
 #include "core/base/packer.h"
 #include "core/dataset/pass.h"
 #include "core/example/compare.h"

@@ -19,6 +19,12 @@ struct Lookalike {
 /// Whether two hashes are near enough for the pictures to be compared.
 bool haveNearLooks(const Look& a, const Look& b, bool detailed, int distance);
 
+/// For each sketch, the few earlier ones that are nearest and could be of the same picture, the nearest first. Only
+/// pairs that `mayPair(later, earlier)` allows are compared, and at most a fixed number for each sketch.
+Result<std::vector<std::vector<std::size_t>>> nearestEarlierSketches(
+    std::span<const Sketch* const> sketches, const std::function<bool(std::size_t, std::size_t)>& mayPair,
+    const Job& job);
+
 /// Finds which lookalikes are copies of one picture, by their pixels. It remembers what it has decoded and compared, by
 /// the images' content, so it serves any edited version of a dataset. Thread-safe.
 class CopyFinder {

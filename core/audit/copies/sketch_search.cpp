@@ -1,7 +1,7 @@
-#include "core/audit/copies/sketch_search.h"
-
 #include <algorithm>
 #include <numeric>
+
+#include "core/audit/copies/copy_finder.h"
 
 // Frames from a fixed camera differ only in a few cells, so no hash of the whole picture tells them apart. Instead,
 // each is compared with those that are most like it in the cells where it is least like the others.

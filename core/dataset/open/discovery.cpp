@@ -1,8 +1,6 @@
 #include "core/dataset/open/discovery.h"
 
 #include <algorithm>
-#include <map>
-#include <set>
 
 #include <re2/re2.h>
 

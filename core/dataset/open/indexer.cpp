@@ -157,17 +157,17 @@ class Indexer {
                                       .bytesLost = each.bytesLost});
     }
 
-    const RecordSet::Run records = dataset_.index.recordsOfShard(shard);
-    if (records.first == records.end && damage.empty()) {
+    const std::uint32_t records = dataset_.index.recordsOfShard(shard).size();
+    if (records == 0 && damage.empty()) {
       note(Notice::Kind::FileEmpty, file,
            file.start == RecordKey(0)
                ? "the file is empty: it holds no records"
                : fmt::format("it holds no records from {} on", file.container->describe(file.start)));
     }
-    if (const auto stated = statedLength(file); stated && *stated != records.end - records.first && damage.empty()) {
+    if (const auto stated = statedLength(file); stated && *stated != records && damage.empty()) {
       note(Notice::Kind::ShardMissing, file,
-           fmt::format("it holds {}, but {} says {}; TFDS refuses that", countOf(records.end - records.first, "record"),
-                       kTfdsInfoFile, *stated));
+           fmt::format("it holds {}, but {} says {}; TFDS refuses that", countOf(records, "record"), kTfdsInfoFile,
+                       *stated));
     }
   }
 

@@ -25,8 +25,7 @@ std::vector<SampledRun> runsSpreadEvenly(const Dataset& dataset, std::span<const
   std::vector<std::size_t> firsts{0};  // counted across just these files
   std::size_t places = kSampledPlaces;
   for (const std::size_t shard : shards) {
-    const RecordSet::Run records = dataset.index.recordsOfShard(shard);
-    firsts.push_back(firsts.back() + (records.end - records.first));
+    firsts.push_back(firsts.back() + dataset.index.recordsOfShard(shard).size());
     if (dataset.shards[shard].container->compression() != Compression::None) places = kSampledPlaces / 4;
   }
   std::set<std::size_t> starts(firsts.begin(),

@@ -112,9 +112,4 @@ Result<FeatureSurvey> surveyRecords(const RecordSource& source, const RecordSet*
   return survey;
 }
 
-Result<std::vector<FeatureUse>> surveyFeatures(const RecordSource& source, Job& job) {
-  RL_ASSIGN(FeatureSurvey survey, surveyRecords(source, nullptr, job));
-  return std::move(survey.features);
-}
-
 }  // namespace rl

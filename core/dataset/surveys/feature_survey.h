@@ -59,9 +59,7 @@ struct FeatureSurvey {
   const FeatureUse* find(std::string_view key, bool inLists) const;
 };
 
-/// Every key of every record that is not dropped, in bytewise order.
-Result<std::vector<FeatureUse>> surveyFeatures(const RecordSource& source, Job& job);
-/// The same for the records in `only`, or all if that is null, with their number.
+/// Every key, in bytewise order, of the records in `only` that are not dropped; of all such if it is null.
 Result<FeatureSurvey> surveyRecords(const RecordSource& source, const RecordSet* only, Job& job);
 
 }  // namespace rl

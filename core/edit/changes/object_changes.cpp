@@ -137,9 +137,7 @@ class ObjectEditor {
   Result<StoredBox> toStored(const ExactBox& box, QSizeF size) const {
     const QSizeF unit = layout_.boxUnits == BoxUnits::Pixels ? size : QSizeF(1, 1);
     if (unit.isEmpty()) return fail("its boxes are in pixels, but the size of its image is unknown");
-    const StoredBox stored = fromCorners(
-        {box.xmin * unit.width(), box.ymin * unit.height(), box.xmax * unit.width(), box.ymax * unit.height()},
-        layout_.boxOrder);
+    const StoredBox stored = fromCorners(box.times(unit), layout_.boxOrder);
     if (!std::ranges::all_of(stored, [](double value) { return std::abs(value) < kFarthestCoordinate; })) {
       return fail("a box's coordinates must be finite, and below a billion");
     }

@@ -98,10 +98,7 @@ Result<bool> divideBoxes(const FixApplying& fix) {
     RL_TRY(castFeature(fix.record.example, key, FeatureKind::Float, fix.applier.pending));
   fix.applier.pending.commit(fix.record);
   divideKeypoints(fix, size);
-  return moveBoxes(fix, fix.annotations().objects, [&](const ExactBox& box) {
-    return ExactBox{box.xmin / size.width(), box.ymin / size.height(), box.xmax / size.width(),
-                    box.ymax / size.height()};
-  });
+  return moveBoxes(fix, fix.annotations().objects, [&](const ExactBox& box) { return box.dividedBy(size); });
 }
 
 }  // namespace

@@ -32,12 +32,9 @@ const FixInfo& infoOf(Fix fix) {
 }
 
 Result<Fix> parseFix(std::string_view name) {
-  std::vector<std::string> names;
-  for (const FixInfo& each : allFixes()) {
-    if (each.name == name) return static_cast<Fix>(names.size());
-    names.emplace_back(each.name);
-  }
-  return fail("\"{}\" is not one of {}", printable(name), join(names, ", "));
+  const auto found = std::ranges::find(allFixes(), name, &FixInfo::name);
+  if (found != allFixes().end()) return static_cast<Fix>(found - allFixes().begin());
+  return fail("\"{}\" is not one of {}", printable(name), join(listOf(allFixes(), &FixInfo::name), ", "));
 }
 
 Result<Fix> parseFix(Check check, std::string_view name) {

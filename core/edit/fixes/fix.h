@@ -109,6 +109,10 @@ bool standsAlone(Check check, Fix fix);
 /// Whether the fix drops a record because another has the same picture.
 bool dropsCopies(Check check, Fix fix);
 
+/// Of the `records` in which `check` found a repeated picture, those that must not be dropped, since no copy that stays
+/// has the same labels.
+Result<RecordSet> copiesWithOwnLabels(const Findings& findings, Check check, const RecordSet& records, Job& job);
+
 /// A fix judges records as the step leaves the label maps, unless it is the one to add what they lack.
 const SchemaPtr& schemaJudgedBy(const Step& step);
 

@@ -4,8 +4,7 @@ namespace rl {
 namespace {
 
 ExactBox clipped(const ExactBox& box) {
-  const auto inside = [](double value) { return std::clamp(value, 0.0, 1.0); };
-  const ExactBox cut{inside(box.xmin), inside(box.ymin), inside(box.xmax), inside(box.ymax)};
+  const ExactBox cut = box.cutToImage();
   return cut.width() > 0 && cut.height() > 0 ? cut : box;
 }
 
@@ -32,10 +31,7 @@ Located atSlightOvershoots(const FixLocating& at) {
 }
 
 Result<bool> swapCorners(const FixApplying& fix) {
-  return moveBoxes(fix, fix.annotations().objects, [](const ExactBox& box) {
-    return ExactBox{std::min(box.xmin, box.xmax), std::min(box.ymin, box.ymax), std::max(box.xmin, box.xmax),
-                    std::max(box.ymin, box.ymax)};
-  });
+  return moveBoxes(fix, fix.annotations().objects, &ExactBox::ordered);
 }
 
 /// A box that looks sound was written by the same mistake as its neighbours.

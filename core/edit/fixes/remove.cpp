@@ -1,6 +1,5 @@
 #include "core/audit/copies/record_labels.h"
 #include "core/edit/fixes/fix.h"
-#include "core/edit/fixes/spare_copies.h"
 #include "core/layout/object_lists.h"
 
 namespace rl {

@@ -1,6 +1,5 @@
-#include "core/edit/fixes/spare_copies.h"
-
 #include "core/audit/copies/record_labels.h"
+#include "core/edit/fixes/fix.h"
 
 namespace rl {
 namespace {

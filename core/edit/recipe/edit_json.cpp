@@ -298,13 +298,9 @@ bool dropsEverything(const Edit& edit) {
 }
 
 Result<Op> newOpCalled(const std::string& name) {
-  std::vector<std::string> names;
-  for (const Op& op : newOps()) {
-    if (op.name() == name) return op;
-    names.emplace_back(op.name());
-  }
+  if (const auto found = std::ranges::find(newOps(), name, &Op::name); found != newOps().end()) return *found;
   if (name.empty()) return fail("\"op\" is missing");
-  return fail("unknown op \"{}\"{}", printable(name), suggestion(name, names));
+  return fail("unknown op \"{}\"{}", printable(name), suggestion(name, listOf(newOps(), &Op::name)));
 }
 
 }  // namespace

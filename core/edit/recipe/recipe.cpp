@@ -149,16 +149,13 @@ Recipe readRecipeFields(JsonFields& fields, const Dataset& dataset) {
 
 Result<Recipe> readRecipe(const Location& path, const Dataset& dataset) {
   RL_ASSIGN(const std::string text, readTextFile(path));
-  auto recipe = parseJson(text).and_then([&](const Json& json) -> Result<Recipe> {
-    JsonFields fields(json);
-    fields.requireVersion(kRecipeVersion);
-    fields.bytes("note");
-    if (fields.find("workspace")) fields.reject("this is a workspace, not a recipe; open it as one");
-    Recipe read = readRecipeFields(fields, dataset);
-    RL_TRY(fields.finish());
-    return read;
-  });
-  if (!recipe) return failIn(displayPath(path), recipe.error());
+  RL_ASSIGN(const Json json, inFile(path, parseJson(text)));
+  JsonFields fields(json);
+  fields.requireVersion(kRecipeVersion);
+  fields.bytes("note");
+  if (fields.find("workspace")) fields.reject("this is a workspace, not a recipe; open it as one");
+  Recipe recipe = readRecipeFields(fields, dataset);
+  RL_TRY(inFile(path, fields.finish()));
   return recipe;
 }
 

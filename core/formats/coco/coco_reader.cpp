@@ -101,7 +101,7 @@ class CocoReader {
 
   static Result<ExactBox> boxOf(const CocoEntry& entry, const CocoMask& mask) {
     RL_ASSIGN(const auto box, numbersIn(entry, "bbox"));
-    if (box.size() == 4) return ExactBox{box[0], box[1], box[0] + box[2], box[1] + box[3]};
+    if (box.size() == 4) return toCorners({box[0], box[1], box[2], box[3]}, BoxOrder::Xywh);
     if (!box.empty()) return fail("\"bbox\" has {}, not x, y, width and height", countOf(box.size(), "number"));
     if (const auto bounds = mask.bounds()) return *bounds;
     return fail("it has no \"bbox\"");

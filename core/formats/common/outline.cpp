@@ -14,9 +14,7 @@ QRectF visiblePartOf(const ExactBox& box) {
 
 /// In fractions.
 QRectF extentOf(const CocoMask& mask, QSize size) {
-  const ExactBox box = mask.bounds().value_or(ExactBox());
-  return visiblePartOf(
-      {box.xmin / size.width(), box.ymin / size.height(), box.xmax / size.width(), box.ymax / size.height()});
+  return visiblePartOf(mask.bounds().value_or(ExactBox()).dividedBy(size));
 }
 
 bool areAlike(const QRectF& a, const QRectF& b) {

@@ -55,9 +55,8 @@ bool isNumberCell(std::string_view cell) {
 }
 
 bool hasWordOf(std::string_view title, std::string_view list) {
-  const std::vector<std::string_view> listed = split(list, ' ');
-  return std::ranges::any_of(wordsOf(title),
-                             [&](const std::string& word) { return std::ranges::count(listed, word) > 0; });
+  const std::vector<std::string> words = wordsOf(title);
+  return std::ranges::find_first_of(words, split(list, ' ')) != words.end();
 }
 
 CsvSample sampleOf(CsvRows rows) {
@@ -75,8 +74,7 @@ struct MatchedHeader {
 };
 
 MatchedHeader matchHeader(const CsvRows& rows) {
-  std::vector<std::string> titles;
-  for (const std::string& cell : rows.cells()) titles.push_back(join(wordsOf(comparableName(cell)), ""));
+  const auto titles = listOf(rows.cells(), [](const auto& cell) { return join(wordsOf(comparableName(cell)), ""); });
   MatchedHeader header{{rows, rows.cells(), titles.size()}};
   for (std::size_t column = 0; column < kCsvTitles.size(); ++column) {
     for (const std::string_view title : split(kCsvTitles[column], ' ')) {

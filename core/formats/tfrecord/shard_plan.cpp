@@ -19,8 +19,7 @@ std::optional<IndexNaming> findIndexOf(const Shard& shard) {
 }
 
 std::optional<std::uint64_t> statedCountOf(const Dataset& dataset, std::size_t shard) {
-  const RecordSet::Run records = dataset.index.recordsOfShard(shard);
-  const std::uint64_t count = records.end - records.first;
+  const std::uint64_t count = dataset.index.recordsOfShard(shard).size();
   const std::string name = dataset.shards[shard].name.filename();
   return withRecordCount(name, count, count + 1) != name ? std::optional(count) : std::nullopt;
 }

@@ -88,10 +88,7 @@ std::vector<std::string> laterNamesOf(const std::string& name, const std::option
     return feature.labelsFile.substr(0, feature.labelsFile.size() - kTfdsLabelsEnding.size()) + std::string(*ending);
   };
   for (const auto& [before, successors] : features->successors) {
-    if (fileOf(before) != name) continue;
-    std::vector<std::string> names;
-    std::ranges::transform(successors, std::back_inserter(names), fileOf);
-    return names;
+    if (fileOf(before) == name) return listOf(successors, fileOf);
   }
   return {name};
 }

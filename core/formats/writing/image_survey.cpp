@@ -47,8 +47,7 @@ Result<ImageBytes> imageBytesOf(const RecordContext& record) {
   ImageBytes file;
   const FeatureView* feature = features.find(record.layout[Role::Image]);
   if (!feature || rawCount(*feature) == 0) {
-    const FeatureView* path = features.find(record.layout[Role::ImagePath]);
-    if (const auto found = record.imageFolder.find(path ? path->firstBytes().value_or("") : "")) {
+    if (const auto found = record.imageFolder.find(textOf(features, record.layout[Role::ImagePath]))) {
       RL_ASSIGN(file.named, readFile(*found, limits::kRecordBytes));
     }
     return file;

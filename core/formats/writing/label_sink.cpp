@@ -258,19 +258,18 @@ class LabelSink final : public ExportSink {
     AnnotationReader reader;
     const std::vector<Object>& objects = reader.read(context.example, context.layout, context.labelMaps).objects;
     exported.storedObjects = objects.size();
-    const double width = exported.size().width();
-    const double height = exported.size().height();
     for (std::size_t i = 0; i < objects.size(); ++i) {
       if (!objects[i].box.isFinite()) continue;
       const auto known = classIndexes_.find(exportedTitle(objects[i].label, context.labelMaps.objects));
       if (known == classIndexes_.end()) return fail({ErrorCode::SourceChanged}, "it changed during the export");
       const ExactBox box = exported.image.orientation.toUpright(objects[i].box.as<double>());
-      exported.objects.push_back({.index = i,
-                                  .classIndex = known->second,
-                                  .stored = objects[i].box.as<double>(),
-                                  .fractions = box,
-                                  .pixels = {roundPixels(box.xmin * width), roundPixels(box.ymin * height),
-                                             roundPixels(box.xmax * width), roundPixels(box.ymax * height)}});
+      const auto [left, top, right, bottom] = box.times(exported.size());
+      exported.objects.push_back(
+          {.index = i,
+           .classIndex = known->second,
+           .stored = objects[i].box.as<double>(),
+           .fractions = box,
+           .pixels = {roundPixels(left), roundPixels(top), roundPixels(right), roundPixels(bottom)}});
     }
     return {};
   }

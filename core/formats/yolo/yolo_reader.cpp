@@ -84,8 +84,7 @@ class YoloReader {
     const bool hasScore = numbers.size() == 6;
     if (numbers.size() != 5 && numbers.size() != poseCount && !isPolygon && !hasScore)
       return fail("it has {}, not a class, centre x, centre y, width and height", countOf(numbers.size(), "number"));
-    SourceObject object{.box = {numbers[1] - numbers[3] / 2, numbers[2] - numbers[4] / 2, numbers[1] + numbers[3] / 2,
-                                numbers[2] + numbers[4] / 2}};
+    SourceObject object{.box = toCorners({numbers[1], numbers[2], numbers[3], numbers[4]}, BoxOrder::Cxcywh)};
     RL_ASSIGN(object.classIndex, classNumberOf(numbers[0]));
     if (hasScore) intake_.noteScores(file);
     if (isPolygon) {

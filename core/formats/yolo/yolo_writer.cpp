@@ -65,9 +65,7 @@ void reviewFile(ImageInReview& each, const ImageHeader& header, int scale) {
 /// With its corners in order and cut to the image; nothing if that leaves no area.
 std::optional<ExactBox> trainableBox(const ExactBox& box) {
   constexpr double kThinnest = 1e-7;  // any less is written as 0
-  const auto inside = [](double value) { return std::clamp(value, 0.0, 1.0); };
-  const ExactBox cut{inside(std::min(box.xmin, box.xmax)), inside(std::min(box.ymin, box.ymax)),
-                     inside(std::max(box.xmin, box.xmax)), inside(std::max(box.ymin, box.ymax))};
+  const ExactBox cut = box.ordered().cutToImage();
   return box.isFinite() && cut.width() > kThinnest && cut.height() > kThinnest ? std::optional(cut) : std::nullopt;
 }
 

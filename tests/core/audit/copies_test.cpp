@@ -1,9 +1,9 @@
 // Which pictures are copies, what fixes and splits do with them, and images that are too large to decode.
 #include <numeric>
 
-#include "core/audit/copies/sketch_search.h"
+#include "core/audit/copies/copy_finder.h"
 #include "core/edit/resolve.h"
-#include "core/export/dealing.h"
+#include "core/export/splitting.h"
 #include "core/image/plane.h"
 #include "tests/core/testing.h"
 #include "tests/support/planted.h"
