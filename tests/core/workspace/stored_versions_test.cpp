@@ -56,5 +56,16 @@ TEST_F(StoredByVersion1, AndAgainByVersion2GiveTheSameRecords) {
   expectTheExportOfThen(edited(dataset, must(readRecipe(second / "recipe.json", *dataset)).edits));
 }
 
+/// The third release opened that journal in turn. Its recipes are of the present version.
+TEST_F(StoredByVersion1, AndAgainByVersion3GiveTheSameRecords) {
+  const fs::path third = folder.copyFixture("version3");
+  const auto workspace = must(Workspace::open(dataset, third / "journals", job));
+  EXPECT_THAT(workspace->takeWarnings(), IsEmpty());
+  EXPECT_EQ(workspace->history().steps.size(), 21);
+  EXPECT_EQ(workspace->history().reviewed->size(), 3);
+  expectTheExportOfThen(workspace->history().source);
+  expectTheExportOfThen(must(readWorkspaceFile(third / "work.rlens", dataset, job)).history.source);
+}
+
 }  // namespace
 }  // namespace rl::test
