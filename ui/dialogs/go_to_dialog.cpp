@@ -32,8 +32,8 @@ void askForRecord(QWidget* parent, const DatasetPtr& dataset, std::size_t curren
   dialog->form().addRow(tr("In the &file"), file);
 
   const auto record = [=] {
-    const auto shard = kind->currentIndex() == 1 ? std::optional<std::size_t>(file->currentIndex()) : std::nullopt;
-    return recordMeantBy(typed->text(), shard, *dataset);
+    if (kind->currentIndex() == 0) return recordMeantBy(typed->text(), std::nullopt, *dataset);
+    return recordMeantBy(typed->text(), static_cast<std::size_t>(file->currentIndex()), *dataset);
   };
   dialog->nowAndOnChange([=] {
     file->setEnabled(kind->currentIndex() == 1);
