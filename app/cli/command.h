@@ -46,6 +46,8 @@ extern const CommandKind kVerifyCommand;
 extern const CommandKind kShowCommand;
 extern const CommandKind kStatsCommand;
 extern const CommandKind kAuditCommand;
+extern const CommandKind kEvalCommand;
+extern const CommandKind kSuspectsCommand;
 extern const CommandKind kRenderCommand;
 extern const CommandKind kExportCommand;
 extern const CommandKind kImportCommand;

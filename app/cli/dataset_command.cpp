@@ -1,6 +1,7 @@
 #include "app/cli/dataset_command.h"
 
 #include "core/dataset/open/open.h"
+#include "core/import/predictions/loaded_predictions.h"
 #include "core/query/outside_terms.h"
 #include "core/query/select.h"
 #include "core/workspace/journal/journal.h"
@@ -41,6 +42,20 @@ DatasetCommand::DatasetCommand(CLI::App& app, Where where, bool takesInputs) : C
           ->excludes("--workspace"),
       app.add_flag("--no-cache", noCache_, "Read everything from the files, and keep nothing for next time")};
   for (CLI::Option* option : reading) option->group("Reading");
+
+  app.add_option("--predictions", predictions_, "A model's output: COCO results, a folder of YOLO files, or TFRecords")
+      ->type_name("PATH")
+      ->allow_extra_args(false)
+      ->group("Predictions");
+  const auto storeScore = [this](const std::string& text) {
+    minScore_ = parseDouble(text);
+    if (!minScore_ || !std::isfinite(*minScore_))
+      throw CLI::ValidationError("--min-score", fmt::format("\"{}\" is not a number", printable(text)));
+  };
+  app.add_option_function<std::string>("--min-score", storeScore,
+                                       "Pass over weaker predictions (default: the score with the best F1)")
+      ->type_name("X")
+      ->group("Predictions");
 }
 
 Result<AuditSettings> DatasetCommand::auditSettings(AuditSettings inherited) const {
@@ -61,7 +76,7 @@ Result<AuditSettings> DatasetCommand::auditSettings(AuditSettings inherited) con
 }
 
 Result<OpenedDataset> DatasetCommand::load(Console& console, Payloads payloads, bool withWorkspace) const {
-  RL_TRY(Filter::parseOrExplain(where_));  // a slip should not cost a scan
+  RL_ASSIGN(const Filter filter, Filter::parseOrExplain(where_));  // a slip should not cost a scan
   RL_TRY(auditSettings({}));
   OpenOptions options = reading_;
   if (!noCache_) options.cacheFolder = usualCacheFolder();
@@ -83,7 +98,31 @@ Result<OpenedDataset> DatasetCommand::load(Console& console, Payloads payloads, 
   }
   RL_ASSIGN(loaded.history.audit, auditSettings(loaded.history.audit));
   for (const std::string& warning : loaded.warnings) console.report(Severity::Warning, warning);
-  return OpenedDataset{std::move(loaded.history)};
+
+  OpenedDataset opened{.history = std::move(loaded.history), .minScore = minScore_};
+  // A second dataset is compared as it is, without the workspace or the predictions of the first.
+  if (withWorkspace && !predictions_.empty())
+    opened.history.predictions.assign(predictions_.begin(), predictions_.end());
+  if ((withWorkspace && !predictions_.empty()) || asksForPredictions(filter))
+    RL_TRY(requirePredictions(opened, console));
+  return opened;
+}
+
+Result<> DatasetCommand::requirePredictions(OpenedDataset& opened, Console& console) {
+  if (!opened.models.empty()) return {};
+  std::vector<Location> paths = opened.history.predictions;
+  if (paths.empty()) paths = withOwnPredictions({}, opened.dataset());
+  if (paths.empty()) return fail({.remedy = Remedy::AddPredictions}, "there are no predictions for this dataset");
+
+  LoadedPredictions loaded;
+  loaded.update(opened.history.source, paths, console.job());
+  if (!loaded.failures().empty()) return Failure(loaded.failures().begin()->second);
+  opened.models = loaded.compared();
+  for (const ComparedPtr& model : opened.models) {
+    console.report(Severity::Note, "{}: {}", model->predictions->subject(), model->describeMatch());
+    for (const std::string& warning : model->warnings) console.report(Severity::Warning, warning);
+  }
+  return {};
 }
 
 Result<std::size_t> DatasetCommand::countUnusedEdits(const Dataset& dataset, Job& job) const {
@@ -99,7 +138,7 @@ Result<> DatasetCommand::select(OpenedDataset& opened, Job& job) const {
     RL_ASSIGN(opened.findings,
               Auditor(opened.findings).run(opened.history.auditRequest(depthFor(checksAskedBy(filter))), job));
   }
-  RL_ASSIGN(std::vector<RecordSet> answers, answerOutsideTerms(filter, opened.findings.get(), nullptr));
+  RL_ASSIGN(std::vector<RecordSet> answers, answerOutsideTerms(filter, opened.findings.get(), nullptr, opened.shown()));
   const Filter bound = filter.boundTo(std::move(answers));
   const RecordSet& reviewed = *opened.history.reviewed;
   RL_ASSIGN(opened.only, opened.findings ? selectRecords(opened.findings->catalog(), bound, reviewed, job)

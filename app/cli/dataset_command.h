@@ -13,12 +13,17 @@ namespace rl::cli {
 struct OpenedDataset {
   History history;
   std::optional<RecordSet> only;
-  FindingsPtr findings;  ///< if anything has needed them yet
+  FindingsPtr findings;             ///< if anything has needed them yet
+  std::vector<ComparedPtr> models;  ///< if the user has named them, or anything has needed them
+  std::optional<double> minScore;
 
   const EditedDataset& source() const { return *history.source; }
   const Dataset& dataset() const { return history.source->dataset(); }
   const RecordSet* selection() const { return only ? &*only : nullptr; }
   bool selects(RecordId id) const { return !only || only->contains(id); }
+  ShownPredictions shown(const ComparedPtr& model) const { return {model, minScore.value_or(model->bestMinScore)}; }
+  /// The first model's, which filters and pictures go by.
+  ShownPredictions shown() const { return models.empty() ? ShownPredictions() : shown(models.front()); }
   /// Fails if the user has named a record that is not there.
   Result<> checkRecord(std::optional<std::uint64_t> number) const;
 };
@@ -40,6 +45,8 @@ class DatasetCommand : public Command {
   /// The separate steps, for commands that do something between them.
   Result<OpenedDataset> load(Console& console, Payloads payloads, bool withWorkspace = true) const;
   Result<> select(OpenedDataset& opened, Job& job) const;
+  /// Reads those that the user has named, or else those of the workspace and of the records themselves.
+  static Result<> requirePredictions(OpenedDataset& opened, Console& console);
   /// How many edits the window holds for these files that `load()` has not applied.
   Result<std::size_t> countUnusedEdits(const Dataset& dataset, Job& job) const;
 
@@ -50,6 +57,8 @@ class DatasetCommand : public Command {
   OpenOptions reading_;
   std::string workspace_;
   std::string where_;
+  std::vector<std::string> predictions_;
+  std::optional<double> minScore_;
   bool windowEdits_ = false;
   bool noCache_ = false;
 

@@ -20,6 +20,7 @@ inline std::string withAdvice(const std::string& message, Remedy remedy) {
     case Remedy::ChooseLabelMap: return message + ". Choose a label map with --label-map";
     case Remedy::ChooseFormat: return message + ". Say which format it is (--format)";
     case Remedy::Uncompress: return message + ". Add --compress none";
+    case Remedy::AddPredictions: return message + ". Give them with --predictions PATH";
     case Remedy::OmitMasks: return message + ". --masks is for COCO";
   }
   return message;

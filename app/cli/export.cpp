@@ -154,7 +154,9 @@ class ExportCommand final : public DatasetCommand {
           dataset, recipes.front().origin.schemaFor(*dataset, warnings), std::vector<StepPtr>());
     }
     RL_TRY(select(opened, console.job()));
-    EditResolver resolver(opened.source(), opened.history.judgements(), {nullptr, opened.findings}, console.job());
+    Known known(nullptr, opened.findings);
+    known.predictions = opened.shown();
+    EditResolver resolver(opened.source(), opened.history.judgements(), known, console.job());
     auto recipe = recipes.begin();
     for (const StepArgument& step : steps_) {
       if (step.kind == StepArgument::Kind::Recipe) {

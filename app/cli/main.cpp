@@ -61,9 +61,10 @@ int main(int argc, char** argv) {
   app.footer("Exit status: 0 done; 1 done, and found an error, damage or a difference; 2 could not do it.");
   app.require_subcommand(0, 1);
   std::vector<std::unique_ptr<Command>> commands;
-  for (const CommandKind* kind : {&kInfoCommand, &kVerifyCommand, &kShowCommand, &kStatsCommand, &kAuditCommand,
-                                  &kRenderCommand, &kExportCommand, &kImportCommand, &kDiffCommand, &kSpecCommand,
-                                  &kParseCommand, &kTensorCommand, &kDemoCommand, &kGenerateCommand})
+  for (const CommandKind* kind :
+       {&kInfoCommand, &kVerifyCommand, &kShowCommand, &kStatsCommand, &kAuditCommand, &kEvalCommand, &kSuspectsCommand,
+        &kRenderCommand, &kExportCommand, &kImportCommand, &kDiffCommand, &kSpecCommand, &kParseCommand,
+        &kTensorCommand, &kDemoCommand, &kGenerateCommand})
     commands.push_back(kind->make(*app.add_subcommand(kind->name, kind->help)));
   try {
     app.parse(argc, argv);

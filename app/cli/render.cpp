@@ -24,6 +24,7 @@ class RenderCommand final : public DatasetCommand {
     RL_ASSIGN(const RecordSet dropped, findDropped(opened.source(), nullptr, console.job()));
     statistics.addColoursTo(options_.colours);
     opened.history.addColoursTo(options_.colours);
+    options_.predictions = opened.shown();
     for (RecordId id; id.value < opened.dataset().index.size() && options_.records.size() != limit_; ++id) {
       if (opened.selects(id) && !dropped.contains(id)) options_.records.push_back(id);
     }

@@ -1,4 +1,5 @@
 #include "app/cli/dataset_command.h"
+#include "app/cli/prediction_output.h"
 #include "core/example/value_text.h"
 
 namespace rl::cli {
@@ -23,7 +24,8 @@ class ShowCommand final : public DatasetCommand {
       if (console.job().stopRequested()) return cancelled();
       if (!opened.selects(id)) continue;
       const Record& record = reader->read(id, Payloads::Check);
-      const Json json = toJson(opened.source(), record);
+      Json json = toJson(opened.source(), record);
+      if (!opened.models.empty()) json["predictions"] = predictionsToJson(opened.shown(), id);
       RL_TRY(reader->confirm());
       if (record.dropped) continue;
       if (record.damage.empty()) {
@@ -40,6 +42,19 @@ class ShowCommand final : public DatasetCommand {
   Json textOrNull(std::string_view bytes) const { return bytes.empty() ? Json() : bytesToJson(bytes, base64_); }
   Json classToJson(const ClassRef& label) const {
     return {{"id", orNull(label.id)}, {"label", textOrNull(label.name)}};
+  }
+
+  Json predictionsToJson(const ShownPredictions& shown, RecordId record) const {
+    Json json = Json::array();
+    const ComparedImage* image = shown.compared->find(record);
+    for (const ComparedPrediction& each : image ? shown.on(*image) : std::span<const ComparedPrediction>()) {
+      const ComparedClass& predicted = shown.compared->classes[each.classIndex];
+      Json& entry = json.emplace_back(classToJson({predicted.id, predicted.title}));
+      entry["box"] = boxToJson(each.box.fractionsOf(image->unit).as<float>());
+      entry["score"] = each.score;
+      entry["object"] = each.outcome == ComparedPrediction::Outcome::Found ? Json(each.label) : Json();
+    }
+    return json;
   }
 
   Json toJson(const RecordSource& source, const Record& record) {
@@ -60,8 +75,7 @@ class ShowCommand final : public DatasetCommand {
                  {"data", opaque ? bytesToJson(example.payload(), base64_) : Json()}};
     for (const Object& object : found.objects) {
       Json& entry = json["objects"].emplace_back(classToJson(object.label));
-      entry["box"] = {floatToJson(object.box.xmin), floatToJson(object.box.ymin), floatToJson(object.box.xmax),
-                      floatToJson(object.box.ymax)};
+      entry["box"] = boxToJson(object.box);
       entry["frame"] = source.layoutOf(record).frames ? Json(object.step) : Json();
     }
     for (const ClassRef& label : found.labels) json["labels"].push_back(classToJson(label));

@@ -23,7 +23,17 @@ enum class ErrorCode {
 };
 
 /// What the user can do about it. Each front end words it in terms of its own flags or controls.
-enum class Remedy { None, SkipDamaged, MergeLabels, ChooseImages, ChooseLabelMap, ChooseFormat, Uncompress, OmitMasks };
+enum class Remedy {
+  None,
+  SkipDamaged,
+  MergeLabels,
+  ChooseImages,
+  ChooseLabelMap,
+  ChooseFormat,
+  Uncompress,
+  OmitMasks,
+  AddPredictions
+};
 
 /// Why something could not be done. Cancellation is no fault, and the window shows no message for it.
 struct Error {

@@ -87,6 +87,8 @@ class RecordSource {
 
   virtual std::unique_ptr<RecordReader> reader() const { return std::make_unique<RecordReader>(*dataset_); }
 
+  /// What a class of the source files is called after the edits that renamed or merged all of it.
+  virtual std::string titleNow(const std::string& title) const { return title; }
   /// Equal between two sources with one origin only if they give these records alike; 0 if no edit reaches them.
   virtual std::uint64_t revisionOf(RecordSet::Run /*records*/) const { return 0; }
 

@@ -1,5 +1,6 @@
 #include "core/demo/demo.h"
 
+#include "core/demo/mock_detector.h"
 #include "core/demo/scene.h"
 #include "core/example/example.h"
 #include "core/formats/tfrecord/tfrecord.h"
@@ -21,7 +22,7 @@ DemoObject labelled(Box box, Figure figure) {
   return {box, static_cast<std::int64_t>(figure) + 1, std::string(kFigureNames[figure])};
 }
 
-/// About one record in ten gets a fault of a kind that real datasets have.
+/// About one record in seven gets a fault of a kind that real datasets have.
 void plantFault(std::size_t number, QSize size, std::vector<DemoObject>& objects) {
   DemoObject& first = objects.front();
   Box& box = first.box;
@@ -33,14 +34,18 @@ void plantFault(std::size_t number, QSize size, std::vector<DemoObject>& objects
     case 10: std::swap(box.xmin, box.xmax); break;
     case 19: box.xmax = 1.18F; break;
     case 28: first.text[0] = static_cast<char>(std::toupper(first.text[0])); break;
+    case 33: objects.resize(std::max<std::size_t>(objects.size() - 1, 1)); break;
+    case 46:
+      box = {box.xmin, box.ymin + 0.3F * box.height(), std::min(box.xmax + 0.4F * box.width(), 1.0F), box.ymax};
+      break;
+    case 68: objects.push_back(labelled({0.34F, 0.02F, 0.64F, 0.3F}, Figure::House)); break;
     case 52: box = {box.xmin * width, box.ymin * height, box.xmax * width, box.ymax * height}; break;
     case 63: objects.push_back(labelled({0.5F, 0.1F, 0.502F, 0.102F}, Figure::Star)); break;
     default: break;
   }
 }
 
-Result<std::string> drawRecord(std::size_t number, const Layout& layout) {
-  const Scene scene = drawScene(static_cast<std::uint32_t>(number) * 7919 + 11);
+Result<std::string> recordOf(const Scene& scene, std::size_t number, const Layout& layout) {
   std::vector<DemoObject> objects;
   for (const Scene::Object& object : scene.objects) objects.push_back(labelled(object.box, object.figure));
   plantFault(number, scene.image.size(), objects);
@@ -73,9 +78,12 @@ Result<> writeDemo(const Location& folder, bool force, Job& job) {
   RL_ASSIGN(const auto staged, StagedFolder::create(folder, force));
   const Layout& layout = findKnownLayout("object-detection-api")->layout;
   std::vector<std::string> records(kDemoTrainRecords + kDemoValRecords);
+  std::vector<std::string> predictions(records.size());
   job.beginStage("Drawing the demo", records.size());
   RL_TRY(runInParallel(job, records.size(), [&](std::size_t number) -> Result<> {
-    RL_ASSIGN(records[number], drawRecord(number, layout));
+    const Scene scene = drawScene(static_cast<std::uint32_t>(number) * 7919 + 11);
+    RL_ASSIGN(records[number], recordOf(scene, number, layout));
+    predictions[number] = join(mockPredictions(scene, number), ",\n");
     job.advance(1);
     return {};
   }));
@@ -84,6 +92,9 @@ Result<> writeDemo(const Location& folder, bool force, Job& job) {
   RL_TRY(staged->writeFile("train-00000-of-00002.tfrecord", join(all.first(kHalf), "")));
   RL_TRY(staged->writeFile("train-00001-of-00002.tfrecord", join(all.subspan(kHalf, kHalf), "")));
   RL_TRY(staged->writeFile("val.tfrecord", join(all.last(kDemoValRecords), "")));
+
+  std::erase(predictions, "");
+  RL_TRY(staged->writeFile(kDemoPredictionsFile, "[\n" + join(predictions, ",\n") + "\n]\n"));
 
   std::vector<LabelClass> classes;
   for (const std::string& name : kFigureNames.all()) classes.push_back({std::ssize(classes) + 1, name});

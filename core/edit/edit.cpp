@@ -77,7 +77,7 @@ bool Edit::reachesAnyOf(RecordSet::Run run) const {
 }
 
 bool namesObjectsByNumber(const Edit& edit) {
-  return !edit.objects.empty() || edit.traits().namesObjectsByNumber;
+  return !edit.objects.empty() || edit.traits().namesObjectsByNumber || edit.where.uses(Field::BoxMissed);
 }
 
 std::vector<std::string> classesGivenBy(const Edit& edit) {

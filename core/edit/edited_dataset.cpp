@@ -84,6 +84,17 @@ std::span<const EditedDataset::StepOfRecord> EditedDataset::handStepsIn(RecordSe
           std::ranges::lower_bound(handSteps_, records.end, {}, &StepOfRecord::first)};
 }
 
+std::string EditedDataset::titleNow(const std::string& title) const {
+  const std::string* now = &title;
+  for (const std::size_t step : batchSteps_) {
+    const Edit& edit = steps_[step]->edit;
+    if (!edit.resolved.renames || !edit.coversEverything()) continue;
+    const auto rename = std::ranges::find(*edit.resolved.renames, *now, &ClassRename::from);
+    if (rename != edit.resolved.renames->end()) now = &rename->to;
+  }
+  return *now;
+}
+
 std::uint64_t EditedDataset::revisionOf(RecordSet::Run records) const {
   // Steps form a stack, so the last one to touch these records stands for all before it.
   const auto batch = std::find_if(batchSteps_.rbegin(), batchSteps_.rend(), [&](std::size_t number) {

@@ -24,6 +24,7 @@ class EditedDataset final : public RecordSource {
 
   const SchemaPtr& schema() const override { return steps_.empty() ? start_ : steps_.back()->after; }
   std::unique_ptr<RecordReader> reader() const override;
+  std::string titleNow(const std::string& title) const override;
   std::uint64_t revisionOf(RecordSet::Run records) const override;
 
  private:

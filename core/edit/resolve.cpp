@@ -72,7 +72,11 @@ Result<> EditResolver::audit(const AuditSettings& settings, AuditDepth depth) {
 
 Result<> EditResolver::resolveAnswers(Edit& edit) {
   if (asksForFindings(edit.where)) RL_TRY(audit(judgements_.audit, depthFor(checksAskedBy(edit.where))));
-  RL_ASSIGN(edit.resolved.answers, answerOutsideTerms(edit.where, known_.findings.get(), known_.failsSpec.get()));
+  if (asksForPredictions(edit.where)) {
+    RL_ASSIGN(known_.predictions, known_.predictions.comparedWith(result(), job_));
+  }
+  RL_ASSIGN(edit.resolved.answers,
+            answerOutsideTerms(edit.where, known_.findings.get(), known_.failsSpec.get(), known_.predictions));
   return {};
 }
 

@@ -7,6 +7,7 @@
 
 #include "core/audit/auditor.h"
 #include "core/edit/edited_dataset.h"
+#include "core/predictions/compared.h"
 
 namespace rl {
 
@@ -19,7 +20,8 @@ struct Known {
 
   CatalogPtr catalog;
   FindingsPtr findings;
-  std::shared_ptr<const RecordSet> failsSpec;  ///< this alone cannot be made up for
+  std::shared_ptr<const RecordSet> failsSpec;  ///< this and the next cannot be made up for
+  ShownPredictions predictions;
 };
 
 /// What the user has said about a dataset, apart from edits.

@@ -1,6 +1,7 @@
 #include "core/edit/step_applier.h"
 
 #include "core/edit/changes/class_lists.h"
+#include "core/layout/object_keys.h"
 #include "core/layout/object_lists.h"
 
 namespace rl {
@@ -71,8 +72,10 @@ Result<bool> StepApplier::rewriteClasses(Record& record) {
   const FrameFeatures context{record.example, std::nullopt};
   RL_TRY(rewrite({context, layout[Role::LabelId], layout[Role::LabelText]}, rewriteOf(record, &LabelMaps::Use::image),
                  [&](std::size_t) { return passesFilter(record); }));
-  for (const std::string& key : layout.classIdLists)
-    RL_TRY(rewrite({context, key}, ofObjects, [&](std::size_t) { return step.edit.coversEverything(); }));
+  const auto isWhole = [&](std::size_t) { return step.edit.coversEverything(); };
+  for (const std::string& key : layout.classIdLists) RL_TRY(rewrite({context, key}, ofObjects, isWhole));
+  if (std::ranges::count(layout.classIdLists, kDetectedClassKey) == 0)
+    RL_TRY(rewrite({context, kDetectedClassKey}, ofObjects, isWhole));
   return matched;
 }
 

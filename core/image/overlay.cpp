@@ -1,5 +1,7 @@
 #include "core/image/overlay.h"
 
+#include <span>
+
 #include <QFontMetricsF>
 #include <QPainter>
 
@@ -77,6 +79,35 @@ class OverlayPainter {
     paintTag(tag, object.label);
   }
 
+  /// Dotted, so that the label's own line shows through where they agree.
+  void paintPrediction(const Overlay::Prediction& prediction) {
+    const QRectF rect = placeBox(prediction.box.as<double>(), image_);
+    const double width = std::max(style_.lineWidth, 1.5);
+    painter_.setBrush(Qt::NoBrush);
+    for (const auto& [colour, extra] :
+         {std::pair(QColor(0, 0, 0, 190), 1.6), {colours_[prediction.label].lighter(125), 0.0}}) {
+      QPen pen(colour, width + extra, Qt::CustomDashLine, Qt::RoundCap);
+      const double unit = width / pen.widthF();  // the pattern is measured in widths of the pen
+      pen.setDashPattern({0.1 * unit, 2.5 * unit});
+      painter_.setPen(pen);
+      painter_.drawRect(rect);
+    }
+  }
+
+  /// Dark, and below the box, where a label's is bright and above it.
+  void paintScore(const Overlay::Prediction& prediction) {
+    const QRectF box = placeBox(prediction.box.as<double>(), image_);
+    if (!box.intersects(bounds_)) return;
+    const QString score = prediction.score ? QString::number(*prediction.score, 'f', 2) : QString();
+    const QString text = (prediction.label + ' ' + score).trimmed();
+    QRectF tag = tagAt(box.bottomLeft() + QPointF(0, 2), text);
+    tag.moveLeft(std::max(bounds_.left(), std::min(tag.left(), bounds_.right() - tag.width())));
+    tag.moveBottom(std::min(bounds_.bottom(), tag.bottom()));
+    if (std::ranges::any_of(tags_, [&](const QRectF& other) { return other.intersects(tag); })) return;
+    tags_.push_back(tag);
+    paintTag(tag, text, QColor(16, 18, 22, 225), colours_[prediction.label].lighter(125));
+  }
+
   void paintKeypoint(const Overlay::Keypoint& point) {
     const QColor colour = colours_[point.label];
     const QPointF centre = placePoint(point.position.x(), point.position.y(), image_);
@@ -116,12 +147,13 @@ class OverlayPainter {
     return {topLeft, QSizeF(std::min(std::ceil(width), bounds_.width()), std::round(style_.fontPixels * 1.4))};
   }
 
-  void paintTag(const QRectF& tag, const QString& text) {
-    const QColor colour = colours_[text];
+  void paintTag(const QRectF& tag, const QString& text) { paintTag(tag, text, colours_[text], inkOn(colours_[text])); }
+
+  void paintTag(const QRectF& tag, const QString& text, QColor colour, QColor ink) {
     painter_.setPen(Qt::NoPen);
     painter_.setBrush(colour);
     painter_.drawRoundedRect(tag, 2, 2);
-    painter_.setPen(inkOn(colour));
+    painter_.setPen(ink);
     painter_.drawText(tag, Qt::AlignCenter,
                       tag.width() < bounds_.width()
                           ? text
@@ -163,11 +195,16 @@ void paintOverlay(QPainter& painter, const Overlay& overlay, const QRectF& image
     if (layers.boxes && object.box.isFinite()) shapes.paintBox(object);
   }
   painter.setRenderHint(QPainter::Antialiasing);
+  const auto predictions = std::span(overlay.predictions).first(layers.predictions ? overlay.predictions.size() : 0);
+  for (const Overlay::Prediction& each : predictions) shapes.paintPrediction(each);
   for (const Overlay::Keypoint& point : overlay.keypoints) {
     if (layers.keypoints) shapes.paintKeypoint(point);
   }
   for (const Overlay::Object& object : overlay.objects) {
     if (layers.boxes && layers.names && object.box.isFinite()) shapes.paintName(object);
+  }
+  for (const Overlay::Prediction& each : predictions) {
+    if (layers.names && !style.onlyNamesThatFit) shapes.paintScore(each);
   }
   if (layers.imageLabels) shapes.paintImageLabels(overlay.imageLabels);
   painter.restore();

@@ -22,6 +22,11 @@ struct Overlay {
     Box box;
     QString label;
   };
+  struct Prediction {
+    Box box;
+    QString label;
+    std::optional<double> score;
+  };
   struct Keypoint {
     QPointF position;
     bool occluded = false;
@@ -37,6 +42,7 @@ struct Overlay {
   std::optional<Mask> instanceMasks;
   std::optional<Mask> classMask;
   std::vector<QString> imageLabels;
+  std::vector<Prediction> predictions;  ///< the strongest first
 };
 
 struct OverlayLayers {
@@ -46,8 +52,9 @@ struct OverlayLayers {
   bool instanceMasks = true;
   bool classMask = true;
   bool keypoints = true;
+  bool predictions = true;
 
-  static OverlayLayers none() { return {false, false, false, false, false, false}; }
+  static OverlayLayers none() { return {false, false, false, false, false, false, false}; }
 };
 
 struct OverlayStyle {

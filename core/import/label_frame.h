@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/formats/common/orientation.h"
 #include "core/formats/reading/intake.h"
 #include "core/image/header.h"
+#include "core/image/orientation.h"
 
 namespace rl {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/example/example.h"
-#include "core/formats/common/object_keys.h"
 #include "core/import/label_frame.h"
+#include "core/layout/object_keys.h"
 
 namespace rl {
 

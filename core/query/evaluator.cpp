@@ -115,6 +115,7 @@ class FilterEvaluator::Node {
                      return number(boxes[i]);
                    })};
     };
+    if (node_.answerByObject) return evaluateByObject(chunk, *node_.answerByObject);
     if (node_.answer) return byRow([&](std::size_t row) { return node_.answer->contains(chunk.first + row); });
     switch (node_.field) {
       case Field::Filename: return byRow([&](std::size_t row) { return test.onText(chunk.filename(row)); });
@@ -136,6 +137,10 @@ class FilterEvaluator::Node {
       case Field::BoxYMax: return byBox([](const Box& box) { return box.ymax; });
       case Field::BoxX: return byBox([](const Box& box) { return box.centreX(); });
       case Field::BoxY: return byBox([](const Box& box) { return box.centreY(); });
+      case Field::BoxMissed:
+      case Field::PredictionScore:
+      case Field::PredictionLabel:
+      case Field::FalsePositive:
       case Field::FailsSpec:
       case Field::Finding:
       case Field::Severity: return {Mask(count)};
@@ -147,6 +152,15 @@ class FilterEvaluator::Node {
       case Field::Word: break;
     }
     return evaluateWord(chunk);
+  }
+
+  static Truth evaluateByObject(const CatalogChunk& chunk, std::span<const RecordSet> answers) {
+    Mask objects(chunk.boxes.size());
+    for (std::size_t row = 0; row < chunk.rows.size(); ++row) {
+      for (std::size_t i = 0; i < std::min<std::size_t>(chunk.classesOfObjects(row).size(), answers.size()); ++i)
+        objects[chunk.ends[row].objects + i] = answers[i].contains(chunk.first + row) ? 1 : 0;
+    }
+    return {Mask(chunk.rows.size()), std::move(objects)};
   }
 
   Truth evaluateLabel(const CatalogChunk& chunk) const {

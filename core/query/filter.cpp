@@ -61,11 +61,12 @@ bool isAttribute(const Token& name) {
 
 bool isTextField(Field field) {
   return field == Field::Filename || field == Field::File || field == Field::Split || field == Field::Label ||
-         field == Field::Finding || field == Field::Severity;
+         field == Field::Finding || field == Field::Severity || field == Field::PredictionLabel;
 }
 
 bool isFlag(Field field) {
-  return field == Field::Reviewed || field == Field::Edited || field == Field::Dropped || field == Field::FailsSpec;
+  return field == Field::Reviewed || field == Field::Edited || field == Field::Dropped || field == Field::FailsSpec ||
+         field == Field::BoxMissed || field == Field::FalsePositive;
 }
 
 /// Checks and severities are a closed set, in which a slip would silently match nothing.
@@ -82,7 +83,7 @@ void collectTerms(Node& node, std::vector<Node*>& terms) {
 }
 
 bool isOutside(const FilterNode& term) {
-  return term.field >= Field::FailsSpec && term.field <= Field::Severity;
+  return term.field >= Field::FailsSpec && term.field <= Field::FalsePositive;
 }
 
 /// Recursive descent. After an error every token reads as the end, so the descent unwinds by itself.
@@ -280,9 +281,12 @@ std::vector<const FilterNode*> Filter::outsideTerms() const {
 
 Filter Filter::boundTo(std::vector<RecordSet> answers) const {
   if (answers.empty()) return *this;
+  const auto firstByObject = answers.begin() + std::min(std::ssize(outsideTerms()), std::ssize(answers));
+  const auto byObject = std::make_shared<std::vector<RecordSet>>(firstByObject, answers.end());
   auto answer = answers.begin();
   return withTerms([&](FilterNode& term) {
     if (isOutside(term) && answer != answers.end()) term.answer = std::make_shared<RecordSet>(std::move(*answer++));
+    if (term.field == Field::BoxMissed) term.answerByObject = byObject;
   });
 }
 

@@ -38,15 +38,49 @@ enum class Field {
   FailsSpec,
   Finding,
   Severity,
+  BoxMissed,
+  PredictionScore,
+  PredictionLabel,
+  FalsePositive,
   Feature,
   // These have no names.
   Attribute,  ///< object.is_crowd
   Word,       ///< a bare word
 };
-inline constexpr EnumNames<Field, 26> kFieldNames{
-    {"filename", "file",      "split",      "boxes",      "width",      "height",   "bytes",    "record",   "label",
-     "box.area", "box.width", "box.height", "box.aspect", "box.xmin",   "box.ymin", "box.xmax", "box.ymax", "box.x",
-     "box.y",    "reviewed",  "edited",     "dropped",    "fails-spec", "finding",  "severity", "feature"}};
+inline constexpr EnumNames<Field, 30> kFieldNames{{"filename",
+                                                   "file",
+                                                   "split",
+                                                   "boxes",
+                                                   "width",
+                                                   "height",
+                                                   "bytes",
+                                                   "record",
+                                                   "label",
+                                                   "box.area",
+                                                   "box.width",
+                                                   "box.height",
+                                                   "box.aspect",
+                                                   "box.xmin",
+                                                   "box.ymin",
+                                                   "box.xmax",
+                                                   "box.ymax",
+                                                   "box.x",
+                                                   "box.y",
+                                                   "reviewed",
+                                                   "edited",
+                                                   "dropped",
+                                                   "fails-spec",
+                                                   "finding",
+                                                   "severity",
+                                                   "box.missed",
+                                                   "prediction.score",
+                                                   "prediction.label",
+                                                   "prediction.false-positive",
+                                                   "feature"}};
+
+inline bool isAboutPrediction(Field field) {
+  return field >= Field::PredictionScore && field <= Field::FalsePositive;
+}
 
 enum class Comparison { Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual, Matches, NotMatches, Present };
 
@@ -59,9 +93,10 @@ struct FilterNode {
   Field field = Field::Word;
   std::string key;  ///< of a feature() term, or an attribute's name
   Comparison comparison = Comparison::Present;
-  std::vector<std::string> values;          ///< several for `in`
-  std::shared_ptr<const RecordSet> answer;  ///< once the filter is bound: the records that meet it
-  std::vector<std::string> namesLikeIds;    ///< values such as "#7" that are names of classes
+  std::vector<std::string> values;                               ///< several for `in`
+  std::shared_ptr<const RecordSet> answer;                       ///< once the filter is bound: the records that meet it
+  std::shared_ptr<const std::vector<RecordSet>> answerByObject;  ///< likewise, for each number of an object
+  std::vector<std::string> namesLikeIds;                         ///< values such as "#7" that are names of classes
 };
 
 struct FilterError {
@@ -88,8 +123,11 @@ class Filter {
   /// A copy in which `change` has seen each term, in order.
   Filter withTerms(const std::function<void(FilterNode&)>& change) const;
 
-  /// The finding, severity and fails-spec terms, in order. No record meets one until the filter is bound to its answer.
+  /// The terms on findings, the spec and predictions, in order. No record meets one until the filter is bound to its
+  /// answer.
   std::vector<const FilterNode*> outsideTerms() const;
+  /// Takes an answer for each of those. Any more are for box.missed: the records in which object 0 is missed, and so
+  /// on.
   Filter boundTo(std::vector<RecordSet> answers) const;
 
  private:

@@ -83,7 +83,8 @@ Result<RenderReport> renderBatch(const RecordSource& source, const RenderOptions
     if (job.stopRequested()) return cancelled();
     const Record& record = reader->read(options.records[i], Payloads::Check);
     const std::string_view filename = filenameOf(record.example, source.layoutOf(record));
-    const auto [image, trouble] = drawRecord(source, record, side, options.colours, options.layers);
+    const auto [image, trouble] =
+        drawRecord(source, record, side, options.colours, options.layers, options.predictions);
     if (!trouble.empty())
       report.problems.push_back(fmt::format("{}: {}", source.dataset().describe(record.id), trouble));
     if (options.sheets) {
@@ -100,12 +101,13 @@ Result<RenderReport> renderBatch(const RecordSource& source, const RenderOptions
 }  // namespace
 
 DrawnRecord drawRecord(const RecordSource& source, const Record& record, int size, const ClassColours& colours,
-                       OverlayLayers layers) {
+                       OverlayLayers layers, const ShownPredictions& predictions) {
   const RecordContext context = source.contextOf(record);
   AnnotationReader reader;
   const Annotations& annotations = reader.read(record.example, context.layout, context.labelMaps);
-  const Picture picture =
+  Picture picture =
       record.damage.empty() ? loadPicture(context, annotations, {size}) : Picture{.problem = record.damage};
+  picture.overlay.predictions = predictions.shapesOn(record.id);
   const QImage& pixels = picture.image.pixels;
   const QSize shape = !pixels.isNull()                   ? pixels.size()
                       : picture.image.fullSize.isEmpty() ? QSize(4, 3)

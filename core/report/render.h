@@ -5,6 +5,7 @@
 
 #include "core/dataset/record_source.h"
 #include "core/image/class_colours.h"
+#include "core/predictions/compared.h"
 
 namespace rl {
 
@@ -16,6 +17,7 @@ struct RenderOptions {
   bool force = false;
   ClassColours colours;
   OverlayLayers layers;
+  ShownPredictions predictions;
 };
 
 struct RenderReport {
@@ -30,7 +32,7 @@ struct DrawnRecord {
 
 /// `size` is that of the longer side, or 0 for the image's own.
 DrawnRecord drawRecord(const RecordSource& source, const Record& record, int size, const ClassColours& colours,
-                       OverlayLayers layers);
+                       OverlayLayers layers, const ShownPredictions& predictions = {});
 
 inline constexpr int kLargestRenderSize = 8192;
 

@@ -49,6 +49,19 @@ void History::mark(const RecordSet& records, bool asReviewed) {
   reviewed = std::move(marks);
 }
 
+void History::keep(std::span<const Kept> answers, bool asKept) {
+  auto next = std::make_shared<std::vector<Kept>>(*kept);
+  if (asKept) next->insert(next->end(), answers.begin(), answers.end());
+  if (!asKept)
+    std::erase_if(*next, [&](const Kept& each) { return std::ranges::find(answers, each) != answers.end(); });
+  kept = std::move(next);
+}
+
+void History::listPredictions(const Location& path, bool listed) {
+  if (!listed) std::erase(predictions, path);
+  if (listed && std::ranges::count(predictions, path) == 0) predictions.push_back(path);
+}
+
 void History::dismiss(const Dismissal& dismissal, bool dismissed) {
   auto next = std::make_shared<Dismissals>(*dismissals);
   RecordSet& records = next->records[dismissal.check];

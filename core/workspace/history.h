@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/edit/resolve.h"
+#include "core/predictions/suspects/kept.h"
 
 namespace rl {
 
@@ -22,6 +23,8 @@ struct History {
   std::shared_ptr<const ClassRanks> classRanks = std::make_shared<ClassRanks>();
   AuditSettings audit;
   std::shared_ptr<const Dismissals> dismissals = std::make_shared<Dismissals>();
+  std::vector<Location> predictions;  ///< that were added, by their resolved paths
+  std::shared_ptr<const std::vector<Kept>> kept = std::make_shared<std::vector<Kept>>();
 
   Judgements judgements() const { return {reviewed, audit, dismissals}; }
   AuditRequest auditRequest(AuditDepth depth) const { return {source, audit, dismissals, depth}; }
@@ -37,6 +40,8 @@ struct History {
   void goTo(std::size_t target);
   void mark(const RecordSet& records, bool asReviewed);
   void dismiss(const Dismissal& dismissal, bool dismissed);
+  void keep(std::span<const Kept> answers, bool asKept);
+  void listPredictions(const Location& path, bool listed);
 };
 
 }  // namespace rl

@@ -72,6 +72,18 @@ Result<> Workspace::dismiss(const Dismissal& dismissal, bool dismissed) {
   return record(journal::dismissalEntry(dismissal, dismissed));
 }
 
+Result<> Workspace::keep(const std::vector<Kept>& answers, bool asKept) {
+  RL_TRY(requireWritable());
+  history_.keep(answers, asKept);
+  return record(journal::keptEntry(answers, asKept));
+}
+
+Result<> Workspace::listPredictions(const Location& path, bool listed) {
+  RL_TRY(requireWritable());
+  history_.listPredictions(path, listed);
+  return record(journal::predictionsEntry(history_.predictions));
+}
+
 Result<> Workspace::setAuditSettings(const AuditSettings& settings) {
   RL_TRY(requireWritable());
   history_.audit = settings;
@@ -108,7 +120,8 @@ Result<> Workspace::load(const Location& path, Job& job) {
   RL_TRY(requireWritable());
   RL_ASSIGN(LoadedHistory loaded, readWorkspaceFile(path, history_.source->sharedDataset(), job));
   if (loaded.history.classRanks->empty()) loaded.history.classRanks = history_.classRanks;
-  const bool hasWork = history_.position() > 0 || !history_.reviewed->empty() || *history_.dismissals != Dismissals();
+  const bool hasWork = history_.position() > 0 || !history_.reviewed->empty() || *history_.dismissals != Dismissals() ||
+                       !history_.kept->empty();
   if (hasWork && !savesAlike(history_, loaded.history)) {
     Location backup;
     for (int number = 1; backup.empty() || isFile(backup); ++number)

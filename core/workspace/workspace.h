@@ -38,6 +38,8 @@ class Workspace {
   /// No change of the user's, so it is written only once there is one.
   void setClassRanks(std::shared_ptr<const ClassRanks> ranks);
   Result<> dismiss(const Dismissal& dismissal, bool dismissed);
+  Result<> keep(const std::vector<Kept>& answers, bool asKept);
+  Result<> listPredictions(const Location& path, bool listed);
   Result<> setAuditSettings(const AuditSettings& settings);
 
   /// Adds all of a recipe's steps, or none.

@@ -11,7 +11,7 @@
 namespace rl {
 namespace {
 
-constexpr std::int64_t kWorkspaceVersion = 3;
+constexpr std::int64_t kWorkspaceVersion = 4;
 
 Result<Json> readWorkspaceJson(const Location& path) {
   RL_ASSIGN(const std::string text, readTextFile(path));
@@ -55,7 +55,7 @@ Result<ScopePtr> scopeOfWorkspace(const Json& workspace, const Dataset& dataset)
   return std::make_shared<const Scope>(std::move(parts));
 }
 
-Result<LoadedHistory> historyFromJson(const Json& json, const DatasetPtr& dataset, Job& job) {
+Result<LoadedHistory> historyFromJson(const Json& json, const Location& folder, const DatasetPtr& dataset, Job& job) {
   LoadedHistory loaded;
   History& history = loaded.history;
   JsonFields fields(json);
@@ -71,6 +71,10 @@ Result<LoadedHistory> historyFromJson(const Json& json, const DatasetPtr& datase
   if (const Json* audit = fields.find("audit"))
     history.audit = fields.take("audit", auditSettingsFromJson(*audit)).value_or(AuditSettings());
   if (const Json* ranks = fields.find("class_order")) RL_TRY(readClassRanks(*ranks, history));
+  if (const Json* kept = fields.find("kept"))
+    history.keep(fields.take("kept", keptFromJson(*kept, *dataset)).value_or(std::vector<Kept>()), true);
+  for (const std::string& path : fields.strings("predictions"))
+    history.listPredictions(resolvedPath(folder / path), true);
   const Json* reviewed = fields.find("reviewed");
   RL_TRY(fields.finish());
   if (recipe.origin.fingerprint != dataset->fingerprint()) {
@@ -100,6 +104,7 @@ Json historyToJson(const History& history) {
   json["colours"] = Json::array();
   for (const auto& [title, colour] : history.colours) json["colours"].push_back(colourToJson(title, colour));
   json["audit"] = auditSettingsToJson(history.audit);
+  json["kept"] = keptToJson(*history.kept, dataset);
   json["dismissed"] = Json::array();
   for (const Dismissal& each : listDismissals(*history.dismissals))
     json["dismissed"].push_back(dismissalToJson(each, dataset));
@@ -134,6 +139,38 @@ std::vector<Dismissal> listDismissals(const Dismissals& dismissals) {
       list.push_back({each.check, dismissals.records[each.check], dismissals.subjects[each.check]});
   }
   return list;
+}
+
+Json keptToJson(std::span<const Kept> answers, const RecordRefs& refs) {
+  Json json = Json::array();
+  for (const auto& [record, box, label] : answers) {
+    json.push_back(
+        {{"records", refs.toJson(RecordSet(record))},
+         {"box", {floatToJson(box.xmin), floatToJson(box.ymin), floatToJson(box.xmax), floatToJson(box.ymax)}},
+         {"label", label ? bytesToJson(*label, true) : Json()}});
+  }
+  return json;
+}
+
+Result<std::vector<Kept>> keptFromJson(const Json& json, const RecordRefs& refs) {
+  if (!json.is_array()) return fail("expected a list in square brackets");
+  std::vector<Kept> answers;
+  for (const Json& element : json) {
+    JsonFields fields(element);
+    fields.requirePresent("records");
+    const Json* records = fields.find("records");
+    const std::optional<std::string> label = fields.bytes("label");
+    std::vector<float> sides;
+    for (const Json* side : fields.elements("box"))
+      sides.push_back(fields.take("box", floatFromJson(*side)).value_or(0));
+    if (sides.size() != 4) fields.reject("\"box\": expected four numbers");
+    RL_TRY(fields.finish());
+    RL_ASSIGN(const FoundRecords found, refs.find(*records));
+    if (found.firstMiss) return Failure(*found.firstMiss);
+    if (found.records.size() != 1) return fail("\"records\": expected one record");
+    answers.push_back({found.records.runs().front().first, {sides[0], sides[1], sides[2], sides[3]}, label});
+  }
+  return answers;
 }
 
 Json colourToJson(const std::string& title, std::uint32_t colour) {
@@ -187,6 +224,9 @@ Result<> writeWorkspaceFile(const Location& path, const History& history) {
 
   Json json = historyToJson(history);
   json["class_order"] = classRanksToJson(*history.classRanks);
+  json["predictions"] = Json::array();
+  for (const Location& each : history.predictions)
+    json["predictions"].push_back(bytesToJson(each.relativeTo(resolvedPath(path.parent())).text(), true));
   json["workspace"] = {{"root", bytesToJson(root.text(), true)}, {"files", std::move(files)}};
   return replaceFile(path, formatSavedJson(json));
 }
@@ -197,7 +237,7 @@ bool savesAlike(const History& a, const History& b) {
 
 Result<LoadedHistory> readWorkspaceFile(const Location& path, const DatasetPtr& dataset, Job& job) {
   RL_ASSIGN(const Json json, readWorkspaceJson(path));
-  auto loaded = historyFromJson(json, dataset, job);
+  auto loaded = historyFromJson(json, resolvedPath(path.parent()), dataset, job);
   if (!loaded) return failIn(displayPath(path), loaded.error());
   return loaded;
 }

@@ -40,6 +40,10 @@ Result<ReadDismissal> dismissalFromJson(const Json& json, const RecordRefs& refs
 /// One for each check that has any.
 std::vector<Dismissal> listDismissals(const Dismissals& dismissals);
 
+/// [{"records": […], "box": […], "label": …}]. Reading fails if the dataset lacks one of the records.
+Json keptToJson(std::span<const Kept> answers, const RecordRefs& refs);
+Result<std::vector<Kept>> keptFromJson(const Json& json, const RecordRefs& refs);
+
 /// {"name": …, "colour": "#rrggbb"}
 Json colourToJson(const std::string& title, std::uint32_t colour);
 Result<> readColour(const Json& json, History& history);

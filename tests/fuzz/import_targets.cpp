@@ -1,7 +1,11 @@
-// The label files of other tools. Each target has a folder with one image, a.jpg, and the input as one file in it.
+// The label and prediction files of other tools. Each import has a folder with one image, a.jpg, and the input as one
+// file in it.
 
 #include "core/formats/format.h"
 #include "core/import/import.h"
+#include "core/import/predictions/loaded_predictions.h"
+#include "core/predictions/scores/evaluation.h"
+#include "core/predictions/suspects/suspects.h"
 #include "tests/fuzz/support.h"
 #include "tests/fuzz/targets.h"
 
@@ -36,6 +40,25 @@ Target importing(std::string_view name, const Format* format, const std::string&
   return {name, run, [seeds = std::move(seeds)] { return seeds; }};
 }
 
+bool usePredictions(std::string_view input) {
+  const Location path = scratch().write(input.starts_with('0') ? "scene_0.txt" : "results.json", input);
+  Job job(1);
+  LoadedPredictions loaded;
+  loaded.update(edited(sampleDataset(), {}), std::array{path}, job);
+  if (loaded.compared().empty()) return false;
+  const Metrics metrics = must(evaluate({loaded.compared().front()}, nullptr, job)).metrics;
+  for (const std::optional<double>& value : metrics.values) require(!value || (*value >= 0 && *value <= 1));
+  const Suspects suspects = must(findSuspects(loaded.compared(), {}, nullptr, job));
+  for (const Suspect& each : suspects.list) require(each.chance > 0 && each.chance <= 1);
+  return true;
+}
+
+std::vector<std::string> predictionSeeds() {
+  return {"0 0.5 0.5 0.2 0.4 0.9\n1 0.3 0.3 0.2 0.1 0.25\n",
+          R"([{"image_id": "scene_0", "category_id": 1, "bbox": [1, 2, 30.5, 20], "score": 0.9},
+{"image_id": "1", "file_name": "scene_1.jpg", "category_id": 2, "category_name": "hoop", "bbox": [9, 9, 20, 20], "score": 0.2}])"};
+}
+
 }  // namespace
 
 std::vector<Target> importTargets() {
@@ -48,6 +71,7 @@ std::vector<Target> importTargets() {
  "segmentation": [[0, 0, 3, 0, 3, 2]]},
 {"image_id": 1, "category_id": 2, "bbox": [1, 1, 1, 1], "iscrowd": 1, "segmentation": {"size": [3, 4], "counts": [2, 4, 6]}},
 {"image_id": 1, "category_id": 2, "bbox": [1, 1, 1, 1], "segmentation": {"size": [3, 4], "counts": "246"}}]})"}),
+      {"predictions", usePredictions, predictionSeeds},
       importing("voc", &kVoc, "a.xml", {R"(<annotation><filename>a.jpg</filename>
 <size><width>4</width><height>3</height></size><object><name>cat</name><difficult>0</difficult><pose>Left</pose>
 <bndbox><xmin>1</xmin><ymin>1.5</ymin><xmax>3</xmax><ymax>3</ymax></bndbox></object></annotation>)"}),

@@ -12,6 +12,13 @@ QString number(std::uint64_t count) {
   return qs(formatCount(count));
 }
 
+QString briefNumber(std::uint64_t count) {
+  const auto value = static_cast<double>(count);
+  return value >= 999'500 ? QString::number(value / 1e6, 'g', 3) + 'M'
+         : value >= 1e4   ? QString::number(value / 1e3, 'g', 3) + 'k'
+                          : number(count);
+}
+
 QString counted(std::uint64_t count, const QString& singular, const QString& plural) {
   return number(count) + ' ' + (count == 1 ? singular : plural);
 }
@@ -49,6 +56,7 @@ QString sentence(std::string_view message, Remedy remedy) {
     case Remedy::ChooseLabelMap: return with(tr("Choose a file under “Label map”."));
     case Remedy::ChooseFormat: return with(tr("Choose one under “Format”."));
     case Remedy::Uncompress: return with(tr("Set “Compression” to None."));
+    case Remedy::AddPredictions: return with(tr("Choose File > Add Predictions."));
     case Remedy::OmitMasks: return with(tr("To go on, untick “Include masks”."));
   }
   return sentence(message);

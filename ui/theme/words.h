@@ -20,6 +20,8 @@ inline QString tr(const char* text) {
 /// Bytes from a dataset, as one safe line.
 QString shown(std::string_view bytes);
 QString number(std::uint64_t count);
+/// "12.3k", for where there is no room for more.
+QString briefNumber(std::uint64_t count);
 /// "1 record", "12,345 records"
 QString counted(std::uint64_t count, const QString& singular, const QString& plural);
 QString recordCount(std::uint64_t count);

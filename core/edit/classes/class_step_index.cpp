@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "core/edit/changes/record_changes.h"
+#include "core/layout/object_keys.h"
 
 namespace rl {
 
@@ -42,6 +43,8 @@ std::size_t ClassStepIndex::lookUp(const Record& record, std::size_t from) const
   };
   for (const Role role : {Role::ObjectId, Role::ObjectText, Role::LabelId, Role::LabelText})
     (void)forEachOccurrence(record.example, layout[role], considerList);
+  static const std::string detectedClassKey(kDetectedClassKey);
+  (void)forEachOccurrence(record.example, detectedClassKey, considerList);
   for (const std::string& key : layout.classIdLists) (void)forEachOccurrence(record.example, key, considerList);
   return next;
 }

@@ -103,6 +103,7 @@ class CocoEvents final : public nlohmann::json::json_sax_t {
   }
 
   bool start_array(std::size_t /*size*/) override {
+    if (depth_ == 0) depth_ = 1;  // as if it were a list without a name
     if (depth_ == 1) inList_ = true;
     return descend();
   }

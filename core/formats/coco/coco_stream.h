@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -31,7 +32,8 @@ struct CocoEntry {
 };
 
 /// Reads a JSON file of any size through a small buffer, and calls `visit` for each object in each list of its
-/// top-level object. Advances the job by the bytes read. Errors in the JSON name the file.
+/// top-level object, or in its one list, which then has no name. Advances the job by the bytes read. Errors in the JSON
+/// name the file.
 Result<> streamCoco(const Location& file, Job& job, const std::function<Result<>(const CocoEntry&)>& visit);
 
 }  // namespace rl

@@ -100,12 +100,9 @@ class CocoWriter final : public LabelWriter {
     std::optional<double> area;  ///< if it is not the box's
   };
 
-  /// Some writers store the box's share of the image as its area.
   static std::optional<double> storedAreaOf(const ExportedObject& object, const std::vector<double>& areas) {
     const double stored = areas.empty() ? -1 : areas[object.index];
-    const bool usable =
-        stored >= 0 && stored < 1e30 && (stored == 0 || std::abs(stored - object.fractions.area()) > 1e-6);
-    return usable ? std::optional(stored) : std::nullopt;
+    return isAreaInPixels(stored, object.fractions) ? std::optional(stored) : std::nullopt;
   }
 
   /// On the upright picture. Null if the record has no masks.

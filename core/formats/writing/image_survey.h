@@ -4,8 +4,8 @@
 #include <set>
 
 #include "core/export/sink.h"
-#include "core/formats/common/orientation.h"
 #include "core/image/header.h"
+#include "core/image/orientation.h"
 #include "core/layout/annotations.h"
 
 namespace rl {

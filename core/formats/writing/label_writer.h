@@ -4,8 +4,8 @@
 
 #include "core/export/sink.h"
 #include "core/formats/common/category_note.h"
-#include "core/formats/common/object_keys.h"
 #include "core/formats/writing/image_survey.h"
+#include "core/layout/object_keys.h"
 
 namespace rl {
 

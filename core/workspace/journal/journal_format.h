@@ -10,7 +10,7 @@
 /// A journal is a TFRecord file: a header, and then one entry for each change. docs/formats.md gives the format.
 namespace rl::journal {
 
-inline constexpr std::int64_t kVersion = 3;
+inline constexpr std::int64_t kVersion = 4;
 inline constexpr std::string_view kChecksumsPrefix = "checksums\n";
 
 /// One of the files that were open.
@@ -55,6 +55,8 @@ Json markEntry(const RecordSet& records, bool asReviewed);
 Json colourEntry(const std::string& title, std::uint32_t colour);
 Json classRanksEntry(const ClassRanks& ranks);
 Json dismissalEntry(const Dismissal& dismissal, bool dismissed);
+Json keptEntry(std::span<const Kept> answers, bool asKept);
+Json predictionsEntry(std::span<const Location> paths);
 Json auditEntry(const AuditSettings& settings);
 
 /// Counts the steps that may have renumbered the objects that an edit names. An edit that finds another count than
@@ -84,7 +86,7 @@ struct Saved {
   Origin origin;        ///< as it bears on the dataset that is open now
   LabelMaps labelMaps;  ///< by the header's files
   std::vector<SavedStep> steps;
-  History rest;  ///< marks, dismissals, colours and settings; no source and no steps
+  History rest;  ///< all but the source and the steps
   std::string checksums;
   bool damaged = false;
   bool lostMarks = false;

@@ -148,6 +148,14 @@ class Reader {
         saved_.lostMarks = saved_.lostMarks || read.firstMiss;
         rest.dismiss(read.dismissal, set);
       }
+      if (const Json* answers = fields.find(set ? "keep" : "unkeep")) {
+        RL_ASSIGN(const std::vector<Kept> read, keptFromJson(*answers, refs_));
+        rest.keep(read, set);
+      }
+    }
+    if (fields.find("predictions")) {
+      const std::vector<std::string> paths = fields.strings("predictions");
+      rest.predictions.assign(paths.begin(), paths.end());
     }
     if (const Json* audit = fields.find("audit")) {
       RL_ASSIGN(rest.audit, auditSettingsFromJson(*audit));

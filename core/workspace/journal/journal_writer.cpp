@@ -105,6 +105,16 @@ Json dismissalEntry(const Dismissal& dismissal, bool dismissed) {
   return {{dismissed ? "dismiss" : "undismiss", dismissalToJson(dismissal, kByNumber)}};
 }
 
+Json keptEntry(std::span<const Kept> answers, bool asKept) {
+  return {{asKept ? "keep" : "unkeep", keptToJson(answers, kByNumber)}};
+}
+
+Json predictionsEntry(std::span<const Location> paths) {
+  Json json = Json::array();
+  for (const Location& path : paths) json.push_back(bytesToJson(path.text(), true));
+  return {{"predictions", std::move(json)}};
+}
+
 Json auditEntry(const AuditSettings& settings) {
   return {{"audit", auditSettingsToJson(settings)}};
 }
@@ -134,6 +144,8 @@ Result<Serialized> serialize(const Header& header, const History& history) {
   if (!history.reviewed->empty()) entries.push_back(markEntry(*history.reviewed, true));
   for (const auto& [title, colour] : history.colours) entries.push_back(colourEntry(title, colour));
   for (const Dismissal& each : listDismissals(*history.dismissals)) entries.push_back(dismissalEntry(each, true));
+  if (!history.kept->empty()) entries.push_back(keptEntry(*history.kept, true));
+  if (!history.predictions.empty()) entries.push_back(predictionsEntry(history.predictions));
   if (history.audit != AuditSettings()) entries.push_back(auditEntry(history.audit));
   if (!history.classRanks->empty()) entries.insert(entries.begin(), classRanksEntry(*history.classRanks));
   for (const Json& entry : entries) RL_TRY(add(dumpJson(entry)));

@@ -138,6 +138,14 @@ class Restorer {
       dismissal.records = source.renumbering(dismissal.records);
       history.dismiss(dismissal, true);
     }
+    std::vector<Kept> kept;
+    for (const Kept& each : *saved.kept) {
+      lostMarks_ = lostMarks_ || changed.contains(each.record);
+      for (const RecordId record : source.renumbering(RecordSet(each.record)).toVector())
+        kept.push_back({record, each.box, each.label});
+    }
+    history.keep(kept, true);
+    for (const Location& path : saved.predictions) history.listPredictions(path, true);
     for (const auto& [title, colour] : saved.colours) history.colours[title] = colour;
     if (saved.audit != AuditSettings()) history.audit = saved.audit;
     if (!saved.classRanks->empty()) history.classRanks = saved.classRanks;
