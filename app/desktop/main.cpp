@@ -32,6 +32,7 @@ int main(int argc, char** argv) {
   arguments.addVersionOption();
   arguments.addOption({"demo", "Open the demo dataset."});
   arguments.addOption({"no-cache", "Read everything from the files, and keep nothing for next time."});
+  arguments.addOption({"predictions", "Add a model's predictions for the dataset.", "PATH"});
   arguments.addPositionalArgument("DATASET", "Files, folders, globs or name@N; or one workspace file.", "[DATASET...]");
   arguments.process(*application);
   if (!display) {
@@ -49,6 +50,9 @@ int main(int argc, char** argv) {
   rl::ui::MainWindow window(theme, rl::usualJournalFolder());
   if (!arguments.isSet("no-cache")) window.models().document.setCacheFolder(rl::usualCacheFolder());
   arguments.isSet("demo") ? window.files().openDemo() : window.files().open(arguments.positionalArguments());
+  std::vector<rl::Location> predictions;
+  for (const QString& path : arguments.values("predictions")) predictions.push_back(rl::ui::pathFrom(path));
+  window.files().addPredictionsLater(std::move(predictions));
   window.show();
   return QCoreApplication::exec();
 }

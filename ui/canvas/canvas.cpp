@@ -21,6 +21,7 @@ Canvas::Canvas(CurrentRecord& record) : record_(record) {
     if (state_ != State::Idle) finish(false);
     update();
   });
+  connect(&record, &CurrentRecord::predictionsChanged, this, [this] { update(); });
   connect(&record, &CurrentRecord::coloursChanged, this, [this] { setClassColours(record_.colours()); });
 }
 
@@ -220,6 +221,7 @@ void Canvas::hover(QPointF position) {
 void Canvas::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   Overlay overlay = picture().overlay;
+  if (record_.detail()) overlay.predictions = record_.predictions();
   const auto selected = std::ranges::find(overlay.objects, record_.selected(), &Overlay::Object::index);
   const bool hasSelected = selected != overlay.objects.end();
   if (draft_ && hasSelected) selected->box = draft_->as<float>();
@@ -235,20 +237,6 @@ void Canvas::paintEvent(QPaintEvent* /*event*/) {
     if (!drawing_ || !cursor_ || draft_) continue;
     painter.drawLine(QLineF(0, cursor_->y(), width(), cursor_->y()));
     painter.drawLine(QLineF(cursor_->x(), 0, cursor_->x(), height()));
-  }
-}
-
-void Canvas::paintHandles(QPainter& painter, const QRectF& rect) const {
-  constexpr double kHalf = 3.5;
-  const bool roomy = rect.width() > 24 && rect.height() > 24;
-  painter.setPen(QColor(0x11, 0x13, 0x17));
-  painter.setBrush(Qt::white);
-  for (const double x : {rect.left(), rect.center().x(), rect.right()}) {
-    for (const double y : {rect.top(), rect.center().y(), rect.bottom()}) {
-      const int middles = int{x == rect.center().x()} + int{y == rect.center().y()};
-      if (middles == 0 || (middles == 1 && roomy))
-        painter.drawRect(QRectF(x - kHalf, y - kHalf, 2 * kHalf, 2 * kHalf).toRect());
-    }
   }
 }
 

@@ -56,7 +56,6 @@ class Canvas : public PictureView {
   void nudge(QPointF pixels);
   void finish(bool commit);
   void hover(QPointF position);
-  void paintHandles(QPainter& painter, const QRectF& rect) const;
 
   CurrentRecord& record_;
   std::optional<RecordId> shown_;

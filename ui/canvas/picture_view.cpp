@@ -63,6 +63,20 @@ void PictureView::paintPicture(QPainter& painter, const Overlay& overlay, std::o
   }
 }
 
+void PictureView::paintHandles(QPainter& painter, const QRectF& rect) {
+  constexpr double kHalf = 3.5;
+  const bool roomy = rect.width() > 24 && rect.height() > 24;
+  painter.setPen(QColor(0x11, 0x13, 0x17));
+  painter.setBrush(Qt::white);
+  for (const double x : {rect.left(), rect.center().x(), rect.right()}) {
+    for (const double y : {rect.top(), rect.center().y(), rect.bottom()}) {
+      const int middles = int{x == rect.center().x()} + int{y == rect.center().y()};
+      if (middles == 0 || (middles == 1 && roomy))
+        painter.drawRect(QRectF(x - kHalf, y - kHalf, 2 * kHalf, 2 * kHalf).toRect());
+    }
+  }
+}
+
 void PictureView::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   paintPicture(painter, picture_.overlay, std::nullopt);

@@ -29,6 +29,8 @@ class PictureView : public ZoomView {
 
  protected:
   void paintPicture(QPainter& painter, const Overlay& overlay, std::optional<std::size_t> selected) const;
+  /// The grips by which a box is resized.
+  static void paintHandles(QPainter& painter, const QRectF& rect);
   const OverlayLayers& layers() const { return layers_; }
 
   void paintEvent(QPaintEvent* event) override;

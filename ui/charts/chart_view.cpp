@@ -12,14 +12,6 @@ namespace {
 constexpr int kChartHeight = 220;
 constexpr int kClassRowHeight = 20;
 
-/// "12.3k", for where there is no room for more.
-QString briefNumber(std::uint64_t count) {
-  const auto value = static_cast<double>(count);
-  return value >= 999'500 ? QString::number(value / 1e6, 'g', 3) + 'M'
-         : value >= 1e4   ? QString::number(value / 1e3, 'g', 3) + 'k'
-                          : number(count);
-}
-
 Chart chartOf(const ClassBalance& balance, std::size_t classes) {
   const bool ofBoxes = balance.classes.front().counts.boxes > 0;
   Chart chart{tr("Classes").toStdString(), ofBoxes ? "boxes" : "records"};
@@ -75,8 +67,12 @@ void ChartView::pointAt(std::optional<std::size_t> bar) {
   update();
 }
 
-void ChartView::choose() {
-  if (pointed_ && chart_.bars[*pointed_].count > 0) Q_EMIT chosen(chart_.bars[*pointed_].filter);
+void ChartView::choose(std::size_t bar) {
+  if (!chart_.bars[bar].filter.empty()) Q_EMIT chosen(chart_.bars[bar].filter);
+}
+
+void ChartView::choosePointed() {
+  if (pointed_ && chart_.bars[*pointed_].count > 0) choose(*pointed_);
 }
 
 void ChartView::mouseMoveEvent(QMouseEvent* event) {
@@ -85,11 +81,11 @@ void ChartView::mouseMoveEvent(QMouseEvent* event) {
 
 void ChartView::mouseReleaseEvent(QMouseEvent* event) {
   pointAt(barAt(event->position()));
-  if (event->button() == Qt::LeftButton) choose();
+  if (event->button() == Qt::LeftButton) choosePointed();
 }
 
 void ChartView::keyPressEvent(QKeyEvent* event) {
-  if (isEnter(event->key())) return choose();
+  if (isEnter(event->key())) return choosePointed();
   const QPoint arrow = arrowOf(event->key());
   if (arrow.isNull()) return event->ignore();
   const std::int64_t bars = arrow.x() + arrow.y() * static_cast<std::int64_t>(barsInLine());

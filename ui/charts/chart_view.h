@@ -26,6 +26,8 @@ class ChartView : public QWidget {
   static constexpr int kTitleHeight = 40;
 
   virtual void paintBars(QPainter& painter) const = 0;
+  virtual std::optional<std::size_t> barAt(QPointF position) const;
+  virtual void choose(std::size_t bar);
   /// How many bars on the Down key moves.
   virtual std::size_t barsInLine() const { return 1; }
 
@@ -43,10 +45,9 @@ class ChartView : public QWidget {
   void focusOutEvent(QFocusEvent* event) override;
 
  private:
-  std::optional<std::size_t> barAt(QPointF position) const;
   void pointAt(std::optional<std::size_t> bar);
   QString readout() const;
-  void choose();
+  void choosePointed();
 
   Chart chart_;
   std::uint64_t most_ = 0;

@@ -10,8 +10,10 @@
 
 namespace rl::ui {
 
-StatisticsPage::StatisticsPage(const Analysis& analysis, RecordList& list) : analysis_(analysis), list_(list) {
+StatisticsPage::StatisticsPage(const Analysis& analysis, RecordList& list, QWidget* head)
+    : analysis_(analysis), list_(list) {
   named(this, "stage", tr("Statistics"));
+  setScrolledPage(*this, widgetWith(vbox({head, spring(1)}, 0), "stage"));
   connect(&analysis, &Analysis::catalogChanged, this, &StatisticsPage::invalidate);
   connect(&list, &RecordList::filterApplied, this, &StatisticsPage::invalidate);
 }
@@ -39,7 +41,7 @@ void StatisticsPage::refill() {
   task_.queue([=](Job& job) { return surveyRecords(*catalog->source, only.get(), job); },
               [this](FeatureSurvey survey) {
                 features_ = std::move(survey.features);
-                if (statistics_) widget()->layout()->addWidget(makeFeatureTable());
+                if (statistics_) page_->layout()->addWidget(makeFeatureTable());
               });
 }
 
@@ -66,7 +68,12 @@ void StatisticsPage::build() {
   }
   for (ChartView* chart : page->findChildren<ChartView*>())
     connect(chart, &ChartView::chosen, &list_, &RecordList::narrow);
-  setScrolledPage(*this, page);
+  if (page_) {
+    page_->hide();
+    page_->deleteLater();  // it may be what led here
+  }
+  page_ = page;
+  static_cast<QBoxLayout*>(widget()->layout())->insertWidget(1, page);
   verticalScrollBar()->setValue(scrolled);
   if (hadFocus) setFocus();
 }

@@ -14,7 +14,8 @@ class StatisticsPage : public QScrollArea {
   Q_OBJECT
 
  public:
-  StatisticsPage(const Analysis& analysis, RecordList& list);
+  /// Takes `head`, which stays above its own charts.
+  StatisticsPage(const Analysis& analysis, RecordList& list, QWidget* head);
 
   /// Those on show.
   const std::optional<Statistics>& statistics() const { return statistics_; }
@@ -34,6 +35,7 @@ class StatisticsPage : public QScrollArea {
 
   const Analysis& analysis_;
   RecordList& list_;
+  QWidget* page_ = nullptr;
   std::optional<Statistics> statistics_;
   std::optional<std::vector<FeatureUse>> features_;  // later, since they take reading every record
   bool allClasses_ = false;

@@ -44,6 +44,7 @@ void showKeys(QWidget* parent, const QMenuBar& menus) {
                                      {tr("Click again"), tr("Box Underneath")},
                                      {tr("Ctrl+drag"), tr("Pan")},
                                      {tr("Ctrl+wheel"), tr("Resize Thumbnails")}}},
+                                   {tr("Suspects"), {{tr("Enter"), tr("Accept")}, {tr("Space"), tr("Keep the Label")}}},
                                    {tr("Volumes and frames"),
                                     {{tr("PgUp / PgDn"), tr("Slice or Frame")},
                                      {tr("X"), tr("Next Axis")},

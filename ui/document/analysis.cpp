@@ -5,6 +5,7 @@ namespace rl::ui {
 Analysis::Analysis(const DatasetModel& data) : data_(data) {
   // As the first to hear of it, so that views find the classes in step with the edits.
   connect(&data, &DatasetModel::sourceChanged, this, &Analysis::catchUp);
+  connect(&predictions_, &PredictionSets::shownChanged, this, [this] { known_.predictions = predictions_.shown(); });
 }
 
 void Analysis::reset(bool reloading) {

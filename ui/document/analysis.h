@@ -3,6 +3,7 @@
 #include "core/audit/auditor.h"
 #include "ui/document/class_list.h"
 #include "ui/document/dataset_model.h"
+#include "ui/document/prediction_sets.h"
 #include "ui/document/task.h"
 
 namespace rl::ui {
@@ -29,6 +30,8 @@ class Analysis : public QObject {
   bool findingsAreCurrent() const { return labelsAudited_ && isAuditing(data_.history().auditRequest({})); }
   bool auditIsFinished() const { return labelsAudited_ && findings()->finished == AuditDepth::Images; }
   bool auditIsStopped() const { return auditStopped_; }
+  PredictionSets& predictions() { return predictions_; }
+  const PredictionSets& predictions() const { return predictions_; }
   const Known& known() const { return known_; }
 
   /// Forgets all, but for the classes' keys and colours if the dataset is only being reloaded.
@@ -54,6 +57,7 @@ class Analysis : public QObject {
 
   const DatasetModel& data_;
   Known known_;
+  PredictionSets predictions_{data_};
   Statistics statistics_;
   ClassList classes_;
   std::shared_ptr<Auditor> auditor_;  // touched only by audit_

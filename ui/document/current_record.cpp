@@ -6,9 +6,11 @@ CurrentRecord::CurrentRecord(const DatasetModel& data, const Analysis& analysis,
     : data_(data), analysis_(analysis), editor_(editor), list_(list) {
   connect(&data, &DatasetModel::sourceChanged, this, &CurrentRecord::coloursChanged);
   connect(&analysis, &Analysis::catalogChanged, this, &CurrentRecord::coloursChanged);
+  connect(&analysis.predictions(), &PredictionSets::shownChanged, this, &CurrentRecord::predictionsChanged);
   connect(&data, &DatasetModel::replaced, this, [this] {
     loader_.drop();
     forgetPrefetched();
+    expected_.reset();
     request_ = {.keepVolume = true};
     showsOriginal_ = false;
     loaded_.reset();
@@ -88,11 +90,17 @@ void CurrentRecord::load() {
 void CurrentRecord::prefetch(int direction) {
   constexpr std::size_t kLargestPayload = 32 << 20;  // volumes are not worth holding twice
   const std::int64_t row = list_.currentRow() ? list_.currentRow()->value + direction : -1;
-  if (row < 0 || row >= list_.size() || !detail_ || detail_->payloadBytes > kLargestPayload) return;
-  const Version next = versionOf(*data_.source(), list_.at(ViewRow(row)));
+  const bool hasNeighbour = row >= 0 && row < list_.size();
+  if ((!expected_ && !hasNeighbour) || !detail_ || detail_->payloadBytes > kLargestPayload) return;
+  const Version next = versionOf(*data_.source(), expected_ ? *expected_ : list_.at(ViewRow(row)));
+  if (prefetched_ && prefetched_->first == next) return;
   prefetcher_.run([source = data_.source(), id = next.id,
                    image = request_.image] { return loadDetail(*source, id, {.image = image, .keepVolume = true}); },
                   [this, next](RecordDetail detail) { prefetched_.emplace(next, std::move(detail)); });
+}
+
+void CurrentRecord::expect(std::optional<RecordId> record) {
+  if (std::exchange(expected_, record) != record && record && !loader_.busy()) prefetch();
 }
 
 void CurrentRecord::forgetPrefetched() {
@@ -170,16 +178,13 @@ void CurrentRecord::showEarly(Op op, const std::function<void(std::vector<Overla
   Q_EMIT changed();
 }
 
-void CurrentRecord::setBox(std::size_t object, const ExactBox& box) {
-  showEarly(op::SetObject{object, box}, [&](auto& objects) {
-    for (Overlay::Object& each : objects) each.box = each.index == object ? box.as<float>() : each.box;
-  });
-}
-
-void CurrentRecord::relabel(std::size_t object, const std::string& title) {
-  const QString label = displayTitle({std::nullopt, title});
-  showEarly(op::SetObject{object, std::nullopt, title}, [&](auto& objects) {
-    for (Overlay::Object& each : objects) each.label = each.index == object ? label : each.label;
+void CurrentRecord::setObject(std::size_t object, const std::optional<ExactBox>& box,
+                              const std::optional<std::string>& title) {
+  showEarly(op::SetObject{object, box, title}, [&](auto& objects) {
+    const auto changed = std::ranges::find(objects, object, &Overlay::Object::index);
+    if (changed == objects.end()) return;
+    if (box) changed->box = box->as<float>();
+    if (title) changed->label = displayTitle({std::nullopt, *title});
   });
 }
 

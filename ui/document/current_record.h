@@ -30,6 +30,9 @@ class CurrentRecord : public QObject {
   /// Needs a detail().
   const Dataset& dataset() const { return data_.dataset(); }
   const ClassColours& colours() const { return analysis_.colours(); }
+  std::vector<Overlay::Prediction> predictions() const { return analysis_.predictions().shown().shapesOn(detail_->id); }
+  /// The record that will be shown next, and so is loaded ahead. Without one, it is the neighbour in the list.
+  void expect(std::optional<RecordId> record);
 
   std::optional<std::size_t> selected() const { return selected_; }
   const Overlay::Object* selectedObject() const {
@@ -51,8 +54,9 @@ class CurrentRecord : public QObject {
   Editor* editor() const { return data_.isComplete() ? &editor_ : nullptr; }
   /// Of its file, and of those that share it.
   void changeLayout(std::function<void(Layout&)> change);
-  void setBox(std::size_t object, const ExactBox& box);
-  void relabel(std::size_t object, const std::string& title);
+  void setObject(std::size_t object, const std::optional<ExactBox>& box, const std::optional<std::string>& title);
+  void setBox(std::size_t object, const ExactBox& box) { setObject(object, box, std::nullopt); }
+  void relabel(std::size_t object, const std::string& title) { setObject(object, std::nullopt, title); }
   void addObject(const ExactBox& box, const std::optional<std::string>& title);
   void duplicate(std::size_t object);
   void deleteObject(std::size_t object);
@@ -62,6 +66,7 @@ class CurrentRecord : public QObject {
   void changed();
   void selectionChanged();
   void coloursChanged();
+  void predictionsChanged();
   void datasetReplaced();
   /// For its views to emit, about something that the user has just typed or chosen.
   void inputRefused(const QString& message);
@@ -79,7 +84,7 @@ class CurrentRecord : public QObject {
 
   Version versionOf(const EditedDataset& source, RecordId id) const;
   void load();
-  void prefetch(int direction);
+  void prefetch(int direction = 1);
   void forgetPrefetched();
   void show(RecordDetail detail);
   void showEarly(Op op, const std::function<void(std::vector<Overlay::Object>&)>& change);
@@ -97,6 +102,7 @@ class CurrentRecord : public QObject {
   PictureRequest request_{.keepVolume = true};
   bool showsOriginal_ = false;
   std::optional<Version> loaded_;  // what detail_ is, or is about to be
+  std::optional<RecordId> expected_;
   std::optional<std::pair<Version, RecordDetail>> prefetched_;
   Task prefetcher_;
   Task loader_;

@@ -43,6 +43,15 @@ void Editor::dismiss(Dismissal dismissal, bool dismissed) {
   change(Reach::Known, [=, what = std::move(dismissal)](Workspace& in, Job&) { return in.dismiss(what, dismissed); });
 }
 
+void Editor::keep(std::vector<Kept> answers, bool kept) {
+  change(Reach::Known, [kept, answers = std::move(answers)](Workspace& in, Job&) { return in.keep(answers, kept); });
+}
+
+void Editor::listPredictions(Location path, bool listed) {
+  change(Reach::Known,
+         [listed, path = std::move(path)](Workspace& in, Job&) { return in.listPredictions(path, listed); });
+}
+
 void Editor::setAuditSettings(const AuditSettings& settings) {
   change(Reach::Known, [settings](Workspace& in, Job&) { return in.setAuditSettings(settings); });
 }

@@ -29,6 +29,8 @@ class Editor {
   void mark(RecordSet records, bool asReviewed);
   void setColour(std::string title, QColor colour);
   void dismiss(Dismissal dismissal, bool dismissed);
+  void keep(std::vector<Kept> answers, bool kept);
+  void listPredictions(Location path, bool listed);
   void setAuditSettings(const AuditSettings& settings);
 
  protected:

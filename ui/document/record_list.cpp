@@ -28,6 +28,12 @@ RecordList::RecordList(const DatasetModel& data, Analysis& analysis) : data_(dat
   connect(&data, &DatasetModel::settled, this, updateIfDue);
   connect(&analysis, &Analysis::catalogChanged, this, updateIfDue);
   connect(&analysis, &Analysis::findingsChanged, this, updateIfDue);
+  // Like any filter, one on predictions keeps its rows through edits. But it follows the choice of predictions.
+  connect(&analysis.predictions(), &PredictionSets::shownChanged, this, [this] {
+    const ShownPredictions shown = analysis_.predictions().shown();
+    const std::pair choice(shown.compared ? shown.compared->predictions : nullptr, shown.minScore);
+    if ((std::exchange(predictionChoice_, choice) != choice && asksForPredictions(filter_)) || waiting_) update();
+  });
 }
 
 void RecordList::setFilter(Filter filter) {
@@ -54,7 +60,8 @@ void RecordList::update() {
   const bool plain = filter_.empty() && order_ == SortOrder();
   const bool audited = asksForFindings(filter_) || order_.needsImages();
   const bool hasFindings = analysis_.findingsAreCurrent() || (analysis_.auditIsStopped() && analysis_.findings());
-  waiting_ = !plain && (!analysis_.catalogIsCurrent() || data_.changesPending() || (audited && !hasFindings));
+  waiting_ = !plain && (!analysis_.catalogIsCurrent() || data_.changesPending() || (audited && !hasFindings) ||
+                        (asksForPredictions(filter_) && !analysis_.predictions().isCurrent()));
   provisional_ = audited && !analysis_.auditIsFinished() &&
                  (order_.needsImages() || depthFor(checksAskedBy(filter_)) != AuditDepth::Labels);
   if (plain) return setRows(nullptr);
@@ -62,7 +69,8 @@ void RecordList::update() {
   task_.run(
       [known = analysis_.known(), filter = filter_, order = order_,
        reviewed = data_.history().reviewed](Job& job) -> Result<Rows> {
-        RL_ASSIGN(auto answers, answerOutsideTerms(filter, known.findings.get(), known.failsSpec.get()));
+        RL_ASSIGN(auto answers,
+                  answerOutsideTerms(filter, known.findings.get(), known.failsSpec.get(), known.predictions));
         const Filter bound = filter.boundTo(std::move(answers));
         RL_ASSIGN(RecordSet records, selectRecords(*known.catalog, bound, *reviewed, job));
         return Rows{sortRecords(*known.catalog, records, order, known.findings.get()), std::move(records),

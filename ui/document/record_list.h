@@ -86,6 +86,7 @@ class RecordList : public QObject {
   std::shared_ptr<const Rows> rows_;  // null for every record in order, which needs no catalog
   bool waiting_ = false;              // for the catalog, or for findings
   bool provisional_ = false;          // the rows depend on images that were still being checked
+  std::pair<PredictionsPtr, double> predictionChoice_;
   std::optional<ViewRow> currentRow_;
   std::optional<RecordId> wanted_;
   ViewRow anchor_;

@@ -21,6 +21,7 @@ RecordGrid::RecordGrid(const DatasetModel& data, const Analysis& analysis, Recor
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   setVerticalScrollBarPolicy(shape == Shape::Grid ? Qt::ScrollBarAlwaysOn : Qt::ScrollBarAlwaysOff);
   setAccessibleName(shape == Shape::Grid ? tr("Grid of records") : tr("Filmstrip"));
+  connect(&analysis.predictions(), &PredictionSets::shownChanged, this, [this] { viewport()->update(); });
   if (shape == Shape::Filmstrip) {
     setFixedHeight(kStripCell.height() + 4);
     setFocusPolicy(Qt::NoFocus);
@@ -65,14 +66,15 @@ void RecordGrid::paintCell(QPainter& painter, const QRect& rect, RecordId id, co
   }
   if (summary) {
     painter.setOpacity(summary->dropped ? 0.25 : 1);
-    paintPicture(painter, area, *summary, shape_ == Shape::Grid && area.width() >= 130);
+    paintPicture(painter, area, id, *summary, shape_ == Shape::Grid && area.width() >= 130);
     painter.setOpacity(1);
     paintBadges(painter, area, id, *summary);
   }
   painter.restore();
 }
 
-void RecordGrid::paintPicture(QPainter& painter, const QRect& area, const RecordSummary& summary, bool large) const {
+void RecordGrid::paintPicture(QPainter& painter, const QRect& area, RecordId id, const RecordSummary& summary,
+                              bool large) const {
   const Picture& picture = summary.picture;
   const QImage& pixels = picture.image.pixels;
   QRect frame = area;
@@ -90,8 +92,12 @@ void RecordGrid::paintPicture(QPainter& painter, const QRect& area, const Record
   OverlayLayers layers = layers_;
   layers.names = layers.names && large && !pixels.isNull();
   layers.imageLabels = layers.imageLabels && area.width() >= 70;
-  paintOverlay(painter, picture.overlay, frame, area.adjusted(-3, -3, 3, 3), analysis_.colours(),
-               {layers, 1, 10, true});
+  const auto paint = [&](const Overlay& overlay) {
+    paintOverlay(painter, overlay, frame, area.adjusted(-3, -3, 3, 3), analysis_.colours(), {layers, 1, 10, true});
+  };
+  paint(picture.overlay);
+  if (auto predictions = analysis_.predictions().shown().shapesOn(id); !predictions.empty())
+    paint({.predictions = std::move(predictions)});
   if (pixels.isNull() && large) {
     painter.setFont(sizedFont(11));
     painter.setPen(summary.damaged ? colours().text : colours().muted);

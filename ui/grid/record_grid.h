@@ -25,7 +25,7 @@ class RecordGrid : public RecordView {
   bool zooms() const override { return shape_ == Shape::Grid; }
 
  private:
-  void paintPicture(QPainter& painter, const QRect& area, const RecordSummary& summary, bool large) const;
+  void paintPicture(QPainter& painter, const QRect& area, RecordId id, const RecordSummary& summary, bool large) const;
   void paintCaption(QPainter& painter, const QRect& area, RecordId id, const RecordSummary* summary) const;
   void paintBadges(QPainter& painter, const QRect& area, RecordId id, const RecordSummary& summary) const;
 

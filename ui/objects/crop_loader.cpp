@@ -34,24 +34,26 @@ Crop cutCrop(const QImage& image, QSize fullSize, const Box& box, int side) {
 }
 
 /// Each frame is decoded once, at the least size that its smallest box needs.
-std::vector<Crop> cutCrops(const RecordSource& source, std::span<const ObjectRef> objects, int side) {
+std::vector<Crop> cutCrops(const RecordSource& source, std::span<const CropPlace> places, int side) {
   const auto reader = source.reader();
-  const Record& record = reader->read(objects.front().record, Payloads::Check);
+  const Record& record = reader->read(places.front().object.record, Payloads::Check);
   const RecordContext context = source.contextOf(record);
   AnnotationReader annotations;
   const std::vector<Object>& found = annotations.read(record.example, context.layout, context.labelMaps).objects;
+  std::vector<std::optional<Object>> objects(places.size());
   double smallest = 1;
-  for (const ObjectRef& each : objects) {
-    if (each.object >= found.size()) continue;
-    const Box& box = found[each.object].box;
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    if (!places[i].box && places[i].object.object >= found.size()) continue;
+    objects[i] = places[i].box ? Object{*places[i].box} : found[places[i].object.object];
+    const Box& box = objects[i]->box;
     smallest = std::min<double>(smallest, std::max(std::abs(box.width()), std::abs(box.height())) * kContext);
   }
   const int needed = smallest > 0.02 ? qCeil(side / smallest) : 0;
   std::optional<Picture> picture;
   std::vector<Crop> crops(objects.size());
   for (std::size_t i = 0; i < objects.size(); ++i) {
-    if (objects[i].object >= found.size()) continue;
-    const Object& object = found[objects[i].object];
+    if (!objects[i]) continue;
+    const Object& object = *objects[i];
     std::size_t frame = 0;
     while (frame + 1 < frameCount(record.example, context.layout) &&
            objectStepOf(record.example, context.layout, frame) != object.step)
@@ -65,9 +67,9 @@ std::vector<Crop> cutCrops(const RecordSource& source, std::span<const ObjectRef
 
 }  // namespace
 
-const Crop* CropLoader::find(const Catalog& catalog, ObjectRef object) const {
+const Crop* CropLoader::find(const RecordSource& source, ObjectRef object) const {
   const Crop* crop = cache_.object(cacheKey(object));
-  return crop && crop->revision == catalog.source->revisionOf({object.record, object.record + 1}) ? crop : nullptr;
+  return crop && crop->revision == source.revisionOf({object.record, object.record + 1}) ? crop : nullptr;
 }
 
 void CropLoader::clear() {
@@ -78,34 +80,31 @@ void CropLoader::clear() {
   requestedOf_ = nullptr;
 }
 
-void CropLoader::request(const CatalogPtr& catalog, const std::vector<ObjectRef>& objects, int side) {
-  std::vector<std::vector<ObjectRef>> byRecord;
+void CropLoader::request(const std::shared_ptr<const RecordSource>& source, const std::vector<CropPlace>& places,
+                         int side) {
+  using Places = std::vector<CropPlace>;
+  std::vector<Places> byRecord;
   std::vector<ObjectRef> missing;
-  QHash<std::uint32_t, std::size_t> places;
-  for (const ObjectRef& object : objects) {
-    const Crop* known = find(*catalog, object);
+  std::map<RecordId, std::size_t> turns;
+  for (const CropPlace& place : places) {
+    const Crop* known = find(*source, place.object);
     if (known && (known->pixels.isNull() || known->pixels.width() >= side)) continue;
-    if (!places.contains(object.record.value)) {
-      places[object.record.value] = byRecord.size();
-      byRecord.emplace_back();
-    }
-    byRecord[places[object.record.value]].push_back(object);
-    missing.push_back(object);
+    const auto [turn, fresh] = turns.try_emplace(place.object.record, byRecord.size());
+    if (fresh) byRecord.emplace_back();
+    byRecord[turn->second].push_back(place);
+    missing.push_back(place.object);
   }
   std::ranges::sort(missing);
-  if (missing.empty() || (task_.busy() && catalog == requestedOf_ && std::ranges::includes(requested_, missing)))
-    return;
+  if (missing.empty() || (task_.busy() && source == requestedOf_ && std::ranges::includes(requested_, missing))) return;
   requested_ = std::move(missing);
-  requestedOf_ = catalog;
-  using Objects = std::vector<ObjectRef>;
-  const auto store =
-      gate_.relay<Objects, std::vector<Crop>>([this](const Objects& cut, const std::vector<Crop>& crops) {
-        for (std::size_t i = 0; i < crops.size(); ++i)
-          cache_.insert(cacheKey(cut[i]), new Crop(crops[i]), crops[i].pixels.sizeInBytes() + 200);
-        Q_EMIT loaded();
-      });
+  requestedOf_ = source;
+  const auto store = gate_.relay<Places, std::vector<Crop>>([this](const Places& cut, const std::vector<Crop>& crops) {
+    for (std::size_t i = 0; i < crops.size(); ++i)
+      cache_.insert(cacheKey(cut[i].object), new Crop(crops[i]), crops[i].pixels.sizeInBytes() + 200);
+    Q_EMIT loaded();
+  });
   task_.drop();
-  task_.queue([store, byRecord = std::move(byRecord), source = catalog->source, side](Job& job) {
+  task_.queue([store, byRecord = std::move(byRecord), source, side](Job& job) {
     return runInParallel(job, byRecord.size(), [&](std::size_t i) -> Result<> {
       store(byRecord[i], cutCrops(*source, byRecord[i], side));
       return {};

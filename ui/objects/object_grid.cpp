@@ -1,6 +1,5 @@
 #include "ui/objects/object_grid.h"
 
-#include <QPainter>
 #include <QScrollBar>
 
 #include "ui/tensor/controls.h"
@@ -8,37 +7,20 @@
 #include "ui/theme/widgets.h"
 
 namespace rl::ui {
-namespace {
-
-constexpr int kCropMargin = 6;
-constexpr int kCropFrame = 14;  // the gap and the card's padding, on both sides
-constexpr int kCropCaption = 18;
-
-}  // namespace
-
 ObjectGrid::ObjectGrid(const DatasetModel& data, const Analysis& analysis, RecordList& list)
-    : CellView(Qt::Vertical), data_(data), analysis_(analysis), list_(list) {
+    : data_(data), analysis_(analysis), list_(list) {
   setAccessibleName(tr("Boxes"));
-  setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
   connect(&data, &DatasetModel::replaced, this, [this] {
     invalidate(false);
     adopt({});
   });
   connect(&analysis, &Analysis::catalogChanged, this, [this] { invalidate(true); });
   connect(&list, &RecordList::filterApplied, this, [this] { invalidate(false); });
-  connect(&crops_, &CropLoader::loaded, this, [this] { viewport()->update(); });
 }
 
 void ObjectGrid::setOrder(ObjectOrder order) {
   order_ = order;
   invalidate(false);
-}
-
-void ObjectGrid::zoom(int direction) {
-  cellWidth_ =
-      std::clamp((viewport()->width() - 2 * kCropMargin) / std::max(1, arrangement().perLine - direction), 64, 360);
-  rearrange();
 }
 
 void ObjectGrid::invalidate(bool keepPlace) {
@@ -72,7 +54,7 @@ void ObjectGrid::refill() {
 
 void ObjectGrid::adopt(ListedObjects listed) {
   if (!listed.catalog || (listed_.catalog && !listed.catalog->source->sameOrigin(*listed_.catalog->source)))
-    crops_.clear();
+    forgetCrops();
   listed_ = std::move(listed);
   selected_.assign(size(), false);
   selectedCount_ = 0;
@@ -162,48 +144,10 @@ ObjectGrid::Facts ObjectGrid::factsOf(ObjectRef object) const {
       {std::abs(double{box.width()}) * chunk.rows[row].width, std::abs(double{box.height()}) * chunk.rows[row].height}};
 }
 
-CellView::Arrangement ObjectGrid::arrangement() const {
-  const int room = std::max(viewport()->width() - 2 * kCropMargin, cellWidth_);
-  const int columns = (room + cellWidth_ / 2) / cellWidth_;
-  const int width = room / columns;
-  return {{width, width + kCropCaption}, columns, kCropMargin, (width - kCropFrame + 31) / 32 * 32};
-}
-
-void ObjectGrid::paintRow(QPainter& painter, const QRect& rect, ViewRow row) {
+CropGrid::Caption ObjectGrid::captionAt(ViewRow row) const {
   const Facts facts = factsOf(at(row));
-  const QColor colour = analysis_.colours()[facts.title];
-  const QRect card = rect.adjusted(3, 3, -3, -3);
-  const QRect square(card.left() + 4, card.top() + 4, card.width() - 8, card.width() - 8);
-  painter.save();
-  painter.setRenderHint(QPainter::Antialiasing);
-  paintCard(painter, card, isSelected(row), current_ == row);
-  painter.fillRect(square, colours().well);
-  if (const Crop* crop = crops_.find(*listed_.catalog, at(row)); crop && !crop->pixels.isNull()) {
-    painter.setRenderHint(QPainter::SmoothPixmapTransform);
-    painter.drawImage(square, crop->pixels);
-    const QRect box =
-        QTransform(square.width(), 0, 0, square.height(), square.left(), square.top()).mapRect(crop->box).toRect();
-    painter.setRenderHint(QPainter::Antialiasing, false);
-    for (const QRect& around : QRegion(square) - QRegion(box)) painter.fillRect(around, QColor(0, 0, 0, 90));
-    painter.setPen(colour);
-    painter.setBrush(Qt::NoBrush);
-    painter.drawRect(box.adjusted(-1, -1, 0, 0));
-  }
-  QRect caption(square.left() + 1, square.bottom() + 2, square.width() - 2, kCropCaption);
-  paintSwatch(painter, QRectF(caption.left(), caption.center().y() - 3, 8, 8), colour);
-  caption.setLeft(caption.left() + 12);
-  painter.setFont(sizedFont(11));
-  const QRect used = paintText(painter, caption, facts.title, colours().text);
   const QString size = QString("%1×%2").arg(facts.pixels.width(), 0, 'f', 0).arg(facts.pixels.height(), 0, 'f', 0);
-  if (!facts.pixels.isNull() && used.width() + painter.fontMetrics().horizontalAdvance(size) + 6 < caption.width())
-    paintText(painter, caption, size, colours().faint, Qt::AlignRight);
-  painter.restore();
-}
-
-void ObjectGrid::request(const std::vector<ViewRow>& rows, int side) {
-  std::vector<ObjectRef> objects;
-  for (const ViewRow row : rows) objects.push_back(at(row));
-  crops_.request(listed_.catalog, objects, side);
+  return {facts.title, analysis_.colours()[facts.title], facts.pixels.isNull() ? QString() : size};
 }
 
 QString ObjectGrid::emptyText() const {
@@ -220,7 +164,7 @@ QString ObjectGrid::tipFor(ViewRow row) const {
 }
 
 void ObjectGrid::showEvent(QShowEvent* event) {
-  CellView::showEvent(event);
+  CropGrid::showEvent(event);
   refill();
 }
 

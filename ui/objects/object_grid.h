@@ -1,28 +1,25 @@
 #pragma once
 
 #include "core/query/object_order.h"
-#include "ui/grid/cell_view.h"
-#include "ui/objects/crop_loader.h"
+#include "ui/objects/crop_grid.h"
 
 namespace rl::ui {
 
 /// A crop of every box that passes the filter, class by class. It has a selection of its own, and the record of its
 /// current box is the list's current one.
-class ObjectGrid : public CellView {
+class ObjectGrid : public CropGrid {
   Q_OBJECT
 
  public:
   ObjectGrid(const DatasetModel& data, const Analysis& analysis, RecordList& list);
 
   void setOrder(ObjectOrder order);
-  void zoom(int direction) override;
   void selectAll() { selectEvery(true); }
   void selectNone();
   void step(std::int64_t cells);
 
   std::size_t size() const { return listed_.size(); }
   std::size_t selectedCount() const { return selectedCount_; }
-  qsizetype cachedBytes() const { return crops_.cachedBytes(); }
   RecordSet selectedRecords() const;
   std::optional<ObjectRef> current() const;
   /// The current box's class as it is shown, and a place beside the box for a popup.
@@ -41,7 +38,6 @@ class ObjectGrid : public CellView {
 
  protected:
   void showEvent(QShowEvent* event) override;
-  bool zooms() const override { return true; }
 
  private:
   struct Place {
@@ -54,13 +50,13 @@ class ObjectGrid : public CellView {
     QSizeF pixels;  ///< empty if the record states no size
   };
 
-  Arrangement arrangement() const override;
   std::int64_t cellCount() const override { return std::ssize(listed_); }
   std::optional<ViewRow> currentCell() const override { return current_; }
   bool isSelected(ViewRow row) const override { return selected_[static_cast<std::size_t>(row.value)]; }
   void pick(ViewRow row, Pick how) override;
-  void paintRow(QPainter& painter, const QRect& rect, ViewRow row) override;
-  void request(const std::vector<ViewRow>& rows, int side) override;
+  const std::shared_ptr<const RecordSource>& source() const override { return listed_.catalog->source; }
+  CropPlace placeAt(ViewRow row) const override { return {at(row)}; }
+  Caption captionAt(ViewRow row) const override;
   QString emptyText() const override;
   QString tipFor(ViewRow row) const override;
 
@@ -82,8 +78,6 @@ class ObjectGrid : public CellView {
   ViewRow anchor_;
   std::vector<bool> selected_;
   std::size_t selectedCount_ = 0;
-  int cellWidth_ = 124;
-  CropLoader crops_;
   Task task_{Task::Priority::Background};
 };
 

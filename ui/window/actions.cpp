@@ -26,12 +26,14 @@ void addChoices(QActionGroup& group, const QStringList& texts) {
 Actions::Actions(QWidget* window) : window_(window) {
   for (int digit = 1; digit <= 9; ++digit)
     digits.push_back(make(QString("class%1").arg(digit), {}, {QString::number(digit)}));
-  for (QAction* action : {showGrid, showRecord, showObjects, showTable, showStatistics, hideOverlays, showSpec,
-                          showHistory, showOriginal, drawBox, descending})
+  for (QAction* action : {showGrid, showRecord, showObjects, showTable, showStatistics, showReview, hideOverlays,
+                          hidePredictions, showSpec, showHistory, showOriginal, drawBox, descending})
     action->setCheckable(true);
-  for (QAction* view : {showGrid, showRecord, showObjects, showTable, showStatistics}) views->addAction(view);
+  for (QAction* view : {showGrid, showRecord, showObjects, showTable, showStatistics, showReview})
+    views->addAction(view);
   for (QAction* action : {drop, remove, duplicate, showOriginal}) action->setAutoRepeat(false);
-  for (const auto& [action, name] : {std::pair(undo, "undo"), {redo, "redo"}, {drawBox, "box"}}) {
+  for (const auto& [action, name] :
+       {std::pair(undo, "undo"), {redo, "redo"}, {drawBox, "box"}, {removePredictions, "close"}}) {
     action->setIcon(icon(name));
     action->setIconVisibleInMenu(false);
   }
@@ -41,6 +43,7 @@ Actions::Actions(QWidget* window) : window_(window) {
                                      {importLabels, tr("Import COCO, Pascal VOC, YOLO or CSV…")},
                                      {loadRecipe, tr("Load…")},
                                      {saveRecipe, tr("Save…")},
+                                     {hidePredictions, tr("Hide")},
                                      {actualSize, tr("1:1")}}) {
     action->setIconText(text);
   }
@@ -55,7 +58,7 @@ Actions::Actions(QWidget* window) : window_(window) {
   addChoices(*overlays, {tr("Boxes"), tr("Class Names"), tr("Image Labels"), tr("Instance Masks"), tr("Class Masks"),
                          tr("Keypoints")});
   for (QAction* layer : overlays->actions()) layer->setChecked(true);
-  addItems(*overlayMenu, overlays->actions() + QList<QAction*>{nullptr, hideOverlays});
+  addItems(*overlayMenu, overlays->actions() + QList<QAction*>{nullptr, hideOverlays, hidePredictions});
 
   addItems(*recordMenu, {rename, relabel, drawBox, drop, nullptr, review, unreview, nullptr, selectAll, batchEdit,
                          savePictures, sortMenu->menuAction()});
@@ -74,20 +77,40 @@ QAction* Actions::make(const QString& name, const QString& text, const QStringLi
 }
 
 void Actions::fillMenuBar(QMenuBar& bar) const {
-  addItems(*bar.addMenu(tr("&File")), {openFiles, openFolder, openWithOptions, recentMenu->menuAction(), openDemo,
-                                       openVolumeDemo, nullptr, reload, verify, nullptr, openWorkspace, saveWorkspace,
-                                       nullptr, importLabels, exportRecords, savePictures, nullptr, close, quit});
+  addItems(*bar.addMenu(tr("&File")), {openFiles,
+                                       openFolder,
+                                       openWithOptions,
+                                       recentMenu->menuAction(),
+                                       openDemo,
+                                       openVolumeDemo,
+                                       nullptr,
+                                       reload,
+                                       verify,
+                                       nullptr,
+                                       openWorkspace,
+                                       saveWorkspace,
+                                       nullptr,
+                                       addPredictions,
+                                       addPredictionFolder,
+                                       removePredictions,
+                                       nullptr,
+                                       importLabels,
+                                       exportRecords,
+                                       savePictures,
+                                       nullptr,
+                                       close,
+                                       quit});
   addItems(*bar.addMenu(tr("&Edit")), {undo, redo, nullptr, selectAll, focusFilter, nullptr, batchEdit, classes, layout,
                                        nullptr, loadRecipe, saveRecipe});
   QMenu* view = bar.addMenu(tr("&View"));
-  addItems(*view,
-           {showGrid, showRecord, showObjects, showTable, showStatistics, back, nullptr, zoomIn, zoomOut, fit,
-            actualSize, nullptr, sortMenu->menuAction(), overlayMenu->menuAction(), showSpec, showHistory, nullptr});
+  addItems(*view, {showGrid, showRecord, showObjects, showTable, showStatistics, showReview, back, nullptr, zoomIn,
+                   zoomOut, fit, actualSize, nullptr, sortMenu->menuAction(), overlayMenu->menuAction(), showSpec,
+                   showHistory, nullptr});
   addItems(*view->addMenu(tr("Th&eme")), themes->actions());
   addItems(*bar.addMenu(tr("&Record")), {previous, next, goTo, nullptr, rename, drop, review, unreview, showOriginal,
                                          nullptr, drawBox, relabel, editCorners, duplicate, remove});
   addItems(*bar.addMenu(tr("&Audit")), {nextFinding, previousFinding, nullptr, fixAll, restoreDismissed, nullptr,
-                                        resumeAudit, auditSettings, saveReport});
+                                        reviewSuspects, forgetKept, nullptr, resumeAudit, auditSettings, saveReport});
   addItems(*bar.addMenu(tr("&Help")), {keys, about});
 }
 
@@ -95,7 +118,7 @@ OverlayLayers Actions::layers() const {
   const auto on = [&](qsizetype layer) {
     return !hideOverlays->isChecked() && overlays->actions()[layer]->isChecked();
   };
-  return {on(0), on(1), on(2), on(3), on(4), on(5)};
+  return {on(0), on(1), on(2), on(3), on(4), on(5), !hideOverlays->isChecked() && !hidePredictions->isChecked()};
 }
 
 }  // namespace rl::ui

@@ -29,6 +29,9 @@ class Actions {
   QAction* const verify = make("verify", tr("&Verify Checksums"));
   QAction* const openWorkspace = make("openWorkspace", tr("Open &Workspace…"));
   QAction* const saveWorkspace = make("saveWorkspace", tr("&Save Workspace…"), {"Ctrl+Shift+S"});
+  QAction* const addPredictions = make("addPredictions", tr("&Add Predictions…"), {"Ctrl+Shift+P"});
+  QAction* const addPredictionFolder = make("addPredictionFolder", tr("Add Fold&er of Predictions…"));
+  QAction* const removePredictions = make("removePredictions", tr("Remove Predic&tions"));
   QAction* const importLabels = make("import", tr("I&mport Annotations…"), {"Ctrl+I"});
   QAction* const exportRecords = make("export", tr("&Export Dataset…"), {"Ctrl+S"});
   QAction* const savePictures = make("savePictures", tr("Save Annotated &Images…"));
@@ -50,12 +53,14 @@ class Actions {
   QAction* const showObjects = make("showObjects", tr("O&bjects"), {"Ctrl+3"});
   QAction* const showTable = make("showTable", tr("&Table"), {"Ctrl+4"});
   QAction* const showStatistics = make("showStatistics", tr("Statisti&cs"), {"Ctrl+5"});
+  QAction* const showReview = make("showReview", tr("Revie&w"), {"Ctrl+6"});
   QAction* const back = make("back", tr("Bac&k"), {"Esc"});
   QAction* const zoomIn = make("zoomIn", tr("Zoom &In"), {"+", "=", "Ctrl++"});
   QAction* const zoomOut = make("zoomOut", tr("Zoom &Out"), {"-", "Ctrl+-"});
   QAction* const fit = make("fit", tr("&Fit to Window"), {"F"});
   QAction* const actualSize = make("actualSize", tr("&Actual Size"), {"0"});
   QAction* const hideOverlays = make("hideOverlays", tr("&Hide Overlays"), {"H"});
+  QAction* const hidePredictions = make("hidePredictions", tr("Hide &Predictions"), {"V"});
   QAction* const showSpec = make("showSpec", tr("&Parsing Spec"), {"Ctrl+P"});
   QAction* const showHistory = make("showHistory", tr("Edit Histor&y"), {"Ctrl+H"});
 
@@ -77,6 +82,8 @@ class Actions {
   QAction* const previousFinding = make("previousFinding", tr("&Previous Finding"), {"Shift+N"});
   QAction* const fixAll = make("fixAll", tr("Apply Safe &Fixes…"));
   QAction* const restoreDismissed = make("restoreDismissed", tr("Restore &Dismissed Findings"));
+  QAction* const reviewSuspects = make("reviewSuspects", tr("Re&view Suspects"));
+  QAction* const forgetKept = make("forgetKept", tr("Ask About &Kept Labels Again"));
   QAction* const resumeAudit = make("resumeAudit", tr("Res&ume Audit"));
   QAction* const auditSettings = make("auditSettings", tr("Audit &Settings…"));
   QAction* const saveReport = make("saveReport", tr("Save HTML &Report…"));

@@ -18,6 +18,11 @@ void enableForDataset(const Actions& a, Document& document) {
   enable({a.saveRecipe, a.saveWorkspace, a.exportRecords, a.savePictures, a.saveReport}, document.isComplete());
   enable({a.nextFinding, a.previousFinding, a.fixAll}, document.analysis().findings() != nullptr);
   a.restoreDismissed->setEnabled(open && *document.history().dismissals != Dismissals());
+  const ComparedPtr shown = document.analysis().predictions().shown().compared;
+  enable({a.addPredictions, a.addPredictionFolder, a.reviewSuspects}, document.isComplete());
+  a.hidePredictions->setEnabled(shown != nullptr);
+  a.removePredictions->setEnabled(shown && !shown->predictions->path.empty());
+  a.forgetKept->setEnabled(open && !document.history().kept->empty());
   a.resumeAudit->setEnabled(document.analysis().auditIsStopped());
 }
 
@@ -31,6 +36,7 @@ void enableForRecord(const Actions& a, const Document& document, const CurrentRe
   a.drawBox->setEnabled(record.isEditable() && record.detail()->layout.hasBoxes());
   a.showOriginal->setEnabled(record.detail() && (record.detail()->edited || record.showsOriginal()));
   a.showOriginal->setChecked(record.showsOriginal());
+  a.review->setAutoRepeat(!views.showsReview());
 }
 
 void enableForHistory(const Actions& a, const Document& document) {
@@ -56,12 +62,15 @@ void keepActionsAvailable(Models& models, const Actions& actions, Views& views) 
     enableForDataset(actions, document);
     enableForRecord(actions, document, models.record, views);
     enableForHistory(actions, document);
+    if (views.showsReview() && models.review.canTakeBack()) actions.undo->setEnabled(true);
   };
   QObject::connect(&document, &Document::sourceChanged, &views, update);
   for (const auto signal : {&Analysis::catalogChanged, &Analysis::findingsChanged})
     QObject::connect(&models.analysis, signal, &views, update);
   for (const auto signal : {&CurrentRecord::changed, &CurrentRecord::selectionChanged})
     QObject::connect(&models.record, signal, &views, update);
+  QObject::connect(&models.analysis.predictions(), &PredictionSets::shownChanged, &views, update);
+  QObject::connect(&models.review, &ReviewQueue::changed, &views, update);
   QObject::connect(&document.changes(), &Task::busyChanged, &views, update);
   QObject::connect(&views, &QStackedWidget::currentChanged, &views, update);
   QObject::connect(&views.objects(), &ObjectGrid::changed, &views, update);

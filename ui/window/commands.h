@@ -50,6 +50,7 @@ class OpenCommands;
 void addEditCommands(const WindowParts& parts);
 void addAuditCommands(const WindowParts& parts);
 void addImportCommands(const WindowParts& parts, OpenCommands& files);
+void addPredictionCommands(const WindowParts& parts, OpenCommands& files);
 void addSaveCommands(const WindowParts& parts, OpenCommands& files);
 void addNotifier(const WindowParts& parts, OpenCommands& files);
 

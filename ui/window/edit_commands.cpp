@@ -8,7 +8,7 @@ namespace {
 class EditCommands final : public Commands {
  public:
   explicit EditCommands(const WindowParts& parts) : Commands(parts), inspector_(parts.inspector) {
-    on(actions_.undo, [this] { document_.undo(); });
+    on(actions_.undo, [this] { undo(); });
     on(actions_.redo, [this] { document_.redo(); });
     on(actions_.selectAll, [this] { views_.showsObjects() ? views_.objects().selectAll() : models_.list.selectAll(); });
     on(actions_.batchEdit, [this] { editInBatch(window(), document_, analysis_, document_, models_.list); });
@@ -65,6 +65,11 @@ class EditCommands final : public Commands {
     }
   }
 
+  void undo() {
+    if (!views_.showsReview()) return document_.undo();
+    models_.review.canTakeBack() ? models_.review.takeBack() : document_.undo();
+  }
+
   void showClassMenu(const std::string& title, const QPoint& globalPosition) {
     QMenu* menu = makePopupMenu(&views_);
     menu->addAction(tr("Rename, Merge or Delete…"), this,
@@ -80,6 +85,7 @@ class EditCommands final : public Commands {
 
   /// What giving a class would do just now; empty after telling the user why it would do nothing.
   Labeller labeller() {
+    if (views_.showsReview()) return [this](const std::string& title) { views_.review().accept(title); };
     if (views_.editsCrops()) return [this](const std::string& title) { editCrops(op::LabelObjects{title}); };
     const RecordDetail& detail = *models_.record.detail();
     const Layout& layout = detail.layout;
@@ -112,7 +118,10 @@ class EditCommands final : public Commands {
     return picker;
   }
 
-  void step(int direction) { views_.showsObjects() ? views_.objects().step(direction) : models_.list.step(direction); }
+  void step(int direction) {
+    if (views_.showsReview()) return models_.review.step(direction);
+    views_.showsObjects() ? views_.objects().step(direction) : models_.list.step(direction);
+  }
 
   /// For the boxes that are selected in the Objects view.
   void editCrops(Op op) {
@@ -174,6 +183,7 @@ class EditCommands final : public Commands {
   void remove() {
     if (inspector_.features().hasFocus()) return inspector_.featureCommands().remove();
     if (views_.editsCrops()) return editCrops(op::DropObjects());
+    if (views_.showsReview()) return models_.review.deleteBox();
     if (const auto object = models_.record.selected()) return models_.record.deleteObject(*object);
     if (!views_.showsRecord() && !views_.showsObjects() && !views_.showsStatistics()) return dropOrRestore();
     banners_.refuse(tr("No box is selected. To drop the whole record, press Shift+Del."));
@@ -189,6 +199,7 @@ class EditCommands final : public Commands {
   }
 
   void review(bool asReviewed) {
+    if (views_.showsReview() && asReviewed) return models_.review.keep();
     const RecordSet records = targetRecords();
     document_.mark(records, asReviewed);
     if (asReviewed && records.size() == 1) step(1);

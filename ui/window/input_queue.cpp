@@ -58,6 +58,11 @@ bool InputQueue::mustWait(const QKeyEvent& key) const {
     return edits || movesCursor(key) || triggersAny(key, {a.previous, a.next, a.selectAll});
 
   const CurrentRecord& record = models_.record;
+  if (views_.showsReview()) {
+    if (triggersAny(key, {a.undo})) return document_.changesPending();
+    return (edits || isEnter(key.key())) && models_.review.current() && !models_.review.canAnswer() &&
+           (!record.isSettled() || models_.review.isCurrentOutdated());
+  }
   const bool picksBox = key.key() == Qt::Key_Tab || key.key() == Qt::Key_Backtab;
   const bool worksOnBox = focus == &views_.canvas() && (picksBox || (movesCursor(key) && record.selected()));
   return (edits || worksOnBox) && !record.isEditable() && !record.isSettled();

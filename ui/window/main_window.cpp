@@ -11,6 +11,7 @@
 #include "ui/dialogs/dialogs.h"
 #include "ui/panels/history_panel.h"
 #include "ui/panels/status_bar.h"
+#include "ui/predictions/prediction_panel.h"
 #include "ui/spec/spec_panel.h"
 
 namespace rl::ui {
@@ -63,6 +64,9 @@ std::vector<Task*> MainWindow::tasks() {
           &models_.list.task(),
           &views_->objects().task(),
           &views_->statistics().task(),
+          &views_->evaluation().task(),
+          &models_.review.task(),
+          &models_.analysis.predictions().task(),
           &models_.document.changes(),
           &models_.analysis.countTask(),
           &models_.analysis.auditTask()};
@@ -104,7 +108,9 @@ QDockWidget* MainWindow::addDock(Qt::DockWidgetArea area, const QString& name, Q
 }
 
 void MainWindow::addDocks() {
-  sidebarDock_ = addDock(Qt::LeftDockWidgetArea, "sidebarDock", sidebar_);
+  auto* predictions = new PredictionPanel(models_.analysis.predictions(), models_.list, actions_.hidePredictions,
+                                          actions_.removePredictions);
+  sidebarDock_ = addDock(Qt::LeftDockWidgetArea, "sidebarDock", widgetWith(vbox({{sidebar_, 1}, predictions}, 0)));
   inspectorDock_ = addDock(Qt::RightDockWidgetArea, "inspectorDock", inspector_);
   historyDock_ =
       addDock(Qt::RightDockWidgetArea, "historyDock",
@@ -121,6 +127,7 @@ void MainWindow::addCommands() {
   keepActionsAvailable(models_, actions_, *views_);
   input_ = new InputQueue(parts(), *this);
   addImportCommands(parts(), *files_);
+  addPredictionCommands(parts(), *files_);
   addSaveCommands(parts(), *files_);
   addEditCommands(parts());
   addAuditCommands(parts());

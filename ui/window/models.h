@@ -3,6 +3,7 @@
 #include "ui/document/current_record.h"
 #include "ui/document/document.h"
 #include "ui/document/record_loader.h"
+#include "ui/predictions/review_queue.h"
 #include "ui/spec/spec_document.h"
 
 namespace rl::ui {
@@ -15,6 +16,7 @@ struct Models {
   Analysis& analysis = document.analysis();
   RecordList list{document, analysis};
   CurrentRecord record{document, analysis, document, list};
+  ReviewQueue review{document, analysis.predictions(), document, list, record};
   SpecDocument spec{document, analysis, list};
   RecordLoader thumbnails{document, RecordLoader::Content::Pictures};
   RecordLoader cells{document, RecordLoader::Content::Cells};

@@ -32,6 +32,12 @@ OpenCommands::OpenCommands(const WindowParts& parts) : Commands(parts) {
   connect(&document_, &Document::replaced, this, [this] {
     if (document_.isOpen() && !pendingWorkspace_.empty()) document_.loadWorkspace(std::exchange(pendingWorkspace_, {}));
   });
+  connect(&document_, &Document::completed, this, [this] {
+    for (const Location& path : std::exchange(pendingPredictions_, {})) {
+      const bool isListed = std::ranges::count(document_.history().predictions, resolvedPath(path)) > 0;
+      if (!isListed && !document_.readOnly()) Q_EMIT predictionsOffered(path, /*quietly=*/true);
+    }
+  });
 }
 
 void OpenCommands::connectActions() {
@@ -91,6 +97,7 @@ void OpenCommands::listRecent() {
 
 void OpenCommands::explainFailure(const QString& message) {
   pendingWorkspace_ = {};
+  pendingPredictions_.clear();
   Banner banner{Severity::Error, message.split('\n'), {offerOf(tr("Open with Options…"), actions_.openWithOptions)}};
   if (lastTried_.inputs.size() == 1 && isFolder(lastTried_.inputs.front()))
     banner.actions.push_back(
@@ -104,6 +111,11 @@ QString OpenCommands::startFolder() const {
 
 void OpenCommands::open(const QStringList& paths) {
   if (paths.size() == 1 && paths.front().endsWith(".rlens")) return openWorkspace(pathFrom(paths.front()));
+  const auto arePredictions = [](const QString& path) { return looksLikePredictions(pathFrom(path)); };
+  if (document_.isOpen() && !paths.isEmpty() && std::ranges::all_of(paths, arePredictions)) {
+    for (const QString& path : paths) Q_EMIT predictionsOffered(pathFrom(path), /*quietly=*/false);
+    return;
+  }
   if (paths.size() == 1 && isLabelFile(paths.front())) return Q_EMIT importRequested({pathFrom(paths.front())});
   OpenOptions options;
   for (const QString& path : paths) options.inputs.push_back(QFile::encodeName(path).toStdString());
@@ -133,12 +145,14 @@ bool OpenCommands::mayLeave(bool quitting) {
 
 void OpenCommands::openDemo(bool volumes) {
   const Location folder = pathFrom(QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation)) /
-                          "recordlens" / RECORDLENS_VERSION / (volumes ? "volume-demo" : "demo");
+                          "recordlens" / RECORDLENS_VERSION / (volumes ? "volume-demo" : "detection-demo");
   const auto write = volumes ? writeVolumeDemo : writeDemo;
   models_.tasks.queue([folder, write](Job& job) { return isFolder(folder) ? Result<>() : write(folder, false, job); },
-                      [this, folder](const Result<>& written) {
-                        written ? open(OpenOptions{{folder}})
-                                : banners_.postFailure(tr("The demo could not be written."), written.error());
+                      [this, folder, volumes](const Result<>& written) {
+                        if (!written)
+                          return banners_.postFailure(tr("The demo could not be written."), written.error());
+                        open(OpenOptions{{folder}});
+                        if (!volumes) addPredictionsLater({folder / kDemoPredictionsFile});
                       });
 }
 

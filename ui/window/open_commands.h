@@ -11,15 +11,18 @@ class OpenCommands : public Commands {
  public:
   explicit OpenCommands(const WindowParts& parts);
 
-  /// Datasets, a single workspace file, or a single file of labels to import.
+  /// Datasets, a single workspace file, predictions for the open dataset, or a single file of labels to import.
   void open(const QStringList& paths);
   void open(OpenOptions options);
+  /// Once the next dataset is open.
+  void addPredictionsLater(std::vector<Location> paths) { pendingPredictions_ = std::move(paths); }
   void openDemo(bool volumes = false);
 
   /// Asks first if leaving the dataset would lose edits, or quitting would lose a spec or stop an export.
   bool mayLeave(bool quitting);
 
  Q_SIGNALS:
+  void predictionsOffered(const rl::Location& path, bool quietly);
   void importRequested(const rl::ImportOptions& start);
 
  private:
@@ -32,6 +35,7 @@ class OpenCommands : public Commands {
 
   OpenOptions lastTried_;
   Location pendingWorkspace_;  // to load once its dataset is open
+  std::vector<Location> pendingPredictions_;
   Task task_;
 };
 

@@ -105,6 +105,7 @@ class SaveCommands final : public Commands {
   void savePictures(RenderOptions options) {
     options.colours = analysis_.colours();
     options.layers = actions_.layers();
+    options.predictions = analysis_.predictions().shown();
     models_.tasks.queue(
         [options, source = document_.source()](Job& job) { return renderRecords(*source, options, job); },
         [this, folder = options.folder](const Result<RenderReport>& report) {

@@ -5,7 +5,8 @@
 namespace rl::ui {
 
 Views::Views(Models& models, const Actions& actions) : models_(models), actions_(actions) {
-  for (QWidget* page : std::initializer_list<QWidget*>{welcome_, grid_, record_, objectsPage_, table_, statistics_})
+  for (QWidget* page :
+       std::initializer_list<QWidget*>{welcome_, grid_, record_, objectsPage_, table_, statistics_, review_})
     addWidget(page);
   QToolButton* layers = withMenu(makeIconButton("layers", tr("Overlays")), actions.overlayMenu);
   for (QToolButton* control : {makeButton(actions.fit, "quiet"), makeButton(actions.actualSize, "quiet"), layers})
@@ -17,9 +18,11 @@ Views::Views(Models& models, const Actions& actions) : models_(models), actions_
     grid_->setLayers(actions_.layers());
     record_->filmstrip().setLayers(actions_.layers());
     canvas().setLayers(actions_.layers());
+    review_->view().setLayers(actions_.layers());
   };
   connect(actions.overlays, &QActionGroup::triggered, this, applyLayers);
-  connect(actions.hideOverlays, &QAction::toggled, this, applyLayers);
+  for (QAction* hide : {actions.hideOverlays, actions.hidePredictions})
+    connect(hide, &QAction::toggled, this, applyLayers);
   const auto applySort = [this] {
     const auto key = actions_.sortKeys->actions().indexOf(actions_.sortKeys->checkedAction());
     models_.list.setSortOrder({static_cast<SortKey>(key), actions_.descending->isChecked()});
@@ -45,6 +48,10 @@ void Views::connectViews() {
   });
   connect(&objects(), &ObjectGrid::changed, this, &Views::selectCurrentObject);
   connect(&models_.record, &CurrentRecord::changed, this, &Views::selectCurrentObject);
+  connect(evaluation_, &EvaluationSection::recordChosen, this, [this](RecordId record) {
+    models_.list.reveal(record);
+    showRecord();
+  });
   connect(actions_.back, &QAction::triggered, this, &Views::back);
   for (RecordView* view : std::initializer_list<RecordView*>{grid_, table_, &record_->filmstrip()}) {
     connect(view, &RecordView::activated, this, &Views::showRecord);
@@ -60,14 +67,18 @@ void Views::connectViews() {
 
 void Views::connectZoom() {
   const auto zoom = [this](int direction) {
+    if (showsReview()) return review_->view().zoomTo(review_->view().scale() * std::pow(1.5, direction));
     showsRecord()    ? record_->zoomTo(record_->scale() * std::pow(1.5, direction))
     : showsObjects() ? objects().zoom(direction)
                      : grid_->zoom(direction);
   };
   connect(actions_.zoomIn, &QAction::triggered, this, [zoom] { zoom(1); });
   connect(actions_.zoomOut, &QAction::triggered, this, [zoom] { zoom(-1); });
-  connect(actions_.fit, &QAction::triggered, this,
-          [this] { showsRecord() ? record_->fit() : grid_->setTileWidth(RecordGrid::kUsualTileWidth); });
+  connect(actions_.fit, &QAction::triggered, this, [this] {
+    showsReview()   ? review_->view().fit()
+    : showsRecord() ? record_->fit()
+                    : grid_->setTileWidth(RecordGrid::kUsualTileWidth);
+  });
   connect(actions_.actualSize, &QAction::triggered, this, [this] { record_->zoomTo(1 / devicePixelRatioF()); });
 }
 
@@ -92,7 +103,7 @@ void Views::switchTo(QWidget* view) {
 }
 
 void Views::showCurrentRecord() {
-  if (showsObjects() || showsStatistics()) showRecord();
+  if (showsObjects() || showsStatistics() || showsReview()) showRecord();
 }
 
 /// So that the inspector, and the record view after Enter, show which box the crop is.
@@ -109,6 +120,8 @@ void Views::back() {
     models_.record.select(std::nullopt);
   } else if (showsRecord()) {
     switchTo(overview_);
+  } else if (showsReview()) {
+    review_->view().resetBox();
   } else if (showsObjects()) {
     objects().step(0);
   } else if (models_.list.selection().size() > 1) {

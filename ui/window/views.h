@@ -7,6 +7,8 @@
 #include "ui/grid/record_table.h"
 #include "ui/objects/object_grid.h"
 #include "ui/panels/welcome_page.h"
+#include "ui/predictions/evaluation_section.h"
+#include "ui/predictions/review_page.h"
 #include "ui/window/actions.h"
 #include "ui/window/models.h"
 
@@ -25,9 +27,12 @@ class Views : public QStackedWidget {
   Canvas& canvas() const { return record_->canvas(); }
   ObjectGrid& objects() const { return *objects_; }
   StatisticsPage& statistics() const { return *statistics_; }
+  EvaluationSection& evaluation() const { return *evaluation_; }
+  ReviewPage& review() const { return *review_; }
   bool showsObjects() const { return currentWidget() == objectsPage_; }
   /// Whether edits are for the selected crops, and not for a box that was chosen in the inspector.
   bool editsCrops() const { return showsObjects() && objects().selectedCount() > 0; }
+  bool showsReview() const { return currentWidget() == review_; }
   bool showsStatistics() const { return currentWidget() == statistics_; }
   /// Leaves a view in which the current record cannot be seen.
   void showCurrentRecord();
@@ -57,7 +62,10 @@ class Views : public QStackedWidget {
   ObjectGrid* objects_ = new ObjectGrid(models_.document, models_.analysis, models_.list);
   QWidget* objectsPage_ = makeObjectsPage(objects_, actions_.relabel, actions_.remove);
   RecordTable* table_ = new RecordTable(models_.document, models_.analysis, models_.list, models_.cells);
-  StatisticsPage* statistics_ = new StatisticsPage(models_.analysis, models_.list);
+  EvaluationSection* evaluation_ = new EvaluationSection(models_.analysis, models_.list);
+  StatisticsPage* statistics_ = new StatisticsPage(models_.analysis, models_.list, evaluation_);
+  ReviewPage* review_ =
+      new ReviewPage(models_.review, models_.analysis.predictions(), models_.record, actions_.addPredictions);
   bool cameFromObject_ = false;  // its box is to be selected once the record has loaded
   QWidget* overview_ = nullptr;  // the view that Escape goes back to
   std::optional<bool> hadImages_;
