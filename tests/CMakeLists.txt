@@ -29,8 +29,9 @@ if(RECORDLENS_SANITIZE MATCHES fuzzer)
 endif()
 
 add_executable(core_tests)
-recordlens_sources(core_tests core core/audit core/edit core/export core/formats core/predictions core/workspace app)
-target_link_libraries(core_tests PRIVATE recordlens_fuzz_targets GTest::gmock rapidcheck)
+recordlens_sources(core_tests core core/audit core/edit core/export core/formats core/predictions core/vision
+  core/workspace app)
+target_link_libraries(core_tests PRIVATE recordlens_fuzz_targets GTest::gmock rapidcheck Eigen3::Eigen)
 target_link_options(core_tests PRIVATE  # for core/io/system_faults.h
   LINKER:--wrap=write,--wrap=fsync,--wrap=fdatasync,--wrap=mkdir,--wrap=rename,--wrap=mmap)
 add_dependencies(core_tests rlens)
@@ -45,7 +46,7 @@ if(RECORDLENS_WINDOW)
   add_dependencies(window_tests rlens)
   foreach(suite
       MainJobTest BrowsingTest EditingTest KeysTest SafetyTest SpecTest TensorTest AuditTest ConvertTest RandomUseTest
-      LayoutsTest TaskTest ReviewTest)
+      LayoutsTest TaskTest ReviewTest VisionTest)
     add_test(NAME window.${suite} COMMAND window_tests ${suite})
   endforeach()
 

@@ -10,7 +10,7 @@ class AuditCommand final : public DatasetCommand {
  public:
   explicit AuditCommand(CLI::App& app) : DatasetCommand(app, Where::Taken) {
     app.get_option("DATASET")->required(false);
-    app.add_flag("--quick", quick_, "Neither decode nor hash images");
+    app.add_flag("--quick", quick_, "Neither decode nor hash images")->excludes("--altered-copies");
     app.add_flag("--list", list_, "Name the checks, their fixes and their thresholds");
     app.add_option("--report", report_, "Also write an HTML report")->type_name("FILE.html");
   }
@@ -30,7 +30,8 @@ class AuditCommand final : public DatasetCommand {
     }
     RL_ASSIGN(
         opened.findings,
-        Auditor().run(opened.history.auditRequest(quick_ ? AuditDepth::Checksums : AuditDepth::Images), console.job()));
+        Auditor(opened.findings)
+            .run(opened.history.auditRequest(quick_ ? AuditDepth::Checksums : AuditDepth::Images), console.job()));
     const FindingsPtr findings = opened.findings;
     RL_TRY(select(opened, console.job()));
     if (!report_.empty()) {

@@ -48,6 +48,7 @@ extern const CommandKind kStatsCommand;
 extern const CommandKind kAuditCommand;
 extern const CommandKind kEvalCommand;
 extern const CommandKind kSuspectsCommand;
+extern const CommandKind kSimilarCommand;
 extern const CommandKind kRenderCommand;
 extern const CommandKind kExportCommand;
 extern const CommandKind kImportCommand;

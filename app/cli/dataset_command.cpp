@@ -4,6 +4,9 @@
 #include "core/import/predictions/loaded_predictions.h"
 #include "core/query/outside_terms.h"
 #include "core/query/select.h"
+#include "core/vision/looker.h"
+#include "core/vision/model/model_files.h"
+#include "core/vision/similar.h"
 #include "core/workspace/journal/journal.h"
 #include "core/workspace/workspace_file.h"
 
@@ -24,8 +27,14 @@ DatasetCommand::DatasetCommand(CLI::App& app, Where where, bool takesInputs) : C
                   "The training framework to check for (default: chosen from the layout)"),
         app.add_option("--settings", settingsFile_, "Audit settings, as the window saves them")->type_name("FILE"),
         app.add_option("--off", off_, "Leave out a check")->type_name("CHECK")->allow_extra_args(false)->delimiter(','),
-        app.add_option("--set", thresholds_, "Set a threshold")->type_name("NAME=NUMBER")->allow_extra_args(false)};
+        app.add_option("--set", thresholds_, "Set a threshold")->type_name("NAME=NUMBER")->allow_extra_args(false),
+        app.add_flag("--altered-copies", alteredCopies_,
+                     "Count cropped and mirrored images as copies, with the vision model")};
     for (CLI::Option* option : findings) option->group("Findings");
+    app.add_option("--model", model_,
+                   fmt::format("A folder with a DINOv2 model (default: {}, downloaded once)", vision::kUsualModelName))
+        ->type_name("DIR")
+        ->group("Vision");
   }
   const std::array reading{
       app.add_option("--label-map", reading_.labelMap, "Use this label map instead of the nearest")->type_name("FILE"),
@@ -105,7 +114,26 @@ Result<OpenedDataset> DatasetCommand::load(Console& console, Payloads payloads, 
     opened.history.predictions.assign(predictions_.begin(), predictions_.end());
   if ((withWorkspace && !predictions_.empty()) || asksForPredictions(filter))
     RL_TRY(requirePredictions(opened, console));
+  if (alteredCopies_) RL_TRY(addAlteredCopies(opened, console));
   return opened;
+}
+
+Result<vision::SightPtr> DatasetCommand::look(const OpenedDataset& opened, bool judges, Console& console) const {
+  if (model_.empty() && !vision::hasUsualModel()) {
+    console.report(Severity::Note,
+                   "this needs the model {} ({}), which is fetched once from {}; no image leaves this machine",
+                   vision::kUsualModelName, formatBytes(vision::kWeightsFile.size), vision::usualModelHost());
+  }
+  return vision::Looker({model_, judges}).run(opened.history.source, console.job());
+}
+
+Result<> DatasetCommand::addAlteredCopies(OpenedDataset& opened, Console& console) const {
+  RL_ASSIGN(const vision::SightPtr sight, look(opened, false, console));
+  RL_ASSIGN(AlteredCopies copies, findAlteredCopies(*sight, console.job()));
+  AuditRequest request = opened.history.auditRequest(AuditDepth::Labels);
+  request.alteredCopies = std::make_shared<AlteredCopies>(std::move(copies));
+  RL_ASSIGN(opened.findings, Auditor().run(request, console.job()));
+  return {};
 }
 
 Result<> DatasetCommand::requirePredictions(OpenedDataset& opened, Console& console) {

@@ -5,6 +5,7 @@
 
 #include "app/cli/command.h"
 #include "core/audit/settings.h"
+#include "core/vision/sight.h"
 #include "core/workspace/history.h"
 
 namespace rl::cli {
@@ -47,14 +48,21 @@ class DatasetCommand : public Command {
   Result<> select(OpenedDataset& opened, Job& job) const;
   /// Reads those that the user has named, or else those of the workspace and of the records themselves.
   static Result<> requirePredictions(OpenedDataset& opened, Console& console);
+  bool namesModel() const { return !model_.empty(); }
+  /// Shows the images to the vision model, and says so before that is downloaded. Unless it `judges`, the sight serves
+  /// only to compare things.
+  Result<vision::SightPtr> look(const OpenedDataset& opened, bool judges, Console& console) const;
   /// How many edits the window holds for these files that `load()` has not applied.
   Result<std::size_t> countUnusedEdits(const Dataset& dataset, Job& job) const;
 
  private:
   /// A settings file replaces `inherited`, and the other options change the result.
   Result<AuditSettings> auditSettings(AuditSettings inherited) const;
+  /// Leaves findings from which every later audit takes them over.
+  Result<> addAlteredCopies(OpenedDataset& opened, Console& console) const;
 
   OpenOptions reading_;
+  std::string model_;
   std::string workspace_;
   std::string where_;
   std::vector<std::string> predictions_;
@@ -67,6 +75,7 @@ class DatasetCommand : public Command {
   std::string settingsFile_;
   std::vector<std::string> off_;
   std::vector<std::string> thresholds_;
+  bool alteredCopies_ = false;
 };
 
 }  // namespace rl::cli

@@ -63,8 +63,8 @@ int main(int argc, char** argv) {
   std::vector<std::unique_ptr<Command>> commands;
   for (const CommandKind* kind :
        {&kInfoCommand, &kVerifyCommand, &kShowCommand, &kStatsCommand, &kAuditCommand, &kEvalCommand, &kSuspectsCommand,
-        &kRenderCommand, &kExportCommand, &kImportCommand, &kDiffCommand, &kSpecCommand, &kParseCommand,
-        &kTensorCommand, &kDemoCommand, &kGenerateCommand})
+        &kSimilarCommand, &kRenderCommand, &kExportCommand, &kImportCommand, &kDiffCommand, &kSpecCommand,
+        &kParseCommand, &kTensorCommand, &kDemoCommand, &kGenerateCommand})
     commands.push_back(kind->make(*app.add_subcommand(kind->name, kind->help)));
   try {
     app.parse(argc, argv);

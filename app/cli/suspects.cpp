@@ -2,6 +2,9 @@
 
 #include "app/cli/dataset_command.h"
 #include "app/cli/prediction_output.h"
+#include "core/edit/ops/misplacement_edit.h"
+#include "core/edit/recipe/edit_json.h"
+#include "core/import/predictions/loaded_predictions.h"
 
 namespace rl::cli {
 namespace {
@@ -21,15 +24,27 @@ Json suspectToJson(const Suspect& suspect) {
 class SuspectsCommand final : public DatasetCommand {
  public:
   explicit SuspectsCommand(CLI::App& app) : DatasetCommand(app, Where::Taken) {
+    app.add_flag("--vision", withVision_, "Look at the pictures too, though there are predictions");
     addNumber(app, "--limit", limit_, 0, kAnyCount, "At most this many (default: 25, or all as JSON)");
   }
 
   Result<ExitStatus> run(Console& console) override {
     constexpr std::size_t kUsualLimit = 25;
     RL_ASSIGN(OpenedDataset opened, open(console));
-    RL_TRY(requirePredictions(opened, console));
-    RL_ASSIGN(const Suspects found,
-              findSuspects(opened.models, *opened.history.kept, opened.selection(), console.job()));
+    if (!withOwnPredictions(opened.history.predictions, opened.dataset()).empty())
+      RL_TRY(requirePredictions(opened, console));
+    vision::SightPtr sight;
+    if (opened.models.empty() || withVision_ || namesModel()) {
+      RL_ASSIGN(sight, look(opened, true, console));
+    }
+    RL_ASSIGN(Suspects found, findSuspects(opened.models, *opened.history.kept, opened.selection(), console.job(),
+                                           sight ? &sight->suspects : nullptr));
+    for (const vision::Misplacement& each : sight ? sight->misplacements : std::vector<vision::Misplacement>()) {
+      steps_.push_back(editToJson(editFor(each), RecordRefs(opened.dataset())));
+      found.warnings.push_back(
+          fmt::format("{}, so they are not judged one by one. This step in a recipe mends them: {}", each.describe(),
+                      dumpJson(steps_.back())));
+    }
     for (const std::string& warning : found.warnings) console.report(Severity::Warning, warning);
 
     const std::size_t limit = limit_.value_or(wantsJson() ? found.list.size() : kUsualLimit);
@@ -40,9 +55,10 @@ class SuspectsCommand final : public DatasetCommand {
   }
 
  private:
-  static Result<> printJson(Console& console, const OpenedDataset& opened, const Suspects& found,
-                            std::span<const Suspect> listed) {
-    Json head = {{"matched", Json::array()}, {"warnings", found.warnings}, {"total", found.list.size()}};
+  Result<> printJson(Console& console, const OpenedDataset& opened, const Suspects& found,
+                     std::span<const Suspect> listed) const {
+    Json head = {
+        {"matched", Json::array()}, {"warnings", found.warnings}, {"steps", steps_}, {"total", found.list.size()}};
     for (const ComparedPtr& model : opened.models) head["matched"].push_back(matchToJson(*model));
     return console.printList(head, "suspects", [&] {
       for (const Suspect& each : listed) console.printItems(",\n" + dumpJson(suspectToJson(each)));
@@ -51,7 +67,8 @@ class SuspectsCommand final : public DatasetCommand {
   }
 
   static void printTable(Console& console, const Suspects& found, std::span<const Suspect> listed) {
-    if (found.list.empty()) return console.print("No label is in doubt.");
+    if (found.list.empty())
+      return console.print(found.warnings.empty() ? "No label is in doubt." : "No suspects to list.");
     std::vector<std::vector<std::string>> rows{{"chance", "record", "box", "kind", ""}};
     for (const Suspect& each : listed) {
       rows.push_back({formatChance(each.chance), std::to_string(each.record.value),
@@ -63,7 +80,9 @@ class SuspectsCommand final : public DatasetCommand {
       console.print("and {} less likely; --limit shows more", formatCount(found.list.size() - listed.size()));
   }
 
+  bool withVision_ = false;
   std::optional<std::size_t> limit_;
+  Json steps_ = Json::array();
 };
 
 }  // namespace

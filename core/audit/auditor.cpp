@@ -27,6 +27,10 @@ void Auditor::prepare(const AuditRequest& request) {
     state_.rules = AuditRules::of(source, request.settings);
     surveyIsStale_ = true;
   }
+  if (request.alteredCopies && request.alteredCopies != state_.alteredCopies) {
+    state_.alteredCopies = request.alteredCopies;
+    surveyIsStale_ = true;
+  }
   state_.source = request.source;
   state_.dismissals = request.dismissals;
   state_.finished.reset();
@@ -97,6 +101,7 @@ Result<> Auditor::auditDataset(Job& job) {
   }
   RL_ASSIGN(DatasetSurvey survey,
             DatasetSurvey::take(state_.source, *state_.rules, state_.chunks, *state_.copies, job));
+  if (state_.alteredCopies) survey.images.add(*state_.alteredCopies);
   job.beginStage("Comparing records", results.size());
   RL_TRY(runInParallel(job, results.size(), [&](std::size_t i) -> Result<> {
     infoOf(results[i].check).onDataset(survey, results[i]);

@@ -12,7 +12,8 @@ struct AuditRequest {
   AuditSettings settings;
   std::shared_ptr<const Dismissals> dismissals = std::make_shared<Dismissals>();
   AuditDepth depth = AuditDepth::Images;
-  CatalogPtr catalog;  ///< may be null or out of date
+  CatalogPtr catalog;                                  ///< may be null or out of date
+  std::shared_ptr<const AlteredCopies> alteredCopies;  ///< null for those of the earlier findings, if any
 };
 
 /// Audits a dataset, and again after edits. It keeps what it has learnt, even from a run that was stopped, and reads

@@ -38,8 +38,9 @@ struct Findings {
   std::vector<AuditRulesPtr> auditedUnder;  ///< for each chunk
   std::shared_ptr<const SurveyFindings> survey;
   std::shared_ptr<const Dismissals> dismissals;
-  std::shared_ptr<CopyFinder> copies;  ///< spares the next audit work, and is no part of the outcome
-  std::optional<AuditDepth> finished;  ///< the depth to which all of it is up to date with `source`
+  std::shared_ptr<const AlteredCopies> alteredCopies;  ///< null unless they were asked for
+  std::shared_ptr<CopyFinder> copies;                  ///< spares the next audit work, and is no part of the outcome
+  std::optional<AuditDepth> finished;                  ///< the depth to which all of it is up to date with `source`
   Tallies tallies{};
 
   bool isDismissed(const Finding& finding) const { return dismissals->records[finding.check].contains(finding.record); }

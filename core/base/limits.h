@@ -10,6 +10,7 @@ inline constexpr std::uint64_t kRecordBytes = (1ULL << 31) - 1;  // protobuf's o
 inline constexpr std::uint64_t kRecords = 2'000'000'000;
 inline constexpr std::uint64_t kListedBoxes = 4'000'000'000;
 inline constexpr std::uint64_t kPredictionsOnImage = 100'000;
+inline constexpr std::uint64_t kSeenImagesAndBoxes = 1'000'000;  // by the vision model, together
 inline constexpr std::uint64_t kImagePixels = 1ULL << 28;
 inline constexpr std::uint64_t kSidecarBytes = 256ULL << 20;  // label maps, layouts, recipes, TFDS metadata
 inline constexpr std::uint64_t kInflateBufferBytes = 256ULL << 20;

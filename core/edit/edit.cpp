@@ -52,6 +52,7 @@ void mergeInto(std::vector<ObjectRef>& list, std::span<const ObjectRef> more) {
 }
 
 void Resolution::forgetSpots() {
+  taken.reset();
   if (!found) return;
   for (FixTargets& each : *found) {
     each.records.insert(each.located);
@@ -77,7 +78,8 @@ bool Edit::reachesAnyOf(RecordSet::Run run) const {
 }
 
 bool namesObjectsByNumber(const Edit& edit) {
-  return !edit.objects.empty() || edit.traits().namesObjectsByNumber || edit.where.uses(Field::BoxMissed);
+  return !edit.objects.empty() || edit.traits().namesObjectsByNumber || edit.where.uses(Field::BoxMissed) ||
+         edit.where.uses(Field::BoxPicked);
 }
 
 std::vector<std::string> classesGivenBy(const Edit& edit) {

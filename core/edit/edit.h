@@ -37,6 +37,12 @@ struct FixTargets {
   void add(const FixTargets& other);
 };
 
+/// The objects that a record takes over from a neighbour.
+struct TakenObjects {
+  RecordSet::Run record;
+  std::string lists;  ///< a serialized Example of every feature that holds values for them
+};
+
 /// Both lists are in order.
 void mergeInto(std::vector<ObjectRef>& list, std::span<const ObjectRef> more);
 
@@ -49,6 +55,7 @@ struct Resolution {
   std::optional<std::vector<RecordSet>> answers;    ///< to the filter's outside terms
   std::optional<SurveyedLists> lists;               ///< if it adds or deletes objects
   std::optional<std::vector<std::string>> names;    ///< of the titles that look like ids, those that are names
+  std::optional<std::vector<TakenObjects>> taken;   ///< in the order of records
 
   // For a fix:
   std::optional<std::vector<FixTargets>> found;  ///< in the order in which they are carried out
@@ -56,7 +63,8 @@ struct Resolution {
   std::vector<LabelClass> added;
   std::int64_t firstNumber = 0;  ///< a new source id is this plus the record's number
 
-  /// For a step that is replayed after other steps than it was made after: its fixes must look for their spots anew.
+  /// For a step that is replayed after other steps than it was made after: its fixes must look for their spots anew,
+  /// and objects be taken anew.
   void forgetSpots();
   /// The id that one of the edit's titles stands for, unless it is a name.
   std::optional<std::int64_t> idIn(std::string_view title) const;

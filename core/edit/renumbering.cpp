@@ -30,6 +30,10 @@ auto objectListsOf(AnyEdit& edit) {
   return lists;
 }
 
+void sortByRecord(std::vector<TakenObjects>& taken) {
+  std::ranges::sort(taken, {}, [](const TakenObjects& each) { return each.record.first; });
+}
+
 }  // namespace
 
 Renumbering::Renumbering(const RecordSet& kept) {
@@ -103,6 +107,13 @@ Edit Renumbering::operator()(Edit edit) const {
     }
     std::ranges::sort(*list);
   }
+  if (auto& taken = edit.resolved.taken) {
+    for (TakenObjects& each : std::exchange(*taken, {})) {
+      if (const auto moves = within(each.record); !moves.empty())
+        taken->push_back({{moves.front().to, moves.front().to + 1}, std::move(each.lists)});
+    }
+    sortByRecord(*taken);
+  }
   return edit;
 }
 
@@ -114,6 +125,10 @@ void rejoin(Edit& edit, const Edit& other) {
   const auto theirLists = objectListsOf(other);
   for (std::size_t i = 0; i < std::min(ourLists.size(), theirLists.size()); ++i)
     mergeInto(*ourLists[i], *theirLists[i]);
+  if (edit.resolved.taken && other.resolved.taken) {
+    std::ranges::copy(*other.resolved.taken, std::back_inserter(*edit.resolved.taken));
+    sortByRecord(*edit.resolved.taken);
+  }
   std::ranges::copy(other.otherLayouts, std::back_inserter(edit.otherLayouts));
   if (edit.layout && other.layout && *edit.layout != *other.layout)
     edit.otherLayouts.push_back({*other.layout, other.records ? *other.records : other.scope->records()});

@@ -75,8 +75,9 @@ Result<> EditResolver::resolveAnswers(Edit& edit) {
   if (asksForPredictions(edit.where)) {
     RL_ASSIGN(known_.predictions, known_.predictions.comparedWith(result(), job_));
   }
-  RL_ASSIGN(edit.resolved.answers,
-            answerOutsideTerms(edit.where, known_.findings.get(), known_.failsSpec.get(), known_.predictions));
+  const EditedDatasetPtr source = asksForPicked(edit.where) ? result() : nullptr;
+  RL_ASSIGN(edit.resolved.answers, answerOutsideTerms(edit.where, known_.findings.get(), known_.failsSpec.get(),
+                                                      known_.predictions, {known_.picked.get(), source.get()}));
   return {};
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/audit/auditor.h"
+#include "core/dataset/picked.h"
 #include "core/edit/edited_dataset.h"
 #include "core/predictions/compared.h"
 
@@ -20,8 +21,9 @@ struct Known {
 
   CatalogPtr catalog;
   FindingsPtr findings;
-  std::shared_ptr<const RecordSet> failsSpec;  ///< this and the next cannot be made up for
+  std::shared_ptr<const RecordSet> failsSpec;  ///< this and those below cannot be made up for
   ShownPredictions predictions;
+  std::shared_ptr<const Picked> picked;
 };
 
 /// What the user has said about a dataset, apart from edits.

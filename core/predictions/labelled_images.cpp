@@ -59,6 +59,7 @@ class ChunkLabeller {
                         .sourceId = sourceIdOf(record.example, context.layout),
                         .filename = std::string(found.filename),
                         .size = found.size.isEmpty() ? pixelSizeOf(context) : found.size};
+    if (found.labels.size() == 1) image.ownLabel = titleOf(found.labels.front(), context.labelMaps.image);
     const double orientation = FrameFeatures{record.example}.number(kSourceOrientationKey);
     if (orientation >= 2 && orientation <= 8) image.orientation = static_cast<int>(orientation);
 
@@ -86,10 +87,13 @@ class ChunkLabeller {
   LabelledChunk chunk;
 
  private:
-  std::uint32_t classOf(const ClassRef& label, const LabelMap* map) {
+  static std::string titleOf(const ClassRef& label, const LabelMap* map) {
     const LabelClass* known = map ? map->findName(label.name) : nullptr;
-    const auto [entry, fresh] =
-        indices_.try_emplace(known ? known->title() : classTitle(label.id, label.name), chunk.classes.size());
+    return known ? known->title() : classTitle(label.id, label.name);
+  }
+
+  std::uint32_t classOf(const ClassRef& label, const LabelMap* map) {
+    const auto [entry, fresh] = indices_.try_emplace(titleOf(label, map), chunk.classes.size());
     if (fresh) chunk.classes.push_back(entry->first);
     if (label.id) ++chunk.usesOfIds[{*label.id, entry->second}];
     return entry->second;

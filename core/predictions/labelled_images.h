@@ -28,6 +28,7 @@ struct LabelledImage {
   std::size_t shard = 0;
   std::string sourceId;
   std::string filename;
+  std::string ownLabel;       ///< the title of the class of the whole image, if it has just one
   QSizeF size;                ///< empty if neither the record nor its image tells
   int orientation = 1;        ///< EXIF's, of the photo that it was imported from
   std::vector<Label> labels;  ///< one for each of its objects

@@ -137,6 +137,8 @@ class FilterEvaluator::Node {
       case Field::BoxYMax: return byBox([](const Box& box) { return box.ymax; });
       case Field::BoxX: return byBox([](const Box& box) { return box.centreX(); });
       case Field::BoxY: return byBox([](const Box& box) { return box.centreY(); });
+      case Field::Picked:
+      case Field::BoxPicked:
       case Field::BoxMissed:
       case Field::PredictionScore:
       case Field::PredictionLabel:

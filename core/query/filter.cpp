@@ -66,7 +66,8 @@ bool isTextField(Field field) {
 
 bool isFlag(Field field) {
   return field == Field::Reviewed || field == Field::Edited || field == Field::Dropped || field == Field::FailsSpec ||
-         field == Field::BoxMissed || field == Field::FalsePositive;
+         field == Field::Picked || field == Field::BoxPicked || field == Field::BoxMissed ||
+         field == Field::FalsePositive;
 }
 
 /// Checks and severities are a closed set, in which a slip would silently match nothing.
@@ -282,11 +283,16 @@ std::vector<const FilterNode*> Filter::outsideTerms() const {
 Filter Filter::boundTo(std::vector<RecordSet> answers) const {
   if (answers.empty()) return *this;
   const auto firstByObject = answers.begin() + std::min(std::ssize(outsideTerms()), std::ssize(answers));
-  const auto byObject = std::make_shared<std::vector<RecordSet>>(firstByObject, answers.end());
+  const auto missed = std::make_shared<std::vector<RecordSet>>();
+  const auto picked = uses(Field::BoxMissed) ? std::make_shared<std::vector<RecordSet>>() : missed;
+  const bool alternate = uses(Field::BoxPicked);
+  for (auto each = firstByObject; each != answers.end(); ++each)
+    (alternate && (each - firstByObject) % 2 == 1 ? picked : missed)->push_back(std::move(*each));
   auto answer = answers.begin();
   return withTerms([&](FilterNode& term) {
     if (isOutside(term) && answer != answers.end()) term.answer = std::make_shared<RecordSet>(std::move(*answer++));
-    if (term.field == Field::BoxMissed) term.answerByObject = byObject;
+    if (term.field == Field::BoxMissed) term.answerByObject = missed;
+    if (term.field == Field::BoxPicked) term.answerByObject = picked;
   });
 }
 

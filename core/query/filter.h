@@ -38,6 +38,8 @@ enum class Field {
   FailsSpec,
   Finding,
   Severity,
+  Picked,
+  BoxPicked,
   BoxMissed,
   PredictionScore,
   PredictionLabel,
@@ -47,7 +49,7 @@ enum class Field {
   Attribute,  ///< object.is_crowd
   Word,       ///< a bare word
 };
-inline constexpr EnumNames<Field, 30> kFieldNames{{"filename",
+inline constexpr EnumNames<Field, 32> kFieldNames{{"filename",
                                                    "file",
                                                    "split",
                                                    "boxes",
@@ -72,6 +74,8 @@ inline constexpr EnumNames<Field, 30> kFieldNames{{"filename",
                                                    "fails-spec",
                                                    "finding",
                                                    "severity",
+                                                   "picked",
+                                                   "box.picked",
                                                    "box.missed",
                                                    "prediction.score",
                                                    "prediction.label",
@@ -123,11 +127,11 @@ class Filter {
   /// A copy in which `change` has seen each term, in order.
   Filter withTerms(const std::function<void(FilterNode&)>& change) const;
 
-  /// The terms on findings, the spec and predictions, in order. No record meets one until the filter is bound to its
-  /// answer.
+  /// The terms on findings, the spec, predictions and what was picked, in order. No record meets one until the filter
+  /// is bound to its answer.
   std::vector<const FilterNode*> outsideTerms() const;
-  /// Takes an answer for each of those. Any more are for box.missed: the records in which object 0 is missed, and so
-  /// on.
+  /// Takes an answer for each of those. Any more are for box.missed or box.picked: the records in which object 0
+  /// meets it, and so on. If it has both terms, their answers alternate.
   Filter boundTo(std::vector<RecordSet> answers) const;
 
  private:

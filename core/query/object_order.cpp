@@ -66,18 +66,46 @@ class BoxFinder {
   std::uint32_t box_ = 0;
 };
 
-void sortObjects(std::span<std::uint32_t> numbers, BoxFinder finder, ObjectOrder order) {
-  const bool byArea = order == ObjectOrder::Smallest || order == ObjectOrder::Largest;
-  const float sign = order == ObjectOrder::Largest || order == ObjectOrder::Widest ? -1 : 1;
+float keyInOrder(const BoxFinder& found, const ObjectQuery& query) {
+  switch (query.order) {
+    case ObjectOrder::Smallest: return found.box().area();
+    case ObjectOrder::Largest: return -found.box().area();
+    case ObjectOrder::Tallest: return found.box().aspect(found.imageAspect());
+    case ObjectOrder::Widest: return -found.box().aspect(found.imageAspect());
+    case ObjectOrder::LeastLikeClass: return query.likeness ? query.likeness({found.object().record, found.box()}) : 0;
+    case ObjectOrder::Record: break;
+  }
+  return 0;
+}
+
+void sortObjects(std::span<std::uint32_t> numbers, BoxFinder finder,
+                 const std::function<float(const BoxFinder&)>& keyOf) {
   std::vector<std::pair<float, std::uint32_t>> keyed;
   keyed.reserve(numbers.size());
   for (const std::uint32_t number : numbers) {
     finder.seek(number);
-    const float key = sign * (byArea ? finder.box().area() : finder.box().aspect(finder.imageAspect()));
+    const float key = keyOf(finder);
     keyed.emplace_back(std::isnan(key) ? std::numeric_limits<float>::lowest() : key, number);
   }
   std::ranges::sort(keyed);
   std::ranges::transform(keyed, numbers.begin(), [](const auto& each) { return each.second; });
+}
+
+void sortObjectsAsPicked(ListedObjects& listed, const Picked& picked) {
+  sortObjects(listed.numbers, BoxFinder(listed), [&](const BoxFinder& found) {
+    return static_cast<float>(std::ranges::find(picked.items, ImagePart{found.object().record, found.box()}) -
+                              picked.items.begin());
+  });
+}
+
+/// Deleting a box renumbers its neighbours, which must not take its place among those that were picked.
+Result<Filter> withPickedAnew(const ObjectQuery& query, const RecordSource& source) {
+  if (!query.picked || !query.filter.uses(Field::BoxPicked)) return query.filter;
+  RL_ASSIGN(std::vector<RecordSet> answers, PickedIn{query.picked.get(), &source}.byObjectNumber());
+  const auto shared = std::make_shared<std::vector<RecordSet>>(std::move(answers));
+  return query.filter.withTerms([&](FilterNode& term) {
+    if (term.field == Field::BoxPicked) term.answerByObject = shared;
+  });
 }
 
 /// Where one class's boxes lie in the list.
@@ -180,6 +208,7 @@ std::vector<ObjectRef> ListedObjects::pick(const std::vector<bool>& chosen, std:
 
 Result<ListedObjects> listObjects(CatalogPtr catalog, ObjectQuery query, Job& job) {
   RL_ASSIGN(query.filter, withNamesLikeIds(query.filter, *catalog->source, catalog.get(), job));
+  RL_ASSIGN(query.filter, withPickedAnew(query, *catalog->source));
   ListedObjects listed{std::move(catalog), {0}};
   for (const auto& chunk : listed.catalog->chunks) {
     const std::uint64_t boxes = listed.firstOfChunk.back() + std::uint64_t{chunk->boxes.size()};
@@ -203,9 +232,12 @@ Result<ListedObjects> listObjects(CatalogPtr catalog, ObjectQuery query, Job& jo
   RL_TRY(walk.run(job, [&](ClassStretch& stretch, std::uint32_t number) { listed.numbers[stretch.end++] = number; }));
   RL_TRY(runInParallel(job, query.order == ObjectOrder::Record ? 0 : stretches.size(), [&](std::size_t i) -> Result<> {
     sortObjects(std::span(listed.numbers).first(stretches[i]->end).last(stretches[i]->count), BoxFinder(listed),
-                query.order);
+                [&](const BoxFinder& found) { return keyInOrder(found, query); });
     return {};
   }));
+  if (query.order == ObjectOrder::Record && query.picked && query.picked->isRanked &&
+      query.filter.uses(Field::BoxPicked))
+    sortObjectsAsPicked(listed, *query.picked);
   return listed;
 }
 

@@ -3,11 +3,12 @@
 #include <map>
 
 #include "core/audit/findings.h"
+#include "core/dataset/picked.h"
 #include "core/query/filter.h"
 
 namespace rl {
 
-enum class ObjectOrder { Record, Smallest, Largest, Tallest, Widest };
+enum class ObjectOrder { Record, Smallest, Largest, Tallest, Widest, LeastLikeClass };
 
 struct ObjectQuery {
   RecordSet records;
@@ -16,6 +17,8 @@ struct ObjectQuery {
   FindingsPtr findings;                           ///< may be null
   std::map<std::string, std::size_t> classRanks;  ///< by title; others come last
   ObjectOrder order = ObjectOrder::Record;
+  std::shared_ptr<const Picked> picked;             ///< may be null
+  std::function<float(const ImagePart&)> likeness;  ///< to its class, for that order
 };
 
 /// Boxes in some order. There can be many millions, so each is held as its number among all of the catalog's.
@@ -32,7 +35,8 @@ struct ListedObjects {
 };
 
 /// The boxes of records that are not dropped: class by class, and within each in the order asked for. A filter that is
-/// just one finding about boxes gives the boxes that were reported, and not their neighbours.
+/// just one finding about boxes gives the boxes that were reported, and not their neighbours. Boxes that were picked in
+/// a ranking keep that order whatever their classes, unless another is asked for.
 Result<ListedObjects> listObjects(CatalogPtr catalog, ObjectQuery query, Job& job);
 
 }  // namespace rl

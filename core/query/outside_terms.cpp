@@ -16,7 +16,49 @@ void addChecksOf(const FilterNode& term, CheckSet& checks) {
   }
 }
 
+RecordSet recordsOf(const Picked& picked) {
+  std::vector<RecordId> ids;
+  for (const ImagePart& each : picked.items) ids.push_back(each.record);
+  std::ranges::sort(ids);
+  RecordSet records;
+  for (const RecordId id : ids) records.insert(id);
+  return records;
+}
+
+/// The answers that follow those of the terms, as Filter::boundTo() takes them.
+Result<> addAnswersByObject(const Filter& filter, const ShownPredictions& predictions, PickedIn picked,
+                            std::vector<RecordSet>& answers) {
+  std::vector<std::vector<RecordSet>> lists;
+  if (filter.uses(Field::BoxMissed)) lists.push_back(missedByObjectNumber(predictions));
+  if (filter.uses(Field::BoxPicked)) {
+    RL_ASSIGN(lists.emplace_back(), picked.byObjectNumber());
+  }
+  for (std::size_t i = 0; !lists.empty() && i < std::max(lists.front().size(), lists.back().size()); ++i) {
+    for (std::vector<RecordSet>& list : lists) answers.push_back(i < list.size() ? std::move(list[i]) : RecordSet());
+  }
+  return {};
+}
+
 }  // namespace
+
+Result<std::vector<RecordSet>> PickedIn::byObjectNumber() const {
+  std::vector<ImagePart> items = picked->items;
+  std::ranges::sort(items, {}, &ImagePart::record);
+  std::vector<RecordSet> answers;
+  const auto reader = source->reader();
+  AnnotationReader annotations;
+  for (const RecordId id : recordsOf(*picked).toVector()) {
+    const RecordContext record = source->contextOf(reader->read(id, Payloads::Trust));
+    const std::vector<Object>& objects = annotations.read(record.example, record.layout, record.labelMaps).objects;
+    const auto here = std::ranges::equal_range(items, id, {}, &ImagePart::record);
+    answers.resize(std::max(answers.size(), objects.size()));
+    for (std::size_t i = 0; i < objects.size(); ++i) {
+      if (std::ranges::any_of(here, [&](const ImagePart& each) { return !each.box || each.box == objects[i].box; }))
+        answers[i].insert(id);
+    }
+  }
+  return reader->status().map([&] { return std::move(answers); });
+}
 
 CheckSet checksAskedBy(const Filter& filter) {
   CheckSet checks{};
@@ -25,7 +67,11 @@ CheckSet checksAskedBy(const Filter& filter) {
 }
 
 Result<std::vector<RecordSet>> answerOutsideTerms(const Filter& filter, const Findings* findings,
-                                                  const RecordSet* failsSpec, const ShownPredictions& predictions) {
+                                                  const RecordSet* failsSpec, const ShownPredictions& predictions,
+                                                  PickedIn picked) {
+  if (asksForPicked(filter) && !picked.picked)
+    return fail(
+        "picked stands for what Find Similar or a lasso on the map chose in the window, and nothing was chosen");
   if (asksForPredictions(filter) && !predictions.compared)
     return fail({.remedy = Remedy::AddPredictions}, "the filter asks about predictions, and there are none");
   std::vector<RecordSet> answers;
@@ -36,7 +82,9 @@ Result<std::vector<RecordSet>> answerOutsideTerms(const Filter& filter, const Fi
           "last change");
     if (isAboutPrediction(term->field)) {
       answers.push_back(answerPredictionTerm(filter, *term, predictions));
-    } else if (term->field == Field::BoxMissed) {
+    } else if (term->field == Field::Picked) {
+      answers.push_back(recordsOf(*picked.picked));
+    } else if (term->field == Field::BoxMissed || term->field == Field::BoxPicked) {
       answers.emplace_back();
     } else {
       CheckSet checks{};
@@ -44,7 +92,7 @@ Result<std::vector<RecordSet>> answerOutsideTerms(const Filter& filter, const Fi
       answers.push_back(term->field == Field::FailsSpec ? *failsSpec : findings->recordsWith(checks));
     }
   }
-  if (filter.uses(Field::BoxMissed)) std::ranges::move(missedByObjectNumber(predictions), std::back_inserter(answers));
+  RL_TRY(addAnswersByObject(filter, predictions, picked, answers));
   return answers;
 }
 

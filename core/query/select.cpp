@@ -131,4 +131,11 @@ std::vector<RecordId> sortRecords(const Catalog& catalog, const RecordSet& recor
                   [&](const CatalogChunk& chunk, std::size_t row) { return numberToSortBy(order.key, chunk, row); });
 }
 
+void sortAsPicked(std::vector<RecordId>& records, const Picked& picked) {
+  std::map<RecordId, std::size_t> places;
+  for (const ImagePart& each : picked.items) places.emplace(each.record, places.size());
+  std::ranges::stable_sort(records, {},
+                           [&](RecordId id) { return places.contains(id) ? places.at(id) : places.size(); });
+}
+
 }  // namespace rl

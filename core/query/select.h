@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/audit/findings.h"
+#include "core/dataset/picked.h"
 #include "core/query/filter.h"
 
 namespace rl {
@@ -27,5 +28,8 @@ struct SortOrder {
 /// that it has not seen come last.
 std::vector<RecordId> sortRecords(const Catalog& catalog, const RecordSet& records, SortOrder order,
                                   const Findings* findings = nullptr);
+
+/// In the order in which they were picked, and then the rest.
+void sortAsPicked(std::vector<RecordId>& records, const Picked& picked);
 
 }  // namespace rl

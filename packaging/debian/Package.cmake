@@ -13,9 +13,9 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
   OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 
-# Libraries are found from the programs. Plugins and fonts are loaded while they run, and must be named.
+# Libraries are found from the programs. Plugins, fonts and certificates are loaded while they run, and must be named.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, qt6-image-formats-plugins, fonts-inter, fonts-dejavu-core")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, qt6-image-formats-plugins, fonts-inter, fonts-dejavu-core, ca-certificates")
 
 # The format needs an address, and the project has none.
 set(CPACK_PACKAGE_CONTACT "RecordLens maintainers <maintainers@recordlens.invalid>"

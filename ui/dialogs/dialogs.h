@@ -21,6 +21,8 @@ void askHowToOpen(QWidget* parent, const OpenOptions& start, const UseAnswer<Ope
 void askHowToImport(QWidget* parent, const ImportOptions& start, const UseAnswer<ImportOptions>& use);
 void askHowToExport(QWidget* parent, const History& history, const Analysis& analysis, const RecordList& list,
                     const ExportOptions& start, const Format* startFormat, const UseAnswer<ExportOptions, Format>& use);
+/// An empty folder stands for the usual model. If that has to be downloaded, the dialog says so.
+void askForVisionModel(QWidget* parent, const Location& folder, const UseAnswer<Location>& use);
 /// For saving records as pictures.
 void askHowToRender(QWidget* parent, const RecordList& list, const Location& folder,
                     const UseAnswer<RenderOptions>& use);

@@ -26,6 +26,7 @@ void Analysis::catchUp() {
   // The audit comes after the catalog, which the views need first and which it then shares.
   AuditRequest request = data_.history().auditRequest({});
   if (!catalogIsCurrent() || isAuditing(request)) return;
+  request.alteredCopies = request_.alteredCopies;
   request_ = std::move(request);
   request_.catalog = catalog();
   labelsAudited_ = false;
@@ -51,6 +52,12 @@ void Analysis::count() {
 bool Analysis::isAuditing(const AuditRequest& request) const {
   return request.source == request_.source && request.settings == request_.settings &&
          request.dismissals == request_.dismissals;
+}
+
+void Analysis::setAlteredCopies(AlteredCopies copies) {
+  request_.alteredCopies = std::make_shared<AlteredCopies>(std::move(copies));
+  auditStopped_ = labelsAudited_ = false;
+  if (request_.source) runAudit(AuditDepth::Labels);
 }
 
 void Analysis::resumeAudit() {

@@ -5,6 +5,7 @@
 #include "ui/document/dataset_model.h"
 #include "ui/document/prediction_sets.h"
 #include "ui/document/task.h"
+#include "ui/document/vision_pass.h"
 
 namespace rl::ui {
 
@@ -32,6 +33,8 @@ class Analysis : public QObject {
   bool auditIsStopped() const { return auditStopped_; }
   PredictionSets& predictions() { return predictions_; }
   const PredictionSets& predictions() const { return predictions_; }
+  VisionPass& vision() { return vision_; }
+  const VisionPass& vision() const { return vision_; }
   const Known& known() const { return known_; }
 
   /// Forgets all, but for the classes' keys and colours if the dataset is only being reloaded.
@@ -41,6 +44,10 @@ class Analysis : public QObject {
   void resumeAudit();
   /// The records that the filter `fails-spec` stands for; null once they or the spec have changed.
   void setSpecFailures(std::shared_ptr<const RecordSet> records) { known_.failsSpec = std::move(records); }
+  /// What the filters `picked` and `box.picked` stand for.
+  void setPicked(Picked picked) { known_.picked = std::make_shared<Picked>(std::move(picked)); }
+  /// From now on the audit counts these among the copies.
+  void setAlteredCopies(AlteredCopies copies);
   Task& countTask() { return counter_; }
   Task& auditTask() { return audit_; }
 
@@ -58,6 +65,7 @@ class Analysis : public QObject {
   const DatasetModel& data_;
   Known known_;
   PredictionSets predictions_{data_};
+  VisionPass vision_{data_};
   Statistics statistics_;
   ClassList classes_;
   std::shared_ptr<Auditor> auditor_;  // touched only by audit_

@@ -42,6 +42,14 @@ void RecordList::setFilter(Filter filter) {
   Q_EMIT filterChanged();
 }
 
+void RecordList::showPicked(Picked picked) {
+  const bool ofObjects = !picked.items.empty() && picked.items.front().box;
+  if (picked.isRanked && !picked.items.empty()) wanted_ = picked.items.front().record;
+  if (picked.isRanked) order_ = {};
+  analysis_.setPicked(std::move(picked));
+  setFilter(Filter::parse(kFieldNames[ofObjects ? Field::BoxPicked : Field::Picked]).value());
+}
+
 void RecordList::narrow(const std::string& term) {
   const bool loose = !filter_.empty() && filter_.root()->kind == FilterNode::Kind::Or;
   const std::string text =
@@ -70,11 +78,14 @@ void RecordList::update() {
       [known = analysis_.known(), filter = filter_, order = order_,
        reviewed = data_.history().reviewed](Job& job) -> Result<Rows> {
         RL_ASSIGN(auto answers,
-                  answerOutsideTerms(filter, known.findings.get(), known.failsSpec.get(), known.predictions));
+                  answerOutsideTerms(filter, known.findings.get(), known.failsSpec.get(), known.predictions,
+                                     {known.picked.get(), known.catalog->source.get()}));
         const Filter bound = filter.boundTo(std::move(answers));
         RL_ASSIGN(RecordSet records, selectRecords(*known.catalog, bound, *reviewed, job));
-        return Rows{sortRecords(*known.catalog, records, order, known.findings.get()), std::move(records),
-                    order == SortOrder(), bound};
+        std::vector<RecordId> ids = sortRecords(*known.catalog, records, order, known.findings.get());
+        const bool isRanked = order == SortOrder() && asksForPicked(filter) && known.picked->isRanked;
+        if (isRanked) sortAsPicked(ids, *known.picked);
+        return Rows{std::move(ids), std::move(records), order == SortOrder() && !isRanked, bound};
       },
       [this](Result<Rows> rows) {
         if (rows) return setRows(std::make_shared<Rows>(std::move(*rows)));

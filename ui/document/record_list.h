@@ -26,6 +26,8 @@ class RecordList : public QObject {
   const Filter& filter() const { return filter_; }
   SortOrder sortOrder() const { return order_; }
   void setFilter(Filter filter);
+  /// Filters for these.
+  void showPicked(Picked picked);
   /// Adds a term to the filter that is there.
   void narrow(const std::string& term);
   /// The filter that made the rows, bound to the findings of that moment.

@@ -11,6 +11,20 @@ constexpr int kCropCaption = 18;
 
 }  // namespace
 
+void paintCrop(QPainter& painter, const QRect& square, const Crop* crop, const QColor& colour) {
+  painter.fillRect(square, colours().well);
+  if (!crop || crop->pixels.isNull()) return;
+  painter.setRenderHint(QPainter::SmoothPixmapTransform);
+  painter.drawImage(square, crop->pixels);
+  const QRect box =
+      QTransform(square.width(), 0, 0, square.height(), square.left(), square.top()).mapRect(crop->box).toRect();
+  painter.setRenderHint(QPainter::Antialiasing, false);
+  for (const QRect& around : QRegion(square) - QRegion(box)) painter.fillRect(around, QColor(0, 0, 0, 90));
+  painter.setPen(colour);
+  painter.setBrush(Qt::NoBrush);
+  painter.drawRect(box.adjusted(-1, -1, 0, 0));
+}
+
 CropGrid::CropGrid() : CellView(Qt::Vertical) {
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
@@ -37,18 +51,7 @@ void CropGrid::paintRow(QPainter& painter, const QRect& rect, ViewRow row) {
   painter.save();
   painter.setRenderHint(QPainter::Antialiasing);
   paintCard(painter, card, isSelected(row), currentCell() == row);
-  painter.fillRect(square, colours().well);
-  if (const Crop* crop = crops_.find(*source(), placeAt(row).object); crop && !crop->pixels.isNull()) {
-    painter.setRenderHint(QPainter::SmoothPixmapTransform);
-    painter.drawImage(square, crop->pixels);
-    const QRect box =
-        QTransform(square.width(), 0, 0, square.height(), square.left(), square.top()).mapRect(crop->box).toRect();
-    painter.setRenderHint(QPainter::Antialiasing, false);
-    for (const QRect& around : QRegion(square) - QRegion(box)) painter.fillRect(around, QColor(0, 0, 0, 90));
-    painter.setPen(colour);
-    painter.setBrush(Qt::NoBrush);
-    painter.drawRect(box.adjusted(-1, -1, 0, 0));
-  }
+  paintCrop(painter, square, crops_.find(*source(), placeAt(row).object), colour);
   QRect caption(square.left() + 1, square.bottom() + 2, square.width() - 2, kCropCaption);
   paintSwatch(painter, QRectF(caption.left(), caption.center().y() - 3, 8, 8), colour);
   caption.setLeft(caption.left() + 12);

@@ -5,6 +5,9 @@
 
 namespace rl::ui {
 
+/// With its box outlined. Without a crop the square is left blank.
+void paintCrop(QPainter& painter, const QRect& square, const Crop* crop, const QColor& colour);
+
 /// Cards that each show a square of an image around one box, with a caption.
 class CropGrid : public CellView {
   Q_OBJECT

@@ -16,11 +16,22 @@ ObjectGrid::ObjectGrid(const DatasetModel& data, const Analysis& analysis, Recor
   });
   connect(&analysis, &Analysis::catalogChanged, this, [this] { invalidate(true); });
   connect(&list, &RecordList::filterApplied, this, [this] { invalidate(false); });
+  connect(&analysis.vision(), &VisionPass::changed, this, [this] {
+    // Not after each edit, when the boxes would move a second time under the user's hands.
+    const vision::SightPtr& sight = analysis_.vision().sight();
+    const std::optional left = sight ? std::optional(sight->imagesLeft > 0) : std::nullopt;
+    if (std::exchange(hadImagesLeft_, left) != left && order_ == ObjectOrder::LeastLikeClass) invalidate(false);
+  });
+}
+
+bool ObjectGrid::showsRanking() const {
+  return list_.appliedFilter().uses(Field::BoxPicked) && analysis_.known().picked && analysis_.known().picked->isRanked;
 }
 
 void ObjectGrid::setOrder(ObjectOrder order) {
   order_ = order;
   invalidate(false);
+  if (order == ObjectOrder::LeastLikeClass && !analysis_.vision().sight()) Q_EMIT needsVision();
 }
 
 void ObjectGrid::invalidate(bool keepPlace) {
@@ -36,7 +47,10 @@ void ObjectGrid::invalidate(bool keepPlace) {
 
 void ObjectGrid::refill() {
   if (task_.isUpToDate() || task_.busy() || !analysis_.catalog()) return;
-  ObjectQuery query{list_.records(), list_.appliedFilter(), data_.history().reviewed, analysis_.findings(), {}, order_};
+  ObjectQuery query{list_.records(), list_.appliedFilter(),   data_.history().reviewed, analysis_.findings(), {},
+                    order_,          analysis_.known().picked};
+  if (const vision::SightPtr sight = analysis_.vision().sight())
+    query.likeness = [sight](const ImagePart& object) { return sight->likenessOf(object); };
   for (const ClassCount& each : analysis_.classes().all()) {
     const std::size_t rank = query.classRanks.size();
     query.classRanks.emplace(each.title(), rank);
@@ -110,6 +124,10 @@ std::optional<ObjectRef> ObjectGrid::current() const {
   return current_ ? std::optional(at(*current_)) : std::nullopt;
 }
 
+std::optional<ImagePart> ObjectGrid::currentPart() const {
+  return current_ ? std::optional(ImagePart{at(*current_).record, factsOf(at(*current_)).box}) : std::nullopt;
+}
+
 QString ObjectGrid::currentTitle() const {
   return current_ ? factsOf(at(*current_)).title : QString();
 }
@@ -141,6 +159,7 @@ ObjectGrid::Facts ObjectGrid::factsOf(ObjectRef object) const {
   return {
       chunk.filename(row),
       displayTitle({variant.id, variant.name}),
+      box,
       {std::abs(double{box.width()}) * chunk.rows[row].width, std::abs(double{box.height()}) * chunk.rows[row].height}};
 }
 
@@ -172,13 +191,20 @@ QWidget* makeObjectsPage(ObjectGrid* grid, QAction* relabel, QAction* remove) {
   QLabel* count = makeReadout("objectCount");
   QObject::connect(grid, &ObjectGrid::changed, count, [grid, count] {
     const QString all = boxCount(grid->size());
+    const QString how =
+        grid->showsRanking() && grid->order() == ObjectOrder::Record ? tr("most similar first") : tr("by class");
     count->setText(grid->selectedCount() > 1 ? tr("%1 of %2 selected").arg(number(grid->selectedCount()), all)
-                                             : tr("%1, by class · 1–9 or E changes the class · Enter opens").arg(all));
+                                             : tr("%1, %2 · 1–9 or E changes the class · Enter opens").arg(all, how));
   });
 
-  QComboBox* order = makeBarChoice(
-      "objectOrder", tr("Order within each class"),
-      {tr("In record order"), tr("Smallest first"), tr("Largest first"), tr("Tallest first"), tr("Widest first")});
+  QComboBox* order = makeBarChoice("objectOrder", tr("Order within each class"),
+                                   {tr("In record order"), tr("Smallest first"), tr("Largest first"),
+                                    tr("Tallest first"), tr("Widest first"), tr("Least like its class")});
+  QObject::connect(grid, &ObjectGrid::changed, order, [grid, order] {
+    order->setItemText(0, grid->showsRanking() ? tr("Most similar first") : tr("In record order"));
+    const QSignalBlocker quiet(order);
+    order->setCurrentIndex(static_cast<int>(grid->order()));
+  });
   QObject::connect(order, &QComboBox::currentIndexChanged, grid,
                    [grid](int index) { grid->setOrder(static_cast<ObjectOrder>(index)); });
   QObject::connect(order, &QComboBox::activated, grid, [grid] { grid->setFocus(); });

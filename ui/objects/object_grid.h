@@ -14,6 +14,9 @@ class ObjectGrid : public CropGrid {
   ObjectGrid(const DatasetModel& data, const Analysis& analysis, RecordList& list);
 
   void setOrder(ObjectOrder order);
+  ObjectOrder order() const { return order_; }
+  /// Whether the boxes on show were picked in a ranking, and so need not be by class.
+  bool showsRanking() const;
   void selectAll() { selectEvery(true); }
   void selectNone();
   void step(std::int64_t cells);
@@ -22,6 +25,7 @@ class ObjectGrid : public CropGrid {
   std::size_t selectedCount() const { return selectedCount_; }
   RecordSet selectedRecords() const;
   std::optional<ObjectRef> current() const;
+  std::optional<ImagePart> currentPart() const;
   /// The current box's class as it is shown, and a place beside the box for a popup.
   QString currentTitle() const;
   QPoint popupPosition() const;
@@ -35,6 +39,8 @@ class ObjectGrid : public CropGrid {
  Q_SIGNALS:
   /// Other boxes, or another selection.
   void changed();
+  /// The order that was chosen needs what only the vision model can tell.
+  void needsVision();
 
  protected:
   void showEvent(QShowEvent* event) override;
@@ -47,6 +53,7 @@ class ObjectGrid : public CropGrid {
   struct Facts {
     std::string_view filename;
     QString title;
+    rl::Box box;
     QSizeF pixels;  ///< empty if the record states no size
   };
 
@@ -72,7 +79,8 @@ class ObjectGrid : public CropGrid {
   RecordList& list_;
   ListedObjects listed_;
   ObjectOrder order_ = ObjectOrder::Record;
-  Place place_;  // to return to in the next list
+  std::optional<bool> hadImagesLeft_;  // for the vision model; nothing before it had seen any
+  Place place_;                        // to return to in the next list
   QString problem_;
   std::optional<ViewRow> current_;
   ViewRow anchor_;

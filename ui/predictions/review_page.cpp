@@ -3,6 +3,8 @@
 #include <QKeyEvent>
 #include <QPainter>
 
+#include "ui/predictions/lookalike_strip.h"
+
 namespace rl::ui {
 
 /// A tick for each recent answer, the newest at the right: tall and bright for a real mistake.
@@ -30,13 +32,15 @@ class ReviewPage::Tally final : public QWidget {
   const ReviewQueue& queue_;
 };
 
-ReviewPage::ReviewPage(ReviewQueue& queue, const PredictionSets& sets, const CurrentRecord& record,
+ReviewPage::ReviewPage(ReviewQueue& queue, const Analysis& analysis, const CurrentRecord& record, QAction* findMistakes,
                        QAction* addPredictions)
     : queue_(queue),
-      sets_(sets),
+      sets_(analysis.predictions()),
+      vision_(analysis.vision()),
       view_(new SuspectView(queue, record)),
       tally_(new Tally(queue)),
-      add_(makeButton(addPredictions, "primary")) {
+      find_(makeButton(findMistakes, "primary")),
+      add_(makeButton(addPredictions)) {
   named(this, "stage", tr("Review"));
   setFocusPolicy(Qt::StrongFocus);
   view_->setFocusProxy(this);
@@ -47,19 +51,18 @@ ReviewPage::ReviewPage(ReviewQueue& queue, const PredictionSets& sets, const Cur
   emptyText_->setFixedWidth(440);
   tallyText_->setFont(sizedFont(12));
 
-  QLabel* hint = makeReadout("reviewHint", "muted", sizedFont(12));
-  hint->setText(tr("Drag to adjust · 1–9 or E other class · Del delete · A / D skip · Ctrl+Z take back"));
   QLayout* heading = hbox({{vbox({question_, reason_}, 2), 1}, vbox({place_, chance_}, 2)}, 16, {18, 12, 18, 0});
   QLayout* answers =
-      vbox({hbox({accept_, keep_, spring(1), tally_}, 8), hbox({{hint, 1}, tallyText_}, 8)}, 8, {18, 0, 18, 10});
-  stack_->addWidget(widgetWith(vbox({heading, {view_, 1}, answers}, 10)));
+      vbox({hbox({accept_, keep_, spring(1), tally_}, 8), hbox({{hint_, 1}, tallyText_}, 8)}, 8, {18, 0, 18, 10});
+  stack_->addWidget(widgetWith(vbox({heading, {view_, 1}, new LookalikeStrip(queue, analysis), answers}, 10)));
   stack_->addWidget(widgetWith(vbox({spring(2), emptyTitle_, hbox({spring(1), emptyText_, spring(1)}), gap(6),
-                                     hbox({spring(1), add_, more_, spring(1)}), spring(3)},
+                                     hbox({spring(1), find_, add_, more_, spring(1)}), spring(3)},
                                     10)));
   setLayout(vbox({hbox({warning_}, 0, {10, 0, 10, 0}), {stack_, 1}}, 0));
 
   connect(&queue, &ReviewQueue::changed, this, &ReviewPage::refill);
-  connect(&sets, &PredictionSets::changed, this, &ReviewPage::refill);
+  connect(&sets_, &PredictionSets::changed, this, &ReviewPage::refill);
+  connect(&vision_, &VisionPass::changed, this, &ReviewPage::refill);
   connect(view_, &SuspectView::dragged, this, &ReviewPage::refill);
   refill();
 }
@@ -91,6 +94,9 @@ void ReviewPage::refillQuestion(const Suspect& suspect) {
        {tr("Should this box of “%1” be deleted?").arg(label), dragged ? tr("Use the Dotted Box") : tr("Delete the Box"),
         tr("Keep the Box")}}};
   const Words& words = byKind[static_cast<std::size_t>(suspect.kind)];
+  hint_->setText(suspect.isOfImage()
+                     ? tr("1–9 or E other class · A / D skip · Ctrl+Z take back")
+                     : tr("Drag to adjust · 1–9 or E other class · Del delete · A / D skip · Ctrl+Z take back"));
   question_->setText(words.question);
   reason_->setText(qs(suspect.reason()));
   accept_->setText(plainMenuText(tr("%1  (Enter)").arg(words.accept)));
@@ -109,14 +115,20 @@ void ReviewPage::refillQuestion(const Suspect& suspect) {
 
 void ReviewPage::refillEmptyPage() {
   const bool hasPredictions = !sets_.all().empty() || !sets_.isCurrent();
-  add_->setVisible(!hasPredictions);
-  more_->setVisible(hasPredictions && queue_.heldBack() > 0);
+  const bool hasEvidence = hasPredictions || vision_.isStarted();
+  find_->setVisible(!vision_.isStarted());
+  add_->setVisible(!hasEvidence);
+  more_->setVisible(hasEvidence && queue_.heldBack() > 0);
   more_->setText(tr("Review %1 Less Likely").arg(number(queue_.heldBack())));
-  if (!hasPredictions) {
+  if (!hasEvidence) {
     emptyTitle_->setText(tr("Find wrong and missing labels"));
     emptyText_->setText(
-        tr("Add a model's predictions for this dataset, and review the places where it disagrees with the labels, the "
-           "likeliest mistakes first. COCO results, YOLO text files and TFRecords all work."));
+        tr("A vision model learns from your own labels what each class looks like, and asks about those that do not "
+           "fit, the likeliest mistakes first. It runs on this computer. If you have trained a detector, its "
+           "predictions help too."));
+  } else if (vision_.isUnfinished()) {
+    emptyTitle_->setText(vision_.isPaused() ? tr("Paused") : tr("Looking at the images…"));
+    emptyText_->setText(tr("Suspects appear here as they are found. You can browse and edit meanwhile."));
   } else if (!queue_.isRanked()) {
     emptyTitle_->setText(tr("Looking for likely mistakes…"));
     emptyText_->clear();

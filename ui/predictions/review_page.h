@@ -14,7 +14,8 @@ class ReviewPage : public QFrame {
   Q_OBJECT
 
  public:
-  ReviewPage(ReviewQueue& queue, const PredictionSets& sets, const CurrentRecord& record, QAction* addPredictions);
+  ReviewPage(ReviewQueue& queue, const Analysis& analysis, const CurrentRecord& record, QAction* findMistakes,
+             QAction* addPredictions);
 
   SuspectView& view() const { return *view_; }
   /// With the box where it has been dragged, and as `label` if one is given.
@@ -34,6 +35,7 @@ class ReviewPage : public QFrame {
 
   ReviewQueue& queue_;
   const PredictionSets& sets_;
+  const VisionPass& vision_;
   QStackedWidget* stack_ = new QStackedWidget;
   SuspectView* view_;
   QLabel* question_ = makeReadout("question", "", sizedFont(17, QFont::DemiBold));
@@ -47,6 +49,8 @@ class ReviewPage : public QFrame {
   NoteLabel* warning_ = named(new NoteLabel, "reviewWarning");
   QLabel* emptyTitle_ = named(makeLabel({}, "title"), "emptyTitle");
   QLabel* emptyText_ = makeParagraph({}, "muted");
+  QLabel* hint_ = makeReadout("reviewHint", "muted", sizedFont(12));
+  QToolButton* find_;
   QToolButton* add_;
   QPushButton* more_ = named(makePushButton({}, [this] { queue_.includeUnlikely(); }), "moreSuspects");
 };

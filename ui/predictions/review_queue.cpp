@@ -7,20 +7,27 @@ namespace {
 
 bool asksTheSame(const Suspect& a, const Suspect& b) {
   if (a.record != b.record || a.object.has_value() != b.object.has_value()) return false;
+  if (a.isOfImage() != b.isOfImage()) return false;
   return a.object ? a.box == b.box && a.label == b.label : iouOf(a.box, b.box) >= kMatchingIou;
 }
 
 }  // namespace
 
-ReviewQueue::ReviewQueue(const DatasetModel& data, const PredictionSets& sets, Editor& editor, RecordList& list,
+ReviewQueue::ReviewQueue(const DatasetModel& data, const Analysis& analysis, Editor& editor, RecordList& list,
                          CurrentRecord& record)
-    : data_(data), sets_(sets), editor_(editor), list_(list), record_(record) {
+    : data_(data),
+      sets_(analysis.predictions()),
+      vision_(analysis.vision()),
+      editor_(editor),
+      list_(list),
+      record_(record) {
   connect(&data, &DatasetModel::replaced, this, [this] { answers_.clear(); });
   connect(&data, &DatasetModel::replaced, this, &ReviewQueue::startOver);
   connect(&list, &RecordList::filterApplied, this, &ReviewQueue::startOver);
   connect(&data, &DatasetModel::settled, this, &ReviewQueue::catchUp);
   connect(&data, &DatasetModel::settled, this, &ReviewQueue::dropIfOutdated, Qt::QueuedConnection);
-  connect(&sets, &PredictionSets::changed, this, &ReviewQueue::catchUp);
+  connect(&sets_, &PredictionSets::changed, this, &ReviewQueue::catchUp);
+  connect(&vision_, &VisionPass::changed, this, &ReviewQueue::catchUp);
   connect(&record, &CurrentRecord::changed, this, &ReviewQueue::dropIfOutdated, Qt::QueuedConnection);
   // A batch edit may have renamed the classes that the questions speak of.
   connect(&data, &DatasetModel::sourceChanged, this, [this] {
@@ -55,26 +62,30 @@ void ReviewQueue::setActive(bool active) {
 }
 
 std::optional<ReviewQueue::Basis> ReviewQueue::basis() const {
-  if (!data_.isComplete() || data_.changesPending() || !sets_.isCurrent()) return std::nullopt;
-  return Basis{sets_.all(), data_.history().kept, list_.records()};
+  if (!data_.isComplete() || data_.changesPending() || !sets_.isCurrent() || !vision_.isCurrent()) return std::nullopt;
+  return Basis{sets_.all(), vision_.sight(), data_.history().kept, list_.records()};
 }
 
 void ReviewQueue::catchUp() {
   const std::optional<Basis> wanted = active_ ? basis() : std::nullopt;
   if (!wanted || wanted == basis_ || task_.busy()) return;
+  ranked_ &= !basis_ || basis_->sight || !wanted->sight;
   basis_ = wanted;
-  task_.run([of = *wanted](Job& job) { return findSuspects(of.models, *of.kept, &of.records, job); },
-            [this](Result<Suspects> suspects) {
-              if (basis() == basis_)
-                return adopt(suspects ? std::move(*suspects) : Suspects{.warnings = {suspects.error().message()}});
-              basis_.reset();  // it may ask what has just been answered
-              catchUp();
-            });
+  task_.run(
+      [of = *wanted](Job& job) {
+        return findSuspects(of.models, *of.kept, &of.records, job, of.sight ? &of.sight->suspects : nullptr);
+      },
+      [this](Result<Suspects> suspects) {
+        if (basis() == basis_)
+          return adopt(suspects ? std::move(*suspects) : Suspects{.warnings = {suspects.error().message()}});
+        basis_.reset();  // it may ask what has just been answered
+        catchUp();
+      });
 }
 
 /// The suspect on show and the next, which is loaded, must not change under the user's hands.
 void ReviewQueue::adopt(Suspects suspects) {
-  waiting_.resize(sets_.all().empty() ? 0 : pinned_);
+  waiting_.resize(sets_.all().empty() && !vision_.sight() ? 0 : pinned_);
   std::erase_if(suspects.list, [&](const Suspect& each) {
     return std::ranges::any_of(waiting_, [&](const Suspect& pinned) { return asksTheSame(each, pinned); });
   });
@@ -137,8 +148,9 @@ bool ReviewQueue::isCurrentOutdated() const {
   const RecordDetail* detail = record_.detail();
   if (!current() || !detail || detail->id != current()->record) return false;
   const auto fillsThePlace = [&](const Overlay::Object& each) { return iouOf(each.box, current()->box) > 0.9; };
-  const bool isSettled =
-      current()->object ? !object() : std::ranges::any_of(detail->picture.overlay.objects, fillsThePlace);
+  const bool isSettled = current()->isOfImage() ? detail->imageLabels != std::vector{current()->label}
+                         : current()->object    ? !object()
+                                                : std::ranges::any_of(detail->picture.overlay.objects, fillsThePlace);
   return isSettled || detail->dropped || detail->damaged;
 }
 
@@ -158,8 +170,10 @@ void ReviewQueue::accept(std::optional<ExactBox> box, std::optional<std::string>
   const std::string title = label.value_or(isSpurious ? suspect.label : suspect.suggestedLabel);
   const ExactBox place = box.value_or((isSpurious ? suspect.box : suspect.suggestedBox).as<double>());
   const bool moves = place.as<float>() != suspect.box;
-  if (suspect.object && !moves && title == suspect.label) return keep();
-  if (suspect.object) {
+  if (suspect.kind != Suspect::Kind::MissingBox && !moves && title == suspect.label) return keep();
+  if (suspect.isOfImage()) {
+    record_.apply(op::SetImageLabels{{title}});
+  } else if (suspect.object) {
     record_.setObject(object()->index, moves ? std::optional(place) : std::nullopt,
                       title != suspect.label ? std::optional(title) : std::nullopt);
   } else {

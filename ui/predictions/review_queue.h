@@ -13,7 +13,7 @@ class ReviewQueue : public QObject {
  public:
   static constexpr std::size_t kRecentAnswers = 50;
 
-  ReviewQueue(const DatasetModel& data, const PredictionSets& sets, Editor& editor, RecordList& list,
+  ReviewQueue(const DatasetModel& data, const Analysis& analysis, Editor& editor, RecordList& list,
               CurrentRecord& record);
 
   void setActive(bool active);
@@ -32,7 +32,7 @@ class ReviewQueue : public QObject {
   bool canAnswer() const;
   /// An edit has settled the current question since it was asked. It is about to leave the queue.
   bool isCurrentOutdated() const;
-  /// The current suspect's box among those on show; null for a missing one.
+  /// The current suspect's box among those on show; null for a missing one, or the label of an image.
   const Overlay::Object* object() const;
 
   /// Each of these answers the current suspect, and goes on to the next. `box` is where the user has dragged the
@@ -64,6 +64,7 @@ class ReviewQueue : public QObject {
   /// All that a ranking depends on.
   struct Basis {
     std::vector<ComparedPtr> models;
+    vision::SightPtr sight;
     std::shared_ptr<const std::vector<Kept>> kept;
     RecordSet records;
 
@@ -80,6 +81,7 @@ class ReviewQueue : public QObject {
 
   const DatasetModel& data_;
   const PredictionSets& sets_;
+  const VisionPass& vision_;
   Editor& editor_;
   RecordList& list_;
   CurrentRecord& record_;

@@ -71,7 +71,7 @@ void SuspectView::resetBox() {
 void SuspectView::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   paintPicture(painter, {}, std::nullopt);
-  if (!shown_ || !layers().boxes) return;
+  if (!shown_ || shown_->isOfImage() || !layers().boxes) return;
 
   Overlay others{.objects = picture().overlay.objects};
   Overlay question;
@@ -120,7 +120,7 @@ void SuspectView::mousePressEvent(QMouseEvent* event) {
   const QPointF position = event->position();
   const Qt::Edges edges = edgesAt(suggestionRect(), position);
   const bool isOnBox = edges || suggestionRect().contains(position);
-  if (event->button() == Qt::LeftButton && isOnBox && queue_.canAnswer()) {
+  if (event->button() == Qt::LeftButton && isOnBox && queue_.canAnswer() && !queue_.current()->isOfImage()) {
     drag_ = BoxDrag(suggestion(), edges, toFraction(position), imageSize());
   } else {
     panningFrom_ = position;
@@ -135,6 +135,7 @@ void SuspectView::mouseMoveEvent(QMouseEvent* event) {
     if (drag_->madeChange()) dragged_ = drag_->box();
     return update();
   }
+  if (shown_ && shown_->isOfImage()) return unsetCursor();
   const Qt::Edges edges = edgesAt(suggestionRect(), position);
   setCursor(edges ? cursorFor(edges) : suggestionRect().contains(position) ? Qt::SizeAllCursor : Qt::ArrowCursor);
 }

@@ -26,10 +26,10 @@ void addChoices(QActionGroup& group, const QStringList& texts) {
 Actions::Actions(QWidget* window) : window_(window) {
   for (int digit = 1; digit <= 9; ++digit)
     digits.push_back(make(QString("class%1").arg(digit), {}, {QString::number(digit)}));
-  for (QAction* action : {showGrid, showRecord, showObjects, showTable, showStatistics, showReview, hideOverlays,
-                          hidePredictions, showSpec, showHistory, showOriginal, drawBox, descending})
+  for (QAction* action : {showGrid, showRecord, showObjects, showTable, showStatistics, showReview, showMap,
+                          hideOverlays, hidePredictions, showSpec, showHistory, showOriginal, drawBox, descending})
     action->setCheckable(true);
-  for (QAction* view : {showGrid, showRecord, showObjects, showTable, showStatistics, showReview})
+  for (QAction* view : {showGrid, showRecord, showObjects, showTable, showStatistics, showReview, showMap})
     views->addAction(view);
   for (QAction* action : {drop, remove, duplicate, showOriginal}) action->setAutoRepeat(false);
   for (const auto& [action, name] :
@@ -60,10 +60,10 @@ Actions::Actions(QWidget* window) : window_(window) {
   for (QAction* layer : overlays->actions()) layer->setChecked(true);
   addItems(*overlayMenu, overlays->actions() + QList<QAction*>{nullptr, hideOverlays, hidePredictions});
 
-  addItems(*recordMenu, {rename, relabel, drawBox, drop, nullptr, review, unreview, nullptr, selectAll, batchEdit,
-                         savePictures, sortMenu->menuAction()});
-  addItems(*objectMenu, {relabel, editCorners, duplicate, remove});
-  addItems(*cropMenu, {relabel, remove, nullptr, selectAll});
+  addItems(*recordMenu, {rename, relabel, drawBox, drop, nullptr, review, unreview, nullptr, findSimilar, selectAll,
+                         batchEdit, savePictures, sortMenu->menuAction()});
+  addItems(*objectMenu, {relabel, editCorners, duplicate, remove, nullptr, findSimilar});
+  addItems(*cropMenu, {relabel, remove, nullptr, findSimilar, selectAll});
 }
 
 QAction* Actions::make(const QString& name, const QString& text, const QStringList& shortcuts) {
@@ -103,14 +103,15 @@ void Actions::fillMenuBar(QMenuBar& bar) const {
   addItems(*bar.addMenu(tr("&Edit")), {undo, redo, nullptr, selectAll, focusFilter, nullptr, batchEdit, classes, layout,
                                        nullptr, loadRecipe, saveRecipe});
   QMenu* view = bar.addMenu(tr("&View"));
-  addItems(*view, {showGrid, showRecord, showObjects, showTable, showStatistics, showReview, back, nullptr, zoomIn,
-                   zoomOut, fit, actualSize, nullptr, sortMenu->menuAction(), overlayMenu->menuAction(), showSpec,
-                   showHistory, nullptr});
+  addItems(*view, {showGrid, showRecord, showObjects, showTable, showStatistics, showReview, showMap, back, nullptr,
+                   zoomIn, zoomOut, fit, actualSize, nullptr, sortMenu->menuAction(), overlayMenu->menuAction(),
+                   showSpec, showHistory, nullptr});
   addItems(*view->addMenu(tr("Th&eme")), themes->actions());
-  addItems(*bar.addMenu(tr("&Record")), {previous, next, goTo, nullptr, rename, drop, review, unreview, showOriginal,
-                                         nullptr, drawBox, relabel, editCorners, duplicate, remove});
-  addItems(*bar.addMenu(tr("&Audit")), {nextFinding, previousFinding, nullptr, fixAll, restoreDismissed, nullptr,
-                                        reviewSuspects, forgetKept, nullptr, resumeAudit, auditSettings, saveReport});
+  addItems(*bar.addMenu(tr("&Record")), {previous, next, goTo, findSimilar, nullptr, rename, drop, review, unreview,
+                                         showOriginal, nullptr, drawBox, relabel, editCorners, duplicate, remove});
+  addItems(*bar.addMenu(tr("&Audit")),
+           {nextFinding, previousFinding, nullptr, fixAll, restoreDismissed, nullptr, findMistakes, reviewSuspects,
+            forgetKept, findAlteredCopies, visionModel, nullptr, resumeAudit, auditSettings, saveReport});
   addItems(*bar.addMenu(tr("&Help")), {keys, about});
 }
 

@@ -54,6 +54,7 @@ class Actions {
   QAction* const showTable = make("showTable", tr("&Table"), {"Ctrl+4"});
   QAction* const showStatistics = make("showStatistics", tr("Statisti&cs"), {"Ctrl+5"});
   QAction* const showReview = make("showReview", tr("Revie&w"), {"Ctrl+6"});
+  QAction* const showMap = make("showMap", tr("&Map"), {"Ctrl+7"});
   QAction* const back = make("back", tr("Bac&k"), {"Esc"});
   QAction* const zoomIn = make("zoomIn", tr("Zoom &In"), {"+", "=", "Ctrl++"});
   QAction* const zoomOut = make("zoomOut", tr("Zoom &Out"), {"-", "Ctrl+-"});
@@ -71,6 +72,7 @@ class Actions {
   QAction* const drop = make("drop", tr("&Drop or Restore Record"), {"Shift+Del"});
   QAction* const review = make("review", tr("&Mark as Reviewed"), {"Space"});
   QAction* const unreview = make("unreview", tr("Mark as N&ot Reviewed"), {"Shift+Space"});
+  QAction* const findSimilar = make("findSimilar", tr("Find &Similar"), {"S"});
   QAction* const showOriginal = make("showOriginal", tr("Show Or&iginal"), {"B"});
   QAction* const drawBox = make("drawBox", tr("Dra&w Box"), {"W", "R"});
   QAction* const relabel = make("relabel", tr("Chang&e Class…"), {"E", "Ctrl+E"});
@@ -82,6 +84,10 @@ class Actions {
   QAction* const previousFinding = make("previousFinding", tr("&Previous Finding"), {"Shift+N"});
   QAction* const fixAll = make("fixAll", tr("Apply Safe &Fixes…"));
   QAction* const restoreDismissed = make("restoreDismissed", tr("Restore &Dismissed Findings"));
+  QAction* const findMistakes = make("findMistakes", tr("Find &Label Mistakes"), {"Ctrl+M"});
+  QAction* const findAlteredCopies = make("findAlteredCopies", tr("Find &Cropped and Mirrored Copies"));
+  QAction* const visionModel = make("visionModel", tr("Vision &Model…"));
+  QAction* const lookAtImages = make("lookAtImages", {});  ///< for views that need the vision model
   QAction* const reviewSuspects = make("reviewSuspects", tr("Re&view Suspects"));
   QAction* const forgetKept = make("forgetKept", tr("Ask About &Kept Labels Again"));
   QAction* const resumeAudit = make("resumeAudit", tr("Res&ume Audit"));

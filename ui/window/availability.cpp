@@ -20,6 +20,8 @@ void enableForDataset(const Actions& a, Document& document) {
   a.restoreDismissed->setEnabled(open && *document.history().dismissals != Dismissals());
   const ComparedPtr shown = document.analysis().predictions().shown().compared;
   enable({a.addPredictions, a.addPredictionFolder, a.reviewSuspects}, document.isComplete());
+  enable({a.findMistakes, a.findSimilar, a.findAlteredCopies, a.visionModel, a.lookAtImages},
+         document.isComplete() && document.layouts().any(&Layout::hasImages));
   a.hidePredictions->setEnabled(shown != nullptr);
   a.removePredictions->setEnabled(shown && !shown->predictions->path.empty());
   a.forgetKept->setEnabled(open && !document.history().kept->empty());

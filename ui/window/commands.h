@@ -51,6 +51,7 @@ void addEditCommands(const WindowParts& parts);
 void addAuditCommands(const WindowParts& parts);
 void addImportCommands(const WindowParts& parts, OpenCommands& files);
 void addPredictionCommands(const WindowParts& parts, OpenCommands& files);
+void addVisionCommands(const WindowParts& parts);
 void addSaveCommands(const WindowParts& parts, OpenCommands& files);
 void addNotifier(const WindowParts& parts, OpenCommands& files);
 

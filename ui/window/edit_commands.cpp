@@ -185,7 +185,8 @@ class EditCommands final : public Commands {
     if (views_.editsCrops()) return editCrops(op::DropObjects());
     if (views_.showsReview()) return models_.review.deleteBox();
     if (const auto object = models_.record.selected()) return models_.record.deleteObject(*object);
-    if (!views_.showsRecord() && !views_.showsObjects() && !views_.showsStatistics()) return dropOrRestore();
+    if (!views_.showsRecord() && !views_.showsObjects() && !views_.showsStatistics() && !views_.showsMap())
+      return dropOrRestore();
     banners_.refuse(tr("No box is selected. To drop the whole record, press Shift+Del."));
   }
 

@@ -13,6 +13,7 @@
 #include "ui/panels/status_bar.h"
 #include "ui/predictions/prediction_panel.h"
 #include "ui/spec/spec_panel.h"
+#include "ui/vision/vision_bar.h"
 
 namespace rl::ui {
 namespace {
@@ -31,7 +32,7 @@ MainWindow::MainWindow(Theme& theme, Location journalFolder) : models_(std::move
   setWindowIcon(icon("recordlens"));
   setAcceptDrops(true);
   setContextMenuPolicy(Qt::NoContextMenu);
-  setCentralWidget(widgetWith(vbox({banners_, {views_, 1}}, 0)));
+  setCentralWidget(widgetWith(vbox({banners_, new VisionBar(models_.analysis.vision()), {views_, 1}}, 0)));
   actions_.fillMenuBar(*menuBar());
   addToolBar();
   addDocks();
@@ -65,6 +66,7 @@ std::vector<Task*> MainWindow::tasks() {
           &views_->objects().task(),
           &views_->statistics().task(),
           &views_->evaluation().task(),
+          &views_->map().task(),
           &models_.review.task(),
           &models_.analysis.predictions().task(),
           &models_.document.changes(),
@@ -128,6 +130,7 @@ void MainWindow::addCommands() {
   input_ = new InputQueue(parts(), *this);
   addImportCommands(parts(), *files_);
   addPredictionCommands(parts(), *files_);
+  addVisionCommands(parts());
   addSaveCommands(parts(), *files_);
   addEditCommands(parts());
   addAuditCommands(parts());

@@ -16,7 +16,7 @@ struct Models {
   Analysis& analysis = document.analysis();
   RecordList list{document, analysis};
   CurrentRecord record{document, analysis, document, list};
-  ReviewQueue review{document, analysis.predictions(), document, list, record};
+  ReviewQueue review{document, analysis, document, list, record};
   SpecDocument spec{document, analysis, list};
   RecordLoader thumbnails{document, RecordLoader::Content::Pictures};
   RecordLoader cells{document, RecordLoader::Content::Cells};

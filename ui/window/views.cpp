@@ -6,7 +6,7 @@ namespace rl::ui {
 
 Views::Views(Models& models, const Actions& actions) : models_(models), actions_(actions) {
   for (QWidget* page :
-       std::initializer_list<QWidget*>{welcome_, grid_, record_, objectsPage_, table_, statistics_, review_})
+       std::initializer_list<QWidget*>{welcome_, grid_, record_, objectsPage_, table_, statistics_, review_, map_})
     addWidget(page);
   QToolButton* layers = withMenu(makeIconButton("layers", tr("Overlays")), actions.overlayMenu);
   for (QToolButton* control : {makeButton(actions.fit, "quiet"), makeButton(actions.actualSize, "quiet"), layers})
@@ -52,6 +52,8 @@ void Views::connectViews() {
     models_.list.reveal(record);
     showRecord();
   });
+  connect(&map_->view(), &MapView::activated, this, &Views::showRecord);
+  connect(map_, &MapPage::listRequested, this, [this](bool ofObjects) { switchTo(ofObjects ? objectsPage_ : grid_); });
   connect(actions_.back, &QAction::triggered, this, &Views::back);
   for (RecordView* view : std::initializer_list<RecordView*>{grid_, table_, &record_->filmstrip()}) {
     connect(view, &RecordView::activated, this, &Views::showRecord);
@@ -68,6 +70,7 @@ void Views::connectViews() {
 void Views::connectZoom() {
   const auto zoom = [this](int direction) {
     if (showsReview()) return review_->view().zoomTo(review_->view().scale() * std::pow(1.5, direction));
+    if (showsMap()) return map_->view().zoomTo(map_->view().scale() * std::pow(1.5, direction));
     showsRecord()    ? record_->zoomTo(record_->scale() * std::pow(1.5, direction))
     : showsObjects() ? objects().zoom(direction)
                      : grid_->zoom(direction);
@@ -76,6 +79,7 @@ void Views::connectZoom() {
   connect(actions_.zoomOut, &QAction::triggered, this, [zoom] { zoom(-1); });
   connect(actions_.fit, &QAction::triggered, this, [this] {
     showsReview()   ? review_->view().fit()
+    : showsMap()    ? map_->view().fit()
     : showsRecord() ? record_->fit()
                     : grid_->setTileWidth(RecordGrid::kUsualTileWidth);
   });
@@ -103,7 +107,7 @@ void Views::switchTo(QWidget* view) {
 }
 
 void Views::showCurrentRecord() {
-  if (showsObjects() || showsStatistics() || showsReview()) showRecord();
+  if (showsObjects() || showsStatistics() || showsReview() || showsMap()) showRecord();
 }
 
 /// So that the inspector, and the record view after Enter, show which box the crop is.

@@ -9,6 +9,7 @@
 #include "ui/panels/welcome_page.h"
 #include "ui/predictions/evaluation_section.h"
 #include "ui/predictions/review_page.h"
+#include "ui/vision/map_page.h"
 #include "ui/window/actions.h"
 #include "ui/window/models.h"
 
@@ -29,11 +30,13 @@ class Views : public QStackedWidget {
   StatisticsPage& statistics() const { return *statistics_; }
   EvaluationSection& evaluation() const { return *evaluation_; }
   ReviewPage& review() const { return *review_; }
+  MapPage& map() const { return *map_; }
   bool showsObjects() const { return currentWidget() == objectsPage_; }
   /// Whether edits are for the selected crops, and not for a box that was chosen in the inspector.
   bool editsCrops() const { return showsObjects() && objects().selectedCount() > 0; }
   bool showsReview() const { return currentWidget() == review_; }
   bool showsStatistics() const { return currentWidget() == statistics_; }
+  bool showsMap() const { return currentWidget() == map_; }
   /// Leaves a view in which the current record cannot be seen.
   void showCurrentRecord();
   bool showsRecord() const { return currentWidget() == record_; }
@@ -65,7 +68,8 @@ class Views : public QStackedWidget {
   EvaluationSection* evaluation_ = new EvaluationSection(models_.analysis, models_.list);
   StatisticsPage* statistics_ = new StatisticsPage(models_.analysis, models_.list, evaluation_);
   ReviewPage* review_ =
-      new ReviewPage(models_.review, models_.analysis.predictions(), models_.record, actions_.addPredictions);
+      new ReviewPage(models_.review, models_.analysis, models_.record, actions_.findMistakes, actions_.addPredictions);
+  MapPage* map_ = new MapPage(models_.analysis, models_.list, actions_.lookAtImages);
   bool cameFromObject_ = false;  // its box is to be selected once the record has loaded
   QWidget* overview_ = nullptr;  // the view that Escape goes back to
   std::optional<bool> hadImages_;

@@ -73,6 +73,15 @@ std::vector<Lookalike> findLookalikes(const DatasetSurvey& survey, const std::ve
 
 }  // namespace
 
+void ImageGroups::add(const AlteredCopies& copies) {
+  if (sameLook.empty()) return;
+  DisjointSets sets(sameLook);
+  for (const auto& [one, other] : copies) {
+    if (sameLook[one.value] != kAlone && sameLook[other.value] != kAlone) sets.unite(one.value, other.value);
+  }
+  for (std::uint32_t& first : sameLook) first = first == kAlone ? first : sets.find(first);
+}
+
 Result<ImageGroups> groupImages(const DatasetSurvey& survey, CopyFinder& copies, Job& job) {
   ImageGroups groups;
   FirstRecords firstOf;

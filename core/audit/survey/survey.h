@@ -49,12 +49,17 @@ struct Norms {
   std::int64_t highestSourceId = 0;
 };
 
+/// Pairs of records of which one shows a part of the other's picture, or its mirror image.
+using AlteredCopies = std::vector<std::pair<RecordId, RecordId>>;
+
 /// For each record, the first one with the same image; kAlone if it has no image to compare.
 struct ImageGroups {
   static constexpr std::uint32_t kAlone = ~0U;
 
   std::vector<std::uint32_t> sameBytes;
   std::vector<std::uint32_t> sameLook;  ///< which includes the same bytes
+
+  void add(const AlteredCopies& copies);
 };
 
 /// All chunks together: what the dataset-wide checks look at.

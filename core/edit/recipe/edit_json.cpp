@@ -57,6 +57,9 @@ void fieldsOf(Self& value, Visitor& field) {
   } else if constexpr (std::is_same_v<Type, FeatureCast>) {
     field.required("key", value.key);
     field.required("to", value.to);
+  } else if constexpr (std::is_same_v<Type, TakenObjects>) {
+    field.required("record", value.record);
+    field.required("lists", value.lists);
   } else if constexpr (std::is_same_v<Type, LayoutOfRecords>) {
     field.required("layout", value.layout);
     field.required("records", value.records);
@@ -83,6 +86,7 @@ void fieldsOf(Self& value, Visitor& field) {
     field.optional("answers", value.answers);
     field.optional("lists", value.lists);
     field.optional("names", value.names);
+    field.optional("taken", value.taken);
     field.optional("found", value.found);
     field.optional("casts", value.casts);
     field.optional("added", value.added);

@@ -1,6 +1,7 @@
 #include "core/predictions/suspects/suspects.h"
 
 #include "core/predictions/suspects/memorising.h"
+#include "core/predictions/suspects/regression.h"
 #include "core/predictions/suspects/weighing.h"
 
 namespace rl {
@@ -89,6 +90,15 @@ void addMissingBoxes(const Compared& model, const Evidence& evidence, const Beli
   }
 }
 
+bool areOfOneThing(const Suspect& a, const Suspect& b) {
+  return a.object == b.object && (a.object || (a.kind == b.kind && iouOf(a.box, b.box) >= kMatchingIou));
+}
+
+bool wasRunOn(const Compared& model, RecordId record) {
+  const ComparedImage* image = model.find(record);
+  return image && model.wasSurelyRunOn(*image);
+}
+
 /// Makes one suspect of all that ask the same question. The likeliest gives the words.
 std::vector<Suspect> pooled(std::vector<Suspect> all, std::span<const ComparedPtr> models) {
   std::ranges::stable_sort(all, {}, [](const Suspect& each) { return std::pair(each.record, -each.chance); });
@@ -96,14 +106,10 @@ std::vector<Suspect> pooled(std::vector<Suspect> all, std::span<const ComparedPt
   std::size_t firstOfRecord = 0;
   for (Suspect& each : all) {
     if (!distinct.empty() && distinct.back().record != each.record) firstOfRecord = distinct.size();
-    each.chance /= static_cast<double>(std::ranges::count_if(models, [&](const ComparedPtr& model) {
-      const ComparedImage* image = model->find(each.record);
-      return image && model->wasSurelyRunOn(*image);
-    }));
+    each.chance /= static_cast<double>(
+        std::ranges::count_if(models, [&](const ComparedPtr& model) { return wasRunOn(*model, each.record); }));
     const auto ofRecord = std::span(distinct).subspan(firstOfRecord);
-    const auto same = std::ranges::find_if(ofRecord, [&](const Suspect& other) {
-      return other.object == each.object && (each.object || iouOf(other.box, each.box) >= kMatchingIou);
-    });
+    const auto same = std::ranges::find_if(ofRecord, [&](const Suspect& other) { return areOfOneThing(other, each); });
     if (same == ofRecord.end()) {
       distinct.push_back(std::move(each));
     } else {
@@ -113,11 +119,49 @@ std::vector<Suspect> pooled(std::vector<Suspect> all, std::span<const ComparedPt
   return distinct;
 }
 
+/// Two opinions of one thing, of which 0 stands for no doubt. They are partly of the same pixels, so each counts for
+/// less than a whole.
+double jointChance(double one, double other, bool ofMissing) {
+  const auto logOddsOf = [](double chance) {
+    const double bounded = std::clamp(chance, kLeastChance, 1 - 1e-6);
+    return std::log(bounded / (1 - bounded));
+  };
+  constexpr double kWeight = 0.8;
+  const double usual = logOddsOf(ofMissing ? 0.005 : 0.03);
+  return logistic(usual + kWeight * (logOddsOf(one) + logOddsOf(other) - 2 * usual));
+}
+
+/// `predicted` is in the order of records. Where only one side has looked at a record, its word stands.
+std::vector<Suspect> withSeen(std::vector<Suspect> predicted, const SeenSuspects& seen,
+                              std::span<const ComparedPtr> models) {
+  std::vector<Suspect> all;
+  for (Suspect each : seen.list) {
+    const auto ofRecord = std::ranges::equal_range(predicted, each.record, {}, &Suspect::record);
+    const auto same = std::ranges::find_if(
+        ofRecord, [&](const Suspect& other) { return other.chance > 0 && areOfOneThing(other, each); });
+    const double other = same == ofRecord.end() ? 0 : std::exchange(same->chance, 0);
+    if (!each.isOfImage() &&
+        std::ranges::any_of(models, [&](const ComparedPtr& model) { return wasRunOn(*model, each.record); })) {
+      const double chance = jointChance(each.chance, other, !each.object);
+      if (other > each.chance) each = *same;
+      each.chance = chance;
+    }
+    all.push_back(std::move(each));
+  }
+  for (Suspect& each : predicted) {
+    if (each.chance == 0) continue;
+    if (seen.judged.contains(each.record)) each.chance = jointChance(each.chance, 0, !each.object);
+    all.push_back(std::move(each));
+  }
+  std::erase_if(all, [](const Suspect& each) { return each.chance < kLeastChance; });
+  return all;
+}
+
 bool isAnswered(const Suspect& suspect, const Kept& kept, const RecordSource& source) {
   // Another model will draw an unwanted box a little differently.
-  if (!kept.label) return !suspect.object && iouOf(kept.box, suspect.box) >= kMatchingIou;
+  if (!kept.label) return suspect.kind == Suspect::Kind::MissingBox && iouOf(kept.box, suspect.box) >= kMatchingIou;
   const bool isSameClass = *kept.label == suspect.label || source.titleNow(*kept.label) == suspect.label;
-  return suspect.object && isSameClass && iouOf(kept.box, suspect.box) >= 0.99;
+  return suspect.kind != Suspect::Kind::MissingBox && isSameClass && iouOf(kept.box, suspect.box) >= 0.99;
 }
 
 }  // namespace
@@ -143,7 +187,7 @@ std::string Suspect::reason() const {
 }
 
 Result<Suspects> findSuspects(std::span<const ComparedPtr> models, std::span<const Kept> kept, const RecordSet* only,
-                              Job& job) {
+                              Job& job, const SeenSuspects* seen) {
   Suspects found;
   for (const ComparedPtr& model : models) {
     const Evidence evidence(*model);
@@ -154,13 +198,17 @@ Result<Suspects> findSuspects(std::span<const ComparedPtr> models, std::span<con
     if (auto warning = warnOfMemorising(*model)) found.warnings.push_back(std::move(*warning));
   }
   found.list = pooled(std::move(found.list), models);
+  if (seen) {
+    found.list = withSeen(std::move(found.list), *seen, models);
+    std::ranges::copy(seen->warnings, std::back_inserter(found.warnings));
+  }
 
   std::multimap<RecordId, const Kept*> answers;
   for (const Kept& each : kept) answers.emplace(each.record, &each);
   std::erase_if(found.list, [&](const Suspect& suspect) {
     const auto [first, end] = answers.equal_range(suspect.record);
     return (only && !only->contains(suspect.record)) || std::any_of(first, end, [&](const auto& answer) {
-             return isAnswered(suspect, *answer.second, *models.front()->source);
+             return isAnswered(suspect, *answer.second, seen ? *seen->source : *models.front()->source);
            });
   });
   std::ranges::stable_sort(found.list, std::greater(), &Suspect::chance);

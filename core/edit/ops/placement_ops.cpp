@@ -1,0 +1,113 @@
+#include "core/edit/ops/placement_ops.h"
+
+#include "core/dataset/pass.h"
+#include "core/edit/resolve.h"
+
+namespace rl {
+namespace {
+
+std::vector<std::string> keysOfObjectLists(const Example& example, const Layout& layout) {
+  std::vector<std::string> keys;
+  for (const auto& [key, feature] : example.features()) {
+    if (layout.isPerObject(key) || key == layout[Role::ObjectCount] || isMeasuredList({example}, layout, key))
+      keys.emplace_back(key);
+  }
+  return keys;
+}
+
+TakenObjects ownObjectsOf(const Record& record, const Layout& layout) {
+  Example lists;
+  lists.parse({});
+  for (const std::string& key : keysOfObjectLists(record.example, layout))
+    lists.set(key, record.example.find(key)->values());
+  TakenObjects own{{record.id, record.id + 1}};
+  lists.serialize(own.lists);
+  return own;
+}
+
+/// Otherwise the objects would not mean the same in their new record.
+bool areReadAlike(const Schema& schema, std::size_t shard, std::size_t other) {
+  const LabelMap* ours = schema.labelMaps.forShard(shard).objects;
+  const LabelMap* theirs = schema.labelMaps.forShard(other).objects;
+  return ours == theirs && schema.layouts.forShard(shard) == schema.layouts.forShard(other);
+}
+
+}  // namespace
+
+std::string op::TurnBoxes::describe() const {
+  constexpr std::array kWords{"Exchange x and y of boxes", "Flip boxes left to right", "Flip boxes top to bottom",
+                              "Flip boxes both ways"};
+  return kWords[static_cast<std::size_t>(kBoxTurnNames.parse(how).value_or(BoxTurn()))];
+}
+
+Result<> op::TurnBoxes::validate(const Edit& /*edit*/) const {
+  RL_TRY(kBoxTurnNames.parse(how));
+  return {};
+}
+
+Result<bool> op::TurnBoxes::apply(Record& record, StepApplier& applier) const {
+  RL_ASSIGN(const BoxTurn turn, kBoxTurnNames.parse(how));
+  const Layout& layout = applier.layoutOf(record);
+  const Mask chosen = applier.chosenObjects(record);
+  const std::vector<Object>& objects = applier.annotations.read(record.example, layout, {}).objects;
+  std::vector<std::optional<ExactBox>> boxes(objects.size());
+  for (std::size_t i = 0; i < std::min(objects.size(), chosen.size()); ++i) {
+    if (chosen[i] != 0 && objects[i].box.isFinite()) boxes[i] = turned(objects[i].box.as<double>(), turn);
+  }
+  return setObjectBoxes(record.example, layout, boxes, applier.pending);
+}
+
+Result<> op::TakeObjects::validate(const Edit& /*edit*/) const {
+  return from == kNext || from == kPrevious ? Result<>() : fail(R"("from" must be "next" or "previous")");
+}
+
+Result<> op::TakeObjects::resolve(Edit& edit, EditResolver& resolver) const {
+  if (edit.resolved.taken) return {};
+  RL_ASSIGN(const StepPtr draft, resolver.complete(edit));
+  const auto gather = [&](ChunkRecords& records, std::vector<TakenObjects>& part) -> Result<> {
+    StepApplier applier(*draft, resolver.dataset());
+    while (const Record* record = records.next()) {
+      if (!applier.admits(*record) || !applier.passesFilter(*record)) continue;
+      if (records.layout.frames) return fail("objects cannot be moved between sequences");
+      part.push_back(ownObjectsOf(*record, records.layout));
+    }
+    return {};
+  };
+  RL_ASSIGN(auto parts, mapChunks<std::vector<TakenObjects>>(*resolver.result(), {.stage = "Reading boxes"},
+                                                             resolver.job(), gather));
+  std::vector<TakenObjects> taken;
+  for (std::vector<TakenObjects>& part : parts) std::ranges::move(part, std::back_inserter(taken));
+
+  const auto shardOf = [&](const TakenObjects& each) {
+    return resolver.dataset().index.place(each.record.first).shard;
+  };
+  if (from == kPrevious) std::ranges::reverse(taken);
+  for (std::size_t i = 1; i < taken.size(); ++i) {
+    if (shardOf(taken[i - 1]) != shardOf(taken[i]) &&
+        !areReadAlike(*resolver.schema(), shardOf(taken[i - 1]), shardOf(taken[i])))
+      return fail("objects cannot be moved between files with different layouts or label maps");
+    std::swap(taken[i - 1].lists, taken[i].lists);
+  }
+  if (from == kPrevious) std::ranges::reverse(taken);
+  edit.resolved.taken = std::move(taken);
+  return {};
+}
+
+Result<bool> op::TakeObjects::apply(Record& record, StepApplier& applier) {
+  const auto& taken = applier.step.edit.resolved.taken;
+  if (!taken) return false;
+  const auto own =
+      std::ranges::lower_bound(*taken, record.id, {}, [](const TakenObjects& each) { return each.record.first; });
+  if (own == taken->end() || own->record.first != record.id) return false;
+  Example lists;
+  if (!lists.parse(own->lists)) return fail("the objects that were saved for it are damaged");
+  const Layout& layout = applier.layoutOf(record);
+  applier.pending.setObjectIds(record.objectIds.without(Mask(countObjectsUpTo(record.example, layout, {}), 1)));
+  for (const std::string& key : keysOfObjectLists(record.example, layout)) {
+    if (!lists.find(key)) record.example.remove(key);
+  }
+  for (const auto& [key, feature] : lists.features()) applier.pending.set(key, std::nullopt, feature.values());
+  return true;
+}
+
+}  // namespace rl

@@ -1,0 +1,31 @@
+#include "core/vision/alignment.h"
+
+#include "tests/core/testing.h"
+#include "tests/support/drawn.h"
+
+namespace rl::test {
+namespace {
+
+QImage recompressed(const QImage& image) {
+  return must(decodeImage(jpegOf(image, 80))).pixels;
+}
+
+TEST(AlteredCopies, AreConfirmedOnPixels) {
+  for (std::uint32_t seed = 1; seed <= 4; ++seed) {
+    const QImage whole = drawScene(seed).image;
+    const QImage part =
+        whole.copy(whole.width() / 7, whole.height() / 5, whole.width() * 3 / 4, whole.height() * 7 / 10);
+    QImage changed = part;
+    QPainter(&changed).fillRect(100, 100, 14, 14, Qt::magenta);
+    const QImage stretched = part.scaled(256, 256, Qt::IgnoreAspectRatio, Qt::SmoothTransformation);
+    for (const QImage& copy : {whole.mirrored(true, false), part, part.mirrored(false, true), stretched}) {
+      EXPECT_TRUE(vision::isAlteredCopy(whole, recompressed(copy))) << seed << ' ' << copy.width();
+      EXPECT_TRUE(vision::isAlteredCopy(recompressed(copy), whole)) << seed << ' ' << copy.width();
+    }
+    EXPECT_FALSE(vision::isAlteredCopy(whole, recompressed(changed))) << seed;
+    EXPECT_FALSE(vision::isAlteredCopy(whole, drawScene(seed + 100).image)) << seed;
+  }
+}
+
+}  // namespace
+}  // namespace rl::test
