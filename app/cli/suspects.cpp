@@ -2,7 +2,7 @@
 
 #include "app/cli/dataset_command.h"
 #include "app/cli/prediction_output.h"
-#include "core/edit/ops/misplacement_edit.h"
+#include "core/edit/corrections.h"
 #include "core/edit/recipe/edit_json.h"
 #include "core/import/predictions/loaded_predictions.h"
 
@@ -40,7 +40,7 @@ class SuspectsCommand final : public DatasetCommand {
     RL_ASSIGN(Suspects found, findSuspects(opened.models, *opened.history.kept, opened.selection(), console.job(),
                                            sight ? &sight->suspects : nullptr));
     for (const vision::Misplacement& each : sight ? sight->misplacements : std::vector<vision::Misplacement>()) {
-      steps_.push_back(editToJson(editFor(each), RecordRefs(opened.dataset())));
+      steps_.push_back(editToJson(editFor(each, opened.source()), RecordRefs(opened.dataset())));
       found.warnings.push_back(
           fmt::format("{}, so they are not judged one by one. This step in a recipe mends them: {}", each.describe(),
                       dumpJson(steps_.back())));

@@ -101,7 +101,7 @@ Result<> Auditor::auditDataset(Job& job) {
   }
   RL_ASSIGN(DatasetSurvey survey,
             DatasetSurvey::take(state_.source, *state_.rules, state_.chunks, *state_.copies, job));
-  if (state_.alteredCopies) survey.images.add(*state_.alteredCopies);
+  if (state_.alteredCopies) survey.images.setAltered(*state_.alteredCopies);
   job.beginStage("Comparing records", results.size());
   RL_TRY(runInParallel(job, results.size(), [&](std::size_t i) -> Result<> {
     infoOf(results[i].check).onDataset(survey, results[i]);
@@ -110,7 +110,7 @@ Result<> Auditor::auditDataset(Job& job) {
   }));
   SurveyFindings found{.findings = mergeFindings(results, survey.dataset().index),
                        .norms = std::move(survey.norms),
-                       .sameLook = std::move(survey.images.sameLook)};
+                       .sameLook = survey.images.takeKin()};
   for (SurveyResult& result : results) {
     found.wording[result.check] = std::move(result.word);
     std::ranges::move(result.general, std::back_inserter(found.general));

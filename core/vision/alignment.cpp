@@ -125,23 +125,24 @@ bool isPartOf(const QImage& part, const LumaSums& ofPart, const QImage& whole, c
     const Eigen::Vector4d& edges = placement.edges;
     const QRect place(QPoint(qRound(edges[0] * whole.width()), qRound(edges[1] * whole.height())),
                       QPoint(qRound(edges[2] * whole.width()) - 1, qRound(edges[3] * whole.height()) - 1));
+    const double share = (edges.tail<2>() - edges.head<2>()).prod();
     // Plain copies are the audit's own business, and a camera that shook by a pixel has cropped nothing.
-    const bool isAltered =
-        placement.mirrorsX || placement.mirrorsY || (edges.tail<2>() - edges.head<2>()).prod() < 0.97;
-    return isAltered && showSamePicture(asDecoded(whole.copy(place)),
-                                        asDecoded(part.mirrored(placement.mirrorsX, placement.mirrorsY)));
+    if (!placement.mirrorsX && !placement.mirrorsY && share > 0.97) break;
+    const QImage unmirrored = part.mirrored(placement.mirrorsX, placement.mirrorsY);
+    return showSamePicture(asDecoded(whole.copy(place)), asDecoded(unmirrored));
   }
   return false;
 }
 
 }  // namespace
 
-bool isAlteredCopy(const QImage& one, const QImage& other) {
+AlteredCopy whichIsAlteredCopy(const QImage& one, const QImage& other) {
   constexpr int kLeastSide = 64;  // a part of anything smaller fits too many pictures
-  if (std::min({one.width(), one.height(), other.width(), other.height()}) < kLeastSide) return false;
+  if (std::min({one.width(), one.height(), other.width(), other.height()}) < kLeastSide) return AlteredCopy::Neither;
   const LumaSums ofOne(one);
   const LumaSums ofOther(other);
-  return isPartOf(one, ofOne, other, ofOther) || isPartOf(other, ofOther, one, ofOne);
+  if (isPartOf(other, ofOther, one, ofOne)) return AlteredCopy::Second;
+  return isPartOf(one, ofOne, other, ofOther) ? AlteredCopy::First : AlteredCopy::Neither;
 }
 
 }  // namespace rl::vision

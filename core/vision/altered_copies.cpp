@@ -24,8 +24,12 @@ Result<std::vector<std::pair<RecordId, RecordId>>> findAlteredCopies(const Sight
     for (const Looks::Neighbour& other : neighbours[own]) {
       const bool wasCompared =
           other.index < own && std::ranges::count(neighbours[other.index], own, &Looks::Neighbour::index) > 0;
-      if (!wasCompared && other.cosine >= kLeastCosine && isAlteredCopy(ours, imageOf(other.index)))
-        found[own].emplace_back(looks[own].part.record, looks[other.index].part.record);
+      if (wasCompared || other.cosine < kLeastCosine) continue;
+      const QImage theirs = imageOf(other.index);
+      const auto [earlier, later] = std::minmax(looks[own].part.record, looks[other.index].part.record);
+      const AlteredCopy copy = own < other.index ? whichIsAlteredCopy(ours, theirs) : whichIsAlteredCopy(theirs, ours);
+      if (copy != AlteredCopy::Neither)
+        found[own].push_back(copy == AlteredCopy::First ? std::pair(earlier, later) : std::pair(later, earlier));
     }
     job.advance(1);
     return reader->status();

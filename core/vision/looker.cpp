@@ -27,6 +27,12 @@ std::uint64_t revisionOf(const RecordSource& source, const Scene& scene) {
   return source.revisionOf({scene.record, scene.record + 1});
 }
 
+std::size_t countThings(const Scenes& scenes) {
+  std::size_t count = 0;
+  for (const Scene& scene : scenes.all) count += scene.things.size();
+  return count;
+}
+
 Framing framingFor(const Scenes& scenes) {
   std::vector<float> sizes;
   for (const Scene& scene : std::span(scenes.all).first(scenes.ofBoxes ? scenes.all.size() : 0)) {
@@ -55,8 +61,7 @@ Result<> readFeatures(const RecordSource& source, const FeatureReader& features,
 }  // namespace
 
 Result<> Looker::prepare(const Scenes& scenes, Job& job) {
-  std::uint64_t count = scenes.all.size();
-  for (const Scene& scene : scenes.all) count += scenes.ofBoxes ? scene.things.size() : 0;
+  const std::uint64_t count = scenes.all.size() + (scenes.ofBoxes ? countThings(scenes) : 0);
   if (count > limits::kSeenImagesAndBoxes) {
     return fail({ErrorCode::PastLimit},
                 "the dataset has {} images and boxes, and the vision model's limit is {}; open fewer of its files",
@@ -72,20 +77,25 @@ Result<> Looker::prepare(const Scenes& scenes, Job& job) {
   return {};
 }
 
-/// Once the boxes are largely others, as when a misplaced split is mended, what was learnt from them no longer holds.
+/// What was learnt no longer holds once the boxes are largely others, as when a misplaced split is mended, or once
+/// there is far more to learn from.
 bool Looker::hasOutgrownFit(const Scenes& scenes) const {
+  constexpr std::size_t kLeastChanged = 8;
   std::map<std::string, std::pair<std::size_t, std::size_t>> changedAndAll;
   for (const auto& [record, boxes] : learntBoxes_) {
     const Scene* scene = scenes.find(record);
-    if (!scene) continue;
+    const bool hasChanged = scene && hashOfBoxes(*scene) != boxes;
+    if (!scene || (scene->things.empty() && !hasChanged)) continue;
     auto& [changed, all] = changedAndAll[scenes.splitOf(*scene)];
-    changed += hashOfBoxes(*scene) != boxes ? 1 : 0;
+    changed += hasChanged ? 1 : 0;
     ++all;
   }
-  return scenes.ofBoxes != features_->framing.keepsPatches || std::ranges::any_of(changedAndAll, [](const auto& split) {
-           const auto [changed, all] = split.second;
-           return changed >= 8 && 5 * changed > 4 * all;
-         });
+  const auto isLargelyOther = [](const auto& split) {
+    const auto [changed, all] = split.second;
+    return changed >= kLeastChanged && 5 * changed > 4 * all;
+  };
+  return scenes.ofBoxes != features_->framing.keepsPatches || std::ranges::any_of(changedAndAll, isLargelyOther) ||
+         2 * countThings(scenes) > 3 * learntThings_ || (learntClasses_ < 2 && scenes.classes.size() >= 2);
 }
 
 Result<> Looker::learn(const Scenes& scenes, std::span<const std::size_t> order, Job& job) {
@@ -136,6 +146,8 @@ Result<> Looker::learn(const Scenes& scenes, std::span<const std::size_t> order,
     looks[sample[i].scene->record.value]->seen = std::move(outcome.seen[i]);
   }
   looks_ = std::move(looks);
+  learntThings_ = countThings(scenes);
+  learntClasses_ = scenes.classes.size();
   learntBoxes_.clear();
   for (const Scene* scene : chosen) learntBoxes_[scene->record] = hashOfBoxes(*scene);
   return {};

@@ -51,6 +51,8 @@ class Looker {
   std::shared_ptr<const MistakeRates> rates_;
   RecordSet sample_;
   std::map<RecordId, std::uint64_t> learntBoxes_;  // as they were in the sample, misplaced splits included
+  std::size_t learntThings_ = 0;                   // in the whole dataset at that time
+  std::size_t learntClasses_ = 0;
   std::vector<Misplacement> misplacements_;
   std::vector<std::optional<Look>> looks_;  // for each record
 };

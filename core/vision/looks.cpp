@@ -97,7 +97,8 @@ Result<std::vector<Similar>> findSimilar(const Sight& sight, const SimilarQuery&
   const bool ofObjects = query.like.box.has_value();
   const auto [boxes, box] =
       ofObjects ? nearestBoxIn(*scene->seen, *query.like.box) : std::pair(&scene->seen->labels, Index{0});
-  if (!boxes) return fail({ErrorCode::NotFound, subject}, "that box is a crowd, or encloses nothing of the image");
+  if (!boxes)
+    return fail({ErrorCode::NotFound, subject}, "that box is a crowd, or is not a sound box within the image");
 
   const Looks looks(sight, ofObjects);
   if (looks.size() == 0) return std::vector<Similar>();

@@ -5,16 +5,16 @@
 namespace rl::vision {
 namespace {
 
-constexpr std::array<Misplacement::Remedy, 6> kRemedies{
-    BoxTurn::Transpose,           BoxTurn::FlipX, BoxTurn::FlipY, BoxTurn::FlipBoth, Misplacement::Owner::Next,
-    Misplacement::Owner::Previous};
+constexpr std::array<Misplacement::Remedy, 7> kRemedies{
+    BoxTurn::Transpose,        BoxTurn::TransposePixels,     BoxTurn::FlipX, BoxTurn::FlipY, BoxTurn::FlipBoth,
+    Misplacement::Owner::Next, Misplacement::Owner::Previous};
 constexpr Index kPlacings = 1 + kRemedies.size();  // the first is as it is
 
 std::vector<Box> boxesAfter(const Misplacement::Remedy& remedy, const Scene& scene,
                             std::span<const Scene* const> ofSplit) {
   if (const auto* turn = std::get_if<BoxTurn>(&remedy)) {
     std::vector<Box> boxes = scene.boxes();
-    for (Box& box : boxes) box = turned(box.as<double>(), *turn).as<float>();
+    for (Box& box : boxes) box = turned(box.as<double>(), *turn, scene.aspect).as<float>();
     return boxes;
   }
   const auto own = static_cast<std::size_t>(std::ranges::lower_bound(ofSplit, &scene) - ofSplit.begin());
@@ -64,13 +64,28 @@ struct PlacingSums {
   Row squares = Row::Zero(kPlacings);
 };
 
+Misplacement::Remedy orBetterGuess(const Misplacement::Remedy& remedy, const RecordSource& source, std::size_t shard) {
+  using enum BoxOrder;
+  const Layout& layout = source.schema()->layouts.forShard(shard);
+  const bool transposes = remedy == kRemedies[0] || remedy == kRemedies[1];
+  const bool isGuessed =
+      layout.boxKeys.size() == 1 &&
+      std::ranges::count(source.dataset().schemaNotices, Notice::Kind::LayoutGuessed, &Notice::kind) > 0;
+  for (const auto& [order, other] : {std::pair(Xyxy, Yxyx), {Yxyx, Xyxy}, {Xywh, Yxhw}, {Yxhw, Xywh}}) {
+    if (transposes && isGuessed && layout.boxOrder == order) return other;
+  }
+  return remedy;
+}
+
 }  // namespace
 
 std::string Misplacement::describe() const {
-  constexpr std::array kTurns{"with x and y exchanged", "flipped left to right", "flipped top to bottom",
-                              "flipped both ways"};
+  constexpr std::array kTurns{"with x and y exchanged", "with x and y exchanged in pixels", "flipped left to right",
+                              "flipped top to bottom", "flipped both ways"};
   const std::string boxes =
       split.empty() ? "the boxes" : fmt::format("the boxes of the split \"{}\"", printable(split));
+  if (const auto* order = std::get_if<BoxOrder>(&remedy))
+    return fmt::format("{} fit the pictures far better when they are read as {}", boxes, rl::describe(*order));
   if (const auto* turn = std::get_if<BoxTurn>(&remedy))
     return fmt::format("{} fit the pictures far better {}", boxes, kTurns[static_cast<std::size_t>(*turn)]);
   return fmt::format("{} are off by one record: each picture fits those of the {} record far better", boxes,
@@ -98,7 +113,7 @@ std::vector<Misplacement> findMisplacements(const Scenes& scenes, std::span<cons
         (split.halves[0].explainedIn(split.halves[1]) + split.halves[1].explainedIn(split.halves[0])) / 2;
     Index best = 0;
     if (explained.maxCoeff(&best) > 1.25F * std::max(explained[0], 0.0F) + 0.08F)
-      found.push_back({name, kRemedies[best - 1]});
+      found.push_back({name, orBetterGuess(kRemedies[best - 1], *scenes.source, split.scenes.front()->shard)});
   }
   return found;
 }

@@ -13,7 +13,8 @@ struct Sampled;
 struct Misplacement {
   /// The neighbouring record whose boxes fit a picture.
   enum class Owner { Next, Previous };
-  using Remedy = std::variant<BoxTurn, Owner>;
+  /// An order is one to read them in. It is given where the present one is a guess, so the records may well be sound.
+  using Remedy = std::variant<BoxTurn, Owner, BoxOrder>;
 
   std::string split;
   Remedy remedy;

@@ -62,7 +62,7 @@ float chanceOfMissing(float odds, const MistakeRates& rates) {
 /// By expectation and maximisation.
 MistakeRates estimateRates(std::span<const Weighed> all) {
   constexpr float kUsual = 0.004F;
-  constexpr double kPull = 300;     // labels' worth of that
+  constexpr double kPull = 100;     // labels' worth of that
   constexpr double kHighest = 0.1;  // beyond it, a poor fit is likelier than such labels
   MistakeRates rates{Eigen::RowVector3f::Constant(kUsual), kUsual};
   for (int round = 0; round < 8; ++round) {
@@ -131,7 +131,8 @@ std::vector<std::string> describeLimits(const Sight& sight, const Weigher* weigh
   constexpr std::size_t kMostNamed = 5;
   std::vector<std::string> unknown;
   for (std::uint32_t i = 0; i < sight.classes.size() && weigher->recallOf(WrongClass) >= kLeastRecall; ++i) {
-    if (!classes.knows(i)) unknown.push_back(fmt::format("\"{}\"", printable(sight.classes[i], 60)));
+    if (!classes.knows(i) && !sight.classes[i].empty())
+      unknown.push_back(fmt::format("\"{}\"", printable(sight.classes[i], 60)));
   }
   if (unknown.empty()) return warnings;
   const std::string more =

@@ -35,8 +35,8 @@ struct MapPoint : Item {
 /// All objects or all images on a plane, with those that look alike near each other.
 Result<std::vector<MapPoint>> layOutMap(const Sight& sight, bool ofObjects, Job& job);
 
-/// Pairs of records of which one shows a part of the other's picture, or its mirror image. The model only says which to
-/// compare; the pixels decide.
+/// Pairs of records of which the first shows a part of the second's picture, or its mirror image. The model only says
+/// which to compare; the pixels decide.
 Result<std::vector<std::pair<RecordId, RecordId>>> findAlteredCopies(const Sight& sight, Job& job);
 
 }  // namespace rl::vision

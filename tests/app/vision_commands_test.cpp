@@ -28,6 +28,7 @@ TEST(VisionCommands, AuditCountsCroppedAndMirroredCopiesWhenAsked) {
   DrawnDataset data(12);
   data.images[5] = data.images[2].mirrored(true, false);
   data.images[10] = data.images[3].copy(data.images[3].rect().adjusted(16, 8, -9, -12));
+  data.images[0] = data.images[6].copy(data.images[6].rect().adjusted(0, 0, -30, -10));
   const auto copiesFound = [&](const char* flag) {
     std::vector<std::string> found;
     const Json audit = rlens({"audit", data.write(8), "--no-cache", "--json", flag}).json();
@@ -38,7 +39,8 @@ TEST(VisionCommands, AuditCountsCroppedAndMirroredCopiesWhenAsked) {
     return found;
   };
   EXPECT_THAT(copiesFound("--threads=2"), IsEmpty());
-  EXPECT_THAT(copiesFound("--altered-copies"), ElementsAre("3 split-leak", "5 image-near-duplicate"));
+  EXPECT_THAT(copiesFound("--altered-copies"),
+              ElementsAre("0 image-near-duplicate", "3 split-leak", "5 image-near-duplicate"));
 }
 
 }  // namespace

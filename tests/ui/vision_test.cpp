@@ -45,6 +45,7 @@ class VisionTest : public WindowSuite {
     QVERIFY(pass().isPaused() && !pass().task().busy());
     user.click("pauseVision");
     finishPass();
+    skipToTheHouse();
     QCOMPARE(user.find<QLabel>("question")->text(), "Should this “star” be “house”?");
     const auto* strip = user.find<ui::LookalikeStrip>("lookalikes");
     QTRY_COMPARE(strip->groups().size(), 2U);
@@ -64,6 +65,7 @@ class VisionTest : public WindowSuite {
 
     lassoTheHouses();
     user.press(Qt::Key_6, Qt::ControlModifier);
+    skipToTheHouse();
     user.press(Qt::Key_Return);
     finishPass();
     QCOMPARE(std::get<BytesValues>(user.features(wrong_.record.value).at(kClassText)).at(wrong_.object), "house");
@@ -77,6 +79,12 @@ class VisionTest : public WindowSuite {
     constexpr int kPatienceMs = 240'000;
     QTRY_VERIFY_WITH_TIMEOUT(!pass().task().busy(), kPatienceMs);
     driver->settle();
+  }
+
+  void skipToTheHouse() {
+    const ui::ReviewQueue& queue = driver->window().models().review;
+    for (int skips = 0; skips < 4 && queue.current() && queue.current()->box != data_[wrong_].box; ++skips)
+      driver->press(Qt::Key_D);
   }
 
   void lassoTheHouses() {

@@ -4,6 +4,7 @@
 
 #include <QColor>
 
+#include "core/edit/corrections.h"
 #include "core/edit/ops/ops.h"
 #include "core/workspace/workspace.h"
 
@@ -37,10 +38,5 @@ class Editor {
   virtual void change(Reach reach, std::function<Result<>(Workspace&, Job&)> action) = 0;
   virtual Known known() const = 0;
 };
-
-/// The files that are read as `shard` is, and so are corrected along with it.
-std::vector<std::size_t> shardsSharingLayout(const RecordSource& source, std::size_t shard);
-/// Gives those files another layout.
-Edit editOfLayout(const RecordSource& source, std::size_t shard, Layout layout);
 
 }  // namespace rl::ui

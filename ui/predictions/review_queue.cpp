@@ -11,6 +11,12 @@ bool asksTheSame(const Suspect& a, const Suspect& b) {
   return a.object ? a.box == b.box && a.label == b.label : iouOf(a.box, b.box) >= kMatchingIou;
 }
 
+/// A record may hold a class's name, while suspects go by its display name.
+bool isCalled(const QString& shownName, const std::string& title, const LabelMap* map) {
+  const LabelClass* known = map ? map->findName(shownName.toStdString()) : nullptr;
+  return shownName == displayTitle({std::nullopt, title}) || (known && known->title() == title);
+}
+
 }  // namespace
 
 ReviewQueue::ReviewQueue(const DatasetModel& data, const Analysis& analysis, Editor& editor, RecordList& list,
@@ -136,21 +142,30 @@ const Overlay::Object* ReviewQueue::object() const {
   const Suspect* suspect = current();
   if (!suspect || !suspect->object || !record_.detail() || record_.detail()->id != suspect->record) return nullptr;
   // By its box, since an answer about a neighbour may have changed its number.
-  const QString label = displayTitle({std::nullopt, suspect->label});
+  const LabelMap* map = labelMapsOfRecord().objects;
   const Overlay::Object* found = nullptr;
   for (const Overlay::Object& each : record_.detail()->picture.overlay.objects) {
-    if (each.box == suspect->box && each.label == label && (!found || each.index <= *suspect->object)) found = &each;
+    if (each.box == suspect->box && isCalled(each.label, suspect->label, map) &&
+        (!found || each.index <= *suspect->object))
+      found = &each;
   }
   return found;
+}
+
+RecordLabelMaps ReviewQueue::labelMapsOfRecord() const {
+  return data_.source()->schema()->labelMaps.forShard(record_.detail()->place.shard);
 }
 
 bool ReviewQueue::isCurrentOutdated() const {
   const RecordDetail* detail = record_.detail();
   if (!current() || !detail || detail->id != current()->record) return false;
   const auto fillsThePlace = [&](const Overlay::Object& each) { return iouOf(each.box, current()->box) > 0.9; };
-  const bool isSettled = current()->isOfImage() ? detail->imageLabels != std::vector{current()->label}
-                         : current()->object    ? !object()
-                                                : std::ranges::any_of(detail->picture.overlay.objects, fillsThePlace);
+  const bool isSettled =
+      current()->isOfImage()
+          ? detail->imageLabels.size() != 1 || !isCalled(displayTitle({std::nullopt, detail->imageLabels.front()}),
+                                                         current()->label, labelMapsOfRecord().image)
+      : current()->object ? !object()
+                          : std::ranges::any_of(detail->picture.overlay.objects, fillsThePlace);
   return isSettled || detail->dropped || detail->damaged;
 }
 

@@ -72,6 +72,7 @@ class ReviewQueue : public QObject {
   };
 
   std::optional<Basis> basis() const;
+  RecordLabelMaps labelMapsOfRecord() const;
   void startOver();
   void catchUp();
   void adopt(Suspects suspects);

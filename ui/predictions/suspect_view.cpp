@@ -77,8 +77,7 @@ void SuspectView::paintEvent(QPaintEvent* /*event*/) {
   Overlay question;
   const QString label = displayTitle({std::nullopt, shown_->label});
   if (shown_->object) {
-    std::erase_if(others.objects,
-                  [&](const Overlay::Object& each) { return each.box == shown_->box && each.label == label; });
+    std::erase_if(others.objects, [&](const Overlay::Object& each) { return each.box == shown_->box; });
     question.objects.push_back({.box = shown_->box, .label = label});
   }
   const bool isSpurious = shown_->kind == Suspect::Kind::SpuriousBox;

@@ -100,7 +100,7 @@ void MapPage::refillDots() {
   const std::map<QString, QColor> splits = coloursOfSplits(sight_->source->dataset());
   std::vector<QString> titles;
   for (const std::string& title : sight_->classes) titles.push_back(displayTitle({std::nullopt, title}));
-  std::multimap<RecordId, std::optional<Box>> picked;
+  std::multimap<RecordId, std::optional<rl::Box>> picked;
   if (ofObjects_ && list_.appliedFilter().uses(Field::BoxPicked)) {
     for (const ImagePart& part : analysis_.known().picked->items) picked.emplace(part.record, part.box);
   }

@@ -1,6 +1,6 @@
 #include <QSettings>
 
-#include "core/edit/ops/misplacement_edit.h"
+#include "core/edit/corrections.h"
 #include "core/vision/model/model_files.h"
 #include "ui/window/commands.h"
 
@@ -73,9 +73,12 @@ class VisionCommands final : public Commands {
     if (misplacements.empty()) return banners_.dismiss(kVisionTopic);
     Banner banner{Severity::Warning};
     for (const vision::Misplacement& each : misplacements) banner.lines << sentence(each.describe());
-    banner.actions = {{tr("Move the Boxes"), [this, misplacements] {
+    banner.actions = {{std::holds_alternative<BoxOrder>(misplacements.front().remedy) ? tr("Read Them That Way")
+                                                                                      : tr("Move the Boxes"),
+                       [this, misplacements] {
                          banners_.dismiss(kVisionTopic);
-                         for (const vision::Misplacement& each : misplacements) document_.apply(editFor(each));
+                         for (const vision::Misplacement& each : misplacements)
+                           document_.apply(editFor(each, *document_.source()));
                        }}};
     banners_.post(kVisionTopic, banner);
   }

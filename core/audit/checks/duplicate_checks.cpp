@@ -32,6 +32,26 @@ void forEachLookalike(const DatasetSurvey& survey, Visit visit) {
   });
 }
 
+/// Reports the first of each of `pairs` that has no finding yet, and words that with `words` and the second's number.
+void reportAltered(const AlteredCopies& pairs, std::string_view words, SurveyResult& result) {
+  std::set<RecordId> reported;
+  for (const Finding& finding : result.findings) reported.insert(finding.record);
+  std::set<RecordId> altered;
+  for (const auto& [record, other] : pairs) {
+    if (!reported.contains(record) && altered.insert(record).second) result.report(record, other.value);
+  }
+  std::ranges::stable_sort(result.findings, {}, &Finding::record);
+  result.word = [usual = result.word, altered, words](const CheckedRecord& record, const Finding& finding) {
+    return altered.contains(finding.record) ? fmt::format(fmt::runtime(words), formatCount(finding.subject))
+                                            : usual(record, finding);
+  };
+}
+
+std::pair<std::uint32_t, std::uint32_t> splitsOf(const std::pair<RecordId, RecordId>& records, const Dataset& dataset,
+                                                 std::span<const std::uint32_t> splits) {
+  return {splits[dataset.index.place(records.first).shard], splits[dataset.index.place(records.second).shard]};
+}
+
 }  // namespace
 
 static void repeatedNames(const DatasetSurvey& survey, SurveyResult& result) {
@@ -72,7 +92,8 @@ static void repeatedImages(const DatasetSurvey& survey, SurveyResult& result) {
   FirstRecords byBytes;
   FirstRecords byLook;
   // Two files can leak only if both say which split they are; otherwise their repeats are plain duplicates.
-  const bool splitsKnown = std::ranges::count(numberSplits(survey.dataset()), 0) == 0;
+  const std::vector<std::uint32_t> splits = numberSplits(survey.dataset());
+  const bool splitsKnown = std::ranges::count(splits, 0) == 0;
   forEachLookalike(survey, [&](RecordId record, std::uint32_t split) {
     const std::uint64_t inSplit = splitsKnown ? std::uint64_t{split} << 32 : 0;
     const RecordId same = byBytes(inSplit | survey.images.sameBytes[record.value], record);
@@ -85,6 +106,13 @@ static void repeatedImages(const DatasetSurvey& survey, SurveyResult& result) {
     return fmt::format("record {} has {}, so it is counted twice", formatCount(finding.subject),
                        finding.check == Check::ImageDuplicate ? "the same image" : "nearly the same picture");
   };
+  if (result.check != Check::ImageNearDuplicate) return;
+  AlteredCopies inOneSplit = survey.images.altered;
+  std::erase_if(inOneSplit, [&](const auto& pair) {
+    const auto [ofPart, ofWhole] = splitsOf(pair, survey.dataset(), splits);
+    return splitsKnown && ofPart != ofWhole;
+  });
+  reportAltered(inOneSplit, "it is a cropped or mirrored copy of record {}, so it is counted twice", result);
 }
 const CheckInfo kImageDuplicate{{"image-duplicate", "Duplicate image", Severity::Warning,
                                  "An exact copy of an earlier image or volume in the same split"},
@@ -109,6 +137,17 @@ static void leakedImages(const DatasetSurvey& survey, SurveyResult& result) {
     return fmt::format("the same picture is record {} in {}, whose scores will look better than they are",
                        formatCount(finding.subject), printable(other.split));
   };
+  const std::vector<std::uint32_t> splits = numberSplits(survey.dataset());
+  AlteredCopies leaks;
+  for (const auto& pair : survey.images.altered) {
+    const auto [ofPart, ofWhole] = splitsOf(pair, survey.dataset(), splits);
+    if (ofPart != 0 && ofWhole != 0 && ofPart != ofWhole)
+      leaks.push_back(ofWhole == kTraining ? std::pair(pair.second, pair.first) : pair);
+  }
+  reportAltered(leaks,
+                "record {} in another split has the same picture, cropped or mirrored, so its scores will look better "
+                "than they are",
+                result);
 }
 const CheckInfo kSplitLeak{{"split-leak", "Also in another split", Severity::Warning,
                             "A duplicate or near-duplicate of an image in another split"},

@@ -73,13 +73,17 @@ std::vector<Lookalike> findLookalikes(const DatasetSurvey& survey, const std::ve
 
 }  // namespace
 
-void ImageGroups::add(const AlteredCopies& copies) {
-  if (sameLook.empty()) return;
+void ImageGroups::setAltered(const AlteredCopies& copies) {
+  std::ranges::copy_if(copies, std::back_inserter(altered), [&](const auto& pair) {
+    return !sameLook.empty() && sameLook[pair.first.value] != kAlone && sameLook[pair.second.value] != kAlone;
+  });
+}
+
+std::vector<std::uint32_t> ImageGroups::takeKin() {
   DisjointSets sets(sameLook);
-  for (const auto& [one, other] : copies) {
-    if (sameLook[one.value] != kAlone && sameLook[other.value] != kAlone) sets.unite(one.value, other.value);
-  }
+  for (const auto& [part, whole] : altered) sets.unite(part.value, whole.value);
   for (std::uint32_t& first : sameLook) first = first == kAlone ? first : sets.find(first);
+  return std::move(sameLook);
 }
 
 Result<ImageGroups> groupImages(const DatasetSurvey& survey, CopyFinder& copies, Job& job) {

@@ -49,7 +49,7 @@ struct Norms {
   std::int64_t highestSourceId = 0;
 };
 
-/// Pairs of records of which one shows a part of the other's picture, or its mirror image.
+/// Pairs of records of which the first shows a part of the second's picture, or its mirror image.
 using AlteredCopies = std::vector<std::pair<RecordId, RecordId>>;
 
 /// For each record, the first one with the same image; kAlone if it has no image to compare.
@@ -58,8 +58,12 @@ struct ImageGroups {
 
   std::vector<std::uint32_t> sameBytes;
   std::vector<std::uint32_t> sameLook;  ///< which includes the same bytes
+  AlteredCopies altered;                ///< kept apart, since two parts of one picture need not be alike
 
-  void add(const AlteredCopies& copies);
+  /// Of those, it keeps the pairs whose records both have an image to compare.
+  void setAltered(const AlteredCopies& copies);
+  /// `sameLook` with the altered copies joined to it: the records that belong in one split.
+  std::vector<std::uint32_t> takeKin();
 };
 
 /// All chunks together: what the dataset-wide checks look at.

@@ -35,8 +35,8 @@ bool areReadAlike(const Schema& schema, std::size_t shard, std::size_t other) {
 }  // namespace
 
 std::string op::TurnBoxes::describe() const {
-  constexpr std::array kWords{"Exchange x and y of boxes", "Flip boxes left to right", "Flip boxes top to bottom",
-                              "Flip boxes both ways"};
+  constexpr std::array kWords{"Exchange x and y of boxes", "Exchange x and y of boxes, in pixels",
+                              "Flip boxes left to right", "Flip boxes top to bottom", "Flip boxes both ways"};
   return kWords[static_cast<std::size_t>(kBoxTurnNames.parse(how).value_or(BoxTurn()))];
 }
 
@@ -48,11 +48,14 @@ Result<> op::TurnBoxes::validate(const Edit& /*edit*/) const {
 Result<bool> op::TurnBoxes::apply(Record& record, StepApplier& applier) const {
   RL_ASSIGN(const BoxTurn turn, kBoxTurnNames.parse(how));
   const Layout& layout = applier.layoutOf(record);
+  const QSizeF size = turn == BoxTurn::TransposePixels ? imageSizeOf({record.example}, layout) : QSizeF(1, 1);
+  if (size.isEmpty()) return fail("the size of its image is unknown");
   const Mask chosen = applier.chosenObjects(record);
   const std::vector<Object>& objects = applier.annotations.read(record.example, layout, {}).objects;
   std::vector<std::optional<ExactBox>> boxes(objects.size());
   for (std::size_t i = 0; i < std::min(objects.size(), chosen.size()); ++i) {
-    if (chosen[i] != 0 && objects[i].box.isFinite()) boxes[i] = turned(objects[i].box.as<double>(), turn);
+    if (chosen[i] != 0 && objects[i].box.isFinite())
+      boxes[i] = turned(objects[i].box.as<double>(), turn, size.width() / size.height());
   }
   return setObjectBoxes(record.example, layout, boxes, applier.pending);
 }

@@ -51,7 +51,7 @@ Result<Features> embedInTiles(const Backbone& backbone, const QImage& pixels, bo
     features.grid = {1, 1};
   }
   features.steps = patches.cwiseAbs().rowwise().maxCoeff().cwiseMax(1e-20F) / 127;
-  features.levels = (patches.array().colwise() / features.steps.array()).round().cast<std::int8_t>();
+  features.levels = (patches.array().colwise() / features.steps.array()).rint().cast<std::int8_t>();
   return features;
 }
 

@@ -17,6 +17,18 @@ void addObjects(const LabelledImage& image, const std::function<std::uint32_t(st
   }
 }
 
+bool isMostlyOfBoxes(const LabelledImages& labelled) {
+  std::size_t withBoxes = 0;
+  std::size_t withOwnLabel = 0;
+  for (const auto& chunk : labelled.chunks) {
+    for (const LabelledImage& image : chunk->images) {
+      withBoxes += image.labels.empty() ? 0 : 1;
+      withOwnLabel += image.labels.empty() && !image.ownLabel.empty() ? 1 : 0;
+    }
+  }
+  return withBoxes > withOwnLabel;
+}
+
 }  // namespace
 
 std::vector<Box> Scene::boxes() const {
@@ -29,9 +41,7 @@ bool Scene::isInCrowd(const Box& box) const {
   return std::ranges::any_of(crowds, [&](const Box& crowd) { return shareIn(box, crowd) >= kMatchingIou; });
 }
 
-Scenes::Scenes(const LabelledImages& labelled)
-    : source(labelled.source),
-      ofBoxes(std::ranges::any_of(labelled.chunks, [](const auto& chunk) { return !chunk->classes.empty(); })) {
+Scenes::Scenes(const LabelledImages& labelled) : source(labelled.source), ofBoxes(isMostlyOfBoxes(labelled)) {
   std::map<std::string, std::uint32_t> indices;
   const auto indexOf = [&](const std::string& title) {
     const auto [entry, fresh] = indices.try_emplace(title, classes.size());
@@ -41,8 +51,8 @@ Scenes::Scenes(const LabelledImages& labelled)
   std::set<std::string> labelledSplits;
   for (const auto& chunk : labelled.chunks) {
     for (const LabelledImage& image : chunk->images) {
-      Scene& scene = all.emplace_back(Scene{image.record, image.shard});
-      addObjects(image, [&](std::uint32_t inChunk) { return indexOf(chunk->classes[inChunk]); }, scene);
+      Scene& scene = all.emplace_back(Scene{image.record, image.shard, image.unit().width() / image.unit().height()});
+      if (ofBoxes) addObjects(image, [&](std::uint32_t inChunk) { return indexOf(chunk->classes[inChunk]); }, scene);
       if (!ofBoxes && !image.ownLabel.empty()) scene.things.push_back({0, kWholeImage, indexOf(image.ownLabel)});
       if (!scene.things.empty()) labelledSplits.insert(splitOf(scene));
     }

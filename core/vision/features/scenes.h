@@ -25,6 +25,7 @@ struct Thing {
 struct Scene {
   RecordId record;
   std::size_t shard = 0;
+  double aspect = 1;  ///< the image's width over its height
   std::vector<Thing> things;
   std::vector<Box> crowds;
   /// Whether an object outside its boxes is one that lacks a box. Not so if it has a box that could be anywhere, such
@@ -44,7 +45,7 @@ struct Scenes {
   const Scene* find(RecordId record) const;
 
   std::shared_ptr<const RecordSource> source;
-  bool ofBoxes = false;
+  bool ofBoxes = false;  ///< or else more of its images have only a label of their own
   std::vector<std::string> classes;
   std::vector<Scene> all;  ///< in the order of their records
 };

@@ -29,6 +29,19 @@ Matrix bicubicWeights(Index to, Index from) {
   return weights;
 }
 
+using Batch = Eigen::Map<Matrix, 0, Eigen::OuterStride<>>;
+
+Index batchesIn(const Matrix& tokens) {
+  return (tokens.rows() + kTokenBatch - 1) / kTokenBatch;
+}
+
+/// Batches are interleaved, so that each is spread over the whole image.
+Batch batchOf(Matrix& tokens, Index number) {
+  const Index count = batchesIn(tokens);
+  return {tokens.row(number).data(), (tokens.rows() - number + count - 1) / count, tokens.cols(),
+          Eigen::OuterStride<>(count * tokens.cols())};
+}
+
 /// Keeps the first failure, and gives a blank in its place, so that a caller can list its tensors without a check after
 /// each.
 struct WeightReader {
@@ -117,7 +130,8 @@ Result<> Backbone::readWeights(const SafeTensors& tensors, const Config& config,
   };
 
   heads_ = config.heads;
-  fromPixels_ = linear("embeddings.patch_embeddings.projection", 3 * kPatchArea, Row::Ones(width), Precision::Float);
+  pixelWeights_ = read("embeddings.patch_embeddings.projection.weight", width, 3 * kPatchArea);
+  pixelBias_ = read("embeddings.patch_embeddings.projection.bias", 1, width);
   const Matrix positions = read("embeddings.position_embeddings", 1 + config.side * config.side, width);
   classToken_ = read("embeddings.cls_token", 1, width) + positions.row(0);
   positions_ = Matrix::Map(positions.data() + width, config.side, config.side * width);
@@ -133,15 +147,19 @@ Result<> Backbone::readWeights(const SafeTensors& tensors, const Config& config,
       bias.segment(first, width) = scale * read(fmt::format("{}attention.attention.{}.bias", layer, part), 1, width);
       first += width;
     }
+    // Rounding in the first block's hidden layer would cost as much as in all the others together.
+    const Precision ofHidden = i == 0 ? Precision::Float : precision;
     blocks_.push_back({.beforeAttention = norm(layer + "norm1"),
-                       .toAttention = Linear(std::move(weights), std::move(bias), precision),
+                       .toAttention = Linear(weights, bias, precision),
                        .fromAttention = linear(layer + "attention.output.dense", width,
                                                read(layer + "layer_scale1.lambda1", 1, width), precision),
                        .beforeHidden = norm(layer + "norm2"),
-                       .toHidden = linear(layer + "mlp.fc1", width, Row::Ones(config.hidden), precision),
+                       .toHidden = linear(layer + "mlp.fc1", width, Row::Ones(config.hidden), ofHidden),
                        .fromHidden = linear(layer + "mlp.fc2", config.hidden,
-                                            read(layer + "layer_scale2.lambda1", 1, width), precision)});
+                                            read(layer + "layer_scale2.lambda1", 1, width), ofHidden)});
   }
+  if (read.outcome && tensors.has(fmt::format("encoder.layer.{}.norm1.weight", config.layers)))
+    return fail("it has more than the {} that config.json calls for", countOf(config.layers, "layer"));
   return read.outcome;
 }
 
@@ -162,8 +180,7 @@ Matrix Backbone::tokensOf(const QImage& pixels) const {
         to[channel * kPatchArea] = (static_cast<float>(*level++) / 255 - kMeans[channel]) / kDeviations[channel];
     }
   }
-  Matrix tokens;
-  fromPixels_.apply(patches, tokens);
+  Matrix tokens = times(patches, pixelWeights_, Transposed::Second).rowwise() + pixelBias_;
   tokens.row(0) = classToken_;
   const Index side = positions_.rows();
   const Matrix ofRows = times(bicubicWeights(rows, side), positions_);
@@ -175,25 +192,28 @@ Matrix Backbone::tokensOf(const QImage& pixels) const {
 
 Result<Matrix> Backbone::embed(const QImage& pixels, const Job& job) const {
   Matrix tokens = tokensOf(pixels);
-  Matrix narrow;
-  Matrix wide;
-  Matrix hidden;
-  Matrix change;
+  Matrix projected(tokens.rows(), 3 * width());
+  Matrix attended;
   for (const Block& block : blocks_) {
     if (job.stopRequested()) return cancelled();
-    block.beforeAttention.apply(tokens, narrow);
-    block.toAttention.apply(narrow, wide);
-    attend(wide, heads_, narrow);
-    block.fromAttention.apply(narrow, change);
-    tokens += change;
-    block.beforeHidden.apply(tokens, narrow);
-    block.toHidden.apply(narrow, hidden);
-    applyGelu(hidden);
-    block.fromHidden.apply(hidden, change);
-    tokens += change;
+    Linear::Run toAttention(block.toAttention);
+    for (Index i = 0; i < batchesIn(tokens); ++i) {
+      const Batch own = batchOf(tokens, i);
+      batchOf(projected, i) = toAttention(block.beforeAttention(own)).topRows(own.rows());
+    }
+    attend(projected, heads_, attended);
+    Linear::Run fromAttention(block.fromAttention);
+    Linear::Run toHidden(block.toHidden);
+    Linear::Run fromHidden(block.fromHidden);
+    for (Index i = 0; i < batchesIn(tokens); ++i) {
+      Batch own = batchOf(tokens, i);
+      own += fromAttention(batchOf(attended, i)).topRows(own.rows());
+      Matrix& hidden = toHidden(block.beforeHidden(own));
+      applyGelu(hidden);
+      own += fromHidden(hidden.topRows(own.rows())).topRows(own.rows());
+    }
   }
-  last_.apply(tokens, narrow);
-  return narrow;
+  return last_(tokens);
 }
 
 }  // namespace rl::vision

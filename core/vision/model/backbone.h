@@ -44,7 +44,8 @@ class Backbone {
 
   std::string identity_;
   Index heads_ = 0;
-  Linear fromPixels_;
+  Matrix pixelWeights_;
+  Row pixelBias_;
   Row classToken_;
   Matrix positions_;  // of a square grid, with a row for each of its rows
   std::vector<Block> blocks_;

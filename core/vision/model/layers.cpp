@@ -50,104 +50,130 @@ auto describeGelu(const dnnl::memory::desc& shape) {
 }
 #endif
 
-}  // namespace
-
-/// Weights of 7 bits, since AVX2 saturates on 8, and inputs of 8 with a range for each token. A few channels are far
-/// larger than the rest in all tokens, so the tokens' mean is taken out first, and goes through the exact weights.
-class Linear::Quantised {
- public:
-  explicit Quantised(const Matrix& weights)
-      : balance_(weights.colwise().norm().cwiseMax(1e-12F).array().pow(0.25F)),
-        shape_(describeProduct(weights.cols(), weights.rows())),
-        product_(shape_),
-        packed_(shape_.weights_desc(), processor()) {
-    Matrix levels = weights.array().rowwise() / balance_.array();
-    steps_ = levels.cwiseAbs().rowwise().maxCoeff().cwiseMax(1e-20F).transpose() / 63;
-    levels = (levels.array().colwise() / steps_.transpose().array()).round();
-    sums_ = levels.rowwise().sum().transpose().cwiseProduct(steps_);
-    const MatrixOf<std::int8_t> bytes = levels.cast<std::int8_t>();
-    const dnnl::memory plain = memoryOf({{weights.rows(), weights.cols(), 1, 1}, Type::s8, Order::oihw}, bytes.data());
-    execute(dnnl::reorder(plain, packed_), {{DNNL_ARG_FROM, plain}, {DNNL_ARG_TO, packed_}});
-  }
-
-  void apply(const Matrix& input, const Row& mean, const Row& offset, Matrix& output) const {
-    Matrix levels = Matrix::Zero(kBlock, input.cols());
-    Matrix products(kBlock, output.cols());
-    const dnnl::memory from = memoryOf({{1, input.cols(), 1, kBlock}, Type::f32, Order::nhwc}, levels.data());
-    const dnnl::memory bytes(shape_.src_desc(), processor());
-    const dnnl::reorder round(from, bytes);
-    const std::unordered_map<int, dnnl::memory> arguments{
-        {DNNL_ARG_SRC, bytes},
-        {DNNL_ARG_WEIGHTS, packed_},
-        {DNNL_ARG_DST, memoryOf(shape_.dst_desc(), products.data())},
-        {DNNL_ARG_SCRATCHPAD, {shape_.scratchpad_desc(), processor()}}};
-    std::array<float, kBlock> lowest{};
-    std::array<float, kBlock> step{};
-    for (Index first = 0; first < input.rows(); first += kBlock) {
-      const Index count = std::min(kBlock, input.rows() - first);
-      for (Index i = 0; i < count; ++i) {
-        auto row = levels.row(i);
-        row = (input.row(first + i) - mean).cwiseProduct(balance_);
-        lowest[i] = row.minCoeff();
-        step[i] = std::max((row.maxCoeff() - lowest[i]) / 255, 1e-20F);
-        row = (row.array() - lowest[i]) * (1 / step[i]);
-      }
-      execute(round, {{DNNL_ARG_FROM, from}, {DNNL_ARG_TO, bytes}});
-      execute(product_, arguments);
-      for (Index i = 0; i < count; ++i)
-        output.row(first + i) = step[i] * products.row(i).cwiseProduct(steps_) + lowest[i] * sums_ + offset;
-    }
-  }
-
- private:
-  static constexpr Index kBlock = 64;  // tokens, which then stay in the processor's cache from rounding to scaling
-
-  /// As a convolution of 1 × 1, which unlike a matrix product keeps its weights packed on AVX2 too.
-  static dnnl::convolution_forward::primitive_desc describeProduct(Index inputs, Index outputs) {
-    using Shape = dnnl::memory::desc;
-    dnnl::primitive_attr attributes;
-    attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);  // so that threads can share the primitive
-    const dnnl::memory::dims noPadding{0, 0};
-    return describe<dnnl::convolution_forward>(
-        attributes, dnnl::algorithm::convolution_direct, Shape({1, inputs, 1, kBlock}, Type::u8, Order::nhwc),
-        Shape({outputs, inputs, 1, 1}, Type::s8, Order::any), Shape({1, outputs, 1, kBlock}, Type::f32, Order::nhwc),
-        dnnl::memory::dims{1, 1}, noPadding, noPadding);
-  }
-
-  Row balance_;  // inputs are multiplied by it and weights divided, which evens out what each loses
-  dnnl::convolution_forward::primitive_desc shape_;
-  dnnl::convolution_forward product_;
-  dnnl::memory packed_;
-  Row steps_;
-  Row sums_;
-};
-
-Linear::Linear(Matrix weights, Row bias, Precision precision)
-    : weights_(std::move(weights)),
-      bias_(std::move(bias)),
-      quantised_(precision == Precision::Integer ? std::make_shared<Quantised>(weights_) : nullptr) {}
-
-void Linear::apply(const Matrix& input, Matrix& output) const {
-  output.resize(input.rows(), weights_.rows());
-  if (!quantised_) {
-    multiply(output, input, weights_, Transposed::Second);
-    output.rowwise() += bias_;
-    return;
-  }
-  Row mean = Row::Zero(input.cols());
-  for (const auto& row : input.rowwise()) mean += row;
-  mean /= static_cast<float>(input.rows());
-  quantised_->apply(input, mean, times(mean, weights_, Transposed::Second) + bias_, output);
+/// As a convolution of 1 × 1, which unlike a matrix product keeps its weights packed on AVX2 too.
+dnnl::convolution_forward::primitive_desc describeProduct(Index inputs, Index outputs, Precision precision) {
+  using Shape = dnnl::memory::desc;
+  const bool isExact = precision == Precision::Float;
+  dnnl::primitive_attr attributes;
+  attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);  // so that threads can share the primitive
+  const dnnl::memory::dims noPadding{0, 0};
+  return describe<dnnl::convolution_forward>(
+      attributes, dnnl::algorithm::convolution_direct,
+      Shape({1, inputs, 1, kTokenBatch}, isExact ? Type::f32 : Type::u8, Order::nhwc),
+      Shape({outputs, inputs, 1, 1}, isExact ? Type::f32 : Type::s8, Order::any),
+      Shape({1, outputs, 1, kTokenBatch}, Type::f32, Order::nhwc), dnnl::memory::dims{1, 1}, noPadding, noPadding);
 }
 
-void LayerNorm::apply(const Matrix& input, Matrix& output) const {
-  output.resize(input.rows(), input.cols());
+}  // namespace
+
+/// As integers, weights have 7 bits, since AVX2 saturates on 8, and inputs have 8 with a range for each token. A few
+/// channels are far larger than the rest in all tokens, so the first batch's mean is taken out of every token, and goes
+/// through the exact weights.
+struct Linear::Packed {
+  Packed(const Matrix& exact, Row ownBias, Precision precision)
+      : shape(describeProduct(exact.cols(), exact.rows(), precision)),
+        product(shape),
+        weights(shape.weights_desc(), processor()),
+        inputs(exact.cols()),
+        bias(std::move(ownBias)) {
+    Matrix levels = exact;
+    if (precision == Precision::Integer) {
+      exactWeights = exact;
+      balance = exact.cwiseAbs2().colwise().sum().cwiseMax(1e-24F).array().pow(0.125F);
+      levels.array().rowwise() /= balance.array();
+      steps = levels.cwiseAbs().rowwise().maxCoeff().cwiseMax(1e-20F).transpose() / 63;
+      for (Index i = 0; i < levels.rows(); ++i) levels.row(i) = (levels.row(i).array() / steps[i]).rint();
+      sums = levels.rowwise().sum().transpose().cwiseProduct(steps);
+    }
+    const dnnl::memory plain = memoryOf({{exact.rows(), inputs, 1, 1}, Type::f32, Order::oihw}, levels.data());
+    execute(dnnl::reorder(plain, weights), {{DNNL_ARG_FROM, plain}, {DNNL_ARG_TO, weights}});
+  }
+
+  bool isExact() const { return steps.size() == 0; }
+
+  dnnl::convolution_forward::primitive_desc shape;
+  dnnl::convolution_forward product;
+  dnnl::memory weights;
+  Index inputs;
+  Row bias;
+  // Only for integers:
+  Matrix exactWeights;
+  Row balance;  // inputs are multiplied by it and weights divided, which evens out what each loses
+  Row steps;
+  Row sums;
+};
+
+Linear::Linear(const Matrix& weights, const Row& bias, Precision precision)
+    : packed_(std::make_shared<Packed>(weights, bias, precision)) {}
+
+struct Linear::Run::State {
+  void multiply() const {
+    execute(layer.product, {{DNNL_ARG_SRC, converted},
+                            {DNNL_ARG_WEIGHTS, layer.weights},
+                            {DNNL_ARG_DST, products},
+                            {DNNL_ARG_SCRATCHPAD, scratch}});
+  }
+
+  void applyExactly(const MatrixView& batch) {
+    inputs.topRows(batch.rows()) = batch;
+    multiply();
+    outputs.rowwise() += layer.bias;
+  }
+
+  void applyInIntegers(const MatrixView& batch) {
+    if (!round) {
+      round = dnnl::reorder(levels, converted);
+      mean = Row::Zero(batch.cols());
+      for (const auto& row : batch.rowwise()) mean += row;
+      mean /= static_cast<float>(batch.rows());
+      offset = times(mean, layer.exactWeights, Transposed::Second) + layer.bias;
+    }
+    std::array<float, kTokenBatch> lowest{};
+    std::array<float, kTokenBatch> step{};
+    for (Index i = 0; i < batch.rows(); ++i) {
+      auto row = inputs.row(i);
+      row = (batch.row(i) - mean).cwiseProduct(layer.balance);
+      lowest[i] = row.minCoeff();
+      step[i] = std::max((row.maxCoeff() - lowest[i]) / 255, 1e-20F);
+      row = (row.array() - lowest[i]) * (1 / step[i]);
+    }
+    execute(round, {{DNNL_ARG_FROM, levels}, {DNNL_ARG_TO, converted}});
+    multiply();
+    for (Index i = 0; i < batch.rows(); ++i)
+      outputs.row(i) = step[i] * outputs.row(i).cwiseProduct(layer.steps) + lowest[i] * layer.sums + offset;
+  }
+
+  const Packed& layer;
+  Matrix inputs = Matrix::Zero(kTokenBatch, layer.inputs);
+  Matrix outputs = Matrix(kTokenBatch, layer.bias.size());
+  dnnl::memory levels = memoryOf({{1, layer.inputs, 1, kTokenBatch}, Type::f32, Order::nhwc}, inputs.data());
+  dnnl::memory converted = layer.isExact() ? levels : dnnl::memory(layer.shape.src_desc(), processor());
+  dnnl::memory products = memoryOf(layer.shape.dst_desc(), outputs.data());
+  dnnl::memory scratch{layer.shape.scratchpad_desc(), processor()};
+  // From the first batch on:
+  dnnl::reorder round;
+  Row mean;
+  Row offset;
+};
+
+Linear::Run::Run(const Linear& layer) : state_(new State{*layer.packed_}) {}
+
+Linear::Run::~Run() = default;
+
+Matrix& Linear::Run::operator()(const MatrixView& batch) {
+  state_->layer.isExact() ? state_->applyExactly(batch) : state_->applyInIntegers(batch);
+  return state_->outputs;
+}
+
+Matrix LayerNorm::operator()(const MatrixView& input) const {
+  Matrix output(input.rows(), input.cols());
   for (Index i = 0; i < input.rows(); ++i) {
     auto row = output.row(i);
     row = input.row(i).array() - input.row(i).mean();
     row =
         row.cwiseProduct(scale) * (1 / std::sqrt(row.squaredNorm() / static_cast<float>(row.size()) + epsilon)) + shift;
   }
+  return output;
 }
 
 void applyGelu(Matrix& values) {

@@ -9,21 +9,32 @@ namespace rl::vision {
 
 enum class Precision { Float, Integer };
 
+/// Tokens go through the layers in batches of this many, which stay in the processor's cache all the way.
+inline constexpr Index kTokenBatch = 64;
+
 class Linear {
  public:
   Linear() = default;
   /// `weights` has a row for each output.
-  Linear(Matrix weights, Row bias, Precision precision);
+  Linear(const Matrix& weights, const Row& bias, Precision precision);
 
-  /// `output` is resized, which costs nothing if it has been used for this before.
-  void apply(const Matrix& input, Matrix& output) const;
+  /// The layer's work on one image. Its first batch should be spread over all of that.
+  class Run {
+   public:
+    explicit Run(const Linear& layer);
+    ~Run();
+
+    /// Its first rows are the outputs for `batch`. Valid until the next call.
+    Matrix& operator()(const MatrixView& batch);
+
+   private:
+    struct State;
+    std::unique_ptr<State> state_;
+  };
 
  private:
-  class Quantised;
-
-  Matrix weights_;
-  Row bias_;
-  std::shared_ptr<const Quantised> quantised_;
+  struct Packed;
+  std::shared_ptr<const Packed> packed_;
 };
 
 struct LayerNorm {
@@ -31,7 +42,7 @@ struct LayerNorm {
   Row shift;
   float epsilon = 0;
 
-  void apply(const Matrix& input, Matrix& output) const;
+  Matrix operator()(const MatrixView& input) const;
 };
 
 void applyGelu(Matrix& values);

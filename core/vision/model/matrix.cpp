@@ -2,11 +2,31 @@
 
 #include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
+#include <csignal>
 
 #include <dlfcn.h>
 #include <oneapi/dnnl/dnnl.h>
 
 namespace rl::vision {
+namespace {
+
+/// oneDNN 2's matrix product points the stack into its workspace, where a signal's handler would overwrite the heap.
+class SignalsHeldBack {
+ public:
+  SignalsHeldBack() {
+    sigset_t all;
+    ::sigfillset(&all);
+    ::pthread_sigmask(SIG_BLOCK, &all, &before_);
+  }
+  SignalsHeldBack(const SignalsHeldBack&) = delete;
+  SignalsHeldBack& operator=(const SignalsHeldBack&) = delete;
+  ~SignalsHeldBack() { ::pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
+
+}  // namespace
 
 void stayOnThisThread() {
   // Looked up and not linked, since it must be that of the OpenMP which oneDNN was built with.
@@ -18,6 +38,7 @@ void multiply(Eigen::Ref<Matrix> product, const MatrixView& first, const MatrixV
   const Index inner = which == Transposed::First ? first.rows() : first.cols();
   if (product.size() == 0 || inner == 0) return void(product.setZero());
   stayOnThisThread();
+  const SignalsHeldBack held;
   const dnnl_status_t status =
       dnnl_sgemm(which == Transposed::First ? 'T' : 'N', which == Transposed::Second ? 'T' : 'N', product.rows(),
                  product.cols(), inner, 1, first.data(), first.outerStride(), second.data(), second.outerStride(), 0,

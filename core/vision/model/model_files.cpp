@@ -4,6 +4,7 @@
 
 #include <QCryptographicHash>
 #include <QDir>
+#include <QLockFile>
 #include <QUrl>
 
 #include "core/base/text.h"
@@ -96,6 +97,10 @@ Result<> fetch(const ModelFile& file, Job& job) {
   const Location blob = repositoryFolder() / "blobs" / file.blob;
   for (const Location& folder : {link.parent(), blob.parent()}) RL_TRY(createFolders(folder, folder));
   RL_ASSIGN(const std::string bytes, download(file, job));
+  // Another process may have fetched it meanwhile, and be reading it.
+  QLockFile lock(QFile::decodeName((blob.text() + ".recordlens-lock").c_str()));
+  lock.lock();
+  if (isFile(link)) return {};
   RL_TRY(replaceFile(blob, bytes));
   std::error_code ignored;
   std::filesystem::create_symlink(blob.relativeTo(link.parent()).local(), link.local(), ignored);

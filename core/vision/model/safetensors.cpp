@@ -16,6 +16,8 @@ Result<Matrix> toFloats(std::string_view bytes, Index rows, Index columns) {
   std::memcpy(static_cast<void*>(stored.data()), bytes.data(), bytes.size());
   Matrix values = stored.template cast<float>();
   if (!values.allFinite()) return fail("some of its values are not finite");
+  if (rows > 1 && values.isZero(0))
+    return fail({ErrorCode::Damaged}, "all its values are zero, as after a download that was cut short");
   return values;
 }
 

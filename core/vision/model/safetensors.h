@@ -12,6 +12,7 @@ class SafeTensors {
  public:
   static Result<SafeTensors> parse(std::string_view bytes);
 
+  bool has(const std::string& name) const { return entries_.contains(name); }
   /// Fails unless it has just that many floating-point numbers, all of them finite.
   Result<Matrix> read(const std::string& name, Index rows, Index columns) const;
 

@@ -33,6 +33,10 @@ TEST(TurnBoxes, MovesTheChosenBoxes) {
     setBoxes(features, {{{0, 0.25F, 0.5F, 1}}, {box}});
     EXPECT_EQ(featuresAt(*edited(dataset, {{op::TurnBoxes{how}, {}, filter("box.xmin > 0")}}), 2), features) << how;
   }
+  // Of 128 × 96 pixels, its rows 24 to 96 become its columns.
+  const Features inPixels = featuresAt(*edited(dataset, {{op::TurnBoxes{"transpose-pixels"}}}), 0);
+  EXPECT_EQ(inPixels.at(kXMin), FeatureValues(FloatValues{24.0F / 128}));
+  EXPECT_EQ(inPixels.at(kYMax), FeatureValues(FloatValues{64.0F / 96}));
   EXPECT_THAT(errorOf(tryEdits(dataset, {{op::TurnBoxes{"spin"}}})), HasSubstr("flip-x"));
 }
 

@@ -6,6 +6,9 @@
 namespace rl::test {
 namespace {
 
+using enum vision::AlteredCopy;
+using vision::whichIsAlteredCopy;
+
 QImage recompressed(const QImage& image) {
   return must(decodeImage(jpegOf(image, 80))).pixels;
 }
@@ -19,11 +22,12 @@ TEST(AlteredCopies, AreConfirmedOnPixels) {
     QPainter(&changed).fillRect(100, 100, 14, 14, Qt::magenta);
     const QImage stretched = part.scaled(256, 256, Qt::IgnoreAspectRatio, Qt::SmoothTransformation);
     for (const QImage& copy : {whole.mirrored(true, false), part, part.mirrored(false, true), stretched}) {
-      EXPECT_TRUE(vision::isAlteredCopy(whole, recompressed(copy))) << seed << ' ' << copy.width();
-      EXPECT_TRUE(vision::isAlteredCopy(recompressed(copy), whole)) << seed << ' ' << copy.width();
+      EXPECT_EQ(whichIsAlteredCopy(whole, recompressed(copy)), Second) << seed << ' ' << copy.width();
+      EXPECT_EQ(whichIsAlteredCopy(recompressed(copy), whole), copy.size() == whole.size() ? Second : First)
+          << seed << ' ' << copy.width();
     }
-    EXPECT_FALSE(vision::isAlteredCopy(whole, recompressed(changed))) << seed;
-    EXPECT_FALSE(vision::isAlteredCopy(whole, drawScene(seed + 100).image)) << seed;
+    EXPECT_EQ(whichIsAlteredCopy(whole, recompressed(changed)), Neither) << seed;
+    EXPECT_EQ(whichIsAlteredCopy(whole, drawScene(seed + 100).image), Neither) << seed;
   }
 }
 

@@ -1,7 +1,7 @@
 #include "core/vision/looker.h"
 
 #include "core/dataset/open/open.h"
-#include "core/edit/ops/misplacement_edit.h"
+#include "core/edit/corrections.h"
 #include "core/vision/features/features.h"
 #include "core/vision/similar.h"
 #include "tests/core/testing.h"
@@ -91,6 +91,7 @@ TEST(Looker, FindsOneOfEachMistakeAndFollowsEdits) {
 
 TEST(Looker, SaysOnceThatASplitIsMisplacedAndOffersTheEdit) {
   DrawnDataset data(32);
+  for (std::size_t i = 0; i < 5; ++i) data.boxes[3 * i].clear();  // which no mending changes
   const auto truth = data.boxes;
   for (std::size_t i = 0; i < 16; ++i) {
     for (PlantedBox& each : data.boxes[i]) each.box = {each.box.ymin, each.box.xmin, each.box.ymax, each.box.xmax};
@@ -104,8 +105,8 @@ TEST(Looker, SaysOnceThatASplitIsMisplacedAndOffersTheEdit) {
                                                 Misplacement{"val", Misplacement::Owner::Previous}));
   EXPECT_THAT(suspectsIn(sight), IsEmpty());
 
-  const EditedDatasetPtr mended =
-      edited(source->sharedDataset(), {editFor(sight->misplacements[0]), editFor(sight->misplacements[1])});
+  const EditedDatasetPtr mended = edited(
+      source->sharedDataset(), {editFor(sight->misplacements[0], *source), editFor(sight->misplacements[1], *source)});
   for (std::size_t i = 0; i < truth.size(); ++i) {
     Features expected = featuresAt(*source, i);
     setBoxes(expected, truth[i]);
@@ -114,6 +115,25 @@ TEST(Looker, SaysOnceThatASplitIsMisplacedAndOffersTheEdit) {
   const SightPtr after = must(looker.run(mended, job));
   EXPECT_THAT(after->misplacements, IsEmpty());
   EXPECT_EQ(after->suspects.judged.size(), 32);
+}
+
+TEST(Looker, CorrectsItsOwnGuessAtTheOrderAndNotTheRecords) {
+  const DrawnDataset data(20);
+  std::vector<std::string> payloads;
+  for (std::size_t i = 0; i < data.images.size(); ++i) {
+    FloatValues corners;
+    for (const PlantedBox& each : data.boxes[i])
+      corners.insert(corners.end(), {each.box.ymin, each.box.xmin, each.box.ymax, each.box.xmax});
+    payloads.push_back(payloadOf({{"photo", BytesValues{jpegOf(data.images[i])}}, {"bbox", corners}}));
+  }
+  const EditedDatasetPtr source = edited(open(data.folder.write("a.tfrecord", fileOf(payloads))), {});
+  ASSERT_EQ(source->mainLayout().boxOrder, BoxOrder::Xyxy);
+  Job job;
+  const SightPtr sight = must(Looker({}).run(source, job));
+  ASSERT_THAT(sight->misplacements, ElementsAre(Misplacement{"", BoxOrder::Yxyx}));
+  const EditedDatasetPtr mended = edited(source->sharedDataset(), {editFor(sight->misplacements[0], *source)});
+  EXPECT_EQ(mended->mainLayout().boxOrder, BoxOrder::Yxyx);
+  EXPECT_EQ(featuresAt(*mended, 0), featuresAt(*source, 0));
 }
 
 TEST(Looker, JudgesTheLabelsOfWholeImagesUnlessTheyAreNoise) {

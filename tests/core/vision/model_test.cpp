@@ -1,3 +1,5 @@
+#include <csignal>
+
 #include <netinet/in.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -32,8 +34,10 @@ TEST(Backbone, GivesWhatTransformersGives) {
   EXPECT_NE(exact->identity(), usual->identity());
   for (const char* name : {"own", "wide", "tall"}) {
     EXPECT_GT(cosinesToTransformers(*exact, name).minCoeff(), 0.9999) << name;
-    EXPECT_GT(cosinesToTransformers(*usual, name).mean(), 0.99) << name;
-    EXPECT_GT(cosinesToTransformers(*usual, name).minCoeff(), 0.98) << name;
+    // The model turns a few patches of flat ground into stores for other information, and any rounding can move those.
+    const Eigen::VectorXf rounded = cosinesToTransformers(*usual, name);
+    EXPECT_GT(rounded.mean(), 0.995) << name;
+    EXPECT_LE((rounded.array() < 0.98F).count(), rounded.size() / 50) << name;
   }
 }
 
@@ -53,6 +57,7 @@ TEST(Backbone, NamesTheFileThatIsCutOrOfAnotherModel) {
     EXPECT_THAT(errorWith("model_type", "dinov2", bytes), HasSubstr("model.safetensors: it is cut short"));
   EXPECT_THAT(errorWith("model_type", "bert", 100), HasSubstr("config.json: its \"model_type\""));
   EXPECT_THAT(errorWith("use_swiglu_ffn", true, 100), HasSubstr("only the small, base and large"));
+  EXPECT_THAT(errorWith("num_hidden_layers", 0, kWeightsFile.size), HasSubstr("more than the 0 layers"));
   EXPECT_THAT(errorWith("hidden_size", 768, kWeightsFile.size), HasSubstr("values that config.json calls for"));
 }
 
@@ -67,6 +72,21 @@ TEST(SafeTensors, ReadsEachTypeOfFloat) {
   for (const char* name : {"a", "b", "c"}) EXPECT_EQ(must(tensors.read(name, 1, 1))(0, 0), 1.5F) << name;
   EXPECT_THAT(errorOf(tensors.read("d", 1, 1)), HasSubstr("not finite"));
   EXPECT_THAT(errorOf(SafeTensors::parse("version https://git-lfs")), HasSubstr("not a safetensors file"));
+}
+
+TEST(Matrix, SignalsDuringAProductHarmNothing) {
+  const auto before = std::signal(SIGUSR1, [](int) {});
+  const Matrix first = Matrix::Random(256, 354);
+  const Matrix second = Matrix::Random(256, 192);
+  const Matrix expected = times(first, second, Transposed::First);
+  {
+    const std::jthread sender([to = ::pthread_self()](const std::stop_token& stop) {
+      for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::microseconds(50)))
+        ::pthread_kill(to, SIGUSR1);
+    });
+    for (int i = 0; i < 300; ++i) ASSERT_TRUE(times(first, second, Transposed::First) == expected);
+  }
+  std::signal(SIGUSR1, before);
 }
 
 /// Answers every request on a port of this machine with the same body, and notes what was asked.
