@@ -200,7 +200,7 @@ Result<SightPtr> Looker::snapshot(const Scenes& scenes, Job& job) {
   return sight;
 }
 
-Result<SightPtr> Looker::run(std::shared_ptr<const RecordSource> source, Job& job, const Growth& onGrowth,
+Result<SightPtr> Looker::run(const std::shared_ptr<const RecordSource>& source, Job& job, const Growth& onGrowth,
                              Reach reach) {
   const Layouts& layouts = source->schema()->layouts;
   if (!layouts.any(std::mem_fn(&Layout::hasImages))) return fail("these records hold no images to look at");

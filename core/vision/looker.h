@@ -25,7 +25,7 @@ class Looker {
 
   /// Receives what is known before more images are looked at.
   using Growth = std::function<void(SightPtr)>;
-  Result<SightPtr> run(std::shared_ptr<const RecordSource> source, Job& job, const Growth& onGrowth = {},
+  Result<SightPtr> run(const std::shared_ptr<const RecordSource>& source, Job& job, const Growth& onGrowth = {},
                        Reach reach = Reach::AllImages);
 
  private:

@@ -10,6 +10,7 @@ using Neighbours = std::vector<std::vector<Looks::Neighbour>>;
 Result<> settle(std::vector<Eigen::Vector2f>& places, const Neighbours& neighbours, Index step, Job& job) {
   constexpr int kRounds = 200;
   constexpr int kPushes = 4;
+  constexpr float kElbowRoom = 4;  // near neighbours pull little, or their dots would hide each other
   const std::size_t anchors = (places.size() + step - 1) / step;
   Random random(1);
   job.beginStage("Laying out the map", kRounds);
@@ -19,7 +20,8 @@ Result<> settle(std::vector<Eigen::Vector2f>& places, const Neighbours& neighbou
     for (std::size_t i = 0; i < places.size(); i += step) {
       for (const Looks::Neighbour& neighbour : neighbours[i]) {
         const Eigen::Vector2f apart = places[i] - places[neighbour.index];
-        const Eigen::Vector2f pull = rate * apart / (1 + apart.squaredNorm());
+        const Eigen::Vector2f pull =
+            rate * apart * apart.squaredNorm() / ((kElbowRoom + apart.squaredNorm()) * (1 + apart.squaredNorm()));
         places[i] -= pull;
         places[neighbour.index] += pull;
         for (int push = 0; push < kPushes; ++push) {

@@ -59,8 +59,9 @@ float chanceOfMissing(float odds, const MistakeRates& rates) {
   return rates.ofMissing * odds / (1 + rates.ofMissing * odds);
 }
 
-/// By expectation and maximisation.
-MistakeRates estimateRates(std::span<const Weighed> all) {
+/// By expectation and maximisation, on the sample alone, so that it does not matter how many other images have been
+/// seen.
+MistakeRates estimateRates(std::span<const Weighed> all, const RecordSet& sample) {
   constexpr float kUsual = 0.004F;
   constexpr double kPull = 100;     // labels' worth of that
   constexpr double kHighest = 0.1;  // beyond it, a poor fit is likelier than such labels
@@ -70,6 +71,7 @@ MistakeRates estimateRates(std::span<const Weighed> all) {
     double missing = kPull * kUsual;
     double labels = kPull;
     for (const Weighed& each : all) {
+      if (!sample.contains(each.scene->record)) continue;
       for (const auto& evidence : each.labels.rowwise()) mistakes += chancesOf(evidence, rates).cast<double>();
       for (const float odds : each.finds.reshaped()) missing += chanceOfMissing(odds, rates);
       labels += static_cast<double>(each.labels.rows());
@@ -166,7 +168,7 @@ Result<> rankSuspects(Sight& sight, const Fit& fit, const RecordSet& sample, std
     weigh(all[i], classes, fit.weigher());
     return {};
   }));
-  if (!rates) rates = std::make_shared<MistakeRates>(estimateRates(all));
+  if (!rates) rates = std::make_shared<MistakeRates>(estimateRates(all, sample));
   for (const Weighed& each : all) addSuspects(sight, each, *rates, sight.suspects.list);
   sight.suspects.warnings = describeLimits(sight, fit.weigher(), classes);
   return {};

@@ -59,7 +59,8 @@ class VisionTest : public WindowSuite {
     user.press(Qt::Key_Right);
     QCOMPARE(objects.currentTitle(), "house");
     user.list().setFilter(filter("label = star"));
-    user.choose("objectOrder", static_cast<int>(ObjectOrder::LeastLikeClass));
+    user.find<QComboBox>("objectOrder")->setCurrentIndex(static_cast<int>(ObjectOrder::LeastLikeClass));
+    user.settle();
     QCOMPARE(objects.current(), wrong_);
     user.list().setFilter({});
 

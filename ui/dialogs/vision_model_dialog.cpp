@@ -14,9 +14,11 @@ void askForVisionModel(QWidget* parent, const Location& folder, const UseAnswer<
                 .arg(name, qs(formatBytes(vision::kWeightsFile.size)), shown(vision::usualModelHost()));
   QLineEdit* field = makeField("modelFolder", tr("Model folder"), tr("Optional: a folder with another DINOv2"));
   field->setText(qs(folder.text()));
-  dialog->form().addRow(makeParagraph(tr("RecordLens looks at your images with a vision model. That runs on this "
-                                         "computer, and no image leaves it.\n\n%1")
-                                          .arg(source)));
+  QLabel* words = makeParagraph(tr("RecordLens looks at your images with a vision model. That runs on this computer, "
+                                   "and no image leaves it.\n\n%1\n")
+                                    .arg(source));
+  words->setFixedWidth(480);
+  dialog->form().addRow(words);
   dialog->form().addRow(tr("Model &folder"), withBrowseButton(field, chooseFolder));
 
   const auto chosen = [field]() -> Result<Location> {
@@ -32,7 +34,6 @@ void askForVisionModel(QWidget* parent, const Location& folder, const UseAnswer<
     dialog->confirmButton().setText(chosen() == Location() && !vision::hasUsualModel() ? tr("Download and Start")
                                                                                        : tr("Start"));
   });
-  dialog->resize(520, 0);
   dialog->ask([=] { use(chosen().value_or(Location(pathFrom(field->text())))); });
 }
 

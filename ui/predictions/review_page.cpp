@@ -58,7 +58,7 @@ ReviewPage::ReviewPage(ReviewQueue& queue, const Analysis& analysis, const Curre
   stack_->addWidget(widgetWith(vbox({spring(2), emptyTitle_, hbox({spring(1), emptyText_, spring(1)}), gap(6),
                                      hbox({spring(1), find_, add_, more_, spring(1)}), spring(3)},
                                     10)));
-  setLayout(vbox({hbox({warning_}, 0, {10, 0, 10, 0}), {stack_, 1}}, 0));
+  setLayout(vbox({hbox({warning_}, 0, {10, 8, 10, 0}), {stack_, 1}}, 0));
 
   connect(&queue, &ReviewQueue::changed, this, &ReviewPage::refill);
   connect(&sets_, &PredictionSets::changed, this, &ReviewPage::refill);
@@ -123,12 +123,11 @@ void ReviewPage::refillEmptyPage() {
   if (!hasEvidence) {
     emptyTitle_->setText(tr("Find wrong and missing labels"));
     emptyText_->setText(
-        tr("A vision model learns from your own labels what each class looks like, and asks about those that do not "
-           "fit, the likeliest mistakes first. It runs on this computer. If you have trained a detector, its "
-           "predictions help too."));
+        tr("A vision model learns from your labels what each class looks like, and asks about those that do not fit. "
+           "It runs on this computer. If you have trained a detector, add its predictions too."));
   } else if (vision_.isUnfinished()) {
     emptyTitle_->setText(vision_.isPaused() ? tr("Paused") : tr("Looking at the images…"));
-    emptyText_->setText(tr("Suspects appear here as they are found. You can browse and edit meanwhile."));
+    emptyText_->setText(tr("Suspects appear here as they are found.\nYou can browse and edit meanwhile."));
   } else if (!queue_.isRanked()) {
     emptyTitle_->setText(tr("Looking for likely mistakes…"));
     emptyText_->clear();

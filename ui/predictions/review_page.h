@@ -19,7 +19,7 @@ class ReviewPage : public QFrame {
 
   SuspectView& view() const { return *view_; }
   /// With the box where it has been dragged, and as `label` if one is given.
-  void accept(std::optional<std::string> label = std::nullopt) { queue_.accept(view_->draggedBox(), std::move(label)); }
+  void accept(const std::optional<std::string>& label = std::nullopt) { queue_.accept(view_->draggedBox(), label); }
 
  protected:
   void showEvent(QShowEvent* event) override;

@@ -176,7 +176,7 @@ void ReviewQueue::dropIfOutdated() {
   showCurrent();
 }
 
-void ReviewQueue::accept(std::optional<ExactBox> box, std::optional<std::string> label) {
+void ReviewQueue::accept(std::optional<ExactBox> box, const std::optional<std::string>& label) {
   if (!canAnswer()) return;
   const Suspect suspect = *current();
   const bool isSpurious = suspect.kind == Suspect::Kind::SpuriousBox;

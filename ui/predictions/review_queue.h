@@ -37,7 +37,7 @@ class ReviewQueue : public QObject {
 
   /// Each of these answers the current suspect, and goes on to the next. `box` is where the user has dragged the
   /// suggestion, and `label` a class that they have chosen instead.
-  void accept(std::optional<ExactBox> box, std::optional<std::string> label);
+  void accept(std::optional<ExactBox> box, const std::optional<std::string>& label);
   void deleteBox();
   void keep();
 

@@ -132,7 +132,7 @@ Result<BoxJudge> BoxJudge::train(std::span<const Lesson* const> lessons, Job& jo
                           .steps = kSteps,
                           .rate = 0.004F,
                           .decay = 0.2F,
-                          .dropout = 0.1F};
+                          .dropout = 0.25F};
   BoxJudge judge;
   RL_ASSIGN(judge.network_, Network::train(schedule, lessons, job));
   return judge;

@@ -8,7 +8,7 @@ using Guess = PredictedDataset::Guess;
 class ReadingPredictions : public testing::Test {
  protected:
   /// The warnings, once it is clear that every prediction has found its label.
-  std::string readPerfectly(const Location& path, EditedDatasetPtr source = nullptr) const {
+  std::string readPerfectly(const Location& path, const EditedDatasetPtr& source = nullptr) const {
     const ComparedPtr compared = must(tryCompare(source ? source : data.with(), path));
     EXPECT_EQ(evaluationOf(compared).metrics[Metric::Ap50], 1);
     return join(compared->warnings, "\n");

@@ -44,6 +44,7 @@ TEST(Looker, FindsOneOfEachMistakeAndFollowsEdits) {
     return std::ranges::all_of(boxes, [&](const PlantedBox& each) { return iouOf(each.box, corner) == 0; });
   });
   bare->push_back(DrawnDataset::boxOf(corner, Figure::Boat));
+  const auto withSpurious = bare - data.boxes.begin();
   // Copies of a mistake must not vouch for each other.
   for (int copy = 0; copy < 3; ++copy) {
     data.images.push_back(data.images[wrong.record.value].scaledToWidth(150 - copy, Qt::SmoothTransformation));
@@ -58,14 +59,14 @@ TEST(Looker, FindsOneOfEachMistakeAndFollowsEdits) {
       must(looker.run(source, job, [&](const SightPtr& soFar) { left.push_back(soFar->imagesLeft); }));
   EXPECT_THAT(left, ElementsAre(11));
   std::vector<Suspect> suspects = suspectsIn(sight);
-  suspects.resize(12);
+  suspects.resize(std::min<std::size_t>(suspects.size(), 12));
   const std::vector<std::string> expected{fmt::format("{} wrong-class house", wrong.record.value),
                                           "64 wrong-class house",
                                           "65 wrong-class house",
                                           "66 wrong-class house",
                                           fmt::format("{} loose-box car", loose.record.value),
                                           fmt::format("{} missing-box balloon", missing.record.value),
-                                          fmt::format("{} spurious-box boat", bare - data.boxes.begin())};
+                                          fmt::format("{} spurious-box boat", withSpurious)};
   ASSERT_THAT(listOf(suspects, questionOf), testing::IsSupersetOf(expected));
   EXPECT_TRUE(
       std::ranges::any_of(suspects, [&](const Suspect& each) { return !each.object && iouOf(each.box, lost) > 0.6; }));
