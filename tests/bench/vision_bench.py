@@ -3,8 +3,9 @@
 usage: vision_bench.py RLENS FOLDER WIDTH HEIGHT
 
 FOLDER holds JPEG images and their COCO annotations. WIDTH and HEIGHT are the size at which RecordLens looks at them.
-`rlens` is timed from its start to its end. The others are timed on 32 images that are decoded and scaled already, in
-whichever way of sharing the cores is fastest, and their times are scaled to the whole folder.
+Each tool is timed on 32 images, three times in turn, and its best time is scaled to the whole folder. Starting up is not
+counted. `rlens` decodes and scales the images. The others get them ready, and share the cores in the faster of two ways.
+The whole job is timed once, from its start to its end.
 """
 
 import os
@@ -68,15 +69,24 @@ def main(rlens: str, folder: Path, size: tuple[int, int], scratch: Path) -> None
 
     records = scratch / "records"
     run("import", folder, "-o", records)
+    for count in (CORES, CORES + TIMED):
+        run("export", records, "--where", f"record < {count}", "-o", scratch / str(count))
     large = (560, round(560 * size[1] / size[0] / 14) * 14)
-    for name, seconds in {
-        "rlens similar, the pass": run("similar", records, "--record", "0", "--no-cache"),
-        "rlens suspects, the whole job": run("suspects", records, "--no-cache"),
-        f"PyTorch {torch.__version__}": seconds_for_one(pytorch, pixels) * len(files),
-        f"ONNX Runtime {onnxruntime.__version__}": seconds_for_one(onnx, pixels) * len(files),
-        f"PyTorch at {large}": seconds_for_one(pytorch, pixels_of(files, large)) * len(files),
-    }.items():
-        print(f"{name}: {seconds:.1f} s")
+
+    def look_at(count: int) -> float:
+        return run("similar", scratch / str(count), "--record", "0", "--no-cache")
+
+    start_up = min(look_at(CORES) for _ in range(3))
+    timers: dict[str, Callable[[], float]] = {
+        "rlens": lambda: (look_at(CORES + TIMED) - start_up) / TIMED,
+        f"PyTorch {torch.__version__}": lambda: seconds_for_one(pytorch, pixels),
+        f"ONNX Runtime {onnxruntime.__version__}": lambda: seconds_for_one(onnx, pixels),
+        f"PyTorch at {large}": lambda: seconds_for_one(pytorch, pixels_of(files, large)),
+    }
+    rounds = [{name: timer() * len(files) for name, timer in timers.items()} for _ in range(3)]
+    for name in timers:
+        print(f"{name}:", ", ".join(f"{seconds:.0f} s" for seconds in sorted(each[name] for each in rounds)))
+    print(f"rlens suspects, the whole job: {run('suspects', records, '--no-cache'):.0f} s")
 
 
 if __name__ == "__main__":

@@ -50,6 +50,42 @@ auto describeGelu(const dnnl::memory::desc& shape) {
 }
 #endif
 
+// Eigen is compiled for the oldest processors, on which these two loops would take a fifth of the model's time.
+#if defined(__x86_64__) && !defined(RECORDLENS_SANITIZED)
+#define RL_FOR_EACH_PROCESSOR [[gnu::target_clones("avx512f", "avx2", "default")]]
+#else
+#define RL_FOR_EACH_PROCESSOR
+#endif
+
+/// What the levels of one token stand for.
+struct Range {
+  float lowest = 0;
+  float step = 0;
+};
+
+RL_FOR_EACH_PROCESSOR Range toLevels(const float* values, const float* mean, const float* balance, float* levels,
+                                     Index count) {
+  float lowest = 0;
+  float highest = 1e-18F;
+#pragma omp simd reduction(min : lowest) reduction(max : highest)
+  for (Index i = 0; i < count; ++i) {
+    const float level = levels[i] = (values[i] - mean[i]) * balance[i];
+    lowest = level < lowest ? level : lowest;
+    highest = level > highest ? level : highest;
+  }
+  const float scale = 255 / (highest - lowest);
+#pragma omp simd
+  for (Index i = 0; i < count; ++i) levels[i] = (levels[i] - lowest) * scale;
+  return {lowest, 1 / scale};
+}
+
+RL_FOR_EACH_PROCESSOR void fromLevels(float* products, Range range, const float* steps, const float* sums,
+                                      const float* offset, Index count) {
+#pragma omp simd
+  for (Index i = 0; i < count; ++i)
+    products[i] = range.step * steps[i] * products[i] + range.lowest * sums[i] + offset[i];
+}
+
 /// As a convolution of 1 × 1, which unlike a matrix product keeps its weights packed on AVX2 too.
 dnnl::convolution_forward::primitive_desc describeProduct(Index inputs, Index outputs, Precision precision) {
   using Shape = dnnl::memory::desc;
@@ -128,19 +164,14 @@ struct Linear::Run::State {
       mean /= static_cast<float>(batch.rows());
       offset = times(mean, layer.exactWeights, Transposed::Second) + layer.bias;
     }
-    std::array<float, kTokenBatch> lowest{};
-    std::array<float, kTokenBatch> step{};
-    for (Index i = 0; i < batch.rows(); ++i) {
-      auto row = inputs.row(i);
-      row = (batch.row(i) - mean).cwiseProduct(layer.balance);
-      lowest[i] = row.minCoeff();
-      step[i] = std::max((row.maxCoeff() - lowest[i]) / 255, 1e-20F);
-      row = (row.array() - lowest[i]) * (1 / step[i]);
-    }
+    std::array<Range, kTokenBatch> ranges;
+    for (Index i = 0; i < batch.rows(); ++i)
+      ranges[i] = toLevels(batch.row(i).data(), mean.data(), layer.balance.data(), inputs.row(i).data(), layer.inputs);
     execute(round, {{DNNL_ARG_FROM, levels}, {DNNL_ARG_TO, converted}});
     multiply();
     for (Index i = 0; i < batch.rows(); ++i)
-      outputs.row(i) = step[i] * outputs.row(i).cwiseProduct(layer.steps) + lowest[i] * layer.sums + offset;
+      fromLevels(outputs.row(i).data(), ranges[i], layer.steps.data(), layer.sums.data(), offset.data(),
+                 outputs.cols());
   }
 
   const Packed& layer;
