@@ -50,7 +50,7 @@ auto describeGelu(const dnnl::memory::desc& shape) {
 }
 #endif
 
-// Eigen is compiled for the oldest processors, on which these two loops would take a fifth of the model's time.
+// Eigen is compiled for the oldest processors, on which these loops would take a fifth of the model's time.
 #if defined(__x86_64__) && !defined(RECORDLENS_SANITIZED)
 #define RL_FOR_EACH_PROCESSOR [[gnu::target_clones("avx512f", "avx2", "default")]]
 #else
@@ -63,19 +63,20 @@ struct Range {
   float step = 0;
 };
 
-RL_FOR_EACH_PROCESSOR Range toLevels(const float* values, const float* mean, const float* balance, float* levels,
+RL_FOR_EACH_PROCESSOR Range toLevels(const float* values, const float* mean, const float* balance, std::uint8_t* levels,
                                      Index count) {
   float lowest = 0;
   float highest = 1e-18F;
 #pragma omp simd reduction(min : lowest) reduction(max : highest)
   for (Index i = 0; i < count; ++i) {
-    const float level = levels[i] = (values[i] - mean[i]) * balance[i];
+    const float level = (values[i] - mean[i]) * balance[i];
     lowest = level < lowest ? level : lowest;
     highest = level > highest ? level : highest;
   }
   const float scale = 255 / (highest - lowest);
 #pragma omp simd
-  for (Index i = 0; i < count; ++i) levels[i] = (levels[i] - lowest) * scale;
+  for (Index i = 0; i < count; ++i)
+    levels[i] = static_cast<std::uint8_t>(((values[i] - mean[i]) * balance[i] - lowest) * scale + 0.4999F);
   return {lowest, 1 / scale};
 }
 
@@ -84,6 +85,21 @@ RL_FOR_EACH_PROCESSOR void fromLevels(float* products, Range range, const float*
 #pragma omp simd
   for (Index i = 0; i < count; ++i)
     products[i] = range.step * steps[i] * products[i] + range.lowest * sums[i] + offset[i];
+}
+
+RL_FOR_EACH_PROCESSOR void standardise(const float* values, const LayerNorm& norm, float* result, Index count) {
+  float mean = 0;
+#pragma omp simd reduction(+ : mean)
+  for (Index i = 0; i < count; ++i) mean += values[i];
+  mean /= static_cast<float>(count);
+  float squares = 0;
+#pragma omp simd reduction(+ : squares)
+  for (Index i = 0; i < count; ++i) squares += (values[i] - mean) * (values[i] - mean);
+  const float unit = 1 / std::sqrt(squares / static_cast<float>(count) + norm.epsilon);
+  const float* scale = norm.scale.data();
+  const float* shift = norm.shift.data();
+#pragma omp simd
+  for (Index i = 0; i < count; ++i) result[i] = (values[i] - mean) * unit * scale[i] + shift[i];
 }
 
 /// As a convolution of 1 × 1, which unlike a matrix product keeps its weights packed on AVX2 too.
@@ -143,8 +159,10 @@ Linear::Linear(const Matrix& weights, const Row& bias, Precision precision)
     : packed_(std::make_shared<Packed>(weights, bias, precision)) {}
 
 struct Linear::Run::State {
+  using Levels = Eigen::Matrix<std::uint8_t, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
   void multiply() const {
-    execute(layer.product, {{DNNL_ARG_SRC, converted},
+    execute(layer.product, {{DNNL_ARG_SRC, source},
                             {DNNL_ARG_WEIGHTS, layer.weights},
                             {DNNL_ARG_DST, products},
                             {DNNL_ARG_SCRATCHPAD, scratch}});
@@ -157,8 +175,7 @@ struct Linear::Run::State {
   }
 
   void applyInIntegers(const MatrixView& batch) {
-    if (!round) {
-      round = dnnl::reorder(levels, converted);
+    if (mean.size() == 0) {
       mean = Row::Zero(batch.cols());
       for (const auto& row : batch.rowwise()) mean += row;
       mean /= static_cast<float>(batch.rows());
@@ -166,8 +183,7 @@ struct Linear::Run::State {
     }
     std::array<Range, kTokenBatch> ranges;
     for (Index i = 0; i < batch.rows(); ++i)
-      ranges[i] = toLevels(batch.row(i).data(), mean.data(), layer.balance.data(), inputs.row(i).data(), layer.inputs);
-    execute(round, {{DNNL_ARG_FROM, levels}, {DNNL_ARG_TO, converted}});
+      ranges[i] = toLevels(batch.row(i).data(), mean.data(), layer.balance.data(), levels.row(i).data(), layer.inputs);
     multiply();
     for (Index i = 0; i < batch.rows(); ++i)
       fromLevels(outputs.row(i).data(), ranges[i], layer.steps.data(), layer.sums.data(), offset.data(),
@@ -175,14 +191,14 @@ struct Linear::Run::State {
   }
 
   const Packed& layer;
-  Matrix inputs = Matrix::Zero(kTokenBatch, layer.inputs);
+  Matrix inputs = Matrix::Zero(layer.isExact() ? kTokenBatch : 0, layer.inputs);
+  Levels levels = Levels::Zero(layer.isExact() ? 0 : kTokenBatch, layer.inputs);
   Matrix outputs = Matrix(kTokenBatch, layer.bias.size());
-  dnnl::memory levels = memoryOf({{1, layer.inputs, 1, kTokenBatch}, Type::f32, Order::nhwc}, inputs.data());
-  dnnl::memory converted = layer.isExact() ? levels : dnnl::memory(layer.shape.src_desc(), processor());
+  dnnl::memory source =
+      memoryOf(layer.shape.src_desc(), layer.isExact() ? static_cast<void*>(inputs.data()) : levels.data());
   dnnl::memory products = memoryOf(layer.shape.dst_desc(), outputs.data());
   dnnl::memory scratch{layer.shape.scratchpad_desc(), processor()};
   // From the first batch on:
-  dnnl::reorder round;
   Row mean;
   Row offset;
 };
@@ -198,12 +214,7 @@ Matrix& Linear::Run::operator()(const MatrixView& batch) {
 
 Matrix LayerNorm::operator()(const MatrixView& input) const {
   Matrix output(input.rows(), input.cols());
-  for (Index i = 0; i < input.rows(); ++i) {
-    auto row = output.row(i);
-    row = input.row(i).array() - input.row(i).mean();
-    row =
-        row.cwiseProduct(scale) * (1 / std::sqrt(row.squaredNorm() / static_cast<float>(row.size()) + epsilon)) + shift;
-  }
+  for (Index i = 0; i < input.rows(); ++i) standardise(input.row(i).data(), *this, output.row(i).data(), input.cols());
   return output;
 }
 
@@ -225,10 +236,9 @@ void attend(const Matrix& input, Index heads, Matrix& output) {
   const dnnl::memory memory = memoryOf(shape, scores.data());
   const Softmax softmax(describe<Softmax>({}, dnnl::algorithm::softmax_accurate, shape, shape, 1));
   Matrix keys;
-  Matrix values;
   for (Index column = 0; column < width; column += ofHead) {
     keys = input.middleCols(width + column, ofHead).transpose();
-    values = input.middleCols(2 * width + column, ofHead);
+    const auto values = input.middleCols(2 * width + column, ofHead);
     for (Index first = 0; first < tokens; first += scores.rows()) {
       const Index count = std::min(scores.rows(), tokens - first);
       multiply(scores.topRows(count), input.block(first, column, count, ofHead), keys);

@@ -10,7 +10,7 @@ namespace rl::vision {
 enum class Precision { Float, Integer };
 
 /// Tokens go through the layers in batches of this many, which stay in the processor's cache all the way.
-inline constexpr Index kTokenBatch = 64;
+inline constexpr Index kTokenBatch = 32;
 
 class Linear {
  public:
