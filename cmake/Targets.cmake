@@ -24,8 +24,8 @@ function(recordlens_sources target)
 endfunction()
 
 # A library of the code that protoc writes for one file. It is neither linted nor held to the project's warnings.
-function(recordlens_proto_library target proto)
-  add_library(${target} STATIC ${proto})
+function(recordlens_proto_library target)
+  add_library(${target} STATIC ${ARGN})
   protobuf_generate(TARGET ${target} APPEND_PATH)
   target_include_directories(${target} SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(${target} PUBLIC protobuf::libprotobuf)

@@ -26,6 +26,8 @@ DatasetCommand::DatasetCommand(CLI::App& app, Where where, bool takesInputs) : C
         addChoice(app, "--profile", profile_, kProfileNames,
                   "The training framework to check for (default: chosen from the layout)"),
         app.add_option("--settings", settingsFile_, "Audit settings, as the window saves them")->type_name("FILE"),
+        app.add_option("--config", reading_.config, "Hold the data to this pipeline.config instead of the nearest")
+            ->type_name("FILE"),
         app.add_option("--off", off_, "Leave out a check")->type_name("CHECK")->allow_extra_args(false)->delimiter(','),
         app.add_option("--set", thresholds_, "Set a threshold")->type_name("NAME=NUMBER")->allow_extra_args(false),
         app.add_flag("--altered-copies", alteredCopies_,

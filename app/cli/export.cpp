@@ -51,6 +51,7 @@ class ExportCommand final : public DatasetCommand {
       RL_ASSIGN(options_.splits, parseSplitShares(*splits_));
     }
     RL_ASSIGN(OpenedDataset opened, load(console, Payloads::Trust));
+    if (!opened.history.audit.profile) opened.history.audit.profile = format.exporter.profile;
     for (const Notice& notice : opened.dataset().notices()) {
       if (!notice.isDamage())
         console.report(std::max(notice.severity(), Severity::Warning), withAdvice(notice.message, notice.remedy));

@@ -23,6 +23,34 @@ std::string profilesOf(const AuditRules& rules) {
   return fmt::format("{}{}", kProfileNames[rules.profile], fmt::join(others, ""));
 }
 
+void printCause(Console& console, const Outline::Entry& entry) {
+  const Cause& cause = *entry.cause;
+  const CheckInfo& info = infoOf(cause.check);
+  console.print("{} {}, in {}{}", kSeverityNames[info.severity], info.name, countOf(cause.records.size(), "record"),
+                cause.fix() ? fmt::format("; export --fix {}", *cause.fix()) : "");
+  console.print("  cause:     {}", cause.message);
+  console.print("  evidence:  {}", cause.evidence);
+  console.print("  look for:  {}", cause.line);
+  if (const std::string symptoms = entry.describeSymptoms(); !symptoms.empty())
+    console.print("  explains:  {}", symptoms);
+  console.print("");
+}
+
+Json causeToJson(const Outline::Entry& entry) {
+  const Cause& cause = *entry.cause;
+  Json json = {{"cause", infoOf(cause.check).name},
+               {"message", cause.message},
+               {"records", cause.records.size()},
+               {"fix", cause.fix() ? Json(*cause.fix()) : Json()},
+               {"severity", kSeverityNames[infoOf(cause.check).severity]},
+               {"evidence", cause.evidence},
+               {"line", cause.line},
+               {"symptoms", Json::array()}};
+  for (const Check check : checksFound(entry.symptoms))
+    json["symptoms"].push_back({{"check", infoOf(check).name}, {"findings", entry.symptoms[check].findings}});
+  return json;
+}
+
 /// Each line starts with a comma. They are put together by hand, as a JSON tree for each would take most of the time.
 std::string linesOfChunk(const Findings& findings, std::size_t chunk, RecordReader& reader, const RecordSet* only) {
   const Dataset& dataset = findings.source->dataset();
@@ -55,7 +83,7 @@ Result<> printAllFindings(Console& console, const Findings& findings, const Reco
     if (findings.isDismissed(each)) continue;
     const CheckInfo& info = infoOf(each.check);
     console.printItems(
-        ",\n" + dumpJson(findingToJson(info.name, info.severity, each.message, each.file, each.key, each.bytesLost)));
+        ",\n" + dumpJson(findingToJson(info.name, each.severity(), each.message, each.file, each.key, each.bytesLost)));
   }
   Job& job = console.job();
   std::vector<std::string> batch(std::size_t{job.threads()} * 2);
@@ -76,10 +104,13 @@ Result<> printAllFindings(Console& console, const Findings& findings, const Reco
 void printFindings(Console& console, const Findings& findings, const Tallies& tallies, const RecordSet* only) {
   const Dataset& dataset = findings.source->dataset();
   const auto samples = sampleFindings(findings, only, kFindingsShown);
-  for (const Check check : checksFound(tallies)) {
+  const Outline outline = only ? findings.outlineOf(only) : findings.outline;
+  for (const Outline::Entry& entry : outline.causes) printCause(console, entry);
+  for (const Check check : checksFound(outline.rest)) {
     const CheckInfo& info = infoOf(check);
-    const CheckTally& tally = tallies[check];
-    console.print("{} {}: {}{}{}", kSeverityNames[info.severity], info.name, formatCount(tally.findings),
+    const CheckTally& tally = outline.rest[check];
+    console.print("{} {}: {}{}{}", kSeverityNames[severityOf(check, outline.rest)], info.name,
+                  formatCount(tally.findings),
                   tally.records > 0 && tally.records != tally.findings ? " in " + countOf(tally.records, "record") : "",
                   fixAdvice(info, findings.survey->norms));
     std::uint64_t shown = samples[check].size();
@@ -111,7 +142,10 @@ Json talliesToJson(const Findings& findings, const Tallies& tallies, const Recor
                {"errors", countOf(tallies, Severity::Error)},
                {"warnings", countOf(tallies, Severity::Warning)},
                {"notes", countOf(tallies, Severity::Note)},
+               {"causes", Json::array()},
                {"checks", Json::array()}};
+  const Outline outline = only ? findings.outlineOf(only) : findings.outline;
+  for (const Outline::Entry& entry : outline.causes) head["causes"].push_back(causeToJson(entry));
   for (const CheckInfo& each : allChecks()) {
     const CheckTally& tally = tallies[each.check];
     if (tally.findings + tally.dismissed == 0) continue;

@@ -6,10 +6,10 @@
 /// These leave out what is dismissed, and keep to `only` those records if given.
 namespace rl::cli {
 
-/// The first findings of each check, with totals.
+/// The causes, then the first findings of each check that they do not explain, and totals.
 void printFindings(Console& console, const Findings& findings, const Tallies& tallies, const RecordSet* only);
 
-/// The counts that head the JSON of an audit.
+/// The counts and the causes that head the JSON of an audit.
 Json talliesToJson(const Findings& findings, const Tallies& tallies, const RecordSet* only);
 
 /// One JSON document: the fields of `head`, and as "findings" the `leading` ones and then any of the audit, each

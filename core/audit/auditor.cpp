@@ -123,6 +123,7 @@ Result<> Auditor::auditDataset(Job& job) {
 FindingsPtr Auditor::snapshot() const {
   auto findings = std::make_shared<Findings>(state_);
   findings->tallies = findings->tally(nullptr);
+  findings->outline = findings->outlineOf(nullptr);
   return findings;
 }
 

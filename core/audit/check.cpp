@@ -31,7 +31,7 @@ std::optional<RecordId> Finding::related() const {
 }
 
 Severity Finding::severity() const {
-  return infoOf(check).severity;
+  return isMild ? Severity::Warning : infoOf(check).severity;
 }
 
 }  // namespace rl

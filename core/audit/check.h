@@ -9,7 +9,8 @@
 #include "core/base/ids.h"
 #include "core/dataset/notice.h"
 
-/// What a check is. Each is defined in core/audit/checks, and docs/audit.md describes them for users.
+/// What a check is. Each is defined in core/audit/checks or core/audit/causes, and docs/audit.md describes them for
+/// users.
 namespace rl {
 
 #define RL_ENUMERATOR(name) name,
@@ -36,6 +37,7 @@ struct Finding {
   RecordId record;
   std::uint32_t subject = kNoSubject;  ///< what CheckInfo::subject says
   Check check = Check::RecordCorrupt;
+  bool isMild = false;  ///< the trainer reads the record as it was meant, so this error is only a warning
 
   std::optional<std::size_t> object() const;
   std::optional<RecordId> related() const;
@@ -58,7 +60,7 @@ struct CheckText {
 
 /// How a check works: on one record at a time, or on the whole dataset, or both.
 struct CheckMethod {
-  enum class Subject { Record, Object, OtherRecord, Key };
+  enum class Subject { Record, Object, OtherRecord, Key, Cause };
 
   void (*onRecord)(CheckedRecord&) = nullptr;
   void (*onDataset)(const DatasetSurvey&, SurveyResult&) = nullptr;
@@ -70,6 +72,8 @@ struct CheckMethod {
 
 struct CheckInfo : CheckText, CheckMethod {
   Check check{};  ///< filled in by the registry
+
+  bool findsCauses() const { return subject == Subject::Cause; }
 };
 
 namespace checks {

@@ -18,6 +18,23 @@ void forEachFinding(const Findings& findings, Visit visit) {
   }
 }
 
+/// Adds each finding to the tallies that `placeOf` gives for it.
+template <typename PlaceOf>
+void countFindings(const Findings& findings, const RecordSet* only, PlaceOf placeOf) {
+  ByCheck<std::optional<RecordId>> last{};
+  forEachFinding(findings, [&](const Finding& finding) {
+    if (only && !only->contains(finding.record)) return;
+    CheckTally& count = placeOf(finding)[finding.check];
+    if (findings.isDismissed(finding)) {
+      ++count.dismissed;
+      return;
+    }
+    ++count.findings;
+    count.mild += finding.isMild ? 1 : 0;
+    if (std::exchange(last[finding.check], finding.record) != finding.record) ++count.records;
+  });
+}
+
 }  // namespace
 
 std::vector<Finding> mergeFindings(std::span<const SurveyResult> results, const RecordIndex& index) {
@@ -39,8 +56,25 @@ std::vector<Finding> mergeFindings(std::span<const SurveyResult> results, const 
 
 std::uint64_t countOf(const Tallies& tallies, Severity severity) {
   std::uint64_t count = 0;
-  for (const CheckInfo& each : allChecks()) count += each.severity == severity ? tallies[each.check].findings : 0;
+  for (const CheckInfo& each : allChecks()) {
+    const CheckTally& tally = tallies[each.check];
+    count += (each.severity == severity ? tally.findings - tally.mild : 0) +
+             (severity == Severity::Warning ? tally.mild : 0);
+  }
   return count;
+}
+
+Severity severityOf(Check check, const Tallies& tallies) {
+  return tallies[check].mild > 0 && tallies[check].mild == tallies[check].findings ? Severity::Warning
+                                                                                   : infoOf(check).severity;
+}
+
+std::string Outline::Entry::describeSymptoms() const {
+  std::vector<std::string> parts = listOf(checksFound(symptoms), [&](Check check) {
+    return fmt::format("{} {}", formatCount(symptoms[check].findings), infoOf(check).name);
+  });
+  if (parts.size() < 2) return join(parts, "");
+  return fmt::format("{} and {}", join(std::span(parts).first(parts.size() - 1), ", "), parts.back());
 }
 
 std::vector<Check> checksFound(const Tallies& tallies) {
@@ -48,7 +82,7 @@ std::vector<Check> checksFound(const Tallies& tallies) {
   for (const CheckInfo& each : allChecks()) {
     if (tallies[each.check].findings > 0) checks.push_back(each.check);
   }
-  std::ranges::stable_sort(checks, {}, [](Check check) { return infoOf(check).severity; });
+  std::ranges::stable_sort(checks, {}, [&](Check check) { return severityOf(check, tallies); });
   return checks;
 }
 
@@ -77,18 +111,34 @@ std::vector<Finding> Findings::of(RecordId record) const {
   return found;
 }
 
-RecordSet Findings::recordsWith(const CheckSet& checks) const {
+const Cause* Findings::causeOf(const Finding& finding) const {
+  for (const CausePtr& cause : survey->norms.causes) {
+    if (std::ranges::count(cause->symptoms, finding.check) > 0 && cause->records.contains(finding.record) &&
+        !isDismissed(*cause))
+      return cause.get();
+  }
+  return nullptr;
+}
+
+RecordSet Findings::recordsWith(const std::function<bool(const Finding&)>& test) const {
   RecordSet records;
   forEachFinding(*this, [&](const Finding& finding) {
-    if (checks[finding.check] && !isDismissed(finding)) records.insert(finding.record);
+    if (test(finding) && !isDismissed(finding)) records.insert(finding.record);
   });
   return records;
 }
 
+RecordSet Findings::recordsWith(const CheckSet& checks) const {
+  return recordsWith([&](const Finding& finding) { return checks[finding.check]; });
+}
+
 RecordSet Findings::recordsWith(Check check) const {
-  CheckSet checks{};
-  checks[check] = true;
-  return tallies[check].records == 0 ? RecordSet() : recordsWith(checks);
+  if (tallies[check].records > 0) return recordsWith([&](const Finding& finding) { return finding.check == check; });
+  RecordSet records;
+  for (const Outline::Entry& each : outline.causes) {
+    if (each.cause->check == check) records.insert(each.cause->records);
+  }
+  return records;
 }
 
 const ImageFacts* Findings::imageOf(RecordId record) const {
@@ -108,23 +158,36 @@ std::vector<RecordId> Findings::lookalikesOf(RecordId record) const {
 
 Tallies Findings::tally(const RecordSet* only) const {
   Tallies counts{};
-  ByCheck<std::optional<RecordId>> last{};
-  forEachFinding(*this, [&](const Finding& finding) {
-    if (only && !only->contains(finding.record)) return;
-    CheckTally& count = counts[finding.check];
-    if (isDismissed(finding)) {
-      ++count.dismissed;
-      return;
-    }
-    ++count.findings;
-    if (std::exchange(last[finding.check], finding.record) != finding.record) ++count.records;
-  });
+  countFindings(*this, only, [&](const Finding&) -> Tallies& { return counts; });
   for (const GeneralFinding& finding : survey->general) {
     CheckTally& count = counts[finding.check];
     ++(isDismissed(finding) ? count.dismissed : count.findings);
     count.general += isDismissed(finding) ? 0 : 1;
+    count.mild += finding.isMild && !isDismissed(finding) ? 1 : 0;
   }
   return counts;
+}
+
+Outline Findings::outlineOf(const RecordSet* only) const {
+  Outline made{.rest = only ? tally(only) : tallies};
+  for (const CausePtr& cause : survey->norms.causes) {
+    made.rest[cause->check] = {};
+    if (!isDismissed(*cause)) made.causes.push_back({cause});
+  }
+  if (made.causes.empty()) return made;
+  Tallies unexplained{};
+  countFindings(*this, only, [&](const Finding& finding) -> Tallies& {
+    const auto entry =
+        std::ranges::find(made.causes, causeOf(finding), [](const auto& each) { return each.cause.get(); });
+    return entry == made.causes.end() ? unexplained : entry->symptoms;
+  });
+  for (const Outline::Entry& entry : made.causes) {
+    for (const Check check : entry.cause->symptoms) {
+      for (const auto count : {&CheckTally::findings, &CheckTally::records, &CheckTally::mild})
+        made.rest[check].*count -= entry.symptoms[check].*count;
+    }
+  }
+  return made;
 }
 
 FindingWriter::FindingWriter(const Findings& findings, const RecordSource& source)
@@ -141,13 +204,8 @@ std::vector<WordedFinding> FindingWriter::write(const Record& record) {
   checked_->load(record, known ? readImageFacts(record, source_, rules, *known) : ImageFacts());
   checked_->runAll();
   std::vector<WordedFinding> worded;
-  for (std::size_t i = 0; i < checked_->findings.size(); ++i) {
-    WordedFinding& each = worded.emplace_back(WordedFinding{checked_->findings[i], std::move(checked_->messages[i])});
-    for (const BoxDiagnosis& diagnosis : findings_.survey->norms.diagnoses) {
-      if (diagnosis.check() == each.finding.check && diagnosis.records.contains(record.id))
-        each.message += fmt::format(". Many boxes are wrong in the same way, as if {}", diagnosis.cause());
-    }
-  }
+  for (std::size_t i = 0; i < checked_->findings.size(); ++i)
+    worded.push_back({checked_->findings[i], std::move(checked_->messages[i])});
   for (const Finding& finding : partOf(findings_.survey->findings, {record.id, record.id + 1})) {
     std::string message = findings_.survey->wording[finding.check](*checked_, finding);
     if (!message.empty()) worded.push_back({finding, std::move(message)});

@@ -23,12 +23,28 @@ struct CheckTally {
   std::uint64_t findings = 0;
   std::uint64_t records = 0;
   std::uint64_t general = 0;    ///< those of `findings` that are about no record
+  std::uint64_t mild = 0;       ///< those of `findings` that are warnings, though the check finds errors
   std::uint64_t dismissed = 0;  ///< not among `findings`
 };
 using Tallies = ByCheck<CheckTally>;
 std::uint64_t countOf(const Tallies& tallies, Severity severity);
+/// The gravest among the check's findings.
+Severity severityOf(Check check, const Tallies& tallies);
 /// The checks that have findings, the gravest first.
 std::vector<Check> checksFound(const Tallies& tallies);
+
+/// An audit as people read it: the causes, each with its symptoms folded under it, and then all else.
+struct Outline {
+  struct Entry {
+    CausePtr cause;
+    Tallies symptoms{};
+
+    /// "31 box-out-of-range and 2 box-tiny"; empty if there are none.
+    std::string describeSymptoms() const;
+  };
+  std::vector<Entry> causes;  ///< but for those that are dismissed
+  Tallies rest{};
+};
 
 /// The outcome of an audit, or as much of it as is known so far. Immutable, so any thread may read it.
 struct Findings {
@@ -42,18 +58,25 @@ struct Findings {
   std::shared_ptr<CopyFinder> copies;                  ///< spares the next audit work, and is no part of the outcome
   std::optional<AuditDepth> finished;                  ///< the depth to which all of it is up to date with `source`
   Tallies tallies{};
+  Outline outline;
 
   bool isDismissed(const Finding& finding) const { return dismissals->records[finding.check].contains(finding.record); }
   bool isDismissed(const GeneralFinding& finding) const {
     return dismissals->subjects[finding.check].contains(finding.subject);
   }
 
+  bool isDismissed(const Cause& cause) const { return dismissals->subjects[cause.check].contains(cause.subject); }
+  /// Null unless a cause that is not dismissed explains it.
+  const Cause* causeOf(const Finding& finding) const;
+
   /// In the order of records, dismissed ones included.
   std::vector<Finding> within(RecordSet::Run records) const;
   /// Those of one record that are not dismissed.
   std::vector<Finding> of(RecordId record) const;
-  /// The records with a finding of one of these checks that is not dismissed.
+  /// The records with a finding that passes the test and is not dismissed.
+  RecordSet recordsWith(const std::function<bool(const Finding&)>& test) const;
   RecordSet recordsWith(const CheckSet& checks) const;
+  /// For a cause, the records that have its slip.
   RecordSet recordsWith(Check check) const;
   /// Null until the image has been read.
   const ImageFacts* imageOf(RecordId record) const;
@@ -65,6 +88,7 @@ struct Findings {
 
   /// Counts the general findings, and those of `only` these records if given.
   Tallies tally(const RecordSet* only) const;
+  Outline outlineOf(const RecordSet* only) const;
 };
 using FindingsPtr = std::shared_ptr<const Findings>;
 
@@ -89,7 +113,8 @@ class FindingWriter {
   std::optional<CheckedRecord> checked_;  // for the layout of the last record
 };
 
-/// The first few findings of each check that are not dismissed, in words; of `only` those records if given.
+/// The first few findings of each check that are neither dismissed nor explained by a cause, in words; of `only` those
+/// records if given.
 ByCheck<std::vector<WordedFinding>> sampleFindings(const Findings& findings, const RecordSet* only, std::size_t most);
 
 /// The records with the most errors, and then the most warnings. One of each check comes first, if there is room.

@@ -1,25 +1,15 @@
 #include "core/audit/rules.h"
 
-#include "core/image/header.h"
+#include "core/image/wrapping.h"
 #include "core/layout/inference/known_layouts.h"
 
 namespace rl {
-namespace {
 
-/// Whether these are the box keys of a writer whose readers take them for fractions.
 bool keysMeanFractions(const Layout& layout) {
   const KnownLayout* known = findKnownLayout(layout.name);
   return known && !known->orderUnknown && known->layout.boxUnits == BoxUnits::Fractions &&
          known->layout.boxKeys == layout.boxKeys;
 }
-
-/// Raw pixels can begin with a JPEG's three bytes by chance.
-bool isImageFile(std::string_view bytes) {
-  const auto header = readImageHeader(bytes);
-  return header && (header->format != ImageFormat::Jpeg || !header->size.isEmpty());
-}
-
-}  // namespace
 
 std::string formatNamed(std::string_view stated) {
   const std::string name = lowerAscii(trimmed(stated.substr(stated.find_last_of("./") + 1)));
@@ -36,38 +26,53 @@ AuditRules::AuditRules(SchemaPtr schemaToCheck, const AuditSettings& chosen, std
   for (std::size_t i = 1; layoutIndex == 0 && i < schema->layouts.all().size(); ++i)
     ofOtherLayouts.emplace_back(schema, chosen, i);
   if (keysMeanFractions(layout)) layout.boxUnits = BoxUnits::Fractions;
-  for (const CheckInfo& each : allChecks()) on[each.check] = !settings.off[each.check] && concerns(each.check, profile);
-  if (!trainsDetectors(profile) || usualProfile(layout) != Profile::ObjectDetectionApi) return;
-  // The trainer's own keys, since a layout gives no role to one that mostly holds the wrong type.
-  const Layout& trainers = findKnownLayout(kProfileNames[Profile::ObjectDetectionApi])->layout;
-  for (const Role role : {Role::Width, Role::Height, Role::ObjectId}) kinds[trainers[role]] = FeatureKind::Int64;
-  for (const std::string& key : layout.boxKeys) kinds[key] = FeatureKind::Float;
-  kinds[trainers[Role::ObjectArea]] = FeatureKind::Float;
-  kinds["image/object/is_crowd"] = FeatureKind::Int64;
-  if (profile == Profile::ObjectDetectionApi) {
-    kinds["image/object/difficult"] = kinds["image/object/group_of"] = FeatureKind::Int64;
-    kinds["image/object/weight"] = FeatureKind::Float;
+  for (const CheckInfo& each : allChecks()) {
+    on[each.check] = !settings.off[each.check] && concerns(each.check, profile);
+    if (on[each.check] && each.onRecord) ofRecords.push_back(&each);
   }
-  for (const std::string& key :
-       {trainers[Role::Filename], trainers[Role::ObjectText], keys.sourceId, keys.digest, keys.format})
-    kinds[key] = FeatureKind::Bytes;
-  kinds.erase("");
-  idKey = trainers[Role::ObjectId];
+  setParsed(nullptr);
+  if (feedsDetector()) idKey = findKnownLayout(kProfileNames[Profile::ObjectDetectionApi])->layout[Role::ObjectId];
+}
+
+void AuditRules::setParsed(const TfdsMetadata* tfds) {
+  parsed = featuresParsedBy(profile, layout, tfds);
+  ofFixedLength.clear();
+  singleValued.clear();
+  for (const auto& [key, feature] : parsed) {
+    if (feature.length >= ParsedFeature::Length::Fixed) ofFixedLength.emplace_back(key, feature);
+    if (feature.length == ParsedFeature::Length::OneForEachObject) singleValued.push_back(key);
+  }
+}
+
+bool AuditRules::reads(std::string_view key) const {
+  // TFDS keeps the parts of a ragged or encoded feature below its key.
+  return parsed.empty() || parsed.contains(key) ||
+         (profile == Profile::Tfds && parsed.contains(key.substr(0, key.rfind('/'))));
+}
+
+FeatureKind AuditRules::kindOf(std::string_view key) const {
+  const auto found = parsed.find(key);
+  return found == parsed.end() ? FeatureKind::None : found->second.kind;
 }
 
 AuditRulesPtr AuditRules::of(const RecordSource& source, const AuditSettings& chosen) {
   auto rules = std::make_shared<AuditRules>(source.schema(), chosen);
-  rules->sampleImages(source);
-  for (AuditRules& other : rules->ofOtherLayouts) other.sampleImages(source);
+  rules->lookAt(source);
+  for (AuditRules& other : rules->ofOtherLayouts) other.lookAt(source);
   return rules;
 }
 
-void AuditRules::sampleImages(const RecordSource& source) {
+void AuditRules::lookAt(const RecordSource& source) {
   constexpr std::uint64_t kSampled = 16;
   RecordSet own;
-  for (std::size_t shard = 0; shard < source.dataset().shards.size(); ++shard) {
-    if (schema->layouts.indexOf(shard) == layoutIndex) own.insert(source.dataset().index.recordsOfShard(shard));
+  const Dataset& dataset = source.dataset();
+  std::set<std::optional<std::size_t>> metadata;
+  for (std::size_t shard = 0; shard < dataset.shards.size(); ++shard) {
+    if (schema->layouts.indexOf(shard) != layoutIndex) continue;
+    own.insert(dataset.index.recordsOfShard(shard));
+    metadata.insert(dataset.shards[shard].tfds);
   }
+  if (const auto only = metadata.size() == 1 ? *metadata.begin() : std::nullopt) setParsed(&dataset.tfds[*only]);
   const auto readOwn = [&, reader = source.reader()](std::uint64_t number) -> const Record& {
     auto run = own.runs().begin();
     for (; number >= run->end - run->first; ++run) number -= run->end - run->first;
@@ -82,7 +87,8 @@ void AuditRules::sampleImages(const RecordSource& source) {
     const std::string format = formatNamed(textOf(first, keys.format));
     // Beside a key such as "image_raw", the format may be that of the file which the pixels came from.
     const bool saidToBe = layout[Role::Image].ends_with("encoded") && (format == "jpeg" || format == "png");
-    imagesAreEncoded = imagesAreEncoded || saidToBe || isImageFile(image);
+    imagesAreEncoded = imagesAreEncoded || saidToBe || (feedsDetector() && !image.empty()) || isImageFile(image) ||
+                       isText(unwrapImage(image).wrapping);
   }
   // From all over the dataset, since the images that are missing may well be the first ones.
   constexpr std::uint64_t kPlaces = 64;
@@ -97,7 +103,8 @@ void AuditRules::sampleImages(const RecordSource& source) {
 
 std::optional<Check> judgeClass(const ClassRef& label, const LabelMap* map, bool ofObject, const AuditRules& rules) {
   if (ofObject && label.id == 0 && rules.on[Check::LabelZero] && label.name != "background") return Check::LabelZero;
-  if (!map || (label.id.value_or(-1) == -1 && label.name.empty() && !trainsDetectors(rules.profile)))
+  if (!map || (label.id.value_or(-1) == -1 && label.name.empty() && !trainsDetectors(rules.profile) &&
+               rules.profile != Profile::Ultralytics))
     return std::nullopt;  // -1 is TFDS's mark for unlabelled
   const LabelClass* ofId = label.id ? map->findId(*label.id) : nullptr;
   if (ofId && (label.name.empty() || label.name == ofId->name || label.name == ofId->displayName)) return std::nullopt;

@@ -26,9 +26,11 @@ void forEachFaultyRecord(const Findings& findings, const RecordSet* only, Visit 
 
 ByCheck<std::vector<WordedFinding>> sampleFindings(const Findings& findings, const RecordSet* only, std::size_t most) {
   ByCheck<std::vector<WordedFinding>> samples;
-  const auto isWanted = [&](const Finding& each) { return samples[each.check].size() < most; };
+  const auto isWanted = [&](const Finding& each) {
+    return samples[each.check].size() < most && !findings.causeOf(each);
+  };
   std::uint64_t left = 0;
-  for (const CheckTally& tally : findings.tallies)
+  for (const CheckTally& tally : findings.outline.rest)
     left += std::min<std::uint64_t>(tally.findings - tally.general, most);
   const auto reader = findings.source->reader();
   FindingWriter writer(findings, *findings.source);

@@ -19,18 +19,19 @@ constexpr std::array<ThresholdInfo, 11> kThresholds{{
      "The most that clip may remove, as a fraction of the image's side"},
     {"outlier_deviations", &Thresholds::outlierDeviations, Check::BoxOutlier, 1, 100,
      "Standard deviations of log size or aspect from the class's mean"},
-    {"box_limit", &Thresholds::boxLimit, Check::BoxesTooMany, 1, 1e9, "Boxes in a record that are too many"},
+    {"box_limit", &Thresholds::boxLimit, Check::BoxesTooMany, 1, 1e9,
+     "The trainer's limit on the boxes in a record, unless a config gives one"},
     {"present_share", &Thresholds::presentShare, Check::FeatureMissing, 0.5, 1,
      "Share of the other records that must have a feature"},
     {"rare_ratio", &Thresholds::rareRatio, Check::ClassRare, 1, 1e9, "Times rarer than the largest class"},
     {"near_distance", &Thresholds::nearDistance, Check::ImageNearDuplicate, 0, 31,
      "Bits of 128 in which the hashes of two pictures may differ, for their pixels to be compared"},
     {"dark_level", &Thresholds::darkLevel, Check::ImageDark, 0, 255,
-     "An image is dark if 99% of its pixels are below this level (0 to 255)"},
+     "An image can be dark only if 99% of its pixels are below this level (0 to 255)"},
     {"light_level", &Thresholds::lightLevel, Check::ImageLight, 0, 255,
-     "An image is light if 99% of its pixels are above this level (0 to 255)"},
+     "An image can be light only if 99% of its pixels are above this level (0 to 255)"},
     {"blurry_edges", &Thresholds::blurryEdges, Check::ImageBlurry, 0, 255,
-     "Strength of the sharpest edges, in percent of the contrast"},
+     "An image can be blurry only if its sharpest edges are weaker, in percent of the contrast"},
 }};
 
 }  // namespace

@@ -11,13 +11,16 @@
 namespace rl {
 
 /// The trainer that will read the data, which decides what is an error.
-enum class Profile { ObjectDetectionApi, ModelGarden, EfficientDet, Tfds, Generic };
-inline constexpr EnumNames<Profile, 5> kProfileNames{
-    {"object-detection-api", "model-garden", "efficientdet", "tfds", "generic"}};
+enum class Profile { ObjectDetectionApi, ModelGarden, EfficientDet, Tfds, Ultralytics, Generic };
+inline constexpr EnumNames<Profile, 6> kProfileNames{
+    {"object-detection-api", "model-garden", "efficientdet", "tfds", "ultralytics", "generic"}};
 
 /// These read the Object Detection API's keys, and keep the class id 0 for the background.
 inline bool trainsDetectors(Profile profile) {
-  return profile != Profile::Tfds && profile != Profile::Generic;
+  return profile <= Profile::EfficientDet;
+}
+inline bool isDetectionApi(Profile profile) {
+  return profile == Profile::ObjectDetectionApi;
 }
 Profile usualProfile(const Layout& layout);
 /// Whether a check means anything for that trainer.

@@ -20,7 +20,7 @@ Result<> Dataset::checkUnchanged() const {
 
 bool Dataset::isSource(const Location& path) const {
   const auto same = [&](const Location& source) { return isSameFile(path, source); };
-  return std::ranges::any_of(shards, same, &Shard::path) ||
+  return std::ranges::any_of(shards, same, &Shard::path) || (config && same(config->path)) ||
          std::ranges::any_of(schema->labelMaps.maps, [&](const LabelMapPtr& map) { return same(map->file().path); });
 }
 

@@ -14,6 +14,7 @@
 #include "core/layout/layout.h"
 #include "core/layout/layouts.h"
 #include "core/layout/tfds/tfds.h"
+#include "core/layout/trainer_config.h"
 
 namespace rl {
 
@@ -23,6 +24,7 @@ struct OpenOptions {
   Location labelMap;
   std::string layout;  ///< a known name, or a file
   Location imageFolder;
+  Location config;  ///< the trainer's pipeline.config
   std::optional<Compression> compression;
   std::vector<std::int64_t> byteOffsets;     ///< one for all files, or one for each in the order given
   std::int64_t bufferSize = -1;              ///< as in TensorFlow: -1 for the default, 0 for none
@@ -40,6 +42,7 @@ struct Shard {
   Location inputFolder;
   std::optional<std::size_t> tfds;  ///< an index into Dataset::tfds
   std::optional<TfdsPlace> tfdsPlace;
+  const TrainerConfig::Reader* reader = nullptr;  ///< in Dataset::config
 };
 
 /// What the records mean.
@@ -64,6 +67,7 @@ struct Dataset {
   std::vector<Location> inputFolders;  ///< the folders among the inputs
   std::vector<Shard> shards;           ///< in bytewise order of their paths
   std::vector<TfdsMetadata> tfds;
+  std::shared_ptr<const TrainerConfig> config;  ///< null if there is none
   std::vector<Location> unopenedSiblings;
 
   std::shared_ptr<const Cache> cache;  ///< null if it is not to be used
@@ -82,7 +86,7 @@ struct Dataset {
   std::vector<Notice> notices() const;
   /// Fails if any source was cut, changed, replaced or removed since it was opened.
   Result<> checkUnchanged() const;
-  /// Whether `path` is one of the shards or label maps, under whatever name.
+  /// Whether `path` is one of the shards or label maps or the config, under whatever name.
   bool isSource(const Location& path) const;
   /// Fails if writing to `path` would overwrite a shard or a label map.
   Result<> checkNotSource(const Location& path) const;

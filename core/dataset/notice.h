@@ -26,6 +26,7 @@ struct Notice {
     MetadataInvalid,
     LayoutDiffers,
     LayoutGuessed,
+    LabelMapNearby,
   };
 
   Kind kind = Kind::RecordCorrupt;
@@ -47,8 +48,9 @@ struct Notice {
   }
 };
 
-inline constexpr EnumNames<Notice::Kind, 11> kNoticeNames{
+inline constexpr EnumNames<Notice::Kind, 12> kNoticeNames{
     {"record-corrupt", "file-truncated", "file-unreadable", "record-too-large", "shard-missing", "file-empty",
-     "label-map-invalid", "label-map-ambiguous", "metadata-invalid", "layout-differs", "layout-guessed"}};
+     "label-map-invalid", "label-map-ambiguous", "metadata-invalid", "layout-differs", "layout-guessed",
+     "label-map-nearby"}};
 
 }  // namespace rl

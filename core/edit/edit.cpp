@@ -56,7 +56,7 @@ void Resolution::forgetSpots() {
   if (!found) return;
   for (FixTargets& each : *found) {
     each.records.insert(each.located);
-    each = {each.check, std::move(each.records), each.fix};
+    each = {each.check, std::move(each.records), each.fix, each.undoing};
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/audit/causes/cause.h"
 #include "core/base/record_set.h"
 #include "core/dataset/surveys/list_survey.h"
 #include "core/edit/op.h"
@@ -25,6 +26,7 @@ struct FixTargets {
   /// Those in which the check found something. For a fix that must know where, they then move to `located`.
   RecordSet records;
   std::optional<Fix> fix;
+  Undoing undoing;  ///< for a cause
 
   RecordSet located;
   // Of those, as in FixSpots. The lists are in order.

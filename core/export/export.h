@@ -96,6 +96,8 @@ struct Exporter {
   bool holdsRecords = false;
   /// Null if the format is only read. Fails if it cannot hold this kind of dataset.
   Result<std::unique_ptr<ExportSink>> (*makeSink)(Export& run) = nullptr;
+  /// The trainer that reads this format. Its profile is used unless the user has chosen one.
+  std::optional<Profile> profile = std::nullopt;
 };
 
 /// Writes the dataset with its edits applied. The output is put in place only once it is whole, every source checksum

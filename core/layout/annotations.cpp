@@ -48,12 +48,16 @@ const Annotations& AnnotationReader::read(const Example& example, const Layout& 
   annotations_.size = {0, 0};
   annotations_.objects.clear();
   annotations_.labels.clear();
+  annotations_.hasEmptyText = false;
   if (example.kind() == PayloadKind::Other) return annotations_;
 
   const FrameFeatures first = frameOf(example, layout, 0);
   annotations_.filename = filenameOf(example, layout);
   annotations_.size = statedSize(first, layout);
-  if (layout.hasBoxes() && !layout.frames) readObjects(first, layout, maps.objects);
+  if (layout.hasBoxes() && !layout.frames) {
+    readObjects(first, layout, maps.objects);
+    annotations_.hasEmptyText = !annotations_.objects.empty() && std::ranges::any_of(texts_, &std::string_view::empty);
+  }
   const std::size_t steps = layout.hasBoxes() && layout.frames ? stepsOf(example, layout.boxKeys[0]) : 0;
   for (std::size_t step = 0; step < steps; ++step) readObjects({example, step}, layout, maps.objects);
 

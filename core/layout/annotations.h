@@ -64,6 +64,7 @@ struct Annotations {
   QSizeF size;  ///< as the record states it; empty if it does not
   std::vector<Object> objects;
   std::vector<ClassRef> labels;
+  bool hasEmptyText = false;  ///< among those of the objects, whose names then come from the label map
 };
 
 /// Reads annotations without touching pixels. Reuse one on a thread, and it stops allocating.

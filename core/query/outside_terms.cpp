@@ -16,6 +16,21 @@ void addChecksOf(const FilterNode& term, CheckSet& checks) {
   }
 }
 
+RecordSet recordsWithFindings(const FilterNode& term, const Findings& findings) {
+  if (term.field == Field::Severity && term.comparison != Comparison::Present) {
+    const ValueTest test(term);
+    std::array<bool, kSeverityNames.names.size()> wanted{};
+    std::ranges::transform(kSeverityNames.names, wanted.begin(),
+                           [&](std::string_view name) { return test.onText(name); });
+    return findings.recordsWith([&](const Finding& each) { return wanted[static_cast<std::size_t>(each.severity())]; });
+  }
+  CheckSet checks{};
+  addChecksOf(term, checks);
+  // A cause takes in whole files, so only a term that names it reaches those.
+  if (std::ranges::count(checks, true) != 1) return findings.recordsWith(checks);
+  return findings.recordsWith(static_cast<Check>(std::ranges::find(checks, true) - checks.begin()));
+}
+
 RecordSet recordsOf(const Picked& picked) {
   std::vector<RecordId> ids;
   for (const ImagePart& each : picked.items) ids.push_back(each.record);
@@ -87,9 +102,7 @@ Result<std::vector<RecordSet>> answerOutsideTerms(const Filter& filter, const Fi
     } else if (term->field == Field::BoxMissed || term->field == Field::BoxPicked) {
       answers.emplace_back();
     } else {
-      CheckSet checks{};
-      addChecksOf(*term, checks);
-      answers.push_back(term->field == Field::FailsSpec ? *failsSpec : findings->recordsWith(checks));
+      answers.push_back(term->field == Field::FailsSpec ? *failsSpec : recordsWithFindings(*term, *findings));
     }
   }
   RL_TRY(addAnswersByObject(filter, predictions, picked, answers));

@@ -47,6 +47,7 @@ class ReportWriter {
         only_(only),
         filter_(filter),
         tallies_(findings.tally(only)),
+        outline_(findings.outlineOf(only)),
         statistics_(statistics),
         colours_(colours) {}
 
@@ -61,6 +62,7 @@ class ReportWriter {
         "<title>Audit of {0}</title><style>{1}</style></head><body><h1>Audit of {0}</h1>",
         name, css);
     addTotals();
+    addCauses();
     addFindings();
     RL_TRY(addPictures(job));
     addCharts();
@@ -137,16 +139,33 @@ class ReportWriter {
     if (!flags.empty()) add(R"(<p class="muted">To mend, export with {}</p>)", join(flags, " or "));
   }
 
+  void addCauses() {
+    if (!outline_.causes.empty()) add("<h2>Causes</h2>");
+    for (const Outline::Entry& entry : outline_.causes) {
+      const Cause& cause = *entry.cause;
+      const CheckInfo& info = infoOf(cause.check);
+      add(R"(<div class="card cause"><h3>{} {} <code>{}</code></h3><p>Cause: <b>{}</b>.</p><p>Evidence: {}.</p>)",
+          markOf(info.severity), info.title, info.name, escaped(cause.message), escaped(cause.evidence));
+      add("<p>Look for a line like this in the script that wrote the records:</p><pre>{}</pre>", escaped(cause.line));
+      const std::string symptoms = entry.describeSymptoms();
+      add(R"(<p class="muted">It affects {}{}.{}</p></div>)", countOf(cause.records.size(), "record"),
+          symptoms.empty() ? "" : ", and explains " + symptoms,
+          cause.fix() ? fmt::format(" To undo it, export with <code>--fix {}</code>", *cause.fix()) : "");
+    }
+  }
+
   void addFindings() {
-    add("<h2>Findings</h2>");
+    const Tallies& tallies = outline_.rest;
+    add(R"(<h2>{}</h2>)", outline_.causes.empty() ? "Findings" : "Other findings");
     const auto samples = sampleFindings(findings_, only_, kFindingsListed);
-    const std::vector<Check> checks = checksFound(tallies_);
-    if (checks.empty()) add("<p>Nothing was found.</p>");
+    const std::vector<Check> checks = checksFound(tallies);
+    if (checks.empty()) add("<p>Nothing {}was found.</p>", outline_.causes.empty() ? "" : "else ");
     for (const Check check : checks) {
       const CheckInfo& info = infoOf(check);
+      const Severity severity = severityOf(check, tallies);
       add("<details{}><summary>{}<b>{}</b><code>{}</code><b>{}</b></summary><ul>",
-          info.severity == Severity::Error && checks.size() <= kMostChecksOpened ? " open" : "", markOf(info.severity),
-          info.title, info.name, formatCount(tallies_[check].findings));
+          severity == Severity::Error && checks.size() <= kMostChecksOpened ? " open" : "", markOf(severity),
+          info.title, info.name, formatCount(tallies[check].findings));
       std::uint64_t listed = samples[check].size();
       for (const GeneralFinding& each : findings_.survey->general) {
         if (each.check == check && !findings_.isDismissed(each) && listed++ < kFindingsListed)
@@ -154,8 +173,8 @@ class ReportWriter {
       }
       for (const auto& [finding, message] : samples[check])
         add(R"(<li><span class="muted">{}:</span> {}</li>)", placeOf(finding.record), escaped(message));
-      if (tallies_[check].findings > kFindingsListed)
-        add(R"(<li class="muted">and {} more</li>)", formatCount(tallies_[check].findings - kFindingsListed));
+      if (tallies[check].findings > kFindingsListed)
+        add(R"(<li class="muted">and {} more</li>)", formatCount(tallies[check].findings - kFindingsListed));
       add("</ul>");
       addFixes(info);
       add("</details>");
@@ -249,6 +268,7 @@ class ReportWriter {
   const RecordSet* only_;
   std::string_view filter_;
   Tallies tallies_;
+  Outline outline_;
   const Statistics& statistics_;
   const ClassColours& colours_;
   std::string html_;

@@ -1,4 +1,4 @@
-#include "tests/support/planted.h"
+#include "tests/support/scenes.h"
 #include "tests/ui/driver.h"
 #include "ui/charts/chart_view.h"
 #include "ui/dialogs/dialogs.h"
@@ -27,6 +27,29 @@ class AuditTest : public WindowSuite {
     user.clickRow("sidebar", "Box outside the image");
     QCOMPARE(user.list().records(), RecordSet(RecordId(5)));
     QCOMPARE(user.find<QToolButton>("fix-box-out-of-range")->text(), "Clip to the image");
+  }
+
+  void aCauseIsShownBeforeAndAfterAndFixedFromItsCard() {
+    SceneDataset data;
+    data.writeBoxes(withAxesSwapped);
+    for (Features& each : data.records) each[kClassId] = IntValues{2, 3, 2};
+    Driver& user = start();
+    user.open(data.write());
+    QVERIFY(user.find<QLabel>("causeMessage")->text().startsWith("The x and y coordinates were exchanged"));
+    user.find("causePictures");
+    user.click("nextCause");
+    QCOMPARE(user.find<QLabel>("causeMessage")->text(), "Every class id is one above its id in label_map.pbtxt.");
+    user.click("dismissCause");
+    user.clickRow("sidebar", "x and y exchanged");
+    QCOMPARE(user.list().records().size(), 30);
+    user.click("fixCause");
+    user.waitFor("the card to go", [&] { return user.window().findChild<QWidget*>("cause")->isHidden(); });
+    QCOMPARE(user.edits(), 1);
+    QCOMPARE(user.analysis().findings()->tallies[Check::BoxOutOfRange].findings, 0);
+    start().open(data.folder / "in");
+    QCOMPARE(causesIn(*driver->analysis().findings()), Lines());
+    driver->press(Qt::Key_Z, Qt::ControlModifier);
+    driver->find("fixCause");
   }
 
   void aDismissalAndTheSettingsSurviveARestart() {

@@ -10,6 +10,7 @@ class ExportDialog final : public FormDialog {
                ExportOptions start, const Format* startFormat)
       : FormDialog(parent, tr("Export Dataset"), tr("Export"), Task::Priority::Background),
         source_(history.source),
+        audit_(history.auditRequest(AuditDepth::Labels)),
         analysis_(analysis),
         options_(std::move(start)),
         filtered_(list.records()) {
@@ -75,6 +76,11 @@ class ExportDialog final : public FormDialog {
   const Format* format() const { return exportFormats()[format_->currentIndex()]; }
 
  private:
+  struct DryRun {
+    ExportReport report;
+    FindingsPtr findings;  ///< for the format's own trainer, if it has one
+  };
+
   void addSummary() {
     constexpr std::size_t kMostListed = 4;
     const std::vector<StepPtr>& steps = source_->steps();
@@ -116,22 +122,26 @@ class ExportDialog final : public FormDialog {
 
   void rehearse() {
     task_.run(
-        [options = options(), format = format(), source = source_,
-         known = analysis_.known()](Job& job) mutable -> Result<ExportReport> {
+        [options = options(), format = format(), audit = audit_, source = source_,
+         known = analysis_.known()](Job& job) mutable -> Result<DryRun> {
           RL_TRY(options);
           options->dryRun = true;
-          return exportAs(format->exporter, source, *options, known, job);
+          RL_ASSIGN(ExportReport report, exportAs(format->exporter, source, *options, known, job));
+          if (audit.settings.profile || !format->exporter.profile) return DryRun{std::move(report)};
+          audit.settings.profile = format->exporter.profile;
+          RL_ASSIGN(FindingsPtr findings, Auditor(known.findings).run(audit, job));
+          return DryRun{std::move(report), std::move(findings)};
         },
-        [this](const Result<ExportReport>& report) {
+        [this](const Result<DryRun>& run) {
           files_->clear();
-          confirmButton().setEnabled(report.has_value());
-          if (report) return show(*report);
+          confirmButton().setEnabled(run.has_value());
+          if (run) return show(run->report, run->findings);
           totals_->setText(tr("Cannot export with these settings."));
-          note().say(Severity::Error, sentence(report.error()));
+          note().say(Severity::Error, sentence(run.error()));
         });
   }
 
-  void show(const ExportReport& report) {
+  void show(const ExportReport& report, const FindingsPtr& ofFormat) {
     constexpr std::size_t kMostListed = OutputList::kMostListed;
     totals_->setText(tr("%1 will be written: %2 changed, %3 dropped.")
                          .arg(recordCount(report.records), number(report.changed), number(report.dropped)));
@@ -145,9 +155,12 @@ class ExportDialog final : public FormDialog {
     for (const MergedClass& each : report.mergedClasses)
       files_->add(tr("class %1").arg(shown(each.name)), tr("id %1 → %2").arg(each.from).arg(each.to));
     QStringList warnings;
-    const bool judged = analysis_.findingsAreCurrent() && scope_->currentIndex() == 0;
-    if (const std::uint64_t errors = judged ? countOf(analysis_.findings()->tallies, Severity::Error) : 0; errors > 0)
-      warnings << tr("The audit still finds %1.").arg(counted(errors, tr("error"), tr("errors")));
+    const FindingsPtr judged = ofFormat ? ofFormat : analysis_.findingsAreCurrent() ? analysis_.findings() : nullptr;
+    const std::uint64_t errors = judged && scope_->currentIndex() == 0 ? countOf(judged->tallies, Severity::Error) : 0;
+    if (errors > 0) {
+      const QString trainer = ofFormat ? tr(" for %1").arg(qs(kProfileNames[judged->rules->profile])) : "";
+      warnings << tr("The audit%1 still finds %2.").arg(trainer, counted(errors, tr("error"), tr("errors")));
+    }
     if (!report.skipped.empty())
       warnings
           << tr("%1 will be skipped.").arg(counted(report.skipped.size(), tr("damaged part"), tr("damaged parts")));
@@ -162,6 +175,7 @@ class ExportDialog final : public FormDialog {
   }
 
   EditedDatasetPtr source_;
+  AuditRequest audit_;
   const Analysis& analysis_;
   ExportOptions options_;  // but for what options() reads from the controls below
   RecordSet filtered_;

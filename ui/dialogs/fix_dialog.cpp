@@ -40,10 +40,6 @@ class FixDialog final : public EditDialog {
     for (const GeneralFinding& each : findings.survey->general) {
       if (each.check == request_.check && !findings.isDismissed(each)) lines << sentence(each.message);
     }
-    for (const BoxDiagnosis& each : findings.survey->norms.diagnoses) {
-      if (each.check() == request_.check)
-        lines << tr("Many boxes are wrong in the same way, as if %1.").arg(qs(each.cause()));
-    }
     if (lines.isEmpty()) return;
     if (lines.size() > kMostListed)
       lines = lines.first(kMostListed) << tr("And %1 more.").arg(lines.size() - kMostListed);

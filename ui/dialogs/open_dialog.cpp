@@ -25,6 +25,8 @@ class OpenDialog final : public FormDialog {
     QLineEdit* labelMap = fieldFor(start_.labelMap, "labelMap", tr("Label map"), tr("Found automatically"));
     QLineEdit* images = fieldFor(start_.imageFolder, "images", tr("Image folder"), tr("Beside the dataset"));
     images->setToolTip(tr("For records that hold only the path of their image"));
+    QLineEdit* config =
+        fieldFor(start_.config, "config", tr("Training config"), tr("A pipeline.config; found automatically"));
     for (const std::string& name : knownLayoutNames()) layout_->addItem(qs(name));
     layout_->setEditable(true);
     layout_->setEditText(qs(start.layout));
@@ -37,6 +39,7 @@ class OpenDialog final : public FormDialog {
     form().addRow(tr("Label &map"), withBrowseButton(labelMap, chooseFile));
     form().addRow(tr("Feature &layout"), layout_);
     form().addRow(tr("&Image folder"), withBrowseButton(images, chooseFolder));
+    form().addRow(tr("&Training config"), withBrowseButton(config, chooseFile));
     addSideButton(tr("Add &Files…"), [this] {
       chooseFiles(this, {tr("Add Files")},
                   [this](const QStringList& paths) { inputs_->appendPlainText(paths.join('\n')); });
@@ -55,8 +58,10 @@ class OpenDialog final : public FormDialog {
   }
 
   Result<OpenOptions> options() const {
-    OpenOptions options{
-        .labelMap = start_.labelMap, .layout = pathFrom(layout_->currentText()), .imageFolder = start_.imageFolder};
+    OpenOptions options{.labelMap = start_.labelMap,
+                        .layout = pathFrom(layout_->currentText()),
+                        .imageFolder = start_.imageFolder,
+                        .config = start_.config};
     for (const QString& line : inputs_->toPlainText().split('\n')) {
       if (!line.trimmed().isEmpty()) options.inputs.push_back(pathFrom(line));
     }
@@ -74,7 +79,7 @@ class OpenDialog final : public FormDialog {
   }
 
  private:
-  OpenOptions start_;  // its label map and image folder follow their fields
+  OpenOptions start_;  // its label map, image folder and config follow their fields
   QPlainTextEdit* inputs_ = named(new QPlainTextEdit(qs(join(start_.inputs, "\n"))), "inputs");
   QComboBox* compression_ = makeChoice("compression", {tr("Detect"), tr("None"), "GZIP", "ZLIB"});
   QLineEdit* offsets_ = makeField("offsets", tr("Byte offsets"), tr("One for all files, or one for each"));

@@ -35,7 +35,8 @@ std::vector<Card> loadCards(RecordId id, const History& history, const Known& kn
     cards.back().messages << sentence(message);
   }
   for (Card& card : cards) {
-    if (card.dismissed) continue;
+    card.isSymptom = known.findings->causeOf(card.first) != nullptr;
+    if (card.dismissed || card.isSymptom) continue;
     card.fixes = fixesOffered(card.first.check, known.findings->survey->norms);
     std::erase_if(card.fixes, [&](Fix fix) { return !mayWork(card.first, fix, history, known, job); });
   }
@@ -100,7 +101,7 @@ QWidget* FindingCards::makeCard(const Card& card) {
     if (object && record_.detail()->findObject(*object)) record_.select(object);
   });
   frame->setObjectName(qs(info.name));
-  frame->setProperty("look", card.dismissed ? "" : severityLook(info.severity));
+  frame->setProperty("look", card.dismissed ? "" : severityLook(card.first.severity()));
   auto* layout = new QGridLayout(frame);
   layout->setContentsMargins(9, card.dismissed ? 0 : 7, 6, card.dismissed ? 0 : 6);
   layout->setSpacing(4);
@@ -114,7 +115,7 @@ QWidget* FindingCards::makeCard(const Card& card) {
     return frame;
   }
   const QString more = card.messages.size() > 1 ? ' ' + tr("And %1 more.").arg(card.messages.size() - 1) : "";
-  QLabel* mark = makeSeverityMark(info.severity);
+  QLabel* mark = makeSeverityMark(card.first.severity());
   QLabel* text = named(makeParagraph(card.messages.front() + more), "message");
   text->setMinimumWidth(100);
   text->setFont(sizedFont(12));
@@ -123,6 +124,10 @@ QWidget* FindingCards::makeCard(const Card& card) {
   line->setAlignment(mark, Qt::AlignTop);
   layout->addLayout(line, 0, 0, 1, 4);
   layout->addWidget(dismiss, 1, 2);
+  if (card.isSymptom) {
+    layout->addWidget(makeLabel(tr("The cause is shown at the top."), "muted"), 1, 0, 1, 2);
+    return frame;
+  }
 
   const bool compares = card.first.related() && info.decodes;
   const bool chosen = !usualFix(info.check);

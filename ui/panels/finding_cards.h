@@ -17,11 +17,12 @@ class FindingCards : public QScrollArea {
     QStringList messages;
     std::vector<Fix> fixes;
     bool dismissed = false;
+    bool isSymptom = false;  ///< of a cause, whose fix is the one to make
 
     bool operator==(const Card& other) const {
-      return std::tie(first.record, first.check, first.subject, messages, fixes, dismissed) ==
+      return std::tie(first.record, first.check, first.subject, messages, fixes, dismissed, isSymptom) ==
              std::tie(other.first.record, other.first.check, other.first.subject, other.messages, other.fixes,
-                      other.dismissed);
+                      other.dismissed, other.isSymptom);
     }
   };
 

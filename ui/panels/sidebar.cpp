@@ -104,24 +104,38 @@ void Sidebar::offerMore(std::size_t rows) {
     });
 }
 
+ListRow& Sidebar::addCheck(Check check, const Tallies& tallies) {
+  const CheckInfo& info = infoOf(check);
+  const CheckTally& tally = tallies[check];
+  ListRow& row = addRow(qs(info.title), tally.records + tally.general, fmt::format("finding = {}", info.name));
+  row.severity = severityOf(check, tallies);
+  row.tip = tr("%1: %2\n%3. Right-click to fix or dismiss them all.")
+                .arg(qs(info.name), counted(tally.findings, tr("finding"), tr("findings")), qs(info.finds));
+  meanings_.back().check = check;
+  return row;
+}
+
 void Sidebar::addFindings() {
   const FindingsPtr& findings = analysis_.findings();
-  const std::vector<Check> checks = findings ? checksFound(findings->tallies) : std::vector<Check>();
-  if (!findings || !addHeading(Section::Findings, tr("Findings"), checks.size())) return;
-  const std::size_t listed = rowsToList(checks.size(), 8);
-  for (const Check check : std::span(checks).first(listed)) {
-    const CheckInfo& info = infoOf(check);
-    const CheckTally& tally = findings->tallies[check];
-    ListRow& row = addRow(qs(info.title), tally.records + tally.general, fmt::format("finding = {}", info.name));
-    row.severity = info.severity;
-    row.tip = tr("%1: %2\n%3. Right-click to fix or dismiss them all.")
-                  .arg(qs(info.name), counted(tally.findings, tr("finding"), tr("findings")), qs(info.finds));
-    meanings_.back().check = check;
+  if (!findings) return;
+  const auto& [causes, rest] = findings->outline;
+  const std::vector<Check> checks = checksFound(rest);
+  if (!addHeading(Section::Findings, tr("Findings"), causes.size() + checks.size())) return;
+  for (const auto& [cause, symptoms] : causes) {
+    addCheck(cause->check, findings->tallies).detail = number(cause->records.size());
+    for (const Check check : checksFound(symptoms)) {
+      ListRow& row = addCheck(check, symptoms);
+      row.severity.reset();
+      row.text.prepend("     ↳ ");
+      row.faint = true;
+    }
   }
+  const std::size_t listed = rowsToList(checks.size(), 8);
+  for (const Check check : std::span(checks).first(listed)) addCheck(check, rest);
   offerMore(checks.size() - listed);
   if (std::ranges::any_of(checks, [](Check each) { return safeFix(each).has_value(); }))
     addLink(tr("Apply safe fixes…"), [this] { Q_EMIT fixAllRequested(); });
-  if (!checks.empty()) return;
+  if (!checks.empty() || !causes.empty()) return;
   building_.push_back(
       {.text = analysis_.auditIsFinished() ? tr("No problems found") : tr("No problems so far"), .faint = true});
   meanings_.push_back({Section::Findings});
@@ -152,8 +166,11 @@ void Sidebar::choose(int row) {
   const ListRow& chosen = rows()[static_cast<std::size_t>(row)];
   if (meaning.act) return meaning.act();
   if (meaning.filter.empty()) return;
-  if (meaning.check && analysis_.findings()->tallies[*meaning.check].records == 0)
+  if (meaning.check && infoOf(*meaning.check).findsCauses()) {
+    Q_EMIT causeChosen(*meaning.check);
+  } else if (meaning.check && analysis_.findings()->tallies[*meaning.check].records == 0) {
     return Q_EMIT generalFindingsRequested(*meaning.check);
+  }
   if (!chosen.active && (QGuiApplication::keyboardModifiers() & Qt::ControlModifier))
     return list_.narrow(meaning.filter);
   list_.setFilter(Filter::parse(chosen.active ? "" : meaning.filter).value_or(Filter()));

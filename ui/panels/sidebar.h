@@ -21,6 +21,7 @@ class Sidebar : public RowList {
   void classMenuRequested(const std::string& title, const QPoint& globalPosition);
   void checkMenuRequested(rl::Check check, const QPoint& globalPosition);
   void fixAllRequested();
+  void causeChosen(rl::Check check);
   /// Its findings are about no record, so there is nothing to filter for.
   void generalFindingsRequested(rl::Check check);
 
@@ -44,6 +45,7 @@ class Sidebar : public RowList {
   void addLink(const QString& text, std::function<void()> follow);
   void addFiles();
   void addFindings();
+  ListRow& addCheck(Check check, const Tallies& tallies);
   void addClasses();
   /// How many of a section's rows to list, and the row that offers the rest.
   std::size_t rowsToList(std::size_t rows, std::size_t atFirst) const;

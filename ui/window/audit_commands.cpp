@@ -89,7 +89,7 @@ class AuditCommands final : public Commands {
   void dismissAll(Check check) {
     task_.queue(
         [check, findings = analysis_.findings()] {
-          Dismissal all{check, findings->recordsWith(check)};
+          Dismissal all{check, infoOf(check).findsCauses() ? RecordSet() : findings->recordsWith(check)};
           for (const GeneralFinding& each : findings->survey->general) {
             if (each.check == check) all.subjects.insert(each.subject);
           }

@@ -9,6 +9,7 @@
 #include <QToolBar>
 
 #include "ui/dialogs/dialogs.h"
+#include "ui/panels/cause_card.h"
 #include "ui/panels/history_panel.h"
 #include "ui/panels/status_bar.h"
 #include "ui/predictions/prediction_panel.h"
@@ -32,7 +33,9 @@ MainWindow::MainWindow(Theme& theme, Location journalFolder) : models_(std::move
   setWindowIcon(icon("recordlens"));
   setAcceptDrops(true);
   setContextMenuPolicy(Qt::NoContextMenu);
-  setCentralWidget(widgetWith(vbox({banners_, new VisionBar(models_.analysis.vision()), {views_, 1}}, 0)));
+  auto* cause = new CauseCard(models_.document, models_.analysis, models_.document);
+  connect(sidebar_, &Sidebar::causeChosen, cause, &CauseCard::turnTo);
+  setCentralWidget(widgetWith(vbox({banners_, cause, new VisionBar(models_.analysis.vision()), {views_, 1}}, 0)));
   actions_.fillMenuBar(*menuBar());
   addToolBar();
   addDocks();

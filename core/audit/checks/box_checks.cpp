@@ -104,13 +104,21 @@ static void noBoxes(CheckedRecord& record) {
 const CheckInfo kBoxesNone{{"boxes-none", "No boxes", Severity::Warning, "No objects"}, {.onRecord = noBoxes}};
 
 static void tooManyBoxes(CheckedRecord& record) {
-  const double limit = record.rules.thresholds().boxLimit;
-  if (static_cast<double>(record.objects().size()) < limit) return;
-  record.report("it has {}, and the trainer asserts fewer than {:g}", countOf(record.objects().size(), "box", "boxes"),
-                limit);
+  const TrainerConfig::Reader* configured = record.configured();
+  const double limit = configured ? static_cast<double>(configured->mostBoxes) : record.rules.thresholds().boxLimit;
+  const bool asserts = record.rules.profile == Profile::EfficientDet;
+  const std::size_t count = record.objects().size();
+  if (static_cast<double>(count) < limit + (asserts ? 0 : 1)) return;
+  record.report([&] {
+    const std::string has = "it has " + countOf(count, "box", "boxes");
+    if (asserts)
+      return fmt::format("{}, and the trainer asserts fewer than {:g}; raise max_instances_per_image", has, limit);
+    return fmt::format("{}, and the trainer drops those past {:g} without a word; raise {}", has, limit,
+                       isDetectionApi(record.rules.profile) ? "max_number_of_boxes" : "max_num_instances");
+  });
 }
 const CheckInfo kBoxesTooMany{
-    {"boxes-too-many", "Too many boxes", Severity::Error, "100 objects or more"},
-    {.onRecord = tooManyBoxes, .onlyFor = [](Profile profile) { return profile == Profile::EfficientDet; }}};
+    {"boxes-too-many", "Too many boxes", Severity::Error, "More objects than the trainer takes"},
+    {.onRecord = tooManyBoxes, .onlyFor = trainsDetectors}};
 
 }  // namespace rl::checks

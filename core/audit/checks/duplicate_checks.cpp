@@ -77,8 +77,10 @@ static void repeatedNames(const DatasetSurvey& survey, SurveyResult& result) {
       return fmt::format("record {} is called \"{}\" too, so tools that go by name confuse the two",
                          formatCount(finding.subject), printable(record.annotations().filename, 80));
     }
-    return fmt::format("record {} has the source id \"{}\" too, so evaluation takes the two for one image",
-                       formatCount(finding.subject), printable(record.text(record.rules.keys.sourceId), 80));
+    const bool isRounded = record.rules.profile == Profile::EfficientDet;
+    return fmt::format("record {} has the source id \"{}\" too{}, so evaluation takes the two for one image",
+                       formatCount(finding.subject), printable(record.text(record.rules.keys.sourceId), 80),
+                       isRounded ? ", at least as the 32-bit float that the trainer makes of it" : "");
   };
 }
 const CheckInfo kSourceIdDuplicate{{"source-id-duplicate", "Duplicate source id", Severity::Warning,

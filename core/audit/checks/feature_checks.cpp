@@ -22,15 +22,19 @@ std::set<KeyIndex> filledKeys(const DatasetSurvey& survey, const AuditChunk& chu
   return keys;
 }
 
+/// Keys that are at fault, and for each whether that is mild.
+using KeyFaults = std::map<KeyIndex, bool>;
+
 /// Reports, on each record, the keys that `faultyKeys` gives for its signature.
 template <typename FaultyKeys>
 void reportBySignature(const DatasetSurvey& survey, SurveyResult& result, FaultyKeys faultyKeys) {
   for (const AuditChunkPtr& chunk : survey.chunks) {
-    std::vector<std::vector<KeyIndex>> keys;
+    std::vector<KeyFaults> keys;
     for (const KeySignature& signature : chunk->signatures) keys.push_back(faultyKeys(*chunk, signature));
     for (std::size_t row = 0; row < chunk->rows.size(); ++row) {
       if (!chunk->rows[row].audited) continue;
-      for (const KeyIndex key : keys[chunk->rows[row].signature]) result.report(chunk->recordAt(row), key);
+      for (const auto& [key, isMild] : keys[chunk->rows[row].signature])
+        result.report(chunk->recordAt(row), key).isMild = isMild;
     }
   }
 }
@@ -95,66 +99,86 @@ std::map<Peers, std::vector<KeyIndex>> findExpectedKeys(const DatasetSurvey& sur
   return expected;
 }
 
-/// Whether the list can be told at a glance to fit `count` objects, or not to be about objects at all.
-bool plainlyFits(std::string_view key, const FeatureView& feature, std::size_t count, const Layout& layout) {
+/// Whether the list fits `count` objects, or is not about objects at all.
+bool fitsObjects(std::string_view key, const FeatureView& feature, std::size_t count, const FrameFeatures& features,
+                 const AuditRules& rules) {
+  const Layout& layout = rules.layout;
   if (feature.size() == count || feature.size() == 0 || !layout.isPerObject(key)) return true;
+  if (std::ranges::count(rules.singleValued, key) > 0) return false;
   // A lone value under the objects' prefix may be about the whole record, such as their number.
-  return feature.size() == 1 && !layout.uses(key) &&
-         std::ranges::find(layout.objectLists, key, &ObjectList::key) == layout.objectLists.end();
+  const bool isLone = feature.size() == 1 && !layout.uses(key) &&
+                      std::ranges::find(layout.objectLists, key, &ObjectList::key) == layout.objectLists.end();
+  return isLone || dividesAmongObjects(features, layout, key);
 }
 
-/// What is uneven about the object lists of one frame; empty if nothing is.
-std::string unevenness(const FrameFeatures& features, const CheckedRecord& record) {
+struct Unevenness {
+  std::string what;  ///< empty if nothing is uneven
+  bool isMild = false;
+};
+
+Unevenness unevenness(const FrameFeatures& features, const CheckedRecord& record) {
   const Layout& layout = record.layout;
+  const AuditRules& rules = record.rules;
   const std::size_t first = sizeOfList(features, layout.boxKeys[0]);
   const auto has = [&](std::string_view key, std::size_t size) {
     return fmt::format("\"{}\" has {}", printable(key), countOf(size, "value"));
   };
   for (const std::string& key : std::span(layout.boxKeys).subspan(1)) {
     if (const std::size_t size = sizeOfList(features, key); size != first)
-      return has(key, size) + " but " + has(layout.boxKeys[0], first);
+      return {has(key, size) + " but " + has(layout.boxKeys[0], first)};
   }
-  if (layout.boxKeys.size() == 1 && first % 4 != 0) return has(layout.boxKeys[0], first) + ", and a box takes four";
+  if (layout.boxKeys.size() == 1 && first % 4 != 0) return {has(layout.boxKeys[0], first) + ", and a box takes four"};
   const std::size_t count = first * layout.boxKeys.size() / 4;
   const auto forBoxes = [&](std::string_view key, std::size_t size) {
     return has(key, size) + " for " + countOf(count, "box", "boxes");
   };
   const std::string& ids = layout[Role::ObjectId];
-  if (count > 0 && sizeOfList(features, ids) == 0 &&
-      (!record.rules.readsText() || sizeOfList(features, layout[Role::ObjectText]) == 0)) {
-    if (record.dataset.hasKey(ids)) return forBoxes(ids, 0);
+  const auto hasTexts = [&] { return rules.readsText() && sizeOfList(features, layout[Role::ObjectText]) > 0; };
+  if (count > 0 && sizeOfList(features, ids) == 0 && !hasTexts()) {
+    if (record.dataset.hasKey(ids)) return {forBoxes(ids, 0)};
     // Ids of the wrong type have no role in the layout, and are for feature-type to report.
-    if (const std::string& wanted = record.rules.idKey; !wanted.empty() && sizeOfList(features, wanted) == 0)
-      return forBoxes(wanted, 0);
+    if (!rules.idKey.empty() && sizeOfList(features, rules.idKey) == 0) return {forBoxes(rules.idKey, 0)};
   }
 
-  std::string found;
+  Unevenness found{.isMild = true};
   forEachListOfFrame(features, [&](std::string_view key, const FeatureView& feature) {
-    if (found.empty() && !plainlyFits(key, feature, count, layout) && !dividesAmongObjects(features, layout, key))
-      found = forBoxes(key, feature.size());
+    if (!found.isMild || fitsObjects(key, feature, count, features, rules)) return;
+    const bool isOverruled = key == ids && isDetectionApi(rules.profile) && rules.feedsDetector() && hasTexts();
+    const bool isMild = !rules.reads(key) || isOverruled;
+    if (found.what.empty() || !isMild) found = {forBoxes(key, feature.size()), isMild};
   });
   return found;
+}
+
+/// Whether the trainer fails if the feature is of another kind than usual.
+bool mindsKind(const AuditRules& rules, const FeatureKey& feature, bool isEmpty) {
+  if (rules.profile != Profile::Ultralytics) return rules.reads(feature.key);
+  // An export takes any numbers, and needs only one of the two lists of classes.
+  return feature.key == rules.layout[Role::Image] ||
+         (feature.kind == FeatureKind::Bytes && !isEmpty && std::ranges::count(rules.layout.boxKeys, feature.key) > 0);
 }
 
 }  // namespace
 
 static void wrongTypes(const DatasetSurvey& survey, SurveyResult& result) {
   reportBySignature(survey, result, [&](const AuditChunk& chunk, const KeySignature& signature) {
-    std::set<KeyIndex> wrong;
+    KeyFaults wrong;
     for (const auto& [feature, empty] : signature.keys) {
       if (const KeyIndex key = indexOfKey(survey, chunk, feature); feature.kind != survey.norms.keys[key].kind)
-        wrong.insert(key);
+        wrong[key] = !mindsKind(survey.rulesOf(chunk), feature, empty);
     }
-    return std::vector(wrong.begin(), wrong.end());
+    return wrong;
   });
   result.word = [keys = survey.norms.keys](const CheckedRecord& record, const Finding& finding) {
     const KeyNorm& norm = keys[finding.subject];
     const FeatureView* feature = norm.inLists ? nullptr : record.record().example.find(norm.key);
-    return fmt::format("\"{}\" holds {} where {} {}, so parsing fails with \"Data types don't match\"",
-                       printable(norm.key), feature ? kFeatureKindNames[feature->kind()] : "another type",
-                       record.rules.kinds.contains(norm.key) ? "the trainer reads"
-                                                             : countOf(norm.records, "record has", "records have"),
-                       kFeatureKindNames[norm.kind]);
+    return fmt::format("\"{}\" holds {} where {} {}{}", printable(norm.key),
+                       feature ? kFeatureKindNames[feature->kind()] : "another type",
+                       record.rules.kindOf(norm.key) == norm.kind ? "the trainer reads"
+                                                                  : countOf(norm.records, "record has", "records have"),
+                       kFeatureKindNames[norm.kind],
+                       finding.isMild ? "; this trainer does not mind, but another may"
+                                      : ", so parsing fails with \"Data types don't match\"");
   };
 }
 const CheckInfo kFeatureType{{"feature-type", "Wrong feature type", Severity::Error,
@@ -165,9 +189,12 @@ static void missingFeatures(const DatasetSurvey& survey, SurveyResult& result) {
   auto expected = findExpectedKeys(survey);
   reportBySignature(survey, result, [&](const AuditChunk& chunk, const KeySignature& signature) {
     const std::set<KeyIndex> present = filledKeys(survey, chunk, signature);
-    std::vector<KeyIndex> missing;
-    for (const Peers& peers : peersOf(survey, chunk, signature))
-      std::ranges::set_difference(expected[peers], present, std::back_inserter(missing));
+    KeyFaults missing;
+    for (const Peers& peers : peersOf(survey, chunk, signature)) {
+      for (const KeyIndex key : expected[peers]) {
+        if (!present.contains(key)) missing[key] = false;
+      }
+    }
     return missing;
   });
   result.word = [keys = survey.norms.keys](const CheckedRecord& record, const Finding& finding) {
@@ -191,10 +218,12 @@ static void unevenLists(CheckedRecord& record) {
       steps = std::max(steps, example.findList(key).value_or(Example::Steps()).size());
   }
   for (std::size_t step = 0; step < steps; ++step) {
-    const std::string what = unevenness(frameOf(example, layout, step), record);
+    const auto [what, isMild] = unevenness(frameOf(example, layout, step), record);
     if (what.empty()) continue;
-    return record.report("{}{}; the trainer fails, or pairs boxes with the wrong values",
-                         layout.frames ? fmt::format("in step {}, ", step) : "", what);
+    record.report("{}{}; {}", layout.frames ? fmt::format("in step {}, ", step) : "", what,
+                  isMild ? "this trainer does not use that list, but another may"
+                         : "the trainer fails, or pairs boxes with the wrong values");
+    return record.soften(isMild);
   }
 }
 const CheckInfo kListsUneven{
@@ -202,12 +231,18 @@ const CheckInfo kListsUneven{
     {.onRecord = unevenLists}};
 
 static void textualSourceId(CheckedRecord& record) {
-  const std::string_view id = record.text(record.rules.keys.sourceId);
-  if (id.empty() || parseInt(trimmed(id))) return;
-  record.report("the source id \"{}\" is not a whole number, so the trainer's conversion of it fails", printable(id));
+  const FeatureView* stated = record.features().find(record.rules.keys.sourceId);
+  const bool isGarden = record.rules.profile == Profile::ModelGarden;
+  if (isGarden && record.rules.feedsDetector() && (!stated || stated->kind() == FeatureKind::None))
+    return record.report("it has no source id, which the trainer requires, so parsing fails");
+  const std::string_view id = trimmed(record.text(record.rules.keys.sourceId));
+  if (id.empty() || (isGarden ? parseInt(id) && !id.starts_with('+') : parseDouble(id).has_value())) return;
+  record.report("the source id \"{}\" is not a {}number, so the trainer's conversion of it fails", printable(id),
+                isGarden ? "whole " : "");
 }
 const CheckInfo kSourceIdNotNumeric{
-    {"source-id-not-numeric", "Source id not a number", Severity::Error, "A source id that is no whole number"},
+    {"source-id-not-numeric", "Source id not a number", Severity::Error,
+     "A source id that the trainer cannot turn into a number, or none where it requires one"},
     {.onRecord = textualSourceId,
      .onlyFor = [](Profile profile) { return profile == Profile::ModelGarden || profile == Profile::EfficientDet; }}};
 

@@ -4,17 +4,20 @@
 namespace rl::checks {
 namespace {
 
-/// The detection trainers read these as scalars. Other data under their keys may well hold several images.
-void reportSeveralValues(CheckedRecord& record) {
-  const Layout& layout = record.layout;
-  if (record.rules.kinds.empty() || !layout.hasBoxes()) return;
-  const CompanionKeys& keys = record.rules.keys;
-  for (const std::string* key : {&layout[Role::Image], &layout[Role::Width], &layout[Role::Height],
-                                 &layout[Role::Filename], &keys.sourceId, &keys.format, &keys.digest}) {
-    const FeatureView* feature = record.features().find(*key);
-    if (!feature || feature->size() <= 1 || (key == &layout[Role::Image] && feature->isNumeric())) continue;
-    return record.report("\"{}\" has {} where the trainer reads one, so parsing fails", printable(*key),
-                         countOf(feature->size(), "value"));
+void reportWrongLengths(CheckedRecord& record) {
+  const AuditRules& rules = record.rules;
+  // Other data under a detector's keys may well hold several images, and an export rewrites TFDS's list of features.
+  if (rules.profile == Profile::Tfds ? record.record().edited() : !record.layout.hasBoxes()) return;
+  for (const auto& [key, parsed] : rules.ofFixedLength) {
+    const FeatureView* feature = record.record().example.find(key);
+    const bool isAbsent = !feature || feature->kind() == FeatureKind::None;
+    if (isAbsent ? parsed.length != ParsedFeature::Length::Required
+                 : feature->size() == parsed.count || feature->kind() != parsed.kind)
+      continue;
+    if (key == record.layout[Role::Image] && record.imageBytes.empty()) continue;  // image-missing
+    return record.report("\"{}\" {} where the trainer reads {}, so parsing fails", printable(key),
+                         isAbsent ? "is absent" : "has " + countOf(feature->size(), "value"),
+                         parsed.count == 1 ? "one" : formatCount(parsed.count));
   }
 }
 
@@ -44,7 +47,7 @@ static void unparsableRecord(CheckedRecord& record) {
     if (const auto why = whyTensorFlowRejects(payload, record.dataset.payloadKind))
       return record.report("TensorFlow's parser fails on it, though protobuf reads it: {}", *why);
   }
-  reportSeveralValues(record);
+  reportWrongLengths(record);
 }
 const CheckInfo kRecordUnparsable{{"record-unparsable", "Unparsable record", Severity::Error,
                                    "A record that is not an Example like the others, or that TensorFlow cannot parse"},

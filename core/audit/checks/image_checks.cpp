@@ -7,8 +7,17 @@ bool hasSoundHeader(const CheckedRecord& record) {
   return record.header && record.header->refusal.empty();
 }
 
-bool isDecoded(const CheckedRecord& record) {
-  return record.image.state == ImageFacts::State::Decoded;
+/// Why the trainer fails on an image that TensorFlow decodes; empty if it does not.
+std::string_view trainersRefusal(const CheckedRecord& record) {
+  constexpr int kShortestSide = 10;
+  if (!hasSoundHeader(record)) return {};
+  const bool isGif = record.header->format == ImageFormat::Gif;
+  if (isGif && record.rules.feedsDetector())
+    return "it is a GIF, which is decoded with an axis for frames, so training stops";
+  if (record.rules.profile != Profile::Ultralytics) return {};
+  if (isGif) return "it is a GIF, which the trainer discards with its labels";
+  const bool isSmall = std::min(record.imageSize.width(), record.imageSize.height()) < kShortestSide;
+  return isSmall ? "it has a side under 10 pixels, so the trainer discards it with its labels" : "";
 }
 
 bool isOdd(PixelKind pixels) {
@@ -16,7 +25,7 @@ bool isOdd(PixelKind pixels) {
 }
 
 /// What is wrong with the masks in one feature; empty if nothing is.
-std::string maskTrouble(const FeatureView& masks, std::size_t count, QSize size) {
+std::string maskTrouble(const FeatureView& masks, std::size_t count, QSize size, bool mustBeFiles) {
   const auto misfit = [&](const std::string& what) {
     return fmt::format("has {}, but the image is {} × {}; the trainer fails on their shapes", what, size.width(),
                        size.height());
@@ -28,14 +37,17 @@ std::string maskTrouble(const FeatureView& masks, std::size_t count, QSize size)
   }
   std::vector<std::string_view> values;
   masks.readBytes(values);
-  if (std::ranges::none_of(values, [](std::string_view bytes) { return sniffImageFormat(bytes).has_value(); }))
-    return {};
+  const auto isFile = [](std::string_view bytes) { return sniffImageFormat(bytes).has_value(); };
+  if (!mustBeFiles && std::ranges::none_of(values, isFile)) return {};
+  if (mustBeFiles && values.size() > count && count > 0)
+    return fmt::format("has {} for {}", countOf(values.size(), "mask"), countOf(count, "box", "boxes"));
   for (const std::string_view bytes : values) {
-    if (bytes.empty()) continue;
+    if (bytes.empty() && !mustBeFiles) continue;
     const auto header = readImageHeader(bytes);
     if (!header || !header->refusal.empty())
-      return fmt::format("has a mask that TensorFlow cannot decode: {}",
-                         header ? header->refusal : "it is no image file");
+      return fmt::format("has a mask that TensorFlow cannot decode: {}", header          ? header->refusal
+                                                                         : bytes.empty() ? "it is empty"
+                                                                                         : "it is no image file");
     if (header->size != size)
       return misfit(fmt::format("a mask of {} × {}", header->size.width(), header->size.height()));
   }
@@ -62,8 +74,12 @@ const CheckInfo kImageMissing{
     {.onRecord = missingImage}};
 
 static void undecodableImage(CheckedRecord& record) {
+  if (const std::string_view refusal = trainersRefusal(record); !refusal.empty()) return record.report("{}", refusal);
+  const bool isForPillow =
+      record.header && (record.header->format == ImageFormat::WebP || record.header->format == ImageFormat::Tiff);
+  if (isForPillow && record.rules.profile == Profile::Ultralytics) return;
   const bool plainly = record.rules.imagesAreEncoded && !record.imageBytes.empty() && !hasSoundHeader(record) &&
-                       formatNamed(record.text(record.rules.keys.format)) != "raw";
+                       (record.rules.feedsDetector() || formatNamed(record.text(record.rules.keys.format)) != "raw");
   if (!plainly && record.image.state != ImageFacts::State::Undecodable) return;
   record.report([&] {
     const RecordContext context{record.record().example, record.layout, record.labelMaps(),
@@ -74,9 +90,10 @@ static void undecodableImage(CheckedRecord& record) {
                        why.empty() ? "it is raw pixels, where an image file is expected" : why);
   });
 }
-const CheckInfo kImageUndecodable{{"image-undecodable", "Undecodable image", Severity::Error,
-                                   "An image or volume that TensorFlow 2.19 fails on, though it may be shown here"},
-                                  {.onRecord = undecodableImage, .decodes = true}};
+const CheckInfo kImageUndecodable{
+    {"image-undecodable", "Undecodable image", Severity::Error,
+     "An image or volume that TensorFlow 2.19 or the trainer fails on, though it may be shown here"},
+    {.onRecord = undecodableImage, .decodes = true}};
 
 static void oversizedImage(CheckedRecord& record) {
   if (!hasSoundHeader(record)) return;
@@ -92,14 +109,19 @@ const CheckInfo kImageTooLarge{
 
 static void wrongImageSize(CheckedRecord& record) {
   if (!hasSoundHeader(record)) return;
-  const auto differs = [&](Role role, int real) {
-    const FeatureView* stated = record.features().find(record.layout[role]);
-    return stated && stated->firstNumber().value_or(real) != real;
-  };
   const QSize real = record.header->size;
-  if (record.annotations().size == real ||
-      (!differs(Role::Width, real.width()) && !differs(Role::Height, real.height())))
-    return;
+  if (record.annotations().size == real) return;
+  const auto statedOr = [&](Role role, int side) {
+    const FeatureView* stated = record.features().find(record.layout[role]);
+    return stated ? stated->firstNumber().value_or(side) : side;
+  };
+  const QSizeF stated(statedOr(Role::Width, real.width()), statedOr(Role::Height, real.height()));
+  if (stated == real) return;
+  if (stated.isEmpty()) {  // which nothing can have been divided by
+    record.report("it states {:g} × {:g}, but the image is {} × {}; a reader that needs the size gets none",
+                  stated.width(), stated.height(), real.width(), real.height());
+    return record.soften(!record.rules.parsed.empty());
+  }
   record.report("it states {:g} × {:g}, but the image is {} × {}; boxes divided by the stated size are misplaced",
                 record.features().number(record.layout[Role::Width]),
                 record.features().number(record.layout[Role::Height]), real.width(), real.height());
@@ -139,8 +161,11 @@ static void faultyMasks(CheckedRecord& record) {
   for (const Role role : {Role::InstanceMasks, Role::ClassMask}) {
     const FeatureView* masks = record.features().find(record.layout[role]);
     if (!masks || (masks->isNumeric() && record.layout.frames)) continue;
-    const std::string trouble = maskTrouble(*masks, role == Role::ClassMask ? 1 : record.objects().size(), size);
-    if (!trouble.empty()) record.report("\"{}\" {}", printable(record.layout[role]), trouble);
+    const std::string trouble =
+        maskTrouble(*masks, role == Role::ClassMask ? 1 : record.objects().size(), size, record.rules.feedsDetector());
+    if (trouble.empty()) continue;
+    record.report("\"{}\" {}", printable(record.layout[role]), trouble);
+    record.soften(!record.rules.reads(record.layout[role]));
   }
 }
 const CheckInfo kMaskMismatch{{"mask-mismatch", "Faulty mask", Severity::Error,
@@ -159,33 +184,6 @@ static void wrongDigest(CheckedRecord& record) {
 const CheckInfo kHashMismatch{
     {"hash-mismatch", "Wrong SHA-256", Severity::Warning, "A stored digest, in hex or base64, that is not the image's"},
     {.onRecord = wrongDigest, .decodes = true}};
-
-static void darkImage(CheckedRecord& record) {
-  const int level = record.image.appearance.highlights;
-  if (!isDecoded(record) || level >= record.rules.thresholds().darkLevel) return;
-  record.report("99% of its pixels are no brighter than {} of 255; there may be little to learn", level);
-}
-const CheckInfo kImageDark{{"image-dark", "Dark image", Severity::Note, "An image that is almost entirely dark"},
-                           {.onRecord = darkImage, .decodes = true}};
-
-static void lightImage(CheckedRecord& record) {
-  const int level = record.image.appearance.shadows;
-  if (!isDecoded(record) || level <= record.rules.thresholds().lightLevel) return;
-  record.report("99% of its pixels are no darker than {} of 255; there may be little to learn", level);
-}
-const CheckInfo kImageLight{{"image-light", "Light image", Severity::Note, "An image that is almost entirely bright"},
-                            {.onRecord = lightImage, .decodes = true}};
-
-static void blurryImage(CheckedRecord& record) {
-  const Appearance& appearance = record.image.appearance;
-  if (!isDecoded(record) || !record.image.detailed || appearance.isFlat() ||
-      appearance.sharpness >= record.rules.thresholds().blurryEdges)
-    return;
-  record.report("its sharpest edges reach only {}% of its contrast; there may be little to learn",
-                appearance.sharpness);
-}
-const CheckInfo kImageBlurry{{"image-blurry", "Blurry image", Severity::Note, "No sharp edge"},
-                             {.onRecord = blurryImage, .decodes = true}};
 
 static void oddChannels(const DatasetSurvey& survey, SurveyResult& result) {
   std::int64_t lead = 0;

@@ -154,6 +154,33 @@ const CheckInfo kLabelUnknown{
     {"label-unknown", "Label not in label map", Severity::Error, "A text or id that the label map lacks"},
     {.onRecord = faultyClasses, .subject = Subject::Object}};
 
+/// The trainer looks a text up among the display names too, where the last class that has none answers to the empty
+/// one.
+static void emptyTexts(CheckedRecord& record) {
+  if (!record.annotations().hasEmptyText || !record.rules.feedsDetector()) return;
+  const LabelMap* map = record.labelMaps().objects;
+  const LabelClass* taken = nullptr;
+  for (const LabelClass& each : map ? std::span(map->classes()) : std::span<const LabelClass>()) {
+    if (each.displayName.empty()) taken = &each;
+  }
+  std::vector<std::string_view> texts;
+  record.features().find(record.layout[Role::ObjectText])->readBytes(texts);
+  for (std::size_t i = 0; i < std::min(texts.size(), record.objects().size()); ++i) {
+    if (!texts[i].empty()) continue;
+    record.report(i, [&] {
+      const std::string fate =
+          taken ? fmt::format("trains it as \"{}\", the last class of the label map", printable(taken->name))
+          : map ? "drops it"
+                : "trains it as the last class of the label map, or drops it";
+      return fmt::format("{} has an empty class text, so the trainer ignores its id and {}", record.nameOf(i), fate);
+    });
+    record.soften(taken && taken->id == record.objects()[i].label.id);
+  }
+}
+const CheckInfo kLabelTextEmpty{{"label-text-empty", "Empty class text", Severity::Error,
+                                 "An empty class text, which the trainer takes for another class"},
+                                {.onRecord = emptyTexts, .subject = Subject::Object, .onlyFor = isDetectionApi}};
+
 static void oddPairings(const DatasetSurvey& survey, SurveyResult& result) {
   const LabelPairing ofBoxes = reportOddPairings(survey, true, result);
   const LabelPairing ofImages = reportOddPairings(survey, false, result);

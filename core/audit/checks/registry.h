@@ -1,7 +1,7 @@
 #pragma once
 
 /// Every check, in the order in which they are listed and in which "all" fixes them. CHECK(Name) makes Check::Name, and
-/// needs a definition of checks::kName in this folder.
+/// needs a definition of checks::kName in this folder or, for a cause, in core/audit/causes.
 #define RL_CHECKS(CHECK)     \
   CHECK(RecordCorrupt)       \
   CHECK(FileTruncated)       \
@@ -9,6 +9,7 @@
   CHECK(RecordTooLarge)      \
   CHECK(ShardMissing)        \
   CHECK(FileEmpty)           \
+  CHECK(ConfigMismatch)      \
   CHECK(RecordUnparsable)    \
   CHECK(FeatureType)         \
   CHECK(FeatureMissing)      \
@@ -19,6 +20,7 @@
   CHECK(BoxEmpty)            \
   CHECK(BoxOutOfRange)       \
   CHECK(BoxTiny)             \
+  CHECK(BoxVanishes)         \
   CHECK(BoxDuplicate)        \
   CHECK(BoxConflict)         \
   CHECK(BoxOutlier)          \
@@ -28,6 +30,7 @@
   CHECK(LabelZero)           \
   CHECK(LabelUnknown)        \
   CHECK(LabelMismatch)       \
+  CHECK(LabelTextEmpty)      \
   CHECK(LabelSimilar)        \
   CHECK(ClassRare)           \
   CHECK(SourceIdNotNumeric)  \
@@ -47,4 +50,25 @@
   CHECK(SplitLeak)           \
   CHECK(ImageDark)           \
   CHECK(ImageLight)          \
-  CHECK(ImageBlurry)
+  CHECK(ImageBlurry)         \
+  CHECK(ImageAsText)         \
+  CHECK(ImageWrapped)        \
+  CHECK(ImageAsPixels)       \
+  CHECK(SizeSwapped)         \
+  CHECK(BoxFormat)           \
+  CHECK(CornerOrder)         \
+  CHECK(PixelAxesSwapped)    \
+  CHECK(BoxOrigin)           \
+  CHECK(NotDivided)          \
+  CHECK(DividedTwice)        \
+  CHECK(DividedByWrongSide)  \
+  CHECK(BoxUnits)            \
+  CHECK(IntegerDivision)     \
+  CHECK(BoxesAccumulate)     \
+  CHECK(RecordPerBox)        \
+  CHECK(IdsOffByOne)         \
+  CHECK(IdsNotFromMap)       \
+  CHECK(MaskValues)          \
+  CHECK(MaskOutsideBox)      \
+  CHECK(ConfigTooFewClasses) \
+  CHECK(SortedByClass)

@@ -58,8 +58,22 @@ void noteSourceId(const CheckedRecord& checked, AuditChunk& chunk, AuditChunk::R
   row.sourceId = hashOfBytes(feature->encodedList());
   const auto number = feature->kind() == FeatureKind::Int64 ? std::get<IntValues>(feature->values()).front()
                                                             : parseInt(feature->firstBytes().value_or(""));
-  constexpr std::int64_t kRoomToCountOn = 1'000'000'000'000'000'000;
-  if (number < kRoomToCountOn) chunk.highestSourceId = std::max(chunk.highestSourceId, number.value_or(0));
+  const Profile profile = checked.rules.profile;
+  if (number && profile == Profile::ModelGarden) row.sourceId = hashOfBytes(std::to_string(*number));
+  const bool isRounded = profile == Profile::EfficientDet;
+  if (const auto real = isRounded ? parseDouble(trimmed(feature->firstBytes().value_or(""))) : std::nullopt)
+    row.sourceId = hashOfBytes(fmt::format("{}", static_cast<float>(std::clamp(*real, -1e38, 1e38))));
+  // New ids count on from the highest, and as floats they stay apart only up to 2²⁴.
+  if (number < (isRounded ? 1 << 23 : 1'000'000'000'000'000'000))
+    chunk.highestSourceId = std::max(chunk.highestSourceId, number.value_or(0));
+}
+
+Wrapping wrappingOf(const CheckedRecord& checked) {
+  if (checked.header || !checked.rules.imagesAreEncoded || checked.imageBytes.empty()) return Wrapping::None;
+  const Wrapping found = unwrapImage(checked.imageBytes).wrapping;
+  const RawShape shape = rawShapeOf(checked.features(), checked.layout);
+  const bool isRaw = shape.width != 0 && fitRawShape(FeatureKind::Bytes, checked.imageBytes.size(), shape);
+  return found == Wrapping::None && isRaw && checked.rules.feedsDetector() ? Wrapping::Pixels : found;
 }
 
 bool needsChecksums(const ChunkToAudit& task) {
@@ -84,6 +98,7 @@ Result<AuditChunkPtr> auditChunk(const ChunkToAudit& task, RecordReader& reader,
   if (decodes) images.resize(rows.size());
 
   const Payloads payloads = needsChecksums(task) ? Payloads::Check : Payloads::Trust;
+  const bool samplesMasks = MaskSample::isOfUse(rules, source.dataset());
   CheckedRecord checked(rules, source.dataset(), CheckedRecord::Words::Unwanted);
   SignatureTable signatures(chunk->signatures, rules);
   CatalogChunkBuilder catalog;
@@ -102,7 +117,9 @@ Result<AuditChunkPtr> auditChunk(const ChunkToAudit& task, RecordReader& reader,
     rows[row] = {.signature = signatures.add(record.example),
                  .pixels = checked.header ? checked.header->pixels : PixelKind::Unknown,
                  .audited = true,
-                 .soundBoxes = checked.inPixels == rules.overridesUnits()};
+                 .soundBoxes = checked.inPixels == rules.overridesUnits(),
+                 .wrapping = wrappingOf(checked)};
+    if (samplesMasks) chunk->masks.add(checked);
     noteSourceId(checked, *chunk, rows[row]);
   }
   RL_TRY(reader.status());

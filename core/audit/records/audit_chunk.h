@@ -5,7 +5,9 @@
 #include <vector>
 
 #include "core/audit/records/checked_record.h"
+#include "core/audit/records/mask_sample.h"
 #include "core/dataset/catalog/catalog_chunk.h"
+#include "core/image/wrapping.h"
 
 namespace rl {
 
@@ -35,6 +37,7 @@ struct AuditChunk {
     PixelKind pixels = PixelKind::Unknown;
     bool audited = false;  ///< it is a whole Example, and not dropped
     bool soundBoxes = false;
+    Wrapping wrapping = Wrapping::None;
 
     bool operator==(const Row&) const = default;
   };
@@ -46,6 +49,7 @@ struct AuditChunk {
   Column<ImageFacts> images;  ///< one for each row, once they have been decoded
   std::vector<KeySignature> signatures;
   std::int64_t highestSourceId = 0;
+  MaskSample masks;
 
   RecordId recordAt(std::size_t row) const { return catalog->first + row; }
   void shareWith(const AuditChunk& earlier) {
@@ -57,7 +61,7 @@ struct AuditChunk {
   /// For a Packer or an Unpacker: what the checks gave. The catalog and the images outlast it, and so are packed apart.
   static void fields(auto& pack, auto& chunk) {
     const auto all = [&](auto&... values) { (pack(values), ...); };
-    all(chunk.findings.values(), chunk.rows.values(), chunk.highestSourceId);
+    all(chunk.findings.values(), chunk.rows.values(), chunk.highestSourceId, chunk.masks);
     pack.each(chunk.signatures, [&](auto& signature) {
       pack(signature.records);
       pack.each(signature.keys,

@@ -51,9 +51,9 @@ void CheckedRecord::run(Check check) {
 
 void CheckedRecord::runAll() {
   const bool readable = isReadable();
-  for (const CheckInfo& each : allChecks()) {
-    running_ = each.check;
-    if (each.onRecord && rules.on[each.check] && (readable || each.takesUnreadable)) each.onRecord(*this);
+  for (const CheckInfo* each : rules.ofRecords) {
+    running_ = each->check;
+    if (readable || each->takesUnreadable) each->onRecord(*this);
   }
 }
 

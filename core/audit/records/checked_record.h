@@ -37,6 +37,9 @@ class CheckedRecord {
     if (words_ == Words::Wanted) messages.push_back(makeWords());
   }
 
+  /// Says of the last finding whether the trainer reads the record as it was meant all the same.
+  void soften(bool isMild) { findings.back().isMild = isMild; }
+
   const Record& record() const { return *record_; }
   Check running() const { return running_; }
   bool isReadable() const { return record_->damage.empty() && record_->example.kind() != PayloadKind::Other; }
@@ -46,6 +49,10 @@ class CheckedRecord {
   const Annotations& annotations() const { return *annotations_; }
   const std::vector<Object>& objects() const { return annotations_->objects; }
   RecordLabelMaps labelMaps() const { return rules.schema->labelMaps.forShard(record_->place.shard); }
+  /// What the trainer's config says of the record's file; null if there is none, or it is for another trainer.
+  const TrainerConfig::Reader* configured() const {
+    return isDetectionApi(rules.profile) ? dataset.shards[record_->place.shard].reader : nullptr;
+  }
   bool judgesImageLabels() const { return rules.judgesImageLabels(labelMaps()); }
   /// "box 2 (dog)"
   std::string nameOf(std::size_t object) const;

@@ -140,6 +140,13 @@ std::string whyUndecodable(const RecordContext& record) {
   return {};
 }
 
+std::uint64_t hashOfImage(const Example& example, const Layout& layout) {
+  const FrameFeatures features = frameOf(example, layout, 0);
+  const std::string_view inside = storedImage(features, layout);
+  const std::string_view image = inside.empty() ? textOf(features, layout[Role::ImagePath]) : inside;
+  return image.empty() ? 0 : hashOfBytes(image);
+}
+
 std::string sha256Of(std::string_view bytes) {
   return QCryptographicHash::hash(QByteArrayView(bytes.data(), std::ssize(bytes)), QCryptographicHash::Sha256)
       .toStdString();

@@ -42,6 +42,9 @@ ImageFacts readImageFacts(const Record& record, const RecordSource& source, cons
 /// Why TensorFlow would fail to decode the image; empty if it would not. Decodes it.
 std::string whyUndecodable(const RecordContext& record);
 
+/// Of the image's bytes, or else of its path; 0 if the record has neither.
+std::uint64_t hashOfImage(const Example& example, const Layout& layout);
+
 std::string sha256Of(std::string_view bytes);
 /// The 32 bytes that hex or base64 text stands for; empty if it is neither.
 std::string parseDigest(std::string_view text);

@@ -8,15 +8,31 @@
 namespace rl {
 namespace {
 
-/// Besides the schema, checks consult the settings and what samples showed of the whole dataset.
+std::string keyOfTrainer(const ChunkToAudit& task) {
+  const Dataset& dataset = task.source.dataset();
+  std::string key;
+  for (const auto& [name, feature] : task.rules.parsed)
+    key += fmt::format("{} {} {} {} ", name, kFeatureKindNames[feature.kind], static_cast<int>(feature.length),
+                       feature.count);
+  if (const TrainerConfig::Reader* reader = dataset.shards[dataset.index.chunk(task.index).shard].reader) {
+    const QSize fixed = dataset.config->fixedSize.value_or(QSize());
+    const auto [shorter, longer] = dataset.config->sideLimits.value_or(std::pair(0, 0));
+    key += fmt::format("{} {} {} {} {} {}", reader->mostBoxes, reader->keypoints, fixed.width(), fixed.height(),
+                       shorter, longer);
+  }
+  return key;
+}
+
+/// Besides the schema, checks consult the settings, the trainer's files and what samples showed of the whole dataset.
 std::string auditKey(const ChunkToAudit& task) {
   const Dataset& dataset = task.source.dataset();
   const AuditRules& rules = task.rules;
   const auto isSampled = [&](const std::string& key) { return dataset.hasKey(key); };
-  return fmt::format("audit {} {} {} {} {} {} {} {}", task.records().first.value, static_cast<int>(task.depth),
-                     schemaKey(task.source, task.index), dumpJson(auditSettingsToJson(rules.settings)),
-                     kPayloadKindNames[dataset.payloadKind], rules.imagesAreEncoded,
-                     std::ranges::any_of(rules.layout.boxKeys, isSampled), isSampled(rules.layout[Role::ObjectId]));
+  return fmt::format("audit {} {} {} {} {} {} {} {} {}", keyOfTrainer(task), task.records().first.value,
+                     static_cast<int>(task.depth), schemaKey(task.source, task.index),
+                     dumpJson(auditSettingsToJson(rules.settings)), kPayloadKindNames[dataset.payloadKind],
+                     rules.imagesAreEncoded, std::ranges::any_of(rules.layout.boxKeys, isSampled),
+                     isSampled(rules.layout[Role::ObjectId]));
 }
 
 /// Stands for a packed chunk and all that it was made from, wherever the files lie.

@@ -23,8 +23,10 @@ std::vector<KeyNorm> findKeyNorms(const DatasetSurvey& survey) {
   for (const auto& [place, kinds] : byPlace) {
     const auto& [layoutIndex, key, inLists] = place;
     const auto commonest = static_cast<FeatureKind>(std::ranges::max_element(kinds.records) - kinds.records.begin());
-    const auto fixed = kinds.rules->kinds.find(key);
-    const FeatureKind kind = fixed != kinds.rules->kinds.end() ? fixed->second : commonest;
+    // An export rewrites TFDS's list of features, so edits may change their types.
+    const bool isFree = kinds.rules->profile == Profile::Tfds && survey.statistics.edited > 0;
+    const FeatureKind fixed = isFree ? FeatureKind::None : kinds.rules->kindOf(key);
+    const FeatureKind kind = fixed != FeatureKind::None ? fixed : commonest;
     norms.push_back({layoutIndex, std::string(key), inLists, kind, kinds.records[static_cast<std::size_t>(kind)]});
   }
   return norms;
@@ -46,7 +48,7 @@ Result<DatasetSurvey> DatasetSurvey::take(const std::shared_ptr<const RecordSour
   RL_ASSIGN(survey.images, groupImages(survey, copies, job));
   survey.statistics = computeStatistics(catalogOf(source, chunks));
   survey.norms.keys = findKeyNorms(survey);
-  survey.norms.diagnoses = diagnoseBoxes(survey);
+  RL_TRY(findCauses(survey, job));
   return survey;
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/audit/causes/cause.h"
 #include "core/audit/records/audit_chunk.h"
 #include "core/dataset/catalog/statistics.h"
 
@@ -20,6 +21,9 @@ struct GeneralFinding {
   std::optional<RecordKey> key;
   std::optional<std::uint64_t> bytesLost;
   std::string mergeInto;  ///< the class that a similar one, the subject, would join
+  bool isMild = false;    ///< as in Finding
+
+  Severity severity() const { return isMild ? Severity::Warning : infoOf(check).severity; }
 };
 
 /// How one feature occurs in the files of one layout.
@@ -31,21 +35,11 @@ struct KeyNorm {
   std::uint64_t records = 0;
 };
 
-inline constexpr std::array kBoxConversions{Fix::FromXywh, Fix::FromCentres, Fix::ExchangeSides};
-
-/// Many boxes that fail alike, and the conversion that would make them sound.
-struct BoxDiagnosis {
-  Fix conversion = Fix::FromXywh;
-  RecordSet records;
-
-  Check check() const { return conversion == Fix::ExchangeSides ? Check::BoxOutOfRange : Check::BoxInverted; }
-  std::string_view cause() const;
-};
-
 /// What is usual in a dataset. It outlives the survey, for the fixes.
 struct Norms {
-  std::vector<KeyNorm> keys;  ///< a finding about a key holds an index into these
-  std::vector<BoxDiagnosis> diagnoses;
+  std::vector<KeyNorm> keys;     ///< a finding about a key holds an index into these
+  std::vector<CausePtr> causes;  ///< each is also a general finding
+  std::vector<MisreadBoxes> misread;
   std::int64_t highestSourceId = 0;
 };
 
@@ -105,23 +99,21 @@ struct SurveyResult {
   std::vector<GeneralFinding> general;
   Wording word = [](const CheckedRecord&, const Finding& finding) { return std::string(infoOf(finding.check).finds); };
 
-  void report(RecordId record, std::size_t subject = Finding::kNoSubject) {
-    findings.push_back({record, static_cast<std::uint32_t>(subject), check});
+  Finding& report(RecordId record, std::size_t subject = Finding::kNoSubject) {
+    return findings.emplace_back(Finding{record, static_cast<std::uint32_t>(subject), check});
   }
   GeneralFinding& report(std::string subject, std::string message) {
     return general.emplace_back(GeneralFinding{check, std::move(subject), std::move(message)});
   }
 };
 
-std::vector<BoxDiagnosis> diagnoseBoxes(const DatasetSurvey& survey);
+/// Fills in the causes and the misread boxes of the survey's norms.
+Result<> findCauses(DatasetSurvey& survey, Job& job);
 Result<ImageGroups> groupImages(const DatasetSurvey& survey, CopyFinder& copies, Job& job);
 
 /// What the trainer's loader would refuse or misread in the map, as an export would write it.
 std::vector<std::string> labelMapFaults(const LabelMap& map, Profile profile);
 
 Catalog catalogOf(std::shared_ptr<const RecordSource> source, std::span<const AuditChunkPtr> chunks);
-
-/// A box as it was meant, if `conversion` names what went wrong. `aspect` is the image's width over its height.
-ExactBox convertBox(const ExactBox& box, Fix conversion, double aspect);
 
 }  // namespace rl

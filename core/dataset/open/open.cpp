@@ -142,6 +142,7 @@ Result<DatasetPtr> openFiles(const OpenOptions& options, Job& job) {
   std::ranges::move(sets.missing, std::back_inserter(dataset->fileNotices));
   dataset->unopenedSiblings = std::move(sets.unopenedSiblings);
   attachTfdsMetadata(*dataset);
+  RL_TRY(attachTrainerConfig(*dataset));
   RL_TRY(resolveSchema(*dataset, job));
   return dataset;
 }

@@ -49,17 +49,18 @@ Result<Family> readFamily(const Dataset& dataset, Shards shards, const std::stri
   return family;
 }
 
-/// The lowest class id in the sample, which hints at where a plain list of names starts.
-std::optional<double> lowestClassId(const FeatureSample& sample, const Layout& layout) {
-  std::optional<double> lowest;
-  for (const Role role : {Role::ObjectId, Role::LabelId}) {
+SampledClasses classesIn(const FeatureSample& sample, const Layout& layout) {
+  SampledClasses classes;
+  for (const Role role : {Role::ObjectId, Role::LabelId, Role::ObjectText, Role::LabelText}) {
     const SampledFeature* feature = sample.find(layout[role]);
     if (!feature) continue;
     for (const auto& [place, occurrence] : feature->occurrences) {
-      for (const double id : occurrence.numbers) lowest = std::min(lowest.value_or(id), id);
+      for (const double id : occurrence.numbers) classes.ids.insert(std::abs(id) < 1e18 ? std::llround(id) : -1);
+      if (!occurrence.text.empty()) classes.names.insert(occurrence.text);
     }
   }
-  return lowest;
+  classes.firstId = !classes.ids.empty() && *classes.ids.begin() == 0 ? 0 : layout.firstClassId;
+  return classes;
 }
 
 /// Whether the file's first records have an image, boxes or their classes, but not under the keys of `layout`.
@@ -169,13 +170,13 @@ Result<> resolveSchema(Dataset& dataset, const Job& job) {
   dataset.sampledKeys.clear();
   dataset.imagesAreFiles = std::ranges::any_of(families, namesItsImages);
   Layouts layouts(families.front().inferred.layout);
-  std::vector<std::int64_t> firstIds(dataset.shards.size());
+  std::vector<std::shared_ptr<const SampledClasses>> classes(dataset.shards.size());
   for (const Family& family : families) {
     const Layout& layout = family.inferred.layout;
-    const std::int64_t firstId = lowestClassId(family.sample, layout) == 0 ? 0 : layout.firstClassId;
+    const auto sampled = std::make_shared<SampledClasses>(classesIn(family.sample, layout));
     for (const std::size_t shard : family.shards) {
       layouts.assign(shard, layout);
-      firstIds[shard] = firstId;
+      classes[shard] = sampled;
     }
     for (const auto& [key, feature] : family.sample.features()) {
       if (families.size() == 1 || !dataset.hasKey(key))
@@ -185,7 +186,7 @@ Result<> resolveSchema(Dataset& dataset, const Job& job) {
     for (const std::string& guess : family.inferred.guesses)
       dataset.schemaNotices.push_back({Notice::Kind::LayoutGuessed, guess});
   }
-  RL_ASSIGN(LabelMaps labelMaps, findLabelMaps(dataset, layouts, firstIds, dataset.schemaNotices));
+  RL_ASSIGN(LabelMaps labelMaps, findLabelMaps(dataset, layouts, classes, dataset.schemaNotices));
   dataset.schema = std::make_shared<Schema>(Schema{std::move(layouts), std::move(labelMaps)});
   for (const Family& family : families) noteShiftedIds(dataset, family);
   return {};

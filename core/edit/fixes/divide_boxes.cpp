@@ -7,6 +7,9 @@ namespace {
 /// If the layout changes its units, a record that stayed behind would be read wrongly.
 void chooseWholeFiles(FixResolving& fix) {
   if (!fix.records.empty()) fix.records.insert(fix.recordsWhere(&AuditRules::overridesUnits));
+  for (const Outline::Entry& each : fix.findings.outline.causes) {
+    if (each.cause->check == Check::BoxUnits) fix.records.erase(each.cause->records);  // they are no pixels
+  }
 }
 
 /// Boxes that were shown as pixels are fractions once divided, and one layout cannot describe both.
@@ -91,21 +94,65 @@ void divideKeypoints(const FixApplying& fix, QSizeF size) {
   }
 }
 
-Result<bool> divideBoxes(const FixApplying& fix) {
-  const QSizeF size = fix.spots.byStatedSize ? fix.annotations().size : realSizeOf(fix);
-  if (size.isEmpty()) return fail("the size of its image is unknown");
+Result<> castBoxes(const FixApplying& fix) {
   for (const std::string& key : fix.layout.boxKeys)
     RL_TRY(castFeature(fix.record.example, key, FeatureKind::Float, fix.applier.pending));
   fix.applier.pending.commit(fix.record);
+  return {};
+}
+
+Result<bool> divideBoxes(const FixApplying& fix) {
+  const QSizeF size = fix.spots.byStatedSize ? fix.annotations().size : realSizeOf(fix);
+  if (size.isEmpty()) return fail("the size of its image is unknown");
+  RL_TRY(castBoxes(fix));
   divideKeypoints(fix, size);
   return moveBoxes(fix, fix.annotations().objects, [&](const ExactBox& box) { return box.dividedBy(size); });
 }
 
+/// An edited record whose boxes are sound, and would not be afterwards, has been mended by hand.
+Located atMisreadBoxes(const FixLocating& at) {
+  const QSizeF size = sizeDrawnOn(at.record.annotations().size, at.record.imageSize);
+  const auto allFit = [&](const BoxReading& reading) {
+    return std::ranges::all_of(at.record.objects(), [&](const Object& each) {
+      return isPlausible(reading.meant(each.box.as<double>(), size), size);
+    });
+  };
+  const bool isMended = at.record.record().edited() && allFit({}) && !allFit(at.undoing.reading.value_or(BoxReading()));
+  return isMended ? std::nullopt : std::optional(FixSpots());
+}
+
+Result<bool> rereadBoxes(const FixApplying& fix) {
+  const BoxReading reading = fix.undoing.reading.value_or(BoxReading());
+  const QSizeF stated = fix.annotations().size;
+  const QSizeF size = sizeDrawnOn(stated, realSizeOf(fix));
+  if (!reading.meant({}, size).isFinite()) return fail("the size of its image is unknown");
+  RL_TRY(castBoxes(fix));
+  if (reading.scale == BoxReading::Scale::OtherSides && !stated.isEmpty() && stated != size) {
+    RL_TRY(infoOf(Fix::TakeImageSize).apply(fix));
+    fix.applier.pending.commit(fix.record);
+  }
+  return moveBoxes(fix, fix.annotations().objects, [&](const ExactBox& box) { return reading.meant(box, size); });
+}
+
 }  // namespace
+
+const FixInfo fixes::kReread{.name = "reread",
+                             .title = "Put the boxes right",
+                             .mends = {{Check::BoxFormat, Usual},
+                                       {Check::CornerOrder, Usual},
+                                       {Check::PixelAxesSwapped, Usual},
+                                       {Check::BoxOrigin, Usual},
+                                       {Check::DividedTwice, Usual},
+                                       {Check::DividedByWrongSide, Usual},
+                                       {Check::BoxUnits, Usual}},
+                             .wholeDataset = true,
+                             .plan = planUnits,
+                             .locate = atMisreadBoxes,
+                             .apply = rereadBoxes};
 
 const FixInfo fixes::kDivide{.name = "divide",
                              .title = "Divide by the size",
-                             .mends = {{Check::BoxInPixels, Safe}},
+                             .mends = {{Check::BoxInPixels, Safe}, {Check::NotDivided, Usual}},
                              .choose = chooseWholeFiles,
                              .plan = planUnits,
                              .locate = atPixelBoxes,

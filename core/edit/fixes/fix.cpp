@@ -45,6 +45,8 @@ Result<Fix> parseFix(Check check, std::string_view name) {
     names.emplace_back(infoOf(fix).name);
   }
   const std::string_view subject = infoOf(check).name;
+  if (names.empty() && infoOf(check).findsCauses())
+    return fail("no fix can undo {}; the audit says what to do", subject);
   if (names.empty()) return fail("{} has no automatic fix; correct it by hand", subject);
   if (name.empty()) return fail("say how to fix {}: {}", subject, join(names, ", "));
   return fail("\"{}\" is not one of the fixes for {}: {}", printable(name), subject, join(names, ", "));
@@ -55,12 +57,13 @@ std::vector<Fix> fixesFor(Check check) {
 }
 
 std::vector<Fix> fixesOffered(Check check, const Norms& norms) {
-  std::vector<Fix> fixes;
-  for (const BoxDiagnosis& diagnosis : norms.diagnoses) {
-    if (diagnosis.check() == check) fixes.push_back(diagnosis.conversion);
-  }
-  std::ranges::copy_if(fixesFor(check), std::back_inserter(fixes),
-                       [](Fix fix) { return std::ranges::count(kBoxConversions, fix) == 0; });
+  std::vector<Fix> fixes = fixesFor(check);
+  const auto isConversion = [](Fix fix) { return converts(fix, {}).has_value(); };
+  std::erase_if(fixes, [&](Fix fix) {
+    return isConversion(fix) &&
+           std::ranges::none_of(norms.misread, [&](const auto& each) { return converts(fix, each) == true; });
+  });
+  std::ranges::stable_partition(fixes, isConversion);
   return fixes;
 }
 
@@ -73,7 +76,7 @@ std::optional<Fix> safeFix(Check check) {
 }
 
 bool standsAlone(Check check, Fix fix) {
-  return std::ranges::count(infoOf(fix).needsAudit, check) == 0;
+  return !infoOf(check).findsCauses() && std::ranges::count(infoOf(fix).needsAudit, check) == 0;
 }
 
 const SchemaPtr& schemaJudgedBy(const Step& step) {

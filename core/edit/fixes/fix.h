@@ -32,6 +32,7 @@ struct FixResolving {
 
 struct FixLocating {
   Check check;
+  const Undoing& undoing;
   CheckedRecord& record;
   const Step& step;
   std::optional<std::size_t> onlyObject;
@@ -47,6 +48,7 @@ using Located = Result<std::optional<FixSpots>>;
 
 struct FixApplying {
   Check check;
+  const Undoing& undoing;
   Record& record;
   const Layout& layout;
   const FixSpots& spots;
@@ -80,6 +82,8 @@ struct FixInfo {
 
   void (*choose)(FixResolving&) = nullptr;
   Result<> (*resolve)(FixResolving&) = nullptr;
+  /// For a fix that moves objects between records: what each that changes is to hold, in order.
+  Result<std::vector<TakenObjects>> (*gather)(const RecordSource&, const RecordSet&, Job&) = nullptr;
   Result<> (*plan)(SchemaPlan&, const FixTargets&, Profile) = nullptr;
   Located (*locate)(const FixLocating&) = nullptr;  ///< null if it acts alike on every record
   Apply& apply;
@@ -98,7 +102,7 @@ Result<Fix> parseFix(std::string_view name);
 Result<Fix> parseFix(Check check, std::string_view name);
 
 std::vector<Fix> fixesFor(Check check);
-/// The same, but a conversion of all boxes only if the boxes suggest it, and then first.
+/// The same, but a conversion of all boxes only if it would make them plausible, and then first.
 std::vector<Fix> fixesOffered(Check check, const Norms& norms);
 /// Nothing if there is none, or the user must choose.
 std::optional<Fix> usualFix(Check check);
@@ -118,11 +122,15 @@ const SchemaPtr& schemaJudgedBy(const Step& step);
 
 // Shared by several fixes.
 
+/// Whether `fix` converts all boxes, and would mend those that are misread so. Nothing if it is another kind of fix.
+std::optional<bool> converts(Fix fix, const MisreadBoxes& boxes);
 /// `locate` for a fix of the objects that the check reports.
 Located atReportedObjects(const FixLocating& at);
 /// Moves those of the record's `objects` that are in the spots, or all if they name none.
 Result<bool> moveBoxes(const FixApplying& fix, std::span<const Object> objects,
                        const std::function<ExactBox(const ExactBox&)>& move);
+/// Adds `offset` to the ids of the objects, or of the image where the layout has no boxes.
+bool addToIds(const FixApplying& fix, std::int64_t offset);
 std::int64_t nextFreeId(std::span<const LabelClass> classes);
 /// From the image's header, or else as stated; empty if unknown.
 QSizeF realSizeOf(const FixApplying& fix);

@@ -73,6 +73,28 @@ Located atFaultyClasses(const FixLocating& at) {
   return spots.objects.empty() && spots.labels.empty() ? std::nullopt : std::optional(std::move(spots));
 }
 
+Located atIdsOfOtherClasses(const FixLocating& at) {
+  FixSpots spots;
+  if (at.undoing.number != 0) return spots;
+  const auto isWrong = [](const ClassRef& label, const LabelMap* map) {
+    const LabelClass* known = map ? map->findName(label.name) : nullptr;
+    return known && label.id && label.id != known->id;
+  };
+  const Annotations& found = at.record.annotations();
+  for (std::uint32_t i = 0; i < found.objects.size(); ++i) {
+    if (isWrong(found.objects[i].label, at.record.labelMaps().objects)) spots.objects.push_back(i);
+  }
+  for (std::uint32_t i = 0; i < found.labels.size(); ++i) {
+    if (isWrong(found.labels[i], at.record.labelMaps().image)) spots.labels.push_back(i);
+  }
+  return spots.objects.empty() && spots.labels.empty() ? std::nullopt : std::optional(std::move(spots));
+}
+
+/// By the texts, unless the records have none.
+Result<bool> correctIds(const FixApplying& fix) {
+  return fix.undoing.number == 0 ? mendClasses<byText>(fix) : addToIds(fix, fix.undoing.number);
+}
+
 /// The classes that records use and their label maps lack, each with the id that the data gives it, if any.
 std::vector<LabelClass> unknownClasses(const Findings& findings, const RecordSet& records,
                                        std::optional<std::size_t> object) {
@@ -142,9 +164,16 @@ const FixInfo fixes::kFollowText{.name = "follow-text",
 
 const FixInfo fixes::kFollowId{.name = "follow-id",
                                .title = "Follow the id",
-                               .mends = {{Check::LabelMismatch, Other}},
+                               .mends = {{Check::LabelMismatch, Other}, {Check::LabelTextEmpty, Safe}},
                                .locate = atFaultyClasses,
                                .apply = mendClasses<byId>};
+
+const FixInfo fixes::kCorrectIds{.name = "correct-ids",
+                                 .title = "Take the label map's ids",
+                                 .mends = {{Check::IdsOffByOne, Usual}, {Check::IdsNotFromMap, Usual}},
+                                 .wholeDataset = true,
+                                 .locate = atIdsOfOtherClasses,
+                                 .apply = correctIds};
 
 const FixInfo fixes::kMatchName{.name = "match-name",
                                 .title = "Match the name",

@@ -40,10 +40,10 @@ Result<> resolveFirstNumber(FixResolving& fix) {
 Result<bool> giveNewSourceId(const FixApplying& fix) {
   const std::string key = CompanionKeys(fix.layout).sourceId;
   const FeatureView* stated = fix.record.example.find(key);
-  if (!stated) return false;
+  if (!stated && fix.check != Check::SourceIdNotNumeric) return false;
   const Edit& edit = fix.applier.step.edit;
   const std::int64_t number = edit.resolved.firstNumber + edit.numberOf(fix.record.id).value;
-  const bool isNumber = stated->kind() == FeatureKind::Int64;
+  const bool isNumber = stated && stated->kind() == FeatureKind::Int64;
   fix.applier.pending.set(key, std::nullopt,
                           isNumber ? FeatureValues(IntValues{number}) : BytesValues{std::to_string(number)});
   return true;

@@ -2,12 +2,14 @@
 
 #include "core/edit/fixes/fix.h"
 #include "core/image/codec.h"
+#include "core/image/mask.h"
 #include "core/image/turn.h"
 
 namespace rl {
 namespace {
 
-/// Changes the image of one record, and the features that describe it. All but recomputeDigest() need its header.
+/// Changes the image of one record, and the features that describe it. All but recomputeDigest() and unwrap() need its
+/// header.
 class ImageFixer {
  public:
   explicit ImageFixer(const FixApplying& fix) : fix_(fix), layout_(fix.layout), example_(fix.record.example) {}
@@ -18,6 +20,19 @@ class ImageFixer {
   Result<> correctFormat() { return writeFormat(header_->format); }
   Result<> clearTag() { return writeImage(withoutOrientation(image_), header_->size); }
   Result<> rotatePixels() { return reencode(); }
+
+  Result<> unwrap() {
+    if (header_ || image_.empty()) return {};
+    std::string file = unwrapImage(image_).file;
+    if (file.empty() && fix_.check == Check::ImageAsPixels) {
+      RL_ASSIGN(const DecodedImage raw,
+                decodeRawPixels(*features_.find(layout_[Role::Image]), rawShapeOf(features_, layout_)));
+      RL_ASSIGN(file, encodeImage(raw.pixels, ImageFormat::Png));
+      RL_TRY(writeFormat(ImageFormat::Png));
+    }
+    if (file.empty()) return fail("no image file can be got from it");
+    return replaceImage(std::move(file));
+  }
 
   Result<> takeImageSize() {
     if (fix_.spots.byStatedSize)
@@ -72,9 +87,13 @@ class ImageFixer {
   }
 
   Result<> writeImage(std::string bytes, QSize size) {
-    RL_TRY(writeDigest(bytes));
     // Only a rotation may change the size that boxes in pixels are read against.
     if (header_->orientation != 1 || !fix_.spots.byStatedSize) RL_TRY(writeSize(size));
+    return replaceImage(std::move(bytes));
+  }
+
+  Result<> replaceImage(std::string bytes) {
+    RL_TRY(writeDigest(bytes));
     FeatureValues values = features_.find(layout_[Role::Image])->values();
     std::get<BytesValues>(values).front() = std::move(bytes);
     return write(layout_[Role::Image], std::move(values));
@@ -128,7 +147,8 @@ class ImageFixer {
 template <Result<> (ImageFixer::*Mend)()>
 Result<bool> mendImage(const FixApplying& fix) {
   ImageFixer fixer(fix);
-  if (!fixer.hasHeader() && Mend != &ImageFixer::recomputeDigest) return fail("it holds no image file");
+  const bool needsHeader = Mend != &ImageFixer::recomputeDigest && Mend != &ImageFixer::unwrap;
+  if (!fixer.hasHeader() && needsHeader) return fail("it holds no image file");
   return (fixer.*Mend)().map([] { return true; });
 }
 
@@ -143,7 +163,37 @@ Located atImageOfCertainSize(const FixLocating& at) {
   return at.sizeIsInDoubt ? Located(std::nullopt) : atImage(at);
 }
 
+Result<bool> writeClassIntoMask(const FixApplying& fix) {
+  const std::string& key = fix.layout[Role::ClassMask];
+  const FeatureView* stored = fix.record.example.find(key);
+  const auto header = readImageHeader(stored ? stored->firstBytes().value_or("") : "");
+  if (!header || header->format != ImageFormat::Png || stored->size() != 1)
+    return fail("its class mask is not one PNG file");
+  RL_TRY(checkImageSize(header->size.width(), header->size.height()));
+  RL_ASSIGN(QImage mask, decodeMask(*stored, 0, 1, header->size, header->size));
+  std::replace(mask.bits(), mask.bits() + mask.sizeInBytes(), uchar{MaskSample::kVoid},
+               static_cast<uchar>(fix.undoing.number));
+  RL_ASSIGN(std::string file, encodeMaskPng(mask));
+  fix.applier.pending.set(key, std::nullopt, BytesValues{std::move(file)});
+  return true;
+}
+
 }  // namespace
+
+const FixInfo fixes::kUnwrap{
+    .name = "unwrap",
+    .title = "Store the image files",
+    .mends = {{Check::ImageAsText, Usual}, {Check::ImageWrapped, Usual}, {Check::ImageAsPixels, Usual}},
+    .wholeDataset = true,
+    .slow = true,
+    .apply = mendImage<&ImageFixer::unwrap>};
+
+const FixInfo fixes::kWriteClass{.name = "write-class",
+                                 .title = "Write the class id",
+                                 .mends = {{Check::MaskValues, Usual}},
+                                 .wholeDataset = true,
+                                 .slow = true,
+                                 .apply = writeClassIntoMask};
 
 const FixInfo fixes::kReencode{.name = "re-encode",
                                .title = "Re-encode",
@@ -154,7 +204,7 @@ const FixInfo fixes::kReencode{.name = "re-encode",
 
 const FixInfo fixes::kTakeImageSize{.name = "take-image-size",
                                     .title = "Take the image's size",
-                                    .mends = {{Check::ImageSizeMismatch, Safe}},
+                                    .mends = {{Check::ImageSizeMismatch, Safe}, {Check::SizeSwapped, Usual}},
                                     .locate = atImageOfCertainSize,
                                     .apply = mendImage<&ImageFixer::takeImageSize>};
 

@@ -96,6 +96,12 @@ Result<> planShiftedMaps(SchemaPlan& schema, const FixTargets& targets, Profile 
 }
 
 Result<bool> shiftIds(const FixApplying& fix) {
+  return addToIds(fix, 1);
+}
+
+}  // namespace
+
+bool addToIds(const FixApplying& fix, std::int64_t offset) {
   const auto shift = [&](const std::string& key, std::optional<std::size_t> step) {
     const FeatureView* ids = FrameFeatures{fix.record.example, step}.find(key);
     if (!ids || !ids->isNumeric() || ids->size() == 0) return false;
@@ -103,19 +109,17 @@ Result<bool> shiftIds(const FixApplying& fix) {
     std::vector<double> numbers;
     ids->readNumbers(numbers);
     for (std::size_t i = 0; i < numbers.size(); ++i) {
-      if (numbers[i] >= 0 && numbers[i] < 1e15) putNumber(values, i, numbers[i] + 1);
+      if (numbers[i] >= 0 && numbers[i] < 1e15) putNumber(values, i, numbers[i] + static_cast<double>(offset));
     }
     fix.applier.pending.set(key, step, std::move(values));
     return true;
   };
-  bool matched = false;
+  bool matched = !fix.layout.hasBoxes() && shift(fix.layout[Role::LabelId], std::nullopt);
   for (const auto step : objectSteps(fix.record.example, fix.layout))
     matched = shift(fix.layout[Role::ObjectId], step) || matched;
   for (const std::string& key : fix.layout.classIdLists) matched = shift(key, std::nullopt) || matched;
   return matched;
 }
-
-}  // namespace
 
 const FixInfo fixes::kWriteMap{.name = "write-map",
                                .title = "Write a valid map",

@@ -14,9 +14,7 @@ Result<bool> clipBoxes(const FixApplying& fix) {
 
 /// Boxes that are wrong as a whole could no longer be converted once they were clipped.
 void spareConvertibleBoxes(FixResolving& fix) {
-  for (const BoxDiagnosis& diagnosis : fix.findings.survey->norms.diagnoses) {
-    if (diagnosis.check() == fix.check) fix.records.erase(diagnosis.records);
-  }
+  for (const MisreadBoxes& each : fix.findings.survey->norms.misread) fix.records.erase(each.records);
 }
 
 Located atSlightOvershoots(const FixLocating& at) {
@@ -34,13 +32,20 @@ Result<bool> swapCorners(const FixApplying& fix) {
   return moveBoxes(fix, fix.annotations().objects, &ExactBox::ordered);
 }
 
+constexpr BoxReading readingOf(Fix conversion) {
+  if (conversion == Fix::ExchangeSides) return {.scale = BoxReading::Scale::OtherSides};
+  return {.form = conversion == Fix::FromXywh ? BoxReading::Form::Size : BoxReading::Form::Centre};
+}
+
 /// A box that looks sound was written by the same mistake as its neighbours.
 template <Fix Conversion>
-void chooseDiagnosed(FixResolving& fix) {
-  const std::vector<BoxDiagnosis>& diagnoses = fix.findings.survey->norms.diagnoses;
-  const auto found = std::ranges::find(diagnoses, Conversion, &BoxDiagnosis::conversion);
-  if (found == diagnoses.end()) return;
-  fix.records = found->records;
+void chooseMisread(FixResolving& fix) {
+  RecordSet misread;
+  for (const MisreadBoxes& each : fix.findings.survey->norms.misread) {
+    if (converts(Conversion, each) == true) misread.insert(each.records);
+  }
+  if (misread.empty()) return;
+  fix.records = std::move(misread);
   fix.records.erase(fix.findings.dismissals->records[fix.check]);
 }
 
@@ -49,21 +54,30 @@ Result<bool> convertBoxes(const FixApplying& fix) {
   const QSizeF size = realSizeOf(fix);
   if (Conversion == Fix::ExchangeSides && size.isEmpty()) return fail("the size of its image is unknown");
   return moveBoxes(fix, fix.annotations().objects,
-                   [&](const ExactBox& box) { return convertBox(box, Conversion, size.width() / size.height()); });
+                   [&](const ExactBox& box) { return readingOf(Conversion).meant(box, size); });
 }
 
 template <Fix Conversion>
 FixInfo defineConversion(std::string_view name, std::string_view title) {
-  return {.name = name,
-          .title = title,
-          .mends = {{BoxDiagnosis{Conversion}.check(), FixInfo::Offer::Other}},
-          .wholeDataset = true,
-          .choose = chooseDiagnosed<Conversion>,
-          .locate = [](const FixLocating&) { return Located(FixSpots()); },
-          .apply = convertBoxes<Conversion>};
+  return {
+      .name = name,
+      .title = title,
+      .mends = {{Conversion == Fix::ExchangeSides ? Check::BoxOutOfRange : Check::BoxInverted, FixInfo::Offer::Other}},
+      .wholeDataset = true,
+      .choose = chooseMisread<Conversion>,
+      .locate = [](const FixLocating&) { return Located(FixSpots()); },
+      .apply = convertBoxes<Conversion>};
 }
 
 }  // namespace
+
+std::optional<bool> converts(Fix fix, const MisreadBoxes& boxes) {
+  if (fix != Fix::FromXywh && fix != Fix::FromCentres && fix != Fix::ExchangeSides) return std::nullopt;
+  return std::ranges::any_of(boxes.readings, [&](BoxReading reading) {
+    if (fix != Fix::ExchangeSides) reading.scale = {};  // the form is undone alike in any unit
+    return reading == readingOf(fix);
+  });
+}
 
 Result<bool> moveBoxes(const FixApplying& fix, std::span<const Object> objects,
                        const std::function<ExactBox(const ExactBox&)>& move) {

@@ -57,6 +57,20 @@ CheckSet checksOf(const op::FixFindings& op) {
   return checks;
 }
 
+/// A check may have found several slips, each with its own way back.
+std::vector<FixTargets> targetsOfCauses(Edit& edit, Check check, Fix fix, const Findings& findings, Job& job) {
+  std::vector<FixTargets> found;
+  std::uint64_t spared = 0;
+  for (const auto& [cause, symptoms] : findings.outline.causes) {
+    if (cause->check != check || !cause->undoing) continue;
+    FixResolving resolving{check, findings, std::nullopt, cause->records, edit.resolved, spared, job};
+    if (infoOf(fix).choose) infoOf(fix).choose(resolving);
+    RecordSet records = edit.records ? Renumbering(*edit.records)(resolving.records) : resolving.records;
+    if (!records.empty()) found.push_back({check, std::move(records), fix, *cause->undoing});
+  }
+  return found;
+}
+
 /// Stores in `edit.resolved` what the findings say. Returns the number of copies that are spared.
 Result<std::uint64_t> chooseRecords(Edit& edit, const op::FixFindings& op, const Findings& findings, Job& job) {
   const CheckSet checks = checksOf(op);
@@ -96,6 +110,12 @@ Result<> findRecords(Edit& edit, const op::FixFindings& op, AuditSettings settin
   const auto hasDigests = [&](const Layout& layout) { return resolver.dataset().hasKey(CompanionKeys(layout).digest); };
   if (!op.check && !resolver.schema()->layouts.any(hasDigests)) checks[Check::HashMismatch] = false;
   RL_TRY(resolver.audit(settings, depthFor(checks)));
+  if (op.check && infoOf(*op.check).findsCauses()) {
+    edit.resolved.found = targetsOfCauses(edit, *op.check, *op.fix, *resolver.findings(), resolver.job());
+    if (edit.resolved.found->empty())
+      resolver.warn(fmt::format("the audit finds no {} that it can undo", infoOf(*op.check).name));
+    return {};
+  }
   RL_ASSIGN(const std::uint64_t spared, chooseRecords(edit, op, *resolver.findings(), resolver.job()));
   const bool idle = edit.resolved.found->empty();
   if (spared > 0) {
@@ -122,6 +142,16 @@ Result<> makeLabelMapIfNeeded(Edit& edit, const op::FixFindings& op, EditResolve
   RL_TRY(resolver.makeMissingLabelMap(edit));
   if (replacesUnreadMap && edit.resolved.classes && !edit.resolved.renames)
     edit.resolved.renames.emplace();  // so it stays
+  return {};
+}
+
+Result<> gatherObjects(Edit& edit, const op::FixFindings& op, EditResolver& resolver) {
+  const auto gather = op.fix ? infoOf(*op.fix).gather : nullptr;
+  if (!gather || edit.resolved.taken) return {};
+  if (!edit.where.empty()) return fail("{} moves boxes between records, so it takes no filter", infoOf(*op.fix).name);
+  RecordSet records;
+  for (const FixTargets& each : *edit.resolved.found) records.insert(each.records);
+  RL_ASSIGN(edit.resolved.taken, gather(*resolver.result(), records, resolver.job()));
   return {};
 }
 
@@ -166,14 +196,15 @@ class RecordFixer {
     return rewritten;
   }
 
-  Result<bool> fix(Record& record, Check check, Fix fix, const FixSpots& spots) {
+  Result<bool> fix(Record& record, const FixTargets& targets, Fix fix, const FixSpots& spots) {
     const Layout* layout = &applier_.layoutOf(record);
     if (spots.asFractions) {
       Layout& inFractions = inFractions_.try_emplace(layout, *layout).first->second;
       inFractions.boxUnits = BoxUnits::Fractions;
       layout = &inFractions;
     }
-    Result<bool> fixed = infoOf(fix).apply({check, record, *layout, spots, applier_, byFoldedName_});
+    Result<bool> fixed =
+        infoOf(fix).apply({targets.check, targets.undoing, record, *layout, spots, applier_, byFoldedName_});
     fixed ? applier_.pending.commit(record) : applier_.pending.discard();
     return fixed;
   }
@@ -210,7 +241,7 @@ class SpotFinder {
       if (!spots && step_.edit.onlyRecord()) return Failure(spots.error());
       if (!spots || !*spots) continue;
       if (isOpen(all[i])) addSpots(found[i], record, **spots);
-      if (i + 1 < end) (void)fixer_.fix(record, all[i].check, *all[i].fix, **spots);
+      if (i + 1 < end) (void)fixer_.fix(record, all[i], *all[i].fix, **spots);
     }
     return {};
   }
@@ -218,7 +249,8 @@ class SpotFinder {
  private:
   Located locate(const Record& record, const FixTargets& targets, bool& sizeIsInDoubt) {
     checked_.load(record);
-    Located spots = infoOf(*targets.fix).locate({targets.check, checked_, step_, op_.object, sizeIsInDoubt});
+    Located spots =
+        infoOf(*targets.fix).locate({targets.check, targets.undoing, checked_, step_, op_.object, sizeIsInDoubt});
     if (spots && *spots) (*spots)->asFractions = checked_.rules.overridesUnits();
     return spots;
   }
@@ -301,6 +333,7 @@ Result<> op::FixFindings::resolve(Edit& edit, EditResolver& resolver) {
   RL_TRY(validate(edit));
   for (FixTargets& each : *edit.resolved.found) each.fix = fixOf(each, *this);
   RL_TRY(makeLabelMapIfNeeded(edit, *this, resolver));
+  RL_TRY(gatherObjects(edit, *this, resolver));
   return locateFixes(edit, *this, {layouts.all().size() == 1 ? profile : settings.profile, *thresholds}, resolver);
 }
 
@@ -325,7 +358,7 @@ Result<bool> op::FixFindings::apply(Record& record, StepApplier& applier) const 
   for (const FixTargets& each : *applier.step.edit.resolved.found) {
     if (!each.records.contains(record.id) && !each.located.contains(record.id)) continue;
     const std::optional<FixSpots> spots = spotsIn(each, record, applier.layoutOf(record));
-    const Result<bool> fixed = spots ? fixer.fix(record, each.check, fixOf(each, *this), *spots) : false;
+    const Result<bool> fixed = spots ? fixer.fix(record, each, fixOf(each, *this), *spots) : false;
     if (!fixed && byHand) return fixed;
     matched |= fixed.value_or(false);
   }

@@ -1,29 +1,11 @@
 #include "core/edit/ops/placement_ops.h"
 
 #include "core/dataset/pass.h"
+#include "core/edit/changes/taken_objects.h"
 #include "core/edit/resolve.h"
 
 namespace rl {
 namespace {
-
-std::vector<std::string> keysOfObjectLists(const Example& example, const Layout& layout) {
-  std::vector<std::string> keys;
-  for (const auto& [key, feature] : example.features()) {
-    if (layout.isPerObject(key) || key == layout[Role::ObjectCount] || isMeasuredList({example}, layout, key))
-      keys.emplace_back(key);
-  }
-  return keys;
-}
-
-TakenObjects ownObjectsOf(const Record& record, const Layout& layout) {
-  Example lists;
-  lists.parse({});
-  for (const std::string& key : keysOfObjectLists(record.example, layout))
-    lists.set(key, record.example.find(key)->values());
-  TakenObjects own{{record.id, record.id + 1}};
-  lists.serialize(own.lists);
-  return own;
-}
 
 /// Otherwise the objects would not mean the same in their new record.
 bool areReadAlike(const Schema& schema, std::size_t shard, std::size_t other) {
@@ -97,20 +79,9 @@ Result<> op::TakeObjects::resolve(Edit& edit, EditResolver& resolver) const {
 }
 
 Result<bool> op::TakeObjects::apply(Record& record, StepApplier& applier) {
-  const auto& taken = applier.step.edit.resolved.taken;
-  if (!taken) return false;
-  const auto own =
-      std::ranges::lower_bound(*taken, record.id, {}, [](const TakenObjects& each) { return each.record.first; });
-  if (own == taken->end() || own->record.first != record.id) return false;
-  Example lists;
-  if (!lists.parse(own->lists)) return fail("the objects that were saved for it are damaged");
-  const Layout& layout = applier.layoutOf(record);
-  applier.pending.setObjectIds(record.objectIds.without(Mask(countObjectsUpTo(record.example, layout, {}), 1)));
-  for (const std::string& key : keysOfObjectLists(record.example, layout)) {
-    if (!lists.find(key)) record.example.remove(key);
-  }
-  for (const auto& [key, feature] : lists.features()) applier.pending.set(key, std::nullopt, feature.values());
-  return true;
+  const TakenObjects* own = findTaken(applier.step.edit, record.id);
+  if (!own) return false;
+  return takeObjects(record, applier.layoutOf(record), *own, applier.pending).map([] { return true; });
 }
 
 }  // namespace rl

@@ -45,6 +45,8 @@ void fieldsOf(Self& value, Visitor& field) {
   if constexpr (std::is_same_v<Type, FixTargets>) {
     field.required("check", value.check);
     field.optional("fix", value.fix);
+    field.optional("reading", value.undoing.reading);
+    field.optional("number", value.undoing.number);
     field.optional("records", value.records);
     field.optional("located", value.located);
     field.indices("objects", value.objects, value.located);
@@ -158,6 +160,7 @@ class FieldWriter {
   Json write(FeatureKind kind) const { return kFeatureKindNames[kind]; }
   Json write(const ExactBox& box) const { return {box.xmin, box.ymin, box.xmax, box.ymax}; }
   Json write(const Layout& layout) const { return layoutToJson(layout); }
+  Json write(const BoxReading& reading) const { return boxReadingToJson(reading); }
   Json write(RecordId number) const { return number.value; }
   Json write(RecordSet::Run run) const { return write(RecordSet(run)); }
   Json write(const RecordSet& records) const { return refs_.toJson(records); }
@@ -232,6 +235,7 @@ class FieldReader {
   Result<> read(const Json& json, std::string& bytes) const { return assign(bytes, bytesFromJson(json)); }
   Result<> read(const Json& json, std::int64_t& number) const { return assign(number, intFromJson(json)); }
   Result<> read(const Json& json, Layout& layout) const { return assign(layout, layoutFromJson(json)); }
+  Result<> read(const Json& json, BoxReading& reading) const { return assign(reading, boxReadingFromJson(json)); }
   Result<> read(const Json& json, Check& check) const {
     return assign(check, bytesFromJson(json).and_then(parseCheck));
   }

@@ -120,7 +120,7 @@ class CocoWriter final : public LabelWriter {
   static Result<Shape> shapeOf(const ExportedImage& each, const ExportedObject& object,
                                const std::vector<std::string_view>& outlines, std::optional<double> area) {
     RL_ASSIGN(const QImage mask, maskOf(each, object));
-    const std::optional<Outline> outline = outlines.empty() ? std::nullopt : readOutline(outlines[object.index]);
+    const std::optional<ObjectOutline> outline = outlines.empty() ? std::nullopt : readOutline(outlines[object.index]);
     const std::string runs = mask.isNull() ? "" : compressedRunsOf(mask);
     if (outline) {
       const QTransform move = mask.isNull() ? outline->moveAlongWith(object.stored) : QTransform();

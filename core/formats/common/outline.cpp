@@ -23,12 +23,12 @@ bool areAlike(const QRectF& a, const QRectF& b) {
 
 }  // namespace
 
-bool Outline::isLeftBy(const ExactBox& now) const {
+bool ObjectOutline::isLeftBy(const ExactBox& now) const {
   return !areAlike({QPointF(box.xmin, box.ymin), QPointF(box.xmax, box.ymax)},
                    {QPointF(now.xmin, now.ymin), QPointF(now.xmax, now.ymax)});
 }
 
-QTransform Outline::moveAlongWith(const ExactBox& now) const {
+QTransform ObjectOutline::moveAlongWith(const ExactBox& now) const {
   // Clipping a box, or putting its corners in order, moves nothing on the picture.
   if (areAlike(visiblePartOf(box), visiblePartOf(now))) return {};
   const double slackX = 0.5 / size.width();
@@ -42,7 +42,7 @@ QTransform Outline::moveAlongWith(const ExactBox& now) const {
          QTransform::fromTranslate(to.x(), to.y());
 }
 
-std::string textOf(const Outline& outline) {
+std::string textOf(const ObjectOutline& outline) {
   const Box box = outline.box.as<float>();
   const bool hasArea = outline.area && std::isfinite(static_cast<float>(*outline.area));
   return fmt::format(R"({{"version":1,"size":[{},{}],"box":[{},{},{},{}],{}"segmentation":{}}})", outline.size.height(),
@@ -51,14 +51,14 @@ std::string textOf(const Outline& outline) {
                      outline.mask.json());
 }
 
-std::optional<Outline> readOutline(std::string_view text) {
+std::optional<ObjectOutline> readOutline(std::string_view text) {
   const Json json = Json::parse(text, nullptr, /*allow_exceptions=*/false);
   if (!json.is_object()) return std::nullopt;
   try {
     const auto size = json.at("size").get<std::array<int, 2>>();
     const auto box = json.at("box").get<std::array<double, 4>>();
     if (json.at("version") != 1 || size[0] < 1 || size[1] < 1) return std::nullopt;
-    Outline outline{.size = {size[1], size[0]}, .box = {box[0], box[1], box[2], box[3]}};
+    ObjectOutline outline{.size = {size[1], size[0]}, .box = {box[0], box[1], box[2], box[3]}};
     if (json.contains("area")) outline.area = json.at("area").get<double>();
     const Json& shape = json.at("segmentation");
     if (shape.is_array()) {

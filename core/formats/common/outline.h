@@ -9,7 +9,7 @@ namespace rl {
 
 /// An object's segmentation as a record keeps it. Edits pass it along without understanding it, so it notes the box and
 /// area that it came with, and an export can tell what has happened to the box since.
-struct Outline {
+struct ObjectOutline {
   CocoMask mask;  ///< empty for an object that came without one
   QSize size;     ///< of the stored pixels
   ExactBox box;   ///< in fractions
@@ -22,8 +22,8 @@ struct Outline {
 };
 
 /// JSON, with a version.
-std::string textOf(const Outline& outline);
+std::string textOf(const ObjectOutline& outline);
 /// Nothing for any other text, such as the empty one of a box that was added later.
-std::optional<Outline> readOutline(std::string_view text);
+std::optional<ObjectOutline> readOutline(std::string_view text);
 
 }  // namespace rl

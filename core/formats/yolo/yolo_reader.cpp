@@ -121,7 +121,7 @@ Result<> readYolo(Intake& intake) {
 constinit const Format kYolo{.name = "yolo",
                              .title = "YOLO",
                              .choice = "YOLO labels",
-                             .exporter = {.makeSink = makeYoloSink},
+                             .exporter = {.makeSink = makeYoloSink, .profile = Profile::Ultralytics},
                              .importer = {.read = readYolo,
                                           .roleOf = roleInYolo,
                                           .isNamedLike = isNamedLikeYolo,

@@ -69,6 +69,16 @@ std::set<std::size_t> LabelMaps::usedAs(std::optional<std::size_t> Use::* role) 
   return used;
 }
 
+bool agree(const LabelMap& first, const LabelMap& second) {
+  const auto isWithin = [](const LabelMap& map, const LabelMap& other) {
+    return std::ranges::all_of(map.classes(), [&](const LabelClass& each) {
+      const LabelClass* same = other.findName(each.name) ? other.findName(each.name) : other.findName(each.title());
+      return same ? same->id == each.id : each.id == 0 && mentions(wordsOf(each.title()), {"background"});
+    });
+  };
+  return isWithin(first, second) && isWithin(second, first);
+}
+
 RecordLabelMaps LabelMaps::forShard(std::size_t shard) const {
   const auto at = [&](std::optional<std::size_t> index) { return index ? maps[*index].get() : nullptr; };
   return shard < useByShard.size() ? RecordLabelMaps{at(useByShard[shard].objects), at(useByShard[shard].image)}

@@ -68,6 +68,9 @@ using LabelMapPtr = std::shared_ptr<const LabelMap>;
 /// The same file with other classes in it; `map` itself if they are no different.
 LabelMapPtr withClasses(const LabelMapPtr& map, std::vector<LabelClass> classes);
 
+/// Whether two maps give the same ids to the same classes.
+bool agree(const LabelMap& first, const LabelMap& second);
+
 /// The maps that one file's records are read with. Either may be null; mostly they are the same.
 struct RecordLabelMaps {
   const LabelMap* objects = nullptr;

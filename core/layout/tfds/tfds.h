@@ -16,7 +16,7 @@ inline constexpr std::string_view kTfdsLabelsEnding = ".labels.txt";
 inline constexpr std::string_view kTfdsUsualTemplate = "{DATASET}-{SPLIT}.{FILEFORMAT}-{SHARD_X_OF_Y}";
 
 struct TfdsFeature {
-  enum class Kind { Image, ClassLabel, Box, Other };
+  enum class Kind { Image, ClassLabel, Box, Text, Other };
 
   std::string key;
   Kind kind = Kind::Other;

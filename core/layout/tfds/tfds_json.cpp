@@ -12,7 +12,11 @@ using VisitLeaf = std::function<void(const TfdsFeature&, Json&)>;
 void describeLeaf(Json& node, Json& content, TfdsFeature& feature) {
   using enum TfdsFeature::Kind;
   const std::string type = typeOf(node);
-  feature.kind = type == "Image" ? Image : type == "ClassLabel" ? ClassLabel : type == "BBoxFeature" ? Box : Other;
+  feature.kind = type == "Image"         ? Image
+                 : type == "ClassLabel"  ? ClassLabel
+                 : type == "BBoxFeature" ? Box
+                 : type == "Text"        ? Text
+                                         : Other;
   feature.labelsFile += kTfdsLabelsEnding;
   feature.boxFormat = textOf(content, {"bboxFormat", "bbox_format"});
   Json* shape = memberOf(content, {"shape"});

@@ -3,41 +3,13 @@
 #include <algorithm>
 #include <bit>
 
-#include <zlib.h>
-
+#include "core/tensor/encodings/inflate.h"
 #include "core/tensor/encodings/nested.h"
 #include "core/tensor/encodings/tensor_proto.h"
 #include "core/tensor/features/guess.h"
 
 namespace rl {
 namespace {
-
-bool startsLikeZlib(std::string_view bytes) {
-  return bytes.size() >= 8 && bytes[0] == '\x78' && (0x7800 + static_cast<unsigned char>(bytes[1])) % 31 == 0;
-}
-
-/// With `onlyStart`, no more than it takes to tell a stream from other bytes.
-Result<std::string> inflateValue(std::string_view bytes, bool onlyStart = false) {
-  z_stream stream{};
-  if (inflateInit(&stream) != Z_OK) return fail("out of memory");
-  const std::unique_ptr<z_stream, int (*)(z_stream*)> closer(&stream, inflateEnd);
-  stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
-  stream.avail_in = static_cast<uInt>(bytes.size());
-  std::string out;
-  std::string chunk(1 << 16, '\0');
-  for (int status = Z_OK; status != Z_STREAM_END && (out.empty() || !onlyStart);) {
-    stream.next_out = reinterpret_cast<Bytef*>(chunk.data());
-    stream.avail_out = static_cast<uInt>(chunk.size());
-    status = inflate(&stream, Z_NO_FLUSH);
-    if (status != Z_OK && status != Z_STREAM_END) return fail("its bytes are not a whole ZLIB stream");
-    if (std::cmp_greater(stream.total_out, limits::kTensorBytes)) {
-      return fail({ErrorCode::PastLimit}, "its {} inflate past the limit of {}", countOf(bytes.size(), "byte"),
-                  formatByteLimit(limits::kTensorBytes));
-    }
-    out.append(chunk, 0, chunk.size() - stream.avail_out);
-  }
-  return out;
-}
 
 /// Reads one feature, or one step, and fills in the format as it goes.
 class FeatureDecoder {
@@ -99,7 +71,8 @@ class FeatureDecoder {
     if (values_.empty()) return TensorEncoding::List;
     if (sniffTensorProto(values_[0])) return TensorEncoding::Serialized;
     if (format_.dtype == DType::String) return TensorEncoding::List;
-    if (startsLikeZlib(values_[0]) && inflateValue(values_[0], /*onlyStart=*/true)) return TensorEncoding::Zlib;
+    if (startsLikeZlib(values_[0]) && inflateValue(values_[0], Compression::Zlib, /*onlyStart=*/true))
+      return TensorEncoding::Zlib;
     const bool asked = format_.dtype || (values_.size() == 1 && !format_.shape.empty());
     return !asked && std::ranges::all_of(values_, isPlainText) ? TensorEncoding::List : TensorEncoding::Raw;
   }
@@ -164,7 +137,7 @@ class FeatureDecoder {
     for (std::string_view bytes : values_) {
       std::string inflated;
       if (format_.encoding == TensorEncoding::Zlib) {
-        RL_ASSIGN(inflated, inflateValue(bytes));
+        RL_ASSIGN(inflated, inflateValue(bytes, Compression::Zlib));
         bytes = inflated;
       }
       if (parts.empty()) RL_TRY(settleElement(bytes));

@@ -11,7 +11,7 @@ namespace rl::test {
 namespace {
 
 TEST(Audit, TheRegistryIsInOrderAndTheManualListsItAsItIs) {
-  const std::string manual = bytesOf(fixture("../../../docs/audit.md"));
+  const std::string manual = bytesOf(fixture("../../../docs/audit.md")) + bytesOf(fixture("../../../docs/causes.md"));
   std::size_t rows = 0;
   for (const CheckInfo& each : allChecks()) {
     EXPECT_EQ(static_cast<std::size_t>(each.check), rows++);
@@ -140,7 +140,8 @@ TEST(Audit, RawPixelsAreUndecodableWhereAnImageFileIsExpected) {
   for (unsigned i = 0; i < 3; ++i) data.records[i][kImage] = rawPixels(i);
   EXPECT_EQ(audit(data.with())->tallies[Check::ImageUndecodable].findings, 3);
   for (Features& each : data.records) each["image/format"] = BytesValues{"RAW"};
-  EXPECT_THAT(found(data.with()), IsEmpty());
+  EXPECT_THAT(found(data.with(), {Profile::Generic}), IsEmpty());
+  EXPECT_EQ(audit(data.with())->tallies[Check::ImageUndecodable].findings, 3);  // a detector gets them without a shape
 }
 
 TEST(Audit, AMaskThatIsCutShortOrNoImageIsAnError) {
@@ -281,7 +282,7 @@ TEST(Audit, AnImageIsUndecodableExactlyWhenTensorFlowFailsOnIt) {
   PlantedDataset data(cases.size());
   for (std::size_t i = 0; i < cases.size(); ++i)
     data.records[i][kImage] = BytesValues{fromHex(cases[i]["hex"].get<std::string>())};
-  const RecordSet undecodable = audit(data.with())->recordsWith(Check::ImageUndecodable);
+  const RecordSet undecodable = audit(data.with(), {Profile::Generic})->recordsWith(Check::ImageUndecodable);
   for (std::size_t i = 0; i < cases.size(); ++i)
     EXPECT_EQ(!undecodable.contains(RecordId(i)), cases[i]["decodes"]) << cases[i]["name"];
 }
@@ -313,6 +314,19 @@ TEST(Audit, ImagesAreComparedWithWhatTheirRecordsSayAndAQuickAuditDecodesNone) {
   EXPECT_EQ(listed(*audit(source, {}, AuditDepth::Checksums)), expected);
   expected.insert(expected.end(), {"5 hash-mismatch", "8 image-dark", "9 image-light", "10 image-blurry"});
   EXPECT_EQ(found(source), expected);
+}
+
+TEST(Audit, SoftDarkOrLightImagesAreNotesOnlyWhereTheOthersAreNot) {
+  for (const int level : {0, 255}) {
+    PlantedDataset data(12);
+    for (unsigned i = 0; i < 12; ++i) {
+      QImage image =
+          patchwork(i).scaled(8, 6, {}, Qt::SmoothTransformation).scaled(128, 96, {}, Qt::SmoothTransformation);
+      QPainter(&image).fillRect(image.rect(), QColor(level, level, level, 215));
+      data.records[i][kImage] = BytesValues{jpegOf(image)};
+    }
+    EXPECT_THAT(found(data.with()), IsEmpty()) << level;
+  }
 }
 
 TEST(Audit, NamedImagesAreMissedThoughTheFirstOnesAreAllGone) {

@@ -126,8 +126,8 @@ TEST(Opening, EachFileUsesTheNearestLabelMap) {
   const std::string records = bytesOf(fixture("detection/train.tfrecord"));
   for (const char* name : {"a/x.tfrecord", "b/c/y.tfrecord"}) folder.write(name, records);
   folder.write("a/graph.pbtxt", "node { name: 'x' }");
-  for (const char* name : {"label_map.pbtxt", "b/c/one.pbtxt", "b/c/other.pbtxt"})
-    folder.write(name, "item { id: 1 name: 'disc' }");
+  for (const char* name : {"label_map.pbtxt", "b/c/one.pbtxt"}) folder.write(name, "item { id: 1 name: 'disc' }");
+  folder.write("b/c/other.pbtxt", "item { id: 1 name: 'disc' } item { id: 9 name: 'ring' }");
   const DatasetPtr dataset = open(folder.path());
   EXPECT_EQ(dataset->sidecarName(dataset->schema->labelMaps.forShard(0).objects->file().path), "label_map.pbtxt");
   EXPECT_EQ(dataset->sidecarName(dataset->schema->labelMaps.forShard(1).objects->file().path), "b/c/one.pbtxt");

@@ -159,11 +159,10 @@ TEST(Fixes, AMistakeThatManyBoxesShareIsNamedAndConvertedInItsSplitAlone) {
     for (std::size_t record = 0; record < 8; ++record)
       setBoxes(data.records[record], {{mistake(kCatBox)}, {mistake(kDogBox), 2, "dog"}});
     const FindingsPtr findings = audit(data.with());
-    ASSERT_EQ(findings->survey->norms.diagnoses.size(), 1) << infoOf(conversion).name;
-    const BoxDiagnosis& diagnosis = findings->survey->norms.diagnoses.front();
-    EXPECT_EQ(fixesOffered(diagnosis.check(), findings->survey->norms).front(), conversion);
-    EXPECT_THAT(wordsFor(*findings, 0), HasSubstr(diagnosis.cause()));
-    const EditedDatasetPtr fixed = data.with({fixOf(diagnosis.check(), conversion)});
+    const Check symptom = conversion == Fix::ExchangeSides ? Check::BoxOutOfRange : Check::BoxInverted;
+    ASSERT_EQ(findings->survey->norms.misread.size(), 1) << infoOf(conversion).name;
+    EXPECT_THAT(fixesOffered(symptom, findings->survey->norms), Contains(conversion));
+    const EditedDatasetPtr fixed = data.with({fixOf(symptom, conversion)});
     for (const std::size_t record : {0U, 9U}) EXPECT_GT(overlapOf(firstBoxAt(*fixed, record), kCatBox), 0.9999F);
     EXPECT_THAT(found(fixed), IsEmpty());
   }

@@ -1,0 +1,115 @@
+#include "core/audit/causes/search.h"
+
+namespace rl {
+namespace {
+
+struct WrappingInfo {
+  std::string_view words;
+  std::string_view line;
+  bool isLost = false;
+};
+
+const WrappingInfo& infoOf(Wrapping wrapping) {
+  static constexpr std::array<WrappingInfo, 10> kWrappings{{
+      {},
+      {"the images were stored as base64 text", "bytes_feature(base64.b64encode(data))  # store data as it is"},
+      {"the images were stored as hexadecimal text", "bytes_feature(data.hex().encode())  # store data as it is"},
+      {"the images were stored as the text that Python prints for bytes",
+       "bytes_feature(str(data).encode())  # store data as it is"},
+      {"the image files were read as text, and stored as UTF-8",
+       "open(path, encoding=\"latin-1\").read().encode()  # open it with \"rb\""},
+      {"the image files were read as text, which destroyed them; write the records again",
+       "open(path, errors=\"replace\").read().encode()  # open it with \"rb\"", true},
+      {"the paths of the images were stored in place of the images; write the records again",
+       "bytes_feature(path.encode())  # store open(path, \"rb\").read()", true},
+      {"each image file was compressed once more", "bytes_feature(zlib.compress(data))  # store data as it is"},
+      {"each image file was stored inside a pickle, a tensor or the like",
+       "bytes_feature(tf.io.serialize_tensor(data).numpy())  # store data as it is"},
+      {"decoded pixels were stored where the trainer reads an image file",
+       "bytes_feature(image.tobytes())  # store open(path, \"rb\").read()"},
+  }};
+  return kWrappings[static_cast<std::size_t>(wrapping)];
+}
+
+void findWrappedImages(CauseSearch& search) {
+  std::map<Wrapping, RecordSet> wrapped;
+  search.survey.forEachRow([&](const AuditChunk& chunk, std::size_t row) {
+    if (chunk.rows[row].wrapping != Wrapping::None) wrapped[chunk.rows[row].wrapping].insert(chunk.recordAt(row));
+  });
+  for (auto& [wrapping, records] : wrapped) {
+    if (records.size() < 4 && records.size() < search.survey.statistics.records) continue;  // mishaps, and no habit
+    const WrappingInfo& info = infoOf(wrapping);
+    const std::string count = countOf(records.size(), "record holds", "records hold");
+    search.add(
+        {isText(wrapping)               ? Check::ImageAsText
+         : wrapping == Wrapping::Pixels ? Check::ImageAsPixels
+                                        : Check::ImageWrapped,
+         std::move(records),
+         std::string(info.words),
+         count + (info.isLost                    ? " such text"
+                  : wrapping == Wrapping::Pixels ? " exactly as many bytes as the stated size has pixels and channels"
+                                                 : " no image file, and each gives one when that is undone"),
+         std::string(info.line),
+         {Check::ImageUndecodable, Check::HashMismatch},
+         info.isLost ? std::nullopt : std::optional(Undoing())});
+  }
+}
+
+void findSwappedSizes(CauseSearch& search, const SurveyedFile& file) {
+  constexpr std::size_t kRecordsTried = 16;
+  RecordSet wrong;
+  for (const AuditChunkPtr& chunk : file.chunks) {
+    for (const Finding& finding : chunk->findings) {
+      if (finding.check == Check::ImageSizeMismatch) wrong.insert(finding.record);
+    }
+  }
+  if (wrong.size() < 4 || wrong.size() * 2 < file.records.size() ||
+      search.explains(Check::ImageSizeMismatch, file.records))
+    return;
+  const Layout& layout = file.rules->layout;
+  std::size_t tried = 0;
+  std::size_t swapped = 0;
+  const auto look = [&](const AuditChunk& chunk, std::size_t row) {
+    if (!wrong.contains(chunk.recordAt(row))) return;
+    const FrameFeatures features = frameOf(search.read(chunk.recordAt(row)).example, layout, 0);
+    const auto header = readImageHeader(textOf(features, layout[Role::Image]));
+    ++tried;
+    // The stated size of a photo that its EXIF tag turns is that of the upright one.
+    swapped += header && header->orientation == 1 && imageSizeOf(features, layout) == header->size.transposed() ? 1 : 0;
+  };
+  file.forEachRow(look, kRecordsTried);
+  if (tried == 0 || swapped < tried) return;
+  search.add(
+      {Check::SizeSwapped,
+       std::move(wrong),
+       "the width was stored as the height, and the height as the width",
+       fmt::format("of the records that state a wrong size, {} tried, and in each it is the image's size turned round",
+                   countOf(tried, "was", "were")),
+       "width, height = image.shape[:2]  # NumPy's shape gives the height first",
+       {Check::ImageSizeMismatch},
+       Undoing()});
+}
+
+}  // namespace
+
+void findImageCauses(CauseSearch& search) {
+  findWrappedImages(search);
+  for (const SurveyedFile& file : search.files) findSwappedSizes(search, file);
+}
+
+namespace checks {
+const CheckInfo kImageAsText{{"image-as-text", "Images stored as text", Severity::Error,
+                              "Images as base64, hex or other text, or their paths in their place"},
+                             kAsCause};
+const CheckInfo kImageWrapped{{"image-wrapped", "Images wrapped up", Severity::Error,
+                               "Image files that are compressed again, pickled or inside a tensor"},
+                              kAsCause};
+const CheckInfo kImageAsPixels{
+    {"image-as-pixels", "Images stored as pixels", Severity::Error, "Raw pixels where a detector reads an image file"},
+    kAsCause};
+const CheckInfo kSizeSwapped{
+    {"size-swapped", "Width and height exchanged", Severity::Error, "The width stored as the height, and the reverse"},
+    kAsCause};
+}  // namespace checks
+
+}  // namespace rl

@@ -1,0 +1,169 @@
+#include <unordered_map>
+
+#include "core/audit/causes/search.h"
+#include "core/example/compare.h"
+
+/// Slips in how objects were shared out among records, and records among files.
+namespace rl {
+namespace {
+
+bool holdsSingleBoxes(const SurveyedFile& file) {
+  return std::ranges::all_of(file.chunks, [](const AuditChunkPtr& chunk) {
+    for (std::size_t row = 0; row < chunk->rows.size(); ++row) {
+      if (chunk->rows[row].audited && boxesOf(*chunk, row).size() > 1) return false;
+    }
+    return true;
+  });
+}
+
+/// Equal for records of one image. Before the images are decoded, their names must do.
+std::uint64_t likelyImageOf(const AuditChunk& chunk, std::size_t row) {
+  if (!chunk.images.empty() && chunk.images[row].isSound()) return chunk.images[row].hash;
+  const std::string_view filename = chunk.catalog->filename(row);
+  return filename.empty() ? chunk.rows[row].sourceId : hashOfBytes(filename);
+}
+
+std::optional<Cause> asRecordPerBox(CauseSearch& search, SurveyedFiles files) {
+  constexpr std::size_t kPairsCompared = 8;
+  const Layout& layout = files.front().rules->layout;
+  if (!layout.hasBoxes() || layout.frames || !std::ranges::all_of(files, holdsSingleBoxes)) return std::nullopt;
+  std::unordered_map<std::uint64_t, std::pair<RecordId, Box>> firstOf;
+  std::vector<std::pair<RecordId, RecordId>> pairs;
+  for (const SurveyedFile& file : files) {
+    file.forEachRow([&](const AuditChunk& chunk, std::size_t row) {
+      const std::uint64_t image = likelyImageOf(chunk, row);
+      if (image == 0 || boxesOf(chunk, row).empty()) return;
+      const Box& box = boxesOf(chunk, row).front();
+      const auto [first, isNew] = firstOf.try_emplace(image, chunk.recordAt(row), box);
+      // With much the same box, it is one object that was labelled twice.
+      if (!isNew && !(overlapOf(first->second.second, box) >= 0.5F))
+        pairs.emplace_back(first->second.first, chunk.recordAt(row));
+    });
+  }
+  const auto imageOf = [&](RecordId id) { return hashOfImage(search.read(id).example, layout); };
+  const auto isOneImage = [&](const auto& pair) {
+    return imageOf(pair.first) != 0 && imageOf(pair.first) == imageOf(pair.second);
+  };
+  if (pairs.size() < 3 || pairs.size() * 50 < firstOf.size() ||
+      !std::ranges::all_of(std::span(pairs).first(std::min(pairs.size(), kPairsCompared)), isOneImage))
+    return std::nullopt;
+  return Cause{Check::RecordPerBox,
+               {},
+               "a record was written for each box, so each teaches that the image's other objects are background",
+               fmt::format("no record has two boxes, and {} the image of another with a different box",
+                           countOf(pairs.size(), "record repeats", "records repeat")),
+               "for row in rows: writer.write(create_example(row))  # group the rows by filename first",
+               {Check::ImageDuplicate, Check::FilenameDuplicate, Check::SourceIdDuplicate},
+               Undoing()};
+}
+
+void findAccumulatedBoxes(CauseSearch& search, const SurveyedFile& file) {
+  constexpr std::size_t kRowsTried = 64;
+  const AuditChunk& chunk = *file.chunks.front();
+  std::vector<std::span<const Box>> lists;
+  for (std::size_t row = 0; row < std::min(chunk.rows.size(), kRowsTried); ++row) {
+    if (chunk.rows[row].audited && !boxesOf(chunk, row).empty()) lists.push_back(boxesOf(chunk, row));
+  }
+  std::ranges::sort(lists, {}, [](const auto& list) { return list.size(); });
+  std::size_t grown = 0;
+  for (std::size_t i = 1; i < lists.size(); ++i) {
+    if (!std::ranges::equal(lists[i - 1], lists[i].first(lists[i - 1].size()))) return;
+    grown += lists[i].size() > lists[i - 1].size() ? 1 : 0;
+  }
+  if (grown < 4 || grown * 2 < lists.size() || file.rules->layout.frames) return;
+  search.add({Check::BoxesAccumulate,
+              RecordSet(file.records),
+              "the lists of boxes were never emptied, so each record also has the boxes of all images before it",
+              fmt::format("each of the first {} starts with all the boxes of the one before, up to {}",
+                          countOf(lists.size(), "record"), countOf(lists.back().size(), "box", "boxes")),
+              "xmins = []  # belongs inside the loop over the images, with the other lists",
+              {Check::BoxesTooMany, Check::BoxDuplicate, Check::BoxConflict, Check::BoxOutlier, Check::MaskMismatch},
+              Undoing()});
+}
+
+/// How many records have each class, by its id or else its name.
+using ClassShares = std::map<std::pair<std::optional<std::int64_t>, std::string_view>, double>;
+
+/// The number of equally common classes that would be as mixed.
+double varietyOf(const ClassShares& counts) {
+  double all = 0;
+  double squares = 0;
+  for (const auto& [name, count] : counts) {
+    all += count;
+    squares += count * count;
+  }
+  return all == 0 ? 1 : all * all / squares;
+}
+
+/// Of `count` records from the `skipped` first ones on.
+ClassShares classesAmong(SurveyedFiles files, std::uint64_t skipped, std::uint64_t count) {
+  ClassShares shares;
+  for (const SurveyedFile& file : files) {
+    const std::uint64_t first = std::min<std::uint64_t>(skipped, file.records.size());
+    SurveyedFile part = file;
+    part.records = {file.records.first + first,
+                    file.records.first + std::min<std::uint64_t>(first + count, file.records.size())};
+    skipped -= first;
+    count -= part.records.size();
+    part.forEachRow(
+        [&](const AuditChunk& chunk, std::size_t row) {
+          const CatalogChunk& catalog = *chunk.catalog;
+          const auto variants =
+              file.rules->layout.hasBoxes() ? catalog.classesOfObjects(row) : catalog.classesOfImage(row);
+          for (const std::uint32_t variant : variants) {
+            const auto& [id, name] = catalog.classes[variant];
+            shares[{id, id ? std::string_view() : name}] += 1 / static_cast<double>(variants.size());
+          }
+        },
+        128);
+  }
+  return shares;
+}
+
+std::optional<Cause> asSortedByClass(const Dataset& dataset, SurveyedFiles files) {
+  constexpr std::uint64_t kWindows = 10;
+  constexpr std::uint64_t kUsualBuffer = 2048;
+  const std::string& split = dataset.shards[files.front().shard].split;
+  const std::uint64_t records = recordsOf(files).size();
+  if (records < 100 || !(split.empty() || split == "train")) return std::nullopt;
+  const std::uint64_t window = std::min(records / kWindows, kUsualBuffer);
+  ClassShares all;
+  double inWindow = 0;
+  for (std::uint64_t i = 0; i < kWindows; ++i) {
+    const ClassShares shares = classesAmong(files, i * (records - window) / (kWindows - 1), window);
+    inWindow += varietyOf(shares) / kWindows;
+    for (const auto& [name, count] : shares) all[name] += count;
+  }
+  const double variety = varietyOf(all);
+  const double ifShuffled =
+      1 / (1 / variety + (1 - 1 / variety) / static_cast<double>(std::min<std::uint64_t>(window, 128)));
+  if (variety < 1.3 || inWindow - 1 > (ifShuffled - 1) / 4) return std::nullopt;
+  return Cause{
+      Check::SortedByClass,
+      {},
+      "the records are sorted by class, in runs too long for a shuffle buffer to mix; shuffle them when you export",
+      fmt::format("a stretch of {} holds {:.1f} classes in effect, where a shuffled one would hold {:.1f}",
+                  countOf(window, "record"), inWindow, ifShuffled),
+      "for folder in class_folders: ...  # collect all examples, and random.shuffle them"};
+}
+
+}  // namespace
+
+void findRecordCauses(CauseSearch& search) {
+  for (const SurveyedFile& file : search.files) findAccumulatedBoxes(search, file);
+  search.tryEachScope([&](SurveyedFiles files) { return asRecordPerBox(search, files); });
+  search.tryEachScope([&](SurveyedFiles files) { return asSortedByClass(search.survey.dataset(), files); });
+}
+
+namespace checks {
+const CheckInfo kBoxesAccumulate{
+    {"boxes-accumulate", "Boxes pile up", Severity::Error, "Records that also hold the boxes of those before them"},
+    kAsCause};
+const CheckInfo kRecordPerBox{
+    {"record-per-box", "A record for each box", Severity::Error, "An image stored once for each of its boxes"},
+    {.onDataset = reportCauses, .subject = Subject::Cause, .decodes = true}};
+const CheckInfo kSortedByClass{
+    {"sorted-by-class", "Sorted by class", Severity::Warning, "Training records in long runs of one class"}, kAsCause};
+}  // namespace checks
+
+}  // namespace rl
