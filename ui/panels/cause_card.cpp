@@ -1,25 +1,18 @@
 #include "ui/panels/cause_card.h"
 
 #include "core/edit/fixes/fix.h"
+#include "core/report/render.h"
 #include "ui/dialogs/dialogs.h"
-#include "ui/document/record_detail.h"
 
 namespace rl::ui {
 namespace {
 
-using BeforeAndAfter = std::optional<std::array<Picture, 2>>;
+using BeforeAndAfter = std::optional<std::array<QImage, 2>>;
 
-bool looksAlike(const Picture& first, const Picture& second) {
-  const auto classesOf = [](const Picture& each) {
-    return each.overlay.classMask ? each.overlay.classMask->labels : std::vector<QString>();
-  };
-  const auto isSame = [](const auto& a, const auto& b) { return a.box == b.box && a.label == b.label; };
-  return first.problem == second.problem && classesOf(first) == classesOf(second) &&
-         std::ranges::equal(first.overlay.objects, second.overlay.objects, isSame);
-}
+constexpr int kPictureSide = 150;
 
 /// Tries the fix on the first records alone, and gives the first in which it can be seen.
-BeforeAndAfter illustrate(const Cause& cause, const History& history, Job& job) {
+BeforeAndAfter illustrate(const Cause& cause, const History& history, const ClassColours& colours, Job& job) {
   constexpr std::uint32_t kRecordsFixed = 256;
   constexpr std::size_t kRecordsDrawn = 6;
   RecordSet::Run first = cause.records.runs().front();
@@ -35,10 +28,13 @@ BeforeAndAfter illustrate(const Cause& cause, const History& history, Job& job) 
     for (const TakenObjects& each : *taken) changed.push_back(each.record.first);
   }
   for (const RecordId id : std::span(changed).first(std::min(changed.size(), kRecordsDrawn))) {
-    RecordDetail now = loadDetail(*history.source, id, {.maxSide = 400});
-    RecordDetail after = loadDetail(*fixed, id, {.maxSide = 400});
-    if (!after.dropped && !looksAlike(now.picture, after.picture))
-      return {{std::move(now.picture), std::move(after.picture)}};
+    const auto draw = [&](const RecordSource& source) {
+      const auto reader = source.reader();
+      const Record& record = reader->read(id, Payloads::Check);
+      return record.dropped ? QImage() : drawRecord(source, record, kPictureSide, colours, {.names = false}).image;
+    };
+    const std::array pair{draw(*history.source), draw(*fixed)};
+    if (!pair[1].isNull() && pair[0] != pair[1]) return pair;
   }
   return std::nullopt;
 }
@@ -81,10 +77,7 @@ QWidget* CauseCard::makePictures() {
   grid->setContentsMargins({});
   grid->setVerticalSpacing(2);
   for (int side = 0; const QString& caption : {tr("Now"), tr("After the fix")}) {
-    PictureView* view = views_[static_cast<std::size_t>(side)] = new PictureView;
-    view->setFixedSize(156, 117);
-    view->setFocusPolicy(Qt::NoFocus);
-    grid->addWidget(view, 0, side);
+    grid->addWidget(views_[static_cast<std::size_t>(side)] = makeLabel(), 0, side);
     grid->addWidget(makeLabel(caption, "muted"), 1, side++, Qt::AlignHCenter | Qt::AlignTop);
   }
   return widgetWith(grid, "causePictures");
@@ -130,12 +123,12 @@ void CauseCard::loadPictures() {
   task_.drop();
   pictures_->hide();
   if (!shown_->undoing) return;
-  task_.run([cause = shown_, history = data_.history()](Job& job) { return illustrate(*cause, history, job); },
-            [this](Result<BeforeAndAfter> made) {
+  task_.run([cause = shown_, history = data_.history(),
+             colours = analysis_.colours()](Job& job) { return illustrate(*cause, history, colours, job); },
+            [this](const Result<BeforeAndAfter>& made) {
               if (!made || !*made) return;
               for (std::size_t side = 0; side < views_.size(); ++side) {
-                views_[side]->setClassColours(analysis_.colours());
-                views_[side]->setPicture(std::move((**made)[side]));
+                views_[side]->setPixmap(QPixmap::fromImage((**made)[side]));
               }
               pictures_->show();
             });

@@ -2,7 +2,6 @@
 
 #include <QFrame>
 
-#include "ui/canvas/picture_view.h"
 #include "ui/document/analysis.h"
 #include "ui/document/editor.h"
 #include "ui/theme/widgets.h"
@@ -37,7 +36,7 @@ class CauseCard : public QWidget {
   QToolButton* preview_ = makeTextButton("previewCause", tr("Preview…"), {}, "raised");
   QToolButton* dismiss_ = makeTextButton("dismissCause", tr("Dismiss"));
   QToolButton* next_ = makeTextButton("nextCause");
-  std::array<PictureView*, 2> views_{};
+  std::array<QLabel*, 2> views_{};
   QWidget* pictures_ = makePictures();
   Task task_;
 };

@@ -126,7 +126,7 @@ void Sidebar::addFindings() {
     for (const Check check : checksFound(symptoms)) {
       ListRow& row = addCheck(check, symptoms);
       row.severity.reset();
-      row.text.prepend("     ↳ ");
+      row.text.prepend("     ");
       row.faint = true;
     }
   }
