@@ -2,6 +2,7 @@
 #include "app/cli/error_text.h"
 #include "core/edit/ops/ops.h"
 #include "core/edit/recipe/recipe.h"
+#include "core/edit/renumbering.h"
 #include "core/edit/resolve.h"
 #include "core/formats/format.h"
 
@@ -142,6 +143,14 @@ class ExportCommand final : public DatasetCommand {
     return Edit{op::Relabel{step.first.substr(0, equals), step.first.substr(equals + 1)}};
   }
 
+  /// Boxes must not be moved into a record that is not exported.
+  static void keepAmongSelected(Edit& edit, const std::optional<RecordSet>& only) {
+    const auto* fix = edit.op.as<op::FixFindings>();
+    if (!only || !fix || fix->check != Check::RecordPerBox) return;
+    edit.records = edit.records ? Renumbering(*only)(*edit.records) : *only;
+    edit.resolved = {};
+  }
+
   Result<EditedDatasetPtr> applySteps(OpenedDataset& opened, Console& console) const {
     const DatasetPtr dataset = opened.source().sharedDataset();
     std::vector<std::string> warnings;
@@ -158,16 +167,20 @@ class ExportCommand final : public DatasetCommand {
     Known known(nullptr, opened.findings);
     known.predictions = opened.shown();
     EditResolver resolver(opened.source(), opened.history.judgements(), known, console.job());
+    const auto addAll = [&](std::vector<Edit> edits) {
+      for (Edit& edit : edits) keepAmongSelected(edit, opened.only);
+      return resolver.addAll(std::move(edits));
+    };
     auto recipe = recipes.begin();
     for (const StepArgument& step : steps_) {
       if (step.kind == StepArgument::Kind::Recipe) {
-        RL_TRY(inFile(step.first, resolver.addAll(std::move(recipe++->edits))));
+        RL_TRY(inFile(step.first, addAll(std::move(recipe++->edits))));
       } else if (step.kind == StepArgument::Kind::Rename) {
         RL_ASSIGN(std::vector<Edit> edits, renamesFor(step, resolver.schema()->layouts));
         RL_TRY(resolver.addAll(std::move(edits)));
       } else {
         RL_ASSIGN(Edit edit, editFor(step));
-        RL_TRY(resolver.addAll({std::move(edit)}));
+        RL_TRY(addAll({std::move(edit)}));
       }
     }
     std::ranges::copy(resolver.warnings(), std::back_inserter(warnings));

@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 #include <pipeline.pb.h>
+#include <re2/re2.h>
 
 #include "core/base/limits.h"
 #include "core/layout/parser_notes.h"
@@ -28,7 +29,9 @@ TrainerConfig::Reader readerFrom(const proto::Pipeline::Reader& stated, std::str
           .masks = stated.load_instance_masks() ? masks : FeatureKind::None};
 }
 
-Result<proto::Pipeline> parsePipeline(const std::string& text) {
+Result<proto::Pipeline> parsePipeline(std::string text) {
+  RE2::GlobalReplace(&text, R"(\w+[ \t]*:[ \t]*\[[ \t]*\])",
+                     "");  // protobuf 3 cannot pass over an unknown list that is empty
   proto::Pipeline pipeline;
   NoteCollector notes;
   pb::TextFormat::Parser parser;

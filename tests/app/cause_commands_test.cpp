@@ -26,6 +26,17 @@ TEST(CauseCommands, TheAuditPutsACauseFirstAndItsFixIsAnArgumentOfExport) {
   EXPECT_EQ(after.json()["causes"], Json::array());
 }
 
+TEST(CauseCommands, RecordsAreJoinedOnlyAmongThoseThatAreExported) {
+  PlantedDataset data(16);
+  for (std::size_t i = 0; i < 8; ++i) {
+    setBoxes(data.records[i], {{kCatBox}});
+    setBoxes(data.records[i + 8] = data.records[i], {{kDogBox, 2, "dog"}});
+  }
+  EXPECT_EQ(rlens({"export", data.write(), "--dry-run", "--where", "record >= 4", "--fix", "record-per-box", "--json"})
+                .json()["records"],
+            8);
+}
+
 TEST(CauseCommands, AYoloExportGoesByTheProfileOfItsTrainer) {
   PlantedDataset data;
   data.records[0][kSourceId] = IntValues{1};  // which only TensorFlow's trainers mind

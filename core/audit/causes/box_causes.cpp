@@ -46,6 +46,12 @@ std::optional<Cause> asIntegerDivision(const BoxTrial& trial) {
                {Check::BoxEmpty, Check::BoxDuplicate, Check::BoxConflict, Check::BoxOutlier}};
 }
 
+/// Some writers give each image without objects one box of zeros, and keep those in files of their own.
+bool holdsPlaceholders(const BoxTrial& trial) {
+  return std::ranges::adjacent_find(trial.boxes, {}, &SampledBox::record) == trial.boxes.end() &&
+         std::ranges::all_of(trial.boxes, [](const SampledBox& each) { return each.stored == ExactBox(); });
+}
+
 /// Files go together as long as some reading fits them all.
 std::vector<BoxTrial> gatherAlike(const std::vector<BoxTrial>& trials) {
   std::vector<BoxTrial> groups;
@@ -70,12 +76,20 @@ std::vector<BoxTrial> gatherAlike(const std::vector<BoxTrial>& trials) {
   return groups;
 }
 
-/// A small file can have the slip and show next to nothing of it.
-bool mayShareSlip(const BoxTrial& quiet, const BoxTrial& group, std::size_t reading) {
+/// A small file can have the slip and show next to nothing of it. Then the pictures must tell, with the benefit of the
+/// doubt for a file whose split has the slip.
+bool sharesSlip(const BoxTrial& quiet, const BoxTrial& group, std::size_t reading, CauseSearch& search) {
   const double expected =
       static_cast<double>(quiet.boxes.size() * group.failuresAsStored()) / static_cast<double>(group.boxes.size());
-  return !quiet.boxes.empty() && quiet.fits(reading) &&
-         static_cast<double>(quiet.failuresAsStored()) >= expected / 3 - 1;
+  if (quiet.boxes.empty() || !quiet.fits(reading) || static_cast<double>(quiet.failuresAsStored()) < expected / 3 - 1)
+    return false;
+  const Dataset& dataset = search.survey.dataset();
+  const auto splitOf = [&](RecordId id) -> const std::string& {
+    return dataset.shards[dataset.index.place(id).shard].split;
+  };
+  const bool isKin = std::ranges::any_of(
+      group.boxes, [&](const SampledBox& each) { return splitOf(each.record) == splitOf(quiet.boxes.front().record); });
+  return leadOverStored(quiet, allBoxReadings()[reading], search) > (isKin || quiet.failuresAsStored() > 0 ? -1 : 0.5);
 }
 
 Cause causeOf(const BoxTrial& trial, const BoxVerdict& verdict, std::size_t winner) {
@@ -102,13 +116,14 @@ void searchLayout(CauseSearch& search, SurveyedFiles files) {
   constexpr std::size_t kRecordsTried = 600;
   constexpr std::size_t kFewestOfFile = 24;
   if (!hasKnownOrder(files.front().rules->layout) || std::ranges::none_of(files, hasManyBadBoxes)) return;
+  const bool areAllBad = std::ranges::all_of(files, hasManyBadBoxes);
   std::vector<BoxTrial> spoilt;
   std::vector<BoxTrial> quiet;
   for (const SurveyedFile& file : files) {
     if (search.job.stopRequested()) return;
     BoxTrial trial = BoxTrial::of(search, file, std::max(kFewestOfFile, kRecordsTried / files.size()));
     if (std::optional<Cause> cause = asIntegerDivision(trial)) {
-      search.add(std::move(*cause));
+      if (areAllBad || !holdsPlaceholders(trial)) search.add(std::move(*cause));
     } else {
       (trial.failuresAsStored() > 0 && hasManyBadBoxes(file) ? spoilt : quiet).push_back(std::move(trial));
     }
@@ -118,7 +133,7 @@ void searchLayout(CauseSearch& search, SurveyedFiles files) {
     const BoxVerdict verdict = hasEnoughBadBoxes(group) ? judge(group, search) : BoxVerdict();
     if (verdict.winner) {
       std::erase_if(quiet, [&](const BoxTrial& each) {
-        const bool joins = mayShareSlip(each, group, *verdict.winner);
+        const bool joins = sharesSlip(each, group, *verdict.winner, search);
         if (joins) group.records.insert(each.records);
         return joins;
       });

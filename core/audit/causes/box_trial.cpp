@@ -151,6 +151,17 @@ bool beatsUnknownUnit(const BoxTrial& trial, const BoxReading& reading, const Pi
          beats([&](const SampledBox& each) { return each.size * enlargement; });
 }
 
+/// Where two scripts wrote into one file, the records that look right are right.
+bool hasSoundRecords(const BoxTrial& trial, const BoxReading& reading, CauseSearch& search) {
+  std::set<RecordId> faulty;
+  for (const SampledBox& each : trial.boxes) {
+    if (!isPlausible(each.stored, each.size)) faulty.insert(each.record);
+  }
+  BoxTrial rest{.boxes = trial.boxes};
+  std::erase_if(rest.boxes, [&](const SampledBox& each) { return faulty.contains(each.record); });
+  return leadOverStored(rest, reading, search) < kTolerableLag;
+}
+
 /// Among hundreds of readings, one fits a few boxes by chance.
 bool hasEnoughBoxesFor(const BoxTrial& trial, const BoxReading& reading) {
   std::set<std::array<double, 4>> distinct;
@@ -179,8 +190,11 @@ BoxTrial BoxTrial::of(CauseSearch& search, const SurveyedFile& file, std::size_t
   };
   file.forEachRow(addRecord, mostRecords);
   for (std::size_t i = 0; i < trial.failures.size(); ++i) {
-    for (const SampledBox& each : trial.boxes)
-      trial.failures[i] += isPlausible(each.as(allBoxReadings()[i]), each.size) ? 0 : 1;
+    const BoxReading& reading = allBoxReadings()[i];
+    for (const SampledBox& each : trial.boxes) {
+      const bool isFraction = guessesUnit(reading) && isPlausible(each.stored, each.size);
+      trial.failures[i] += isFraction || !isPlausible(each.as(reading), each.size) ? 1 : 0;
+    }
   }
   return trial;
 }
@@ -196,6 +210,12 @@ bool BoxTrial::fits(std::size_t reading) const {
   return failures[reading] <= allowed && (failures[reading] == 0 || failures[reading] * 4 <= failuresAsStored());
 }
 
+double leadOverStored(const BoxTrial& trial, const BoxReading& reading, CauseSearch& search) {
+  const PictureScores pictures(trial, search);
+  return PictureScores::lead(pictures.of([&](const SampledBox& each) { return each.as(reading); }),
+                             pictures.of(&SampledBox::stored));
+}
+
 BoxVerdict judge(const BoxTrial& trial, CauseSearch& search) {
   Readings rivals = findRivals(trial);
   if (rivals.empty()) return {};
@@ -206,8 +226,11 @@ BoxVerdict judge(const BoxTrial& trial, CauseSearch& search) {
   }
   if (!hasEnoughBoxesFor(trial, allBoxReadings()[rivals.front()])) return verdict;
   if (mayBeRight) rivals.push_back(kAsStored);
-  if (const BoxReading& only = allBoxReadings()[rivals.front()]; rivals.size() == 1 && !guessesUnit(only))
-    return {{only}, rivals.front()};
+  const auto wonBy = [&](std::size_t i, bool isByPictures) {
+    return hasSoundRecords(trial, allBoxReadings()[i], search) ? BoxVerdict()
+                                                               : BoxVerdict{{allBoxReadings()[i]}, i, isByPictures};
+  };
+  if (rivals.size() == 1 && !guessesUnit(allBoxReadings()[rivals.front()])) return wonBy(rivals.front(), false);
   const PictureScores pictures(trial, search);
   std::map<std::size_t, PictureScores::Scores> scores;
   for (const std::size_t i : rivals)
@@ -222,7 +245,7 @@ BoxVerdict judge(const BoxTrial& trial, CauseSearch& search) {
       return other == i || PictureScores::lead(scores[i], scores[other]) > (isSimpler ? kTolerableLag : kClearLead);
     };
     if (i != kAsStored && std::ranges::all_of(rivals, isBeaten) && beatsUnknownUnit(trial, reading, pictures))
-      return {{reading}, i, isByPictures};
+      return wonBy(i, isByPictures);
   }
   return verdict;
 }

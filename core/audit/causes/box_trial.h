@@ -27,6 +27,9 @@ struct BoxTrial {
   bool fits(std::size_t reading) const;
 };
 
+/// By how many standard errors the boxes lie better on their pictures when they are read so than as they are stored.
+double leadOverStored(const BoxTrial& trial, const BoxReading& reading, CauseSearch& search);
+
 struct BoxVerdict {
   std::vector<BoxReading> fitting;    ///< none if the boxes are right as they are
   std::optional<std::size_t> winner;  ///< in allBoxReadings(), if one is clearly better than all others

@@ -113,6 +113,7 @@ std::optional<Cause> judgeBareIds(const ClassUses& uses) {
   for (const auto& [id, count] : counts) unknown += map.findId(id) ? 0 : count;
   if (unknown < kFewestWrongIds || counts.size() * 5 < map.classes().size() * 4) return std::nullopt;
   for (const std::int64_t offset : {1, -1}) {
+    if (offset > 0 && map.classes().size() < 2) continue;  // it may as well be a second class
     const auto fits = [&](const auto& each) {
       return each.first >= 0 && uses.mayHave(each.first - offset) && map.findId(each.first - offset);
     };
@@ -124,6 +125,15 @@ std::optional<Cause> judgeBareIds(const ClassUses& uses) {
         {.number = -offset});
   }
   return std::nullopt;
+}
+
+std::optional<Cause> judgeAllBareIds(const CauseSearch& search) {
+  const Schema& schema = *search.survey.rules.schema;
+  if (search.files.empty() || schema.layouts.all().size() > 1 ||
+      std::ranges::adjacent_find(schema.labelMaps.useByShard, std::not_equal_to()) != schema.labelMaps.useByShard.end())
+    return std::nullopt;
+  const ClassUses uses(search.survey, search.files);
+  return uses.map && !uses.hasTexts ? judgeBareIds(uses) : std::nullopt;
 }
 
 void findTooFewClasses(CauseSearch& search) {
@@ -165,6 +175,12 @@ void findTooFewClasses(CauseSearch& search) {
 }  // namespace
 
 void findClassCauses(CauseSearch& search) {
+  // A small split may lack the class whose id would give it away.
+  if (std::optional<Cause> cause = judgeAllBareIds(search)) {
+    cause->records = recordsOf(search.files);
+    search.add(std::move(*cause));
+    return findTooFewClasses(search);
+  }
   search.tryEachScope([&](SurveyedFiles files) {
     const ClassUses uses(search.survey, files);
     return !uses.map ? std::nullopt : uses.hasTexts ? judgeIdsByTexts(uses) : judgeBareIds(uses);

@@ -18,9 +18,9 @@ const WrappingInfo& infoOf(Wrapping wrapping) {
        "bytes_feature(str(data).encode())  # store data as it is"},
       {"the image files were read as text, and stored as UTF-8",
        "open(path, encoding=\"latin-1\").read().encode()  # open it with \"rb\""},
-      {"the image files were read as text, which destroyed them; write the records again",
+      {"the image files were read as text, which destroyed them",
        "open(path, errors=\"replace\").read().encode()  # open it with \"rb\"", true},
-      {"the paths of the images were stored in place of the images; write the records again",
+      {"the paths of the images were stored in place of the images",
        "bytes_feature(path.encode())  # store open(path, \"rb\").read()", true},
       {"each image file was compressed once more", "bytes_feature(zlib.compress(data))  # store data as it is"},
       {"each image file was stored inside a pickle, a tensor or the like",
@@ -31,6 +31,35 @@ const WrappingInfo& infoOf(Wrapping wrapping) {
   return kWrappings[static_cast<std::size_t>(wrapping)];
 }
 
+/// Whether the bytes are rows of the stated width, in 8-bit grey or RGB. Neighbouring rows are alike, so they then
+/// differ less at the length of such a row than at that of any other.
+bool liesInStatedRows(const Record& record, const Layout& layout) {
+  const FrameFeatures features = frameOf(record.example, layout, 0);
+  const std::string_view bytes = textOf(features, layout[Role::Image]);
+  const RawShape shape = rawShapeOf(features, layout);
+  const auto width = static_cast<std::size_t>(shape.width);
+  const auto height = static_cast<std::size_t>(shape.height);
+  const std::size_t channels = bytes.size() / std::max<std::size_t>(width * height, 1);
+  const auto differenceAt = [&](std::size_t lag) {
+    double sum = 0;
+    for (std::size_t i = lag; i < bytes.size(); ++i)
+      sum += std::abs(static_cast<uchar>(bytes[i]) - static_cast<uchar>(bytes[i - lag]));
+    return sum / static_cast<double>(std::max<std::size_t>(bytes.size() - lag, 1));
+  };
+  return (channels == 1 || channels == 3) &&
+         differenceAt(width * channels) <= std::min(differenceAt(height * channels), differenceAt(width));
+}
+
+bool canUnwrap(CauseSearch& search, Wrapping wrapping, const RecordSet& records) {
+  constexpr std::size_t kRecordsTried = 8;
+  if (wrapping != Wrapping::Pixels) return !infoOf(wrapping).isLost;
+  const std::vector<RecordId> ids = records.toVector();
+  return std::ranges::all_of(std::span(ids).first(std::min(ids.size(), kRecordsTried)), [&](RecordId id) {
+    const Record& record = search.read(id);
+    return liesInStatedRows(record, search.survey.source.layoutOf(record));
+  });
+}
+
 void findWrappedImages(CauseSearch& search) {
   std::map<Wrapping, RecordSet> wrapped;
   search.survey.forEachRow([&](const AuditChunk& chunk, std::size_t row) {
@@ -39,19 +68,20 @@ void findWrappedImages(CauseSearch& search) {
   for (auto& [wrapping, records] : wrapped) {
     if (records.size() < 4 && records.size() < search.survey.statistics.records) continue;  // mishaps, and no habit
     const WrappingInfo& info = infoOf(wrapping);
+    const bool isUndoable = canUnwrap(search, wrapping, records);
     const std::string count = countOf(records.size(), "record holds", "records hold");
     search.add(
         {isText(wrapping)               ? Check::ImageAsText
          : wrapping == Wrapping::Pixels ? Check::ImageAsPixels
                                         : Check::ImageWrapped,
          std::move(records),
-         std::string(info.words),
+         std::string(info.words) + (isUndoable ? "" : "; write the records again"),
          count + (info.isLost                    ? " such text"
                   : wrapping == Wrapping::Pixels ? " exactly as many bytes as the stated size has pixels and channels"
                                                  : " no image file, and each gives one when that is undone"),
          std::string(info.line),
          {Check::ImageUndecodable, Check::HashMismatch},
-         info.isLost ? std::nullopt : std::optional(Undoing())});
+         isUndoable ? std::optional(Undoing()) : std::nullopt});
   }
 }
 

@@ -24,7 +24,7 @@ std::optional<Cause> asStrayMasks(const CauseSearch& search, SurveyedFiles files
       Check::MaskOutsideBox,
       {},
       areWhole ? "the instance masks cover the whole image, and not the object in their box; write the records again"
-               : "the instance masks do not show the objects in their boxes; write the records again",
+               : "the instance masks and their boxes do not show the same objects, so one or the other is misplaced",
       fmt::format("{} of the {} that were tried lie mostly outside their box, or fill next to none of it",
                   formatCount(masks.astray), countOf(masks.instances, "mask")),
       areWhole ? "mask = (labels != background)  # compare with this object's own value"

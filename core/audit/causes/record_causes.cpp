@@ -57,28 +57,74 @@ std::optional<Cause> asRecordPerBox(CauseSearch& search, SurveyedFiles files) {
                Undoing()};
 }
 
-void findAccumulatedBoxes(CauseSearch& search, const SurveyedFile& file) {
-  constexpr std::size_t kRowsTried = 64;
-  const AuditChunk& chunk = *file.chunks.front();
-  std::vector<std::span<const Box>> lists;
-  for (std::size_t row = 0; row < std::min(chunk.rows.size(), kRowsTried); ++row) {
-    if (chunk.rows[row].audited && !boxesOf(chunk, row).empty()) lists.push_back(boxesOf(chunk, row));
-  }
-  std::ranges::sort(lists, {}, [](const auto& list) { return list.size(); });
+/// The first records of a file, if each starts with all the boxes of the one that has the next fewer.
+struct Pile {
+  std::vector<std::pair<RecordId, std::span<const Box>>> lists;  ///< the shortest first
   std::size_t grown = 0;
-  for (std::size_t i = 1; i < lists.size(); ++i) {
-    if (!std::ranges::equal(lists[i - 1], lists[i].first(lists[i - 1].size()))) return;
-    grown += lists[i].size() > lists[i - 1].size() ? 1 : 0;
+
+  static std::optional<Pile> in(const SurveyedFile& file) {
+    constexpr std::size_t kRowsTried = 64;
+    const AuditChunk& chunk = *file.chunks.front();
+    Pile pile;
+    for (std::size_t row = 0; row < std::min(chunk.rows.size(), kRowsTried); ++row) {
+      if (chunk.rows[row].audited && !boxesOf(chunk, row).empty())
+        pile.lists.emplace_back(chunk.recordAt(row), boxesOf(chunk, row));
+    }
+    std::ranges::stable_sort(pile.lists, {}, [](const auto& list) { return list.second.size(); });
+    for (std::size_t i = 1; i < pile.lists.size(); ++i) {
+      const std::span<const Box> earlier = pile.lists[i - 1].second;
+      if (!std::ranges::equal(earlier, pile.lists[i].second.first(earlier.size()))) return std::nullopt;
+      pile.grown += pile.lists[i].second.size() > earlier.size() ? 1 : 0;
+    }
+    const bool grows = !pile.lists.empty() && pile.grown * 2 + 1 >= pile.lists.size();
+    return grows && !file.rules->layout.frames ? std::optional(std::move(pile)) : std::nullopt;
   }
-  if (grown < 4 || grown * 2 < lists.size() || file.rules->layout.frames) return;
-  search.add({Check::BoxesAccumulate,
-              RecordSet(file.records),
-              "the lists of boxes were never emptied, so each record also has the boxes of all images before it",
-              fmt::format("each of the first {} starts with all the boxes of the one before, up to {}",
-                          countOf(lists.size(), "record"), countOf(lists.back().size(), "box", "boxes")),
-              "xmins = []  # belongs inside the loop over the images, with the other lists",
-              {Check::BoxesTooMany, Check::BoxDuplicate, Check::BoxConflict, Check::BoxOutlier, Check::MaskMismatch},
-              Undoing()});
+};
+
+/// Before a fixed camera, objects can really be added one by one. The first of them is then still there at the end.
+bool staysInPlace(const Pile& pile, CauseSearch& search) {
+  constexpr int kSide = 8;
+  constexpr int kSameLevel = 12;
+  const auto cropOf = [&](RecordId id) {
+    const Result<DecodedImage> image =
+        decodeAsTrainer(search.survey.source.contextOf(search.read(id)), 0, kAppearanceSide);
+    if (!image || image->pixels.isNull()) return QImage();
+    const ExactBox box =
+        pile.lists.front().second.front().as<double>().cutToImage().times(QSizeF(image->pixels.size()));
+    const QRect place =
+        box.isFinite() ? QRectF(box.xmin, box.ymin, box.width(), box.height()).toAlignedRect() : QRect();
+    return image->pixels.copy(place).scaled(kSide, kSide, {}, Qt::SmoothTransformation);
+  };
+  const QImage first = cropOf(pile.lists.front().first);
+  const QImage last = cropOf(pile.lists.back().first);
+  if (first.isNull() || last.isNull()) return false;
+  int difference = 0;
+  for (int i = 0; i < kSide * kSide; ++i)
+    difference += std::abs(qGray(first.pixel(i % kSide, i / kSide)) - qGray(last.pixel(i % kSide, i / kSide)));
+  return difference < kSameLevel * kSide * kSide;
+}
+
+void findAccumulatedBoxes(CauseSearch& search) {
+  Cause cause{
+      .check = Check::BoxesAccumulate,
+      .message = "the lists of boxes were never emptied, so each record also has the boxes of all images before it",
+      .line = "xmins = []  # belongs inside the loop over the images, with the other lists",
+      .symptoms = {Check::ListsUneven, Check::BoxesTooMany, Check::BoxDuplicate, Check::BoxConflict, Check::BoxOutlier,
+                   Check::MaskMismatch},
+      .undoing = Undoing()};
+  for (const SurveyedFile& file : search.files) {
+    const std::optional<Pile> pile = Pile::in(file);
+    if (!pile) continue;
+    cause.records.insert(file.records);  // a small file counts if another shows the slip plainly
+    if (std::ranges::count(file.chunks.front()->findings, Check::ListsUneven, &Finding::check) > 0)
+      cause.undoing.reset();
+    if (pile->grown < 4 || !cause.evidence.empty() || staysInPlace(*pile, search)) continue;
+    cause.evidence =
+        fmt::format("each of the first {} starts with all the boxes of the one before, up to {}",
+                    countOf(pile->lists.size(), "record"), countOf(pile->lists.back().second.size(), "box", "boxes"));
+  }
+  if (!cause.undoing) cause.message += "; only some of the lists grew, so write the records again";
+  if (!cause.evidence.empty()) search.add(std::move(cause));
 }
 
 /// How many records have each class, by its id or else its name.
@@ -150,7 +196,7 @@ std::optional<Cause> asSortedByClass(const Dataset& dataset, SurveyedFiles files
 }  // namespace
 
 void findRecordCauses(CauseSearch& search) {
-  for (const SurveyedFile& file : search.files) findAccumulatedBoxes(search, file);
+  findAccumulatedBoxes(search);
   search.tryEachScope([&](SurveyedFiles files) { return asRecordPerBox(search, files); });
   search.tryEachScope([&](SurveyedFiles files) { return asSortedByClass(search.survey.dataset(), files); });
 }

@@ -19,7 +19,7 @@ class SectionCheck {
     }
     const TrainerConfig::Reader& training = config_.readers.front();
     const auto isShared = [&](const std::string& input) { return std::ranges::count(training.inputs, input) > 0; };
-    if (&reader_ != &training && std::ranges::any_of(reader_.inputs, isShared))
+    if (&reader_ != &training && result_.general.empty() && std::ranges::any_of(reader_.inputs, isShared))
       report("shared", "reads the training files, so the scores will look better than they are", true);
   }
 

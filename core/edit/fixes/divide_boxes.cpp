@@ -60,6 +60,7 @@ Result<bool> wereDrawnOnStatedSize(const FixLocating& at, std::span<const std::u
   };
   if (reachIn(stated) <= kFitting && reachIn(real) > kPlainlyOutside) return true;
   if (reachIn(real) <= kFitting && reachIn(stated) > kPlainlyOutside) return false;
+  if (at.record.header->orientation == 1 && sizeDrawnOn(stated, real) == real) return false;  // its sides are exchanged
   if (!at.record.rules.overridesUnits())
     return fail("its stored size differs from the image's real size, so it is unclear which to divide by");
   // A dataset in pixels is shown against the stated sizes, so this leaves the boxes where they were seen.
@@ -75,17 +76,19 @@ Located atPixelBoxes(const FixLocating& at) {
   return spots;
 }
 
-/// Those that are in pixels too.
+/// Those that are in pixels too; or, by a `size` under 1, those that were divided twice too.
 void divideKeypoints(const FixApplying& fix, QSizeF size) {
+  const bool enlarges = size.width() < 1;
   for (const auto step : objectSteps(fix.record.example, fix.layout)) {
     const FrameFeatures features{fix.record.example, step};
     FloatValues xs;
     FloatValues ys;
     if (const FeatureView* list = features.find(fix.layout[Role::KeypointX])) list->readFloats(xs);
     if (const FeatureView* list = features.find(fix.layout[Role::KeypointY])) list->readFloats(ys);
-    if (xs.size() != ys.size() || std::ranges::none_of(xs, [](float x) { return x > 2; })) continue;
+    const bool hasLarge = std::ranges::any_of(xs, [&](float x) { return x > (enlarges ? 2 * size.width() : 2); });
+    if (xs.empty() || xs.size() != ys.size() || hasLarge == enlarges) continue;
     for (std::size_t i = 0; i < xs.size(); ++i) {
-      if (std::max(xs[i], ys[i]) <= 1) continue;
+      if (!enlarges && std::max(xs[i], ys[i]) <= 1) continue;
       xs[i] = static_cast<float>(xs[i] / size.width());
       ys[i] = static_cast<float>(ys[i] / size.height());
     }
@@ -130,6 +133,10 @@ Result<bool> rereadBoxes(const FixApplying& fix) {
   if (reading.scale == BoxReading::Scale::OtherSides && !stated.isEmpty() && stated != size) {
     RL_TRY(infoOf(Fix::TakeImageSize).apply(fix));
     fix.applier.pending.commit(fix.record);
+  }
+  if (reading.scale >= BoxReading::Scale::Pixels && reading.scale <= BoxReading::Scale::Thousandths) {
+    const ExactBox unit = BoxReading{.scale = reading.scale}.meant({0, 0, 1, 1}, size);
+    divideKeypoints(fix, {1 / unit.xmax, 1 / unit.ymax});
   }
   return moveBoxes(fix, fix.annotations().objects, [&](const ExactBox& box) { return reading.meant(box, size); });
 }

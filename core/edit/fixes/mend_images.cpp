@@ -160,6 +160,7 @@ Located atImage(const FixLocating& at) {
 
 /// Otherwise its finding stays, for someone to look at the boxes.
 Located atImageOfCertainSize(const FixLocating& at) {
+  if (at.check == Check::SizeSwapped) return FixSpots();
   return at.sizeIsInDoubt ? Located(std::nullopt) : atImage(at);
 }
 

@@ -116,6 +116,40 @@ TEST(Causes, NoneIsNamedForBoxesThatMerelyStickOutOrAreSpoiltAtRandom) {
   EXPECT_THAT(causesOf(few), IsEmpty());
 }
 
+TEST(Causes, RecordsThatAreRightAreNotConvertedWithTheirNeighbours) {
+  const SceneDataset::Writer byHeight = [](const ExactBox& box, QSizeF size) {
+    return box.dividedBy(QSizeF(size.height(), size.height()));
+  };
+  const SceneDataset::Writer inPercent = [](const ExactBox& box, QSizeF size) { return box.dividedBy(size / 100); };
+  for (const SceneDataset::Writer& writer : {byHeight, inPercent}) {
+    SceneDataset mixed(80, 0, 1, {{128, 80}});
+    mixed.writeBoxes(writer, 50);
+    EXPECT_THAT(causesOf(mixed), IsEmpty());
+  }
+  SceneDataset small(3, 40, 1, {{128, 96}});
+  small.writeBoxes(byHeight, 3);
+  EXPECT_THAT(causesOf(small), ElementsAre("divided-by-wrong-side 40"));
+}
+
+TEST(Causes, PixelsBesideAnExchangedSizeAreDividedByTheRealOneWithTheirKeypoints) {
+  SceneDataset data;
+  const std::string x = "image/object/keypoint/x";
+  const std::string y = "image/object/keypoint/y";
+  const auto pointAtCorners = [&] {
+    for (Features& each : data.records) std::tie(each[x], each[y]) = std::tie(each[kXMax], each[kYMax]);
+  };
+  pointAtCorners();
+  const std::vector<Features> clean = data.records;
+  data.writeBoxes([](const ExactBox& box, QSizeF) { return box; });
+  pointAtCorners();
+  for (Features& each : data.records) std::swap(each[kWidth], each["image/height"]);
+  EXPECT_TRUE(std::ranges::equal(keptRecordsOf(*data.with({fixOf(Check::NotDivided), fixOf(Check::SizeSwapped)})),
+                                 clean, areAlike));
+  data.writeBoxes([](const ExactBox& box, QSizeF) { return ExactBox{box.xmin, box.ymin, box.width(), box.height()}; });
+  EXPECT_TRUE(std::ranges::equal(keptRecordsOf(*data.with({fixOf(Check::SizeSwapped), fixOf(Check::BoxFormat)})), clean,
+                                 areAlike));
+}
+
 TEST(Causes, NoneIsNamedForAUnitThatNoReadingKnows) {
   for (const double unit : {60, 80, 255, 416, 640}) {
     SceneDataset data;
@@ -203,6 +237,8 @@ TEST(Causes, RawPixelsBecomeAFileAndAPathCannot) {
   Features fixed = featuresAt(*data.with({fixOf(Check::ImageAsPixels)}), 0);
   EXPECT_EQ(must(decodeImage(std::get<BytesValues>(fixed[kImage])[0])).pixels.convertToFormat(QImage::Format_RGB888),
             image);
+  for (Features& each : data.records) std::swap(each[kWidth], each["image/height"]);
+  EXPECT_EQ(audit(data.with())->outline.causes.at(0).cause->fix(), std::nullopt);
   for (Features& each : data.records) each[kImage] = BytesValues{"images/a.jpg"};
   const FindingsPtr findings = audit(data.with());
   ASSERT_THAT(causesIn(*findings), ElementsAre("image-as-text 8"));
@@ -227,6 +263,13 @@ TEST(Causes, IdsAreHeldToTheLabelMapWithTextsOrWithout) {
       EXPECT_THAT(causesOf(data), IsEmpty());
     }
   }
+  PlantedDataset bare(8, 2);
+  for (Features& each : bare.records) {
+    setBoxes(each, &each < &bare.records[8] ? std::vector<PlantedBox>{{kCatBox, 2}, {kDogBox, 3}}
+                                            : std::vector<PlantedBox>{{kCatBox, 2}});
+    each.erase(kClassText);
+  }
+  EXPECT_THAT(causesOf(bare), ElementsAre("ids-off-by-one 10"));
   PlantedDataset lacking;  // a class that the map lacks is no shift
   for (Features& each : lacking.records) each.erase(kClassText);
   for (std::size_t i = 0; i < 6; ++i) lacking.records[i][kClassId] = IntValues{1, 3};
@@ -256,7 +299,7 @@ TEST(Causes, ARecordForEachBoxIsJoinedAcrossFiles) {
 }
 
 TEST(Causes, BoxesThatPileUpGoBackToTheirImages) {
-  SceneDataset data(8, 6);
+  SceneDataset data(8, 3);
   const std::vector<Features> clean = data.records;
   for (std::size_t i = 1; i < data.records.size(); ++i) {
     for (const std::string& key : {kXMin, kYMin, kXMax, kYMax, kClassId, kClassText}) {
@@ -267,6 +310,8 @@ TEST(Causes, BoxesThatPileUpGoBackToTheirImages) {
     }
   }
   expectUndone(open(data.write()), "boxes-accumulate", clean);
+  for (Features& each : data.records) each[kImage] = data.records[0][kImage];  // so the first objects are still there
+  EXPECT_THAT(causesOf(data), IsEmpty());
 }
 
 TEST(Causes, OnlyLongRunsOfOneClassInTrainingAreSorted) {

@@ -9,7 +9,7 @@ constexpr auto kFiles = R"(label_map_path: "/elsewhere/label_map.pbtxt"
 
 std::string configWith(std::string_view model, std::string_view reader) {
   return fmt::format(R"(# A comment
-model {{ ssd {{ box_coder {{ unknown: [1.5, -2] kind: L2 }} {} }} }}
+model {{ ssd {{ box_coder {{ unknown: [1.5, -2] none: [] kind: L2 }} {} }} }}
 train_config: {{ batch_size: 8 batch_size: 4 }}
 train_input_reader: {{ {} }})",
                      model, reader);
