@@ -23,7 +23,7 @@ function(recordlens_sources target)
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 endfunction()
 
-# A library of the code that protoc writes for one file. It is neither linted nor held to the project's warnings.
+# A library of the code that protoc writes for the files that follow. It is neither linted nor held to the project's warnings.
 function(recordlens_proto_library target)
   add_library(${target} STATIC ${ARGN})
   protobuf_generate(TARGET ${target} APPEND_PATH)

@@ -3,9 +3,9 @@
 usage: vision_bench.py RLENS FOLDER WIDTH HEIGHT
 
 FOLDER holds JPEG images and their COCO annotations. WIDTH and HEIGHT are the size at which RecordLens looks at them.
-Each tool is timed on 32 images, three times in turn, and its best time is scaled to the whole folder. Starting up is not
-counted. `rlens` decodes and scales the images. The others get them ready, and share the cores in the faster of two ways.
-The whole job is timed once, from its start to its end.
+Each tool is timed on 32 images, three times in turn, and its best time is scaled to the whole folder. Starting up is
+not counted. `rlens` decodes and scales the images. The others get them ready, and share the cores in the faster of two
+ways. The whole job is timed once, from its start to its end.
 """
 
 import os
