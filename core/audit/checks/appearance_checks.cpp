@@ -16,7 +16,8 @@ double fenceOf(const std::array<std::uint64_t, 256>& counts) {
   std::partial_sum(counts.begin(), counts.end(), upTo.begin());
   if (upTo.back() < kFewestForSpread) return 256;
   const auto quartile = [&](std::uint64_t number) {
-    return static_cast<double>(std::ranges::upper_bound(upTo, upTo.back() * number / 4) - upTo.begin()) + 1;
+    const auto level = std::ranges::upper_bound(upTo, upTo.back() * number / 4) - upTo.begin();
+    return static_cast<double>(level) + 1;
   };
   return std::min(quartile(2) / 2, quartile(1) * std::pow(quartile(1) / quartile(3), 1.5)) - 1;
 }
