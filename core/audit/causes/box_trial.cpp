@@ -108,6 +108,9 @@ class PictureScores {
     }
     return scores;
   }
+  Scores as(const BoxReading& reading) const {
+    return of([&](const SampledBox& each) { return each.as(reading); });
+  }
 
   /// By how many standard errors the first is ahead. A small lead counts for nothing however many boxes have it, since
   /// the pictures of one camera all err alike.
@@ -130,6 +133,7 @@ class PictureScores {
 /// The numbers may be in order, and in a unit that no reading knows, such as the pixels of the image before it was
 /// resized.
 bool beatsUnknownUnit(const BoxTrial& trial, const BoxReading& reading, const PictureScores& pictures) {
+  if (!guessesUnit(reading)) return true;
   QSizeF unit(0, 0);
   double enlargement = 0;
   std::size_t inverted = 0;
@@ -140,8 +144,8 @@ bool beatsUnknownUnit(const BoxTrial& trial, const BoxReading& reading, const Pi
           std::max({enlargement, each.stored.xmax / each.size.width(), each.stored.ymax / each.size.height()});
     inverted += each.stored.isInverted() ? 1 : 0;
   }
-  if (!guessesUnit(reading) || inverted * 20 > trial.boxes.size()) return true;
-  const PictureScores::Scores own = pictures.of([&](const SampledBox& each) { return each.as(reading); });
+  if (inverted * 20 > trial.boxes.size()) return true;
+  const PictureScores::Scores own = pictures.as(reading);
   const auto beats = [&](const std::function<QSizeF(const SampledBox&)>& unitOf) {
     return PictureScores::lead(own, pictures.of([&](const SampledBox& each) {
              return each.stored.dividedBy(unitOf(each));
@@ -212,8 +216,7 @@ bool BoxTrial::fits(std::size_t reading) const {
 
 double leadOverStored(const BoxTrial& trial, const BoxReading& reading, CauseSearch& search) {
   const PictureScores pictures(trial, search);
-  return PictureScores::lead(pictures.of([&](const SampledBox& each) { return each.as(reading); }),
-                             pictures.of(&SampledBox::stored));
+  return PictureScores::lead(pictures.as(reading), pictures.of(&SampledBox::stored));
 }
 
 BoxVerdict judge(const BoxTrial& trial, CauseSearch& search) {
@@ -233,8 +236,7 @@ BoxVerdict judge(const BoxTrial& trial, CauseSearch& search) {
   if (rivals.size() == 1 && !guessesUnit(allBoxReadings()[rivals.front()])) return wonBy(rivals.front(), false);
   const PictureScores pictures(trial, search);
   std::map<std::size_t, PictureScores::Scores> scores;
-  for (const std::size_t i : rivals)
-    scores[i] = pictures.of([&](const SampledBox& each) { return each.as(allBoxReadings()[i]); });
+  for (const std::size_t i : rivals) scores[i] = pictures.as(allBoxReadings()[i]);
   if (mayBeRight && PictureScores::lead(scores[kAsStored], scores[rivals.front()]) > kClearLead) return {};
   for (const std::size_t i : rivals) {
     const BoxReading& reading = allBoxReadings()[i];

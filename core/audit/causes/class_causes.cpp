@@ -21,14 +21,14 @@ class ClassUses {
     });
   }
 
-  /// Calls `visit(record, class)` for each use that has an id.
+  /// Calls `visit(class)` for each use that has an id.
   template <typename Visit>
   void forEach(Visit visit) const {
     for (const SurveyedFile& file : files_) {
       file.forEachRow([&](const AuditChunk& chunk, std::size_t row) {
         const CatalogChunk& catalog = *chunk.catalog;
         for (const std::uint32_t variant : ofBoxes_ ? catalog.classesOfObjects(row) : catalog.classesOfImage(row)) {
-          if (catalog.classes[variant].id) visit(chunk.recordAt(row), catalog.classes[variant]);
+          if (catalog.classes[variant].id) visit(catalog.classes[variant]);
         }
       });
     }
@@ -64,12 +64,13 @@ Cause offByOne(const ClassUses& uses, std::int64_t offset, std::string evidence,
 std::optional<Cause> judgeIdsByTexts(const ClassUses& uses) {
   const LabelMap& map = *uses.map;
   if (!uses.any([&](const ClassVariant& each) {
-        return each.id && map.findName(each.name) && map.findName(each.name)->id != each.id;
+        const LabelClass* known = map.findName(each.name);
+        return each.id && known && known->id != each.id;
       }))
     return std::nullopt;
   std::map<std::int64_t, std::map<std::int64_t, std::uint64_t>> counts;  // by the map's id, and then the record's
   std::uint64_t all = 0;
-  uses.forEach([&](RecordId, const ClassVariant& each) {
+  uses.forEach([&](const ClassVariant& each) {
     ++all;
     if (const LabelClass* known = map.findName(each.name)) ++counts[known->id][*each.id];
   });
@@ -107,8 +108,7 @@ std::optional<Cause> judgeBareIds(const ClassUses& uses) {
   const LabelMap& map = *uses.map;
   if (!uses.any([&](const ClassVariant& each) { return each.id && !map.findId(*each.id); })) return std::nullopt;
   std::map<std::int64_t, std::uint64_t> counts;
-  uses.forEach(
-      [&](RecordId, const ClassVariant& each) { ++counts[std::clamp<std::int64_t>(*each.id, -2, 1LL << 40)]; });
+  uses.forEach([&](const ClassVariant& each) { ++counts[std::clamp<std::int64_t>(*each.id, -2, 1LL << 40)]; });
   std::uint64_t unknown = 0;
   for (const auto& [id, count] : counts) unknown += map.findId(id) ? 0 : count;
   if (unknown < kFewestWrongIds || counts.size() * 5 < map.classes().size() * 4) return std::nullopt;

@@ -42,7 +42,8 @@ std::optional<Cause> asRecordPerBox(CauseSearch& search, SurveyedFiles files) {
   }
   const auto imageOf = [&](RecordId id) { return hashOfImage(search.read(id).example, layout); };
   const auto isOneImage = [&](const auto& pair) {
-    return imageOf(pair.first) != 0 && imageOf(pair.first) == imageOf(pair.second);
+    const auto first = imageOf(pair.first);
+    return first != 0 && first == imageOf(pair.second);
   };
   if (pairs.size() < 3 || pairs.size() * 50 < firstOf.size() ||
       !std::ranges::all_of(std::span(pairs).first(std::min(pairs.size(), kPairsCompared)), isOneImage))

@@ -3,15 +3,18 @@
 namespace rl {
 namespace {
 
-/// "val.record" or "3 files"; empty if the records are spread over all files.
+/// "val.record", "the split val" or "a.record and 2 more files"; empty if the records are spread over all files.
 std::string placeOf(const RecordSet& records, const Dataset& dataset) {
   std::vector<const Shard*> holding;
   std::set<std::string> otherSplits;
   for (std::size_t shard = 0; shard < dataset.shards.size(); ++shard) {
     const RecordSet::Run own = dataset.index.recordsOfShard(shard);
     if (own.size() == 0) continue;
-    records.intersects(own) ? holding.push_back(&dataset.shards[shard])
-                            : void(otherSplits.insert(dataset.shards[shard].split));
+    if (records.intersects(own)) {
+      holding.push_back(&dataset.shards[shard]);
+    } else {
+      otherSplits.insert(dataset.shards[shard].split);
+    }
   }
   if (otherSplits.empty() || holding.empty()) return {};
   if (holding.size() == 1) return displayPath(holding.front()->name);
