@@ -37,6 +37,19 @@ class VisionTest : public WindowSuite {
     QVERIFY(!pass().isStarted() && !fs::exists(*folder / "hub"));
   }
 
+  void misplacedBoxesAreNotCalledRight() {
+    DrawnDataset data(16);
+    for (auto& boxes : data.boxes) {
+      for (PlantedBox& each : boxes) each.box = {each.box.ymin, each.box.xmin, each.box.ymax, each.box.xmax};
+    }
+    Driver& user = start();
+    user.open(data.write());
+    user.press(Qt::Key_M, Qt::ControlModifier);
+    finishPass();
+    QVERIFY(user.banner("vision").contains("x and y exchanged"));
+    QTRY_COMPARE(user.find<QLabel>("emptyTitle")->text(), "The boxes are misplaced");
+  }
+
   void aMistakeIsFoundExplainedAndMended() {
     Driver& user = start();
     user.open(data_.write());

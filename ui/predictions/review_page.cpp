@@ -131,6 +131,10 @@ void ReviewPage::refillEmptyPage() {
   } else if (!queue_.isRanked()) {
     emptyTitle_->setText(tr("Looking for likely mistakes…"));
     emptyText_->clear();
+  } else if (vision_.sight() && !vision_.sight()->misplacements.empty()) {
+    emptyTitle_->setText(tr("The boxes are misplaced"));
+    emptyText_->setText(sentence(vision_.sight()->misplacements.front().describe()) + ' ' +
+                        tr("They can be judged one by one once that is mended."));
   } else {
     const std::vector<bool> recent = queue_.recentAnswers();
     emptyTitle_->setText(recent.empty() ? tr("No label is likely to be wrong") : tr("The queue is clear"));
