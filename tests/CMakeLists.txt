@@ -46,7 +46,7 @@ if(RECORDLENS_WINDOW)
   add_dependencies(window_tests rlens)
   foreach(suite
       MainJobTest BrowsingTest EditingTest KeysTest SafetyTest SpecTest TensorTest AuditTest ConvertTest RandomUseTest
-      LayoutsTest TaskTest ReviewTest VisionTest)
+      LayoutsTest TaskTest ReviewTest VisionTest SeeingTest QuickEditingTest VersionsTest)
     add_test(NAME window.${suite} COMMAND window_tests ${suite})
   endforeach()
 

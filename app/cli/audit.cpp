@@ -37,12 +37,14 @@ class AuditCommand final : public DatasetCommand {
     if (!report_.empty()) {
       ClassColours colours;
       opened.history.addColoursTo(colours);
-      RL_TRY(writeAuditReport(report_, *findings, opened.selection(), where(), colours, console.job()));
+      RL_TRY(writeAuditReport(report_, *findings, opened.selection(), where(), colours, *opened.history.notes,
+                              console.job()));
     }
     const Tallies tallies = opened.only ? findings->tally(opened.selection()) : findings->tallies;
     if (wantsJson()) {
+      RL_ASSIGN(const Notes notes, numberObjects(*opened.history.notes, opened.source()));
       RL_TRY(streamFindings(console, talliesToJson(*findings, tallies, opened.selection()), {}, &*findings,
-                            opened.selection()));
+                            opened.selection(), notes));
     } else {
       printFindings(console, *findings, tallies, opened.selection());
       RL_TRY(opened.dataset().checkUnchanged());

@@ -91,6 +91,7 @@ Result<OpenedDataset> DatasetCommand::load(Console& console, Payloads payloads, 
   RL_TRY(auditSettings({}));
   OpenOptions options = reading_;
   if (!noCache_) options.cacheFolder = usualCacheFolder();
+  options.addedFolder = addedFolderIn(usualJournalFolder());
   RL_ASSIGN(const DatasetPtr dataset, openDataset(options, console.job(), payloads));
   if (const std::size_t siblings = dataset->unopenedSiblings.size(); siblings > 0) {
     console.report(Severity::Note, "{} of the same set {} not opened, such as {}", countOf(siblings, "other shard"),
@@ -168,7 +169,9 @@ Result<> DatasetCommand::select(OpenedDataset& opened, Job& job) const {
     RL_ASSIGN(opened.findings,
               Auditor(opened.findings).run(opened.history.auditRequest(depthFor(checksAskedBy(filter))), job));
   }
-  RL_ASSIGN(std::vector<RecordSet> answers, answerOutsideTerms(filter, opened.findings.get(), nullptr, opened.shown()));
+  RL_ASSIGN(std::vector<RecordSet> answers,
+            answerOutsideTerms(filter, opened.findings.get(), nullptr, opened.shown(),
+                               {.source = &opened.source(), .notes = opened.history.notes.get()}));
   const Filter bound = filter.boundTo(std::move(answers));
   const RecordSet& reviewed = *opened.history.reviewed;
   RL_ASSIGN(opened.only, opened.findings ? selectRecords(opened.findings->catalog(), bound, reviewed, job)

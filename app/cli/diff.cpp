@@ -1,6 +1,8 @@
 #include "core/report/diff.h"
 
 #include "app/cli/dataset_command.h"
+#include "core/report/versions.h"
+#include "core/workspace/workspace_file.h"
 
 namespace rl::cli {
 namespace {
@@ -9,7 +11,7 @@ class DiffCommand final : public DatasetCommand {
  public:
   explicit DiffCommand(CLI::App& app) : DatasetCommand(app, Where::Taken, /*takesInputs=*/false) {
     app.add_option("A", before_, "The dataset before; --workspace applies to this one")->required();
-    app.add_option("B", after_, "The dataset after")->required();
+    app.add_option("B", after_, "The dataset after, or a workspace of A")->required();
     addNumber(app, "--limit", limit_, 0, kAnyCount, "List at most this many records (default: 20, or 1000 in JSON)");
   }
 
@@ -17,7 +19,8 @@ class DiffCommand final : public DatasetCommand {
     setInputs({before_});
     RL_ASSIGN(const OpenedDataset before, open(console));
     setInputs({after_});
-    RL_ASSIGN(const OpenedDataset after, open(console, /*withWorkspace=*/false));
+    RL_ASSIGN(const OpenedDataset after,
+              isWorkspaceFile(after_) ? openWorkspace(before, console) : open(console, /*withWorkspace=*/false));
     RL_ASSIGN(const DatasetDiff diff,
               diffDatasets({before.source(), before.selection()}, {after.source(), after.selection()},
                            limit_.value_or(wantsJson() ? 1000 : 20), console.job()));
@@ -29,6 +32,14 @@ class DiffCommand final : public DatasetCommand {
   }
 
  private:
+  Result<OpenedDataset> openWorkspace(const OpenedDataset& before, Console& console) const {
+    RL_ASSIGN(OtherVersion version, openVersion(after_, before.source(), {}, console.job()));
+    for (const std::string& warning : version.warnings) console.report(Severity::Warning, warning);
+    OpenedDataset after{.history = std::move(version.history)};
+    RL_TRY(select(after, console.job()));
+    return after;
+  }
+
   static std::string_view kindOfDifference(const RecordDifference& difference) {
     return !difference.before ? "added" : !difference.after ? "removed" : "changed";
   }
@@ -47,6 +58,7 @@ class DiffCommand final : public DatasetCommand {
                                      {"a", number(difference.before)},
                                      {"b", number(difference.after)},
                                      {"filename", orNull(difference.filename)},
+                                     {"objects", difference.objects},
                                      {"features", std::move(features)}});
     }
     return json;
@@ -58,7 +70,9 @@ class DiffCommand final : public DatasetCommand {
       console.print(trimmed(fmt::format("{} record {}  {}", kindOfDifference(difference),
                                         (difference.before ? difference.before : difference.after)->value,
                                         printable(difference.filename))));
+      for (const std::string& words : difference.objects) console.print("  " + words);
       for (const FeatureChange& change : difference.changes) {
+        if (std::ranges::count(difference.objectKeys, change.key) > 0) continue;
         console.print("  {}: {} → {}", printable(change.key), shown(change.before), shown(change.after));
       }
     }

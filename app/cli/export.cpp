@@ -5,13 +5,16 @@
 #include "core/edit/renumbering.h"
 #include "core/edit/resolve.h"
 #include "core/formats/format.h"
+#include "core/import/adding/adding.h"
+#include "core/report/versions.h"
+#include "core/workspace/journal/journal.h"
 
 namespace rl::cli {
 namespace {
 
 /// A step as it was given on the command line.
 struct StepArgument {
-  enum class Kind { Recipe, Rename, Relabel, Drop, FixStep };
+  enum class Kind { Recipe, Rename, Relabel, Drop, FixStep, Move, Add, AddTo, Carry };
 
   Kind kind;
   std::string first;
@@ -70,11 +73,12 @@ class ExportCommand final : public DatasetCommand {
     RL_ASSIGN(const ExportReport report,
               exportAs(format.exporter, edited, options_, {nullptr, opened.findings}, console.job()));
     for (const Notice& notice : report.skipped) console.report(Severity::Warning, "left out: " + notice.message);
-    if (!steps_.empty() && report.changed + report.dropped == 0 && edited->schema() == edited->startSchema()) {
+    if (!steps_.empty() && report.changed + report.dropped == 0 && edited->schema() == edited->startSchema() &&
+        std::ranges::count(steps_, StepArgument::Kind::Move, &StepArgument::kind) == 0) {
       console.report(Severity::Warning, "the steps changed nothing; check their keys, patterns and filters");
     }
     for (const std::string& warning : report.warnings) console.report(Severity::Warning, warning);
-    wantsJson() ? console.printJson(toJson(report, opened.dataset())) : print(console, report, opened.dataset());
+    wantsJson() ? console.printJson(toJson(report, edited->dataset())) : print(console, report, edited->dataset());
     return ExitStatus::Done;
   }
 
@@ -99,7 +103,7 @@ class ExportCommand final : public DatasetCommand {
       };
       app.add_option(flag, CLI::callback_t(store), help)
           ->type_name(values)
-          ->type_size(kind == Rename ? 2 : 1)
+          ->type_size(values.find(' ') == std::string::npos ? 1 : 2)
           ->trigger_on_parse()
           ->group("Steps, applied in the order given");
     };
@@ -107,6 +111,10 @@ class ExportCommand final : public DatasetCommand {
     add("--rename", Rename, "PATTERN REWRITE", "Replace an RE2 pattern in filenames");
     add("--relabel", Relabel, "OLD=NEW", "Rename a class, or merge it into NEW; #3 names an id");
     add("--drop", Drop, "FILTER", "Leave out the records that pass this filter");
+    add("--move", Move, "FILTER SPLIT", "Put the records that pass this filter into a split");
+    add("--add", Add, "PATH", "Add an image, a folder of images or another dataset, to train if there is such a split");
+    add("--add-to", AddTo, "SPLIT PATH", "The same, to this split");
+    add("--carry", Carry, "WORKSPACE|DATASET", "Repeat the hand edits of an earlier version, by image");
     add("--fix", FixStep, "CHECK[=FIX]|all", "Fix a check's findings; all applies every safe fix");
   }
 
@@ -132,15 +140,24 @@ class ExportCommand final : public DatasetCommand {
 
   static Result<Edit> editFor(const StepArgument& step) {
     if (step.kind == StepArgument::Kind::FixStep) return fixFor(step.first);
-    if (step.kind == StepArgument::Kind::Drop) {
+    if (const bool drops = step.kind == StepArgument::Kind::Drop; drops || step.kind == StepArgument::Kind::Move) {
       RL_ASSIGN(Filter filter, Filter::parseOrExplain(step.first));
-      if (filter.empty()) return fail("--drop: the filter is empty");
-      return Edit{.op = op::DropRecords(), .where = std::move(filter)};
+      if (filter.empty()) return fail("{}: the filter is empty", drops ? "--drop" : "--move");
+      return Edit{.op = drops ? Op(op::DropRecords()) : Op(op::MoveToSplit{step.second}), .where = std::move(filter)};
     }
     const std::size_t equals = step.first.find('=');
     if (equals == 0 || equals == std::string::npos)
       return fail("--relabel: write OLD=NEW, not \"{}\"", printable(step.first));
     return Edit{op::Relabel{step.first.substr(0, equals), step.first.substr(equals + 1)}};
+  }
+
+  static Result<> carry(const Location& path, EditResolver& resolver, Console& console) {
+    RL_ASSIGN(const OtherVersion old, openVersion(path, *resolver.result(), usualJournalFolder(), console.job()));
+    RL_ASSIGN(const Carried carried, inFile(path, carryHandEdits(*old.history.source, resolver)));
+    for (const std::string& warning : old.warnings) console.report(Severity::Warning, warning);
+    for (const std::string& misfit : carried.misfits) console.report(Severity::Warning, misfit);
+    console.report(Severity::Note, carried.summary());
+    return {};
   }
 
   /// Boxes must not be moved into a record that is not exported.
@@ -178,6 +195,12 @@ class ExportCommand final : public DatasetCommand {
       } else if (step.kind == StepArgument::Kind::Rename) {
         RL_ASSIGN(std::vector<Edit> edits, renamesFor(step, resolver.schema()->layouts));
         RL_TRY(resolver.addAll(std::move(edits)));
+      } else if (step.kind == StepArgument::Kind::Add) {
+        RL_TRY(addFromPaths(std::array{Location(step.first)}, usualSplitFor(*dataset), resolver));
+      } else if (step.kind == StepArgument::Kind::AddTo) {
+        RL_TRY(addFromPaths(std::array{Location(step.second)}, step.first, resolver));
+      } else if (step.kind == StepArgument::Kind::Carry) {
+        RL_TRY(carry(step.first, resolver, console));
       } else {
         RL_ASSIGN(Edit edit, editFor(step));
         RL_TRY(addAll({std::move(edit)}));
@@ -187,6 +210,7 @@ class ExportCommand final : public DatasetCommand {
     std::ranges::copy(resolver.remarks(), std::back_inserter(warnings));
     for (const std::string& warning : warnings) console.report(Severity::Warning, warning);
     opened.findings = resolver.findings();
+    if (opened.only) opened.only->insert({RecordId(dataset->index.size()), RecordId(resolver.dataset().index.size())});
     return resolver.result();
   }
 
@@ -197,6 +221,11 @@ class ExportCommand final : public DatasetCommand {
                  {"format", format_},         {"warnings", report.warnings}};
     json["unused_window_edits"] = unusedEdits_;
     json["images"] = report.images;
+    for (const ClassBars& each : report.newSplits.classes) {
+      Json& entry = json["class_shares"].emplace_back(Json{{"label", bytesToJson(each.counts.title(), true)}});
+      for (std::size_t i = 0; i < each.bySplit.size(); ++i)
+        entry["splits"][report.newSplits.splits[i]] = each.bySplit[i].count;
+    }
     json["filename_collisions"] = report.filenameCollisions;
     json["new_source_ids"] = report.newSourceIds;
     for (const Notice& notice : dataset.fileNotices) {
@@ -244,6 +273,19 @@ class ExportCommand final : public DatasetCommand {
     for (const Location& name : report.sidecars) rows.push_back({displayPath(name)});
     if (report.images > 0) rows.push_back({"the images that records name", countOf(report.images, "file")});
     console.printTable(rows, "lr");
+    if (options_.dryRun) printShares(console, report.newSplits);
+  }
+
+  static void printShares(Console& console, const ClassBalance& balance) {
+    if (balance.classes.empty()) return;
+    std::vector<std::vector<std::string>> rows{{"class"}};
+    std::ranges::copy(balance.splits, std::back_inserter(rows.back()));
+    for (const ClassBars& each : balance.classes) {
+      rows.push_back({printable(each.counts.title())});
+      for (const Bar& bar : each.bySplit) rows.back().push_back(describeShare(bar.count, each.counts.uses()));
+    }
+    console.print("");
+    console.printTable(rows, 'l' + std::string(balance.splits.size(), 'r'));
   }
 
   std::string format_{exportFormats().front()->name};

@@ -51,8 +51,21 @@ Json causeToJson(const Outline::Entry& entry) {
   return json;
 }
 
+/// Those of the finding's record and of its box, if there are any.
+std::string remarksAsFields(const Notes& notes, const Finding& finding) {
+  Remarks remarks = remarksOn(notes, finding.record);
+  if (const auto object = finding.object()) {
+    Remarks own = remarksOn(notes, finding.record, static_cast<std::uint32_t>(*object));
+    std::ranges::move(own.tags, std::back_inserter(remarks.tags));
+    if (!own.text.empty()) remarks.text = own.text;
+  }
+  if (remarks.empty()) return "";
+  return fmt::format(R"(,"tags":{},"note":{})", dumpJson(remarks.tags), dumpJson(orNull(remarks.text)));
+}
+
 /// Each line starts with a comma. They are put together by hand, as a JSON tree for each would take most of the time.
-std::string linesOfChunk(const Findings& findings, std::size_t chunk, RecordReader& reader, const RecordSet* only) {
+std::string linesOfChunk(const Findings& findings, std::size_t chunk, RecordReader& reader, const RecordSet* only,
+                         const Notes& notes) {
   const Dataset& dataset = findings.source->dataset();
   const std::string file = dumpJson(dataset.shards[dataset.index.chunk(chunk).shard].path.text());
   const auto numberOrNull = [](auto number) { return number ? std::to_string(*number) : "null"; };
@@ -68,17 +81,18 @@ std::string linesOfChunk(const Findings& findings, std::size_t chunk, RecordRead
       fmt::format_to(
           std::back_inserter(lines),
           ",\n"
-          R"({{"check":"{}","severity":"{}","message":{},"file":{},"offset":{},"record":{},"object":{},"related":{},"bytes_lost":{}}})",
+          R"({{"check":"{}","severity":"{}","message":{},"file":{},"offset":{},"record":{},"object":{},"related":{},"bytes_lost":{}{}}})",
           infoOf(finding.check).name, kSeverityNames[finding.severity()], dumpJson(message), file,
           record.place.key.value, record.id.value, numberOrNull(finding.object()),
           numberOrNull(finding.related() ? std::optional(finding.subject) : std::nullopt),
-          numberOrNull(lost ? std::optional(dataset.bytesOf(record.id)) : std::nullopt));
+          numberOrNull(lost ? std::optional(dataset.bytesOf(record.id)) : std::nullopt),
+          remarksAsFields(notes, finding));
     }
   }
   return lines;
 }
 
-Result<> printAllFindings(Console& console, const Findings& findings, const RecordSet* only) {
+Result<> printAllFindings(Console& console, const Findings& findings, const RecordSet* only, const Notes& notes) {
   for (const GeneralFinding& each : findings.survey->general) {
     if (findings.isDismissed(each)) continue;
     const CheckInfo& info = infoOf(each.check);
@@ -91,7 +105,7 @@ Result<> printAllFindings(Console& console, const Findings& findings, const Reco
     const std::size_t count = std::min(batch.size(), findings.chunks.size() - start);
     RL_TRY(runInParallel(job, count, [&](std::size_t i) -> Result<> {
       const auto reader = findings.source->reader();
-      batch[i] = linesOfChunk(findings, start + i, *reader, only);
+      batch[i] = linesOfChunk(findings, start + i, *reader, only, notes);
       return reader->status();
     }));
     for (const std::string& lines : std::span(batch).first(count)) console.printItems(lines);
@@ -158,10 +172,10 @@ Json talliesToJson(const Findings& findings, const Tallies& tallies, const Recor
 }
 
 Result<> streamFindings(Console& console, const Json& head, std::span<const Json> leading, const Findings* audit,
-                        const RecordSet* only) {
+                        const RecordSet* only, const Notes& notes) {
   return console.printList(head, "findings", [&] {
     for (const Json& each : leading) console.printItems(",\n" + dumpJson(each));
-    return audit ? printAllFindings(console, *audit, only) : Result<>();
+    return audit ? printAllFindings(console, *audit, only, notes) : Result<>();
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include "app/cli/console.h"
 #include "core/audit/findings.h"
+#include "core/dataset/notes.h"
 
 /// These leave out what is dismissed, and keep to `only` those records if given.
 namespace rl::cli {
@@ -15,6 +16,6 @@ Json talliesToJson(const Findings& findings, const Tallies& tallies, const Recor
 /// One JSON document: the fields of `head`, and as "findings" the `leading` ones and then any of the audit, each
 /// written as it is worded.
 Result<> streamFindings(Console& console, const Json& head, std::span<const Json> leading, const Findings* audit,
-                        const RecordSet* only);
+                        const RecordSet* only, const Notes& notes = {});
 
 }  // namespace rl::cli

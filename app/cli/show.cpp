@@ -25,6 +25,9 @@ class ShowCommand final : public DatasetCommand {
       if (!opened.selects(id)) continue;
       const Record& record = reader->read(id, Payloads::Check);
       Json json = toJson(opened.source(), record);
+      addRemarks(remarksOn(*opened.history.notes, id), json);
+      for (std::size_t i = 0; i < json["objects"].size(); ++i)
+        addRemarks(remarksOn(*opened.history.notes, id, record.objectIds[i]), json["objects"][i]);
       if (!opened.models.empty()) json["predictions"] = predictionsToJson(opened.shown(), id);
       RL_TRY(reader->confirm());
       if (record.dropped) continue;
@@ -39,6 +42,12 @@ class ShowCommand final : public DatasetCommand {
   }
 
  private:
+  static void addRemarks(const Remarks& remarks, Json& json) {
+    if (remarks.empty()) return;
+    json["tags"] = remarks.tags;
+    json["note"] = orNull(remarks.text);
+  }
+
   Json textOrNull(std::string_view bytes) const { return bytes.empty() ? Json() : bytesToJson(bytes, base64_); }
   Json classToJson(const ClassRef& label) const {
     return {{"id", orNull(label.id)}, {"label", textOrNull(label.name)}};
@@ -66,7 +75,7 @@ class ShowCommand final : public DatasetCommand {
     Json json = {{"record", record.id.value},
                  {"file", shard.path.text()},
                  {"offset", record.place.key.value},
-                 {"split", orNull(shard.split)},
+                 {"split", orNull(record.splitIn(source.dataset()))},
                  {"filename", textOrNull(found.filename)},
                  {"objects", Json::array()},
                  {"labels", Json::array()},

@@ -58,8 +58,10 @@ class StatsCommand final : public DatasetCommand {
       json["image_sizes"].push_back({{"width", size.first}, {"height", size.second}, {"records", records}});
     }
     const Distributions& spread = statistics.spread;
-    for (std::size_t bin = 0; bin < spread.boxesByArea.size(); ++bin)
-      json["box_areas"].push_back({{"from", Distributions::areaFrom(bin)}, {"boxes", spread.boxesByArea[bin]}});
+    for (std::size_t bin = 0; bin < spread.boxesByArea.size(); ++bin) {
+      json["box_areas"].push_back({{"from", floatToJson(bin == 0 ? 0 : Distributions::kAreaEdges[bin - 1])},
+                                   {"boxes", spread.boxesByArea[bin]}});
+    }
     for (std::size_t bin = 0; bin < spread.boxesByAspect.size(); ++bin) {
       json["box_aspects"].push_back({{"from", bin == 0 ? Json() : floatToJson(Distributions::kAspectEdges[bin - 1])},
                                      {"boxes", spread.boxesByAspect[bin]}});

@@ -29,6 +29,15 @@ class RecordSet {
   void erase(RecordId id) { erase(RecordSet(id)); }
   void erase(const RecordSet& other);
 
+  /// Those that `other` holds too.
+  RecordSet within(const RecordSet& other) const {
+    RecordSet outside = *this;
+    outside.erase(other);
+    RecordSet inside = *this;
+    inside.erase(outside);
+    return inside;
+  }
+
   bool contains(RecordId id) const { return intersects({id, id + 1}); }
   bool intersects(Run run) const;
   bool empty() const { return runs_.empty(); }

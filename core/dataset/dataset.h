@@ -29,6 +29,7 @@ struct OpenOptions {
   std::vector<std::int64_t> byteOffsets;     ///< one for all files, or one for each in the order given
   std::int64_t bufferSize = -1;              ///< as in TensorFlow: -1 for the default, 0 for none
   Location cacheFolder;                      ///< empty for no cache
+  Location addedFolder;                      ///< where records that edits add are kept
   std::uint64_t leastBytesCached = 8 << 20;  ///< a smaller dataset is read as quickly as its cache would be
   std::uint64_t stretchBytes = 128 << 20;    ///< a file that is several times this is indexed on several threads
 };
@@ -43,6 +44,7 @@ struct Shard {
   std::optional<std::size_t> tfds;  ///< an index into Dataset::tfds
   std::optional<TfdsPlace> tfdsPlace;
   const TrainerConfig::Reader* reader = nullptr;  ///< in Dataset::config
+  std::optional<std::size_t> model;               ///< if an edit has added it, the file that it was written like
 };
 
 /// What the records mean.
@@ -65,7 +67,7 @@ struct Dataset {
   OpenOptions options;
   Location root;                       ///< the shards' common folder, resolved
   std::vector<Location> inputFolders;  ///< the folders among the inputs
-  std::vector<Shard> shards;           ///< in bytewise order of their paths
+  std::vector<Shard> shards;           ///< in bytewise order of their paths, and then those that edits have added
   std::vector<TfdsMetadata> tfds;
   std::shared_ptr<const TrainerConfig> config;  ///< null if there is none
   std::vector<Location> unopenedSiblings;

@@ -16,6 +16,7 @@ Record& RecordReader::read(RecordId id, Payloads payloads) {
   record_.id = id;
   record_.place = {chunk.shard, chunk.keys[row], chunk.checksums[row]};
   record_.dropped = false;
+  record_.movedTo.clear();
   record_.refusal.clear();
   record_.damage.clear();
   record_.tooLarge = false;

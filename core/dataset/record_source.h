@@ -25,6 +25,7 @@ struct Record {
   StoredRecord stored;  ///< the source's bytes; empty if they cannot be read
   Example example;      ///< with edits applied; empty if the record is damaged
   bool dropped = false;
+  std::string movedTo;    ///< the split that an edit has put it in, if that is not its file's
   std::string damage;     ///< why it cannot be trusted
   bool tooLarge = false;  ///< the damage is only that it is past the limit
   std::string refusal;    ///< why an edit could not be applied to it
@@ -33,6 +34,9 @@ struct Record {
   ObjectIds objectIds;
 
   bool edited() const { return example.changed(); }
+  const std::string& splitIn(const Dataset& dataset) const {
+    return movedTo.empty() ? dataset.shards[place.shard].split : movedTo;
+  }
 };
 
 /// Where to look for the image that `record` names.
@@ -91,6 +95,8 @@ class RecordSource {
   virtual std::string titleNow(const std::string& title) const { return title; }
   /// Equal between two sources with one origin only if they give these records alike; 0 if no edit reaches them.
   virtual std::uint64_t revisionOf(RecordSet::Run /*records*/) const { return 0; }
+  /// The records that edits have named one by one, and not reached by a rule.
+  virtual RecordSet editedByHand() const { return {}; }
 
  private:
   DatasetPtr dataset_;

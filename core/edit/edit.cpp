@@ -18,6 +18,10 @@ std::vector<std::string> Op::titles(std::initializer_list<OpField::Titles> kinds
     std::visit(Overloaded{[&](std::string* title) { found.push_back(*title); },
                           [&](std::optional<std::string>* title) { *title ? found.push_back(**title) : void(); },
                           [&](std::vector<std::string>* titles) { std::ranges::copy(*titles, out); },
+                          [&](ObjectChanges* changes) {
+                            for (const ObjectChange& each : *changes)
+                              each.label ? found.push_back(*each.label) : void();
+                          },
                           [&](ClassIds* ids) { std::ranges::copy(std::views::keys(*ids), out); }, [](auto*) {}},
                field.value);
   }
@@ -69,6 +73,10 @@ std::optional<RecordId> Edit::onlyRecord() const {
   return records && records->size() == 1 ? std::optional(records->runs().front().first) : std::nullopt;
 }
 
+bool Edit::isByHand() const {
+  return records && where.empty() && traits().target != OpTraits::Target::Layouts;
+}
+
 bool Edit::reaches(RecordId record) const {
   return records ? records->contains(record) : !scope || scope->records().contains(record);
 }
@@ -79,7 +87,7 @@ bool Edit::reachesAnyOf(RecordSet::Run run) const {
 
 bool namesObjectsByNumber(const Edit& edit) {
   return !edit.objects.empty() || edit.traits().namesObjectsByNumber || edit.where.uses(Field::BoxMissed) ||
-         edit.where.uses(Field::BoxPicked);
+         edit.where.uses(Field::BoxPicked) || edit.where.uses(Field::Tag) || edit.where.uses(Field::Note);
 }
 
 std::vector<std::string> classesGivenBy(const Edit& edit) {

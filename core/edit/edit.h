@@ -97,6 +97,8 @@ struct Edit {
   OpTraits traits() const { return op.traits(*this); }
   /// Whether it leaves out nothing of what was open when it was made.
   bool coversEverything() const { return !records && where.empty(); }
+  /// Whether the user chose its records one by one, and not by a rule.
+  bool isByHand() const;
   /// If it names just one.
   std::optional<RecordId> onlyRecord() const;
   bool reaches(RecordId record) const;

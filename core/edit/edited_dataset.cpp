@@ -18,6 +18,8 @@ class EditedDataset::Reader final : public RecordReader {
   void applyEdits(Record& record) override {
     const std::vector<std::size_t>& batch = source_.batchSteps_;
     std::size_t next = 0;
+    if (const std::size_t arrival = source_.stepsUpToArrivalOf(record.id); arrival > 0)
+      next = static_cast<std::size_t>(std::ranges::lower_bound(batch, arrival - 1) - batch.begin());
     for (const auto& [id, number] : source_.handStepsIn({record.id, record.id + 1})) {
       const auto end = static_cast<std::size_t>(std::ranges::lower_bound(batch, number) - batch.begin());
       applyBatchSteps(std::exchange(next, end), end, record);
@@ -51,6 +53,7 @@ EditedDataset::EditedDataset(DatasetPtr dataset, SchemaPtr start, std::vector<St
     : RecordSource(std::move(dataset)), start_(std::move(start)), steps_(std::move(steps)) {
   for (std::size_t number = 0; number < steps_.size(); ++number) {
     const Step& step = *steps_[number];
+    if (step.grown) additions_.push_back(number);
     if (!step.reachesAllRecords && step.edit.onlyRecord()) {
       handSteps_.emplace_back(*step.edit.onlyRecord(), number);
     } else {
@@ -63,7 +66,29 @@ EditedDataset::EditedDataset(DatasetPtr dataset, SchemaPtr start, std::vector<St
 std::shared_ptr<const EditedDataset> EditedDataset::with(StepPtr step) const {
   std::vector<StepPtr> steps = steps_;
   steps.push_back(std::move(step));
-  return std::make_shared<EditedDataset>(sharedDataset(), start_, std::move(steps));
+  return withSteps(steps);
+}
+
+std::shared_ptr<const EditedDataset> EditedDataset::withSteps(std::span<const StepPtr> steps) const {
+  DatasetPtr dataset = sources();
+  for (const StepPtr& step : steps) dataset = step->grown ? step->grown : dataset;
+  return std::make_shared<EditedDataset>(std::move(dataset), start_, std::vector(steps.begin(), steps.end()));
+}
+
+std::size_t EditedDataset::stepsUpToArrivalOf(RecordId record) const {
+  std::size_t steps = 0;
+  for (const std::size_t number : additions_) {
+    if (record.value >= steps_[number]->grownFrom->index.size()) steps = number + 1;
+  }
+  return steps;
+}
+
+RecordSet EditedDataset::editedByHand() const {
+  RecordSet records;
+  for (const StepPtr& step : steps_) {
+    if (step->edit.isByHand()) records.insert(*step->edit.records);
+  }
+  return records;
 }
 
 const ClassStepIndex& EditedDataset::classSteps() const {

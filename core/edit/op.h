@@ -7,7 +7,7 @@
 #include "core/audit/fix_list.h"
 #include "core/audit/settings.h"
 #include "core/example/feature.h"
-#include "core/layout/layout.h"
+#include "core/layout/objects.h"
 
 namespace rl {
 
@@ -19,6 +19,17 @@ class StepApplier;
 
 /// Classes are named by title: a name, or "#3" for an id.
 using ClassIds = std::map<std::string, std::int64_t>;
+
+/// What is done to one of a record's objects, or what a new one is like.
+struct ObjectChange {
+  std::optional<std::size_t> object;  ///< nothing for a new one
+  std::optional<ExactBox> box;
+  std::optional<std::string> label;
+  ObjectValues values;
+  bool deletes = false;
+  std::size_t frame = 0;  ///< of a new one
+};
+using ObjectChanges = std::vector<ObjectChange>;
 
 /// One field of an op, as saved files name it.
 struct OpField {
@@ -32,8 +43,9 @@ struct OpField {
 
   const char* name;
   std::variant<bool*, std::size_t*, std::string*, std::vector<std::string>*, FeatureKind*, FeatureValues*, ExactBox*,
-               Layout*, ClassIds*, std::optional<std::size_t>*, std::optional<std::string>*, std::optional<ExactBox>*,
-               std::optional<Check>*, std::optional<Fix>*, std::optional<Profile>*, std::optional<Thresholds>*>
+               Layout*, ClassIds*, ObjectChanges*, std::optional<std::size_t>*, std::optional<std::string>*,
+               std::optional<ExactBox>*, std::optional<Check>*, std::optional<Fix>*, std::optional<Profile>*,
+               std::optional<Thresholds>*>
       value;
   Use use = Use::Required;
   Titles titles = Titles::None;
@@ -59,6 +71,8 @@ struct OpTraits {
   bool takesNoFilter = false;
   bool drops = false;  ///< a saved step must say so to drop everything
   bool usesRecordNumbers = false;
+  bool addsRecords = false;
+  bool movesRecords = false;  ///< to another split
 
   std::string_view writtenKey;  ///< a feature whose values it may change
   std::string_view addedKey;

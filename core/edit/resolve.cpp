@@ -42,6 +42,7 @@ Result<StepPtr> EditResolver::add(Edit edit) {
   RL_TRY(edit.op.resolve(edit, *this));
   RL_ASSIGN(StepPtr step, complete(edit));
   forgetWhatItChanges(*step);
+  if (step->grown) dataset_ = step->grown;
   return steps_.emplace_back(std::move(step));
 }
 
@@ -51,7 +52,7 @@ Result<StepPtr> EditResolver::complete(Edit& edit) {
   const bool givesNames = !namesGivenBy(edit).empty();
   if (givesNames || (edit.resolved.renames && !edit.resolved.renames->empty())) RL_TRY(makeMissingLabelMap(edit));
   if (givesNames) RL_TRY(resolveNewIds(edit));
-  return makeStep(edit, schema(), *dataset_);
+  return makeStep(edit, schema(), dataset_);
 }
 
 Result<> EditResolver::addAll(std::vector<Edit> edits) {
@@ -75,9 +76,10 @@ Result<> EditResolver::resolveAnswers(Edit& edit) {
   if (asksForPredictions(edit.where)) {
     RL_ASSIGN(known_.predictions, known_.predictions.comparedWith(result(), job_));
   }
-  const EditedDatasetPtr source = asksForPicked(edit.where) ? result() : nullptr;
-  RL_ASSIGN(edit.resolved.answers, answerOutsideTerms(edit.where, known_.findings.get(), known_.failsSpec.get(),
-                                                      known_.predictions, {known_.picked.get(), source.get()}));
+  const EditedDatasetPtr source = asksForMarks(edit.where) ? result() : nullptr;
+  const Marked marked{known_.picked.get(), source.get(), judgements_.notes.get(), known_.differing.get()};
+  RL_ASSIGN(edit.resolved.answers,
+            answerOutsideTerms(edit.where, known_.findings.get(), known_.failsSpec.get(), known_.predictions, marked));
   return {};
 }
 
@@ -138,12 +140,18 @@ Result<std::set<std::string>> EditResolver::knownNames() {
 Result<> EditResolver::respellTitles(Edit& edit) {
   for (const OpField& field : edit.op.fields()) {
     if (field.titles == OpField::Titles::None) continue;
-    std::span<std::string> titles;
-    std::visit(Overloaded{[&](std::string* title) { titles = {title, 1}; },
-                          [&](std::optional<std::string>* title) { titles = *title ? std::span(&**title, 1) : titles; },
-                          [&](std::vector<std::string>* list) { titles = *list; }, [](auto*) {}},
+    std::vector<std::string*> titles;
+    const auto addIfGiven = [&](std::optional<std::string>* title) { *title ? titles.push_back(&**title) : void(); };
+    std::visit(Overloaded{[&](std::string* title) { titles.push_back(title); }, addIfGiven,
+                          [&](std::vector<std::string>* list) {
+                            for (std::string& title : *list) titles.push_back(&title);
+                          },
+                          [&](ObjectChanges* changes) {
+                            for (ObjectChange& change : *changes) addIfGiven(&change.label);
+                          },
+                          [](auto*) {}},
                field.value);
-    for (std::string& title : titles) RL_TRY(respell(title, edit));
+    for (std::string* title : titles) RL_TRY(respell(*title, edit));
   }
   return {};
 }

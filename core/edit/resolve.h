@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/audit/auditor.h"
+#include "core/dataset/notes.h"
 #include "core/dataset/picked.h"
 #include "core/edit/edited_dataset.h"
 #include "core/predictions/compared.h"
@@ -24,6 +25,7 @@ struct Known {
   std::shared_ptr<const RecordSet> failsSpec;  ///< this and those below cannot be made up for
   ShownPredictions predictions;
   std::shared_ptr<const Picked> picked;
+  std::shared_ptr<const RecordSet> differing;
 };
 
 /// What the user has said about a dataset, apart from edits.
@@ -31,6 +33,7 @@ struct Judgements {
   std::shared_ptr<const RecordSet> reviewed = std::make_shared<RecordSet>();
   AuditSettings audit;
   std::shared_ptr<const Dismissals> dismissals = std::make_shared<Dismissals>();
+  std::shared_ptr<const Notes> notes = std::make_shared<Notes>();
 };
 
 /// Makes edits into steps, looking beyond the record where an edit needs it: at the classes in the data, the review
@@ -68,6 +71,8 @@ class EditResolver {
   /// In a label map or in the data.
   Result<bool> hasClass(const std::string& name);
   Result<std::set<std::string>> knownNames();
+  /// Gives a title the spelling that the class has in the dataset.
+  Result<> respell(std::string& title, const Edit& edit);
   /// Settles which of the edit's titles that look like ids are names.
   Result<> resolveNames(Edit& edit);
   /// Gives the edit a label map made from the data, if any file has none.
@@ -78,7 +83,7 @@ class EditResolver {
  private:
   Result<> resolveAnswers(Edit& edit);
   Result<> respellTitles(Edit& edit);
-  Result<> respell(std::string& title, const Edit& edit);
+
   Result<> resolveLists(Edit& edit);
   Result<> resolveNewIds(Edit& edit);
   /// The lowest free id that the data gives one of these names, or else the first from `next` on that nothing uses.

@@ -37,8 +37,12 @@ bool Scope::covers(RecordSet::Run run) const {
   return run.first >= run.end || (found != runs.end() && found->first <= run.first && run.end <= found->end);
 }
 
+const Scope::Part& Scope::partOf(RecordId record) const {
+  return *std::ranges::upper_bound(parts_, record, {}, [](const Part& each) { return each.records.end; });
+}
+
 RecordId Scope::numberOf(RecordId record) const {
-  const Part& part = *std::ranges::upper_bound(parts_, record, {}, [](const Part& each) { return each.records.end; });
+  const Part& part = partOf(record);
   return part.firstNumber + (record - part.records.first);
 }
 

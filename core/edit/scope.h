@@ -33,6 +33,8 @@ class Scope {
   const std::vector<Part>& parts() const { return parts_; }
   const RecordSet& records() const { return records_; }
   bool covers(RecordSet::Run run) const;
+  /// The part that holds one of its records.
+  const Part& partOf(RecordId record) const;
   /// The number that one of its records had.
   RecordId numberOf(RecordId record) const;
   /// `filter` with its terms on numbers, files and splits answered.

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <mutex>
 
+#include "core/dataset/added_files.h"
 #include "core/query/class_terms.h"
 
 namespace rl {
@@ -99,8 +100,9 @@ void noteLayouts(Edit& edit, const Layouts& layouts, std::span<const RecordSet::
   }
 }
 
-Result<StepPtr> makeStep(Edit edit, const SchemaPtr& schema, const Dataset& dataset) {
+Result<StepPtr> makeStep(Edit edit, const SchemaPtr& schema, const DatasetPtr& shared) {
   static std::atomic<std::uint64_t> revisions = 0;
+  const Dataset& dataset = *shared;
   if (edit.traits().takesNoFilter && !edit.coversEverything())
     return fail("this step is about the whole dataset, and takes no filter or selection");
   RL_TRY(edit.op.validate(edit));
@@ -127,6 +129,11 @@ Result<StepPtr> makeStep(Edit edit, const SchemaPtr& schema, const Dataset& data
   step->before =
       schemaOf(classes.before.maps == classes.after.maps ? step->withBorrowedMaps : schema, read, classes.before);
   step->after = schemaOf(read == schema->layouts ? step->withBorrowedMaps : schema, plan.layouts, classes.after);
+  if (plan.grown) {
+    step->after = std::make_shared<Schema>(withAddedShards(*step->after, *plan.grown));
+    step->grownFrom = shared;
+    step->grown = std::move(plan.grown);
+  }
   classes.before = classes.after = {};  // the schemas hold them now
   step->classes = std::move(classes);
   step->revision = ++revisions;

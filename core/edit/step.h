@@ -15,6 +15,8 @@ struct Step {
   std::uint64_t revision = 0;      ///< unique in the process, and greater than that of any step before it
   Filter where;                    ///< the edit's, bound to its answers
   bool reachesAllRecords = false;  ///< records outside `edit.records` may look different afterwards
+  DatasetPtr grownFrom;            ///< if it adds records, the dataset without them
+  DatasetPtr grown;                ///< and with them
 
   bool writesFilenames() const {
     const auto isIt = [&](const Layout& layout) { return layout[Role::Filename] == traits.writtenKey; };
@@ -28,7 +30,8 @@ struct SchemaPlan {
   const Edit& edit;
   const Dataset& dataset;
   ClassPlan classes;
-  Layouts layouts;  ///< as they will be
+  Layouts layouts;   ///< as they will be
+  DatasetPtr grown;  ///< the dataset as it will be, if the step adds a file to it
 
   /// Changes the layout of each file in which the edit reaches every record.
   void changeLayouts(const std::function<void(Layout&)>& change);
@@ -43,6 +46,6 @@ bool dependsOnPlaces(const Edit& edit);
 void noteLayouts(Edit& edit, const Layouts& layouts, std::span<const RecordSet::Run> files);
 
 /// `edit` must have been resolved. Reads no record.
-Result<StepPtr> makeStep(Edit edit, const SchemaPtr& schema, const Dataset& dataset);
+Result<StepPtr> makeStep(Edit edit, const SchemaPtr& schema, const DatasetPtr& shared);
 
 }  // namespace rl

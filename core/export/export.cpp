@@ -60,7 +60,7 @@ Result<> checkBeforePlanning(Export& run, bool holdsRecords) {
   }
   RL_TRY(dataset.checkUnchanged());
   // A gap stays visible as long as files keep their names and nothing counts them.
-  const bool hidesGaps = !holdsRecords || options.rearranges() || !dataset.tfds.empty();
+  const bool hidesGaps = !holdsRecords || options.rearranges() || run.regroups() || !dataset.tfds.empty();
   for (const Notice& notice : dataset.fileNotices) {
     if (!notice.isDamage() && !(hidesGaps && notice.kind == Notice::Kind::ShardMissing)) continue;
     if (!options.skipDamaged) return refuseDamage(notice.message);
@@ -71,7 +71,7 @@ Result<> checkBeforePlanning(Export& run, bool holdsRecords) {
 
 Result<ExportPlan> makePlan(Export& run, ExportSink& sink, bool holdsRecords) {
   RL_TRY(checkBeforePlanning(run, holdsRecords));
-  RL_TRY(settleLabelMaps(run, holdsRecords && run.options.rearranges()));
+  RL_TRY(settleLabelMaps(run, holdsRecords && (run.options.rearranges() || run.movesRecords())));
   RL_ASSIGN(ExportPlan plan, sink.plan());
   std::set<Location> names;
   for (PlannedFile& file : plan.files) {

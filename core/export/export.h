@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/edit/resolve.h"
+#include "core/query/charts.h"
 
 namespace rl {
 
@@ -80,6 +81,7 @@ struct ExportReport : ExportCounts {
   std::vector<ExportedFile> files;
   std::vector<Location> sidecars;
   std::vector<MergedClass> mergedClasses;
+  ClassBalance newSplits;  ///< how the classes fall, if the records are split anew
   std::vector<std::string> warnings;
 };
 

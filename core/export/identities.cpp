@@ -95,7 +95,9 @@ Result<> makeSourceIdsDistinct(Export& run, std::vector<std::string>& warnings) 
   const Layouts& layouts = run.source->schema()->layouts;
   const auto keys = listOf(layouts.all(), [](const Layout& layout) { return CompanionKeys(layout).sourceId; });
   const std::vector<std::uint64_t> groups = numberJoinedGroups(run.dataset(), run.options);
-  if (groups.empty() || std::ranges::all_of(keys, &std::string::empty)) return {};
+  const bool byMoves = run.movesRecords() && run.options.splits.empty();
+  if ((groups.empty() && !byMoves) || std::ranges::all_of(keys, &std::string::empty)) return {};
+  constexpr std::uint64_t kArrived = std::uint64_t{1} << 32;
   const auto note = [&](SourceIds& part, const Record& record) {
     constexpr std::int64_t kRoomToCountOn = 1'000'000'000'000'000'000;
     const std::size_t layout = layouts.indexOf(record.place.shard);
@@ -107,8 +109,11 @@ Result<> makeSourceIdsDistinct(Export& run, std::vector<std::string>& warnings) 
     if (number < kRoomToCountOn) part.highestNumber = std::max(part.highestNumber, number.value_or(0));
     const std::uint64_t hash = number ? static_cast<std::uint64_t>(*number) : hashOfBytes(feature->encodedList());
     // Files of two layouts are never joined, so their ids may be alike.
-    if (const std::uint64_t group = groups[record.place.shard])
-      part.uses.push_back({hash + (layout << 48), record.id, group});
+    const std::uint64_t group = groups.empty() ? 0 : groups[record.place.shard];
+    if (group == 0 && !byMoves) return;
+    const std::uint64_t ofSplit = byMoves ? hashOfBytes(record.splitIn(run.dataset())) : 0;
+    const std::uint64_t origin = byMoves && !record.movedTo.empty() ? kArrived + record.place.shard : group;
+    part.uses.push_back({hash + (layout << 48) + ofSplit, record.id, origin});
   };
   RL_ASSIGN(auto parts, surveyKeptRecords<SourceIds>(*run.source, run.options, "Comparing source ids", run.job, note));
   Edit edit{op::FixFindings{Check::SourceIdDuplicate, Fix::Renumber}};
@@ -119,8 +124,10 @@ Result<> makeSourceIdsDistinct(Export& run, std::vector<std::string>& warnings) 
   }
   std::vector<RecordId> repeats;
   forEachValue(std::move(all), [&](std::span<const IdentityUse> uses) {
+    // A record that has moved gives way to one that was there.
+    const auto stayed = std::ranges::find_if(uses, [&](const IdentityUse& use) { return use.origin < kArrived; });
     for (const IdentityUse& use : uses) {
-      if (use.origin != uses.front().origin) repeats.push_back(use.record);
+      if (use.origin != (stayed == uses.end() ? uses.front() : *stayed).origin) repeats.push_back(use.record);
     }
   });
   if (repeats.empty()) return {};

@@ -18,6 +18,11 @@ struct Export {
   ExportReport report;
 
   const Dataset& dataset() const { return source->dataset(); }
+  bool movesRecords() const {
+    return std::ranges::any_of(source->steps(), [](const StepPtr& step) { return step->traits.movesRecords; });
+  }
+  /// Whether edits have put records into other files than their own.
+  bool regroups() const { return movesRecords() || source->sources() != source->sharedDataset(); }
   /// For planning only.
   Result<StepPtr> addStep(Edit edit);
 };

@@ -1,11 +1,13 @@
 #include "core/export/splitting.h"
 
 #include <algorithm>
+#include <mutex>
 #include <numeric>
 #include <unordered_map>
 
 #include "core/base/disjoint_sets.h"
 #include "core/dataset/catalog/statistics.h"
+#include "core/edit/ops/split_ops.h"
 #include "core/example/compare.h"
 #include "core/query/regex.h"
 
@@ -19,12 +21,9 @@ struct Traits {
   std::uint32_t boxes = 0;
 };
 
-/// For every record of the dataset, with classes ranked among `records`.
-Result<std::vector<Traits>> readTraits(const RecordSource& source, const std::vector<RecordId>& records,
+/// For every record of the dataset, with classes ranked as in `statistics`.
+Result<std::vector<Traits>> readTraits(const RecordSource& source, const Statistics& statistics,
                                        const std::optional<Regex>& pattern, const Catalog* cached, Job& job) {
-  RecordSet all;
-  for (const RecordId id : records) all.insert(id);
-  RL_ASSIGN(const Statistics statistics, scanStatistics(source, &all, cached, job));
   std::unordered_map<std::string, std::uint32_t> ranks;
   for (const ClassCount& each : statistics.classes) {
     const auto rank = static_cast<std::uint32_t>(&each - statistics.classes.data() + 1);
@@ -87,6 +86,27 @@ Grouping groupRecords(const std::vector<RecordId>& records, const std::vector<Tr
   return grouping;
 }
 
+Result<ClassBalance> balanceOf(const Export& run, std::span<const std::vector<RecordId>> parts, Statistics all,
+                               const Catalog* cached) {
+  std::vector<RecordSet> sets(parts.size());
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    for (const RecordId id : parts[i]) sets[i].insert(id);
+  }
+  all.recordsBySplit.clear();
+  all.usesBySplit.clear();
+  std::mutex mutex;
+  RL_TRY(scanCatalog(*run.source, cached, run.job, [&](std::size_t, const CatalogChunk& chunk) {
+    for (std::size_t i = 0; i < sets.size(); ++i) {
+      const Tally part = Tally::of(chunk, &sets[i]);
+      const std::scoped_lock lock(mutex);
+      const std::string& split = run.options.splits[i].name;
+      all.recordsBySplit[split] += part.records;
+      for (const auto& [title, each] : part.classes) all.usesBySplit[split][title] += each.boxes + each.imageLabels;
+    }
+  }));
+  return classBalance(all);
+}
+
 }  // namespace
 
 Result<std::vector<SplitShare>> parseSplitShares(std::string_view text) {
@@ -98,11 +118,9 @@ Result<std::vector<SplitShare>> parseSplitShares(std::string_view text) {
     std::string_view number = equals == std::string_view::npos ? "" : trimmed(part.substr(equals + 1));
     if (number.ends_with('%')) number.remove_suffix(1);
     const double share = parseDouble(number).value_or(0);
-    const auto isPlain = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; };
     if (!(share > 0) || name.empty())
       return fail("\"{}\" is not a split and its share, as in train=0.8,val=0.2", printable(part));
-    if (!std::ranges::all_of(name, isPlain))
-      return fail("the split \"{}\" may have only letters, digits and _ in its name", printable(name));
+    RL_TRY(op::checkSplitName(name));
     if (std::ranges::count(shares, name, &SplitShare::name) > 0) return fail("the split \"{}\" is named twice", name);
     shares.push_back({name, share});
     total += share;
@@ -134,7 +152,10 @@ Result<std::vector<std::vector<RecordId>>> splitRecords(Export& run, const std::
               Auditor(known.findings).run({.source = source, .settings = options.audit, .catalog = catalog}, job));
     catalog = std::make_shared<Catalog>(findings->catalog());
   }
-  RL_ASSIGN(const std::vector<Traits> traits, readTraits(*source, records, pattern, catalog.get(), job));
+  RecordSet all;
+  for (const RecordId id : records) all.insert(id);
+  RL_ASSIGN(const Statistics statistics, scanStatistics(*source, &all, catalog.get(), job));
+  RL_ASSIGN(const std::vector<Traits> traits, readTraits(*source, statistics, pattern, catalog.get(), job));
   Grouping grouping = groupRecords(records, traits,
                                    findings ? std::span(findings->survey->sameLook) : std::span<const std::uint32_t>());
   if (pattern && !grouping.anyCaptured && !records.empty())
@@ -154,6 +175,7 @@ Result<std::vector<std::vector<RecordId>>> splitRecords(Export& run, const std::
   for (std::size_t i = 0; i < parts.size(); ++i) {
     if (parts[i].empty()) report.warnings.push_back(fmt::format("the split \"{}\" gets no records", shares[i].name));
   }
+  RL_ASSIGN(report.newSplits, balanceOf(run, parts, statistics, catalog.get()));
   return parts;
 }
 

@@ -10,6 +10,7 @@
 
 #include "core/base/limits.h"
 #include "core/image/jpeg.h"
+#include "core/image/png.h"
 
 namespace rl {
 namespace {
@@ -78,12 +79,14 @@ Result<> checkImageSize(std::int64_t width, std::int64_t height) {
 Result<QSize> probeImage(std::string_view bytes) {
   RL_ASSIGN(const ImageFormat format, requireFormat(bytes));
   if (format == ImageFormat::Jpeg) return probeJpeg(bytes);
+  if (format == ImageFormat::Png) return decodePng(bytes, /*onlyHeader=*/true).map(&DecodedImage::fullSize);
   RL_ASSIGN(const DecodedImage header, decodeWithQt(bytes, format, /*onlyHeader=*/true));
   return header.fullSize;
 }
 
 Result<DecodedImage> decodeImage(std::string_view bytes, int minSide) {
   RL_ASSIGN(const ImageFormat format, requireFormat(bytes));
+  if (format == ImageFormat::Png) return decodePng(bytes, /*onlyHeader=*/false);
   return format == ImageFormat::Jpeg ? decodeJpeg(bytes, minSide) : decodeWithQt(bytes, format, /*onlyHeader=*/false);
 }
 

@@ -25,13 +25,21 @@ class OverlayPainter {
                  const OverlayStyle& style)
       : painter_(painter), image_(image), bounds_(bounds), colours_(colours), style_(style) {}
 
+  bool isHidden(const QString& label) const { return style_.layers.hiddenClasses.contains(label); }
+  bool isDimmed(const QString& label) const { return style_.layers.dimmedClasses.contains(label); }
+  bool isSelected(const Overlay::Object& object) const { return std::ranges::count(style_.selected, object.index) > 0; }
+  bool isShown(const Overlay::Object& object) const {
+    return style_.layers.boxes && object.box.isFinite() && !isHidden(object.label);
+  }
+
   void paintMask(const Overlay::Mask& mask) {
     constexpr int kOpacity = 115;
     QList<QRgb> table(256, 0);
     for (std::size_t value = 0; value < mask.labels.size(); ++value) {
-      if (mask.labels[value].isNull()) continue;
+      if (mask.labels[value].isNull() || isHidden(mask.labels[value])) continue;
       const QColor colour = colours_[mask.labels[value]];
-      table[static_cast<qsizetype>(value)] = qRgba(colour.red(), colour.green(), colour.blue(), kOpacity);
+      table[static_cast<qsizetype>(value)] =
+          qRgba(colour.red(), colour.green(), colour.blue(), isDimmed(mask.labels[value]) ? kOpacity / 4 : kOpacity);
     }
     QImage coloured = mask.values;
     coloured.setColorTable(table);
@@ -42,8 +50,8 @@ class OverlayPainter {
     const QColor colour = colours_[object.label];
     const bool faulty = object.box.isInverted() || object.box.leavesImage();
     const QRectF rect = visibleRect(object.box);
-    if (object.index == style_.selected)
-      painter_.fillRect(rect, QColor(colour.red(), colour.green(), colour.blue(), 40));
+    painter_.setOpacity(isDimmed(object.label) && !isSelected(object) ? opacity_ * kDimmed : opacity_);
+    if (isSelected(object)) painter_.fillRect(rect, QColor(colour.red(), colour.green(), colour.blue(), 40));
     painter_.setBrush(Qt::NoBrush);
     const QColor shadow(0, 0, 0, 70);
     if (style_.lineWidth == 1) {  // hairlines are drawn several times quicker than one wider line
@@ -60,23 +68,32 @@ class OverlayPainter {
       painter_.drawLine(rect.topLeft(), rect.bottomRight());
       painter_.drawLine(rect.bottomLeft(), rect.topRight());
     }
+    painter_.setOpacity(opacity_);
   }
 
-  void paintName(const Overlay::Object& object) {
-    if (object.label.isEmpty()) return;
-    const QRectF box = visibleRect(object.box);
-    if (!box.intersects(bounds_)) return;
-    QRectF tag = tagAt(box.topLeft() - QPointF(1, 1) * style_.lineWidth / 2, object.label);
-    // Above the box where there is room, so that it hides none of a small object.
-    if (tag.top() - tag.height() >= bounds_.top()) tag.translate(0, 1 - tag.height());
-    tag.moveLeft(std::max(bounds_.left(), std::min(tag.left(), bounds_.right() - tag.width())));
-    tag.moveTop(std::max(bounds_.top(), tag.top()));
-    if (style_.onlyNamesThatFit) {
-      const auto overlaps = [&](const QRectF& other) { return other.intersects(tag); };
-      if (tag.width() > box.width() * 1.7 + 8 || std::ranges::any_of(tags_, overlaps)) return;
-      tags_.push_back(tag);
+  void paintNames(const std::vector<Overlay::Object>& objects) {
+    using enum OverlayStyle::Names;
+    std::vector<QRectF> boxes;
+    std::vector<const Overlay::Object*> named;
+    const Overlay::Object* pointed = nullptr;
+    for (const Overlay::Object& object : objects) {
+      if (!isShown(object) || !visibleRect(object.box).intersects(bounds_)) continue;
+      const QRectF box = visibleRect(object.box);
+      if (!isDimmed(object.label)) boxes.push_back(box);
+      if (object.label.isEmpty()) continue;
+      if (!isDimmed(object.label)) named.push_back(&object);
+      const bool isUnder = style_.pointer && box.adjusted(-3, -3, 3, 3).contains(*style_.pointer);
+      if (isUnder && (!pointed || object.box.area() < pointed->box.area())) pointed = &object;
     }
-    paintTag(tag, object.label);
+    if (style_.names == Pointed || (style_.names != All && wouldCrowd(named))) named.clear();
+    std::ranges::stable_partition(named, [&](const Overlay::Object* object) { return isSelected(*object); });
+    for (const Overlay::Object* object : named) {
+      const QRectF tag = nameTagOf(*object);
+      if (style_.names != All && !hasRoom(tag, visibleRect(object->box), boxes)) continue;
+      if (style_.names != All) tags_.push_back(tag);
+      if (!pointed || object == pointed || !tag.intersects(nameTagOf(*pointed))) paintTag(tag, object->label);
+    }
+    if (pointed) paintTag(nameTagOf(*pointed), pointed->label);
   }
 
   /// Dotted, so that the label's own line shows through where they agree.
@@ -129,6 +146,38 @@ class OverlayPainter {
   }
 
  private:
+  static constexpr double kDimmed = 0.3;
+
+  QRectF nameTagOf(const Overlay::Object& object) const {
+    QRectF tag = tagAt(visibleRect(object.box).topLeft() - QPointF(1, 1) * style_.lineWidth / 2, object.label);
+    // Above the box where there is room, so that it hides none of a small object, and clear of a selected one's grips.
+    const double lift = tag.height() + (isSelected(object) ? 3 : -1);
+    if (tag.top() - lift - 1 >= bounds_.top()) tag.translate(0, -lift);
+    tag.moveLeft(std::max(bounds_.left(), std::min(tag.left(), bounds_.right() - tag.width())));
+    tag.moveTop(std::max(bounds_.top(), tag.top()));
+    return tag;
+  }
+
+  bool wouldCrowd(std::span<const Overlay::Object* const> named) const {
+    constexpr std::size_t kNeverACrowd = 2;
+    const QRectF seen = image_.intersected(bounds_);
+    double room = seen.width() * seen.height() * (style_.names == OverlayStyle::Names::IfSparse ? 0.14 : 0.25);
+    return named.size() > kNeverACrowd && std::ranges::any_of(named, [&](const Overlay::Object* object) {
+             const QRectF tag = tagAt({}, object->label);
+             return (room -= tag.width() * tag.height()) < 0;
+           });
+  }
+
+  bool hasRoom(const QRectF& tag, const QRectF& own, std::span<const QRectF> boxes) const {
+    const auto hidesMuchOf = [&](const QRectF& box) {
+      const QRectF hidden = box.intersected(tag);
+      return box != own && hidden.width() * hidden.height() > 0.2 * box.width() * box.height();
+    };
+    return (style_.names != OverlayStyle::Names::IfSparse || tag.width() <= own.width() * 1.7 + 8) &&
+           std::ranges::none_of(tags_, [&](const QRectF& other) { return other.intersects(tag); }) &&
+           std::ranges::none_of(boxes, hidesMuchOf);
+  }
+
   /// A faulty box is pulled to the edge of the bounds, so that even one far outside shows.
   QRectF visibleRect(const Box& box) const {
     QRectF rect = placeBox(box.as<double>(), image_);
@@ -165,6 +214,7 @@ class OverlayPainter {
   QRectF bounds_;
   const ClassColours& colours_;
   const OverlayStyle& style_;
+  double opacity_ = painter_.opacity();
   std::vector<QRectF> tags_;
 };
 
@@ -192,19 +242,20 @@ void paintOverlay(QPainter& painter, const Overlay& overlay, const QRectF& image
   // Square outlines are crisper, and several times quicker, without smoothing.
   painter.setRenderHint(QPainter::Antialiasing, false);
   for (const Overlay::Object& object : overlay.objects) {
-    if (layers.boxes && object.box.isFinite()) shapes.paintBox(object);
+    if (shapes.isShown(object)) shapes.paintBox(object);
   }
   painter.setRenderHint(QPainter::Antialiasing);
-  const auto predictions = std::span(overlay.predictions).first(layers.predictions ? overlay.predictions.size() : 0);
-  for (const Overlay::Prediction& each : predictions) shapes.paintPrediction(each);
+  const auto isStressed = [&](const QString& label) { return !shapes.isHidden(label) && !shapes.isDimmed(label); };
+  for (const Overlay::Prediction& each : overlay.predictions) {
+    if (layers.predictions && isStressed(each.label)) shapes.paintPrediction(each);
+  }
   for (const Overlay::Keypoint& point : overlay.keypoints) {
-    if (layers.keypoints) shapes.paintKeypoint(point);
+    if (layers.keypoints && isStressed(point.label)) shapes.paintKeypoint(point);
   }
-  for (const Overlay::Object& object : overlay.objects) {
-    if (layers.boxes && layers.names && object.box.isFinite()) shapes.paintName(object);
-  }
-  for (const Overlay::Prediction& each : predictions) {
-    if (layers.names && !style.onlyNamesThatFit) shapes.paintScore(each);
+  if (layers.names) shapes.paintNames(overlay.objects);
+  for (const Overlay::Prediction& each : overlay.predictions) {
+    if (layers.predictions && layers.names && style.names <= OverlayStyle::Names::WhereRoom && isStressed(each.label))
+      shapes.paintScore(each);
   }
   if (layers.imageLabels) shapes.paintImageLabels(overlay.imageLabels);
   painter.restore();

@@ -6,6 +6,7 @@
 #include <QImage>
 #include <QPointF>
 #include <QRectF>
+#include <QSet>
 #include <QString>
 
 #include "core/image/box.h"
@@ -31,6 +32,9 @@ struct Overlay {
     QPointF position;
     bool occluded = false;
     QString label;
+    std::size_t object = 0;  ///< an Object::index
+    std::size_t number = 0;  ///< among that object's
+    QSizeF unit;             ///< what `position` is multiplied by to be stored
   };
   struct Mask {
     QImage values;                ///< 8-bit indices into `labels`
@@ -54,15 +58,27 @@ struct OverlayLayers {
   bool keypoints = true;
   bool predictions = true;
 
+  QSet<QString> hiddenClasses;
+  QSet<QString> dimmedClasses;
+
   static OverlayLayers none() { return {false, false, false, false, false, false, false}; }
 };
 
 struct OverlayStyle {
+  /// Which boxes get a tag with their name.
+  enum class Names {
+    All,
+    WhereRoom,  ///< not over another tag, nor over much of another box
+    IfSparse,   ///< likewise, and none at all if they would crowd the picture
+    Pointed,    ///< only the one under the pointer
+  };
+
   OverlayLayers layers;
   double lineWidth = 2;
   int fontPixels = 12;
-  bool onlyNamesThatFit = false;
-  std::optional<std::size_t> selected;  ///< an Object::index
+  Names names = Names::All;
+  std::vector<std::size_t> selected;  ///< of Object::index
+  std::optional<QPointF> pointer;     ///< the box under it always gets its tag
 };
 
 /// Where `box` lies when its image fills `image`. Normalised, and kept within a range that is safe to paint.

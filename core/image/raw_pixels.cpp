@@ -57,8 +57,8 @@ Result<QImage> paintSamples(std::string_view bytes, const RawShape& shape) {
   for (int y = 0; y < image.height(); ++y) {
     auto* row = reinterpret_cast<QRgb*>(image.scanLine(y));
     for (int x = 0; x < image.width(); ++x, first += pixelStep) {
-      const int red = level(0);
-      row[x] = channels < 3 ? qRgb(red, red, red) : qRgb(red, level(1), level(2));
+      const int red = level(shape.bgr && channels >= 3 ? 2 : 0);
+      row[x] = channels < 3 ? qRgb(red, red, red) : qRgb(red, level(1), level(shape.bgr ? 0 : 2));
     }
   }
   return image;
@@ -140,8 +140,9 @@ std::optional<RawShape> imageShapeOf(Shape shape) {
   return raw.height > 0 && raw.width > 0 && raw.channels > 0 ? std::optional(raw) : std::nullopt;
 }
 
-Result<DecodedImage> decodeTensorPixels(const Tensor& tensor) {
-  const auto shape = imageShapeOf(tensor.shape());
+Result<DecodedImage> decodeTensorPixels(const Tensor& tensor, bool bgr) {
+  auto shape = imageShapeOf(tensor.shape());
+  if (shape) shape->bgr = bgr;
   if (!shape || tensor.dtype() == DType::String)
     return fail("a tensor of {}, {}, is no image", kDTypeNames[tensor.dtype()], formatShape(tensor.shape()));
   RL_TRY(checkImageSize(shape->width, shape->height));

@@ -16,6 +16,7 @@ struct RawShape {
   std::int64_t width = 0;
   std::int64_t channels = 0;
   bool channelsFirst = false;
+  bool bgr = false;  ///< blue comes first, as OpenCV has it
 
   bool operator==(const RawShape&) const = default;
 };
@@ -38,6 +39,6 @@ Result<DecodedImage> decodeRawPixels(const FeatureView& feature, RawShape shape)
 std::optional<RawShape> imageShapeOf(Shape shape);
 
 /// Shown by the same rule as raw pixels.
-Result<DecodedImage> decodeTensorPixels(const Tensor& tensor);
+Result<DecodedImage> decodeTensorPixels(const Tensor& tensor, bool bgr = false);
 
 }  // namespace rl

@@ -7,7 +7,7 @@
 namespace rl {
 namespace {
 
-constexpr std::int64_t kLayoutVersion = 1;
+constexpr std::int64_t kLayoutVersion = 2;
 
 Json keysToJson(const std::vector<std::string>& keys) {
   Json json = Json::array();
@@ -37,7 +37,8 @@ Result<> readRawShape(const Json& json, Layout& layout) {
   JsonFields fields(json);
   RawShape& shape = layout.rawShape;
   shape = {fields.integer("height").value_or(0), fields.integer("width").value_or(0),
-           fields.integer("channels").value_or(0), fields.boolean("channels_first").value_or(false)};
+           fields.integer("channels").value_or(0), fields.boolean("channels_first").value_or(false),
+           fields.boolean("bgr").value_or(false)};
   if (std::min({shape.height, shape.width, shape.channels}) < 0) fields.reject("sizes cannot be negative");
   return fields.finish();
 }
@@ -148,7 +149,8 @@ bool Layout::isPerObject(std::string_view key) const {
 }
 
 Json layoutToJson(const Layout& layout) {
-  Json json = {{"version", kLayoutVersion}, {"name", layout.name}, {"keys", Json::object()}};
+  // Only "bgr" needs version 2, and earlier releases should go on reading the layouts without it.
+  Json json = {{"version", layout.rawShape.bgr ? kLayoutVersion : 1}, {"name", layout.name}, {"keys", Json::object()}};
   for (std::size_t role = 0; role < kRoleCount; ++role) {
     if (layout.keys[role].empty()) continue;
     json["keys"][std::string(kRoleNames.names[role])] = bytesToJson(layout.keys[role], /*withBase64=*/true);
@@ -163,6 +165,7 @@ Json layoutToJson(const Layout& layout) {
                    {"width", shape.width},
                    {"channels", shape.channels},
                    {"channels_first", shape.channelsFirst}};
+    if (shape.bgr) json["raw"]["bgr"] = true;
   }
   if (!layout.objectPrefixes.empty()) json["object_prefixes"] = keysToJson(layout.objectPrefixes);
   for (const ObjectList& list : layout.objectLists) {

@@ -24,6 +24,20 @@ std::string_view attributeName(std::string_view key);
 std::vector<ObjectSlices> readAttributes(const Example& example, const Layout& layout,
                                          const std::function<bool(std::string_view key)>& wanted);
 
+/// One object's values in one per-object list.
+struct ObjectValue {
+  std::string key;
+  FeatureValues values;
+
+  bool operator==(const ObjectValue&) const = default;
+};
+using ObjectValues = std::vector<ObjectValue>;
+
+/// For each object, its values in all lists but those of box and class, in the order of their keys.
+std::vector<ObjectValues> readObjectValues(const Example& example, const Layout& layout);
+/// Whether a list says where in the picture an object lies, and so is void on a picture of another size.
+bool holdsGeometry(const Layout& layout, std::string_view key);
+
 ObjectSet readLabelledObjects(const Example& example, const Layout& layout, RecordLabelMaps maps, const ObjectIds& ids);
 
 }  // namespace rl

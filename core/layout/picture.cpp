@@ -71,7 +71,10 @@ Result<DecodedImage> decodeChoice(const RecordContext& record, const FrameFeatur
   std::vector<std::string_view> values;
   feature->readBytes(values);
   const std::string_view bytes = index < values.size() ? values[index] : "";
-  if (isTensor(record, key, bytes)) return readDense(record, features, key, index).and_then(decodeTensorPixels);
+  if (isTensor(record, key, bytes)) {
+    RL_ASSIGN(const Tensor tensor, readDense(record, features, key, index));
+    return decodeTensorPixels(tensor, record.layout.rawShape.bgr);
+  }
   const RawShape shape = rawShapeOf(features, record.layout);
   const bool fitsRaw = fitRawShape(feature->kind(), rawCount(*feature), shape).has_value();
   // Raw pixels can begin like a JPEG by chance, and a JPEG can have the length of raw pixels.
@@ -199,9 +202,13 @@ class OverlayBuilder {
     for (std::size_t i = 0; i < std::min(xs.size(), ys.size()); ++i) {
       const double flag = i < visibility.size() ? visibility[i] : 2;
       if (flag == 0 || !std::isfinite(xs[i] + ys[i])) continue;
-      picture_.overlay.keypoints.push_back({{xs[i] / unit.width(), ys[i] / unit.height()},
-                                            cocoFlags && flag == 1,
-                                            objects[std::min(i / perObject, objects.size() - 1)].label});
+      const Overlay::Object& owner = objects[std::min(i / perObject, objects.size() - 1)];
+      picture_.overlay.keypoints.push_back({.position = {xs[i] / unit.width(), ys[i] / unit.height()},
+                                            .occluded = cocoFlags && flag == 1,
+                                            .label = owner.label,
+                                            .object = owner.index,
+                                            .number = i % perObject,
+                                            .unit = unit});
     }
   }
 
@@ -232,6 +239,24 @@ Picture loadPicture(const RecordContext& record, const Annotations& annotations,
   overlay.addObjects(annotations);
   overlay.addClassMask(features);
   return picture;
+}
+
+Result<ImageBytes> imageBytesOf(const RecordContext& record) {
+  const FrameFeatures features{record.example};
+  ImageBytes file;
+  const FeatureView* feature = features.find(record.layout[Role::Image]);
+  if (!feature || rawCount(*feature) == 0) {
+    if (const auto found = record.imageFolder.find(textOf(features, record.layout[Role::ImagePath]))) {
+      RL_ASSIGN(file.named, readFile(*found, limits::kRecordBytes));
+    }
+    return file;
+  }
+  file.stored = feature->firstBytes().value_or("");
+  // Raw pixels can begin like an image file by chance.
+  const bool fitsRaw =
+      fitRawShape(feature->kind(), rawCount(*feature), rawShapeOf(features, record.layout)).has_value();
+  file.areRaw = !sniffImageFormat(file.stored) || (fitsRaw && !probeImage(file.stored));
+  return file;
 }
 
 std::vector<ImageChoice> imageChoices(const RecordContext& record, std::size_t frame) {

@@ -50,6 +50,16 @@ struct RecordContext {
 /// Decodes an image and gathers its overlay. Without an image there is still the overlay, and the stated size.
 Picture loadPicture(const RecordContext& record, const Annotations& annotations, const PictureRequest& request);
 
+/// A record's own bytes, or those of the file that it names. Empty if it has no image.
+struct ImageBytes {
+  std::string_view stored;
+  std::string named;
+  bool areRaw = false;
+
+  std::string_view bytes() const { return named.empty() ? stored : named; }
+};
+Result<ImageBytes> imageBytesOf(const RecordContext& record);
+
 /// The layout's image or volume first, then every other value that is one.
 std::vector<ImageChoice> imageChoices(const RecordContext& record, std::size_t frame);
 

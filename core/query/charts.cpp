@@ -21,13 +21,24 @@ Chart withoutEmptyEnds(Chart chart) {
   return chart;
 }
 
+/// 1, 2, 5, 10, 20 and so on: the least that divides a span into few enough bars.
+std::uint64_t roundStep(std::uint64_t span) {
+  constexpr std::uint64_t kMostBars = 36;
+  for (std::uint64_t power = 1;; power *= 10) {
+    for (const std::uint64_t step : {power, 2 * power, 5 * power}) {
+      if (span / step < kMostBars) return step;
+    }
+  }
+}
+
 Chart boxesPerImage(const Statistics& statistics) {
   Chart chart{"Boxes in an image", "records"};
   const std::size_t most = statistics.recordsByBoxCount.rbegin()->first;
-  const std::size_t singles = most <= 16 ? 17 : 10;
-  for (std::size_t from = 0, below = 1; from <= most; from = below, below = from < singles ? from + 1 : from * 2) {
-    const bool single = below == from + 1;
-    Bar bar{single ? formatCount(from) : formatCount(from) + '+',
+  const std::size_t step = roundStep(most);
+  chart.labelsMarkEdges = step > 1;
+  for (std::size_t from = 0, below = step; from <= most; from = below, below += step) {
+    const bool single = step == 1;
+    Bar bar{formatCount(from),
             single ? countOf(from, "box", "boxes")
                    : fmt::format("{} to {} boxes", formatCount(from), formatCount(below - 1)),
             0, single ? fmt::format("boxes = {}", from) : fmt::format("boxes >= {} and boxes < {}", from, below)};
@@ -38,33 +49,22 @@ Chart boxesPerImage(const Statistics& statistics) {
   return withoutEmptyEnds(std::move(chart));
 }
 
-Chart boxAreas(const Distributions& spread) {
-  Chart chart{"Box area, in percent of the image", "boxes"};
-  const auto percent = [](std::size_t bin) { return formatRoughly(Distributions::areaFrom(bin) * 100); };
-  for (std::size_t bin = 0; bin < spread.boxesByArea.size(); ++bin) {
-    const bool last = bin + 1 == spread.boxesByArea.size();
-    chart.bars.push_back({percent(bin),
-                          last ? percent(bin) + "% or more" : fmt::format("{}% to {}%", percent(bin), percent(bin + 1)),
-                          spread.boxesByArea[bin],
-                          rangeFilter("box.area", bin > 0 ? std::optional(Distributions::areaFrom(bin)) : std::nullopt,
-                                      last ? std::nullopt : std::optional(Distributions::areaFrom(bin + 1)))});
-  }
-  return withoutEmptyEnds(std::move(chart));
-}
-
-Chart boxAspects(const Distributions& spread) {
-  Chart chart{"Box aspect, width over height", "boxes"};
-  const auto edge = [](std::size_t i) {
-    const auto& edges = Distributions::kAspectEdges;
-    return i < edges.size() ? std::optional(std::round(edges[i] * 1000.0) / 1000) : std::nullopt;
+/// `chart` with a bar for each bin. An edge is shown times `scale`, with `unit` after it.
+Chart withBins(Chart chart, std::string_view field, std::span<const float> edges, std::span<const std::uint64_t> counts,
+               double scale, std::string_view unit) {
+  const auto edge = [&](std::size_t i) {
+    return i < edges.size() ? parseDouble(fmt::format("{}", edges[i])) : std::nullopt;
   };
-  for (std::size_t bin = 0; bin < spread.boxesByAspect.size(); ++bin) {
+  const auto shown = [&](std::optional<double> value) { return fmt::format("{:g}", value.value_or(0) * scale); };
+  for (std::size_t bin = 0; bin < counts.size(); ++bin) {
     const auto from = bin > 0 ? edge(bin - 1) : std::nullopt;
     const auto below = edge(bin);
-    chart.bars.push_back({fmt::format("{:.2g}", from.value_or(0)),
-                          below ? fmt::format("{} to {}", from.value_or(0), *below) : fmt::format("{} or more", *from),
-                          spread.boxesByAspect[bin], rangeFilter("box.aspect", from, below)});
+    chart.bars.push_back({shown(from),
+                          below ? fmt::format("{0}{2} to {1}{2}", shown(from), shown(below), unit)
+                                : fmt::format("{}{} or more", shown(from), unit),
+                          counts[bin], rangeFilter(field, from, below)});
   }
+  chart.labelsMarkEdges = true;
   return withoutEmptyEnds(std::move(chart));
 }
 
@@ -83,7 +83,8 @@ Chart imageSizes(const Statistics& statistics) {
   chart.title = "Image width, in pixels";
   const std::uint64_t least = sizes.begin()->first.first;
   const std::uint64_t most = sizes.rbegin()->first.first;
-  const std::uint64_t step = std::bit_ceil((most - least) / 14 + 1);
+  const std::uint64_t step = roundStep(most - least);
+  chart.labelsMarkEdges = true;
   for (std::uint64_t from = least / step * step; from <= most; from += step) {
     Bar bar{std::to_string(from), fmt::format("{} to {} px", from, from + step - 1), 0,
             fmt::format("width >= {} and width < {}", std::max<std::uint64_t>(from, 1), from + step)};
@@ -94,6 +95,11 @@ Chart imageSizes(const Statistics& statistics) {
 }
 
 }  // namespace
+
+std::string describeShare(std::uint64_t part, std::uint64_t whole) {
+  return fmt::format("{} ({:.0f}%)", formatCount(part),
+                     100 * static_cast<double>(part) / static_cast<double>(std::max<std::uint64_t>(whole, 1)));
+}
 
 std::string describeCounts(const FeatureUse& use) {
   const std::string most = use.feature.inLists ? countOf(use.mostValues, "step") : formatCount(use.mostValues);
@@ -141,8 +147,13 @@ ClassBalance classBalance(const Statistics& statistics) {
 
 std::vector<Chart> histograms(const Statistics& statistics) {
   std::vector<Chart> charts;
-  if (statistics.boxes > 0)
-    charts = {boxesPerImage(statistics), boxAreas(statistics.spread), boxAspects(statistics.spread)};
+  if (const Distributions& spread = statistics.spread; statistics.boxes > 0) {
+    charts = {boxesPerImage(statistics),
+              withBins({"Box area, in percent of the image", "boxes"}, "box.area", Distributions::kAreaEdges,
+                       spread.boxesByArea, 100, "%"),
+              withBins({"Box aspect, width over height", "boxes"}, "box.aspect", Distributions::kAspectEdges,
+                       spread.boxesByAspect, 1, "")};
+  }
   if (!statistics.recordsBySize.empty()) charts.push_back(imageSizes(statistics));
   return charts;
 }

@@ -20,6 +20,7 @@ struct Chart {
   std::string title;
   std::string unit;  ///< what is counted, in the plural
   std::vector<Bar> bars;
+  bool labelsMarkEdges = false;  ///< each is where its bar starts, and not what it stands for
 };
 
 /// A class with a bar for each split, in the order of ClassBalance::splits.
@@ -39,6 +40,9 @@ ClassBalance classBalance(const Statistics& statistics);
 std::vector<Chart> histograms(const Statistics& statistics);
 /// Distributions::kCells rows of as many bars; none without boxes.
 Chart heatMap(const Statistics& statistics);
+
+/// "12 (20%)"
+std::string describeShare(std::uint64_t part, std::uint64_t whole);
 
 /// "1", "0 to 63", "12 steps"
 std::string describeCounts(const FeatureUse& use);

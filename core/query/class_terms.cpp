@@ -3,7 +3,34 @@
 #include <algorithm>
 #include <mutex>
 
+#include "core/query/value_test.h"
+
 namespace rl {
+namespace {
+
+/// Nothing if it depends on more than the class.
+std::optional<bool> holdsForClass(const FilterNode& node, const ClassVariant& variant) {
+  if (node.kind == FilterNode::Kind::Term)
+    return node.field == Field::Label ? std::optional(ValueTest(node).onClass(variant.id, variant.name)) : std::nullopt;
+  if (node.kind == FilterNode::Kind::Not) {
+    const std::optional<bool> inner = holdsForClass(node.children.front(), variant);
+    return inner ? std::optional(!*inner) : std::nullopt;
+  }
+  const bool decisive = node.kind == FilterNode::Kind::Or;
+  std::optional<bool> outcome = !decisive;
+  for (const FilterNode& child : node.children) {
+    const std::optional<bool> holds = holdsForClass(child, variant);
+    if (holds == decisive) return decisive;
+    if (!holds) outcome.reset();
+  }
+  return outcome;
+}
+
+}  // namespace
+
+bool rulesOutClass(const Filter& filter, const ClassVariant& variant) {
+  return !filter.empty() && !holdsForClass(*filter.root(), variant).value_or(true);
+}
 
 std::vector<std::string> classesNamedBy(const Filter& filter) {
   std::vector<std::string> titles;

@@ -12,6 +12,10 @@ namespace rl {
 /// The values of the filter's `label` terms.
 std::vector<std::string> classesNamedBy(const Filter& filter);
 
+/// Whether the terms on classes rule out this one, whatever else is true of an object. `label = cat and split = val`
+/// rules out every class but cat.
+bool rulesOutClass(const Filter& filter, const ClassVariant& variant);
+
 /// Whether records can name a class that no label map has.
 bool hasClassTexts(const Dataset& dataset, const Layouts& layouts);
 

@@ -115,7 +115,8 @@ class FilterEvaluator::Node {
                      return number(boxes[i]);
                    })};
     };
-    if (node_.answerByObject) return evaluateByObject(chunk, *node_.answerByObject);
+    if (node_.answerByObject) return evaluateByObject(chunk);
+    if (node_.field == Field::Split && !chunk.moved.empty()) return evaluateSplit(chunk);
     if (node_.answer) return byRow([&](std::size_t row) { return node_.answer->contains(chunk.first + row); });
     switch (node_.field) {
       case Field::Filename: return byRow([&](std::size_t row) { return test.onText(chunk.filename(row)); });
@@ -140,6 +141,10 @@ class FilterEvaluator::Node {
       case Field::Picked:
       case Field::BoxPicked:
       case Field::BoxMissed:
+      case Field::Tag:
+      case Field::Note:
+      case Field::HandEdited:
+      case Field::Differs:
       case Field::PredictionScore:
       case Field::PredictionLabel:
       case Field::FalsePositive:
@@ -156,13 +161,26 @@ class FilterEvaluator::Node {
     return evaluateWord(chunk);
   }
 
-  static Truth evaluateByObject(const CatalogChunk& chunk, std::span<const RecordSet> answers) {
-    Mask objects(chunk.boxes.size());
+  /// What holds for a record, such as its tag, holds for each of its objects.
+  Truth evaluateByObject(const CatalogChunk& chunk) const {
+    const std::vector<RecordSet>& answers = *node_.answerByObject;
+    Truth truth{maskOf(chunk.rows.size(),
+                       [&](std::size_t row) { return node_.answer && node_.answer->contains(chunk.first + row); })};
+    Mask objects = takeObjects(truth, chunk);
     for (std::size_t row = 0; row < chunk.rows.size(); ++row) {
-      for (std::size_t i = 0; i < std::min<std::size_t>(chunk.classesOfObjects(row).size(), answers.size()); ++i)
-        objects[chunk.ends[row].objects + i] = answers[i].contains(chunk.first + row) ? 1 : 0;
+      for (std::size_t i = 0; i < std::min<std::size_t>(chunk.classesOfObjects(row).size(), answers.size()); ++i) {
+        if (answers[i].contains(chunk.first + row)) objects[chunk.ends[row].objects + i] = 1;
+      }
     }
-    return {Mask(chunk.rows.size()), std::move(objects)};
+    return {std::move(truth.rows), std::move(objects)};
+  }
+
+  Truth evaluateSplit(const CatalogChunk& chunk) const {
+    const std::string& ofFile = dataset_.shards[chunk.shard].split;
+    return {maskOf(chunk.rows.size(), [&](std::size_t row) {
+      const std::string& split = chunk.splitOf(chunk.first + row, dataset_);
+      return node_.answer && split == ofFile ? node_.answer->contains(chunk.first + row) : test_->onText(split);
+    })};
   }
 
   Truth evaluateLabel(const CatalogChunk& chunk) const {

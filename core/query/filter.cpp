@@ -61,13 +61,13 @@ bool isAttribute(const Token& name) {
 
 bool isTextField(Field field) {
   return field == Field::Filename || field == Field::File || field == Field::Split || field == Field::Label ||
-         field == Field::Finding || field == Field::Severity || field == Field::PredictionLabel;
+         field == Field::Finding || field == Field::Severity || field == Field::PredictionLabel || isAboutNotes(field);
 }
 
 bool isFlag(Field field) {
   return field == Field::Reviewed || field == Field::Edited || field == Field::Dropped || field == Field::FailsSpec ||
          field == Field::Picked || field == Field::BoxPicked || field == Field::BoxMissed ||
-         field == Field::FalsePositive;
+         field == Field::HandEdited || field == Field::Differs || field == Field::FalsePositive;
 }
 
 /// Checks and severities are a closed set, in which a slip would silently match nothing.
@@ -283,16 +283,21 @@ std::vector<const FilterNode*> Filter::outsideTerms() const {
 Filter Filter::boundTo(std::vector<RecordSet> answers) const {
   if (answers.empty()) return *this;
   const auto firstByObject = answers.begin() + std::min(std::ssize(outsideTerms()), std::ssize(answers));
-  const auto missed = std::make_shared<std::vector<RecordSet>>();
-  const auto picked = uses(Field::BoxMissed) ? std::make_shared<std::vector<RecordSet>>() : missed;
-  const bool alternate = uses(Field::BoxPicked);
-  for (auto each = firstByObject; each != answers.end(); ++each)
-    (alternate && (each - firstByObject) % 2 == 1 ? picked : missed)->push_back(std::move(*each));
+  const std::size_t ofPicked = uses(Field::BoxMissed) ? 1 : 0;
+  std::size_t ofNotes = ofPicked + (uses(Field::BoxPicked) ? 1 : 0);
+  std::vector<std::vector<RecordSet>> byObject(ofNotes +
+                                               std::ranges::count_if(terms(), isAboutNotes, &FilterNode::field));
+  for (auto each = firstByObject; each != answers.end() && !byObject.empty(); ++each)
+    byObject[(each - firstByObject) % byObject.size()].push_back(std::move(*each));
   auto answer = answers.begin();
   return withTerms([&](FilterNode& term) {
+    const auto bindObjects = [&](std::size_t turn) {
+      term.answerByObject = std::make_shared<std::vector<RecordSet>>(byObject[turn]);
+    };
     if (isOutside(term) && answer != answers.end()) term.answer = std::make_shared<RecordSet>(std::move(*answer++));
-    if (term.field == Field::BoxMissed) term.answerByObject = missed;
-    if (term.field == Field::BoxPicked) term.answerByObject = picked;
+    if (term.field == Field::BoxMissed) bindObjects(0);
+    if (term.field == Field::BoxPicked) bindObjects(ofPicked);
+    if (isAboutNotes(term.field)) bindObjects(ofNotes++);
   });
 }
 

@@ -41,6 +41,10 @@ enum class Field {
   Picked,
   BoxPicked,
   BoxMissed,
+  Tag,
+  Note,
+  HandEdited,
+  Differs,
   PredictionScore,
   PredictionLabel,
   FalsePositive,
@@ -49,7 +53,7 @@ enum class Field {
   Attribute,  ///< object.is_crowd
   Word,       ///< a bare word
 };
-inline constexpr EnumNames<Field, 32> kFieldNames{{"filename",
+inline constexpr EnumNames<Field, 36> kFieldNames{{"filename",
                                                    "file",
                                                    "split",
                                                    "boxes",
@@ -77,10 +81,18 @@ inline constexpr EnumNames<Field, 32> kFieldNames{{"filename",
                                                    "picked",
                                                    "box.picked",
                                                    "box.missed",
+                                                   "tag",
+                                                   "note",
+                                                   "hand-edited",
+                                                   "differs",
                                                    "prediction.score",
                                                    "prediction.label",
                                                    "prediction.false-positive",
                                                    "feature"}};
+
+inline bool isAboutNotes(Field field) {
+  return field == Field::Tag || field == Field::Note;
+}
 
 inline bool isAboutPrediction(Field field) {
   return field >= Field::PredictionScore && field <= Field::FalsePositive;
@@ -127,11 +139,11 @@ class Filter {
   /// A copy in which `change` has seen each term, in order.
   Filter withTerms(const std::function<void(FilterNode&)>& change) const;
 
-  /// The terms on findings, the spec, predictions and what was picked, in order. No record meets one until the filter
-  /// is bound to its answer.
+  /// The terms that no record can answer by itself, such as those on findings, in order. No record meets one until the
+  /// filter is bound to its answer.
   std::vector<const FilterNode*> outsideTerms() const;
-  /// Takes an answer for each of those. Any more are for box.missed or box.picked: the records in which object 0
-  /// meets it, and so on. If it has both terms, their answers alternate.
+  /// Takes an answer for each of those. Any more are for the terms that single out objects: the records in which object
+  /// 0 meets one, and so on. These take turns: box.missed, box.picked, and then each term on tags or notes.
   Filter boundTo(std::vector<RecordSet> answers) const;
 
  private:

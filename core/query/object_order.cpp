@@ -98,14 +98,36 @@ void sortObjectsAsPicked(ListedObjects& listed, const Picked& picked) {
   });
 }
 
-/// Deleting a box renumbers its neighbours, which must not take its place among those that were picked.
-Result<Filter> withPickedAnew(const ObjectQuery& query, const RecordSource& source) {
-  if (!query.picked || !query.filter.uses(Field::BoxPicked)) return query.filter;
-  RL_ASSIGN(std::vector<RecordSet> answers, PickedIn{query.picked.get(), &source}.byObjectNumber());
-  const auto shared = std::make_shared<std::vector<RecordSet>>(std::move(answers));
-  return query.filter.withTerms([&](FilterNode& term) {
-    if (term.field == Field::BoxPicked) term.answerByObject = shared;
+/// Deleting a box renumbers its neighbours, which must not take its place among those that were picked or tagged.
+Result<Filter> withMarksAnew(const ObjectQuery& query, const RecordSource& source) {
+  const Marked marked{query.picked.get(), &source, query.notes.get()};
+  Result<> status;
+  Filter filter = query.filter.withTerms([&](FilterNode& term) {
+    if (!(term.field == Field::BoxPicked && query.picked) && !(isAboutNotes(term.field) && query.notes)) return;
+    Result<std::vector<RecordSet>> answers = marked.byObjectNumber(term);
+    if (!answers) status = Failure(answers.error());
+    term.answerByObject =
+        std::make_shared<std::vector<RecordSet>>(std::move(answers).value_or(std::vector<RecordSet>()));
   });
+  return status.map([&] { return std::move(filter); });
+}
+
+constexpr std::uint32_t kGone = ~0U;
+
+/// For each box of `before`, its index in `after`, or kGone. Nothing if `after` has others too.
+std::optional<std::vector<std::uint32_t>> followBoxes(const CatalogChunk& before, const CatalogChunk& after) {
+  std::vector<std::uint32_t> indices(before.boxes.size(), kGone);
+  for (std::size_t row = 0; row < before.rows.size(); ++row) {
+    if (after.rows[row].dropped) continue;
+    const bool sameCount = before.classesOfObjects(row).size() == after.classesOfObjects(row).size();
+    std::uint32_t next = after.ends[row].objects;
+    for (std::uint32_t i = before.ends[row].objects; i < before.ends[row + 1].objects; ++i) {
+      if (next < after.ends[row + 1].objects && (sameCount || before.boxes[i] == after.boxes[next]))
+        indices[i] = next++;
+    }
+    if (before.rows[row].dropped || next < after.ends[row + 1].objects) return std::nullopt;
+  }
+  return indices;
 }
 
 /// Where one class's boxes lie in the list.
@@ -206,9 +228,31 @@ std::vector<ObjectRef> ListedObjects::pick(const std::vector<bool>& chosen, std:
   return objects;
 }
 
+std::optional<ListedObjects> keepOrder(const ListedObjects& listed, CatalogPtr catalog) {
+  if (!listed.catalog || !listed.catalog->source->sameOrigin(*catalog->source)) return std::nullopt;
+  ListedObjects kept{.catalog = std::move(catalog), .firstOfChunk = {0}, .byFilterAlone = false};
+  std::vector<std::vector<std::uint32_t>> followed(kept.catalog->chunks.size());  // empty where nothing has changed
+  for (std::size_t i = 0; i < followed.size(); ++i) {
+    const CatalogChunkPtr& chunk = kept.catalog->chunks[i];
+    kept.firstOfChunk.push_back(kept.firstOfChunk.back() + static_cast<std::uint32_t>(chunk->boxes.size()));
+    if (chunk == listed.catalog->chunks[i]) continue;
+    auto indices = followBoxes(*listed.catalog->chunks[i], *chunk);
+    if (!indices) return std::nullopt;
+    followed[i] = std::move(*indices);
+  }
+  kept.numbers.reserve(listed.size());
+  for (const std::uint32_t number : listed.numbers) {
+    const auto chunk = std::ranges::upper_bound(listed.firstOfChunk, number) - listed.firstOfChunk.begin() - 1;
+    const std::uint32_t was = number - listed.firstOfChunk[chunk];
+    const std::uint32_t index = followed[chunk].empty() ? was : followed[chunk][was];
+    if (index != kGone) kept.numbers.push_back(kept.firstOfChunk[chunk] + index);
+  }
+  return kept;
+}
+
 Result<ListedObjects> listObjects(CatalogPtr catalog, ObjectQuery query, Job& job) {
   RL_ASSIGN(query.filter, withNamesLikeIds(query.filter, *catalog->source, catalog.get(), job));
-  RL_ASSIGN(query.filter, withPickedAnew(query, *catalog->source));
+  RL_ASSIGN(query.filter, withMarksAnew(query, *catalog->source));
   ListedObjects listed{std::move(catalog), {0}};
   for (const auto& chunk : listed.catalog->chunks) {
     const std::uint64_t boxes = listed.firstOfChunk.back() + std::uint64_t{chunk->boxes.size()};

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "core/audit/findings.h"
+#include "core/dataset/notes.h"
 #include "core/dataset/picked.h"
 #include "core/query/filter.h"
 
@@ -18,6 +19,7 @@ struct ObjectQuery {
   std::map<std::string, std::size_t> classRanks;  ///< by title; others come last
   ObjectOrder order = ObjectOrder::Record;
   std::shared_ptr<const Picked> picked;             ///< may be null
+  std::shared_ptr<const Notes> notes;               ///< likewise
   std::function<float(const ImagePart&)> likeness;  ///< to its class, for that order
 };
 
@@ -38,5 +40,9 @@ struct ListedObjects {
 /// just one finding about boxes gives the boxes that were reported, and not their neighbours. Boxes that were picked in
 /// a ranking keep that order whatever their classes, unless another is asked for.
 Result<ListedObjects> listObjects(CatalogPtr catalog, ObjectQuery query, Job& job);
+
+/// The same boxes in the same order after edits, without those that were deleted. Nothing if boxes have come, or come
+/// back, since those have no place in the order.
+std::optional<ListedObjects> keepOrder(const ListedObjects& listed, CatalogPtr catalog);
 
 }  // namespace rl

@@ -40,15 +40,42 @@ RecordSet recordsOf(const Picked& picked) {
   return records;
 }
 
+/// The records that meet a term on tags or notes: with `object` for that object, and otherwise themselves.
+RecordSet recordsWithNote(const FilterNode& term, const Notes& notes, std::optional<std::uint32_t> object) {
+  const ValueTest test(term);
+  const Note::Kind kind = term.field == Field::Tag ? Note::Kind::Tag : Note::Kind::Text;
+  RecordSet found;
+  for (const auto& [note, records] : notes) {
+    if (note.kind == kind && note.object == object && test.onText(note.text)) found.insert(records);
+  }
+  return found;
+}
+
+Result<std::vector<RecordSet>> notedByObjectNumber(const FilterNode& term, const Notes& notes,
+                                                   const RecordSource& source) {
+  RL_ASSIGN(const Notes numbered, numberObjects(notes, source));
+  std::uint32_t objects = 0;
+  for (const auto& [note, records] : numbered) objects = std::max(objects, note.object ? *note.object + 1 : 0);
+  std::vector<RecordSet> answers;
+  for (std::uint32_t object = 0; object < objects; ++object) answers.push_back(recordsWithNote(term, numbered, object));
+  return answers;
+}
+
 /// The answers that follow those of the terms, as Filter::boundTo() takes them.
-Result<> addAnswersByObject(const Filter& filter, const ShownPredictions& predictions, PickedIn picked,
+Result<> addAnswersByObject(const Filter& filter, const ShownPredictions& predictions, Marked marked,
                             std::vector<RecordSet>& answers) {
   std::vector<std::vector<RecordSet>> lists;
   if (filter.uses(Field::BoxMissed)) lists.push_back(missedByObjectNumber(predictions));
   if (filter.uses(Field::BoxPicked)) {
-    RL_ASSIGN(lists.emplace_back(), picked.byObjectNumber());
+    RL_ASSIGN(lists.emplace_back(), marked.byObjectNumber({.field = Field::BoxPicked}));
   }
-  for (std::size_t i = 0; !lists.empty() && i < std::max(lists.front().size(), lists.back().size()); ++i) {
+  for (const FilterNode* term : filter.terms()) {
+    if (!isAboutNotes(term->field)) continue;
+    RL_ASSIGN(lists.emplace_back(), marked.byObjectNumber(*term));
+  }
+  std::size_t longest = 0;
+  for (const std::vector<RecordSet>& list : lists) longest = std::max(longest, list.size());
+  for (std::size_t i = 0; i < longest; ++i) {
     for (std::vector<RecordSet>& list : lists) answers.push_back(i < list.size() ? std::move(list[i]) : RecordSet());
   }
   return {};
@@ -56,7 +83,8 @@ Result<> addAnswersByObject(const Filter& filter, const ShownPredictions& predic
 
 }  // namespace
 
-Result<std::vector<RecordSet>> PickedIn::byObjectNumber() const {
+Result<std::vector<RecordSet>> Marked::byObjectNumber(const FilterNode& term) const {
+  if (isAboutNotes(term.field)) return notes ? notedByObjectNumber(term, *notes, *source) : std::vector<RecordSet>();
   std::vector<ImagePart> items = picked->items;
   std::ranges::sort(items, {}, &ImagePart::record);
   std::vector<RecordSet> answers;
@@ -83,8 +111,10 @@ CheckSet checksAskedBy(const Filter& filter) {
 
 Result<std::vector<RecordSet>> answerOutsideTerms(const Filter& filter, const Findings* findings,
                                                   const RecordSet* failsSpec, const ShownPredictions& predictions,
-                                                  PickedIn picked) {
-  if (asksForPicked(filter) && !picked.picked)
+                                                  Marked marked) {
+  if (filter.uses(Field::Differs) && !marked.differing)
+    return fail("differs stands for what Compare With found in the window, and nothing is being compared");
+  if (asksForPicked(filter) && !marked.picked)
     return fail(
         "picked stands for what Find Similar or a lasso on the map chose in the window, and nothing was chosen");
   if (asksForPredictions(filter) && !predictions.compared)
@@ -98,14 +128,20 @@ Result<std::vector<RecordSet>> answerOutsideTerms(const Filter& filter, const Fi
     if (isAboutPrediction(term->field)) {
       answers.push_back(answerPredictionTerm(filter, *term, predictions));
     } else if (term->field == Field::Picked) {
-      answers.push_back(recordsOf(*picked.picked));
+      answers.push_back(recordsOf(*marked.picked));
+    } else if (isAboutNotes(term->field)) {
+      answers.push_back(marked.notes ? recordsWithNote(*term, *marked.notes, std::nullopt) : RecordSet());
+    } else if (term->field == Field::HandEdited) {
+      answers.push_back(marked.source ? marked.source->editedByHand() : RecordSet());
+    } else if (term->field == Field::Differs) {
+      answers.push_back(*marked.differing);
     } else if (term->field == Field::BoxMissed || term->field == Field::BoxPicked) {
       answers.emplace_back();
     } else {
       answers.push_back(term->field == Field::FailsSpec ? *failsSpec : recordsWithFindings(*term, *findings));
     }
   }
-  RL_TRY(addAnswersByObject(filter, predictions, picked, answers));
+  RL_TRY(addAnswersByObject(filter, predictions, marked, answers));
   return answers;
 }
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/dataset/record_source.h"
 #include "core/example/compare.h"
+#include "core/report/pairing.h"
 
 namespace rl {
 
@@ -14,6 +14,8 @@ struct RecordDifference {
   std::optional<RecordId> after;   ///< absent if it was removed
   std::string filename;
   std::vector<FeatureChange> changes;
+  std::vector<std::string> objects;     ///< what became of its boxes, in words
+  std::vector<std::string> objectKeys;  ///< the features among `changes` that those words account for
 };
 
 /// A class id that the two sides' label maps describe differently. A side that lacks it has an empty text.
@@ -36,12 +38,7 @@ struct DatasetDiff {
   bool isEmpty() const { return added + removed + changed == 0 && classes.empty(); }
 };
 
-struct DiffSide {
-  const RecordSource& source;
-  const RecordSet* only = nullptr;
-};
-
-/// Compares by meaning. Records pair up by filename where that is unique on both sides, and the others by position.
+/// Compares the records that pairRecords() pairs, by meaning.
 /// A record whose filename alone differs counts as changed, and so does one whose ids the label maps name differently.
 /// Label maps, and the image files that records only name, are compared where both sides have them.
 Result<DatasetDiff> diffDatasets(DiffSide before, DiffSide after, std::size_t maxDifferences, Job& job);

@@ -126,7 +126,8 @@ DrawnRecord drawRecord(const RecordSource& source, const Record& record, int siz
     painter.drawImage(canvas.rect(), pixels);
   }
   paintOverlay(painter, picture.overlay, canvas.rect(), canvas.rect(), colours,
-               {layers, std::max(1.0, std::round(side / 320.0)), fontPixels, side < 400});
+               {layers, std::max(1.0, std::round(side / 320.0)), fontPixels,
+                side < 400 ? OverlayStyle::Names::IfSparse : OverlayStyle::Names::All});
   painter.end();
   return {canvas, picture.problem.empty() ? picture.image.warning : picture.problem};
 }

@@ -41,7 +41,7 @@ double shareOf(std::uint64_t count, std::uint64_t most) {
 class ReportWriter {
  public:
   ReportWriter(const Findings& findings, const RecordSet* only, std::string_view filter, const Statistics& statistics,
-               const ClassColours& colours)
+               const ClassColours& colours, const Notes& notes)
       : findings_(findings),
         dataset_(findings.source->dataset()),
         only_(only),
@@ -49,7 +49,8 @@ class ReportWriter {
         tallies_(findings.tally(only)),
         outline_(findings.outlineOf(only)),
         statistics_(statistics),
-        colours_(colours) {}
+        colours_(colours),
+        notes_(notes) {}
 
   Result<std::string> write(Job& job) {
     QFile style(":/report/report.css");
@@ -65,6 +66,7 @@ class ReportWriter {
     addCauses();
     addFindings();
     RL_TRY(addPictures(job));
+    RL_TRY(addNotedRecords());
     addCharts();
     add("</body></html>");
     return std::move(html_);
@@ -212,6 +214,36 @@ class ReportWriter {
     return {};
   }
 
+  Result<> addNotedRecords() {
+    constexpr std::size_t kMostListed = 1000;
+    std::set<std::pair<RecordId, std::optional<std::uint32_t>>> owners;
+    std::map<std::optional<std::uint32_t>, RecordSet> byObject;
+    for (const auto& [note, records] : notes_) byObject[note.object].insert(only_ ? records.within(*only_) : records);
+    std::uint64_t total = 0;
+    for (const auto& [object, records] : byObject) {
+      total += records.size();
+      const std::vector<RecordId> ids = records.toVector();
+      for (const RecordId id : std::span(ids).first(std::min(ids.size(), kMostListed))) owners.emplace(id, object);
+    }
+    if (owners.empty()) return {};
+    add(R"(<h2>Tags and notes</h2><table class="notes"><tr><th>Record</th><th>Filename</th><th>Box</th><th>Tags</th>)"
+        "<th>Note</th></tr>");
+    const RecordSource& source = *findings_.source;
+    const auto reader = source.reader();
+    while (owners.size() > kMostListed) owners.erase(std::prev(owners.end()));
+    for (const auto& [id, object] : owners) {
+      const Record& record = reader->read(id, Payloads::Trust);
+      const Remarks remarks = remarksOn(notes_, id, object);
+      add("<tr><td>{}</td><td>{}</td><td>{}</td><td>{}</td><td>{}</td></tr>", formatCount(id.value),
+          escaped(printable(filenameOf(record.example, source.layoutOf(record)), kLongestName)),
+          object ? std::to_string(*object) : "", escaped(printable(join(remarks.tags, ", "), 1000)),
+          escaped(printable(remarks.text, 4000)));
+    }
+    add("</table>");
+    if (total > kMostListed) add(R"(<p class="muted">and {} more</p>)", formatCount(total - kMostListed));
+    return reader->status();
+  }
+
   void addCharts() {
     const std::vector<Chart> charts = histograms(statistics_);
     if (charts.empty() && statistics_.classes.empty()) return;
@@ -271,18 +303,20 @@ class ReportWriter {
   Outline outline_;
   const Statistics& statistics_;
   const ClassColours& colours_;
+  const Notes& notes_;  // with the objects' numbers
   std::string html_;
 };
 
 }  // namespace
 
 Result<> writeAuditReport(const Location& path, const Findings& findings, const RecordSet* only,
-                          std::string_view filter, ClassColours colours, Job& job) {
+                          std::string_view filter, ClassColours colours, const Notes& notes, Job& job) {
+  RL_ASSIGN(const Notes numbered, numberObjects(notes, *findings.source));
   RL_TRY(findings.source->dataset().checkNotSource(path));
   const Catalog catalog = findings.catalog();
   RL_ASSIGN(const Statistics statistics, scanStatistics(*findings.source, only, &catalog, job));
   statistics.addColoursTo(colours);
-  RL_ASSIGN(const std::string html, ReportWriter(findings, only, filter, statistics, colours).write(job));
+  RL_ASSIGN(const std::string html, ReportWriter(findings, only, filter, statistics, colours, numbered).write(job));
   RL_TRY(findings.source->dataset().checkUnchanged());
   return replaceFile(path, html);
 }

@@ -38,9 +38,28 @@ void History::adopt(EditedDatasetPtr edited) {
 }
 
 void History::goTo(std::size_t target) {
-  const auto end = steps.begin() + static_cast<std::ptrdiff_t>(std::min(target, steps.size()));
-  source =
-      std::make_shared<EditedDataset>(source->sharedDataset(), source->startSchema(), std::vector(steps.begin(), end));
+  const std::uint32_t recordsBefore = source->dataset().index.size();
+  source = source->withSteps(std::span(steps).first(std::min(target, steps.size())));
+  if (source->dataset().index.size() < recordsBefore) forgetRecordsFrom(RecordId(source->dataset().index.size()));
+}
+
+void History::forgetRecordsFrom(RecordId first) {
+  const RecordSet gone({first, RecordId(std::numeric_limits<std::uint32_t>::max())});
+  mark(gone, false);
+  for (const CheckInfo& each : allChecks()) dismiss({each.check, gone}, false);
+  Notes onThose = *notes;
+  for (auto& [note, records] : onThose) records = gone;
+  changeNotes(onThose, {});
+  auto rest = std::make_shared<std::vector<Kept>>(*kept);
+  std::erase_if(*rest, [&](const Kept& each) { return each.record >= first; });
+  kept = std::move(rest);
+}
+
+void History::changeNotes(const Notes& gone, const Notes& added) {
+  auto next = std::make_shared<Notes>(*notes);
+  removeNotes(*next, gone);
+  addNotes(*next, added);
+  notes = std::move(next);
 }
 
 void History::mark(const RecordSet& records, bool asReviewed) {

@@ -25,8 +25,9 @@ struct History {
   std::shared_ptr<const Dismissals> dismissals = std::make_shared<Dismissals>();
   std::vector<Location> predictions;  ///< that were added, by their resolved paths
   std::shared_ptr<const std::vector<Kept>> kept = std::make_shared<std::vector<Kept>>();
+  std::shared_ptr<const Notes> notes = std::make_shared<Notes>();
 
-  Judgements judgements() const { return {reviewed, audit, dismissals}; }
+  Judgements judgements() const { return {reviewed, audit, dismissals, notes}; }
   AuditRequest auditRequest(AuditDepth depth) const { return {source, audit, dismissals, depth}; }
   std::size_t position() const { return source->steps().size(); }
   void addColoursTo(ClassColours& classColours) const;
@@ -37,11 +38,15 @@ struct History {
 
   /// Takes the steps of `edited` as those that are done, and discards what was undone.
   void adopt(EditedDatasetPtr edited);
+  /// Records whose adding is undone take their marks with them.
   void goTo(std::size_t target);
+  void changeNotes(const Notes& gone, const Notes& added);
   void mark(const RecordSet& records, bool asReviewed);
   void dismiss(const Dismissal& dismissal, bool dismissed);
   void keep(std::span<const Kept> answers, bool asKept);
   void listPredictions(const Location& path, bool listed);
+  /// Drops the marks of records from this one on.
+  void forgetRecordsFrom(RecordId first);
 };
 
 }  // namespace rl

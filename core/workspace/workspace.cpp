@@ -41,10 +41,23 @@ Result<> Workspace::apply(Edit edit, const Known& known, Job& job) {
   return record(journal::stepEntry(history_));
 }
 
+Result<> Workspace::applyAll(const std::function<Result<>(EditResolver&)>& make, const Known& known, Job& job) {
+  RL_TRY(requireWritable());
+  EditResolver resolver(*history_.source, history_.judgements(), known, job);
+  RL_TRY(make(resolver));
+  warnings_ = resolver.remarks();
+  const EditedDatasetPtr result = resolver.result();
+  if (result->steps().size() == history_.position()) return {};
+  history_.adopt(result);
+  return retryJournal();
+}
+
 Result<> Workspace::goTo(std::size_t position) {
   RL_TRY(requireWritable());
   if (position == history_.position() || position > history_.steps.size()) return {};
+  const DatasetPtr before = history_.source->sharedDataset();
   history_.goTo(position);
+  if (history_.source->sharedDataset() != before) return retryJournal();  // marks may have gone with added records
   return record(journal::positionEntry(position));
 }
 
@@ -58,6 +71,29 @@ Result<> Workspace::setColour(const std::string& title, std::uint32_t colour) {
   RL_TRY(requireWritable());
   history_.colours[title] = colour;
   return record(journal::colourEntry(title, colour));
+}
+
+Result<> Workspace::placeClass(const std::string& title, std::size_t rank) {
+  RL_TRY(requireWritable());
+  ClassColours colours;
+  history_.addColoursTo(colours);
+  auto ranks = std::make_shared<ClassRanks>(*history_.classRanks);
+  std::size_t next = 0;
+  for (const auto& [each, place] : *ranks) next = std::max(next, place + 1);
+  const std::size_t old = ranks->try_emplace(title, next).first->second;
+  for (auto& [each, place] : *ranks) {
+    if (place != old && place != rank) continue;
+    history_.colours[each] = colours[displayTitle({std::nullopt, each})].rgb() & 0xffffffU;
+    place = place == old ? rank : old;
+  }
+  history_.classRanks = std::move(ranks);
+  return retryJournal();
+}
+
+Result<> Workspace::changeNotes(const Notes& gone, const Notes& added) {
+  RL_TRY(requireWritable());
+  history_.changeNotes(gone, added);
+  return record(journal::notesEntry(gone, added));
 }
 
 void Workspace::setClassRanks(std::shared_ptr<const ClassRanks> ranks) {
@@ -118,10 +154,10 @@ Result<> Workspace::applyRecipe(const Location& path, const Known& known, Job& j
 
 Result<> Workspace::load(const Location& path, Job& job) {
   RL_TRY(requireWritable());
-  RL_ASSIGN(LoadedHistory loaded, readWorkspaceFile(path, history_.source->sharedDataset(), job));
+  RL_ASSIGN(LoadedHistory loaded, readWorkspaceFile(path, history_.source->sources(), job));
   if (loaded.history.classRanks->empty()) loaded.history.classRanks = history_.classRanks;
   const bool hasWork = history_.position() > 0 || !history_.reviewed->empty() || *history_.dismissals != Dismissals() ||
-                       !history_.kept->empty();
+                       !history_.kept->empty() || !history_.notes->empty();
   if (hasWork && !savesAlike(history_, loaded.history)) {
     Location backup;
     for (int number = 1; backup.empty() || isFile(backup); ++number)

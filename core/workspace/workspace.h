@@ -31,10 +31,16 @@ class Workspace {
 
   /// One undo step. Fails if any record refuses it.
   Result<> apply(Edit edit, const Known& known, Job& job);
+  /// The steps that `make` adds to the resolver: all of them, or none if it fails.
+  Result<> applyAll(const std::function<Result<>(EditResolver&)>& make, const Known& known, Job& job);
   /// Undoes or redoes until `position` steps are done.
   Result<> goTo(std::size_t position);
   Result<> mark(const RecordSet& records, bool asReviewed);
   Result<> setColour(const std::string& title, std::uint32_t colour);
+  /// Gives a class this place, and with it a digit key. The class that had it gets its old one. Both keep their
+  /// colours.
+  Result<> placeClass(const std::string& title, std::size_t rank);
+  Result<> changeNotes(const Notes& gone, const Notes& added);
   /// No change of the user's, so it is written only once there is one.
   void setClassRanks(std::shared_ptr<const ClassRanks> ranks);
   Result<> dismiss(const Dismissal& dismissal, bool dismissed);

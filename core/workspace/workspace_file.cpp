@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/dataset/added_files.h"
 #include "core/edit/recipe/recipe.h"
 #include "core/io/output_file.h"
 #include "core/workspace/file_content.h"
@@ -11,7 +12,7 @@
 namespace rl {
 namespace {
 
-constexpr std::int64_t kWorkspaceVersion = 4;
+constexpr std::int64_t kWorkspaceVersion = 5;
 
 Result<Json> readWorkspaceJson(const Location& path) {
   RL_ASSIGN(const std::string text, readTextFile(path));
@@ -55,16 +56,20 @@ Result<ScopePtr> scopeOfWorkspace(const Json& workspace, const Dataset& dataset)
   return std::make_shared<const Scope>(std::move(parts));
 }
 
-Result<LoadedHistory> historyFromJson(const Json& json, const Location& folder, const DatasetPtr& dataset, Job& job) {
+Result<LoadedHistory> historyFromJson(const Json& json, const Location& path, const DatasetPtr& dataset, Job& job) {
+  const Location folder = resolvedPath(path.parent());
   LoadedHistory loaded;
   History& history = loaded.history;
   JsonFields fields(json);
   fields.requireVersion(kWorkspaceVersion);
   fields.find("workspace");
-  Recipe recipe = readRecipeFields(fields, *dataset);
+  Recipe recipe = readRecipeFields(fields, path, *dataset);
+  const RecordRefs refs(recipe.grown ? *recipe.grown : *dataset);
+  if (const Json* notes = fields.find("notes"))
+    history.changeNotes({}, fields.take("notes", notesFromJson(*notes, refs)).value_or(Notes()));
   for (const Json* colour : fields.elements("colours")) RL_TRY(readColour(*colour, history));
   for (const Json* element : fields.elements("dismissed")) {
-    RL_ASSIGN(const ReadDismissal read, dismissalFromJson(*element, *dataset));
+    RL_ASSIGN(const ReadDismissal read, dismissalFromJson(*element, refs));
     if (read.firstMiss) return failIn("a dismissed finding", *read.firstMiss);
     history.dismiss(read.dismissal, true);
   }
@@ -72,20 +77,27 @@ Result<LoadedHistory> historyFromJson(const Json& json, const Location& folder, 
     history.audit = fields.take("audit", auditSettingsFromJson(*audit)).value_or(AuditSettings());
   if (const Json* ranks = fields.find("class_order")) RL_TRY(readClassRanks(*ranks, history));
   if (const Json* kept = fields.find("kept"))
-    history.keep(fields.take("kept", keptFromJson(*kept, *dataset)).value_or(std::vector<Kept>()), true);
-  for (const std::string& path : fields.strings("predictions"))
-    history.listPredictions(resolvedPath(folder / path), true);
+    history.keep(fields.take("kept", keptFromJson(*kept, refs)).value_or(std::vector<Kept>()), true);
+  for (const std::string& each : fields.strings("predictions"))
+    history.listPredictions(resolvedPath(folder / each), true);
   const Json* reviewed = fields.find("reviewed");
   RL_TRY(fields.finish());
   if (recipe.origin.fingerprint != dataset->fingerprint()) {
     RL_ASSIGN(const ScopePtr scope, scopeOfWorkspace(json["workspace"], *dataset));
-    for (Edit& edit : recipe.edits) edit.scope = edit.scope || edit.records ? edit.scope : scope;
+    std::vector<Scope::Part> parts = scope->parts();
+    ScopePtr soFar = scope;
+    for (std::size_t nextAdded = dataset->shards.size(); Edit & edit : recipe.edits) {
+      if (!edit.scope && !edit.records) edit.scope = soFar;
+      if (!edit.traits().addsRecords) continue;
+      parts.push_back(Scope(*recipe.grown).partOf(recipe.grown->index.recordsOfShard(nextAdded++).first));
+      soFar = std::make_shared<const Scope>(parts);
+    }
     if (scope->records().size() < dataset->index.size())
       loaded.warnings.push_back(
           fmt::format("the workspace's edits reach only {}, which it was saved from", scope->describe()));
   }
   if (reviewed) {
-    RL_ASSIGN(const FoundRecords found, RecordRefs(*dataset).find(*reviewed));
+    RL_ASSIGN(const FoundRecords found, refs.find(*reviewed));
     if (found.firstMiss) return failIn("a review mark", *found.firstMiss);
     history.mark(found.records, true);
   }
@@ -105,6 +117,7 @@ Json historyToJson(const History& history) {
   for (const auto& [title, colour] : history.colours) json["colours"].push_back(colourToJson(title, colour));
   json["audit"] = auditSettingsToJson(history.audit);
   json["kept"] = keptToJson(*history.kept, dataset);
+  json["notes"] = notesToJson(*history.notes, dataset);
   json["dismissed"] = Json::array();
   for (const Dismissal& each : listDismissals(*history.dismissals))
     json["dismissed"].push_back(dismissalToJson(each, dataset));
@@ -173,6 +186,34 @@ Result<std::vector<Kept>> keptFromJson(const Json& json, const RecordRefs& refs)
   return answers;
 }
 
+Json notesToJson(const Notes& notes, const RecordRefs& refs) {
+  Json json = Json::array();
+  for (const auto& [note, records] : notes) {
+    Json& entry = json.emplace_back(Json{{note.kind == Note::Kind::Tag ? "tag" : "text", bytesToJson(note.text, true)},
+                                         {"records", refs.toJson(records)}});
+    if (note.object) entry["object"] = *note.object;
+  }
+  return json;
+}
+
+Result<Notes> notesFromJson(const Json& json, const RecordRefs& refs) {
+  if (!json.is_array()) return fail("expected a list in square brackets");
+  Notes notes;
+  for (const Json& element : json) {
+    JsonFields fields(element);
+    const auto tag = fields.bytes("tag");
+    Note note{tag ? Note::Kind::Tag : Note::Kind::Text, tag ? *tag : fields.requiredBytes("text")};
+    if (const auto object = fields.integer("object")) note.object = static_cast<std::uint32_t>(*object);
+    fields.requirePresent("records");
+    const Json* records = fields.find("records");
+    RL_TRY(fields.finish());
+    RL_ASSIGN(const FoundRecords found, refs.find(*records));
+    if (found.firstMiss) return Failure(*found.firstMiss);
+    addNotes(notes, {{std::move(note), found.records}});
+  }
+  return notes;
+}
+
 Json colourToJson(const std::string& title, std::uint32_t colour) {
   return {{"name", bytesToJson(title, true)}, {"colour", fmt::format("#{:06x}", colour & 0xffffff)}};
 }
@@ -208,8 +249,9 @@ Result<> readClassRanks(const Json& json, History& history) {
 }
 
 Result<> writeWorkspaceFile(const Location& path, const History& history) {
-  const Dataset& dataset = history.source->dataset();
+  const Dataset& dataset = *history.source->sources();
   RL_TRY(dataset.checkNotSource(path));
+  RL_TRY(copyAddedFilesBeside(path, history.source->dataset()));
   Json files = Json::array();
   for (std::size_t i = 0; i < dataset.shards.size(); ++i) {
     const Shard& shard = dataset.shards[i];
@@ -237,15 +279,20 @@ bool savesAlike(const History& a, const History& b) {
 
 Result<LoadedHistory> readWorkspaceFile(const Location& path, const DatasetPtr& dataset, Job& job) {
   RL_ASSIGN(const Json json, readWorkspaceJson(path));
-  auto loaded = historyFromJson(json, resolvedPath(path.parent()), dataset, job);
+  auto loaded = historyFromJson(json, path, dataset, job);
   if (!loaded) return failIn(displayPath(path), loaded.error());
   return loaded;
 }
 
-Result<OpenOptions> datasetOfWorkspaceFile(const Location& path) {
+bool workspaceConcerns(const Location& path, const Dataset& dataset) {
+  const Result<Json> json = readWorkspaceJson(path);
+  return json && dataset.indexComplete && scopeOfWorkspace((*json)["workspace"], dataset);
+}
+
+Result<OpenOptions> datasetOfWorkspaceFile(const Location& path, const Location& movedTo) {
   RL_ASSIGN(const Json json, readWorkspaceJson(path));
   JsonFields fields(json["workspace"]);
-  const Location root = path.parent() / fields.requiredBytes("root");
+  const Location root = movedTo.empty() ? path.parent() / fields.requiredBytes("root") : movedTo;
   OpenOptions options;
   for (const Json* element : fields.elements("files")) {
     JsonFields file(*element);
@@ -253,8 +300,7 @@ Result<OpenOptions> datasetOfWorkspaceFile(const Location& path) {
     options.byteOffsets.push_back(file.integer("offset").value_or(0));
   }
   if (options.inputs.empty() || !isFile(options.inputs.front())) {
-    return failAt(path, "its dataset is not in {}; open the dataset first, and then the workspace",
-                  displayPath(resolvedPath(root)));
+    return failAt(path, ErrorCode::NotFound, "its dataset is not in {}", displayPath(resolvedPath(root)));
   }
   return options;
 }

@@ -15,6 +15,10 @@ struct LoadedHistory {
   std::vector<std::string> warnings;
 };
 
+inline bool isWorkspaceFile(const Location& path) {
+  return lowerAscii(path.extension().text()) == ".rlens";
+}
+
 Result<> writeWorkspaceFile(const Location& path, const History& history);
 /// Whether the workspace files of two histories of one dataset would be the same.
 bool savesAlike(const History& a, const History& b);
@@ -23,8 +27,12 @@ bool savesAlike(const History& a, const History& b);
 /// reach only the files that it was saved from.
 Result<LoadedHistory> readWorkspaceFile(const Location& path, const DatasetPtr& dataset, Job& job);
 
-/// How to open the dataset that lay near the workspace file when it was saved.
-Result<OpenOptions> datasetOfWorkspaceFile(const Location& path);
+/// How to open the dataset that lay near the workspace file when it was saved, or that now lies in `movedTo`. The error
+/// is NotFound if it is not there.
+Result<OpenOptions> datasetOfWorkspaceFile(const Location& path, const Location& movedTo = {});
+
+/// Whether `dataset` holds any of the files that it was saved from.
+bool workspaceConcerns(const Location& path, const Dataset& dataset);
 
 // Parts that the journal holds in the same form.
 
@@ -43,6 +51,10 @@ std::vector<Dismissal> listDismissals(const Dismissals& dismissals);
 /// [{"records": […], "box": […], "label": …}]. Reading fails if the dataset lacks one of the records.
 Json keptToJson(std::span<const Kept> answers, const RecordRefs& refs);
 Result<std::vector<Kept>> keptFromJson(const Json& json, const RecordRefs& refs);
+
+/// [{"tag" or "text": …, "object": …, "records": […]}]. Reading fails if the dataset lacks one of the records.
+Json notesToJson(const Notes& notes, const RecordRefs& refs);
+Result<Notes> notesFromJson(const Json& json, const RecordRefs& refs);
 
 /// {"name": …, "colour": "#rrggbb"}
 Json colourToJson(const std::string& title, std::uint32_t colour);

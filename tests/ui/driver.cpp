@@ -110,22 +110,67 @@ void Driver::clickTile(std::int64_t row, Qt::KeyboardModifiers modifiers) {
   click(window_.views().grid().viewport(), window_.views().grid().cellRect(ViewRow(row)).center(), modifiers);
 }
 
+QRect Driver::rectOfRow(QAbstractItemView& view, const QString& text) {
+  settle();
+  const QModelIndexList rows =
+      view.model()->match(view.model()->index(0, 0), Qt::DisplayRole, text, 1, Qt::MatchExactly | Qt::MatchRecursive);
+  if (rows.isEmpty()) throw std::runtime_error("no row " + text.toStdString());
+  view.scrollTo(rows.front());
+  return view.visualRect(rows.front());
+}
+
 void Driver::clickRow(const QString& list, const QString& text) {
   auto* view = find<QAbstractItemView>(list);
-  const QModelIndexList rows =
-      view->model()->match(view->model()->index(0, 0), Qt::DisplayRole, text, 1, Qt::MatchExactly | Qt::MatchRecursive);
-  if (rows.isEmpty()) throw std::runtime_error("no row " + text.toStdString());
-  view->scrollTo(rows.front());
-  click(view->viewport(),
-        view->visualRect(rows.front()).topLeft() + QPoint(30, view->visualRect(rows.front()).height() - 10));
+  click(view->viewport(), rectOfRow(*view, text).bottomLeft() + QPoint(30, -9));
+}
+
+void Driver::rightClickRow(const QString& list, const QString& text) {
+  auto* view = find<QAbstractItemView>(list);
+  rightClick(view->viewport(), rectOfRow(*view, text).center());
+}
+
+void Driver::rightClick(QWidget* widget, QPoint position) {
+  QTest::mouseClick(widget, Qt::RightButton, {}, position);
+  QContextMenuEvent event(QContextMenuEvent::Mouse, position, widget->mapToGlobal(position));
+  if (!QApplication::activePopupWidget()) QCoreApplication::sendEvent(widget, &event);
+  waitFor("a menu", [] { return QApplication::activePopupWidget() != nullptr; });
+}
+
+void Driver::chooseItem(const QString& start) {
+  auto* menu = qobject_cast<QMenu*>(QApplication::activePopupWidget());
+  for (QAction* item : menu ? menu->actions() : QList<QAction*>()) {
+    if (!item->text().remove('&').startsWith(start)) continue;
+    menu->setActiveAction(item);
+    if (item->menu()) return waitFor("a submenu", [&] { return item->menu()->isVisible(); });
+    QTest::keyClick(menu, Qt::Key_Return);
+    return settle();
+  }
+  throw std::runtime_error("no menu item " + start.toStdString());
+}
+
+void Driver::clickButton(const QString& text) {
+  QAbstractButton* found = nullptr;
+  waitFor(qPrintable(text), [&] {
+    for (QAbstractButton* each : top()->findChildren<QAbstractButton*>())
+      found = each->isVisible() && each->text() == text ? each : found;
+    return found != nullptr;
+  });
+  click(found, found->rect().center());
+}
+
+ui::ListRow Driver::row(const QString& list, const QString& text) {
+  const std::vector<ui::ListRow>& rows = find<ui::RowList>(list)->rows();
+  const auto found = std::ranges::find(rows, text, &ui::ListRow::text);
+  if (found == rows.end()) throw std::runtime_error("no row " + text.toStdString());
+  return *found;
 }
 
 QPoint Driver::onCanvas(QPointF pixel) {
   return (canvas().imageRect().topLeft() + pixel * canvas().scale()).toPoint();
 }
 
-void Driver::drag(QPointF from, QPointF to, bool release) {
-  QTest::mousePress(&canvas(), Qt::LeftButton, {}, onCanvas(from));
+void Driver::drag(QPointF from, QPointF to, bool release, Qt::KeyboardModifiers modifiers) {
+  QTest::mousePress(&canvas(), Qt::LeftButton, modifiers, onCanvas(from));
   for (const QPointF point : {(from + to) / 2, to}) QTest::mouseMove(&canvas(), onCanvas(point));
   if (release) QTest::mouseRelease(&canvas(), Qt::LeftButton, {}, onCanvas(to));
   settle();

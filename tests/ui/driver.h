@@ -49,8 +49,17 @@ class Driver {
   void click(QWidget* widget, QPoint position, Qt::KeyboardModifiers modifiers = {});
   void clickTile(std::int64_t row, Qt::KeyboardModifiers modifiers = {});
   void clickRow(const QString& list, const QString& text);
+  /// Opens the context menu of a row, or of the middle of a widget.
+  void rightClickRow(const QString& list, const QString& text);
+  void rightClick(QWidget* widget, QPoint position);
+  /// Clicks the item of the open menu whose text starts so, ampersands aside.
+  void chooseItem(const QString& start);
+  /// Clicks the visible button with this text.
+  void clickButton(const QString& text);
+  /// The row of a RowList with this text.
+  ui::ListRow row(const QString& list, const QString& text);
   /// In image pixels. Leaves the button down unless `release`.
-  void drag(QPointF from, QPointF to, bool release = true);
+  void drag(QPointF from, QPointF to, bool release = true, Qt::KeyboardModifiers modifiers = {});
   QPoint onCanvas(QPointF pixel);
   /// Waits for the dialog's main button to be enabled, and clicks it.
   void confirm();
@@ -59,12 +68,16 @@ class Driver {
   void trigger(const QString& action);
   /// Answers the file chooser that is open.
   void choosePath(const fs::path& path);
+  /// Another of the window's views, by its number in the toolbar.
+  void showView(int number) { press(Qt::Key(Qt::Key_0 + number), Qt::ControlModifier); }
 
   /// The popup or dialog on top, or else the window.
   QWidget* top();
   QWidget* focused();
 
  private:
+  QRect rectOfRow(QAbstractItemView& view, const QString& text);
+
   ui::MainWindow window_;
 };
 

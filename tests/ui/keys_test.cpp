@@ -67,7 +67,7 @@ class KeysTest : public WindowSuite {
   void keysInTheObjectsViewWaitForTheNewList() {
     Driver& user = startWithBoxes(12, {"a", "b"});
     user.press(Qt::Key_3, Qt::ControlModifier);
-    typeAhead("22d2");
+    typeAhead("2d2dd2");
     QCOMPARE(labelsOf(0) + labelsOf(2) + labelsOf(4) + labelsOf(6) + labelsOf(8), "bbaba");
     QCOMPARE(user.banner("refusal"), "");
   }

@@ -119,7 +119,7 @@ class SafetyTest : public WindowSuite {
   void aBoxIsNotEditedByANumberThatABatchIsAboutToChange() {
     Driver& user = startOn("detection");
     user.document().apply({op::DeleteClass{"disc"}});
-    user.window().models().record.deleteObject(0);
+    user.window().models().record.deleteObjects({0});
     user.settle();
     QCOMPARE(user.features(0).at("image/object/class/text"), FeatureValues(BytesValues{"block"}));
   }

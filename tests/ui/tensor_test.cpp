@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include <QClipboard>
 #include <QFileDialog>
 #include <QTreeWidget>
 
@@ -91,6 +92,25 @@ class TensorTest : public WindowSuite {
     QCOMPARE(bytesOf(*folder / "patches.npy").size(), 128U + 12 * 512 * 2);
     user.find<QSpinBox>("ksize0")->setValue(40);
     QVERIFY(text("patchNote").contains("patch of 40 does not fit an axis of 16"));
+  }
+
+  void patchesAreCountedInAllRecordsAndGoIntoThePython() {
+    Driver& user = start();
+    for (const char* name : {"set/a.tfrecord.gz", "set/b.tfrecord.gz"})
+      folder->write(name, bytesOf(fixture("tensors/volume-raw.tfrecord.gz")));
+    user.open(*folder / "set");
+    user.showView(2);
+    QTRY_VERIFY(!slice(0).isNull());
+    user.press(Qt::Key_P);
+    user.choose("padding", 1);
+    user.click("allPatches");
+    const std::int64_t records = user.list().size();
+    QTRY_VERIFY(text("patchTotals").startsWith(QString("In %1 records: %2 patches").arg(records).arg(12 * records)));
+    QVERIFY(text("patchTotals").endsWith("66.7% hold a label · 20.0% of voxels left out"));
+    user.press(Qt::Key_P, Qt::ControlModifier);
+    user.click("copyPythonButton");
+    QVERIFY(QApplication::clipboard()->text().contains(
+        R"(ksizes=[1, 8, 8, 8, 1], strides=[1, 8, 8, 8, 1], padding="VALID")"));
   }
 
   void thePatchesFollowTheColourOfAClass() {

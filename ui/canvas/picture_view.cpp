@@ -24,7 +24,13 @@ void PictureView::setClassColours(ClassColours colours) {
   update();
 }
 
-void PictureView::setLayers(OverlayLayers layers) {
+void PictureView::setTone(const Tone& tone) {
+  if (std::exchange(tone_, tone) == tone) return;
+  toned_ = {};
+  update();
+}
+
+void PictureView::setLayers(const OverlayLayers& layers) {
   layers_ = layers;
   update();
   Q_EMIT layersChanged(layers);
@@ -39,13 +45,15 @@ QPointF PictureView::toFraction(QPointF position) const {
   return {(position.x() - image.left()) / image.width(), (position.y() - image.top()) / image.height()};
 }
 
-void PictureView::paintPicture(QPainter& painter, const Overlay& overlay, std::optional<std::size_t> selected) const {
+void PictureView::paintPicture(QPainter& painter, const Overlay& overlay, OverlayStyle style) {
   painter.fillRect(rect(), colours().stage);
   const QRectF frame = imageRect();
   const QImage& full = picture_.image.pixels;
   if (!full.isNull()) {
-    const QImage& pixels =
+    const QImage& stored =
         !reduced_.isNull() && frame.width() * devicePixelRatioF() <= reduced_.width() * 1.2 ? reduced_ : full;
+    if (toned_.first != stored.cacheKey()) toned_ = {stored.cacheKey(), toned(stored, tone_)};
+    const QImage& pixels = toned_.second;
     // Only the visible part is scaled, on whole source pixels so that they line up with the boxes.
     const double zoom = frame.width() / pixels.width();
     const QTransform toWidget(zoom, 0, 0, frame.height() / pixels.height(), frame.left(), frame.top());
@@ -55,8 +63,8 @@ void PictureView::paintPicture(QPainter& painter, const Overlay& overlay, std::o
   } else if (!picture_.problem.empty()) {
     painter.fillRect(frame, colours().panel);
   }
-  paintOverlay(painter, overlay, frame, QRectF(rect()).adjusted(4, 4, -4, -4), classColours_,
-               {layers_, 2, 12, false, selected});
+  style.layers = layers_;
+  paintOverlay(painter, overlay, frame, overlayBounds(), classColours_, style);
   if (full.isNull()) {
     painter.setPen(colours().muted);
     painter.drawText(rect().adjusted(60, 20, -60, -20), Qt::AlignCenter | Qt::TextWordWrap, sentence(picture_.problem));
@@ -79,7 +87,7 @@ void PictureView::paintHandles(QPainter& painter, const QRectF& rect) {
 
 void PictureView::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
-  paintPicture(painter, picture_.overlay, std::nullopt);
+  paintPicture(painter, picture_.overlay);
 }
 
 }  // namespace rl::ui

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/image/tone.h"
 #include "core/layout/picture.h"
 #include "ui/theme/zoom_view.h"
 
@@ -16,7 +17,8 @@ class PictureView : public ZoomView {
   void setPicture(Picture picture, QImage reduced = {});
   const Picture& picture() const { return picture_; }
   void setClassColours(ClassColours colours);
-  void setLayers(OverlayLayers layers);
+  void setLayers(const OverlayLayers& layers);
+  void setTone(const Tone& tone);
 
   /// Where the image lies in the widget.
   QRectF imageRect() const { return transform().mapRect(extent()); }
@@ -25,10 +27,13 @@ class PictureView : public ZoomView {
   QSizeF imageSize() const;
 
  Q_SIGNALS:
-  void layersChanged(rl::OverlayLayers layers);
+  void layersChanged(const rl::OverlayLayers& layers);
 
  protected:
-  void paintPicture(QPainter& painter, const Overlay& overlay, std::optional<std::size_t> selected) const;
+  /// The style's layers are the view's own.
+  void paintPicture(QPainter& painter, const Overlay& overlay,
+                    OverlayStyle style = {.names = OverlayStyle::Names::WhereRoom});
+  QRectF overlayBounds() const { return QRectF(rect()).adjusted(4, 4, -4, -4); }
   /// The grips by which a box is resized.
   static void paintHandles(QPainter& painter, const QRectF& rect);
   const OverlayLayers& layers() const { return layers_; }
@@ -42,6 +47,8 @@ class PictureView : public ZoomView {
   QImage reduced_;
   ClassColours classColours_;
   OverlayLayers layers_;
+  Tone tone_;
+  std::pair<qint64, QImage> toned_;  // by the cache key of the pixels that it was made from
 };
 
 }  // namespace rl::ui

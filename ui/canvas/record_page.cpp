@@ -64,10 +64,12 @@ class RecordPage::PayloadView final : public QTabWidget {
   bool userChose_ = false;
 };
 
-RecordPage::RecordPage(const DatasetModel& data, RecordList& list, CurrentRecord& record, RecordGrid* filmstrip)
+RecordPage::RecordPage(const DatasetModel& data, RecordList& list, CurrentRecord& record, const Comparer& comparer,
+                       RecordGrid* filmstrip)
     : data_(data),
       list_(list),
       record_(record),
+      canvas_(new Canvas(record, comparer)),
       payload_(new PayloadView(new TensorPanel(record))),
       filmstrip_(filmstrip) {
   setObjectName("stage");
@@ -88,6 +90,7 @@ RecordPage::RecordPage(const DatasetModel& data, RecordList& list, CurrentRecord
   setLayout(vbox({{stack_, 1}, frameRow_, controls, filmstrip_}, 0));
 
   connect(&record, &CurrentRecord::changed, this, &RecordPage::showRecord);
+  connect(&record, &CurrentRecord::selectionChanged, this, [this] { showHint(); });
   connect(canvas_, &Canvas::pointed, this, &RecordPage::showHint);
   connect(canvas_, &Canvas::drawingChanged, this, [this] { showHint(); });
   connect(canvas_, &Canvas::zoomChanged, this, &RecordPage::showZoom);
@@ -167,7 +170,13 @@ void RecordPage::showHint(const QString& readout) {
       : showsVolume()         ? tr("PgUp / PgDn slice · X next axis · P patches · A / D previous, next · ? shortcuts")
       : boxes ? tr("A / D previous, next · W draw box · E class · Space reviewed · N finding · ? shortcuts")
               : tr("A / D previous, next · Space reviewed · Esc back · ? shortcuts");
-  hint_->setText(readout.isEmpty() || record_.showsOriginal() ? keys : readout);
+  QStringList parts;
+  if (record_.selection().size() > 1) parts << tr("%1 selected").arg(boxCount(record_.selection().size()));
+  // A box is mostly moved because it does not fit its object, whose mask is then right as it is.
+  if (record_.selectedObject() && record_.detail()->picture.overlay.instanceMasks)
+    parts << tr("The mask stays in place when the box is moved or resized");
+  if (!readout.isEmpty() && !record_.showsOriginal()) parts << readout;
+  hint_->setText(parts.isEmpty() ? keys : parts.join("   ·   "));
 }
 
 /// With no box selected, the canvas leaves the arrows to us.

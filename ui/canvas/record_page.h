@@ -19,7 +19,8 @@ class RecordPage : public QFrame {
   Q_OBJECT
 
  public:
-  RecordPage(const DatasetModel& data, RecordList& list, CurrentRecord& record, RecordGrid* filmstrip);
+  RecordPage(const DatasetModel& data, RecordList& list, CurrentRecord& record, const Comparer& comparer,
+             RecordGrid* filmstrip);
 
   Canvas& canvas() const { return *canvas_; }
   RecordGrid& filmstrip() const { return *filmstrip_; }
@@ -50,7 +51,7 @@ class RecordPage : public QFrame {
   RecordList& list_;
   CurrentRecord& record_;
   QStackedWidget* stack_ = new QStackedWidget;
-  Canvas* canvas_ = new Canvas(record_);
+  Canvas* canvas_;
   VolumeView* volume_ = new VolumeView(record_);
   TensorPanel* tensor_ = new TensorPanel(record_);
   QWidget* payloadPage_ = new QWidget;

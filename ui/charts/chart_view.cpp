@@ -1,5 +1,7 @@
 #include "ui/charts/chart_view.h"
 
+#include <numeric>
+
 #include <QKeyEvent>
 #include <QPainter>
 
@@ -106,26 +108,51 @@ QRectF Histogram::placeOf(std::size_t bar) const {
 
 void Histogram::paintBars(QPainter& painter) const {
   constexpr double kTextHeight = 16;
-  double labelsEnd = 0;
   for (std::size_t i = 0; i < chart().bars.size(); ++i) {
     const Bar& bar = chart().bars[i];
     const QRectF place = placeOf(i);
     const double height = bar.count == 0 ? 0 : std::max(2.0, shareOf(bar) * (place.height() - 2 * kTextHeight - 2));
-    const double width = std::min(place.width() - 3, 64.0);
+    const double width = chart().labelsMarkEdges ? place.width() - 1.5 : std::min(place.width() - 3, 64.0);
     const QRectF column(place.center().x() - width / 2, place.bottom() - kTextHeight - 2 - height, width, height);
     painter.setPen(Qt::NoPen);
     painter.setBrush(isPointedAt(i) ? colours().text : colours().accent);
     painter.drawRoundedRect(column, 2, 2);
     painter.setPen(colours().muted);
     const QString count = briefNumber(bar.count);
-    if (bar.count > 0 && (shareOf(bar) == 1 || painter.fontMetrics().horizontalAdvance(count) < place.width()))
+    const auto isFarBelow = [&](std::size_t other) {
+      return other >= chart().bars.size() || shareOf(chart().bars[other]) < shareOf(bar) - 0.12;
+    };
+    const bool standsOut = shareOf(bar) == 1 || (isFarBelow(i - 1) && isFarBelow(i + 1));
+    if (bar.count > 0 && (standsOut || painter.fontMetrics().horizontalAdvance(count) < place.width()))
       painter.drawText(QRectF(place.left() - 20, column.top() - kTextHeight, place.width() + 40, kTextHeight),
                        Qt::AlignCenter, count);
-    const double half = painter.fontMetrics().horizontalAdvance(qs(bar.label)) / 2.0;
-    if (place.center().x() - half < labelsEnd) continue;
-    labelsEnd = place.center().x() + half + 5;
-    painter.drawText(QRectF(place.center().x() - half - 2, place.bottom() - kTextHeight, 2 * half + 4, kTextHeight),
-                     Qt::AlignCenter, qs(bar.label));
+  }
+  paintAxis(painter, kTextHeight);
+}
+
+/// The shortest labels go first, since they are the roundest numbers.
+void Histogram::paintAxis(QPainter& painter, double height) const {
+  const auto digitsOf = [&](std::size_t bar) {
+    const QString digits = qs(chart().bars[bar].label).remove('.').remove(',').remove('0');
+    return chart().labelsMarkEdges ? std::pair(digits.size(), digits.isEmpty() || digits == "1" ? 0
+                                                              : digits == "5"                   ? 1
+                                                                                                : 2)
+                                   : std::pair(qsizetype{0}, 0);
+  };
+  std::vector<std::size_t> order(chart().bars.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, digitsOf);
+  std::vector<QRectF> taken;
+  for (const std::size_t bar : order) {
+    const QString label = qs(chart().bars[bar].label);
+    const QRectF place = placeOf(bar);
+    const double x = chart().labelsMarkEdges ? place.left() : place.center().x();
+    const double half = painter.fontMetrics().horizontalAdvance(label) / 2.0 + 3;
+    const QRectF room(x - half, place.bottom() - height, 2 * half, height);
+    if (std::ranges::any_of(taken, [&](const QRectF& other) { return other.intersects(room); })) continue;
+    taken.push_back(room);
+    painter.drawText(room, Qt::AlignCenter, label);
+    if (chart().labelsMarkEdges) painter.drawLine(QLineF(x, room.top() - 2, x, room.top() + 1));
   }
 }
 

@@ -61,6 +61,7 @@ class Histogram final : public ChartView {
 
  private:
   void paintBars(QPainter& painter) const override;
+  void paintAxis(QPainter& painter, double height) const;
 };
 
 class HeatMap final : public ChartView {

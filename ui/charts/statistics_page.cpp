@@ -10,8 +10,8 @@
 
 namespace rl::ui {
 
-StatisticsPage::StatisticsPage(const Analysis& analysis, RecordList& list, QWidget* head)
-    : analysis_(analysis), list_(list) {
+StatisticsPage::StatisticsPage(const Analysis& analysis, RecordList& list, const Viewing& viewing, QWidget* head)
+    : analysis_(analysis), list_(list), viewing_(viewing) {
   named(this, "stage", tr("Statistics"));
   setScrolledPage(*this, widgetWith(vbox({head, spring(1)}, 0), "stage"));
   connect(&analysis, &Analysis::catalogChanged, this, &StatisticsPage::invalidate);
@@ -32,7 +32,10 @@ void StatisticsPage::refill() {
   if (task_.isUpToDate() || task_.busy() || !analysis_.catalog()) return;
   const CatalogPtr catalog = analysis_.catalog();
   const auto only = std::make_shared<RecordSet>(list_.records());
-  task_.run([=](Job& job) { return scanStatistics(*catalog->source, only.get(), catalog.get(), job); },
+  const ClassTest counts = [dimmed = viewing_.dimmed()](const ClassVariant& each) {
+    return !dimmed.contains(displayTitle({each.id, each.name}));
+  };
+  task_.run([=](Job& job) { return scanStatistics(*catalog->source, only.get(), catalog.get(), job, counts); },
             [this](Statistics statistics) {
               statistics_ = std::move(statistics);
               features_.reset();
@@ -58,7 +61,10 @@ void StatisticsPage::build() {
     column->addLayout(grid);
     addClasses(*grid);
     std::vector<ChartView*> charts;
-    for (Chart& chart : histograms(*statistics_)) charts.push_back(new Histogram(std::move(chart)));
+    std::vector<Chart> all = histograms(*statistics_);
+    // Its bars filter by the number of all boxes, so that is what they count.
+    if (statistics_->boxes > 0 && !viewing_.dimmed().isEmpty()) all.front().title += ", of all classes";
+    for (Chart& chart : all) charts.push_back(new Histogram(std::move(chart)));
     if (Chart heat = heatMap(*statistics_); !heat.bars.empty()) charts.push_back(new HeatMap(std::move(heat)));
     const int first = grid->rowCount();
     for (int i = 0; i < std::ssize(charts); ++i)
@@ -108,11 +114,12 @@ QWidget* StatisticsPage::makeTotals() const {
   };
   add(number(statistics_->records), list_.filter().empty() ? tr("records") : tr("records match the filter"));
   if (statistics_->boxes > 0) {
-    add(number(statistics_->boxes), tr("boxes"));
+    add(number(statistics_->boxes), viewing_.dimmed().isEmpty() ? tr("boxes") : tr("boxes match"));
     add(QString::number(static_cast<double>(statistics_->boxes) / static_cast<double>(statistics_->records), 'f', 1),
         tr("boxes per record"));
   }
-  if (!statistics_->classes.empty()) add(number(statistics_->classes.size()), tr("classes"));
+  if (const std::size_t classes = statistics_->classes.size(); classes > 0)
+    add(number(classes), classes == 1 ? tr("class") : tr("classes"));
   return widgetWith(totals, "card");
 }
 

@@ -3,19 +3,20 @@
 #include <QScrollArea>
 
 #include "core/dataset/surveys/feature_survey.h"
-#include "ui/document/record_list.h"
+#include "ui/document/viewing.h"
 
 class QGridLayout;
 
 namespace rl::ui {
 
-/// The Statistics view: charts of the records that pass the filter. A bar that is chosen narrows the filter.
+/// The Statistics view: charts of the records that pass the filter. It counts no box whose class the filter rules out.
+/// A bar that is chosen narrows the filter.
 class StatisticsPage : public QScrollArea {
   Q_OBJECT
 
  public:
   /// Takes `head`, which stays above its own charts.
-  StatisticsPage(const Analysis& analysis, RecordList& list, QWidget* head);
+  StatisticsPage(const Analysis& analysis, RecordList& list, const Viewing& viewing, QWidget* head);
 
   /// Those on show.
   const std::optional<Statistics>& statistics() const { return statistics_; }
@@ -35,6 +36,7 @@ class StatisticsPage : public QScrollArea {
 
   const Analysis& analysis_;
   RecordList& list_;
+  const Viewing& viewing_;
   QWidget* page_ = nullptr;
   std::optional<Statistics> statistics_;
   std::optional<std::vector<FeatureUse>> features_;  // later, since they take reading every record

@@ -4,6 +4,7 @@
 #include <QLineEdit>
 #include <QListWidget>
 #include <QPainter>
+#include <QRegularExpression>
 #include <QScreen>
 #include <QStyledItemDelegate>
 
@@ -35,6 +36,21 @@ bool classesAreNumbers(const std::vector<ClassCount>& classes) {
          std::ranges::any_of(classes, startsWithDigit);
 }
 
+/// "white bi" finds "white-bishop" and "WhiteBishop", in whichever order the words are typed.
+bool startsWordsOf(const QString& typed, const QString& title) {
+  static const QRegularExpression gaps(R"([^\p{L}\p{N}]+|(?<=\p{Ll})(?=\p{Lu}))");
+  QStringList words = title.split(gaps, Qt::SkipEmptyParts);
+  QStringList starts = typed.split(gaps, Qt::SkipEmptyParts);
+  std::ranges::sort(starts, std::greater(), &QString::size);  // or a short one might take the word of a longer
+  return !starts.isEmpty() && std::ranges::all_of(starts, [&](const QString& start) {
+    const auto word =
+        std::ranges::find_if(words, [&](const QString& each) { return each.startsWith(start, Qt::CaseInsensitive); });
+    if (word == words.end()) return false;
+    word->clear();
+    return true;
+  });
+}
+
 /// A popup in which a class is found by typing, or a new one named.
 class ClassPicker final : public QFrame {
  public:
@@ -59,7 +75,6 @@ class ClassPicker final : public QFrame {
     refill();
     if (const auto found = list_->findItems(current, Qt::MatchExactly); !found.isEmpty())
       list_->setCurrentItem(found.front());
-    resize(260, 60 + 25 * std::clamp(list_->count(), 3, 10));
   }
 
   void popUp(QPoint globalPosition) {
@@ -92,8 +107,9 @@ class ClassPicker final : public QFrame {
       const QString title = displayTitle({each.id, each.name});
       const bool exact = title == typed || (each.name.empty() && title == '#' + typed);
       exists = exists || exact;
-      if (!title.isEmpty() && title.contains(typed, Qt::CaseInsensitive))
-        ranked.emplace_back(exact ? 0 : title.startsWith(typed, Qt::CaseInsensitive) ? 1 : 2, &each);
+      const bool byWords = startsWordsOf(typed, title);
+      if (!title.isEmpty() && (byWords || title.contains(typed, Qt::CaseInsensitive)))
+        ranked.emplace_back(exact ? 0 : title.startsWith(typed, Qt::CaseInsensitive) ? 1 : byWords ? 2 : 3, &each);
     }
     std::ranges::stable_sort(ranked, {}, &std::pair<int, const ClassCount*>::first);
     ranked.resize(std::min(ranked.size(), kMostOffered));
@@ -114,6 +130,7 @@ class ClassPicker final : public QFrame {
       offered_.push_back((isId ? '#' + typed : typed).toStdString());
     }
     list_->setCurrentRow(0);
+    setFixedSize(260, 60 + 25 * std::clamp(list_->count(), 1, 10));  // so that it hides no more than it must
   }
 
   void pickCurrent() {

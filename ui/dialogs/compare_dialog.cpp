@@ -22,7 +22,6 @@ class CompareDialog final : public FormDialog {
  public:
   CompareDialog(QWidget* parent, const EditedDatasetPtr& source, const Analysis& analysis, const Finding& finding)
       : FormDialog(parent, qs(infoOf(finding.check).title), tr("Drop")),
-        dataset_(source->sharedDataset()),
         colours_(analysis.colours()),
         finding_(finding) {
     confirmButton().setEnabled(false);
@@ -84,7 +83,7 @@ class CompareDialog final : public FormDialog {
     view->setMinimumHeight(120);
     view->setClassColours(colours_);
     view->setPicture(copy.picture);
-    const std::string& split = dataset_->shards[copy.place.shard].split;
+    const std::string& split = copy.split;
     const QString record = tr("Keep record %1").arg(number(copy.id.value));
     const QString text = split.empty() ? record : tr("%1, in %2").arg(record, shown(split));
     QCheckBox* keep = makeCheck(QString("keep%1").arg(copy.id.value), plainMenuText(text));
@@ -115,7 +114,6 @@ class CompareDialog final : public FormDialog {
     confirmButton().setText(count == 0 ? tr("Drop") : tr("Drop %1").arg(counted(count, tr("Record"), tr("Records"))));
   }
 
-  DatasetPtr dataset_;
   ClassColours colours_;
   Finding finding_;
   std::vector<std::pair<RecordId, QCheckBox*>> keeps_;

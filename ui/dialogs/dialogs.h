@@ -33,6 +33,14 @@ void askForNewFeature(QWidget* parent, const std::vector<std::string>& taken, co
 /// To set all of a feature's values at once.
 void askForValues(QWidget* parent, const op::SetFeature& existing, const UseAnswer<op::SetFeature>& use);
 
+/// `subject` says what they are for, and `known` are the tags in use.
+void askForRemarks(QWidget* parent, const QString& subject, const Remarks& start, const std::vector<std::string>& known,
+                   const UseAnswer<Remarks>& use);
+/// For images or datasets, and the split that they are to join.
+void askWhatToAdd(QWidget* parent, const QStringList& start, const std::vector<std::string>& splits,
+                  const std::string& usualSplit, const UseAnswer<std::vector<Location>, std::string>& use);
+void askForNewSplit(QWidget* parent, const UseAnswer<std::string>& use);
+
 void editInBatch(QWidget* parent, const DatasetModel& data, const Analysis& analysis, Editor& editor,
                  const RecordList& list);
 void editClasses(QWidget* parent, const DatasetModel& data, const Analysis& analysis, Editor& editor,

@@ -1,3 +1,5 @@
+#include <QHeaderView>
+
 #include "ui/dialogs/dialogs.h"
 
 namespace rl::ui {
@@ -38,6 +40,13 @@ class ExportDialog final : public FormDialog {
     files_->setFocusPolicy(Qt::NoFocus);
     body().addWidget(totals_);
     body().addWidget(files_, 1);
+    balance_->setRootIsDecorated(false);
+    balance_->setFocusPolicy(Qt::NoFocus);
+    balance_->setUniformRowHeights(true);
+    balance_->hide();
+    balance_->setFixedWidth(350);
+    files_->setMinimumWidth(560);
+    layout()->addWidget(balance_);  // beside the rest, where a low screen has room for its rows
 
     showStart();
     for (const Format* each : exportFormats()) {
@@ -134,11 +143,35 @@ class ExportDialog final : public FormDialog {
         },
         [this](const Result<DryRun>& run) {
           files_->clear();
+          showBalance(run ? run->report.newSplits : ClassBalance());
           confirmButton().setEnabled(run.has_value());
           if (run) return show(run->report, run->findings);
           totals_->setText(tr("Cannot export with these settings."));
           note().say(Severity::Error, sentence(run.error()));
         });
+  }
+
+  /// A class that a split does not get at all is marked.
+  void showBalance(const ClassBalance& balance) {
+    balance_->clear();
+    balance_->setVisible(!balance.classes.empty());
+    QStringList titles{tr("Class")};
+    for (const std::string& split : balance.splits) titles << shown(split);
+    balance_->setColumnCount(static_cast<int>(titles.size()));
+    balance_->setHeaderLabels(titles);
+    balance_->header()->setStretchLastSection(false);
+    balance_->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    balance_->header()->setSectionResizeMode(0, QHeaderView::Stretch);
+    for (const ClassBars& each : balance.classes) {
+      auto* row = new QTreeWidgetItem(balance_, {shown(each.counts.title())});
+      for (int column = 1; const Bar& bar : each.bySplit) {
+        row->setText(column, qs(describeShare(bar.count, each.counts.uses())));
+        if (bar.count == 0) row->setForeground(column, colours().error);
+        for (QTreeWidgetItem* item : {row, balance_->headerItem()})
+          item->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
+        ++column;
+      }
+    }
   }
 
   void show(const ExportReport& report, const FindingsPtr& ofFormat) {
@@ -165,7 +198,7 @@ class ExportDialog final : public FormDialog {
       warnings
           << tr("%1 will be skipped.").arg(counted(report.skipped.size(), tr("damaged part"), tr("damaged parts")));
     if (!report.removedByFixes.empty()) {
-      warnings << tr("Fixes remove %1. They will be listed in %2.")
+      warnings << tr("Fixes remove %1, which %2 will list.")
                       .arg(boxCount(report.removedByFixes.size()), qs(kRemovedObjectsFile));
     }
     const std::vector<Notice>& notices = source_->dataset().fileNotices;
@@ -192,6 +225,7 @@ class ExportDialog final : public FormDialog {
   QComboBox* compression_ = makeChoice("compression", {tr("Unchanged"), tr("None"), "GZIP", "ZLIB"});
   QLabel* totals_ = makeProgressLabel("totals");
   OutputList* files_ = new OutputList("files", tr("Files to be written"));
+  QTreeWidget* balance_ = named(new QTreeWidget, "balance", tr("Each class's share in each split"));
 };
 
 }  // namespace

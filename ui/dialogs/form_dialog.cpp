@@ -23,7 +23,7 @@ FormDialog::FormDialog(QWidget* parent, const QString& title, const QString& con
   connect(buttons_, &QDialogButtonBox::accepted, this, &QDialog::accept);
   connect(buttons_, &QDialogButtonBox::rejected, this, &QDialog::reject);
   connect(&task_, &Task::failed, this, [this](const Error& error) { note_->say(Severity::Error, sentence(error)); });
-  setLayout(vbox({form_, {body_, 1}, note_, buttons_}, 10, {18, 16, 18, 14}));
+  setLayout(hbox({{vbox({form_, {body_, 1}, note_, buttons_}, 10), 1}}, 16, {18, 16, 18, 14}));
 }
 
 void FormDialog::ask(const std::function<void()>& confirmed) {

@@ -42,6 +42,7 @@ void showKeys(QWidget* parent, const QMenuBar& menus) {
                                      {tr("Arrows"), tr("Nudge the Box")},
                                      {tr("Shift+Arrows"), tr("Nudge by 10 px")},
                                      {tr("Click again"), tr("Box Underneath")},
+                                     {tr("Shift+click or drag"), tr("Select Several")},
                                      {tr("Ctrl+drag"), tr("Pan")},
                                      {tr("Ctrl+wheel"), tr("Resize Thumbnails")}}},
                                    {tr("Suspects"), {{tr("Enter"), tr("Accept")}, {tr("Space"), tr("Keep the Label")}}},

@@ -109,7 +109,8 @@ class LayoutDialog final : public FormDialog {
               {Role::Width, tr("Width")},
               {Role::Channels, tr("Channels")}});
     fields_->addRow(tr("Raw shape"), makeRow({rawHeight_, rawWidth_, {rawChannels_, 1}}));
-    fields_->addRow({}, channelsFirst_);
+    fields_->addRow({}, makeRow({channelsFirst_, bgr_, spring(1)}));
+    bgr_->setToolTip(tr("Raw pixels have blue first, as OpenCV stores them"));
     for (QSpinBox* size : {rawHeight_, rawWidth_, rawChannels_}) size->setAccessibleName(size->specialValueText());
     addRoles({{Role::Shape, tr("Shape feature")},
               {Role::ImagePath, tr("Image path")},
@@ -148,6 +149,7 @@ class LayoutDialog final : public FormDialog {
     rawWidth_->setValue(static_cast<int>(layout.rawShape.width));
     rawChannels_->setValue(static_cast<int>(layout.rawShape.channels));
     channelsFirst_->setChecked(layout.rawShape.channelsFirst);
+    bgr_->setChecked(layout.rawShape.bgr);
     showVolumeFormat();
     preview();
   }
@@ -168,7 +170,8 @@ class LayoutDialog final : public FormDialog {
     }
     layout.boxOrder = static_cast<BoxOrder>(order_->currentIndex());
     layout.boxUnits = static_cast<BoxUnits>(units_->currentIndex());
-    layout.rawShape = {rawHeight_->value(), rawWidth_->value(), rawChannels_->value(), channelsFirst_->isChecked()};
+    layout.rawShape = {rawHeight_->value(), rawWidth_->value(), rawChannels_->value(), channelsFirst_->isChecked(),
+                       bgr_->isChecked()};
     TensorFormat volume = volumeFormat_->format();
     volume.channelsFirst = volumeChannelsFirst_->isChecked();
     if (layout.hasVolume() && volume != layout.tensorFormat(volume.key)) layout.setTensorFormat(std::move(volume));
@@ -255,6 +258,7 @@ class LayoutDialog final : public FormDialog {
   QSpinBox* rawWidth_ = makeSpinBox("rawWidth", 0, 99999, tr("width"));
   QSpinBox* rawChannels_ = makeSpinBox("rawChannels", 0, 9999, tr("channels"));
   QCheckBox* channelsFirst_ = new QCheckBox(tr("Channels first"));
+  QCheckBox* bgr_ = makeCheck("bgr", tr("BGR"));
   KeyChoice* volume_ = nullptr;
   FormatFields* volumeFormat_ = new FormatFields;
   QCheckBox* volumeChannelsFirst_ = new QCheckBox(tr("Channels first"));

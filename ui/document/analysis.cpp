@@ -1,16 +1,21 @@
 #include "ui/document/analysis.h"
 
+#include "core/query/charts.h"
+
 namespace rl::ui {
 
 Analysis::Analysis(const DatasetModel& data) : data_(data) {
   // As the first to hear of it, so that views find the classes in step with the edits.
   connect(&data, &DatasetModel::sourceChanged, this, &Analysis::catchUp);
+  connect(&data, &DatasetModel::sourceChanged, this, &Analysis::followNotes);
   connect(&predictions_, &PredictionSets::shownChanged, this, [this] { known_.predictions = predictions_.shown(); });
 }
 
 void Analysis::reset(bool reloading) {
   counter_.drop();
   audit_.drop();
+  noteCounter_.drop();
+  notes_.clear();
   known_ = {};
   statistics_ = {};
   classes_ = reloading ? ClassList(classes_.ranks()) : ClassList();
@@ -33,17 +38,25 @@ void Analysis::catchUp() {
   runAudit(AuditDepth::Labels);
 }
 
+void Analysis::followNotes() {
+  if (notes_.empty() && data_.history().notes->empty() && !noteCounter_.busy()) return;
+  noteCounter_.run([source = data_.source(), notes = data_.history().notes] { return numberObjects(*notes, *source); },
+                   [this](Notes numbered) {
+                     if (std::exchange(notes_, numbered) != numbered) Q_EMIT notesChanged();
+                   });
+}
+
 /// A running scan is left to finish, since the next one needs only the chunks that have changed again.
 void Analysis::count() {
-  using Counted = std::pair<CatalogPtr, Statistics>;
+  using Counted = std::tuple<CatalogPtr, Statistics, std::uint64_t>;
   if (!data_.isComplete() || catalogIsCurrent() || isCounting()) return;
   counter_.run(
       [source = data_.source(), earlier = catalog()](Job& job) -> Result<Counted> {
         RL_ASSIGN(const CatalogPtr catalog, buildCatalog(source, earlier.get(), job));
-        return Counted(catalog, computeStatistics(*catalog));
+        return Counted(catalog, computeStatistics(*catalog), source->editedByHand().size());
       },
       [this](Counted counted) {
-        std::tie(known_.catalog, statistics_) = std::move(counted);
+        std::tie(known_.catalog, statistics_, editedByHand_) = std::move(counted);
         catchUp();
         Q_EMIT catalogChanged();
       });
@@ -85,6 +98,16 @@ void Analysis::runAudit(AuditDepth depth) {
                  }
                  Q_EMIT findingsChanged();
                });
+}
+
+std::vector<std::string> splitsOf(const DatasetModel& data, const Analysis& analysis) {
+  std::set<std::string> all;
+  for (const Shard& shard : data.dataset().shards) all.insert(shard.split);
+  for (const auto& [split, records] : analysis.statistics().recordsBySplit) all.insert(split);
+  all.erase("");
+  std::vector<std::string> splits(all.begin(), all.end());
+  std::ranges::stable_sort(splits, {}, rankOfSplit);
+  return splits;
 }
 
 }  // namespace rl::ui

@@ -22,6 +22,10 @@ class Analysis : public QObject {
   bool catalogIsCurrent() const { return catalog() && catalog()->source == data_.source(); }
   bool isCounting() const { return counter_.busy(); }
   const Statistics& statistics() const { return statistics_; }
+  /// How many records; it lags as the statistics do.
+  std::uint64_t editedByHand() const { return editedByHand_; }
+  /// The notes with the present numbers of their objects.
+  const Notes& notes() const { return notes_; }
   const ClassList& classes() const { return classes_; }
   const ClassColours& colours() const { return classes_.colours(); }
 
@@ -46,8 +50,11 @@ class Analysis : public QObject {
   void setSpecFailures(std::shared_ptr<const RecordSet> records) { known_.failsSpec = std::move(records); }
   /// What the filters `picked` and `box.picked` stand for.
   void setPicked(Picked picked) { known_.picked = std::make_shared<Picked>(std::move(picked)); }
+  /// What the filter `differs` stands for; null while nothing is compared.
+  void setDiffering(std::shared_ptr<const RecordSet> records) { known_.differing = std::move(records); }
   /// From now on the audit counts these among the copies.
   void setAlteredCopies(AlteredCopies copies);
+  Task& noteTask() { return noteCounter_; }
   Task& countTask() { return counter_; }
   Task& auditTask() { return audit_; }
 
@@ -55,11 +62,13 @@ class Analysis : public QObject {
   void catalogChanged();
   void findingsChanged();
   void classRanksChanged();
+  void notesChanged();
   void auditFailed(const rl::Error& error);
 
  private:
   bool isAuditing(const AuditRequest& request) const;
   void catchUp();
+  void followNotes();
   void runAudit(AuditDepth depth);
 
   const DatasetModel& data_;
@@ -68,12 +77,18 @@ class Analysis : public QObject {
   VisionPass vision_{data_};
   Statistics statistics_;
   ClassList classes_;
+  Notes notes_;
+  std::uint64_t editedByHand_ = 0;
   std::shared_ptr<Auditor> auditor_;  // touched only by audit_
   AuditRequest request_;
   bool labelsAudited_ = false;
   bool auditStopped_ = false;
+  Task noteCounter_;
   Task audit_{Task::Priority::Background};
   Task counter_{Task::Priority::Background};
 };
+
+/// Those of the files, and those that records have been moved to, in the usual order.
+std::vector<std::string> splitsOf(const DatasetModel& data, const Analysis& analysis);
 
 }  // namespace rl::ui

@@ -60,6 +60,11 @@ std::optional<std::size_t> ClassList::keyOf(const ClassCount& each) const {
   return rank != ranks_->end() && rank->second < kKeys ? std::optional(rank->second + 1) : std::nullopt;
 }
 
+const ClassCount* ClassList::withTitle(const std::string& title) const {
+  const auto found = std::ranges::find(all_, title, &ClassCount::title);
+  return found == all_.end() ? nullptr : &*found;
+}
+
 const ClassCount* ClassList::withKey(std::size_t key) const {
   const auto listed = inUse();
   const auto found = std::ranges::find_if(listed, [&](const ClassCount& each) { return keyOf(each) == key; });

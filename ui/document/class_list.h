@@ -9,7 +9,8 @@
 namespace rl::ui {
 
 /// The classes as the window shows them. The first count gives each a rank, and with it a row, a colour and a digit
-/// key. Ranks go to the journal and never change, so that a key keeps its meaning from one day to the next.
+/// key. Ranks go to the journal and only the user changes them, so that a key keeps its meaning from one day to the
+/// next.
 class ClassList {
  public:
   static constexpr std::size_t kKeys = 9;
@@ -27,6 +28,7 @@ class ClassList {
   /// Keys are the digits from 1.
   std::optional<std::size_t> keyOf(const ClassCount& each) const;
   const ClassCount* withKey(std::size_t key) const;
+  const ClassCount* withTitle(const std::string& title) const;
   const ClassColours& colours() const { return colours_; }
   QColor colourOf(const ClassCount& each) const { return colours_[displayTitle({each.id, each.name})]; }
 

@@ -2,8 +2,11 @@
 
 namespace rl::ui {
 
-CurrentRecord::CurrentRecord(const DatasetModel& data, const Analysis& analysis, Editor& editor, RecordList& list)
-    : data_(data), analysis_(analysis), editor_(editor), list_(list) {
+CurrentRecord::CurrentRecord(const DatasetModel& data, const Analysis& analysis, Editor& editor, RecordList& list,
+                             Viewing& viewing)
+    : data_(data), analysis_(analysis), editor_(editor), list_(list), viewing_(viewing) {
+  connect(&viewing, &Viewing::changed, this, [this] { selectMany(selection_); });
+  connect(&data, &DatasetModel::changeRefused, this, [this] { selectsArrivals_ = false; });
   connect(&data, &DatasetModel::sourceChanged, this, &CurrentRecord::coloursChanged);
   connect(&analysis, &Analysis::catalogChanged, this, &CurrentRecord::coloursChanged);
   connect(&analysis.predictions(), &PredictionSets::shownChanged, this, &CurrentRecord::predictionsChanged);
@@ -39,6 +42,8 @@ bool CurrentRecord::isEditable() const {
 EditedDatasetPtr CurrentRecord::source() const {
   const EditedDatasetPtr& edited = data_.source();
   if (!showsOriginal_) return edited;
+  if (const std::size_t steps = list_.current() ? edited->stepsUpToArrivalOf(*list_.current()) : 0)
+    return edited->withSteps(std::span(edited->steps()).first(steps));
   // A corrected layout is no change to the record, so it holds for the original too.
   Schema schema = *edited->startSchema();
   for (const StepPtr& step : edited->steps()) {
@@ -110,27 +115,71 @@ void CurrentRecord::forgetPrefetched() {
 
 void CurrentRecord::show(RecordDetail detail) {
   const bool same = detail_ && detail_->id == detail.id;
-  // The selection stays on its box, whose index changes when one before it goes or comes back.
-  if (const auto id = same && selectedObject() ? detail_->objects[*selected_].id : std::nullopt)
-    selected_ = std::ranges::find(detail.objects, id, &ObjectDetail::id) - detail.objects.begin();
+  // The selection stays on its boxes, whose indices change when one before them goes or comes back.
+  for (std::size_t& object : selection_) {
+    if (const auto id = same && object < detail_->objects.size() ? detail_->objects[object].id : std::nullopt)
+      object = std::ranges::find(detail.objects, id, &ObjectDetail::id) - detail.objects.begin();
+  }
+  std::vector<std::size_t> arrivals;
+  for (std::size_t i = 0; same && selectsArrivals_ && i < detail.objects.size(); ++i) {
+    if (std::ranges::count(detail_->objects, detail.objects[i].id, &ObjectDetail::id) == 0) arrivals.push_back(i);
+  }
+  selectsArrivals_ = false;
   detail_ = std::move(detail);
   const auto& objects = detail_->picture.overlay.objects;
-  if (std::exchange(selectLast_, false) && same && !objects.empty()) selected_ = objects.back().index;
-  if (!same || !selectedObject()) selected_.reset();
+  if (std::exchange(selectLast_, false) && same && !objects.empty()) selection_ = {objects.back().index};
+  if (!arrivals.empty() || !same) selection_ = std::move(arrivals);
+  dropUnselectable();
   Q_EMIT changed();
 }
 
+void CurrentRecord::dropUnselectable() {
+  std::erase_if(selection_, [&](std::size_t index) {
+    const Overlay::Object* object = detail_ ? detail_->findObject(index) : nullptr;
+    return !object || !canSelect(*object);
+  });
+}
+
+Remarks CurrentRecord::remarksOn(std::optional<std::size_t> object) const {
+  const auto id = object ? detail_->objects[*object].id : std::nullopt;
+  return object && !id ? Remarks() : rl::remarksOn(*data_.history().notes, detail_->id, id);
+}
+
 void CurrentRecord::select(std::optional<std::size_t> object) {
+  selectMany(object ? std::vector{*object} : std::vector<std::size_t>());
+}
+
+void CurrentRecord::selectMany(std::vector<std::size_t> objects) {
   selectLast_ = false;
-  if (std::exchange(selected_, object) != object) Q_EMIT selectionChanged();
+  const std::vector<std::size_t> before = std::exchange(selection_, std::move(objects));
+  dropUnselectable();
+  if (selection_ != before) Q_EMIT selectionChanged();
+}
+
+void CurrentRecord::selectWhere(const std::function<bool(const Overlay::Object&)>& test) {
+  if (!detail_) return;
+  std::vector<std::size_t> objects;
+  for (const Overlay::Object& object : detail_->picture.overlay.objects) {
+    if (test(object)) objects.push_back(object.index);
+  }
+  selectMany(std::move(objects));
+}
+
+void CurrentRecord::toggle(std::size_t object) {
+  std::vector<std::size_t> objects = selection_;
+  if (std::erase(objects, object) == 0) objects.push_back(object);
+  selectMany(std::move(objects));
 }
 
 void CurrentRecord::selectNext(int direction) {
-  if (!detail_ || detail_->picture.overlay.objects.empty()) return;
+  if (!detail_) return;
   const auto& objects = detail_->picture.overlay.objects;
   const std::ptrdiff_t count = std::ssize(objects);
-  const std::ptrdiff_t from = selectedObject() ? selectedObject() - objects.data() : direction > 0 ? -1 : 0;
-  select(objects.begin()[(from + direction + count) % count].index);
+  const std::ptrdiff_t from = selectedObject() ? selectedObject() - objects.data() : direction > 0 ? -1 : count;
+  for (std::ptrdiff_t step = 1; step <= count; ++step) {
+    const Overlay::Object& object = objects.begin()[(from + direction * step + count) % count];
+    if (canSelect(object)) return select(object.index);
+  }
 }
 
 void CurrentRecord::setFrame(std::size_t frame) {
@@ -178,30 +227,60 @@ void CurrentRecord::showEarly(Op op, const std::function<void(std::vector<Overla
   Q_EMIT changed();
 }
 
-void CurrentRecord::setObject(std::size_t object, const std::optional<ExactBox>& box,
-                              const std::optional<std::string>& title) {
-  showEarly(op::SetObject{object, box, title}, [&](auto& objects) {
-    const auto changed = std::ranges::find(objects, object, &Overlay::Object::index);
-    if (changed == objects.end()) return;
-    if (box) changed->box = box->as<float>();
-    if (title) changed->label = displayTitle({std::nullopt, *title});
+void CurrentRecord::setObjects(const ObjectChanges& changes) {
+  if (changes.empty()) return;
+  const ObjectChange& first = changes.front();
+  const Op op =
+      changes.size() == 1 ? Op(op::SetObject{*first.object, first.box, first.label}) : op::ChangeObjects{changes};
+  showEarly(op, [&](auto& objects) {
+    for (const ObjectChange& change : changes) {
+      const auto changed = std::ranges::find(objects, change.object, &Overlay::Object::index);
+      if (changed == objects.end()) continue;
+      if (change.box) changed->box = change.box->as<float>();
+      if (change.label) changed->label = displayTitle({std::nullopt, *change.label});
+      if (change.label) detail_->objects[changed->index].title = *change.label;
+    }
   });
 }
 
-void CurrentRecord::append(op::AddObject add, const QString& label) {
+void CurrentRecord::relabel(const std::vector<std::size_t>& objects, const std::string& title) {
+  ObjectChanges changes;
+  for (const std::size_t object : objects) changes.push_back({.object = object, .label = title});
+  setObjects(changes);
+}
+
+void CurrentRecord::moveKeypoint(std::size_t keypoint, QPointF to) {
+  if (!isEditable()) return;
+  Overlay::Keypoint& point = detail_->picture.overlay.keypoints[keypoint];
+  ObjectChange change{.object = point.object};
+  for (ObjectValue& list : detail_->objects[point.object].values) {
+    const bool isX = list.key == detail_->layout[Role::KeypointX];
+    if ((!isX && list.key != detail_->layout[Role::KeypointY]) || point.number >= sizeOf(list.values)) continue;
+    putNumber(list.values, point.number, isX ? to.x() * point.unit.width() : to.y() * point.unit.height());
+    change.values.push_back(list);
+  }
+  if (change.values.size() != 2) return Q_EMIT inputRefused(tr("The keypoints do not divide evenly among the boxes."));
+  showEarly(op::ChangeObjects{{std::move(change)}}, [&](auto&) { point.position = to; });
+}
+
+void CurrentRecord::append(op::AddObject add, const QString& label, ObjectDetail like) {
   const Box box = add.box.as<float>();
   showEarly(std::move(add), [&](auto& objects) {
     // In a sequence, an empty frame does not tell what number its first object gets.
     selectLast_ = true;
     if (objects.empty() && detail_->picture.frames > 1) return;
-    selected_ = objects.empty() ? 0 : objects.back().index + 1;
-    objects.push_back({*selected_, box, label});
-    detail_->objects.emplace(detail_->objects.begin() + static_cast<std::ptrdiff_t>(*selected_));
+    const std::size_t index = objects.empty() ? 0 : objects.back().index + 1;
+    selection_ = {index};
+    objects.push_back({index, box, label});
+    like.id.reset();
+    detail_->objects.insert(detail_->objects.begin() + static_cast<std::ptrdiff_t>(index), std::move(like));
   });
 }
 
 void CurrentRecord::addObject(const ExactBox& box, const std::optional<std::string>& title) {
-  if (detail_) append({box, title, detail_->picture.frame}, displayTitle({std::nullopt, title.value_or("")}));
+  if (!detail_) return;
+  append({box, title, detail_->picture.frame}, displayTitle({std::nullopt, title.value_or("")}),
+         {.title = title.value_or("")});
 }
 
 void CurrentRecord::duplicate(std::size_t object) {
@@ -217,18 +296,27 @@ void CurrentRecord::duplicate(std::size_t object) {
   };
   aside(box.xmin, box.xmax, detail_->imageSize().width());
   aside(box.ymin, box.ymax, detail_->imageSize().height());
-  append({.box = box, .copyOf = object}, QString(original->label));
+  append({.box = box, .copyOf = object}, QString(original->label), detail_->objects[object]);
 }
 
-void CurrentRecord::deleteObject(std::size_t object) {
-  if (!detail_ || !detail_->findObject(object)) return;
-  showEarly(op::DeleteObject{object}, [&](auto& objects) {
-    if (selected_ == object) selected_.reset();
-    if (selected_ > object) --*selected_;
+void CurrentRecord::deleteObjects(std::vector<std::size_t> doomed) {
+  std::erase_if(doomed, [&](std::size_t object) { return !detail_ || !detail_->findObject(object); });
+  if (doomed.empty()) return;
+  std::ranges::sort(doomed, std::greater());
+  op::ChangeObjects several;
+  for (const std::size_t object : doomed) several.changes.push_back({.object = object, .deletes = true});
+  showEarly(doomed.size() == 1 ? Op(op::DeleteObject{doomed.front()}) : several, [&](auto& objects) {
     selectLast_ = false;
-    detail_->objects.erase(detail_->objects.begin() + static_cast<std::ptrdiff_t>(object));
-    std::erase_if(objects, [&](const Overlay::Object& each) { return each.index == object; });
-    for (Overlay::Object& each : objects) each.index -= each.index > object ? 1 : 0;
+    const auto closeGap = [](auto& list, std::size_t gone, auto numberOf) {
+      std::erase_if(list, [&](auto& each) { return std::invoke(numberOf, each) == gone; });
+      for (auto& each : list) std::invoke(numberOf, each) -= std::invoke(numberOf, each) > gone ? 1 : 0;
+    };
+    for (const std::size_t object : doomed) {
+      detail_->objects.erase(detail_->objects.begin() + static_cast<std::ptrdiff_t>(object));
+      closeGap(selection_, object, std::identity());
+      closeGap(objects, object, &Overlay::Object::index);
+      closeGap(detail_->picture.overlay.keypoints, object, &Overlay::Keypoint::object);
+    }
   });
 }
 

@@ -6,11 +6,11 @@
 
 #include "ui/document/editor.h"
 #include "ui/document/record_detail.h"
-#include "ui/document/record_list.h"
+#include "ui/document/viewing.h"
 
 namespace rl::ui {
 
-/// The record that the canvas and the inspector show, the object selected in it, and the edits made to it by hand.
+/// The record that the canvas and the inspector show, the objects selected in it, and the edits made to it by hand.
 /// It is all that the views of one record are handed.
 ///
 /// Nothing can be edited while the next record loads; InputQueue keeps keys until then. Edits of boxes are shown
@@ -19,7 +19,7 @@ class CurrentRecord : public QObject {
   Q_OBJECT
 
  public:
-  CurrentRecord(const DatasetModel& data, const Analysis& analysis, Editor& editor, RecordList& list);
+  CurrentRecord(const DatasetModel& data, const Analysis& analysis, Editor& editor, RecordList& list, Viewing& viewing);
 
   const RecordDetail* detail() const { return detail_ ? &*detail_ : nullptr; }
   /// Whether detail() is the list's current record with every edit in it.
@@ -34,12 +34,28 @@ class CurrentRecord : public QObject {
   /// The record that will be shown next, and so is loaded ahead. Without one, it is the neighbour in the list.
   void expect(std::optional<RecordId> record);
 
-  std::optional<std::size_t> selected() const { return selected_; }
-  const Overlay::Object* selectedObject() const {
-    return detail_ && selected_ ? detail_->findObject(*selected_) : nullptr;
+  Viewing& viewing() const { return viewing_; }
+  /// Of one of its objects, or of the record itself. Needs a detail().
+  Remarks remarksOn(std::optional<std::size_t> object) const;
+
+  /// In the order in which they were chosen. Objects of hidden and locked classes cannot be.
+  const std::vector<std::size_t>& selection() const { return selection_; }
+  bool isSelected(std::size_t object) const { return std::ranges::count(selection_, object) > 0; }
+  /// The last of those.
+  std::optional<std::size_t> selected() const {
+    return selection_.empty() ? std::nullopt : std::optional(selection_.back());
   }
+  const Overlay::Object* selectedObject() const {
+    return detail_ && selected() ? detail_->findObject(*selected()) : nullptr;
+  }
+  bool canSelect(const Overlay::Object& object) const { return viewing_.canSelect(object.label); }
   void select(std::optional<std::size_t> object);
+  void selectMany(std::vector<std::size_t> objects);
+  void selectWhere(const std::function<bool(const Overlay::Object&)>& test);
+  void toggle(std::size_t object);
   void selectNext(int direction);
+  /// The objects that the next edit adds become the selection.
+  void selectArrivals() { selectsArrivals_ = true; }
 
   void setFrame(std::size_t frame);
   const std::optional<ImageChoice>& image() const { return request_.image; }
@@ -54,12 +70,15 @@ class CurrentRecord : public QObject {
   Editor* editor() const { return data_.isComplete() ? &editor_ : nullptr; }
   /// Of its file, and of those that share it.
   void changeLayout(std::function<void(Layout&)> change);
-  void setObject(std::size_t object, const std::optional<ExactBox>& box, const std::optional<std::string>& title);
-  void setBox(std::size_t object, const ExactBox& box) { setObject(object, box, std::nullopt); }
-  void relabel(std::size_t object, const std::string& title) { setObject(object, std::nullopt, title); }
+  /// Each must name an object, and may give it a box and a class. They are one step.
+  void setObjects(const ObjectChanges& changes);
+  void setBox(std::size_t object, const ExactBox& box) { setObjects({{.object = object, .box = box}}); }
+  void relabel(const std::vector<std::size_t>& objects, const std::string& title);
+  /// `keypoint` is an index into the overlay's, and `to` is in fractions of the image.
+  void moveKeypoint(std::size_t keypoint, QPointF to);
   void addObject(const ExactBox& box, const std::optional<std::string>& title);
   void duplicate(std::size_t object);
-  void deleteObject(std::size_t object);
+  void deleteObjects(std::vector<std::size_t> doomed);
 
  Q_SIGNALS:
   /// Another record or frame, or the same one edited.
@@ -88,15 +107,18 @@ class CurrentRecord : public QObject {
   void forgetPrefetched();
   void show(RecordDetail detail);
   void showEarly(Op op, const std::function<void(std::vector<Overlay::Object>&)>& change);
-  void append(op::AddObject add, const QString& label);
+  void append(op::AddObject add, const QString& label, ObjectDetail like);
+  void dropUnselectable();
 
   const DatasetModel& data_;
   const Analysis& analysis_;
   Editor& editor_;
   RecordList& list_;
+  Viewing& viewing_;
   std::optional<RecordDetail> detail_;
   std::optional<std::uint64_t> epoch_;  // in which detail_ was read
-  std::optional<std::size_t> selected_;
+  std::vector<std::size_t> selection_;
+  bool selectsArrivals_ = false;
   bool selectLast_ = false;
   RecordSet beingEdited_;  // by changes that are still on their way
   PictureRequest request_{.keepVolume = true};

@@ -40,6 +40,7 @@ void Document::prepareToLeave() {
 
 void Document::open(OpenOptions options) {
   options.cacheFolder = cacheFolder_;
+  options.addedFolder = addedFolderIn(journalFolder_);
   prepareToLeave();
   changes_.queue([options](Job& job) { return openFiles(options, job); },
                  [this](const Result<DatasetPtr>& opened) {
@@ -55,7 +56,7 @@ void Document::close() {
     workspace_.reset();
     return Result<>();
   });
-  announceReplacement(nullptr);
+  announceReplacement({});
 }
 
 void Document::index(const DatasetPtr& opened) {
@@ -76,13 +77,14 @@ void Document::index(const DatasetPtr& opened) {
         adopt(std::move(*snapshot));
         Q_EMIT completed();
       }));
-  announceReplacement(std::make_shared<EditedDataset>(opened));
+  announceReplacement({.history = {std::make_shared<EditedDataset>(opened)}});
 }
 
-void Document::announceReplacement(EditedDatasetPtr source) {
+void Document::announceReplacement(Snapshot snapshot) {
+  const EditedDatasetPtr& source = snapshot.history.source;
   watcher_.drop();
   analysis_.reset(isOpen() && source && source->dataset().options.inputs == dataset().options.inputs);
-  snapshot_ = {.history = {std::move(source)}};
+  snapshot_ = std::move(snapshot);
   isOpen() ? watchTimer_.start() : watchTimer_.stop();
   Q_EMIT replaced();
   Q_EMIT sourceChanged();
@@ -102,18 +104,30 @@ void Document::adopt(Snapshot snapshot) {
   if (!snapshot_.warnings.empty()) Q_EMIT warned(sentences(snapshot_.warnings));
 }
 
+/// With more or fewer records it is another dataset to the views, and nothing that they know of it holds.
+void Document::adoptChanged(Snapshot snapshot) {
+  if (snapshot.history.source->sharedDataset() == source()->sharedDataset()) return adopt(std::move(snapshot));
+  Q_EMIT leaving();
+  announceReplacement(std::move(snapshot));
+  Q_EMIT completed();
+  if (!snapshot_.warnings.empty()) Q_EMIT warned(sentences(snapshot_.warnings));
+}
+
 void Document::change(Reach reach, std::function<Result<>(Workspace&, Job&)> action) {
   if (!isOpen()) return;
-  const int sweeps = reach == Reach::Sweeping ? 1 : 0;
+  const int sweeps = reach == Reach::Known ? 0 : 1;
+  const std::uint32_t recordsMeant = reach == Reach::UndoOrRedo ? 0 : dataset().index.size();
   sweepsPending_ += sweeps;
   epoch_ += static_cast<std::uint64_t>(sweeps);
   const auto show = thisDataset_.guard<Result<Snapshot>>([this](Result<Snapshot> snapshot) {
-    if (snapshot) return adopt(std::move(*snapshot));
+    if (snapshot) return adoptChanged(std::move(*snapshot));
     if (!snapshot.error().cancelled()) Q_EMIT changeRefused(sentence(snapshot.error()));
   });
   changes_.queue(
-      [this, action = std::move(action)](Job& job) -> Result<Snapshot> {
+      [this, recordsMeant, action = std::move(action)](Job& job) -> Result<Snapshot> {
         if (!workspace_) return fail("the dataset has not been loaded to its end; reload it to edit");
+        if (workspace_->history().source->dataset().index.size() < recordsMeant)
+          return fail("the added records were taken out before this change could be made");
         RL_TRY(action(*workspace_, job));
         return snapshotOf(*workspace_);
       },

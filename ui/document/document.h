@@ -27,6 +27,7 @@ class Document final : public DatasetModel, public Editor {
     return isComplete() && sweepsPending_ == 0 ? std::optional(epoch_) : std::nullopt;
   }
   bool joinsOtherFiles() const { return snapshot_.joinsOtherFiles; }
+  const Location& journalFolder() const { return journalFolder_; }
   Analysis& analysis() { return analysis_; }
   Task& changes() { return changes_; }
 
@@ -50,8 +51,9 @@ class Document final : public DatasetModel, public Editor {
   Known known() const override { return analysis_.known(); }
   void prepareToLeave();
   void index(const DatasetPtr& opened);
-  void announceReplacement(EditedDatasetPtr source);
+  void announceReplacement(Snapshot snapshot);
   void adopt(Snapshot snapshot);
+  void adoptChanged(Snapshot snapshot);
   void stopped(const Error& error);
   void keepClassRanks();
   void checkFiles();

@@ -18,16 +18,21 @@ void Editor::apply(MakeEdit makeEdit) {
   });
 }
 
+void Editor::applyAll(std::function<Result<>(EditResolver&)> make) {
+  change(Reach::Sweeping,
+         [make = std::move(make), known = known()](Workspace& to, Job& job) { return to.applyAll(make, known, job); });
+}
+
 void Editor::undo() {
-  change(Reach::Sweeping, [](Workspace& in, Job&) { return in.goTo(std::max(in.history().position(), 1UL) - 1); });
+  change(Reach::UndoOrRedo, [](Workspace& in, Job&) { return in.goTo(std::max(in.history().position(), 1UL) - 1); });
 }
 
 void Editor::redo() {
-  change(Reach::Sweeping, [](Workspace& in, Job&) { return in.goTo(in.history().position() + 1); });
+  change(Reach::UndoOrRedo, [](Workspace& in, Job&) { return in.goTo(in.history().position() + 1); });
 }
 
 void Editor::goTo(std::size_t position) {
-  change(Reach::Sweeping, [position](Workspace& in, Job&) { return in.goTo(position); });
+  change(Reach::UndoOrRedo, [position](Workspace& in, Job&) { return in.goTo(position); });
 }
 
 void Editor::mark(RecordSet records, bool asReviewed) {
@@ -37,6 +42,18 @@ void Editor::mark(RecordSet records, bool asReviewed) {
 void Editor::setColour(std::string title, QColor colour) {
   const QRgb rgb = colour.rgb() & 0xffffffU;
   change(Reach::Sweeping, [rgb, title = std::move(title)](Workspace& in, Job&) { return in.setColour(title, rgb); });
+}
+
+void Editor::setKey(std::string title, std::size_t key) {
+  change(Reach::Sweeping,
+         [key, title = std::move(title)](Workspace& in, Job&) { return in.placeClass(title, key - 1); });
+}
+
+void Editor::annotate(Annotating request) {
+  change(Reach::Known, [request = std::move(request)](Workspace& in, Job&) -> Result<> {
+    RL_ASSIGN(const NoteChange made, planNotes(request, *in.history().notes, *in.history().source));
+    return in.changeNotes(made.gone, made.added);
+  });
 }
 
 void Editor::dismiss(Dismissal dismissal, bool dismissed) {

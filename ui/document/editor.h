@@ -14,7 +14,7 @@ namespace rl::ui {
 class Editor {
  public:
   /// Whether a change can renumber objects unseen.
-  enum class Reach { Known, Sweeping };
+  enum class Reach { Known, Sweeping, UndoOrRedo };
   using MakeEdit = std::function<Result<Edit>(const History&)>;
 
   virtual ~Editor() = default;
@@ -24,11 +24,16 @@ class Editor {
   void apply(Edit edit, Reach reach);
   /// For an edit that takes reading to make, such as one whose value is a file. It is made in the background.
   void apply(MakeEdit makeEdit);
+  /// For several edits that are made together, or not at all.
+  void applyAll(std::function<Result<>(EditResolver&)> make);
   void undo();
   void redo();
   void goTo(std::size_t position);
   void mark(RecordSet records, bool asReviewed);
   void setColour(std::string title, QColor colour);
+  /// Gives a class one of the digit keys, from 1.
+  void setKey(std::string title, std::size_t key);
+  void annotate(Annotating request);
   void dismiss(Dismissal dismissal, bool dismissed);
   void keep(std::vector<Kept> answers, bool kept);
   void listPredictions(Location path, bool listed);

@@ -52,10 +52,11 @@ FeatureDetail describeFeature(std::string_view key, std::optional<std::size_t> s
   return detail;
 }
 
-std::vector<ObjectDetail> describeObjects(const ObjectSet& set) {
+std::vector<ObjectDetail> describeObjects(const ObjectSet& set, std::vector<ObjectValues> others) {
+  others.resize(set.ids.size());
   std::vector<ObjectDetail> objects(set.ids.size());
   for (std::size_t i = 0; i < objects.size(); ++i) {
-    objects[i].id = set.ids[i];
+    objects[i] = {set.ids[i], classTitle(set.objects[i].label.id, set.objects[i].label.name), std::move(others[i])};
     for (const ObjectSlices& list : set.attributes) {
       if (i + 1 >= list.bounds.size() || list.bounds[i + 1] - list.bounds[i] != 1) continue;
       visitList(list.values, [&](const auto& values) {
@@ -112,7 +113,8 @@ RecordDetail loadDetail(const RecordSource& source, RecordId id, const PictureRe
                       .dropped = record.dropped,
                       .damaged = !record.damage.empty(),
                       .problem = sentence(record.damage.empty() ? record.refusal : record.damage),
-                      .layout = source.layoutOf(record)};
+                      .layout = source.layoutOf(record),
+                      .split = record.splitIn(source.dataset())};
   if (!record.damage.empty()) {
     detail.picture.problem = record.damage;
     return detail;
@@ -127,7 +129,8 @@ RecordDetail loadDetail(const RecordSource& source, RecordId id, const PictureRe
   const Annotations& found = annotations.read(record.example, context.layout, context.labelMaps);
   detail.filename = found.filename;
   detail.picture = loadPicture(context, found, request);
-  detail.objects = describeObjects(source.objectSetsOf(record).front());
+  detail.objects =
+      describeObjects(source.objectSetsOf(record).front(), readObjectValues(record.example, context.layout));
   detail.likeliestTensor = likeliestTensorIn(record.example, context.layout);
   const QImage& pixels = detail.picture.image.pixels;
   if (std::max(pixels.width(), pixels.height()) > kReducedSide) detail.reduced = forDisplay(pixels, kReducedSide);

@@ -36,6 +36,8 @@ struct FeatureListDetail {
 /// What a picture's overlay does not tell of an object.
 struct ObjectDetail {
   std::optional<std::uint32_t> id;  ///< nothing for a new one that is shown ahead of its edit
+  std::string title;                ///< of its class, as edits name it
+  ObjectValues values;
   /// Names and values, of the lists in which it has just one.
   std::vector<std::pair<QString, FeatureDetail::Value>> attributes;
 };
@@ -60,6 +62,7 @@ struct RecordDetail {
 
   Layout layout;  ///< that of its file
   std::string filename;
+  std::string split;
   Picture picture;
   QImage reduced;                     ///< for showing a large image small without aliasing; else null
   std::vector<ObjectDetail> objects;  ///< by Overlay::Object::index

@@ -42,6 +42,12 @@ void RecordList::setFilter(Filter filter) {
   Q_EMIT filterChanged();
 }
 
+void RecordList::restore(Filter filter, SortOrder order, RecordId current) {
+  wanted_ = current;
+  order_ = order;
+  setFilter(std::move(filter));
+}
+
 void RecordList::showPicked(Picked picked) {
   const bool ofObjects = !picked.items.empty() && picked.items.front().box;
   if (picked.isRanked && !picked.items.empty()) wanted_ = picked.items.front().record;
@@ -75,11 +81,12 @@ void RecordList::update() {
   if (plain) return setRows(nullptr);
   if (waiting_) return analysis_.count();
   task_.run(
-      [known = analysis_.known(), filter = filter_, order = order_,
-       reviewed = data_.history().reviewed](Job& job) -> Result<Rows> {
-        RL_ASSIGN(auto answers,
-                  answerOutsideTerms(filter, known.findings.get(), known.failsSpec.get(), known.predictions,
-                                     {known.picked.get(), known.catalog->source.get()}));
+      [known = analysis_.known(), filter = filter_, order = order_, reviewed = data_.history().reviewed,
+       notes = data_.history().notes](Job& job) -> Result<Rows> {
+        RL_ASSIGN(
+            auto answers,
+            answerOutsideTerms(filter, known.findings.get(), known.failsSpec.get(), known.predictions,
+                               {known.picked.get(), known.catalog->source.get(), notes.get(), known.differing.get()}));
         const Filter bound = filter.boundTo(std::move(answers));
         RL_ASSIGN(RecordSet records, selectRecords(*known.catalog, bound, *reviewed, job));
         std::vector<RecordId> ids = sortRecords(*known.catalog, records, order, known.findings.get());

@@ -26,6 +26,8 @@ class RecordList : public QObject {
   const Filter& filter() const { return filter_; }
   SortOrder sortOrder() const { return order_; }
   void setFilter(Filter filter);
+  /// All three at once, as when a dataset is opened again.
+  void restore(Filter filter, SortOrder order, RecordId current);
   /// Filters for these.
   void showPicked(Picked picked);
   /// Adds a term to the filter that is there.

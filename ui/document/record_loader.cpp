@@ -35,7 +35,7 @@ void summarize(const RecordContext& context, const Record& record, RecordLoader:
   AnnotationReader reader;
   const Annotations& found = reader.read(record.example, context.layout, context.labelMaps);
   summary.filename = shown(found.filename);
-  summary.edited = record.edited();
+  summary.edited = record.edited() || !record.movedTo.empty();
   summary.dropped = record.dropped;
   summary.damaged = !record.damage.empty();
   if (context.layout.hasBoxes() && !summary.damaged) summary.objects = found.objects.size();

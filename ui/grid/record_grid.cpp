@@ -1,5 +1,6 @@
 #include "ui/grid/record_grid.h"
 
+#include <QMouseEvent>
 #include <QPainter>
 
 namespace rl::ui {
@@ -17,7 +18,11 @@ constexpr QSize kStripCell(112, 90);
 
 RecordGrid::RecordGrid(const DatasetModel& data, const Analysis& analysis, RecordList& list, RecordLoader& loader,
                        Shape shape)
-    : RecordView(data, analysis, list, loader, shape == Shape::Grid ? Qt::Vertical : Qt::Horizontal), shape_(shape) {
+    : RecordView(data, analysis, list, loader, shape == Shape::Grid ? Qt::Vertical : Qt::Horizontal),
+      shape_(shape),
+      summaries_(loader) {
+  viewport()->setMouseTracking(shape == Shape::Grid);
+  connect(&analysis, &Analysis::notesChanged, this, [this] { viewport()->update(); });
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   setVerticalScrollBarPolicy(shape == Shape::Grid ? Qt::ScrollBarAlwaysOn : Qt::ScrollBarAlwaysOff);
   setAccessibleName(shape == Shape::Grid ? tr("Grid of records") : tr("Filmstrip"));
@@ -28,7 +33,30 @@ RecordGrid::RecordGrid(const DatasetModel& data, const Analysis& analysis, Recor
   }
 }
 
-void RecordGrid::setLayers(OverlayLayers layers) {
+bool RecordGrid::viewportEvent(QEvent* event) {
+  if (shape_ == Shape::Grid && (event->type() == QEvent::MouseMove || event->type() == QEvent::Leave)) {
+    const auto now =
+        event->type() == QEvent::Leave ? std::nullopt : std::optional(static_cast<QMouseEvent*>(event)->pos());
+    for (const std::optional<QPoint>& place : {std::exchange(pointer_, now), now}) {
+      if (const auto row = place ? rowAt(*place) : std::nullopt) viewport()->update(cellRect(*row));
+    }
+  }
+  return RecordView::viewportEvent(event);
+}
+
+/// Only over the caption, where it hides no box.
+QString RecordGrid::tipFor(ViewRow row) const {
+  const RecordSummary* summary = summaries_.find(list_.at(row));
+  if (!summary || (pointer_ && pointer_->y() < cellRect(row).bottom() - kCaptionHeight - kTileGap)) return {};
+  return (summary->filename + '\n' + shown(remarksOn(analysis_.notes(), list_.at(row)).describe())).trimmed();
+}
+
+void RecordGrid::setTone(const Tone& tone) {
+  tone_ = tone;
+  viewport()->update();
+}
+
+void RecordGrid::setLayers(const OverlayLayers& layers) {
   layers_ = layers;
   viewport()->update();
 }
@@ -87,13 +115,18 @@ void RecordGrid::paintPicture(QPainter& painter, const QRect& area, RecordId id,
   } else {
     // Tiny images are enlarged as the pixels that they are.
     painter.setRenderHint(QPainter::SmoothPixmapTransform, frame.width() < 2 * pixels.width());
-    painter.drawImage(frame, pixels);
+    painter.drawImage(frame, toned(pixels, tone_));
   }
   OverlayLayers layers = layers_;
-  layers.names = layers.names && large && !pixels.isNull();
+  layers.names = layers.names && !pixels.isNull();
   layers.imageLabels = layers.imageLabels && area.width() >= 70;
   const auto paint = [&](const Overlay& overlay) {
-    paintOverlay(painter, overlay, frame, area.adjusted(-3, -3, 3, 3), analysis_.colours(), {layers, 1, 10, true});
+    paintOverlay(painter, overlay, frame, area.adjusted(-3, -3, 3, 3), analysis_.colours(),
+                 {.layers = layers,
+                  .lineWidth = 1,
+                  .fontPixels = 10,
+                  .names = large ? OverlayStyle::Names::IfSparse : OverlayStyle::Names::Pointed,
+                  .pointer = pointer_});
   };
   paint(picture.overlay);
   if (auto predictions = analysis_.predictions().shown().shapesOn(id); !predictions.empty())
@@ -111,7 +144,8 @@ void RecordGrid::paintCaption(QPainter& painter, const QRect& area, RecordId id,
   painter.setFont(font);
   painter.setPen(colours().muted);
   QRect rest = area;
-  if (summary && summary->objects) {
+  constexpr int kRoomForCount = 110;
+  if (summary && summary->objects && area.width() >= kRoomForCount) {
     constexpr int kMark = 7;
     painter.setBrush(Qt::NoBrush);
     painter.drawRect(QRectF(rest.right() - kMark + 0.5, rest.center().y() - 2.5, kMark, kMark));
@@ -157,6 +191,13 @@ void RecordGrid::paintBadges(QPainter& painter, const QRect& area, RecordId id, 
     badge(severityMark(gravest),
           number(static_cast<std::uint64_t>(std::ranges::count(findings, gravest, &Finding::severity))),
           kOfSeverity[static_cast<std::size_t>(gravest)]);
+  }
+  const auto& differing = analysis_.known().differing;
+  if (differing && differing->contains(id)) badge("≠", tr("differs"), 0xd8b4fe);
+  const auto isOnIt = [&](const auto& note) { return note.second.contains(id); };
+  if (const auto first = std::ranges::find_if(analysis_.notes(), isOnIt); first != analysis_.notes().end()) {
+    const QString word = first->first.kind == Note::Kind::Tag ? shown(first->first.text) : tr("note");
+    badge("#", painter.fontMetrics().elidedText(word, Qt::ElideRight, area.width() / 2), 0x7fe0d4);
   }
   if (summary.edited) badge({}, tr("edited"), 0x93b6ff);
   if (data_.history().reviewed->contains(id) && shape_ == Shape::Filmstrip) badge("✓", {}, 0x4ade80);

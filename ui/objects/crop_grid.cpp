@@ -11,11 +11,11 @@ constexpr int kCropCaption = 18;
 
 }  // namespace
 
-void paintCrop(QPainter& painter, const QRect& square, const Crop* crop, const QColor& colour) {
+void paintCrop(QPainter& painter, const QRect& square, const Crop* crop, const QColor& colour, const Tone& tone) {
   painter.fillRect(square, colours().well);
   if (!crop || crop->pixels.isNull()) return;
   painter.setRenderHint(QPainter::SmoothPixmapTransform);
-  painter.drawImage(square, crop->pixels);
+  painter.drawImage(square, toned(crop->pixels, tone));
   const QRect box =
       QTransform(square.width(), 0, 0, square.height(), square.left(), square.top()).mapRect(crop->box).toRect();
   painter.setRenderHint(QPainter::Antialiasing, false);
@@ -29,6 +29,11 @@ CropGrid::CropGrid() : CellView(Qt::Vertical) {
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
   connect(&crops_, &CropLoader::loaded, this, [this] { viewport()->update(); });
+}
+
+void CropGrid::setTone(const Tone& tone) {
+  tone_ = tone;
+  viewport()->update();
 }
 
 void CropGrid::zoom(int direction) {
@@ -51,12 +56,18 @@ void CropGrid::paintRow(QPainter& painter, const QRect& rect, ViewRow row) {
   painter.save();
   painter.setRenderHint(QPainter::Antialiasing);
   paintCard(painter, card, isSelected(row), currentCell() == row);
-  paintCrop(painter, square, crops_.find(*source(), placeAt(row).object), colour);
+  paintCrop(painter, square, crops_.find(*source(), placeAt(row).object), colour, tone_);
   QRect caption(square.left() + 1, square.bottom() + 2, square.width() - 2, kCropCaption);
-  paintSwatch(painter, QRectF(caption.left(), caption.center().y() - 3, 8, 8), colour);
-  caption.setLeft(caption.left() + 12);
   painter.setFont(sizedFont(11));
-  const QRect used = paintText(painter, caption, title, colours().text);
+  // In a narrow tile the name gets all the room, since the box's outline has the colour too. Names such as
+  // "black-bishop" and "black-king" differ at the end.
+  if (painter.fontMetrics().horizontalAdvance(title) + 12 <= caption.width()) {
+    paintSwatch(painter, QRectF(caption.left(), caption.center().y() - 3, 8, 8), colour);
+    caption.setLeft(caption.left() + 12);
+  } else if (painter.fontMetrics().horizontalAdvance(title) > caption.width()) {
+    painter.setFont(sizedFont(9));
+  }
+  const QRect used = paintText(painter, caption, title, colours().text, Qt::AlignLeft, Qt::ElideMiddle);
   if (used.width() + painter.fontMetrics().horizontalAdvance(detail) + 6 < caption.width())
     paintText(painter, caption, detail, colours().faint, Qt::AlignRight);
   painter.restore();

@@ -1,12 +1,13 @@
 #pragma once
 
+#include "core/image/tone.h"
 #include "ui/grid/cell_view.h"
 #include "ui/objects/crop_loader.h"
 
 namespace rl::ui {
 
 /// With its box outlined. Without a crop the square is left blank.
-void paintCrop(QPainter& painter, const QRect& square, const Crop* crop, const QColor& colour);
+void paintCrop(QPainter& painter, const QRect& square, const Crop* crop, const QColor& colour, const Tone& tone = {});
 
 /// Cards that each show a square of an image around one box, with a caption.
 class CropGrid : public CellView {
@@ -14,6 +15,7 @@ class CropGrid : public CellView {
 
  public:
   void zoom(int direction) override;
+  void setTone(const Tone& tone);
   qsizetype cachedBytes() const { return crops_.cachedBytes(); }
 
  protected:
@@ -38,6 +40,7 @@ class CropGrid : public CellView {
   void request(const std::vector<ViewRow>& rows, int side) override;
 
   int cellWidth_ = 124;
+  Tone tone_;
   CropLoader crops_;
 };
 

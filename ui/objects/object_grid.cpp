@@ -14,7 +14,7 @@ ObjectGrid::ObjectGrid(const DatasetModel& data, const Analysis& analysis, Recor
     invalidate(false);
     adopt({});
   });
-  connect(&analysis, &Analysis::catalogChanged, this, [this] { invalidate(true); });
+  connect(&analysis, &Analysis::catalogChanged, this, &ObjectGrid::followEdit);
   connect(&list, &RecordList::filterApplied, this, [this] { invalidate(false); });
   connect(&analysis.vision(), &VisionPass::changed, this, [this] {
     // Not after each edit, when the boxes would move a second time under the user's hands.
@@ -34,8 +34,22 @@ void ObjectGrid::setOrder(ObjectOrder order) {
   if (order == ObjectOrder::LeastLikeClass && !analysis_.vision().sight()) Q_EMIT needsVision();
 }
 
+void ObjectGrid::followEdit() {
+  if (!isVisible() || !listed_.catalog || !analysis_.catalog() || (task_.busy() && !isStale_)) return invalidate(true);
+  isStale_ = true;
+  task_.run([listed = listed_, catalog = analysis_.catalog()] { return keepOrder(listed, catalog); },
+            [this](std::optional<ListedObjects> kept) {
+              if (current_) place_ = {std::min(*current_, anchor_), verticalScrollBar()->value()};
+              if (!kept) return invalidate(true);
+              if (kept->size() != size()) return adopt(std::move(*kept));
+              listed_ = std::move(*kept);
+              rearrange();
+              Q_EMIT changed();
+            });
+}
+
 void ObjectGrid::invalidate(bool keepPlace) {
-  // After an edit the place is kept, so that the next box has moved under the cursor.
+  isStale_ = false;
   if (!keepPlace) place_ = {};
   if (keepPlace && task_.isUpToDate() && current_)
     place_ = {std::min(*current_, anchor_), verticalScrollBar()->value()};
@@ -47,8 +61,8 @@ void ObjectGrid::invalidate(bool keepPlace) {
 
 void ObjectGrid::refill() {
   if (task_.isUpToDate() || task_.busy() || !analysis_.catalog()) return;
-  ObjectQuery query{list_.records(), list_.appliedFilter(),   data_.history().reviewed, analysis_.findings(), {},
-                    order_,          analysis_.known().picked};
+  ObjectQuery query{list_.records(), list_.appliedFilter(),    data_.history().reviewed, analysis_.findings(), {},
+                    order_,          analysis_.known().picked, data_.history().notes};
   if (const vision::SightPtr sight = analysis_.vision().sight())
     query.likeness = [sight](const ImagePart& object) { return sight->likenessOf(object); };
   for (const ClassCount& each : analysis_.classes().all()) {
@@ -187,7 +201,10 @@ void ObjectGrid::showEvent(QShowEvent* event) {
   refill();
 }
 
-QWidget* makeObjectsPage(ObjectGrid* grid, QAction* relabel, QAction* remove) {
+QWidget* makeObjectsPage(ObjectGrid* grid, QAction* relabel, QAction* remove, QAction* refresh) {
+  QToolButton* regroup = makeButton(refresh);
+  regroup->hide();
+  QObject::connect(grid, &ObjectGrid::changed, regroup, [grid, regroup] { regroup->setVisible(grid->isStale()); });
   QLabel* count = makeReadout("objectCount");
   QObject::connect(grid, &ObjectGrid::changed, count, [grid, count] {
     const QString all = boxCount(grid->size());
@@ -209,7 +226,7 @@ QWidget* makeObjectsPage(ObjectGrid* grid, QAction* relabel, QAction* remove) {
                    [grid](int index) { grid->setOrder(static_cast<ObjectOrder>(index)); });
   QObject::connect(order, &QComboBox::activated, grid, [grid] { grid->setFocus(); });
 
-  QLayout* controls = hbox({{count, 1}, makeButton(relabel), makeButton(remove), order}, 6, {12, 8, 20, 2});
+  QLayout* controls = hbox({{count, 1}, regroup, makeButton(relabel), makeButton(remove), order}, 6, {12, 8, 20, 2});
   QWidget* page = widgetWith(vbox({controls, {grid, 1}}, 0), "stage");
   page->setFocusProxy(grid);
   return page;

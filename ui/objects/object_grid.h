@@ -17,6 +17,9 @@ class ObjectGrid : public CropGrid {
   ObjectOrder order() const { return order_; }
   /// Whether the boxes on show were picked in a ranking, and so need not be by class.
   bool showsRanking() const;
+  /// Whether edits have been made since the boxes were put in order. They keep their places until refresh().
+  bool isStale() const { return isStale_; }
+  void refresh() { invalidate(true); }
   void selectAll() { selectEvery(true); }
   void selectNone();
   void step(std::int64_t cells);
@@ -24,6 +27,7 @@ class ObjectGrid : public CropGrid {
   std::size_t size() const { return listed_.size(); }
   std::size_t selectedCount() const { return selectedCount_; }
   RecordSet selectedRecords() const;
+  std::vector<ObjectRef> selectedObjects() const { return listed_.pick(selected_, selectedCount_); }
   std::optional<ObjectRef> current() const;
   std::optional<ImagePart> currentPart() const;
   /// The current box's class as it is shown, and a place beside the box for a popup.
@@ -71,6 +75,7 @@ class ObjectGrid : public CropGrid {
   Facts factsOf(ObjectRef object) const;
   void invalidate(bool keepPlace);
   void refill();
+  void followEdit();
   void selectEvery(bool selected);
   void adopt(ListedObjects listed);
 
@@ -82,6 +87,7 @@ class ObjectGrid : public CropGrid {
   std::optional<bool> hadImagesLeft_;  // for the vision model; nothing before it had seen any
   Place place_;                        // to return to in the next list
   QString problem_;
+  bool isStale_ = false;
   std::optional<ViewRow> current_;
   ViewRow anchor_;
   std::vector<bool> selected_;
@@ -90,6 +96,6 @@ class ObjectGrid : public CropGrid {
 };
 
 /// The Objects view: `grid` under a row with the count of its crops, their order and what can be done to them.
-QWidget* makeObjectsPage(ObjectGrid* grid, QAction* relabel, QAction* remove);
+QWidget* makeObjectsPage(ObjectGrid* grid, QAction* relabel, QAction* remove, QAction* refresh);
 
 }  // namespace rl::ui

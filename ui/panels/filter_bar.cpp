@@ -91,7 +91,8 @@ int FilterBar::startOfWord() const {
 }
 
 QStringList FilterBar::candidatesAfter(const QString& before) const {
-  static const QRegularExpression value(R"(\b(label|split|file|finding|severity)\s*(!?==?|\sin\s*\(([^)]*,)?)\s*$)");
+  static const QRegularExpression value(
+      R"(\b(label|split|file|finding|severity|tag)\s*(!?==?|\sin\s*\(([^)]*,)?)\s*$)");
   static const QRegularExpression key(R"(\bfeature\s*\(\s*$)");
   static const QRegularExpression term(R"((^|\(|\b(and|or|not)\s)\s*$)");
   QStringList candidates;
@@ -102,9 +103,12 @@ QStringList FilterBar::candidatesAfter(const QString& before) const {
     for (const CheckInfo& each : allChecks()) candidates << qs(each.name);
   } else if (field == "severity") {
     for (const std::string_view name : kSeverityNames.names) candidates << qs(name);
-  } else if (!field.isEmpty()) {
-    for (const Shard& shard : data_.dataset().shards)
-      candidates << qs(filterLiteral(field == "split" ? shard.split : shard.name.text()));
+  } else if (field == "tag") {
+    for (const auto& [tag, records] : recordsByTag(analysis_.notes())) candidates << qs(filterLiteral(tag));
+  } else if (field == "split") {
+    for (const std::string& split : splitsOf(data_, analysis_)) candidates << qs(filterLiteral(split));
+  } else if (field == "file") {
+    for (const Shard& shard : data_.dataset().shards) candidates << qs(filterLiteral(shard.name.text()));
   } else if (before.contains(key)) {
     for (const std::string& each : data_.featureKeys()) candidates << qs(filterLiteral(each)) + ')';
   } else if (before.contains(term)) {

@@ -3,6 +3,7 @@
 #include <QMenu>
 #include <QMouseEvent>
 
+#include "core/audit/records/overlaps.h"
 #include "core/edit/fixes/fix.h"
 #include "core/edit/preview.h"
 #include "ui/dialogs/dialogs.h"
@@ -25,6 +26,21 @@ bool mayWork(const Finding& finding, Fix fix, const History& history, const Know
       .has_value();
 }
 
+/// The finding's box, after the earlier one of another class that it overlaps most.
+void findRivals(Card& card, const RecordContext& record) {
+  AnnotationReader reader;
+  const std::vector<Object>& objects = reader.read(record.example, record.layout, record.labelMaps).objects;
+  const std::size_t later = card.first.object().value_or(objects.size());
+  if (later >= objects.size()) return;
+  float most = 0;
+  for (std::size_t i = 0; i < later; ++i) {
+    const float overlap = objects[i].step == objects[later].step ? overlapOf(objects[i].box, objects[later].box) : 0;
+    if (overlap <= most || displayTitle(objects[i].label) == displayTitle(objects[later].label)) continue;
+    most = overlap;
+    card.rivals = {{i, displayTitle(objects[i].label)}, {later, displayTitle(objects[later].label)}};
+  }
+}
+
 std::vector<Card> loadCards(RecordId id, const History& history, const Known& known, Job& job) {
   const auto reader = history.source->reader();
   std::vector<Card> cards;
@@ -37,6 +53,8 @@ std::vector<Card> loadCards(RecordId id, const History& history, const Known& kn
   for (Card& card : cards) {
     card.isSymptom = known.findings->causeOf(card.first) != nullptr;
     if (card.dismissed || card.isSymptom) continue;
+    if (card.first.check == Check::BoxConflict)
+      findRivals(card, history.source->contextOf(reader->read(id, Payloads::Trust)));
     card.fixes = fixesOffered(card.first.check, known.findings->survey->norms);
     std::erase_if(card.fixes, [&](Fix fix) { return !mayWork(card.first, fix, history, known, job); });
   }
@@ -80,7 +98,10 @@ void FindingCards::load() {
   }
   task_.run([id = detail->id, history = data_.history(),
              known = analysis_.known()](Job& job) { return loadCards(id, history, known, job); },
-            [this](Result<std::vector<Card>> cards) { show(std::move(cards).value_or(std::vector<Card>())); });
+            [this, source = data_.history().source](Result<std::vector<Card>> cards) {
+              cardsOf_ = source;
+              show(std::move(cards).value_or(std::vector<Card>()));
+            });
 }
 
 void FindingCards::show(std::vector<Card> cards) {
@@ -123,12 +144,13 @@ QWidget* FindingCards::makeCard(const Card& card) {
   QBoxLayout* line = hbox({mark, {text, 1}}, 6);
   line->setAlignment(mark, Qt::AlignTop);
   layout->addLayout(line, 0, 0, 1, 4);
-  layout->addWidget(dismiss, 1, 2);
+  layout->addWidget(dismiss, 1, 2, Qt::AlignBottom);
   if (card.isSymptom) {
     layout->addWidget(makeLabel(tr("The cause is shown at the top."), "muted"), 1, 0, 1, 2);
     return frame;
   }
 
+  if (!card.rivals.empty()) layout->addWidget(makeRivalButtons(card), 1, 0, 1, 2);
   const bool compares = card.first.related() && info.decodes;
   const bool chosen = !usualFix(info.check);
   if (compares || !card.fixes.empty()) {
@@ -149,6 +171,23 @@ QWidget* FindingCards::makeCard(const Card& card) {
     layout->addWidget(withMenu(others, makeMenu(card, others)), 1, 3);
   }
   return frame;
+}
+
+QWidget* FindingCards::makeRivalButtons(const Card& card) {
+  QBoxLayout* column = vbox({}, 3);
+  for (const std::size_t side : {0, 1}) {
+    const auto& [object, title] = card.rivals[side];
+    const std::size_t other = card.rivals[1 - side].first;
+    const QString text = tr("Keep %1").arg(fontMetrics().elidedText(title, Qt::ElideMiddle, 130));
+    QToolButton* keep = makeTextButton(QString("keep%1").arg(object), plainMenuText(text),
+                                       tr("Keep box %1 and delete box %2").arg(object).arg(other), "raised");
+    // The numbers hold only while no edit is on its way.
+    connect(keep, &QToolButton::clicked, this, [this, other] {
+      if (record_.isSettled() && cardsOf_.lock() == data_.history().source) record_.deleteObjects({other});
+    });
+    column->addWidget(keep, 0, Qt::AlignLeft);
+  }
+  return widgetWith(column);
 }
 
 QMenu* FindingCards::makeMenu(const Card& card, QWidget* parent) {

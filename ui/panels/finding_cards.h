@@ -18,11 +18,13 @@ class FindingCards : public QScrollArea {
     std::vector<Fix> fixes;
     bool dismissed = false;
     bool isSymptom = false;  ///< of a cause, whose fix is the one to make
+    /// Of two boxes in one place, with their classes. Either may be kept.
+    std::vector<std::pair<std::size_t, QString>> rivals;
 
     bool operator==(const Card& other) const {
-      return std::tie(first.record, first.check, first.subject, messages, fixes, dismissed, isSymptom) ==
+      return std::tie(first.record, first.check, first.subject, messages, fixes, dismissed, isSymptom, rivals) ==
              std::tie(other.first.record, other.first.check, other.first.subject, other.messages, other.fixes,
-                      other.dismissed, other.isSymptom);
+                      other.dismissed, other.isSymptom, other.rivals);
     }
   };
 
@@ -42,6 +44,7 @@ class FindingCards : public QScrollArea {
   void load();
   void show(std::vector<Card> cards);
   QWidget* makeCard(const Card& card);
+  QWidget* makeRivalButtons(const Card& card);
   QMenu* makeMenu(const Card& card, QWidget* parent);
   void fix(const Card& card, Fix fix);
   void preview(const Card& card, bool everywhere);
@@ -52,6 +55,7 @@ class FindingCards : public QScrollArea {
   Editor& editor_;
   CurrentRecord& record_;
   std::vector<Card> cards_;
+  std::weak_ptr<const RecordSource> cardsOf_;
   Task task_;
 };
 

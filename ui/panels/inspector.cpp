@@ -15,7 +15,8 @@ QWidget* headingWith(QLabel* heading, QToolButton* button, int spaceAbove) {
 
 }  // namespace
 
-Inspector::Inspector(CurrentRecord& record, FindingCards* findings, QAction* showOriginal, QAction* drawBox)
+Inspector::Inspector(CurrentRecord& record, QWidget* changes, FindingCards* findings, QAction* showOriginal,
+                     QAction* drawBox)
     : record_(record), original_(makeButton(showOriginal, "quiet")), findings_(findings) {
   QToolButton* addLabel = makeIconButton("plus", tr("Add a label"));
   QToolButton* addFeature = makeIconButton("plus", tr("Add a feature"));
@@ -25,22 +26,19 @@ Inspector::Inspector(CurrentRecord& record, FindingCards* findings, QAction* sho
   featuresHeading_ = headingWith(makeHeading(tr("Features")), addFeature, 8);
   facts_->setContentsMargins(6, 2, 0, 2);
   filename_->installEventFilter(this);
-  features_->setMinimumHeight(44);
+  remarks_->setContentsMargins(6, 0, 0, 2);
+  features_->setMinimumHeight(70);
   labels_->setMostRowsShown(4);
   labels_->setContextMenuPolicy(Qt::CustomContextMenu);
 
-  setLayout(vbox({headingWith(title_, original_, 0),
-                  filename_,
-                  facts_,
-                  problem_,
-                  findings_,
-                  labelsHeading_,
-                  labels_,
-                  objectsHeading_,
-                  objects_,
-                  featuresHeading_,
-                  {features_, 1}},
-                 3));
+  // The cards get the height that they need. The objects take most of the rest, up to what they can fill.
+  QBoxLayout* column = vbox({headingWith(title_, original_, 0), filename_, facts_, remarks_, problem_, changes,
+                             findings_, labelsHeading_, labels_, objectsHeading_},
+                            3);
+  column->addWidget(objects_, 6);
+  column->addWidget(featuresHeading_);
+  column->addWidget(features_, 1);
+  setLayout(column);
 
   const auto requestLabel = [this](std::size_t index, const QWidget* below) {
     Q_EMIT imageLabelRequested(index, below->mapToGlobal(QPoint(0, below->height())));
@@ -55,6 +53,7 @@ Inspector::Inspector(CurrentRecord& record, FindingCards* findings, QAction* sho
   connect(objects_, &ObjectList::focusWanted, this, &Inspector::finished);
   connect(&record, &CurrentRecord::changed, this, &Inspector::refill);
   connect(&record, &CurrentRecord::coloursChanged, this, &Inspector::refillLabels);
+  connect(&record, &CurrentRecord::coloursChanged, this, &Inspector::refillRemarks);
   connect(findings_, &FindingCards::changed, this, &Inspector::refillProblem);
   refill();
 }
@@ -79,7 +78,14 @@ void Inspector::refill() {
   objectsHeading_->setVisible(isExample && detail->layout.hasBoxes());
   featuresHeading_->setVisible(isExample);
   refillLabels();
+  refillRemarks();
   refillProblem();
+}
+
+void Inspector::refillRemarks() {
+  const Remarks remarks = record_.detail() ? record_.remarksOn(std::nullopt) : Remarks();
+  remarks_->setText("# " + qs(printable(remarks.describe(), 600)));
+  remarks_->setVisible(!remarks.empty());
 }
 
 void Inspector::refillProblem() {
@@ -126,6 +132,7 @@ QString Inspector::factsOf(const RecordDetail& detail) const {
     facts << qs(kImageFormatNames[image.format])
           << QString("%1 × %2").arg(image.fullSize.width()).arg(image.fullSize.height());
   facts << qs(formatBytes(image.pixels.isNull() ? detail.payloadBytes : image.storedBytes));
+  if (!detail.split.empty()) facts << shown(detail.split);
   if (files > 1) facts << tr("file %1 of %2").arg(number(detail.place.shard + 1), number(files));
   return facts.join(" · ");
 }

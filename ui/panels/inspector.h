@@ -15,7 +15,7 @@ class Inspector : public QWidget {
 
  public:
   /// The two actions get buttons in the headings that they belong to.
-  Inspector(CurrentRecord& record, FindingCards* findings, QAction* showOriginal, QAction* drawBox);
+  Inspector(CurrentRecord& record, QWidget* changes, FindingCards* findings, QAction* showOriginal, QAction* drawBox);
 
   FindingCards& findings() const { return *findings_; }
   ObjectList& objects() const { return *objects_; }
@@ -36,6 +36,7 @@ class Inspector : public QWidget {
   void refill();
   void refillProblem();
   void refillLabels();
+  void refillRemarks();
   QString factsOf(const RecordDetail& detail) const;
   void commitFilename();
   void showLabelMenu(const QPoint& position);
@@ -47,6 +48,7 @@ class Inspector : public QWidget {
   QToolButton* original_;
   QLineEdit* filename_ = makeField("filename", tr("Filename"), tr("No filename"));
   QLabel* facts_ = makeParagraph({}, "muted");
+  QLabel* remarks_ = named(makeParagraph({}), "remarks");
   NoteLabel* problem_ = named(new NoteLabel, "problem");
   FindingCards* findings_;
   QWidget* labelsHeading_;

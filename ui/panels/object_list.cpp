@@ -19,7 +19,8 @@ bool isNotable(const FeatureDetail::Value& value) {
 
 ObjectList::ObjectList(CurrentRecord& record) : RowList("objects", tr("Objects")), record_(record) {
   setDetailFont(monoFont());
-  setMostRowsShown(8);
+  setMostRowsShown(200);  // more than any screen holds
+  connect(&record.viewing(), &Viewing::changed, this, &ObjectList::refill);
   connect(&record, &CurrentRecord::changed, this, [this] {
     // A box has only its number to go by, which may now be another's; so what is being typed is given up.
     if (std::exchange(typing_, false) && state() == EditingState) reset();
@@ -64,16 +65,24 @@ void ObjectList::refill() {
       tip << name + ' ' + value.text;
       if (isNotable(value)) notable << tip.back();
     }
+    if (const Remarks remarks = record_.remarksOn(object.index); !remarks.empty()) {
+      tip << qs(printable(remarks.describe(), 2000));
+      notable.prepend("# " + shown(remarks.describe()));
+    }
     tip.removeAll("");
     rows.push_back({.text = object.label.isEmpty() ? tr("No class") : object.label,
                     .subtext = notable.join(" · "),
                     .detail = cornersOf(object.box, 1).join(", "),
                     .editText = corners,
                     .tip = tip.join('\n'),
+                    .number = QString::number(object.index),
                     .swatch = record_.colours()[object.label],
-                    .active = object.index == record_.selected(),
+                    .active = record_.isSelected(object.index),
+                    .faint = !record_.canSelect(object),
                     .alarming = !fault.isEmpty(),
-                    .opensChoice = true});
+                    .opensChoice = record_.canSelect(object),
+                    .hollow = record_.viewing().hidden().contains(object.label),
+                    .locked = record_.viewing().locked().contains(object.label)});
   }
   setRows(std::move(rows));
   setCurrentIndex(model()->index(selected, 0));
@@ -89,13 +98,15 @@ void ObjectList::currentChanged(const QModelIndex& current, const QModelIndex& p
 void ObjectList::mousePressEvent(QMouseEvent* event) {
   const int row = indexAt(event->position().toPoint()).row();
   if (row < 0) return;
-  const bool again = record_.selected() == objectAt(row).index;
+  const bool again = record_.selection() == std::vector{objectAt(row).index};
   const std::size_t object = objectAt(row).index;
   if (!hasFocus()) Q_EMIT focusWanted();  // or Del would still mean the feature that was clicked before
   Q_EMIT choosing();
-  record_.select(object);
-  if (event->button() != Qt::LeftButton) return;
-  const int arrow = 24 + fontMetrics().horizontalAdvance(rows()[static_cast<std::size_t>(row)].text);
+  if (event->modifiers() & (Qt::ShiftModifier | Qt::ControlModifier)) return record_.toggle(object);
+  const bool isLeft = event->button() == Qt::LeftButton;
+  if (isLeft || !record_.isSelected(object)) record_.select(object);
+  if (!isLeft || !record_.selected()) return;
+  const int arrow = kNumberWidth + 24 + fontMetrics().horizontalAdvance(rows()[static_cast<std::size_t>(row)].text);
   const double x = event->position().x();
   if (x >= detailLeft(row)) {
     if (again) editCorners();

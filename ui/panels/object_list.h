@@ -5,8 +5,8 @@
 
 namespace rl::ui {
 
-/// The current frame's objects, with their corners in pixels and their attributes. A click on the selected one's class
-/// changes it, and one on its corners lets them be typed.
+/// The current frame's objects, with their numbers, corners in pixels, attributes and tags. A click on the selected
+/// one's class changes it, and one on its corners lets them be typed.
 class ObjectList : public RowList {
   Q_OBJECT
 

@@ -71,8 +71,15 @@ class RowList::Delegate final : public QStyledItemDelegate {
     painter->setRenderHint(QPainter::Antialiasing);
     if (!row.heading) paintBackground(*painter, area, row, option.state);
     area = QRect(area.left() + 6, area.top(), area.width() - 12, kRowHeight - 2);
+    if (!row.number.isEmpty()) {
+      painter->setFont(sizedFont(row.number.size() > 2 ? 9 : 11));
+      painter->setPen(colours().muted);
+      painter->drawText(QRect(area.left() - 6, area.top(), kNumberWidth, area.height()),
+                        Qt::AlignRight | Qt::AlignVCenter, row.number);
+      area.setLeft(area.left() + kNumberWidth);
+    }
     if (row.swatch.isValid()) {
-      paintSwatch(*painter, QRectF(area.left(), area.center().y() - 4, 10, 10), row.swatch);
+      paintMark(*painter, QRectF(area.left(), area.center().y() - 4, 10, 10), row);
       area.setLeft(area.left() + 18);
     }
     if (row.severity) {
@@ -123,6 +130,17 @@ class RowList::Delegate final : public QStyledItemDelegate {
   }
 
  private:
+  static void paintMark(QPainter& painter, QRectF square, const ListRow& row) {
+    painter.setBrush(Qt::NoBrush);
+    painter.setPen(QPen(row.swatch, 1.4));
+    if (row.locked) {
+      painter.drawRoundedRect(QRectF(square.left() + 2.2, square.top() - 2, 5.6, 9), 2.8, 2.8);
+      square.setTop(square.top() + 3);
+    }
+    row.hollow ? painter.drawRoundedRect(square.adjusted(0.7, 0.7, -0.7, -0.7), 2, 2)
+               : paintSwatch(painter, square, row.swatch);
+  }
+
   static void paintHint(QPainter& painter, const QRectF& area, const ListRow& row) {
     painter.setPen(QPen(colours().faint, 1.3, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
     if (row.opensChoice) painter.drawPolyline(QPolygonF({{-5, -1}, {-2, 2}, {1, -1}}).translated(area.center()));

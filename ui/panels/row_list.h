@@ -10,6 +10,7 @@
 namespace rl::ui {
 
 inline constexpr int kRowHeight = 26;
+inline constexpr int kNumberWidth = 22;
 
 /// One row of the side panels' lists.
 struct ListRow {
@@ -18,6 +19,7 @@ struct ListRow {
   QString detail;    ///< at the right
   QString editText;  ///< if set, the detail can be edited, starting from this
   QString tip;
+  QString number;  ///< before all else
   QColor swatch;
   std::optional<Severity> severity;  ///< shown as its mark, where a swatch would be
   QString hint;                      ///< a key to press, after the text
@@ -28,6 +30,8 @@ struct ListRow {
   bool link = false;  ///< does something, where other rows stand for something
   bool alarming = false;
   bool opensChoice = false;  ///< shows an arrow after the text
+  bool hollow = false;       ///< its swatch is only an outline
+  bool locked = false;       ///< shows a padlock in place of the swatch
 
   int height() const { return kRowHeight + (subtext.isEmpty() ? 0 : 15); }
   bool operator==(const ListRow&) const = default;

@@ -9,8 +9,14 @@
 
 namespace rl::ui {
 
-Sidebar::Sidebar(const DatasetModel& data, const Analysis& analysis, RecordList& list)
-    : RowList("sidebar", tr("Splits, files, findings and classes")), data_(data), analysis_(analysis), list_(list) {
+Sidebar::Sidebar(const DatasetModel& data, const Analysis& analysis, RecordList& list, Viewing& viewing)
+    : RowList("sidebar", tr("Splits, files, findings and classes")),
+      data_(data),
+      analysis_(analysis),
+      list_(list),
+      viewing_(viewing) {
+  connect(&viewing, &Viewing::changed, this, &Sidebar::refill);
+  connect(&analysis, &Analysis::notesChanged, this, &Sidebar::refill);
   connect(&data, &DatasetModel::replaced, this, [this] {
     opened_.clear();
     listedWhole_.clear();
@@ -52,16 +58,35 @@ void Sidebar::refill() {
     addFiles();
     addFindings();
     addClasses();
-  }
-  if (analysis_.catalog() && addHeading(Section::Review, tr("Review"), 4)) {
-    const std::uint64_t reviewed = data_.history().reviewed->size();
-    addRow(tr("Not reviewed"), data_.dataset().index.size() - reviewed, "not reviewed");
-    addRow(tr("Reviewed"), reviewed, "reviewed").share =
-        static_cast<double>(reviewed) / std::max(data_.dataset().index.size(), 1U);
-    addRow(tr("Edited"), analysis_.statistics().edited, "edited and not dropped");
-    addRow(tr("Dropped"), analysis_.statistics().dropped, "dropped");
+    addTags();
+    addReview();
   }
   setRows(std::exchange(building_, {}));
+}
+
+void Sidebar::addTags() {
+  const std::map<std::string, RecordSet> tagged = recordsByTag(analysis_.notes());
+  RecordSet noted;
+  for (const auto& [note, records] : analysis_.notes()) {
+    if (note.kind == Note::Kind::Text) noted.insert(records);
+  }
+  if (analysis_.notes().empty() || !addHeading(Section::Tags, tr("Tags"), tagged.size())) return;
+  const std::size_t listed = rowsToList(tagged.size(), 8);
+  for (const auto& [tag, records] : std::ranges::subrange(tagged.begin(), std::next(tagged.begin(), listed)))
+    addRow(shown(tag), records.size(), "tag = " + filterLiteral(tag));
+  offerMore(tagged.size() - listed);
+  if (!noted.empty()) addRow(tr("Has a note"), noted.size(), "note != \"\"");
+}
+
+void Sidebar::addReview() {
+  if (!analysis_.catalog() || !addHeading(Section::Review, tr("Review"), 5)) return;
+  const std::uint64_t reviewed = data_.history().reviewed->size();
+  addRow(tr("Not reviewed"), data_.dataset().index.size() - reviewed, "not reviewed");
+  addRow(tr("Reviewed"), reviewed, "reviewed").share =
+      static_cast<double>(reviewed) / std::max(data_.dataset().index.size(), 1U);
+  addRow(tr("Edited"), analysis_.statistics().edited, "edited and not dropped");
+  addRow(tr("Edited by hand"), analysis_.editedByHand(), "hand-edited");
+  addRow(tr("Dropped"), analysis_.statistics().dropped, "dropped");
 }
 
 void Sidebar::addFiles() {
@@ -75,6 +100,8 @@ void Sidebar::addFiles() {
     const std::string& split = dataset.shards[shard].split;
     splits[{rankOfSplit(split), split}] += recordsIn(shard);
   }
+  for (const auto& [split, records] : analysis_.statistics().recordsBySplit)
+    splits[{rankOfSplit(split), split}] = records;
   const bool hasSplits = !splits.begin()->first.second.empty();
   if (hasSplits && addHeading(Section::Splits, tr("Splits"), splits.size())) {
     for (const auto& [split, records] : splits)
@@ -151,20 +178,27 @@ void Sidebar::addClasses() {
     const std::uint64_t count = each.boxes > 0 ? each.boxes : each.imageLabels;
     ListRow& row = addRow(each.title().empty() ? tr("No class") : shown(each.title()), count, filterForClass(each));
     row.swatch = analysis_.classes().colourOf(each);
+    row.hollow = row.faint = viewing_.hidden().contains(displayTitle({each.id, each.name}));
+    row.locked = viewing_.locked().contains(displayTitle({each.id, each.name}));
     row.share = static_cast<double>(each.uses()) / most;
     if (const auto key = analysis_.classes().keyOf(each)) row.hint = QString::number(*key);
     row.tip = tr("%1, in %2").arg(row.text, recordCount(each.records));
     if (each.id) row.tip += tr("\nId %1").arg(*each.id);
     if (!row.hint.isEmpty()) row.tip += tr("\nPress %1 to assign this class").arg(row.hint);
+    row.tip += tr("\nClick its colour to hide it. Right-click to show it alone, lock it or choose its key");
     meanings_.back().classTitle = each.title();
   }
   offerMore(classes.size() - listed);
+  if (!viewing_.hidden().isEmpty()) addLink(tr("Show hidden classes"), [this] { viewing_.showAll(); });
 }
 
 void Sidebar::choose(int row) {
   const Meaning meaning = meanings_[static_cast<std::size_t>(row)];
   const ListRow& chosen = rows()[static_cast<std::size_t>(row)];
   if (meaning.act) return meaning.act();
+  if (const ClassCount* each = analysis_.classes().withTitle(meaning.classTitle);
+      std::exchange(onSwatch_, false) && chosen.swatch.isValid() && each)
+    return viewing_.setHidden(*each, !chosen.hollow);
   if (meaning.filter.empty()) return;
   if (meaning.check && infoOf(*meaning.check).findsCauses()) {
     Q_EMIT causeChosen(*meaning.check);
@@ -176,12 +210,19 @@ void Sidebar::choose(int row) {
   list_.setFilter(Filter::parse(chosen.active ? "" : meaning.filter).value_or(Filter()));
 }
 
+void Sidebar::mousePressEvent(QMouseEvent* event) {
+  const int row = indexAt(event->pos()).row();
+  onSwatch_ =
+      event->button() == Qt::LeftButton && event->position().x() < 21 && row >= 0 && rows()[row].swatch.isValid();
+  RowList::mousePressEvent(event);
+}
+
 void Sidebar::contextMenuEvent(QContextMenuEvent* event) {
   const int row = indexAt(event->pos()).row();
   if (row < 0) return;
   const Meaning& meaning = meanings_[static_cast<std::size_t>(row)];
   if (meaning.check) Q_EMIT checkMenuRequested(*meaning.check, event->globalPos());
-  if (meaning.section == Section::Classes) Q_EMIT classMenuRequested(meaning.classTitle, event->globalPos());
+  if (rows()[row].swatch.isValid()) Q_EMIT classMenuRequested(meaning.classTitle, event->globalPos());
 }
 
 }  // namespace rl::ui

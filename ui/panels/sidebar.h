@@ -4,18 +4,18 @@
 #include <map>
 #include <set>
 
-#include "ui/document/record_list.h"
+#include "ui/document/viewing.h"
 #include "ui/panels/row_list.h"
 
 namespace rl::ui {
 
-/// Splits, files, findings, classes and review state, each with a live count. A click writes the filter, or takes it
-/// away again; with Ctrl it narrows the filter that is there.
+/// Splits, files, findings, classes, tags and review state, each with a live count. A click writes the filter, or takes
+/// it away again; with Ctrl it narrows the filter that is there. A click on a class's colour hides or shows it.
 class Sidebar : public RowList {
   Q_OBJECT
 
  public:
-  Sidebar(const DatasetModel& data, const Analysis& analysis, RecordList& list);
+  Sidebar(const DatasetModel& data, const Analysis& analysis, RecordList& list, Viewing& viewing);
 
  Q_SIGNALS:
   void classMenuRequested(const std::string& title, const QPoint& globalPosition);
@@ -26,10 +26,12 @@ class Sidebar : public RowList {
   void generalFindingsRequested(rl::Check check);
 
  protected:
+  void mousePressEvent(QMouseEvent* event) override;
+  void mouseDoubleClickEvent(QMouseEvent* event) override { mousePressEvent(event); }
   void contextMenuEvent(QContextMenuEvent* event) override;
 
  private:
-  enum class Section { Splits, Files, Findings, Classes, Review };
+  enum class Section { Splits, Files, Findings, Classes, Tags, Review };
   struct Meaning {
     Section section;
     std::string filter;
@@ -47,6 +49,8 @@ class Sidebar : public RowList {
   void addFindings();
   ListRow& addCheck(Check check, const Tallies& tallies);
   void addClasses();
+  void addTags();
+  void addReview();
   /// How many of a section's rows to list, and the row that offers the rest.
   std::size_t rowsToList(std::size_t rows, std::size_t atFirst) const;
   void offerMore(std::size_t rows);
@@ -55,6 +59,8 @@ class Sidebar : public RowList {
   const DatasetModel& data_;
   const Analysis& analysis_;
   RecordList& list_;
+  Viewing& viewing_;
+  bool onSwatch_ = false;  // the last press was
   std::vector<ListRow> building_;
   std::vector<Meaning> meanings_;
   std::set<Section> listedWhole_;

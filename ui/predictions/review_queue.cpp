@@ -189,8 +189,9 @@ void ReviewQueue::accept(std::optional<ExactBox> box, const std::optional<std::s
   if (suspect.isOfImage()) {
     record_.apply(op::SetImageLabels{{title}});
   } else if (suspect.object) {
-    record_.setObject(object()->index, moves ? std::optional(place) : std::nullopt,
-                      title != suspect.label ? std::optional(title) : std::nullopt);
+    record_.setObjects({{.object = object()->index,
+                         .box = moves ? std::optional(place) : std::nullopt,
+                         .label = title != suspect.label ? std::optional(title) : std::nullopt}});
   } else {
     record_.addObject(place, title.empty() ? std::nullopt : std::optional(title));
     record_.select(std::nullopt);
@@ -202,7 +203,7 @@ void ReviewQueue::accept(std::optional<ExactBox> box, const std::optional<std::s
 void ReviewQueue::deleteBox() {
   if (!canAnswer() || !object()) return;
   const Suspect suspect = *current();
-  record_.deleteObject(object()->index);
+  record_.deleteObjects({object()->index});
   const bool modelSeesSomething = suspect.kind != Suspect::Kind::SpuriousBox;
   answer(true, modelSeesSomething ? std::optional(Kept{suspect.record, suspect.suggestedBox}) : std::nullopt);
 }

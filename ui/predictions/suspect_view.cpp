@@ -70,7 +70,7 @@ void SuspectView::resetBox() {
 
 void SuspectView::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
-  paintPicture(painter, {}, std::nullopt);
+  paintPicture(painter, {});
   if (!shown_ || shown_->isOfImage() || !layers().boxes) return;
 
   Overlay others{.objects = picture().overlay.objects};
@@ -90,10 +90,10 @@ void SuspectView::paintEvent(QPaintEvent* /*event*/) {
   const QRect inQuestion = suggestionRect().united(placeBox(shown_->box.as<double>(), imageRect())).toRect();
   for (const QRect& around : QRegion(imageRect().toRect() & rect()) - QRegion(inQuestion))
     painter.fillRect(around, QColor(0, 0, 0, 70));
-  const QRectF bounds = QRectF(rect()).adjusted(4, 4, -4, -4);
+  const QRectF bounds = overlayBounds();
   painter.setOpacity(0.55);
   paintOverlay(painter, others, imageRect(), bounds, record_.colours(),
-               {.lineWidth = 1, .fontPixels = 11, .onlyNamesThatFit = true});
+               {.lineWidth = 1, .fontPixels = 11, .names = OverlayStyle::Names::IfSparse});
   painter.setOpacity(1);
   paintOverlay(painter, question, imageRect(), bounds, record_.colours(), {.lineWidth = 3, .fontPixels = 14});
   paintHandles(painter, suggestionRect());

@@ -16,8 +16,8 @@ constexpr std::size_t kMostEarlierSpecs = 100;
 
 }  // namespace
 
-SpecDocument::SpecDocument(const DatasetModel& data, Analysis& analysis, RecordList& list)
-    : data_(data), analysis_(analysis), list_(list) {
+SpecDocument::SpecDocument(const DatasetModel& data, Analysis& analysis, RecordList& list, const Viewing& viewing)
+    : data_(data), analysis_(analysis), list_(list), viewing_(viewing) {
   connect(&task_, &Task::failed, this, [this](const Error& error) {
     if (!error.cancelled()) Q_EMIT said(Severity::Error, sentence(error));
   });
@@ -131,9 +131,9 @@ void SpecDocument::save(const Location& path) {
 
 void SpecDocument::copyPython() {
   task_.queue(
-      [spec = spec(), source = data_.source()](Job& job) -> Result<std::string> {
+      [spec = spec(), source = data_.source(), patches = viewing_.patches](Job& job) -> Result<std::string> {
         RL_ASSIGN(const FeatureSurvey survey, surveyRecords(*source, nullptr, job));
-        return pythonReader(spec.get(), survey, *source);
+        return pythonReader(spec.get(), survey, *source, patches);
       },
       [this, edited = !data_.source()->steps().empty()](const std::string& code) {
         QGuiApplication::clipboard()->setText(qs(code));

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/spec/spec_check.h"
-#include "ui/document/record_list.h"
+#include "ui/document/viewing.h"
 
 namespace rl::ui {
 
@@ -16,7 +16,7 @@ class SpecDocument : public QObject {
   Q_OBJECT
 
  public:
-  SpecDocument(const DatasetModel& data, Analysis& analysis, RecordList& list);
+  SpecDocument(const DatasetModel& data, Analysis& analysis, RecordList& list, const Viewing& viewing);
 
   /// Null until one is inferred or loaded. It has always passed checkSpec().
   const SpecPtr& spec() const { return state_.spec; }
@@ -66,6 +66,7 @@ class SpecDocument : public QObject {
   const DatasetModel& data_;
   Analysis& analysis_;
   RecordList& list_;
+  const Viewing& viewing_;
   State state_;
   std::vector<State> earlier_;
   SpecPtr unsaved_;

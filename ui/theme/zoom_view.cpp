@@ -30,6 +30,16 @@ void ZoomView::zoomTo(double scale, std::optional<QPointF> cell) {
   Q_EMIT zoomChanged();
 }
 
+void ZoomView::zoomOnto(const QRectF& cells) {
+  constexpr double kShare = 0.5;  // of the widget
+  constexpr double kLeastCells = 24;
+  const QSizeF size = cells.size().expandedTo({kLeastCells, kLeastCells});
+  scale_ = std::max(fittingScale(), kShare * std::min(width() / size.width(), height() / size.height()));
+  centre_ = cells.center();
+  panBy({});
+  Q_EMIT zoomChanged();
+}
+
 void ZoomView::panBy(QPointF distance) {
   const QPointF wanted = centre() - distance / scale();
   const QSizeF slack = extent().size() / 10;

@@ -17,6 +17,8 @@ class ZoomView : public QWidget {
   void fit();
   /// Keeps `cell`, or else the middle of the widget, where it is on the screen.
   void zoomTo(double scale, std::optional<QPointF> cell = std::nullopt);
+  /// Puts these cells in the middle, with some of what lies around them.
+  void zoomOnto(const QRectF& cells);
   void panBy(QPointF distance);
   /// From cells to the widget.
   QTransform transform() const;

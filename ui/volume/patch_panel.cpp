@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "core/dataset/surveys/patch_survey.h"
 #include "core/tensor/encodings/npy.h"
 #include "ui/theme/theme.h"
 
@@ -48,7 +49,8 @@ PatchPanel::PatchPanel(const CurrentRecord& record) : record_(record) {
   QLayout* strides = makeAxisBoxes(strides_, "stride", tr("Stride in %1"));
   QLayout* arguments =
       hbox({makeLabel(tr("Size"), "muted"), sizes, strideLabel, strides, gap(6), padding_, {place_, 1}, plane_}, 4);
-  setLayout(vbox({arguments, hbox({output_, {shares_, 1}, save_}, 12), note_, {gallery_, 1}}, 2, {12, 8, 8, 4}));
+  setLayout(vbox({arguments, hbox({output_, {shares_, 1}, all_, save_}, 12), totals_, note_, {gallery_, 1}}, 2,
+                 {12, 8, 8, 4}));
 
   const auto edited = [this] {
     optionsChosen_ = true;
@@ -63,8 +65,14 @@ PatchPanel::PatchPanel(const CurrentRecord& record) : record_(record) {
   });
   connect(gallery_, &PatchGallery::planeStepped, this,
           [this](int planes) { plane_->setValue(plane_->value() + planes); });
+  totals_->hide();
+  connect(all_, &QToolButton::toggled, this, &PatchPanel::countInAllRecords);
   connect(save_, &QToolButton::clicked, this, &PatchPanel::save);
-  connect(&record, &CurrentRecord::datasetReplaced, this, [this] { optionsChosen_ = false; });
+  connect(&record, &CurrentRecord::datasetReplaced, this, [this] {
+    optionsChosen_ = false;
+    record_.viewing().patches.reset();
+    all_->setChecked(false);
+  });
 }
 
 PatchOptions PatchPanel::options() const {
@@ -106,6 +114,8 @@ void PatchPanel::layOut() {
                         : "");
   for (QWidget* control : std::initializer_list<QWidget*>{save_, plane_}) control->setEnabled(any);
   showShares(std::nullopt);
+  if (grid) record_.viewing().patches = options();
+  countInAllRecords();
   chooseAt(near_);
   if (!any || !shaded_.volume->labels) return;
   counter_.run([grid = *grid, labels = *shaded_.volume->labels](Job& job) { return grid.countLabelled(labels, job); },
@@ -120,6 +130,31 @@ void PatchPanel::showShares(std::optional<std::int64_t> labelled) {
   if (labelled) parts.insert(1, tr("%1 hold a label").arg(shareText(*labelled, grid_->count())));
   shares_->setText(parts.join(" · "));
   shares_->setToolTip(plainTip(shares_->text()));
+}
+
+void PatchPanel::countInAllRecords() {
+  totals_->setVisible(all_->isChecked());
+  if (!all_->isChecked()) {
+    surveyed_ = {};
+    return surveyor_.drop();
+  }
+  if (!shaded_.volume || !record_.editor()) return;
+  const std::tuple wanted(record_.source(), shaded_.volume->format.key, options());
+  if (std::exchange(surveyed_, wanted) == wanted) return;
+  totals_->setText(tr("Counting in all records…"));
+  surveyor_.run(
+      [wanted](Job& job) { return surveyPatches(*std::get<0>(wanted), std::get<1>(wanted), std::get<2>(wanted), job); },
+      [this](const Result<PatchCounts>& all) {
+        if (!all) return totals_->setText(sentence(all.error()));
+        QStringList parts{
+            tr("In %1: %2").arg(recordCount(all->volumes), counted(all->patches, tr("patch"), tr("patches"))),
+            qs(formatBytes(all->bytes))};
+        if (all->patchesWithLabelVolume > 0)
+          parts << tr("%1 hold a label").arg(shareText(all->labelledPatches, all->patchesWithLabelVolume));
+        parts << tr("%1 of voxels left out").arg(shareText(all->uncoveredVoxels, all->voxels));
+        if (all->skipped > 0) parts << tr("%1 not counted").arg(recordCount(all->skipped));
+        totals_->setText(parts.join(" · "));
+      });
 }
 
 void PatchPanel::chooseAt(const Voxel& voxel) {

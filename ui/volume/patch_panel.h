@@ -34,6 +34,7 @@ class PatchPanel : public QFrame {
   void suggestOptions(const Voxel& size);
   void layOut();
   void showShares(std::optional<std::int64_t> labelled);
+  void countInAllRecords();
   void showChoice();
   void visit();
   void save();
@@ -49,6 +50,8 @@ class PatchPanel : public QFrame {
   std::array<QSpinBox*, 3> strides_{};
   QComboBox* padding_ = makeBarChoice("padding", tr("Padding"), {"SAME", "VALID"});
   QToolButton* save_ = makeTextButton("savePatches", tr("Save .npy…"), tr("Save all the patches for numpy"));
+  QToolButton* all_ = makeToggle("allPatches", tr("All Records"), tr("Count the patches of every record too"));
+  QLabel* totals_ = makeReadout("patchTotals", "", sizedFont(12));
   QLabel* output_ = named(makeLabel(), "patchOutput");
   QLabel* shares_ = makeReadout("patchShares", "muted", sizedFont(12));
   QLabel* place_ = makeReadout("patchPlace", "muted", sizedFont(12));
@@ -56,6 +59,9 @@ class PatchPanel : public QFrame {
   NoteLabel* note_ = named(new NoteLabel, "patchNote");
   PatchGallery* gallery_ = new PatchGallery;
   NpySaver saver_{*note_, this};
+  /// What `totals_` is about.
+  std::tuple<EditedDatasetPtr, std::string, PatchOptions> surveyed_;
+  Task surveyor_{Task::Priority::Background};
   Task counter_{Task::Priority::Background};
 };
 

@@ -32,6 +32,7 @@ void VolumeView::connectControls() {
   for (QToolButton* toggle : {labels_, maximum_}) connect(toggle, &QToolButton::toggled, this, &VolumeView::refresh);
   connect(showPatches_, &QToolButton::toggled, this, [this](bool shown) {
     patches_->setVisible(shown);
+    if (!shown) record_.viewing().patches.reset();
     patches_->chooseAt(board_->crosshair());
     refresh();
     board_->setFocus();

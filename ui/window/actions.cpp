@@ -31,7 +31,9 @@ Actions::Actions(QWidget* window) : window_(window) {
     action->setCheckable(true);
   for (QAction* view : {showGrid, showRecord, showObjects, showTable, showStatistics, showReview, showMap})
     views->addAction(view);
-  for (QAction* action : {drop, remove, duplicate, showOriginal}) action->setAutoRepeat(false);
+  for (QAction* action : {drop, remove, duplicate, showOriginal, pasteBoxes, pastePrevious, acceptChange, rejectChange,
+                          acceptRecord, rejectRecord})
+    action->setAutoRepeat(false);
   for (const auto& [action, name] :
        {std::pair(undo, "undo"), {redo, "redo"}, {drawBox, "box"}, {removePredictions, "close"}}) {
     action->setIcon(icon(name));
@@ -40,6 +42,10 @@ Actions::Actions(QWidget* window) : window_(window) {
   for (const auto& [action, text] : {std::pair(showOriginal, tr("Original")),
                                      {exportRecords, tr("Export")},
                                      {fit, tr("Fit")},
+                                     {refreshObjects, tr("Regroup")},
+                                     {acceptChange, tr("Accept (Y)")},
+                                     {rejectChange, tr("Reject (X)")},
+                                     {acceptRecord, tr("Accept All")},
                                      {importLabels, tr("Import COCO, Pascal VOC, YOLO or CSV…")},
                                      {loadRecipe, tr("Load…")},
                                      {saveRecipe, tr("Save…")},
@@ -60,10 +66,17 @@ Actions::Actions(QWidget* window) : window_(window) {
   for (QAction* layer : overlays->actions()) layer->setChecked(true);
   addItems(*overlayMenu, overlays->actions() + QList<QAction*>{nullptr, hideOverlays, hidePredictions});
 
-  addItems(*recordMenu, {rename, relabel, drawBox, drop, nullptr, review, unreview, nullptr, findSimilar, selectAll,
-                         batchEdit, savePictures, sortMenu->menuAction()});
-  addItems(*objectMenu, {relabel, editCorners, duplicate, remove, nullptr, findSimilar});
-  addItems(*cropMenu, {relabel, remove, nullptr, findSimilar, selectAll});
+  splitMenu->setObjectName("splitMenu");
+  toneMenu->setObjectName("toneMenu");
+  addItems(*compareMenu, {compareWithFile, compareWithFolder, nullptr, acceptChange, rejectChange, acceptRecord,
+                          rejectRecord, nullptr, stopComparing});
+  addItems(*carryMenu, {carryFromFile, carryFromFolder});
+
+  addItems(*recordMenu, {rename, relabel, drawBox, pasteBoxes, drop, splitMenu->menuAction(), nullptr, review, unreview,
+                         annotate, nullptr, findSimilar, selectAll, batchEdit, savePictures, sortMenu->menuAction()});
+  addItems(*objectMenu,
+           {relabel, editCorners, duplicate, copyBoxes, remove, nullptr, annotate, selectClass, findSimilar});
+  addItems(*cropMenu, {relabel, remove, annotate, nullptr, findSimilar, selectAll});
 }
 
 QAction* Actions::make(const QString& name, const QString& text, const QStringList& shortcuts) {
@@ -89,26 +102,51 @@ void Actions::fillMenuBar(QMenuBar& bar) const {
                                        nullptr,
                                        openWorkspace,
                                        saveWorkspace,
+                                       compareMenu->menuAction(),
+                                       carryMenu->menuAction(),
                                        nullptr,
                                        addPredictions,
                                        addPredictionFolder,
                                        removePredictions,
                                        nullptr,
+                                       addRecords,
                                        importLabels,
                                        exportRecords,
                                        savePictures,
                                        nullptr,
                                        close,
                                        quit});
-  addItems(*bar.addMenu(tr("&Edit")), {undo, redo, nullptr, selectAll, focusFilter, nullptr, batchEdit, classes, layout,
-                                       nullptr, loadRecipe, saveRecipe});
+  addItems(*bar.addMenu(tr("&Edit")),
+           {undo, redo, nullptr, copyBoxes, pasteBoxes, pastePrevious, nullptr, selectAll, selectClass, focusFilter,
+            nullptr, batchEdit, classes, layout, nullptr, loadRecipe, saveRecipe});
   QMenu* view = bar.addMenu(tr("&View"));
-  addItems(*view, {showGrid, showRecord, showObjects, showTable, showStatistics, showReview, showMap, back, nullptr,
-                   zoomIn, zoomOut, fit, actualSize, nullptr, sortMenu->menuAction(), overlayMenu->menuAction(),
-                   showSpec, showHistory, nullptr});
+  addItems(*view, {showGrid,
+                   showRecord,
+                   showObjects,
+                   showTable,
+                   showStatistics,
+                   showReview,
+                   showMap,
+                   back,
+                   nullptr,
+                   zoomIn,
+                   zoomOut,
+                   fit,
+                   actualSize,
+                   zoomToNext,
+                   zoomToPrevious,
+                   nullptr,
+                   sortMenu->menuAction(),
+                   refreshObjects,
+                   overlayMenu->menuAction(),
+                   toneMenu->menuAction(),
+                   showSpec,
+                   showHistory,
+                   nullptr});
   addItems(*view->addMenu(tr("Th&eme")), themes->actions());
-  addItems(*bar.addMenu(tr("&Record")), {previous, next, goTo, findSimilar, nullptr, rename, drop, review, unreview,
-                                         showOriginal, nullptr, drawBox, relabel, editCorners, duplicate, remove});
+  addItems(*bar.addMenu(tr("&Record")),
+           {previous, next, goTo, findSimilar, nullptr, rename, drop, splitMenu->menuAction(), review, unreview,
+            annotate, showOriginal, nullptr, drawBox, relabel, editCorners, duplicate, remove});
   addItems(*bar.addMenu(tr("&Audit")),
            {nextFinding, previousFinding, nullptr, fixAll, restoreDismissed, nullptr, findMistakes, reviewSuspects,
             forgetKept, findAlteredCopies, visionModel, nullptr, resumeAudit, auditSettings, saveReport});

@@ -29,6 +29,12 @@ class Actions {
   QAction* const verify = make("verify", tr("&Verify Checksums"));
   QAction* const openWorkspace = make("openWorkspace", tr("Open &Workspace…"));
   QAction* const saveWorkspace = make("saveWorkspace", tr("&Save Workspace…"), {"Ctrl+Shift+S"});
+  QAction* const addRecords = make("addRecords", tr("Add Ima&ges or a Dataset…"));
+  QAction* const compareWithFile = make("compareWithFile", tr("&Workspace or File…"));
+  QAction* const compareWithFolder = make("compareWithFolder", tr("&Folder…"));
+  QAction* const stopComparing = make("stopComparing", tr("&Stop Comparing"));
+  QAction* const carryFromFile = make("carryFromFile", tr("&Workspace or File…"));
+  QAction* const carryFromFolder = make("carryFromFolder", tr("&Folder…"));
   QAction* const addPredictions = make("addPredictions", tr("&Add Predictions…"), {"Ctrl+Shift+P"});
   QAction* const addPredictionFolder = make("addPredictionFolder", tr("Add Fold&er of Predictions…"));
   QAction* const removePredictions = make("removePredictions", tr("Remove Predic&tions"));
@@ -41,12 +47,16 @@ class Actions {
   QAction* const undo = make("undo", tr("&Undo"), {"Ctrl+Z"});
   QAction* const redo = make("redo", tr("&Redo"), {"Ctrl+Shift+Z", "Ctrl+Y"});
   QAction* const selectAll = make("selectAll", tr("Select &All"), {"Ctrl+A"});
+  QAction* const selectClass = make("selectClass", tr("Select All of This Cla&ss"), {"Ctrl+Shift+A"});
+  QAction* const copyBoxes = make("copyBoxes", tr("C&opy Boxes"), {"Ctrl+C"});
+  QAction* const pasteBoxes = make("pasteBoxes", tr("Pas&te Boxes"), {"Ctrl+V"});
+  QAction* const pastePrevious = make("pastePrevious", tr("Paste from Pre&vious Record"), {"Ctrl+Shift+V"});
   QAction* const focusFilter = make("focusFilter", tr("&Filter Records"), {"Ctrl+F"});
   QAction* const batchEdit = make("batchEdit", tr("&Batch Edit…"), {"Ctrl+B"});
   QAction* const classes = make("classes", tr("Manage &Classes…"), {"Ctrl+K"});
   QAction* const layout = make("layout", tr("Feature &Layout…"), {"Ctrl+L"});
   QAction* const loadRecipe = make("loadRecipe", tr("A&pply Recipe…"));
-  QAction* const saveRecipe = make("saveRecipe", tr("&Save Edits as Recipe…"));
+  QAction* const saveRecipe = make("saveRecipe", tr("Save &Edits as Recipe…"));
 
   QAction* const showGrid = make("showGrid", tr("&Grid"), {"Ctrl+1"});
   QAction* const showRecord = make("showRecord", tr("&Record"), {"Ctrl+2"});
@@ -60,6 +70,9 @@ class Actions {
   QAction* const zoomOut = make("zoomOut", tr("Zoom &Out"), {"-", "Ctrl+-"});
   QAction* const fit = make("fit", tr("&Fit to Window"), {"F"});
   QAction* const actualSize = make("actualSize", tr("&Actual Size"), {"0"});
+  QAction* const zoomToNext = make("zoomToNext", tr("&Zoom to Next Box"), {"Z"});
+  QAction* const zoomToPrevious = make("zoomToPrevious", tr("Zoom to Previous Bo&x"), {"Shift+Z"});
+  QAction* const refreshObjects = make("refreshObjects", tr("Regro&up Objects"), {"Ctrl+R"});
   QAction* const hideOverlays = make("hideOverlays", tr("&Hide Overlays"), {"H"});
   QAction* const hidePredictions = make("hidePredictions", tr("Hide &Predictions"), {"V"});
   QAction* const showSpec = make("showSpec", tr("&Parsing Spec"), {"Ctrl+P"});
@@ -72,6 +85,11 @@ class Actions {
   QAction* const drop = make("drop", tr("&Drop or Restore Record"), {"Shift+Del"});
   QAction* const review = make("review", tr("&Mark as Reviewed"), {"Space"});
   QAction* const unreview = make("unreview", tr("Mark as N&ot Reviewed"), {"Shift+Space"});
+  QAction* const annotate = make("annotate", tr("&Tags and Note…"), {"T"});
+  QAction* const acceptChange = make("acceptChange", tr("&Accept Change"), {"Y"});
+  QAction* const rejectChange = make("rejectChange", tr("&Reject Change"), {"X"});
+  QAction* const acceptRecord = make("acceptRecord", tr("Accept All in R&ecord"), {"Shift+Y"});
+  QAction* const rejectRecord = make("rejectRecord", tr("Reject All in Re&cord"), {"Shift+X"});
   QAction* const findSimilar = make("findSimilar", tr("Find &Similar"), {"S"});
   QAction* const showOriginal = make("showOriginal", tr("Show Or&iginal"), {"B"});
   QAction* const drawBox = make("drawBox", tr("Dra&w Box"), {"W", "R"});
@@ -106,6 +124,10 @@ class Actions {
   QMenu* const recentMenu = new QMenu(tr("Open &Recent"), window_);
   QMenu* const sortMenu = new QMenu(tr("&Sort By"), window_);
   QMenu* const overlayMenu = new QMenu(tr("O&verlays"), window_);
+  QMenu* const toneMenu = new QMenu(tr("Brightness a&nd Contrast"), window_);
+  QMenu* const splitMenu = new QMenu(tr("Mo&ve to Split"), window_);
+  QMenu* const compareMenu = new QMenu(tr("Compare Wit&h"), window_);
+  QMenu* const carryMenu = new QMenu(tr("Carr&y Hand Edits From"), window_);
   /// For the record, the box or the crop under the cursor.
   QMenu* const recordMenu = new QMenu(window_);
   QMenu* const objectMenu = new QMenu(window_);

@@ -13,7 +13,10 @@ void enableForDataset(const Actions& a, Document& document) {
   a.views->setEnabled(open);
   enable({a.reload, a.close, a.selectAll, a.focusFilter, a.previous, a.next, a.goTo}, open);
   enable({a.back, a.zoomIn, a.zoomOut, a.fit, a.actualSize, a.hideOverlays, a.showSpec, a.showHistory}, open);
-  enable({a.sortMenu->menuAction(), a.overlayMenu->menuAction()}, open);
+  enable({a.sortMenu->menuAction(), a.overlayMenu->menuAction(), a.toneMenu->menuAction()}, open);
+  enable({a.addRecords, a.compareMenu->menuAction(), a.compareWithFile, a.compareWithFolder, a.carryMenu->menuAction(),
+          a.carryFromFile, a.carryFromFolder},
+         document.isComplete());
   enable({a.batchEdit, a.classes, a.layout, a.loadRecipe, a.auditSettings, a.verify}, document.isComplete());
   enable({a.saveRecipe, a.saveWorkspace, a.exportRecords, a.savePictures, a.saveReport}, document.isComplete());
   enable({a.nextFinding, a.previousFinding, a.fixAll}, document.analysis().findings() != nullptr);
@@ -32,8 +35,15 @@ void enableForRecord(const Actions& a, const Document& document, const CurrentRe
   const bool labels = views.editsCrops() || (record.isEditable() && (!views.showsObjects() || record.selectedObject()));
   a.relabel->setEnabled(labels);
   enable(a.digits, labels);
-  enable({a.drop, a.remove, a.review, a.unreview}, document.isComplete() && record.detail());
-  enable({a.editCorners, a.duplicate}, record.isEditable() && record.selectedObject());
+  enable({a.drop, a.remove, a.review, a.unreview, a.annotate, a.splitMenu->menuAction()},
+         document.isComplete() && record.detail());
+  enable({a.editCorners, a.duplicate}, record.isEditable() && record.selection().size() == 1);
+  enable({a.copyBoxes, a.selectClass}, record.selectedObject());
+  const bool hasBoxes = record.detail() && record.detail()->layout.hasBoxes();
+  enable({a.pasteBoxes, a.pastePrevious},
+         record.isEditable() && hasBoxes && !views.showsObjects() && !views.showsReview());
+  enable({a.zoomToNext, a.zoomToPrevious}, hasBoxes && !views.showsReview());
+  a.refreshObjects->setEnabled(views.showsObjects());
   a.rename->setEnabled(record.isEditable());
   a.drawBox->setEnabled(record.isEditable() && record.detail()->layout.hasBoxes());
   a.showOriginal->setEnabled(record.detail() && (record.detail()->edited || record.showsOriginal()));
@@ -64,6 +74,9 @@ void keepActionsAvailable(Models& models, const Actions& actions, Views& views) 
     enableForDataset(actions, document);
     enableForRecord(actions, document, models.record, views);
     enableForHistory(actions, document);
+    actions.stopComparing->setEnabled(!models.comparer.path().empty());
+    enable({actions.acceptChange, actions.rejectChange, actions.acceptRecord, actions.rejectRecord},
+           !models.comparer.proposals().empty());
     if (views.showsReview() && models.review.canTakeBack()) actions.undo->setEnabled(true);
   };
   QObject::connect(&document, &Document::sourceChanged, &views, update);
@@ -72,6 +85,7 @@ void keepActionsAvailable(Models& models, const Actions& actions, Views& views) 
   for (const auto signal : {&CurrentRecord::changed, &CurrentRecord::selectionChanged})
     QObject::connect(&models.record, signal, &views, update);
   QObject::connect(&models.analysis.predictions(), &PredictionSets::shownChanged, &views, update);
+  QObject::connect(&models.comparer, &Comparer::changed, &views, update);
   QObject::connect(&models.review, &ReviewQueue::changed, &views, update);
   QObject::connect(&document.changes(), &Task::busyChanged, &views, update);
   QObject::connect(&views, &QStackedWidget::currentChanged, &views, update);

@@ -48,6 +48,9 @@ class OpenCommands;
 
 /// The groups that nothing else calls. Each has a file of its own, and connects itself to its actions and panels.
 void addEditCommands(const WindowParts& parts);
+void addBoxCommands(const WindowParts& parts);
+void addVersionCommands(const WindowParts& parts, OpenCommands& files);
+void addPlaceKeeper(const WindowParts& parts);
 void addAuditCommands(const WindowParts& parts);
 void addImportCommands(const WindowParts& parts, OpenCommands& files);
 void addPredictionCommands(const WindowParts& parts, OpenCommands& files);

@@ -10,12 +10,12 @@ class EditCommands final : public Commands {
   explicit EditCommands(const WindowParts& parts) : Commands(parts), inspector_(parts.inspector) {
     on(actions_.undo, [this] { undo(); });
     on(actions_.redo, [this] { document_.redo(); });
-    on(actions_.selectAll, [this] { views_.showsObjects() ? views_.objects().selectAll() : models_.list.selectAll(); });
+    on(actions_.selectAll, [this] { selectAll(); });
+    on(actions_.annotate, [this] { annotate(); });
     on(actions_.batchEdit, [this] { editInBatch(window(), document_, analysis_, document_, models_.list); });
     on(actions_.layout,
        [this] { editLayout(window(), document_, analysis_, document_, models_.list.current().value_or(RecordId(0))); });
     on(actions_.classes, [this] { editClasses(window(), document_, analysis_, document_); });
-    connect(&parts.sidebar, &Sidebar::classMenuRequested, this, &EditCommands::showClassMenu);
     connectRecordActions();
     connectObjectActions();
   }
@@ -70,17 +70,40 @@ class EditCommands final : public Commands {
     models_.review.canTakeBack() ? models_.review.takeBack() : document_.undo();
   }
 
-  void showClassMenu(const std::string& title, const QPoint& globalPosition) {
-    QMenu* menu = makePopupMenu(&views_);
-    menu->addAction(tr("Rename, Merge or Delete…"), this,
-                    [this, title] { editClasses(window(), document_, analysis_, document_, title); });
-    menu->popup(globalPosition);
+  void selectAll() {
+    if (views_.showsObjects()) return views_.objects().selectAll();
+    const RecordDetail* detail = models_.record.detail();
+    const bool meansBoxes = views_.showsRecord() && detail && detail->layout.hasBoxes();
+    meansBoxes ? models_.record.selectWhere([](const Overlay::Object&) { return true; }) : models_.list.selectAll();
   }
 
-  /// The selected object, or the record's only one.
-  const Overlay::Object* targetObject() const {
+  /// The selected objects, or the record's only one.
+  std::vector<std::size_t> targetObjects() const {
     const auto& objects = models_.record.detail()->picture.overlay.objects;
-    return objects.size() == 1 ? objects.data() : models_.record.selectedObject();
+    const bool isOnly = objects.size() == 1 && models_.record.canSelect(objects.front());
+    return isOnly ? std::vector{objects.front().index} : models_.record.selection();
+  }
+
+  /// For the selected boxes, or else the records.
+  void annotate() {
+    const CurrentRecord& record = models_.record;
+    Annotating request{.records = views_.targetRecords(), .shown = record.remarksOn(record.selected())};
+    for (const std::size_t object : record.selection())
+      request.objects.push_back({record.detail()->id, static_cast<std::uint32_t>(object)});
+    if (views_.editsCrops()) request.objects = views_.objects().selectedObjects();
+    if (request.records.empty()) return;
+    if (views_.editsCrops() ? !views_.objects().isUpToDate() : record.selected() && !record.isEditable())
+      return banners_.refuse(tr("The boxes are still updating after your last edit. Try again."));
+    const QString subject = request.objects.size() == 1 ? tr("Box %1").arg(request.objects.front().object)
+                            : !request.objects.empty()  ? boxCount(request.objects.size())
+                            : request.records.size() == 1
+                                ? tr("Record %1").arg(number(request.records.runs()[0].first.value))
+                                : recordCount(request.records.size());
+    const auto tags = listOf(recordsByTag(analysis_.notes()), [](const auto& each) { return each.first; });
+    askForRemarks(window(), subject, request.shown, tags, [this, request](const Remarks& typed) mutable {
+      request.typed = typed;
+      document_.annotate(std::move(request));
+    });
   }
 
   /// What giving a class would do just now; empty after telling the user why it would do nothing.
@@ -90,10 +113,10 @@ class EditCommands final : public Commands {
     const RecordDetail& detail = *models_.record.detail();
     const Layout& layout = detail.layout;
     const bool labelsImages = !layout[Role::LabelId].empty() || !layout[Role::LabelText].empty();
-    const RecordSet records = targetRecords();
-    if (const Overlay::Object* object = targetObject(); object && records.size() <= 1) {
-      if (views_.showsRecord()) models_.record.select(object->index);  // in the grid, Del must still mean the record
-      return [this, index = object->index](const std::string& title) { models_.record.relabel(index, title); };
+    const RecordSet records = views_.targetRecords();
+    if (const std::vector<std::size_t> objects = targetObjects(); !objects.empty() && records.size() <= 1) {
+      if (views_.showsRecord()) models_.record.selectMany(objects);  // in the grid, Del must still mean the record
+      return [this, objects](const std::string& title) { models_.record.relabel(objects, title); };
     }
     const bool meansImage = !layout.hasBoxes() || analysis_.statistics().boxes == 0 || !detail.imageLabels.empty();
     if (labelsImages && meansImage && !records.empty()) {
@@ -184,7 +207,7 @@ class EditCommands final : public Commands {
     if (inspector_.features().hasFocus()) return inspector_.featureCommands().remove();
     if (views_.editsCrops()) return editCrops(op::DropObjects());
     if (views_.showsReview()) return models_.review.deleteBox();
-    if (const auto object = models_.record.selected()) return models_.record.deleteObject(*object);
+    if (models_.record.selected()) return models_.record.deleteObjects(models_.record.selection());
     if (!views_.showsRecord() && !views_.showsObjects() && !views_.showsStatistics() && !views_.showsMap())
       return dropOrRestore();
     banners_.refuse(tr("No box is selected. To drop the whole record, press Shift+Del."));
@@ -192,8 +215,8 @@ class EditCommands final : public Commands {
 
   /// The first of the records decides. Whether it is dropped is known only once the changes before this one are made.
   void dropOrRestore() {
-    if (targetRecords().empty()) return;
-    document_.apply([records = targetRecords()](const History& history) {
+    if (views_.targetRecords().empty()) return;
+    document_.apply([records = views_.targetRecords()](const History& history) {
       const bool dropped = history.source->reader()->read(records.runs().front().first, Payloads::Trust).dropped;
       return Edit{dropped ? Op(op::RestoreRecords()) : Op(op::DropRecords()), records};
     });
@@ -201,7 +224,7 @@ class EditCommands final : public Commands {
 
   void review(bool asReviewed) {
     if (views_.showsReview() && asReviewed) return models_.review.keep();
-    const RecordSet records = targetRecords();
+    const RecordSet records = views_.targetRecords();
     document_.mark(records, asReviewed);
     if (asReviewed && records.size() == 1) step(1);
   }
@@ -210,14 +233,10 @@ class EditCommands final : public Commands {
     const Dataset& dataset = document_.dataset();
     const auto current = models_.list.current();
     askForRecord(window(), document_.source()->sharedDataset(), current ? dataset.index.place(*current).shard : 0,
-                 [this](RecordId record) { models_.list.reveal(record); });
-  }
-
-  /// The selection in a view of many, or the records of the selected crops; else the record on show.
-  RecordSet targetRecords() const {
-    if (views_.editsCrops()) return views_.objects().selectedRecords();
-    if (!views_.showsRecord() && !views_.showsObjects()) return models_.list.selection();
-    return models_.list.current() ? RecordSet(*models_.list.current()) : RecordSet();
+                 [this](RecordId record) {
+                   models_.list.reveal(record);
+                   views_.takeFocus();
+                 });
   }
 
   Inspector& inspector_;

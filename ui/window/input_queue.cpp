@@ -48,8 +48,13 @@ bool InputQueue::mustWait(const QKeyEvent& key) const {
     return false;
   const Actions& a = actions_;
   const bool givesClass = triggersAny(key, a.digits) || triggersAny(key, {a.relabel});
-  const bool edits = givesClass || triggersAny(key, {a.remove, a.drop, a.review, a.unreview, a.duplicate, a.editCorners,
-                                                     a.rename, a.drawBox, a.showOriginal});
+  const bool edits =
+      givesClass || triggersAny(key, {a.remove, a.drop, a.review, a.unreview, a.duplicate, a.editCorners, a.rename,
+                                      a.drawBox, a.showOriginal, a.annotate, a.copyBoxes, a.pasteBoxes, a.pastePrevious,
+                                      a.selectClass, a.zoomToNext, a.zoomToPrevious});
+  const Comparer& comparer = models_.comparer;
+  if (comparer.comparison() && triggersAny(key, {a.acceptChange, a.rejectChange, a.acceptRecord, a.rejectRecord}))
+    return document_.changesPending() || models_.comparer.refresher().busy() || !models_.record.isSettled();
   if (givesClass && !analysis_.catalog() && analysis_.isCounting()) return true;
 
   ObjectGrid& objects = views_.objects();
@@ -63,7 +68,7 @@ bool InputQueue::mustWait(const QKeyEvent& key) const {
     return (edits || isEnter(key.key())) && models_.review.current() && !models_.review.canAnswer() &&
            (!record.isSettled() || models_.review.isCurrentOutdated());
   }
-  const bool picksBox = key.key() == Qt::Key_Tab || key.key() == Qt::Key_Backtab;
+  const bool picksBox = key.key() == Qt::Key_Tab || key.key() == Qt::Key_Backtab || triggersAny(key, {a.selectAll});
   const bool worksOnBox = focus == &views_.canvas() && (picksBox || (movesCursor(key) && record.selected()));
   return (edits || worksOnBox) && !record.isEditable() && !record.isSettled();
 }

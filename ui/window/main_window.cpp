@@ -71,6 +71,9 @@ std::vector<Task*> MainWindow::tasks() {
           &views_->evaluation().task(),
           &views_->map().task(),
           &models_.review.task(),
+          &models_.comparer.task(),
+          &models_.comparer.refresher(),
+          &models_.analysis.noteTask(),
           &models_.analysis.predictions().task(),
           &models_.document.changes(),
           &models_.analysis.countTask(),
@@ -136,6 +139,9 @@ void MainWindow::addCommands() {
   addVisionCommands(parts());
   addSaveCommands(parts(), *files_);
   addEditCommands(parts());
+  addBoxCommands(parts());
+  addVersionCommands(parts(), *files_);
+  addPlaceKeeper(parts());
   addAuditCommands(parts());
   addNotifier(parts(), *files_);
 }

@@ -3,6 +3,7 @@
 #include <QDockWidget>
 #include <QMainWindow>
 
+#include "ui/panels/change_card.h"
 #include "ui/panels/filter_bar.h"
 #include "ui/panels/inspector.h"
 #include "ui/panels/sidebar.h"
@@ -51,10 +52,13 @@ class MainWindow : public QMainWindow {
   Actions actions_{this};
   BannerStack* banners_ = new BannerStack;
   Views* views_ = new Views(models_, actions_);
-  Inspector* inspector_ = new Inspector(
-      models_.record, new FindingCards(models_.document, models_.analysis, models_.document, models_.record),
-      actions_.showOriginal, actions_.drawBox);
-  Sidebar* sidebar_ = new Sidebar(models_.document, models_.analysis, models_.list);
+  Inspector* inspector_ =
+      new Inspector(models_.record,
+                    new ChangeCard(models_.comparer, models_.list, actions_.acceptChange, actions_.rejectChange,
+                                   actions_.acceptRecord),
+                    new FindingCards(models_.document, models_.analysis, models_.document, models_.record),
+                    actions_.showOriginal, actions_.drawBox);
+  Sidebar* sidebar_ = new Sidebar(models_.document, models_.analysis, models_.list, models_.viewing);
   FilterBar* filter_ = new FilterBar(models_.document, models_.analysis, models_.list);
   OpenCommands* files_ = new OpenCommands(parts());
   InputQueue* input_ = nullptr;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/document/comparer.h"
 #include "ui/document/current_record.h"
 #include "ui/document/document.h"
 #include "ui/document/record_loader.h"
@@ -15,9 +16,11 @@ struct Models {
   Document document;
   Analysis& analysis = document.analysis();
   RecordList list{document, analysis};
-  CurrentRecord record{document, analysis, document, list};
+  Viewing viewing{document, analysis, list};
+  CurrentRecord record{document, analysis, document, list, viewing};
+  Comparer comparer{document, analysis, document, list};
   ReviewQueue review{document, analysis, document, list, record};
-  SpecDocument spec{document, analysis, list};
+  SpecDocument spec{document, analysis, list, viewing};
   RecordLoader thumbnails{document, RecordLoader::Content::Pictures};
   RecordLoader cells{document, RecordLoader::Content::Cells};
   /// Exports and other long jobs that leave the document as it is.

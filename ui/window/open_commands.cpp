@@ -110,7 +110,10 @@ QString OpenCommands::startFolder() const {
 }
 
 void OpenCommands::open(const QStringList& paths) {
-  if (paths.size() == 1 && paths.front().endsWith(".rlens")) return openWorkspace(pathFrom(paths.front()));
+  if (paths.size() == 1 && isWorkspaceFile(pathFrom(paths.front()))) return openWorkspace(pathFrom(paths.front()));
+  const auto isImage = [](const QString& path) { return hasImageExtension(path.toStdString()); };
+  if (document_.isComplete() && !paths.isEmpty() && std::ranges::all_of(paths, isImage))
+    return Q_EMIT imagesOffered(paths);
   const auto arePredictions = [](const QString& path) { return looksLikePredictions(pathFrom(path)); };
   if (document_.isOpen() && !paths.isEmpty() && std::ranges::all_of(paths, arePredictions)) {
     for (const QString& path : paths) Q_EMIT predictionsOffered(pathFrom(path), /*quietly=*/false);
@@ -156,18 +159,30 @@ void OpenCommands::openDemo(bool volumes) {
                       });
 }
 
-void OpenCommands::openWorkspace(const Location& path) {
+void OpenCommands::offerToLocate(const Location& path, const Error& error) {
+  const auto locate = [this, path] {
+    chooseFolder(window(), {tr("Locate the Dataset"), qs(path.parent().text())},
+                 [this, path](const Location& folder) { openWorkspace(path, folder); });
+  };
+  const bool hasMoved = error.code == ErrorCode::NotFound && isFile(path);
+  banners_.postFailure(tr("The workspace could not be opened."), error,
+                       hasMoved ? std::vector<Offer>{{tr("Locate…"), locate}} : std::vector<Offer>());
+}
+
+void OpenCommands::openWorkspace(const Location& path, const Location& movedTo) {
   const DatasetPtr current = document_.isOpen() ? document_.source()->sharedDataset() : nullptr;
   task_.queue(
-      [path, current]() -> Result<std::optional<OpenOptions>> {
-        // It is for the open dataset unless it lies beside another.
-        const Result<OpenOptions> own = datasetOfWorkspaceFile(path);
+      [path, movedTo, current]() -> Result<std::optional<OpenOptions>> {
+        // It is for the open dataset unless it lies beside another, or names none of its files.
+        const Result<OpenOptions> own = datasetOfWorkspaceFile(path, movedTo);
         const auto isOpen = [&](const std::string& file) { return current->isSource(file); };
-        if (current && (!own || std::ranges::all_of(own->inputs, isOpen))) return std::nullopt;
+        if (current && (own ? std::ranges::all_of(own->inputs, isOpen) : workspaceConcerns(path, *current)))
+          return std::nullopt;
         return own;
       },
       [this, path](const Result<std::optional<OpenOptions>>& other) {
-        if (!other) return banners_.postFailure(tr("The workspace could not be opened."), other.error());
+        if (!other) return offerToLocate(path, other.error());
+        banners_.dismiss(BannerStack::kTaskTopic);
         if (!*other) return document_.loadWorkspace(path);
         pendingWorkspace_ = path;
         open(**other);

@@ -11,7 +11,8 @@ class OpenCommands : public Commands {
  public:
   explicit OpenCommands(const WindowParts& parts);
 
-  /// Datasets, a single workspace file, predictions for the open dataset, or a single file of labels to import.
+  /// Datasets, a single workspace file, predictions or images for the open dataset, or a single file of labels to
+  /// import.
   void open(const QStringList& paths);
   void open(OpenOptions options);
   /// Once the next dataset is open.
@@ -23,6 +24,7 @@ class OpenCommands : public Commands {
 
  Q_SIGNALS:
   void predictionsOffered(const rl::Location& path, bool quietly);
+  void imagesOffered(const QStringList& paths);
   void importRequested(const rl::ImportOptions& start);
 
  private:
@@ -30,7 +32,9 @@ class OpenCommands : public Commands {
   void rememberDataset();
   void listRecent();
   void explainFailure(const QString& message);
-  void openWorkspace(const Location& path);
+  /// `movedTo` is where the user says that its data is now.
+  void openWorkspace(const Location& path, const Location& movedTo = {});
+  void offerToLocate(const Location& path, const Error& error);
   QString startFolder() const;
 
   OpenOptions lastTried_;

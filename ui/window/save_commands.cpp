@@ -122,9 +122,9 @@ class SaveCommands final : public Commands {
     models_.tasks.queue(
         [path, only, filter = models_.list.filter().text(),
          request = document_.history().auditRequest(AuditDepth::Images), soFar = analysis_.findings(),
-         colours = analysis_.colours()](Job& job) -> Result<> {
+         colours = analysis_.colours(), notes = document_.history().notes](Job& job) -> Result<> {
           RL_ASSIGN(const FindingsPtr findings, Auditor(soFar).run(request, job));
-          return writeAuditReport(path, *findings, only ? &*only : nullptr, filter, colours, job);
+          return writeAuditReport(path, *findings, only ? &*only : nullptr, filter, colours, *notes, job);
         },
         [this, path](const Result<>& written) {
           if (!written) return banners_.postFailure(tr("No report was saved."), written.error());

@@ -1,5 +1,6 @@
 #include "ui/window/views.h"
 
+#include "ui/canvas/tone_popup.h"
 #include "ui/theme/widgets.h"
 
 namespace rl::ui {
@@ -9,20 +10,21 @@ Views::Views(Models& models, const Actions& actions) : models_(models), actions_
        std::initializer_list<QWidget*>{welcome_, grid_, record_, objectsPage_, table_, statistics_, review_, map_})
     addWidget(page);
   QToolButton* layers = withMenu(makeIconButton("layers", tr("Overlays")), actions.overlayMenu);
-  for (QToolButton* control : {makeButton(actions.fit, "quiet"), makeButton(actions.actualSize, "quiet"), layers})
+  addToneControls(*actions.toneMenu, models.viewing);
+  QToolButton* tone = withMenu(makeIconButton("tone", tr("Brightness and contrast")), actions.toneMenu);
+  for (QToolButton* control : {makeButton(actions.fit, "quiet"), makeButton(actions.actualSize, "quiet"), tone, layers})
     record_->addControl(control);
   connectViews();
   connectZoom();
 
-  const auto applyLayers = [this] {
-    grid_->setLayers(actions_.layers());
-    record_->filmstrip().setLayers(actions_.layers());
-    canvas().setLayers(actions_.layers());
-    review_->view().setLayers(actions_.layers());
-  };
-  connect(actions.overlays, &QActionGroup::triggered, this, applyLayers);
+  connect(&models.viewing, &Viewing::changed, this, &Views::applyLooks);
+  connect(&models.comparer, &Comparer::changed, this, [this] {
+    for (RecordGrid* each : {grid_, &record_->filmstrip()}) each->viewport()->update();
+  });
+  connect(actions.overlays, &QActionGroup::triggered, this, &Views::applyLooks);
   for (QAction* hide : {actions.hideOverlays, actions.hidePredictions})
-    connect(hide, &QAction::toggled, this, applyLayers);
+    connect(hide, &QAction::toggled, this, &Views::applyLooks);
+  connect(actions.refreshObjects, &QAction::triggered, objects_, &ObjectGrid::refresh);
   const auto applySort = [this] {
     const auto key = actions_.sortKeys->actions().indexOf(actions_.sortKeys->checkedAction());
     models_.list.setSortOrder({static_cast<SortKey>(key), actions_.descending->isChecked()});
@@ -33,6 +35,28 @@ Views::Views(Models& models, const Actions& actions) : models_(models), actions_
     actions_.sortKeys->actions()[static_cast<qsizetype>(models_.list.sortOrder().key)]->setChecked(true);
     actions_.descending->setChecked(models_.list.sortOrder().descending);
   });
+}
+
+void Views::applyLooks() {
+  const Viewing& viewing = models_.viewing;
+  OverlayLayers layers = actions_.layers();
+  review_->view().setLayers(layers);  // a suspect is shown whatever its class
+  layers.hiddenClasses = viewing.hidden();
+  layers.dimmedClasses = viewing.dimmed();
+  for (RecordGrid* each : {grid_, &record_->filmstrip()}) {
+    each->setLayers(layers);
+    each->setTone(viewing.tone());
+  }
+  canvas().setLayers(layers);
+  canvas().setTone(viewing.tone());
+  review_->view().setTone(viewing.tone());
+  objects().setTone(viewing.tone());
+}
+
+RecordSet Views::targetRecords() const {
+  if (editsCrops()) return objects().selectedRecords();
+  if (!showsRecord() && !showsObjects()) return models_.list.selection();
+  return models_.list.current() ? RecordSet(*models_.list.current()) : RecordSet();
 }
 
 void Views::connectViews() {

@@ -41,6 +41,8 @@ class Views : public QStackedWidget {
   void showCurrentRecord();
   bool showsRecord() const { return currentWidget() == record_; }
   void showRecord() { switchTo(record_); }
+  /// The selection in a view of many, or the records of the selected crops; else the record on show.
+  RecordSet targetRecords() const;
   void takeFocus() { currentWidget()->setFocus(); }
 
  private:
@@ -48,6 +50,7 @@ class Views : public QStackedWidget {
 
   void connectViews();
   void connectZoom();
+  void applyLooks();
   void switchTo(QWidget* view);
   void chooseFirstView();
   void back();
@@ -59,14 +62,14 @@ class Views : public QStackedWidget {
                                           {actions_.importLabels, actions_.openVolumeDemo});
   RecordGrid* grid_ =
       new RecordGrid(models_.document, models_.analysis, models_.list, models_.thumbnails, RecordGrid::Shape::Grid);
-  RecordPage* record_ = new RecordPage(models_.document, models_.list, models_.record,
+  RecordPage* record_ = new RecordPage(models_.document, models_.list, models_.record, models_.comparer,
                                        new RecordGrid(models_.document, models_.analysis, models_.list,
                                                       models_.thumbnails, RecordGrid::Shape::Filmstrip));
   ObjectGrid* objects_ = new ObjectGrid(models_.document, models_.analysis, models_.list);
-  QWidget* objectsPage_ = makeObjectsPage(objects_, actions_.relabel, actions_.remove);
+  QWidget* objectsPage_ = makeObjectsPage(objects_, actions_.relabel, actions_.remove, actions_.refreshObjects);
   RecordTable* table_ = new RecordTable(models_.document, models_.analysis, models_.list, models_.cells);
   EvaluationSection* evaluation_ = new EvaluationSection(models_.analysis, models_.list);
-  StatisticsPage* statistics_ = new StatisticsPage(models_.analysis, models_.list, evaluation_);
+  StatisticsPage* statistics_ = new StatisticsPage(models_.analysis, models_.list, models_.viewing, evaluation_);
   ReviewPage* review_ =
       new ReviewPage(models_.review, models_.analysis, models_.record, actions_.findMistakes, actions_.addPredictions);
   MapPage* map_ = new MapPage(models_.analysis, models_.list, actions_.lookAtImages);

@@ -7,14 +7,38 @@
 namespace rl::checks {
 namespace {
 
-/// For each shard, a number for its split. Files that announce none get 0, and the training split 1.
-std::vector<std::uint32_t> numberSplits(const Dataset& dataset) {
-  std::map<std::string, std::uint32_t> numbers{{"", 0}, {"train", 1}};
-  std::vector<std::uint32_t> ofShard;
-  for (const Shard& shard : dataset.shards)
-    ofShard.push_back(numbers.try_emplace(shard.split, static_cast<std::uint32_t>(numbers.size())).first->second);
-  return ofShard;
-}
+/// A number for the split that each record is in now. Those in none get 0, and the training split 1.
+class SplitNumbers {
+ public:
+  explicit SplitNumbers(const DatasetSurvey& survey) {
+    std::map<std::string, std::uint32_t> numbers{{"", 0}, {"train", 1}};
+    const auto numberOf = [&](const std::string& split) {
+      return numbers.try_emplace(split, static_cast<std::uint32_t>(numbers.size())).first->second;
+    };
+    for (const Shard& shard : survey.dataset().shards) ofShard_.push_back(numberOf(shard.split));
+    for (const AuditChunkPtr& chunk : survey.chunks) {
+      for (const auto& [split, records] : chunk->catalog->moved) moved_[numberOf(split)].insert(records);
+    }
+    for (const auto& [name, number] : numbers) names_[number] = name;
+  }
+
+  std::uint32_t of(RecordId record, std::size_t shard) const {
+    for (const auto& [number, records] : moved_) {
+      if (records.contains(record)) return number;
+    }
+    return ofShard_[shard];
+  }
+  std::uint32_t of(RecordId record, const Dataset& dataset) const {
+    return of(record, dataset.index.place(record).shard);
+  }
+  bool areAllKnown() const { return std::ranges::count(ofShard_, 0) == 0; }
+  const std::string& nameOf(std::uint32_t number) const { return names_.at(number); }
+
+ private:
+  std::vector<std::uint32_t> ofShard_;
+  std::map<std::uint32_t, RecordSet> moved_;
+  std::map<std::uint32_t, std::string> names_;
+};
 
 /// Calls `visit(record, split)` for each record whose look another has too.
 template <typename Visit>
@@ -26,9 +50,10 @@ void forEachLookalike(const DatasetSurvey& survey, Visit visit) {
     if (groups[record] != ImageGroups::kAlone && groups[record] != record)
       shared[record] = shared[groups[record]] = true;
   }
-  const std::vector<std::uint32_t> splits = numberSplits(survey.dataset());
+  const SplitNumbers splits(survey);
   survey.forEachRow([&](const AuditChunk& chunk, std::size_t row) {
-    if (shared[chunk.recordAt(row).value]) visit(chunk.recordAt(row), splits[chunk.catalog->shard]);
+    if (shared[chunk.recordAt(row).value])
+      visit(chunk.recordAt(row), splits.of(chunk.recordAt(row), chunk.catalog->shard));
   });
 }
 
@@ -48,14 +73,14 @@ void reportAltered(const AlteredCopies& pairs, std::string_view words, SurveyRes
 }
 
 std::pair<std::uint32_t, std::uint32_t> splitsOf(const std::pair<RecordId, RecordId>& records, const Dataset& dataset,
-                                                 std::span<const std::uint32_t> splits) {
-  return {splits[dataset.index.place(records.first).shard], splits[dataset.index.place(records.second).shard]};
+                                                 const SplitNumbers& splits) {
+  return {splits.of(records.first, dataset), splits.of(records.second, dataset)};
 }
 
 }  // namespace
 
 static void repeatedNames(const DatasetSurvey& survey, SurveyResult& result) {
-  const std::vector<std::uint32_t> splits = numberSplits(survey.dataset());
+  const SplitNumbers splits(survey);
   std::optional<FirstRecords> firstOf;
   std::vector<std::pair<std::uint64_t, RecordId>> named;
   for (const AuditChunkPtr& chunk : survey.chunks) {
@@ -66,7 +91,8 @@ static void repeatedNames(const DatasetSurvey& survey, SurveyResult& result) {
       if (result.check == Check::FilenameDuplicate) hash = filename.empty() ? 0 : hashOfBytes(filename);
       if (hash == 0 || !chunk->rows[row].audited) continue;
       if (!firstOf) firstOf.emplace(survey.dataset().index.size());
-      firstOf->expect(named.emplace_back(hash + splits[chunk->catalog->shard], chunk->recordAt(row)).first);
+      const RecordId record = chunk->recordAt(row);
+      firstOf->expect(named.emplace_back(hash + splits.of(record, chunk->catalog->shard), record).first);
     }
     for (const auto& [hash, record] : named) {
       if (const RecordId first = (*firstOf)(hash, record); first != record) result.report(record, first.value);
@@ -94,8 +120,8 @@ static void repeatedImages(const DatasetSurvey& survey, SurveyResult& result) {
   FirstRecords byBytes;
   FirstRecords byLook;
   // Two files can leak only if both say which split they are; otherwise their repeats are plain duplicates.
-  const std::vector<std::uint32_t> splits = numberSplits(survey.dataset());
-  const bool splitsKnown = std::ranges::count(splits, 0) == 0;
+  const SplitNumbers splits(survey);
+  const bool splitsKnown = splits.areAllKnown();
   forEachLookalike(survey, [&](RecordId record, std::uint32_t split) {
     const std::uint64_t inSplit = splitsKnown ? std::uint64_t{split} << 32 : 0;
     const RecordId same = byBytes(inSplit | survey.images.sameBytes[record.value], record);
@@ -134,12 +160,12 @@ static void leakedImages(const DatasetSurvey& survey, SurveyResult& result) {
     if (split != 0 && other != firstHeldOut.end() && other->second.second != split)
       result.report(record, other->second.first.value);
   });
-  result.word = [](const CheckedRecord& record, const Finding& finding) {
-    const Shard& other = record.dataset.shards[record.dataset.index.place(RecordId(finding.subject)).shard];
+  const SplitNumbers splits(survey);
+  result.word = [splits](const CheckedRecord& record, const Finding& finding) {
     return fmt::format("the same picture is record {} in {}, whose scores will look better than they are",
-                       formatCount(finding.subject), printable(other.split));
+                       formatCount(finding.subject),
+                       printable(splits.nameOf(splits.of(RecordId(finding.subject), record.dataset))));
   };
-  const std::vector<std::uint32_t> splits = numberSplits(survey.dataset());
   AlteredCopies leaks;
   for (const auto& pair : survey.images.altered) {
     const auto [ofPart, ofWhole] = splitsOf(pair, survey.dataset(), splits);

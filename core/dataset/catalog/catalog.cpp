@@ -1,6 +1,7 @@
 #include "core/dataset/catalog/catalog.h"
 
 #include <bit>
+#include <mutex>
 
 #include <nlohmann/json.hpp>
 
@@ -123,6 +124,16 @@ Result<RecordSet> findDropped(const RecordSource& source, const Catalog* cached,
     for (const RecordSet::Run run : part.runs()) dropped.insert(run);
   }
   return dropped;
+}
+
+Result<std::map<std::string, RecordSet>> findMoved(const RecordSource& source, const Catalog* cached, Job& job) {
+  std::map<std::string, RecordSet> moved;
+  std::mutex mutex;
+  RL_TRY(scanCatalog(source, cached, job, [&](std::size_t, const CatalogChunk& chunk) {
+    const std::scoped_lock lock(mutex);
+    for (const auto& [split, records] : chunk.moved) moved[split].insert(records);
+  }));
+  return moved;
 }
 
 }  // namespace rl

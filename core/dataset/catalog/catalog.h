@@ -42,5 +42,7 @@ Result<> scanCatalog(const RecordSource& source, const Catalog* cached, Job& job
 
 /// The records that edits have dropped.
 Result<RecordSet> findDropped(const RecordSource& source, const Catalog* cached, Job& job);
+/// The records that edits have moved, by their new splits.
+Result<std::map<std::string, RecordSet>> findMoved(const RecordSource& source, const Catalog* cached, Job& job);
 
 }  // namespace rl

@@ -12,6 +12,7 @@ void CatalogChunkBuilder::begin(RecordId first, std::size_t shard) {
   chunk_.boxClasses.clear();
   chunk_.labelClasses.clear();
   chunk_.classes.clear();
+  chunk_.moved.clear();
   classesByHash_.clear();
 }
 
@@ -24,7 +25,8 @@ void CatalogChunkBuilder::add(const Record& record, const Schema& schema) {
   const auto side = [](double pixels) { return pixels > 0 ? static_cast<std::uint32_t>(std::min(pixels, 4e9)) : 0; };
   const std::size_t payloadBytes = record.stored.payload.size();
   chunk_.rows.push_back({side(found.size.width()), side(found.size.height()), static_cast<std::uint32_t>(payloadBytes),
-                         record.edited(), record.dropped});
+                         record.edited() || !record.movedTo.empty(), record.dropped});
+  if (!record.movedTo.empty()) chunk_.moved[record.movedTo].insert(record.id);
   chunk_.filenames += found.filename;
   std::vector<Box>& boxes = chunk_.boxes.values();
   for (const Object& object : found.objects) {

@@ -51,7 +51,15 @@ struct CatalogChunk {
   IndexList boxClasses;    ///< indices into `classes`
   IndexList labelClasses;  ///< of image-level labels
   std::vector<ClassVariant> classes;
-  Tally tally;  ///< of a chunk that is kept, so that an edit need not count the others again
+  Tally tally;                             ///< of a chunk that is kept, so that an edit need not count the others again
+  std::map<std::string, RecordSet> moved;  ///< by split, the records that edits have taken out of their file's
+
+  const std::string& splitOf(RecordId record, const Dataset& dataset) const {
+    for (const auto& [split, records] : moved) {
+      if (records.contains(record)) return split;
+    }
+    return dataset.shards[shard].split;
+  }
 
   std::string_view filename(std::size_t row) const {
     return std::string_view(filenames).substr(ends[row].filename, ends[row + 1].filename - ends[row].filename);
@@ -59,7 +67,8 @@ struct CatalogChunk {
   auto classesOfObjects(std::size_t row) const { return boxClasses.slice(ends[row].objects, ends[row + 1].objects); }
   auto classesOfImage(std::size_t row) const { return labelClasses.slice(ends[row].labels, ends[row + 1].labels); }
 
-  /// For a Packer or an Unpacker: all but the chunk's place and revision, which keepChunk() gives it.
+  /// For a Packer or an Unpacker: all but the chunk's place and revision, which keepChunk() gives it, and the moves,
+  /// since only unedited chunks are stored.
   static void fields(auto& pack, auto& chunk) {
     const auto all = [&](auto&... values) { (pack(values), ...); };
     all(chunk.rows, chunk.ends, chunk.filenames, chunk.boxes.values());

@@ -6,33 +6,25 @@
 namespace rl {
 namespace {
 
-std::size_t areaBin(float area) {
-  constexpr int kExponentBias = 127;
-  constexpr int kLast = Distributions::kAreaBins - 1;
-  const int exponent = static_cast<int>(std::bit_cast<std::uint32_t>(area) >> 23) - kExponentBias;
-  return static_cast<std::size_t>(std::clamp(exponent + kLast + 1, 0, kLast));
-}
+/// A float's sign, exponent and first four binary digits place it in a range that holds at most one edge.
+constexpr int kFinerBits = 19;
 
-/// A float's sign, exponent and first digit place it within half an octave, which holds at most one edge.
-constexpr int kFinerBits = 22;
-constexpr auto kLeastAspectBins = [] {
-  std::array<std::uint8_t, 1 << (32 - kFinerBits)> bins{};
-  for (std::uint32_t top = 0; top <= std::bit_cast<std::uint32_t>(std::numeric_limits<float>::infinity()) >> kFinerBits;
-       ++top) {
-    const auto& edges = Distributions::kAspectEdges;
-    bins[top] = static_cast<std::uint8_t>(std::ranges::upper_bound(edges, std::bit_cast<float>(top << kFinerBits)) -
-                                          edges.begin());
-  }
-  return bins;
-}();
-static_assert(std::ranges::adjacent_find(kLeastAspectBins, [](int bin, int next) { return next > bin + 1; }) ==
-              kLeastAspectBins.end());
-
-std::size_t aspectBin(float aspect) {
-  const auto& edges = Distributions::kAspectEdges;
+template <const auto& Edges>
+std::size_t binOf(float value) {
+  static constexpr auto kLeastBins = [] {
+    std::array<std::uint8_t, 1 << (32 - kFinerBits)> bins{};
+    const std::uint32_t infinity = std::bit_cast<std::uint32_t>(std::numeric_limits<float>::infinity()) >> kFinerBits;
+    for (std::uint32_t top = 0, bin = 0; top <= infinity; ++top) {
+      while (bin < Edges.size() && Edges[bin] <= std::bit_cast<float>(top << kFinerBits)) ++bin;
+      bins[top] = static_cast<std::uint8_t>(bin);
+    }
+    return bins;
+  }();
+  static_assert(std::ranges::adjacent_find(kLeastBins, [](int bin, int next) { return next > bin + 1; }) ==
+                kLeastBins.end());
   const std::size_t bin =
-      std::min<std::size_t>(kLeastAspectBins[std::bit_cast<std::uint32_t>(aspect) >> kFinerBits], edges.size() - 1);
-  return bin + (aspect >= edges[bin] ? 1 : 0);
+      std::min<std::size_t>(kLeastBins[std::bit_cast<std::uint32_t>(value) >> kFinerBits], Edges.size() - 1);
+  return bin + (value >= Edges[bin] ? 1 : 0);
 }
 
 template <typename Counts>
@@ -42,13 +34,9 @@ void addCounts(Counts& counts, const Counts& more) {
 
 }  // namespace
 
-double Distributions::areaFrom(std::size_t bin) {
-  return bin == 0 ? 0 : std::ldexp(1, static_cast<int>(bin) - static_cast<int>(kAreaBins));
-}
-
 void Distributions::add(const Box& box, float imageAspect) {
-  if (const float area = box.area(); !std::isnan(area)) ++boxesByArea[areaBin(area)];
-  if (const float aspect = box.aspect(imageAspect); !std::isnan(aspect)) ++boxesByAspect[aspectBin(aspect)];
+  if (const float area = box.area(); !std::isnan(area)) ++boxesByArea[binOf<kAreaEdges>(area)];
+  if (const float aspect = box.aspect(imageAspect); !std::isnan(aspect)) ++boxesByAspect[binOf<kAspectEdges>(aspect)];
   const float x = box.centreX() * kCells;
   const float y = box.centreY() * kCells;
   if (x >= 0 && x < kCells && y >= 0 && y < kCells) ++boxesByCentre[static_cast<unsigned>(y)][static_cast<unsigned>(x)];

@@ -54,13 +54,34 @@ void StatisticsSum::add(std::size_t shard, const Tally& part) {
   bySplit_[source_.dataset().shards[shard].split].add(part);
 }
 
+void StatisticsSum::add(const CatalogChunk& chunk, const RecordSet* only, const ClassTest& counts) {
+  if (chunk.moved.empty())
+    return only || counts || chunk.tally.empty() ? add(chunk.shard, Tally::of(chunk, only, counts))
+                                                 : add(chunk.shard, chunk.tally);
+  RecordSet stayed({chunk.first, chunk.first + chunk.rows.size()});
+  if (only) stayed = stayed.within(*only);
+  for (const auto& [split, records] : chunk.moved) {
+    const RecordSet moved = records.within(stayed);
+    const Tally part = Tally::of(chunk, &moved, counts);
+    recordsByShard_[chunk.shard] += part.records;
+    bySplit_[split].add(part);
+    stayed.erase(moved);
+  }
+  add(chunk.shard, Tally::of(chunk, &stayed, counts));
+}
+
+void StatisticsSum::add(const StatisticsSum& other) {
+  std::ranges::transform(recordsByShard_, other.recordsByShard_, recordsByShard_.begin(), std::plus());
+  for (const auto& [split, tally] : other.bySplit_) bySplit_[split].add(tally);
+}
+
 Statistics StatisticsSum::finish() const {
   Statistics statistics{.recordsByShard = recordsByShard_};
-  for (std::size_t shard = 0; shard < recordsByShard_.size(); ++shard)
-    statistics.recordsBySplit[source_.dataset().shards[shard].split] += recordsByShard_[shard];
+  for (const Shard& shard : source_.dataset().shards) statistics.recordsBySplit.try_emplace(shard.split);
   Tally all;
   for (const auto& [split, tally] : bySplit_) {
     all.add(tally);
+    statistics.recordsBySplit[split] = tally.records;
     for (const auto& [title, each] : tally.classes)
       statistics.usesBySplit[split][title] = each.boxes + each.imageLabels;
   }
@@ -86,17 +107,19 @@ void Statistics::addColoursTo(ClassColours& colours) const {
 
 Statistics computeStatistics(const Catalog& catalog) {
   StatisticsSum sum(*catalog.source);
-  for (const auto& chunk : catalog.chunks) sum.add(chunk->shard, chunk->tally);
+  for (const auto& chunk : catalog.chunks) sum.add(*chunk);
   return sum.finish();
 }
 
-Result<Statistics> scanStatistics(const RecordSource& source, const RecordSet* only, const Catalog* cached, Job& job) {
+Result<Statistics> scanStatistics(const RecordSource& source, const RecordSet* only, const Catalog* cached, Job& job,
+                                  const ClassTest& counts) {
   StatisticsSum sum(source);
   std::mutex mutex;
   RL_TRY(scanCatalog(source, cached, job, [&](std::size_t, const CatalogChunk& chunk) {
-    const Tally part = only || chunk.tally.empty() ? Tally::of(chunk, only) : chunk.tally;
+    StatisticsSum part(source);
+    part.add(chunk, only, counts);
     const std::scoped_lock lock(mutex);
-    sum.add(chunk.shard, part);
+    sum.add(part);
   }));
   return sum.finish();
 }

@@ -42,6 +42,9 @@ class StatisticsSum {
       : source_(source), recordsByShard_(source.dataset().shards.size()) {}
 
   void add(std::size_t shard, const Tally& part);
+  /// Counts each record in the split that it is in now.
+  void add(const CatalogChunk& chunk, const RecordSet* only = nullptr, const ClassTest& counts = nullptr);
+  void add(const StatisticsSum& other);
   Statistics finish() const;
 
  private:
@@ -53,6 +56,7 @@ class StatisticsSum {
 Statistics computeStatistics(const Catalog& catalog);
 
 /// The same without keeping a catalog, and of `only` those records if given. `cached` may be null or out of date.
-Result<Statistics> scanStatistics(const RecordSource& source, const RecordSet* only, const Catalog* cached, Job& job);
+Result<Statistics> scanStatistics(const RecordSource& source, const RecordSet* only, const Catalog* cached, Job& job,
+                                  const ClassTest& counts = nullptr);
 
 }  // namespace rl

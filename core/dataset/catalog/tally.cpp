@@ -4,10 +4,11 @@
 
 namespace rl {
 
-[[gnu::flatten]] Tally Tally::of(const CatalogChunk& chunk, const RecordSet* only) {
+[[gnu::flatten]] Tally Tally::of(const CatalogChunk& chunk, const RecordSet* only, const ClassTest& counts) {
   struct Seen {
     Class* counted;
     std::size_t* rowAfterLast;  // shared by the variants of one title, which count once in a record
+    bool counts = true;
     std::uint64_t uses = 0;
   };
   Tally tally;
@@ -16,7 +17,7 @@ namespace rl {
   for (const ClassVariant& variant : chunk.classes) {
     Class* counted = &tally.classes[variant.title()];
     counted->name = std::max(counted->name, variant.name);
-    variants.push_back({counted, &rowsAfterLast[counted]});
+    variants.push_back({counted, &rowsAfterLast[counted], !counts || counts(variant)});
   }
   for (std::size_t row = 0; row < chunk.rows.size(); ++row) {
     if (only && !only->contains(chunk.first + row)) continue;
@@ -25,19 +26,21 @@ namespace rl {
     if (facts.dropped) continue;
     const auto count = [&](std::uint32_t variant, std::uint64_t Class::* field) {
       Seen& seen = variants[variant];
+      if (!seen.counts) return false;
       ++seen.uses;
       ++(seen.counted->*field);
       seen.counted->records += std::exchange(*seen.rowAfterLast, row + 1) <= row ? 1 : 0;
+      return true;
     };
     const std::size_t first = chunk.ends[row].objects;
     const std::size_t end = chunk.ends[row + 1].objects;
     const float aspect = facts.aspect();
     for (std::size_t i = first; i < end; ++i) {
-      count(chunk.boxClasses[i], &Class::boxes);
+      if (!count(chunk.boxClasses[i], &Class::boxes)) continue;
+      ++tally.boxes;
       tally.spread.add(chunk.boxes[i], aspect);
     }
     for (const std::uint32_t variant : chunk.classesOfImage(row)) count(variant, &Class::imageLabels);
-    tally.boxes += end - first;
     tally.edited += facts.edited ? 1 : 0;
     ++tally.recordsByBoxCount[end - first];
     if (facts.width != 0 && facts.height != 0) ++tally.recordsBySize[{facts.width, facts.height}];

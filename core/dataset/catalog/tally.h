@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 
@@ -9,6 +10,10 @@
 namespace rl {
 
 struct CatalogChunk;
+struct ClassVariant;
+
+/// Which classes' boxes and image labels to count; null for all.
+using ClassTest = std::function<bool(const ClassVariant&)>;
 
 /// Counts over the records that are not dropped.
 struct RecordCounts {
@@ -32,8 +37,8 @@ struct Tally : RecordCounts {
   };
   std::map<std::string, Class> classes;  ///< those in use, by title
 
-  /// Of `only` those records if given.
-  static Tally of(const CatalogChunk& chunk, const RecordSet* only = nullptr);
+  /// Of `only` those records if given. `recordsByBoxCount` goes by the boxes of all classes.
+  static Tally of(const CatalogChunk& chunk, const RecordSet* only = nullptr, const ClassTest& counts = nullptr);
   void add(const Tally& other);
   bool empty() const { return records + dropped == 0; }
 

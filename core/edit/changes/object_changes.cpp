@@ -287,6 +287,32 @@ Result<bool> setObjectClasses(const Example& example, const Layout& layout,
   return changeObjects(example, layout, targets, pending, &ObjectEditor::setClasses);
 }
 
+Result<> setObjectValues(const Example& example, const Layout& layout, std::size_t object, const ObjectValues& values,
+                         bool strictly, PendingChanges& pending) {
+  RL_ASSIGN(const ObjectPlace place, locateObject(example, layout, object));
+  const auto isWanted = [&](std::string_view key) { return std::ranges::count(values, key, &ObjectValue::key) > 0; };
+  std::vector<ObjectSlices> lists = sliceObjectLists({example, place.step}, layout, isWanted);
+  for (const ObjectValue& value : values) {
+    const auto list = std::ranges::find(lists, value.key, &ObjectSlices::key);
+    const auto sizeFits = [&] {
+      const bool isAlone = list->bounds.size() == 2;
+      return list->ragged || isAlone ||
+             list->bounds[place.index + 1] - list->bounds[place.index] == sizeOf(value.values);
+    };
+    if (list == lists.end() || kindOf(list->values) != kindOf(value.values) || !sizeFits()) {
+      if (strictly) return fail("\"{}\" has no place for such values of box {}", printable(value.key), object);
+      continue;
+    }
+    visitList(list->values, [&]<typename List>(List& all) {
+      const List& own = std::get<List>(value.values);
+      const auto at = all.erase(all.begin() + list->bounds[place.index], all.begin() + list->bounds[place.index + 1]);
+      all.insert(at, own.begin(), own.end());
+    });
+    pending.set(list->key, place.step, std::move(list->values));
+  }
+  return {};
+}
+
 Result<> addObject(const Record& record, const Layout& layout, const ExactBox& box,
                    const std::optional<ClassTarget>& target, std::size_t frame, std::optional<std::size_t> copyOf,
                    PendingChanges& pending) {

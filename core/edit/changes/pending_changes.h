@@ -20,12 +20,18 @@ class PendingChanges {
 
   void setObjectIds(ObjectIds ids) { ids_ = std::move(ids); }
 
-  void commit(Record& record) {
+  std::size_t size() const { return changes_.size(); }
+
+  /// Makes the changes from `first` on, and still holds them all. For a draft of the record.
+  void showOn(Record& record, std::size_t first = 0) const {
     Example& example = record.example;
-    if (ids_) record.objectIds = std::move(*ids_);
-    for (const Change& change : changes_) {
+    if (ids_) record.objectIds = *ids_;
+    for (const Change& change : std::span(changes_).subspan(first)) {
       change.step ? example.setStep(change.key, *change.step, change.values) : example.set(change.key, change.values);
     }
+  }
+  void commit(Record& record) {
+    showOn(record);
     discard();
   }
   void discard() {

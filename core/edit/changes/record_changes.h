@@ -26,6 +26,16 @@ Result<> addObject(const Record& record, const Layout& layout, const ExactBox& b
                    const std::optional<ClassTarget>& target, std::size_t frame, std::optional<std::size_t> copyOf,
                    PendingChanges& pending);
 
+/// Gives one object these values. Unless `strictly`, those for which the record has no fitting list are left out.
+Result<> setObjectValues(const Example& example, const Layout& layout, std::size_t object, const ObjectValues& values,
+                         bool strictly, PendingChanges& pending);
+
+/// What to write for the title of a class.
+using TargetOfTitle = std::function<ClassTarget(std::string_view)>;
+/// Makes several changes at once. They name objects by the numbers that those have before any is made.
+Result<> makeObjectChanges(const Record& record, const Layout& layout, const ObjectChanges& changes,
+                           const TargetOfTitle& targetOf, PendingChanges& pending);
+
 /// Writes a class into a list of ids or of texts.
 Result<> putClass(FeatureValues& values, std::size_t index, const ClassTarget& target);
 Result<> setImageLabels(const Example& example, const Layout& layout, std::span<const ClassTarget> labels,

@@ -69,7 +69,7 @@ Located locateKeepOne(const FixLocating& at) {
 }
 
 Located locateTrainingCopy(const FixLocating& at) {
-  const bool trains = at.record.dataset.shards[at.record.record().place.shard].split == "train";
+  const bool trains = at.record.record().splitIn(at.record.dataset) == "train";
   return trains ? std::optional(FixSpots()) : std::nullopt;
 }
 

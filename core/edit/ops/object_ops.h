@@ -81,6 +81,41 @@ struct DeleteObject {
   }
 };
 
+/// Several changes to one record's objects, as one step.
+struct ChangeObjects {
+  static constexpr std::string_view kName = "change-objects";
+  ObjectChanges changes;
+
+  OpFields fields() { return {{"changes", &changes, kRequired, Titles::GivenToObjects}}; }
+  std::string describe() const {
+    const auto all = [&](auto test) { return std::ranges::all_of(changes, test); };
+    const bool adds = all([](const ObjectChange& each) { return !each.object; });
+    const bool moves = all([](const ObjectChange& each) { return each.box && !each.label && each.values.empty(); });
+    const bool labels = all([](const ObjectChange& each) { return each.label && !each.box; });
+    const char* verb = adds                          ? "Add"
+                       : all(&ObjectChange::deletes) ? "Delete"
+                       : moves                       ? "Move"
+                       : labels                      ? "Label"
+                                                     : "Change";
+    if (changes.size() == 1 && !adds) return fmt::format("{} box {}", verb, *changes.front().object);
+    return fmt::format("{} {}", verb, countOf(changes.size(), "box", "boxes"));
+  }
+  OpTraits traits(const Edit&) const {
+    const auto any = [&](auto test) { return std::ranges::any_of(changes, test); };
+    return {.namesObjectsByNumber = any([](const ObjectChange& each) { return each.object.has_value(); }),
+            .addsOrDeletesObjects = any([](const ObjectChange& each) { return !each.object || each.deletes; })};
+  }
+  static inline const NothingTo validate, resolve, plan;
+
+  Result<bool> apply(Record& record, StepApplier& applier) const {
+    const auto targetOf = [&](std::string_view title) {
+      return applier.targetOf(record, title, &RecordLabelMaps::objects);
+    };
+    RL_TRY(makeObjectChanges(record, applier.layoutOf(record), changes, targetOf, applier.pending));
+    return true;
+  }
+};
+
 struct LabelObjects {
   static constexpr std::string_view kName = "label-objects";
   std::string label;

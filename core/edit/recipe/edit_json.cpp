@@ -53,6 +53,16 @@ void fieldsOf(Self& value, Visitor& field) {
     field.indices("labels", value.labels, value.located);
     field.optional("by_stated_size", value.byStatedSize);
     field.optional("as_fractions", value.asFractions);
+  } else if constexpr (std::is_same_v<Type, ObjectChange>) {
+    field.optional("object", value.object);
+    field.optional("box", value.box);
+    field.optional("label", value.label);
+    field.optional("lists", value.values);
+    field.optional("delete", value.deletes);
+    field.optional("frame", value.frame);
+  } else if constexpr (std::is_same_v<Type, ObjectValue>) {
+    field.required("key", value.key);
+    field.values(value.values);
   } else if constexpr (std::is_same_v<Type, ClassRename>) {
     field.required("from", value.from);
     field.required("to", value.to);

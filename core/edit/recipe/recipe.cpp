@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/dataset/added_files.h"
+#include "core/edit/ops/split_ops.h"
 #include "core/edit/recipe/edit_json.h"
 #include "core/io/output_file.h"
 #include "core/layout/label_map/label_map_reader.h"
@@ -11,7 +13,7 @@
 namespace rl {
 namespace {
 
-constexpr std::int64_t kRecipeVersion = 3;
+constexpr std::int64_t kRecipeVersion = 4;
 
 Json labelMapsToJson(const LabelMaps& maps, const Dataset& dataset) {
   Json json = {{"files", Json::array()}, {"used_by", Json::array()}};
@@ -42,6 +44,16 @@ Result<Layouts> withOtherLayout(Layouts layouts, const Json& json) {
     layouts.assign(static_cast<std::size_t>(number), layout);
   }
   return layouts;
+}
+
+/// Later steps may name the records that one adds.
+Result<> growFor(const Edit& edit, const Location& path, const Dataset& dataset, Recipe& recipe) {
+  const auto* adds = edit.op.as<op::AddRecords>();
+  if (!adds) return {};
+  RL_TRY(fetchAddedFile(path, dataset, adds->file));
+  Job job;
+  RL_ASSIGN(recipe.grown, withAddedFile(recipe.grown ? *recipe.grown : dataset, adds->file, adds->split, job));
+  return {};
 }
 
 bool sameContent(const LabelMaps& a, const LabelMaps& b) {
@@ -98,16 +110,17 @@ SchemaPtr Origin::schemaFor(const Dataset& dataset, std::vector<std::string>& wa
 }
 
 void writeOrigin(Json& json, const EditedDataset& source) {
-  json["dataset"] = source.dataset().fingerprint();
+  const Dataset& dataset = *source.sources();
+  json["dataset"] = dataset.fingerprint();
   const Layouts& layouts = source.startSchema()->layouts;
   json["layout"] = layoutToJson(layouts.main());
   for (const Layout& other : layouts.all().subspan(1))
     json["other_layouts"].push_back({{"layout", layoutToJson(other)}, {"files", Json::array()}});
-  for (std::size_t shard = 0; shard < source.dataset().shards.size(); ++shard) {
+  for (std::size_t shard = 0; shard < dataset.shards.size(); ++shard) {
     if (const std::size_t index = layouts.indexOf(shard); index > 0)
       json["other_layouts"][index - 1]["files"].push_back(shard);
   }
-  json["label_maps"] = labelMapsToJson(source.startSchema()->labelMaps, source.dataset());
+  json["label_maps"] = labelMapsToJson(source.startSchema()->labelMaps, dataset);
 }
 
 Origin readOrigin(JsonFields& fields, const Dataset& dataset) {
@@ -130,13 +143,15 @@ Result<Edit> readStep(const Json& json, const Origin& origin, const std::string&
   return editFromJson(rule, dataset);
 }
 
-Recipe readRecipeFields(JsonFields& fields, const Dataset& dataset) {
+Recipe readRecipeFields(JsonFields& fields, const Location& path, const Dataset& dataset) {
   Recipe recipe{readOrigin(fields, dataset)};
   const std::string fingerprint = dataset.fingerprint();
   const bool byMainLayout = recipe.origin.ignoredLayoutsOf(dataset);
   fields.requirePresent("steps");
   for (const Json* element : fields.elements("steps")) {
-    auto edit = readStep(*element, recipe.origin, fingerprint, dataset);
+    auto edit = readStep(*element, recipe.origin, fingerprint, recipe.grown ? *recipe.grown : dataset);
+    if (const Result<> grown = edit ? growFor(*edit, path, dataset, recipe) : Result<>(); !grown)
+      edit = Failure(grown.error());
     if (!edit) {
       fields.reject(fmt::format("step {}: {}", recipe.edits.size() + 1, edit.error().message()));
       break;
@@ -154,7 +169,7 @@ Result<Recipe> readRecipe(const Location& path, const Dataset& dataset) {
   fields.requireVersion(kRecipeVersion);
   fields.bytes("note");
   if (fields.find("workspace")) fields.reject("this is a workspace, not a recipe; open it as one");
-  Recipe recipe = readRecipeFields(fields, dataset);
+  Recipe recipe = readRecipeFields(fields, path, dataset);
   RL_TRY(inFile(path, fields.finish()));
   return recipe;
 }
@@ -180,6 +195,7 @@ std::string formatSavedJson(const Json& json) {
 
 Result<> writeRecipe(const Location& path, const EditedDataset& source) {
   RL_TRY(source.dataset().checkNotSource(path));
+  RL_TRY(copyAddedFilesBeside(path, source.dataset()));
   return replaceFile(path, formatSavedJson(recipeToJson(source)));
 }
 

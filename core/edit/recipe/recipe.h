@@ -36,10 +36,11 @@ Result<Edit> readStep(const Json& json, const Origin& origin, const std::string&
 struct Recipe {
   Origin origin;
   std::vector<Edit> edits;
+  DatasetPtr grown;  ///< the dataset with the records that the edits add; null if they add none
 };
 
-/// Reads "steps" and the origin.
-Recipe readRecipeFields(JsonFields& fields, const Dataset& dataset);
+/// Reads "steps" and the origin of the file at `path`.
+Recipe readRecipeFields(JsonFields& fields, const Location& path, const Dataset& dataset);
 Result<Recipe> readRecipe(const Location& path, const Dataset& dataset);
 
 Json recipeToJson(const EditedDataset& source);

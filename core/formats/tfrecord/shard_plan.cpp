@@ -30,12 +30,12 @@ class ShardPlanner {
 
   Result<ShardPlan> plan() {
     RL_TRY(checkShardCount(options_.shards));
-    if (options_.rearranges() && dataset_.mixesTfdsWithOthers())
+    if ((options_.rearranges() || run_.movesRecords()) && dataset_.mixesTfdsWithOthers())
       return fail("TFDS shards cannot be mixed with other files; export them apart");
     if (!dataset_.tfds.empty() && std::ranges::count(options_.splits, "all", &SplitShare::name) > 0)
       return fail("TFDS keeps the name \"all\" for itself; give the split another");
     placeTfdsFolders();
-    if (!options_.rearranges()) {
+    if (!options_.rearranges() && !run_.regroups()) {
       for (std::size_t shard = 0; shard < dataset_.shards.size(); ++shard) plan_.files.push_back(likeSource(shard));
     } else {
       RL_TRY(rearrange());
@@ -81,7 +81,7 @@ class ShardPlanner {
       }
       TfdsPlace place = *files.front()->tfdsPlace;
       const auto has = [&](std::string_view text) { return place.pathTemplate.find(text) != std::string::npos; };
-      if ((files.size() > 1 && !has("{SHARD_")) || (!options_.splits.empty() && !has("{SPLIT}")))
+      if ((files.size() > 1 && !has("{SHARD_")) || ((!options_.splits.empty() || hasNewSplit_) && !has("{SPLIT}")))
         place.pathTemplate = kTfdsUsualTemplate;
       for (place.index = 0; place.index < files.size(); ++place.index) {
         PlannedShard& file = *files[place.index];
@@ -110,36 +110,75 @@ class ShardPlanner {
     return file;
   }
 
-  std::vector<RecordId> keptOf(const RecordSet& dropped, std::size_t shard) {
-    std::vector<RecordId> kept;
-    for (auto [id, end] = dataset_.index.recordsOfShard(shard); id < end; ++id) {
-      if (options_.only && !options_.only->contains(id)) continue;
-      dropped.contains(id) ? void(++run_.report.dropped) : kept.push_back(id);
+  /// Records that go to files together.
+  struct Group {
+    std::vector<std::size_t> shards;  ///< the sources whose names those files keep
+    std::vector<std::size_t> sizes;
+    std::vector<RecordId> records;
+  };
+  using Groups = std::map<std::pair<std::string, std::size_t>, Group>;
+
+  /// Puts those that are exported at the end of the group's last file.
+  Result<> append(Group& group, RecordSet::Run records, const RecordSet& dropped, const RecordSet& elsewhere = {}) {
+    const std::size_t before = group.records.size();
+    for (auto [id, end] = records; id < end; ++id) {
+      if ((options_.only && !options_.only->contains(id)) || elsewhere.contains(id)) continue;
+      dropped.contains(id) ? void(++run_.report.dropped) : group.records.push_back(id);
     }
-    return kept;
+    if (group.records.size() == before) return {};
+    if (!group.sizes.empty()) group.sizes.back() += group.records.size() - before;
+    return checkMayJoin(dataset_.index.place(group.records.front()).shard, dataset_.index.place(records.first).shard);
   }
 
   /// Splits that exist already stay apart, unless new ones are asked for. So do layouts, while files keep their names.
-  Result<> rearrange() {
-    RL_ASSIGN(const RecordSet dropped, findDropped(*run_.source, run_.known.catalog.get(), run_.job));
-    const Layouts& layouts = run_.source->schema()->layouts;
-    std::map<std::pair<std::string, std::size_t>, std::vector<std::size_t>> groups;
-    for (std::size_t shard = 0; shard < dataset_.shards.size(); ++shard) {
-      const std::string split = options_.splits.empty() ? dataset_.shards[shard].split : "";
-      groups[{split, options_.makesNewFiles() ? 0 : layouts.indexOf(shard)}].push_back(shard);
+  /// Records that were moved or added follow the others of their split.
+  Result<Groups> groupRecords() {
+    const Catalog* cached = run_.known.catalog.get();
+    RL_ASSIGN(const RecordSet dropped, findDropped(*run_.source, cached, run_.job));
+    std::map<std::string, RecordSet> arrivals;
+    if (run_.movesRecords() && options_.splits.empty()) {
+      RL_ASSIGN(arrivals, findMoved(*run_.source, cached, run_.job));
     }
-    for (const auto& [group, shards] : groups) {
-      std::vector<RecordId> records;
-      std::vector<std::size_t> sizes;
-      for (const std::size_t shard : shards) {
-        const std::vector<RecordId> kept = keptOf(dropped, shard);
-        if (!records.empty() && !kept.empty()) RL_TRY(checkMayJoin(dataset_.index.place(records.front()).shard, shard));
-        records.insert(records.end(), kept.begin(), kept.end());
-        sizes.push_back(kept.size());
+    RecordSet moved;
+    for (const auto& [split, records] : arrivals) moved.insert(records);
+    Groups groups;
+    const auto groupOf = [&](const std::string& split, std::size_t shard) -> Group& {
+      const std::size_t layout = run_.source->schema()->layouts.indexOf(shard);
+      return groups[{options_.splits.empty() ? split : "", options_.makesNewFiles() ? 0 : layout}];
+    };
+    for (std::size_t shard = 0; shard < dataset_.shards.size(); ++shard) {
+      Group& group = groupOf(dataset_.shards[shard].split, shard);
+      if (!dataset_.shards[shard].model) {
+        group.shards.push_back(shard);
+        group.sizes.push_back(0);
       }
-      if (!options_.splits.empty()) return addNewSplits(records);
-      if (options_.shuffleSeed) shufflePortably(records, *options_.shuffleSeed);
-      options_.shards ? addShards(group.first, shards.front(), records) : refill(shards, sizes, records);
+      RL_TRY(append(group, dataset_.index.recordsOfShard(shard), dropped, moved));
+    }
+    for (const auto& [split, records] : arrivals) {
+      for (std::size_t shard = 0; shard < dataset_.shards.size(); ++shard) {
+        const RecordSet leaving = RecordSet(dataset_.index.recordsOfShard(shard)).within(records);
+        for (const RecordSet::Run run : leaving.runs()) RL_TRY(append(groupOf(split, shard), run, dropped));
+      }
+    }
+    return groups;
+  }
+
+  Result<> rearrange() {
+    RL_ASSIGN(Groups groups, groupRecords());
+    for (auto& [key, group] : groups) {
+      if (!options_.splits.empty()) return addNewSplits(group.records);
+      if (options_.shuffleSeed) shufflePortably(group.records, *options_.shuffleSeed);
+      if (!group.shards.empty()) {
+        options_.shards ? addShards(key.first, group.shards.front(), group.records) : refill(group);
+      } else if (!group.records.empty()) {
+        const std::size_t origin = dataset_.index.place(group.records.front()).shard;
+        const std::size_t model = dataset_.shards[origin].model.value_or(origin);
+        for (const auto& [otherKey, other] : groups) {
+          if (otherKey.first == key.first && !other.shards.empty()) RL_TRY(checkMayJoin(other.shards.front(), model));
+        }
+        hasNewSplit_ = true;
+        addShards(key.first, model, group.records);
+      }
     }
     return {};
   }
@@ -161,8 +200,9 @@ class ShardPlanner {
     return {};
   }
 
-  void refill(const std::vector<std::size_t>& shards, const std::vector<std::size_t>& sizes,
-              std::span<const RecordId> records) {
+  void refill(const Group& group) {
+    const auto& [shards, sizes, all] = group;
+    std::span<const RecordId> records = all;
     for (std::size_t i = 0; i < shards.size(); ++i) {
       plan_.files.emplace_back(likeSource(shards[i])).records =
           std::vector(records.begin(), records.begin() + static_cast<std::ptrdiff_t>(sizes[i]));
@@ -174,7 +214,7 @@ class ShardPlanner {
     const std::size_t count = options_.shards.value_or(1);
     PlannedShard like = likeSource(model);
     if (like.tfds) like.tfds = dataset_.shards.front().tfds;
-    if (like.tfdsPlace && !options_.splits.empty()) like.tfdsPlace->split = split;
+    if (like.tfdsPlace && (!options_.splits.empty() || split != like.split)) like.tfdsPlace->split = split;
     for (std::size_t i = 0; i < count; ++i) {
       const auto bound = [&](std::size_t part) {
         return records.begin() + static_cast<std::ptrdiff_t>(records.size() * part / count);
@@ -214,6 +254,7 @@ class ShardPlanner {
   const Dataset& dataset_;
   const ExportOptions& options_;
   ShardPlan plan_;
+  bool hasNewSplit_ = false;  // that edits have made
 };
 
 }  // namespace

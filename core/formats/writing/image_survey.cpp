@@ -33,33 +33,6 @@ std::vector<std::optional<std::int64_t>> idsIn(const FeatureView* feature) {
   return ids;
 }
 
-/// A record's own bytes, or those of the file that it names. Empty if it has no image.
-struct ImageBytes {
-  std::string_view stored;
-  std::string named;
-  bool areRaw = false;
-
-  std::string_view bytes() const { return named.empty() ? stored : named; }
-};
-
-Result<ImageBytes> imageBytesOf(const RecordContext& record) {
-  const FrameFeatures features{record.example};
-  ImageBytes file;
-  const FeatureView* feature = features.find(record.layout[Role::Image]);
-  if (!feature || rawCount(*feature) == 0) {
-    if (const auto found = record.imageFolder.find(textOf(features, record.layout[Role::ImagePath]))) {
-      RL_ASSIGN(file.named, readFile(*found, limits::kRecordBytes));
-    }
-    return file;
-  }
-  file.stored = feature->firstBytes().value_or("");
-  // Raw pixels can begin like an image file by chance.
-  const bool fitsRaw =
-      fitRawShape(feature->kind(), rawCount(*feature), rawShapeOf(features, record.layout)).has_value();
-  file.areRaw = !sniffImageFormat(file.stored) || (fitsRaw && !probeImage(file.stored));
-  return file;
-}
-
 Result<DecodedImage> rawPixelsOf(const RecordContext& record) {
   Picture picture = loadPicture(record, {}, {});
   if (!picture.problem.empty()) return fail("{}", picture.problem);
@@ -77,11 +50,10 @@ class ChunkSurveyor {
     const RecordContext context = source_.contextOf(record);
     const Annotations& annotations = reader_.read(record.example, context.layout, context.labelMaps);
     RL_ASSIGN(const ImageBytes file, imageBytesOf(context));
-    ImageInReview each{
-        .image = {record.id, std::string(annotations.filename), source_.dataset().shards[record.place.shard].split},
-        .objects = annotations.objects,
-        .file = file.bytes(),
-        .header = file.areRaw ? std::nullopt : readImageHeader(file.bytes())};
+    ImageInReview each{.image = {record.id, std::string(annotations.filename), record.splitIn(source_.dataset())},
+                       .objects = annotations.objects,
+                       .file = file.bytes(),
+                       .header = file.areRaw ? std::nullopt : readImageHeader(file.bytes())};
     RL_TRY(measure(context, annotations.size.boundedTo({1e9, 1e9}).toSize(), file.areRaw, each));
     survey_.imageBytes += each.file.size();
     writer_.review(each);

@@ -1,5 +1,7 @@
 #include "core/spec/python/python_reader.h"
 
+#include <fmt/ranges.h>
+
 #include "core/spec/python/python_decoding.h"
 #include "core/spec/python/python_text.h"
 #include "core/spec/python/python_values.h"
@@ -32,6 +34,7 @@ std::string compressionCode(const Shard& shard) {
 
 bool filesAreAlike(const Dataset& dataset) {
   return std::ranges::all_of(dataset.shards, [&first = dataset.shards.front()](const Shard& shard) {
+    if (shard.model) return true;
     return shard.container->compression() == first.container->compression() && shard.split == first.split;
   });
 }
@@ -48,6 +51,7 @@ std::string filesCode(const RecordSource& source) {
     code += "# Each file is read from its start, and not from the byte offset that it was opened at.\n";
   code += alike ? "FILES = [\n" : "FILES = [  # path, compression, split\n";
   for (const Shard& shard : dataset.shards) {
+    if (shard.model) continue;  // an edit has added it
     const std::string path = pythonString(resolvedPath(shard.path).text());
     code += alike ? fmt::format("    {},\n", path)
                   : fmt::format("    ({}, {}, {}),\n", path, compressionCode(shard), pythonString(shard.split));
@@ -122,9 +126,35 @@ std::vector<std::string> wholeRecordLines(const SampledRecords& sample) {
           "example = {\"record\": record}"};
 }
 
+constexpr std::string_view kExtractPatches = R"(def extract_patches(volume, channels_first=False):
+    if len(volume.shape) == 3:
+        volume = volume[..., tf.newaxis]
+        channels_first = False
+    if len(volume.shape) == 4:
+        volume = volume[tf.newaxis]
+    if channels_first:
+        volume = tf.transpose(volume, [0, 2, 3, 4, 1])
+    return tf.extract_volume_patches(volume, ksizes=[1, {}, 1], strides=[1, {}, 1], padding="{}")
+
+
+)";
+
+std::vector<std::string> patchLines(const Spec& spec, const Layout& layout) {
+  std::vector<std::string> lines;
+  for (const auto& [role, name] : {std::pair(Role::Volume, "patches"), {Role::LabelVolume, "label_patches"}}) {
+    const auto feature = std::ranges::find(spec.features, layout[role], &FeatureSpec::name);
+    if (feature == spec.features.end()) continue;
+    lines.push_back(fmt::format("example[\"{}\"] = extract_patches(example[{}]{})", name,
+                                pythonString(spec.outputName(*feature)),
+                                layout.tensorFormat(layout[role]).channelsFirst ? ", channels_first=True" : ""));
+  }
+  return lines;
+}
+
 }  // namespace
 
-Result<std::string> pythonReader(const Spec* spec, const FeatureSurvey& survey, const RecordSource& source) {
+Result<std::string> pythonReader(const Spec* spec, const FeatureSurvey& survey, const RecordSource& source,
+                                 const std::optional<PatchOptions>& patches) {
   const SampledRecords sample(source);
   RL_TRY(source.dataset().checkUnchanged());
   std::string code = "import tensorflow as tf\n\n" + filesCode(source);
@@ -133,7 +163,14 @@ Result<std::string> pythonReader(const Spec* spec, const FeatureSurvey& survey, 
     code += featuresCode(*spec, false) + (spec->sequence ? featuresCode(*spec, true) : "");
     std::ranges::move(pythonDecoding(*spec, survey, source.schema()->layouts, sample), std::back_inserter(lines));
   }
-  const std::string parse = fmt::format("def parse(record):\n    {}\n    return example\n", join(lines, "\n    "));
+  std::string parse;
+  if (const auto cuts = spec && patches ? patchLines(*spec, source.mainLayout()) : std::vector<std::string>();
+      !cuts.empty()) {
+    std::ranges::copy(cuts, std::back_inserter(lines));
+    parse = fmt::format(kExtractPatches, fmt::join(patches->ksizes, ", "), fmt::join(patches->strides, ", "),
+                        kPaddingNames[patches->padding]);
+  }
+  parse += fmt::format("def parse(record):\n    {}\n    return example\n", join(lines, "\n    "));
   return fmt::format("{}{}\n\n{}\n\n{}\n\n{}", code, pythonHelpersFor(parse), parse, loadCode(source.dataset()),
                      kShowFirst);
 }

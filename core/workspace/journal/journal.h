@@ -51,5 +51,9 @@ class Journal {
 
 /// Where the window keeps journals: $XDG_DATA_HOME/recordlens/journals.
 Location usualJournalFolder();
+/// Where the records that its edits add are kept.
+inline Location addedFolderIn(const Location& journalFolder) {
+  return journalFolder / "added";
+}
 
 }  // namespace rl

@@ -10,7 +10,7 @@
 /// A journal is a TFRecord file: a header, and then one entry for each change. docs/formats.md gives the format.
 namespace rl::journal {
 
-inline constexpr std::int64_t kVersion = 4;
+inline constexpr std::int64_t kVersion = 5;
 inline constexpr std::string_view kChecksumsPrefix = "checksums\n";
 
 /// One of the files that were open.
@@ -56,6 +56,7 @@ Json colourEntry(const std::string& title, std::uint32_t colour);
 Json classRanksEntry(const ClassRanks& ranks);
 Json dismissalEntry(const Dismissal& dismissal, bool dismissed);
 Json keptEntry(std::span<const Kept> answers, bool asKept);
+Json notesEntry(const Notes& gone, const Notes& added);
 Json predictionsEntry(std::span<const Location> paths);
 Json auditEntry(const AuditSettings& settings);
 
@@ -78,9 +79,11 @@ struct SavedStep {
   std::string description;
   Result<Edit> edit;  ///< or why it is lost
   bool done = true;
+  RecordId firstAdded;  ///< if it adds records
 };
 
-/// What a journal holds. Records have the numbers that they had among its own files.
+/// What a journal holds. Records have the numbers that they had among its own files, and those that its steps add
+/// follow them.
 struct Saved {
   Header header;
   Origin origin;        ///< as it bears on the dataset that is open now

@@ -72,6 +72,7 @@ class Reader {
     Json step;
     std::int64_t stamp = 0;
     std::int64_t renumberings = 0;
+    RecordId firstAdded;
   };
 
   bool isVersion1() const { return saved_.header.version == 1; }
@@ -129,6 +130,10 @@ class Reader {
       steps_.erase(steps_.lower_bound(at), steps_.end());
       steps_[at] = {*step, fields.integer("stamp").value_or(0), fields.integer("renumberings").value_or(0)};
       position_ = at + 1;
+      if (const auto first = fields.integer("first_added"); first && !isVersion1()) {
+        steps_[at].firstAdded = RecordId(std::clamp<std::int64_t>(*first, 0, limits::kRecords));
+        refs_ = RecordRefs(limits::kRecords);  // restoring drops the numbers that no step has added
+      }
     }
     position_ = fields.integer("go_to").value_or(position_);
     RL_TRY(readJudgements(fields));
@@ -152,6 +157,12 @@ class Reader {
         RL_ASSIGN(const std::vector<Kept> read, keptFromJson(*answers, refs_));
         rest.keep(read, set);
       }
+    }
+    for (const bool set : {false, true}) {
+      const Json* json = fields.find(set ? "note" : "unnote");
+      if (!json) continue;
+      RL_ASSIGN(const Notes notes, notesFromJson(*json, refs_));
+      set ? rest.changeNotes({}, notes) : rest.changeNotes(notes, {});
     }
     if (fields.find("predictions")) {
       const std::vector<std::string> paths = fields.strings("predictions");
@@ -177,7 +188,8 @@ class Reader {
       Result<Edit> edit = isVersion1() ? readStepOfVersion1(done.step) : editFromJson(done.step, refs_);
       SavedStep& step = saved_.steps.emplace_back(
           SavedStep{.description = edit ? describe(*edit) : printable(JsonFields(done.step).bytes("op").value_or("")),
-                    .done = at < position_});
+                    .done = at < position_,
+                    .firstAdded = done.firstAdded});
       if (edit && !isVersion1() && namesObjectsByNumber(*edit) && renumberings.before(*edit) != done.renumberings)
         edit = fail("it builds on an edit that was lost");
       if (edit) {

@@ -33,16 +33,19 @@ Json entryOfStep(const History& history, std::size_t index, const RenumberingCou
   const Layouts& start = history.source->startSchema()->layouts;
   const Layouts& shown = index == 0 ? start : history.steps[index - 1]->after->layouts;
   if (!edit.layout && shown != start) {
-    const Dataset& dataset = history.source->dataset();
+    const EditedDatasetPtr withAllAdded = history.source->withSteps(std::span(history.steps).first(index));
+    const Dataset& dataset = withAllAdded->dataset();
     std::vector<RecordSet::Run> files;
     for (std::size_t shard = 0; shard < dataset.shards.size(); ++shard)
       files.push_back(dataset.index.recordsOfShard(shard));
     noteLayouts(edit, shown, files);
   }
-  return {{"do", editToJson(edit, kByNumber)},
-          {"at", index},
-          {"stamp", edit.stamp},
-          {"renumberings", renumberings.before(edit)}};
+  Json entry = {{"do", editToJson(edit, kByNumber)},
+                {"at", index},
+                {"stamp", edit.stamp},
+                {"renumberings", renumberings.before(edit)}};
+  if (const DatasetPtr& before = history.steps[index]->grownFrom) entry["first_added"] = before->index.size();
+  return entry;
 }
 
 }  // namespace
@@ -109,6 +112,10 @@ Json keptEntry(std::span<const Kept> answers, bool asKept) {
   return {{asKept ? "keep" : "unkeep", keptToJson(answers, kByNumber)}};
 }
 
+Json notesEntry(const Notes& gone, const Notes& added) {
+  return {{"unnote", notesToJson(gone, kByNumber)}, {"note", notesToJson(added, kByNumber)}};
+}
+
 Json predictionsEntry(std::span<const Location> paths) {
   Json json = Json::array();
   for (const Location& path : paths) json.push_back(bytesToJson(path.text(), true));
@@ -145,6 +152,7 @@ Result<Serialized> serialize(const Header& header, const History& history) {
   for (const auto& [title, colour] : history.colours) entries.push_back(colourEntry(title, colour));
   for (const Dismissal& each : listDismissals(*history.dismissals)) entries.push_back(dismissalEntry(each, true));
   if (!history.kept->empty()) entries.push_back(keptEntry(*history.kept, true));
+  if (!history.notes->empty()) entries.push_back(notesEntry({}, *history.notes));
   if (!history.predictions.empty()) entries.push_back(predictionsEntry(history.predictions));
   if (history.audit != AuditSettings()) entries.push_back(auditEntry(history.audit));
   if (!history.classRanks->empty()) entries.insert(entries.begin(), classRanksEntry(*history.classRanks));

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "core/base/limits.h"
+#include "core/dataset/added_files.h"
+#include "core/edit/ops/split_ops.h"
 #include "core/query/value_test.h"
 #include "core/workspace/workspace_file.h"
 
@@ -23,6 +26,42 @@ bool overlap(const RecordSet& a, const RecordSet& b) {
   return std::ranges::any_of(a.runs(), [&](RecordSet::Run run) { return b.intersects(run); });
 }
 
+/// The records that a step adds, by the numbers of its journal; none for any other step.
+RecordSet::Run addedBy(const SavedStep& step) {
+  const auto* adds = step.edit ? step.edit->op.as<op::AddRecords>() : nullptr;
+  const std::size_t room = limits::kRecords - step.firstAdded.value;
+  return {step.firstAdded, step.firstAdded + (adds ? std::min(adds->count, room) : 0)};
+}
+
+/// Records that were added to a split come back with any file of that split, or with any file if it had none.
+bool concernsOpenFiles(const op::AddRecords& adds, const Source& source) {
+  const std::vector<File>& files = source.saved.header.files;
+  const auto isOfSplit = [&](const File& file) { return file.part.split == adds.split; };
+  return std::ranges::none_of(files, isOfSplit) ||
+         std::ranges::any_of(source.claims, [&](const Source::Claim& claim) { return isOfSplit(files[claim.file]); });
+}
+
+/// Gives added records the numbers that they will have: after the dataset's own, in the order of the steps.
+std::vector<Source> withAddedRecords(std::vector<Source> sources, RecordId next) {
+  std::map<std::pair<bool, std::int64_t>, std::vector<std::pair<Source*, RecordSet::Run>>> additions;
+  for (Source& source : sources) {
+    RecordId end = source.saved.header.files.back().part.records.end;
+    for (const SavedStep& step : source.saved.steps) {
+      const RecordSet::Run run = addedBy(step);
+      if (run.size() == 0 || run.first < end) continue;
+      end = run.end;
+      if (concernsOpenFiles(*step.edit->op.as<op::AddRecords>(), source))
+        additions[{!step.done, step.edit->stamp}].emplace_back(&source, run);
+    }
+  }
+  for (const auto& [key, copies] : additions) {
+    // Several journals may hold the step. The newest speaks for its records.
+    const auto [source, run] = copies.back();
+    source->renumbering.add(run, std::exchange(next, next + run.size()));
+  }
+  return sources;
+}
+
 /// The steps of the journals in the order in which they were made, in terms of the open dataset.
 class StepCollector {
  public:
@@ -40,7 +79,7 @@ class StepCollector {
 
  private:
   void add(const Source& source) {
-    const auto whole = std::make_shared<const Scope>(scopeOfFiles(source.saved.header));
+    auto whole = std::make_shared<const Scope>(scopeOfFiles(source.saved.header));
     RecordSet claimed = source.renumbering.domain();
     claimed.insert(source.changed);
     const Renumbering ofChanged(source.changed);
@@ -56,6 +95,14 @@ class StepCollector {
       }
       Edit edit = *step.edit;
       if (!edit.scope && (!edit.records || dependsOnPlaces(edit))) edit.scope = whole;
+      if (const auto* adds = edit.op.as<op::AddRecords>()) {
+        const RecordSet::Run added = addedBy(step);
+        if (whole->records().intersects(added)) continue;
+        std::vector<Scope::Part> parts = whole->parts();
+        parts.push_back({added, added.first, shownNameOfAddedFile(adds->file), adds->split});
+        whole = std::make_shared<const Scope>(std::move(parts));
+        if (!claimed.intersects(added)) continue;
+      }
       if (!overlap(reachOf(edit), claimed)) continue;
       if (step.done) concerned.insert(edit.stamp);
       const std::uint64_t missing = edit.records ? ofChanged(*edit.records).size() : 0;
@@ -102,6 +149,7 @@ class Restorer {
     }
     history.adopt(resolver.result());
     history.goTo(done);
+    if (lostAdded_) history.forgetRecordsFrom(RecordId(history.source->dataset().index.size()));
     report();
     return std::move(restored_);
   }
@@ -145,6 +193,12 @@ class Restorer {
         kept.push_back({record, each.box, each.label});
     }
     history.keep(kept, true);
+    Notes notes = *saved.notes;
+    for (auto& [note, records] : notes) {
+      lostMarks_ = lostMarks_ || overlap(records, changed);
+      records = source.renumbering(records);
+    }
+    history.changeNotes({}, notes);
     for (const Location& path : saved.predictions) history.listPredictions(path, true);
     for (const auto& [title, colour] : saved.colours) history.colours[title] = colour;
     if (saved.audit != AuditSettings()) history.audit = saved.audit;
@@ -205,6 +259,12 @@ class Restorer {
 
   Result<bool> addStep(EditResolver& resolver, Edit edit, bool done) {
     if (!withdrawDoubtful(edit, done)) return false;
+    if (lostAdded_) {  // and with them the numbers of all that were added later
+      const RecordId end(resolver.dataset().index.size());
+      const RecordSet gone = edit.traits().addsRecords ? reachOf(edit) : RecordSet({end, RecordId(limits::kRecords)});
+      if (!withdraw(edit, gone, done, "it builds on added records that were lost")) return false;
+      edit = Renumbering(RecordSet({RecordId(0), end}))(std::move(edit));
+    }
     // A label map that was made from some of the files lacks the classes of the others.
     const bool ofOpenFiles = sources_.size() == 1 && sources_.front().saved.origin.fingerprint == fingerprint_;
     if (!ofOpenFiles && !edit.traits().borrowsLabelMap) edit.resolved.classes.reset();
@@ -214,6 +274,7 @@ class Restorer {
     if (step) return true;
     if (step.error().cancelled()) return cancelled();
     restored_.leftOutSteps = true;
+    lostAdded_ = lostAdded_ || edit.traits().addsRecords;
     for (auto& [maps, doubt] : doubts_) {
       if (overlap(reachOf(edit), doubt.records)) doubtNamesOf(edit, doubt);
     }
@@ -255,26 +316,30 @@ class Restorer {
     }
     std::ranges::move(losses, std::back_inserter(problems));
     if (lostMarks_)
-      problems.emplace_back("Some review marks or dismissals were on records that have changed, and no longer apply.");
+      problems.emplace_back(
+          "Some review marks, notes or dismissals were on records that have changed, and no longer apply.");
   }
 
   std::span<const Source> sources_;
   const DatasetPtr& dataset_;
   std::string fingerprint_ = dataset_->fingerprint();
-  bool hasMetAllRecords_ =
-      sources_.size() == 1 && sources_.front().renumbering.domain().size() == dataset_->index.size();
+  bool hasMetAllRecords_ = sources_.size() == 1 &&
+                           sources_.front().renumbering(scopeOfFiles(sources_.front().saved.header).records()).size() ==
+                               dataset_->index.size();
   StepCollector collected_;
   Job& job_;
   Restored restored_;
   std::map<std::pair<const LabelMap*, const LabelMap*>, Doubt> doubts_;  // by the map then, and the map now
   RecordSet misnumbered_;  // whose objects a lost step would have given other numbers
   bool lostMarks_ = false;
+  bool lostAdded_ = false;
 };
 
 }  // namespace
 
 Result<Restored> restore(const Search& search, const DatasetPtr& dataset, Job& job) {
-  RL_ASSIGN(Restored restored, Restorer(search.sources, dataset, job).run());
+  const std::vector<Source> sources = withAddedRecords(search.sources, RecordId(dataset->index.size()));
+  RL_ASSIGN(Restored restored, Restorer(sources, dataset, job).run());
   restored.joinsOtherFiles = !search.sources.empty() && std::ranges::all_of(search.sources, [&](const Source& source) {
     const std::uint32_t records = source.saved.header.files.back().part.records.end.value;
     return source.renumbering.domain().size() == records && records < dataset->index.size();
@@ -288,8 +353,10 @@ Result<Restored> restore(const Search& search, const DatasetPtr& dataset, Job& j
 }
 
 std::size_t countSteps(std::span<const Source> sources) {
+  const std::vector<Source> withAdded =
+      withAddedRecords({sources.begin(), sources.end()}, RecordId(limits::kRecords / 2));
   const auto isDone = [](const auto& step) { return !step.first.first; };
-  return static_cast<std::size_t>(std::ranges::count_if(StepCollector(sources).steps, isDone));
+  return static_cast<std::size_t>(std::ranges::count_if(StepCollector(withAdded).steps, isDone));
 }
 
 }  // namespace rl::journal

@@ -199,7 +199,7 @@ TEST(Lists, ThatTheSampleMissedAreJudgedByAllRecordsThatHaveThem) {
     const EditedDatasetPtr source = edited(dataset, {edit});
     EXPECT_EQ(featuresAt(*source, 1090), expected) << describe(edit);
     const Edit saved = must(editFromJson(editToJson(source->steps()[0]->edit, *dataset), *dataset));
-    const EditedDataset replayed(dataset, dataset->schema, {must(makeStep(saved, dataset->schema, *dataset))});
+    const EditedDataset replayed(dataset, dataset->schema, {must(makeStep(saved, dataset->schema, dataset))});
     EXPECT_EQ(featuresAt(replayed, 1090), expected) << describe(edit);
   }
   const Edit add = editOf(RecordId(1090), op::AddObject{kCatBox.as<double>(), "cat"});

@@ -9,7 +9,7 @@ TEST(Recipes, AreStrictAboutOpsFieldsAndVersions) {
   const TempFolder folder;
   const DatasetPtr dataset = open(fixture("detection"));
   const std::vector<std::pair<std::string, std::string>> cases{
-      {R"({"version": 4, "steps": []})", "version 4 is unknown"},
+      {R"({"version": 5, "steps": []})", "version 5 is unknown"},
       {R"({"steps": []})", "\"version\" is missing"},
       {R"({"version": 1, "steps": [{"op": "relable"}]})", "step 1: unknown op \"relable\"; did you mean \"relabel\"?"},
       {R"({"version": 1, "steps": [{"op": "relabel", "form": "a", "to": "b"}]})", "step 1: unknown field \"form\""},

@@ -56,8 +56,8 @@ TEST(Layouts, AGuessedOrderIsAnnouncedAndCanBeCorrectedByAFile) {
   EXPECT_EQ(pictureOf(corrected, 0).overlay.objects[0].box.xmin, pictureOf(guessed, 0).overlay.objects[0].box.ymin);
   ASSERT_THROWS_WITH(open(fixture("raw"), {.layout = folder.write("bad.json", R"({"version": 1, "box": {}})")}),
                      "did you mean \"boxes\"");
-  ASSERT_THROWS_WITH(open(fixture("raw"), {.layout = folder.write("new.json", R"({"version": 2})")}),
-                     "version 2 is unknown");
+  ASSERT_THROWS_WITH(open(fixture("raw"), {.layout = folder.write("new.json", R"({"version": 3})")}),
+                     "version 3 is unknown");
 }
 
 TEST(Layouts, AreInferredFromMoreThanTheFirstRecords) {
