@@ -130,7 +130,8 @@ class ClassPicker final : public QFrame {
       offered_.push_back((isId ? '#' + typed : typed).toStdString());
     }
     list_->setCurrentRow(0);
-    setFixedSize(260, 60 + 25 * std::clamp(list_->count(), 1, 10));  // so that it hides no more than it must
+    // It hides no more of the picture than it must.
+    setFixedSize(260, 60 + std::max(25, list_->sizeHintForRow(0)) * std::clamp(list_->count(), 1, 9));
   }
 
   void pickCurrent() {

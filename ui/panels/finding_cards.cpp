@@ -111,6 +111,8 @@ void FindingCards::show(std::vector<Card> cards) {
   QBoxLayout* column = vbox({}, 4);
   for (const Card& card : cards_) column->addWidget(makeCard(card));
   setScrolledPage(*this, widgetWith(column, "panel"));
+  setVerticalScrollBarPolicy(column->heightForWidth(width()) > sizeHint().height() ? Qt::ScrollBarAsNeeded
+                                                                                   : Qt::ScrollBarAlwaysOff);
   setVisible(!cards_.empty());
   updateGeometry();
   Q_EMIT changed();
@@ -225,6 +227,9 @@ QSize FindingCards::minimumSizeHint() const {
 }
 
 void FindingCards::resizeEvent(QResizeEvent* event) {
+  // A bar that came in passing would narrow the text, and so make itself needed.
+  const bool fits = widget() && widget()->heightForWidth(width()) <= height();
+  setVerticalScrollBarPolicy(fits ? Qt::ScrollBarAlwaysOff : Qt::ScrollBarAsNeeded);
   QScrollArea::resizeEvent(event);
   updateGeometry();
 }

@@ -24,6 +24,8 @@ ObjectList::ObjectList(CurrentRecord& record) : RowList("objects", tr("Objects")
   connect(&record, &CurrentRecord::changed, this, [this] {
     // A box has only its number to go by, which may now be another's; so what is being typed is given up.
     if (std::exchange(typing_, false) && state() == EditingState) reset();
+    const auto id = record_.detail() ? std::optional(record_.detail()->id) : std::nullopt;
+    if (std::exchange(listed_, id) != id) scrollToTop();
     refill();
   });
   connect(&record, &CurrentRecord::selectionChanged, this, &ObjectList::refill);

@@ -43,6 +43,7 @@ class ObjectList : public RowList {
 
   CurrentRecord& record_;
   bool typing_ = false;  // corners, over a box that has not changed since
+  std::optional<RecordId> listed_;
   bool refilling_ = false;
 };
 
