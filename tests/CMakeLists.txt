@@ -37,6 +37,13 @@ target_link_options(core_tests PRIVATE  # for core/io/system_faults.h
 add_dependencies(core_tests rlens)
 gtest_discover_tests(core_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 
+foreach(suite Reading Faults Writing Secrets)
+  add_test(NAME buckets.${suite}
+    COMMAND sh -c "[ -e \"$2/installed\" ] || exit 77; exec python3 -B \"$0\" \"$@\""
+      ${CMAKE_CURRENT_SOURCE_DIR}/servers/test_buckets.py $<TARGET_FILE:rlens> ${PROJECT_SOURCE_DIR}/build/servers ${suite})
+  set_tests_properties(buckets.${suite} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 COST 100)
+endforeach()
+
 if(RECORDLENS_WINDOW)
   find_package(Qt6 REQUIRED COMPONENTS Test)
   add_executable(window_tests)
@@ -46,7 +53,7 @@ if(RECORDLENS_WINDOW)
   add_dependencies(window_tests rlens)
   foreach(suite
       MainJobTest BrowsingTest EditingTest KeysTest SafetyTest SpecTest TensorTest AuditTest ConvertTest RandomUseTest
-      LayoutsTest TaskTest ReviewTest VisionTest SeeingTest QuickEditingTest VersionsTest)
+      LayoutsTest TaskTest ReviewTest VisionTest SeeingTest QuickEditingTest VersionsTest PlacesTest)
     add_test(NAME window.${suite} COMMAND window_tests ${suite})
   endforeach()
 

@@ -60,7 +60,7 @@ void Console::printItems(std::string_view lines) {
 }
 
 void Console::printJson(const Json& json, int indent) {
-  print(dumpJson(json, indent));
+  if (readStatus()) print(dumpJson(json, indent));
 }
 
 void Console::printTable(const std::vector<std::vector<std::string>>& rows, std::string_view alignment) {

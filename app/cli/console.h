@@ -11,6 +11,7 @@
 #include "core/base/job.h"
 #include "core/base/json.h"
 #include "core/dataset/notice.h"
+#include "core/storage/remote/transfers.h"
 
 namespace rl::cli {
 
@@ -49,6 +50,8 @@ class Console {
   void report(const std::vector<Notice>& notices);
   ExitStatus status() const { return foundProblems_ ? ExitStatus::FoundProblems : ExitStatus::Done; }
 
+  /// Fails if a remote file could not be read. No JSON is printed after that, since it might be wrong.
+  Result<> readStatus() const { return reads_.status(); }
   /// Fails if the results could not all be written, as on a full disk.
   Result<> finish();
 
@@ -60,6 +63,7 @@ class Console {
   enum class List { None, Empty, Filled };
 
   Job& job_;
+  FailureWatch reads_;
   List list_ = List::None;
   bool foundProblems_ = false;
   std::mutex mutex_;

@@ -19,7 +19,9 @@ Result<> OpenedDataset::checkRecord(std::optional<std::uint64_t> number) const {
 }
 
 DatasetCommand::DatasetCommand(CLI::App& app, Where where, bool takesInputs) : Command(app) {
-  if (takesInputs) app.add_option("DATASET", reading_.inputs, "Files, folders, globs or name@N")->required();
+  if (takesInputs)
+    app.add_option("DATASET", reading_.inputs, "Files, folders, globs or name@N, here or at gs://, s3:// or https://")
+        ->required();
   if (where == Where::Taken) {
     app.add_option("--where", where_, "Only the records that pass this filter")->type_name("FILTER");
     const std::array findings{
@@ -92,7 +94,13 @@ Result<OpenedDataset> DatasetCommand::load(Console& console, Payloads payloads, 
   OpenOptions options = reading_;
   if (!noCache_) options.cacheFolder = usualCacheFolder();
   options.addedFolder = addedFolderIn(usualJournalFolder());
-  RL_ASSIGN(const DatasetPtr dataset, openDataset(options, console.job(), payloads));
+  // Edits name their records by checksums, which an index file lacks.
+  const bool mayOnlyLook =
+      onlyLooks() && workspace_.empty() && !windowEdits_ && where_.empty() && predictions_.empty() && !alteredCopies_;
+  DatasetPtr dataset = mayOnlyLook ? openByIndexFiles(options, console.job()) : nullptr;
+  if (!dataset) {
+    RL_ASSIGN(dataset, openDataset(options, console.job(), payloads));
+  }
   if (const std::size_t siblings = dataset->unopenedSiblings.size(); siblings > 0) {
     console.report(Severity::Note, "{} of the same set {} not opened, such as {}", countOf(siblings, "other shard"),
                    siblings == 1 ? "was" : "were", displayPath(dataset->unopenedSiblings.front()));

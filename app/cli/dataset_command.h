@@ -40,6 +40,9 @@ class DatasetCommand : public Command {
   const std::string& where() const { return where_; }
   bool hasInputs() const { return !reading_.inputs.empty(); }
 
+  /// Whether it reads only a few records, so that a remote dataset with index files need not be scanned.
+  virtual bool onlyLooks() const { return false; }
+
   /// Opens, reports the dataset's notices, and selects.
   Result<OpenedDataset> open(Console& console, bool withWorkspace = true) const;
 

@@ -49,6 +49,9 @@ class DiffCommand final : public DatasetCommand {
                  {"same", diff.same},   {"differences", Json::array()}, {"classes", Json::array()}};
     for (const ClassDifference& each : diff.classes)
       json["classes"].push_back({{"id", each.id}, {"a", orNull(each.before)}, {"b", orNull(each.after)}});
+    json["moved"] = Json::array();
+    for (const auto& [splits, count] : diff.moved)
+      json["moved"].push_back({{"a", splits.first}, {"b", splits.second}, {"records", count}});
     const auto number = [](std::optional<RecordId> id) { return id ? Json(id->value) : Json(); };
     for (const RecordDifference& difference : diff.differences) {
       Json features = Json::array();
@@ -81,6 +84,9 @@ class DiffCommand final : public DatasetCommand {
     for (const ClassDifference& each : diff.classes) {
       console.print("label map, id {}: {} → {}", each.id, shown(printable(each.before)), shown(printable(each.after)));
     }
+    for (const auto& [splits, count] : diff.moved)
+      console.print("{} of {} moved to the split {}", countOf(count, "record"), printable(splits.first),
+                    printable(splits.second));
     const std::string maps =
         diff.classes.empty() ? "" : "; the label maps differ in " + countOf(diff.classes.size(), "id");
     console.print("{} added, {} removed, {} changed, {} the same{}", formatCount(diff.added), formatCount(diff.removed),

@@ -42,19 +42,22 @@ class ExportCommand final : public DatasetCommand {
         app.add_flag("--merge-labels", options_.mergeLabels, "Unite label maps by name, and rewrite the ids"),
         addChoice(app, "--compress", options_.compression, kCompressionNames, "Of the output (default: as the input)"),
         app.add_flag("--index", options_.daliIndex, "Write a DALI index beside each file"),
-        app.add_option("--format", format_, fmt::format("Of the output (default: {})", format_))
+        app.add_flag("--labels-only", options_.labelsOnly, "For COCO, VOC, YOLO and CSV: leave out the images"),
+        app.add_option("--format", format_, "Of the output (default: as the input)")
             ->transform(CLI::IsMember(listOf(exportFormats(), &Format::name), CLI::ignore_case))};
     for (CLI::Option* option : output) option->group("Output");
   }
 
   Result<ExitStatus> run(Console& console) override {
     if (options_.folder.empty() && !options_.dryRun) return fail("say where to write, with -o DIR");
-    const Format& format = *findFormat(format_);
-    if (!format.exporter.holdsRecords) RL_TRY(checkNoFlagForRecords(format));
+    if (!format_.empty()) RL_TRY(checkNoFlagForRecords(*findFormat(format_)));
+    RL_TRY(checkStepsLieOutside());
     if (splits_) {
       RL_ASSIGN(options_.splits, parseSplitShares(*splits_));
     }
     RL_ASSIGN(OpenedDataset opened, load(console, Payloads::Trust));
+    const Format& format = format_.empty() ? formatOf(opened.dataset()) : *findFormat(format_);
+    RL_TRY(checkNoFlagForRecords(format));
     if (!opened.history.audit.profile) opened.history.audit.profile = format.exporter.profile;
     for (const Notice& notice : opened.dataset().notices()) {
       if (!notice.isDamage())
@@ -84,11 +87,24 @@ class ExportCommand final : public DatasetCommand {
 
  private:
   Result<> checkNoFlagForRecords(const Format& format) const {
+    if (format.exporter.holdsRecords) return {};
     for (const auto& [given, flag] : {std::pair(options_.shards.has_value(), "--shards"),
                                       {options_.compression.has_value(), "--compress"},
                                       {options_.daliIndex, "--index"},
                                       {options_.shuffleSeed && !splits_, "--shuffle without --split"}}) {
       if (given) return fail("{} is for TFRecords, and means nothing for {}", flag, format.title);
+    }
+    return {};
+  }
+
+  /// What is added or carried is a source too, which --force must not replace.
+  Result<> checkStepsLieOutside() const {
+    using enum StepArgument::Kind;
+    for (const StepArgument& step : steps_) {
+      const Location path = step.kind == AddTo ? step.second : step.kind == Add || step.kind == Carry ? step.first : "";
+      if (!path.empty() && !options_.folder.empty() && isWithin(resolvedPath(path), resolvedPath(options_.folder)))
+        return failAt(options_.folder, ErrorCode::OutputRefused, "this folder holds the source {}; choose another",
+                      displayPath(path));
     }
     return {};
   }
@@ -288,7 +304,7 @@ class ExportCommand final : public DatasetCommand {
     console.printTable(rows, 'l' + std::string(balance.splits.size(), 'r'));
   }
 
-  std::string format_{exportFormats().front()->name};
+  std::string format_;
   std::optional<std::string> splits_;
   std::vector<StepArgument> steps_;
   ExportOptions options_;

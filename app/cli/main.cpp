@@ -38,6 +38,8 @@ ExitStatus runCommand(Command& command, char* program) {
   surviveFileSizeLimit();
   Console console(job);
   Result<ExitStatus> outcome = catchingOutOfMemory([&] { return command.run(console); });
+  if (const Result<> read = console.readStatus(); !read && (outcome || !outcome.error().cancelled()))
+    outcome = Failure(read.error());
   if (const Result<> flushed = console.finish(); outcome && !flushed) outcome = Failure(flushed.error());
   if (!outcome) console.report(Severity::Error, textOf(outcome.error()));
   if (!outcome && command.wantsJson() && !console.printedList()) printErrorJson(outcome.error());

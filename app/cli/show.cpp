@@ -13,6 +13,8 @@ class ShowCommand final : public DatasetCommand {
     app.add_flag("--base64", base64_, "Include bytes that are not text");
   }
 
+  bool onlyLooks() const override { return record_ || limit_; }
+
   Result<ExitStatus> run(Console& console) override {
     RL_ASSIGN(const OpenedDataset opened, open(console));
     const Dataset& dataset = opened.dataset();

@@ -8,6 +8,7 @@ class VerifyCommand final : public DatasetCommand {
   explicit VerifyCommand(CLI::App& app) : DatasetCommand(app, Where::NotTaken) {}
 
   Result<ExitStatus> run(Console& console) override {
+    keepNoFetchedCopies();
     RL_ASSIGN(const OpenedDataset opened, load(console, Payloads::Check));
     std::vector<Notice> findings;
     Json warnings = Json::array();

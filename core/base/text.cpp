@@ -82,10 +82,6 @@ Result<std::string> decodeText(std::string_view bytes) {
   return text.toStdString();
 }
 
-std::string displayPath(const Location& location) {
-  return printable(location.text(), 1000);
-}
-
 std::string composedName(std::string_view name) {
   return QString::fromUtf8(name.data(), std::ssize(name)).normalized(QString::NormalizationForm_C).toStdString();
 }

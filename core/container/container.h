@@ -12,6 +12,9 @@ namespace rl {
 inline constexpr std::size_t kListRecords = 4096;
 inline constexpr std::uint64_t kListBytes = 32 << 20;
 
+/// Stands for the checksum of a record that is known only from an index file.
+inline constexpr std::uint32_t kUnknownChecksum = 0;
+
 /// Consecutive records of one file. A list is closed at kListRecords or kListBytes.
 struct RecordList {
   std::vector<RecordKey> keys;
@@ -44,6 +47,9 @@ inline bool isFaultOfRecord(const Error& error) {
   return error.code == ErrorCode::Damaged || error.code == ErrorCode::PastLimit;
 }
 
+enum class ContainerKind { TfRecord, ArrayRecord, Labels };
+inline constexpr EnumNames<ContainerKind, 3> kContainerKindNames{{"tfrecord", "array-record", "labels"}};
+
 /// The records in one file. Thread-safe.
 class Container {
  public:
@@ -62,6 +68,7 @@ class Container {
 
   virtual ~Container() = default;
 
+  virtual ContainerKind kind() const = 0;
   virtual const StoredFile& file() const = 0;
   virtual Compression compression() const = 0;
   /// Known for a compressed file only once it has been listed.
@@ -79,17 +86,25 @@ class Container {
   /// at most `firstRecords`. It advances the job by the stored bytes that it passes.
   virtual Result<Listing> list(std::span<const RecordKey> starts, std::size_t firstRecords, Payloads payloads, Job& job,
                                const TakeList& take) const = 0;
+  /// Whether listing it reads all of a remote file.
+  virtual bool listsByReading() const { return false; }
   /// What listing a whole file has taught about seeking in it, for a cache.
-  virtual std::string saveSeekPoints() const = 0;
-  virtual bool restoreSeekPoints(std::string_view saved) const = 0;
+  virtual std::string saveSeekPoints() const { return {}; }
+  virtual bool restoreSeekPoints(std::string_view saved) const { return saved.empty(); }
 
   virtual std::unique_ptr<Reader> reader() const = 0;
   /// The room that one record takes, even if it cannot be read.
   virtual std::uint64_t bytesOf(const RecordList& list, std::size_t row) const = 0;
+  /// The offset and size of the bytes of file() that hold the rows up to `end`. For a compressed file it is a guess.
+  virtual std::pair<std::uint64_t, std::uint64_t> extentOf(const RecordList& list, std::size_t row,
+                                                           std::size_t end) const = 0;
   /// A hint that these records will not be read again soon.
-  virtual void release(const RecordList& list) const = 0;
-  /// The same records under the same keys in a new, uncompressed file, where jumps are cheap.
-  virtual Result<std::shared_ptr<const Container>> unpackTo(const Location& copy, Job& job) const = 0;
+  void release(const RecordList& list) const;
+
+  /// Whether records can be read in any order at about the cost of reading them in their own.
+  virtual bool jumpsCheaply() const { return true; }
+  /// Where they cannot: the same records under the same keys in a new, uncompressed file.
+  virtual Result<std::shared_ptr<const Container>> unpackTo(const Location& copy, Job& job) const;
 };
 using ContainerPtr = std::shared_ptr<const Container>;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/container/tfrecord/crc32c.h"
+#include "core/dataset/label_source.h"
 
 namespace rl {
 
@@ -21,6 +22,7 @@ Result<> Dataset::checkUnchanged() const {
 bool Dataset::isSource(const Location& path) const {
   const auto same = [&](const Location& source) { return isSameFile(path, source); };
   return std::ranges::any_of(shards, same, &Shard::path) || (config && same(config->path)) ||
+         (labels && labels->holds(path)) ||
          std::ranges::any_of(schema->labelMaps.maps, [&](const LabelMapPtr& map) { return same(map->file().path); });
 }
 

@@ -18,6 +18,8 @@
 
 namespace rl {
 
+struct LabelSource;
+
 /// What the user may say about a dataset. Everything but the inputs is otherwise worked out.
 struct OpenOptions {
   std::vector<std::string> inputs;  ///< files, folders, globs or name@N
@@ -28,6 +30,7 @@ struct OpenOptions {
   std::optional<Compression> compression;
   std::vector<std::int64_t> byteOffsets;     ///< one for all files, or one for each in the order given
   std::int64_t bufferSize = -1;              ///< as in TensorFlow: -1 for the default, 0 for none
+  bool onlyRecords = false;                  ///< label files are not to be opened in place of records
   Location cacheFolder;                      ///< empty for no cache
   Location addedFolder;                      ///< where records that edits add are kept
   std::uint64_t leastBytesCached = 8 << 20;  ///< a smaller dataset is read as quickly as its cache would be
@@ -71,6 +74,8 @@ struct Dataset {
   std::vector<TfdsMetadata> tfds;
   std::shared_ptr<const TrainerConfig> config;  ///< null if there is none
   std::vector<Location> unopenedSiblings;
+  std::shared_ptr<const LabelSource> labels;  ///< if the records are made from label files and images as they are read
+  LabelMapPtr ownLabelMap;                    ///< the classes of those
 
   std::shared_ptr<const Cache> cache;  ///< null if it is not to be used
   RecordIndex index;
@@ -99,6 +104,7 @@ struct Dataset {
   /// Whether any sampled record has this feature.
   bool hasKey(std::string_view key) const;
   bool mixesTfdsWithOthers() const;
+  bool isRemote() const { return root.isRemote(); }
   ImageFolder imageFolder(std::size_t shard) const;
   /// "file, record 12 at byte 3456"
   std::string describe(RecordId id) const;

@@ -24,6 +24,7 @@ struct Notice {
     LabelMapInvalid,
     LabelMapAmbiguous,
     MetadataInvalid,
+    LabelsUnused,
     LayoutDiffers,
     LayoutGuessed,
     LabelMapNearby,
@@ -48,9 +49,9 @@ struct Notice {
   }
 };
 
-inline constexpr EnumNames<Notice::Kind, 12> kNoticeNames{
+inline constexpr EnumNames<Notice::Kind, 13> kNoticeNames{
     {"record-corrupt", "file-truncated", "file-unreadable", "record-too-large", "shard-missing", "file-empty",
-     "label-map-invalid", "label-map-ambiguous", "metadata-invalid", "layout-differs", "layout-guessed",
-     "label-map-nearby"}};
+     "label-map-invalid", "label-map-ambiguous", "metadata-invalid", "labels-unused", "layout-differs",
+     "layout-guessed", "label-map-nearby"}};
 
 }  // namespace rl

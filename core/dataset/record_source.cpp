@@ -9,6 +9,7 @@ ImageFolder imageFolderOf(const Dataset& dataset, const Record& record) {
 }
 
 Record& RecordReader::read(RecordId id, Payloads payloads) {
+  if (prepare_) std::exchange(prepare_, nullptr)();
   const RecordIndex& index = dataset_.index;
   if (const auto run = index.recordsOfChunk(chunk_); id < run.first || id >= run.end) chunk_ = index.chunkOf(id);
   const IndexChunk& chunk = index.chunk(chunk_);

@@ -50,6 +50,8 @@ class RecordReader {
 
   /// Valid until the next read. Ascending order is cheapest.
   Record& read(RecordId id, Payloads payloads);
+  /// Has `prepare` called before the next read, if there is one.
+  void beforeNextRead(std::function<void()> prepare) { prepare_ = std::move(prepare); }
   /// The first read that failed. Its record looked damaged, but nothing that was made of it may be kept.
   const Result<>& status() const { return status_; }
   /// The same, after making sure that the bytes of the last record were not lost while they were looked at.
@@ -64,6 +66,7 @@ class RecordReader {
   const Dataset& dataset_;
   std::unique_ptr<Container::Reader> stored_;
   Result<> status_;
+  std::function<void()> prepare_;
   std::size_t shard_ = 0;
   std::size_t chunk_ = 0;
   Record record_;

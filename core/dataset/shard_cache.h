@@ -34,7 +34,7 @@ class ShardCacheEntry {
 
   template <typename Fields>
   void store(Fields fields) const {
-    if (!cache_ || !file_.checkUnchanged()) return;
+    if (!cache_ || !file_.checkUnchanged() || !reads_.status()) return;
     Packer packer;
     fields(packer);
     cache_->write(key_, packer.bytes);
@@ -44,6 +44,7 @@ class ShardCacheEntry {
   const Cache* cache_;
   const StoredFile& file_;
   std::string key_;
+  FailureWatch reads_;
 };
 
 }  // namespace rl

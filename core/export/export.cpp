@@ -101,6 +101,7 @@ Result<> commitExport(Export& run, const ExportPlan& plan, ExportSink& sink, std
     report.sidecars.push_back(sidecar.name);
   }
   RL_TRY(run.dataset().checkUnchanged());
+  RL_TRY(run.reads.status());
   if (run.job.stopRequested()) return cancelled();
   return folder ? folder->commit() : Result<>();
 }

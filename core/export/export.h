@@ -41,6 +41,7 @@ struct ExportOptions {
   bool skipDamaged = false;
   bool force = false;
   bool dryRun = false;
+  bool labelsOnly = false;  ///< for a format of label files: the images are left out
 
   /// Whether records move between files or within them.
   bool rearranges() const { return shards || shuffleSeed || !splits.empty(); }
@@ -100,6 +101,8 @@ struct Exporter {
   Result<std::unique_ptr<ExportSink>> (*makeSink)(Export& run) = nullptr;
   /// The trainer that reads this format. Its profile is used unless the user has chosen one.
   std::optional<Profile> profile = std::nullopt;
+  /// Whether its files can be compressed as a whole, and can have a DALI index.
+  bool compresses = false;
 };
 
 /// Writes the dataset with its edits applied. The output is put in place only once it is whole, every source checksum

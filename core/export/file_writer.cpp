@@ -73,6 +73,12 @@ class FileWriter {
     if (unclaimed() == 0) return claim;
     const IndexChunk& chunk = dataset.index.chunk(dataset.index.chunkOf(planned_.at(claim.first)));
     if (const IndexChunk* last = std::exchange(lastChunk_, &chunk); ascends_ && last != &chunk) claim.passed = last;
+    if (const Container& source = *dataset.shards[chunk.shard].container;
+        ascends_ && source.file().isRemote() && std::exchange(fetchedChunk_, &chunk) != &chunk &&
+        !all_.run.options.only) {
+      const auto [offset, size] = source.extentOf(chunk, 0, chunk.keys.size());
+      source.file().expect(offset, size);
+    }
     const bool inflates = workers_ > 1 && dataset.shards[chunk.shard].container->compression() != Compression::None;
     const std::uint64_t count = (inflates ? kInflatedPieceBytes : kPieceBytes) * chunk.keys.size() / chunk.bytes + 1;
     claim.records.resize(std::min<std::uint64_t>(count, unclaimed()));
@@ -95,8 +101,8 @@ class FileWriter {
     tally_.add(std::move(piece.tally));
     if (!all_.folder || !planned_.name.hasFilename()) return {};
     if (claim.first == 0) {
-      RL_ASSIGN(auto file, all_.folder->createFile(planned_.name));
-      output_ = compressing(std::move(file), planned_.compression);
+      RL_ASSIGN(auto file, all_.folder->createFile(planned_.name, planned_.mayBeRenamed));
+      output_ = all_.sink.wrap(std::move(file), planned_);
       RL_TRY(output_->write(planned_.opening));
     }
     RL_TRY(output_->writeOwn(piece.bytes));
@@ -115,6 +121,7 @@ class FileWriter {
   std::condition_variable turn_;
   bool begun_ = false;
   const IndexChunk* lastChunk_ = nullptr;
+  const IndexChunk* fetchedChunk_ = nullptr;
   std::atomic<std::size_t> claimed_ = 0;
   std::size_t appended_ = 0;
   Result<> outcome_;
@@ -147,18 +154,19 @@ Result<std::vector<ExportTally>> writeFiles(const Writing& all) {
   return outcome.map([&] { return std::move(written); });
 }
 
-/// Jumping about in a compressed file inflates megabytes for each record, so a shuffle reads an inflated copy instead.
+/// Each jump in a compressed file inflates megabytes, and in a remote one takes a request, so a shuffle reads plain
+/// copies instead.
 Result<EditedDatasetPtr> withPlainCopies(const EditedDataset& source, StagedFolder& folder, Job& job) {
   auto copy = std::make_shared<Dataset>(source.dataset());
   std::uint64_t total = 0;
   for (const Shard& shard : copy->shards)
-    total += shard.container->compression() == Compression::None ? 0 : shard.container->unpackedSize().value_or(0);
-  RL_TRY(folder.requireSpace(total));
+    total += shard.container->jumpsCheaply() ? 0 : shard.container->unpackedSize().value_or(0);
+  RL_TRY(folder.requireSpace(total, /*forScratch=*/true));
   RL_ASSIGN(const Location scratch, folder.scratchFolder());
   job.beginStage("Inflating", total);
   RL_TRY(runInParallel(job, copy->shards.size(), [&](std::size_t index) -> Result<> {
     Shard& shard = copy->shards[index];
-    if (shard.container->compression() == Compression::None) return {};
+    if (shard.container->jumpsCheaply()) return {};
     RL_ASSIGN(shard.container, shard.container->unpackTo(scratch / std::to_string(index), job));
     return {};
   }));
@@ -208,6 +216,13 @@ Result<Piece*> PieceMaker::make(std::size_t file, std::span<const RecordId> reco
 Result<std::vector<ExportTally>> writePieces(const Export& run, const ExportPlan& plan, const ExportSink& sink,
                                              StagedFolder* folder) {
   Writing all{run, run.source, plan, sink, folder};
+  std::uint64_t toFetch = 0;
+  for (const Shard& shard : run.dataset().shards)
+    toFetch += shard.container->file().bytesToFetch(0, shard.container->file().size());
+  if (const double records = run.dataset().index.size(); run.options.only && records > 0)
+    toFetch = static_cast<std::uint64_t>(static_cast<double>(toFetch) * static_cast<double>(run.options.only->size()) /
+                                         records);
+  RL_TRY(awaitLeaveToFetch(toFetch, run.job));
   if (!std::ranges::all_of(plan.files, &PlannedFile::ascends)) {
     RL_ASSIGN(all.source, withPlainCopies(*run.source, *folder, run.job));
   }

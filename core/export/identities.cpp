@@ -64,6 +64,20 @@ std::vector<std::uint64_t> numberJoinedGroups(const Dataset& dataset, const Expo
   return groups.size() > 1 ? numbers : std::vector<std::uint64_t>();
 }
 
+constexpr std::uint64_t kArrived = std::uint64_t{1} << 32;  // added to the origin of a record that has moved
+
+/// A record that has moved gives way to one that was there.
+std::vector<RecordId> findRepeatedIds(std::vector<IdentityUses> all) {
+  std::vector<RecordId> repeats;
+  forEachValue(std::move(all), [&](std::span<const IdentityUse> uses) {
+    const auto stayed = std::ranges::find_if(uses, [&](const IdentityUse& use) { return use.origin < kArrived; });
+    for (const IdentityUse& use : uses) {
+      if (use.origin != (stayed == uses.end() ? uses.front() : *stayed).origin) repeats.push_back(use.record);
+    }
+  });
+  return repeats;
+}
+
 }  // namespace
 
 std::uint64_t markOfFilename(std::string_view filename, RecordId record) {
@@ -97,7 +111,6 @@ Result<> makeSourceIdsDistinct(Export& run, std::vector<std::string>& warnings) 
   const std::vector<std::uint64_t> groups = numberJoinedGroups(run.dataset(), run.options);
   const bool byMoves = run.movesRecords() && run.options.splits.empty();
   if ((groups.empty() && !byMoves) || std::ranges::all_of(keys, &std::string::empty)) return {};
-  constexpr std::uint64_t kArrived = std::uint64_t{1} << 32;
   const auto note = [&](SourceIds& part, const Record& record) {
     constexpr std::int64_t kRoomToCountOn = 1'000'000'000'000'000'000;
     const std::size_t layout = layouts.indexOf(record.place.shard);
@@ -122,14 +135,7 @@ Result<> makeSourceIdsDistinct(Export& run, std::vector<std::string>& warnings) 
     edit.resolved.firstNumber = std::max(edit.resolved.firstNumber, part.highestNumber + 1);
     all.push_back(std::move(part.uses));
   }
-  std::vector<RecordId> repeats;
-  forEachValue(std::move(all), [&](std::span<const IdentityUse> uses) {
-    // A record that has moved gives way to one that was there.
-    const auto stayed = std::ranges::find_if(uses, [&](const IdentityUse& use) { return use.origin < kArrived; });
-    for (const IdentityUse& use : uses) {
-      if (use.origin != (stayed == uses.end() ? uses.front() : *stayed).origin) repeats.push_back(use.record);
-    }
-  });
+  std::vector<RecordId> repeats = findRepeatedIds(std::move(all));
   if (repeats.empty()) return {};
   run.report.newSourceIds = repeats.size();
   warnings.push_back(fmt::format("the files that are joined use the same source ids, so {} a new one",

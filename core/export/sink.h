@@ -16,6 +16,7 @@ struct Export {
   const Known& known;
   Job& job;
   ExportReport report;
+  FailureWatch reads;
 
   const Dataset& dataset() const { return source->dataset(); }
   bool movesRecords() const {
@@ -34,6 +35,7 @@ struct PlannedFile {
   /// A whole source file's records, some of which may turn out to be dropped; or a list in the order of writing.
   std::variant<RecordSet::Run, std::vector<RecordId>> records;
   std::string opening;  ///< what stands before the first record
+  bool mayBeRenamed = false;
 
   const std::vector<RecordId>* list() const { return std::get_if<std::vector<RecordId>>(&records); }
   RecordId at(std::size_t place) const { return list() ? (*list())[place] : std::get<0>(records).first + place; }
@@ -96,6 +98,10 @@ class ExportSink {
   /// Adds a sound record to a piece of the plan's `file`, from nothing but the plan and the record. Any thread may call
   /// it, for any record, any number of times.
   virtual Result<> encode(const Record& record, std::size_t file, Piece& piece) const = 0;
+  /// What the pieces of a planned file are written through.
+  virtual std::unique_ptr<ByteSink> wrap(std::unique_ptr<ByteSink> file, const PlannedFile& planned) const {
+    return compressing(std::move(file), planned.compression);
+  }
   /// Writes what follows the last piece of a file.
   virtual Result<> close(const ExportTally& /*written*/, ByteSink& /*file*/) const { return {}; }
 

@@ -138,7 +138,7 @@ std::string formatSplitShares(const std::vector<SplitShare>& shares) {
 }
 
 Result<std::vector<std::vector<RecordId>>> splitRecords(Export& run, const std::vector<RecordId>& records) {
-  auto& [source, options, known, job, report] = run;
+  auto& [source, options, known, job, report, reads] = run;
   const std::vector<SplitShare>& shares = options.splits;
   const std::string& groupBy = options.groupBy;
   std::optional<Regex> pattern;

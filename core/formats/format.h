@@ -9,6 +9,7 @@
 namespace rl {
 
 struct Intake;
+struct LabelChanges;
 enum class LabelFileKind;
 
 /// What a file is to one format.
@@ -31,6 +32,8 @@ struct Importer {
   bool hasSettings = false;  ///< which lead to all of a dataset's files, from whichever is the source
   bool hasMasks = false;
   bool takesStatedSizes = true;
+  /// Gives the files that it has read with `changes` made in them, and all else as it was. May be null.
+  Result<> (*revise)(LabelChanges& changes) = nullptr;
 };
 
 struct Format {
@@ -41,9 +44,10 @@ struct Format {
   Importer importer;
 };
 
-#define RL_DECLARE(Name)               \
-  extern const Format k##Name;         \
-  Result<> read##Name(Intake& intake); \
+#define RL_DECLARE(Name)                        \
+  extern const Format k##Name;                  \
+  Result<> read##Name(Intake& intake);          \
+  Result<> revise##Name(LabelChanges& changes); \
   Result<std::unique_ptr<ExportSink>> make##Name##Sink(Export& run);
 RL_FORMATS(RL_DECLARE)
 #undef RL_DECLARE
@@ -52,6 +56,8 @@ using FormatList = std::vector<const Format*>;
 /// The first is the default.
 const FormatList& exportFormats();
 const FormatList& importFormats();
+/// The format that a dataset is in, or else the default.
+const Format& formatOf(const Dataset& dataset);
 /// Null if there is none.
 const Format* findFormat(std::string_view name);
 /// "COCO, Pascal VOC or CSV"

@@ -1,6 +1,7 @@
 #include <algorithm>
 
-#include "core/formats/format.h"
+#include "core/dataset/label_source.h"
+#include "core/formats/reading/intake.h"
 
 namespace rl {
 namespace {
@@ -25,6 +26,12 @@ const FormatList& exportFormats() {
 const FormatList& importFormats() {
   static const FormatList formats = formatsThat([](const Format* each) { return each->importer.read != nullptr; });
   return formats;
+}
+
+const Format& formatOf(const Dataset& dataset) {
+  if (dataset.labels)
+    return dataset.labels->intake().format.exporter.makeSink ? dataset.labels->intake().format : kTfRecord;
+  return dataset.shards.front().container->kind() == ContainerKind::ArrayRecord ? kArrayRecord : kTfRecord;
 }
 
 const Format* findFormat(std::string_view name) {

@@ -4,6 +4,7 @@
 /// format's folder, which names readName if it is imported, and makeNameSink if it is exported.
 #define RL_FORMATS(FORMAT) \
   FORMAT(TfRecord)         \
+  FORMAT(ArrayRecord)      \
   FORMAT(Coco)             \
   FORMAT(Voc)              \
   FORMAT(Yolo)             \

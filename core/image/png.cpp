@@ -39,7 +39,7 @@ class PngDecoder {
     for (int y = 0; y < size.height(); ++y) rows.push_back(image.scanLine(y));
     const bool isRead = attempt([&] {
       png_read_image(png_, rows.data());
-      png_read_end(png_, nullptr);
+      png_read_end(png_, info_);
     });
     return isRead ? Result<QImage>(image) : fail("the PNG is damaged or cut short");
   }

@@ -42,18 +42,20 @@ Result<FormatSet> formatsOfFolder(const Location& folder, Job& job) {
 }  // namespace
 
 bool mayHoldLabels(std::string_view name) {
-  return hasExtension(name, ".txt") || formatOfName(name);
+  return name.ends_with(".txt") || (!hasImageExtension(name) && (hasExtension(name, ".txt") || formatOfName(name)));
 }
 
 Result<FormatSet> formatsAmong(const FileIndex& files, const Location& root, Job& job) {
   FormatSet formats;
   FormatSet predicted;
-  std::set<Location> settled;  // a folder and an extension, where there is a file for each image
+  std::set<std::pair<std::string_view, std::string_view>>
+      settled;  // a folder and an extension, where there is a file for each image
   for (const FileIndex::File& file : files.files()) {
     if (job.stopRequested()) return cancelled();
-    const Location path = file.path;
-    const Location group = path.parent() / path.extension();
+    const std::pair group(file.folder(),
+                          std::string_view(file.path).substr(std::min(file.path.rfind('.'), file.path.size())));
     if (settled.contains(group)) continue;
+    const Location path = file.path;
     const auto [format, role] = formatOfContent(path);
     if (role != FileRole::Labels) continue;
     (isNamedLikePredictions(path, root) ? predicted : formats).insert(format);

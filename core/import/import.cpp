@@ -30,7 +30,20 @@ Result<> checkHoldsNoSource(const Location& folder, const std::set<Location>& so
   return {};
 }
 
-/// Looks at the images that no label mentions, in the folders that labelled ones are in. Returns those folders.
+}  // namespace
+
+void numberImages(Intake& intake) {
+  std::vector<IdSlot> ids;
+  for (SourceImage& image : intake.images) ids.push_back({image.split, &image.id});
+  makeIdsDistinct(ids);
+}
+
+std::size_t commonFolderLength(const Intake& intake, const std::vector<const SourceImage*>& images) {
+  std::string_view common = intake.pathOf(*images.front());
+  for (const SourceImage* image : images)
+    common = {common.begin(), std::ranges::mismatch(common, intake.pathOf(*image)).in1};
+  return common.rfind('/') + 1;
+}
 std::set<Location> settleUnlabelled(Intake& intake) {
   const std::vector<FileIndex::File>& files = intake.imageFiles.files();
   std::vector<bool> used(files.size());
@@ -64,6 +77,8 @@ std::set<Location> settleUnlabelled(Intake& intake) {
   return folders;
 }
 
+namespace {
+
 class ImportWriter {
  public:
   /// Without a folder it only counts.
@@ -86,7 +101,7 @@ class ImportWriter {
     for (const auto& [stem, images] : byStem) {
       const std::size_t count =
           intake_.options.shards.value_or(std::min<std::size_t>(bytes[stem] / kUsualShardBytes + 1, images.size()));
-      const std::size_t prefix = commonFolderLength(images);
+      const std::size_t prefix = commonFolderLength(intake_, images);
       for (std::size_t i = 0; i < count; ++i) {
         const std::size_t first = images.size() * i / count;
         report_.files.push_back({fmt::format("{}-{:05}-of-{:05}.tfrecord", stem, i, count), images.front()->split});
@@ -99,14 +114,6 @@ class ImportWriter {
  private:
   const std::string& pathOf(const SourceImage& image) const { return intake_.pathOf(image); }
 
-  /// A record's filename is what follows the folder that all images of its split share.
-  std::size_t commonFolderLength(const std::vector<const SourceImage*>& images) const {
-    std::string_view common = pathOf(*images.front());
-    for (const SourceImage* image : images)
-      common = {common.begin(), std::ranges::mismatch(common, pathOf(*image)).in1};
-    return common.rfind('/') + 1;
-  }
-
   Result<> writeShard(std::span<const SourceImage* const> images, std::size_t prefix) {
     Job& job = intake_.job;
     std::unique_ptr<ByteSink> sink;
@@ -116,6 +123,9 @@ class ImportWriter {
     std::vector<MadeRecord> batch;
     for (; !images.empty(); images = images.subspan(batch.size())) {
       batch.resize(std::min(images.size(), std::size_t{job.threads()} * 16));
+      std::vector<Location> paths;
+      for (const SourceImage* image : images.first(batch.size())) paths.emplace_back(pathOf(*image));
+      const auto coming = expectFiles(paths);
       RL_TRY(runInParallel(job, batch.size(), [&](std::size_t i) -> Result<> {
         const SourceImage& image = *images[i];
         RL_ASSIGN(batch[i], inFile(pathOf(image), maker_.make(image, pathOf(image).substr(prefix))));
@@ -163,6 +173,7 @@ Failure nothingToImport(const Intake& intake, const std::vector<ImportFinding>& 
 }  // namespace
 
 Result<ImportReport> importDataset(const ImportOptions& options, Job& job) {
+  const FailureWatch reads;
   RL_TRY(checkImportOptions(options));
   RL_TRY(checkHoldsNoSource(options.folder, {options.source, options.images, options.labelMap}));
   if (!options.dryRun || !options.folder.empty()) RL_TRY(StagedFolder::check(options.folder, options.force));
@@ -171,10 +182,9 @@ Result<ImportReport> importDataset(const ImportOptions& options, Job& job) {
   Intake& intake = *read;
   RL_TRY(checkHoldsNoSource(options.folder, settleUnlabelled(intake)));
   RL_ASSIGN(const ImportedClasses classes, numberClasses(intake));
-  RL_ASSIGN(intake.imagesWereResized, options.statedSizes ? Result<bool>(true) : wereImagesResized(intake));
-  std::vector<IdSlot> ids;
-  for (SourceImage& image : intake.images) ids.push_back({image.split, &image.id});
-  makeIdsDistinct(ids);
+  RL_ASSIGN(const bool wereResized, options.statedSizes ? Result<bool>(true) : wereImagesResized(intake, job));
+  intake.imagesWereResized = [wereResized] { return wereResized; };
+  numberImages(intake);
 
   ImportReport report{.format = &intake.format, .classes = classes.count, .findings = std::move(intake.findings)};
   std::unique_ptr<StagedFolder> folder;
@@ -183,6 +193,7 @@ Result<ImportReport> importDataset(const ImportOptions& options, Job& job) {
     RL_TRY(folder->writeFile(kLabelMapName, classes.labelMap));
   }
   RL_TRY(ImportWriter(intake, folder.get(), report).run());
+  RL_TRY(reads.status());
   if (report.records == 0) return nothingToImport(intake, report.findings);
   std::ranges::stable_sort(report.findings, {}, &ImportFinding::kind);
   if (job.stopRequested()) return cancelled();

@@ -34,12 +34,12 @@ bool isDrawnUpright(const Intake& intake, const SourceImage& image, const ImageH
 
 }  // namespace
 
-Result<bool> wereImagesResized(const Intake& intake) {
+Result<bool> wereImagesResized(const Intake& intake, Job& job) {
   std::vector<QSizeF> sizes(intake.images.size());  // of the images in question
-  intake.job.beginStage("Measuring images", sizes.size());
-  RL_TRY(runInParallel(intake.job, sizes.size(), [&](std::size_t i) -> Result<> {
+  job.beginStage("Measuring images", sizes.size());
+  RL_TRY(runInParallel(job, sizes.size(), [&](std::size_t i) -> Result<> {
     const SourceImage& image = intake.images[i];
-    intake.job.advance(1);
+    job.advance(1);
     if (image.stated.isEmpty() || image.inFractions || image.objects.empty()) return {};
     const auto file = readWhole(intake.pathOf(image));
     const auto header = file ? readImageHeader((*file)->bytes()) : std::nullopt;
@@ -83,7 +83,8 @@ LabelFrame findLabelFrame(const Intake& intake, const SourceImage& image, const 
   const QSizeF stated = image.stated;
   const bool differs = !stated.isEmpty() && stated != size && stated != Orientation(header.orientation).turned(size);
   const bool usesStated =
-      differs && (intake.options.statedSizes || (intake.imagesWereResized && isScaledCopy(size, stated)));
+      differs && (intake.options.statedSizes ||
+                  (isScaledCopy(size, stated) && intake.imagesWereResized && intake.imagesWereResized()));
   if (differs && !image.inFractions) {
     note(ImportFinding::Kind::SizeDisagrees,
          fmt::format("it is {:g} × {:g}, but its labels say {:g} × {:g}; boxes are measured against {}", size.width(),

@@ -22,7 +22,7 @@ struct LabelFrame {
 };
 
 /// Whether the boxes show that the images whose labels state another size, of the same shape, were resized afterwards.
-Result<bool> wereImagesResized(const Intake& intake);
+Result<bool> wereImagesResized(const Intake& intake, Job& job);
 
 /// Adds what there is to say about it to `findings`.
 LabelFrame findLabelFrame(const Intake& intake, const SourceImage& image, const ImageHeader& header,

@@ -106,22 +106,42 @@ Result<MadeRecord> RecordMaker::make(const SourceImage& image, std::string filen
     note(image, ImportFinding::Kind::ImageWithoutLabels, "it has no labels, and becomes a record without boxes", made);
   const LabelFrame frame = findLabelFrame(intake_, image, *header, made.findings);
   if (intake_.options.dryRun) return made;
+  RL_TRY(fill(made, (*file)->bytes(), image, frame, std::move(filename)));
+  RL_TRY((*file)->checkUnchanged());
+  return made;
+}
 
+LabelFrame RecordMaker::frameOf(std::string_view file, const SourceImage& image) const {
+  const QSize stated = image.stated.boundedTo({1e9, 1e9}).toSize();
+  ImageHeader guess;
+  guess.size = stated.isEmpty() ? QSize(1, 1) : stated;
+  std::vector<ImportFinding> unwanted;
+  return findLabelFrame(intake_, image, headerOfImage(file).value_or(guess), unwanted);
+}
+
+Result<std::string> RecordMaker::makeOf(std::string_view file, const SourceImage& image, std::string filename) const {
+  MadeRecord made;
+  RL_TRY(fill(made, file, image, frameOf(file, image), std::move(filename)));
+  return std::move(made.bytes);
+}
+
+Result<> RecordMaker::fill(MadeRecord& made, std::string_view file, const SourceImage& image, const LabelFrame& frame,
+                           std::string filename) const {
   Example example;
   const CompanionKeys companions(layout_);
-  example.set(layout_[Role::Image], BytesValues{withoutOrientation((*file)->bytes())});
-  RL_TRY((*file)->checkUnchanged());
+  example.set(layout_[Role::Image], BytesValues{withoutOrientation(file)});
   example.set(layout_[Role::Filename], BytesValues{std::move(filename)});
-  example.set(companions.format, BytesValues{lowerAscii(kImageFormatNames[header->format])});
+  example.set(companions.format,
+              BytesValues{lowerAscii(kImageFormatNames[sniffImageFormat(file).value_or(ImageFormat::Jpeg)])});
   example.set(companions.sourceId, BytesValues{std::to_string(*image.id)});
-  example.set(layout_[Role::Width], IntValues{header->size.width()});
-  example.set(layout_[Role::Height], IntValues{header->size.height()});
+  example.set(layout_[Role::Width], IntValues{frame.stored.width()});
+  example.set(layout_[Role::Height], IntValues{frame.stored.height()});
   example.set(kSourceOrientationKey, IntValues{frame.orientation.exif()});
   setObjects(image, frame, example);
   if (keypoints_ > 0) setKeypoints(image, frame, example);
   if (hasOutlines_ || intake_.options.masks) RL_TRY(setSegmentations(image, frame, example, made));
   RL_ASSIGN(made.bytes, tfRecordOf(example));
-  return made;
+  return {};
 }
 
 void RecordMaker::setObjects(const SourceImage& image, const LabelFrame& frame, Example& example) const {

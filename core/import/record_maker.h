@@ -18,8 +18,14 @@ class RecordMaker {
   explicit RecordMaker(const Intake& intake);
 
   Result<MadeRecord> make(const SourceImage& image, std::string filename) const;
+  /// The same from the bytes of its file, even if those are no image. The audit will then say so.
+  Result<std::string> makeOf(std::string_view file, const SourceImage& image, std::string filename) const;
+  /// How the labels of such a record lie on its image.
+  LabelFrame frameOf(std::string_view file, const SourceImage& image) const;
 
  private:
+  Result<> fill(MadeRecord& made, std::string_view file, const SourceImage& image, const LabelFrame& frame,
+                std::string filename) const;
   void setObjects(const SourceImage& image, const LabelFrame& frame, Example& example) const;
   void setKeypoints(const SourceImage& image, const LabelFrame& frame, Example& example) const;
   Result<> setSegmentations(const SourceImage& image, const LabelFrame& frame, Example& example,

@@ -24,4 +24,11 @@ struct ImportedClasses {
 /// gets the next ones, in the order of the names.
 Result<ImportedClasses> numberClasses(Intake& intake);
 
+/// Looks at the images that no label mentions, in the folders that labelled ones are in. Returns those folders.
+std::set<Location> settleUnlabelled(Intake& intake);
+/// Gives each image an id that no other of its split has.
+void numberImages(Intake& intake);
+/// A record's filename is what follows the folder that all images of its split share.
+std::size_t commonFolderLength(const Intake& intake, const std::vector<const SourceImage*>& images);
+
 }  // namespace rl

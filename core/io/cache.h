@@ -5,6 +5,7 @@
 #include <string>
 #include <type_traits>
 
+#include "core/storage/remote/transfers.h"
 #include "core/storage/storage.h"
 
 namespace rl {
@@ -12,7 +13,7 @@ namespace rl {
 /// A folder of results that can be worked out again. An entry that is absent, damaged or from another version is a
 /// miss, and one that cannot be written is let go: nothing here ever fails. Thread-safe, and safe to share between
 /// processes.
-class Cache {
+class Cache final : public ByteCache {
  public:
   static constexpr std::uint64_t kUsualCapacity = 4ULL << 30;
 
@@ -20,8 +21,8 @@ class Cache {
   explicit Cache(Location folder, std::uint64_t capacity = kUsualCapacity);
 
   /// `key` must spell out everything that the value depends on.
-  std::optional<std::string> read(std::string_view key) const;
-  void write(std::string_view key, std::string_view value) const;
+  std::optional<std::string> read(std::string_view key) const override;
+  void write(std::string_view key, std::string_view value) const override;
 
  private:
   Location pathOf(std::string_view key) const;

@@ -128,7 +128,7 @@ Result<FolderDigests> findOnlyOurOwn(const Location& folder, const Location& sho
   const std::string manifest = readFile(path, limits::kRecordBytes).value_or("");
   const bool sizesOnly = manifest.starts_with(kSizesOnlyHeader);
   struct stat written{};
-  if ((!sizesOnly && !manifest.starts_with(kManifestHeader)) || ::stat(path.local().c_str(), &written) != 0)
+  if (sizesOnly ? ::stat(path.local().c_str(), &written) != 0 : !manifest.starts_with(kManifestHeader))
     return failAt(shownAs, ErrorCode::OutputRefused, "the folder is not an earlier export, so it will not be replaced");
   std::unordered_set<std::string_view> lines;
   for (const std::string_view line : split(manifest, '\n')) lines.insert(line);
@@ -139,7 +139,11 @@ Result<FolderDigests> findOnlyOurOwn(const Location& folder, const Location& sho
     const Location name = pending.extract(pending.begin()).value();
     if (name == kManifestName || name == kUnfinishedName) continue;
     struct stat status{};
-    if (::lstat((folder / name).local().c_str(), &status) != 0) return systemFailure(shownAs / name);
+    if (folder.isRemote()) {
+      status.st_mode = isFolder(folder / name) ? S_IFDIR : S_IFREG;
+    } else if (::lstat((folder / name).local().c_str(), &status) != 0) {
+      return systemFailure(shownAs / name);
+    }
     if (S_ISDIR(status.st_mode)) {
       RL_ASSIGN(const auto entries, listFolder(folder / name));
       for (const FolderEntry& entry : entries) pending.insert(name / entry.location.filename());

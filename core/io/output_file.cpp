@@ -5,10 +5,15 @@
 #include <new>
 
 #include <fcntl.h>
+#include <snappy.h>
 #include <unistd.h>
 #include <zlib.h>
 
+#include <QtEndian>
+
+#include "core/io/bucket_output.h"
 #include "core/io/staging_place.h"
+#include "core/storage/remote/transfers.h"
 
 namespace rl {
 namespace {
@@ -98,6 +103,41 @@ class DeflatingSink final : public ByteSink {
   std::vector<char> buffer_ = std::vector<char>(kOutputBufferBytes);
 };
 
+class SnappySink final : public ByteSink {
+ public:
+  explicit SnappySink(std::unique_ptr<ByteSink> sink) : sink_(std::move(sink)) {}
+
+  Result<> write(std::string_view bytes) override {
+    // TensorFlow's reader has room for 256 KiB, both before and after inflating.
+    constexpr std::size_t kBlock = 128 << 10;
+    while (buffer_.size() + bytes.size() >= kBlock) {
+      const std::size_t room = kBlock - buffer_.size();
+      buffer_ += bytes.substr(0, room);
+      bytes.remove_prefix(room);
+      RL_TRY(flush());
+    }
+    buffer_ += bytes;
+    return {};
+  }
+
+  Result<> finish() override {
+    if (!buffer_.empty()) RL_TRY(flush());
+    return sink_->finish();
+  }
+
+ private:
+  Result<> flush() {
+    std::string block;
+    const auto length = qToBigEndian(static_cast<quint32>(snappy::Compress(buffer_.data(), buffer_.size(), &block)));
+    buffer_.clear();
+    RL_TRY(sink_->write({reinterpret_cast<const char*>(&length), sizeof length}));
+    return sink_->write(block);
+  }
+
+  std::unique_ptr<ByteSink> sink_;
+  std::string buffer_;
+};
+
 }  // namespace
 
 bool writeFully(const Descriptor& descriptor, std::string_view bytes) {
@@ -121,11 +161,14 @@ Result<> replaceFile(const Location& path, std::string_view bytes) {
 
 Result<> replaceFile(const Location& path, const std::function<Result<>(ByteSink&)>& fill) {
   const Location target = resolvedPath(path);
-  RL_ASSIGN(const StagingPlace place, StagingPlace::create(target.parent(), path));
+  RL_TRY(checkWritable(target));
+  RL_ASSIGN(const StagingPlace place,
+            StagingPlace::create(target.isRemote() ? usualTemporaryFolder() : target.parent(), path));
   const Location temporary = place.path() / "output";
   RL_ASSIGN(const auto file, createOutputFile(temporary, path));
   RL_TRY(fill(*file));
   RL_TRY(file->finish());
+  if (target.isRemote()) return BucketOutput().publish(target, temporary).map(forgetRemoteListings);
   if (::rename(temporary.local().c_str(), target.local().c_str()) != 0) return systemFailure(path, "cannot write");
   return syncFolder(target.parent(), path);
 }
@@ -139,6 +182,7 @@ Result<> syncFolder(const Location& folder, const Location& shownAs) {
 }
 
 Result<> createFolders(const Location& folder, const Location& shownAs) {
+  if (folder.isRemote()) return {};  // a bucket has none
   std::error_code error;
   fs::create_directories(folder.local(), error);
   return error ? failAt(shownAs, ErrorCode::System, "cannot create: {}", error.message()) : Result<>();
@@ -175,6 +219,7 @@ Result<std::optional<Descriptor>> tryLock(const Location& path, std::span<const 
 
 std::unique_ptr<ByteSink> compressing(std::unique_ptr<ByteSink> sink, Compression compression) {
   if (compression == Compression::None) return sink;
+  if (compression == Compression::Snappy) return std::make_unique<SnappySink>(std::move(sink));
   return std::make_unique<DeflatingSink>(std::move(sink), compression);
 }
 

@@ -11,6 +11,8 @@
 
 #include <QThreadPool>
 
+#include "core/storage/remote/transfers.h"
+
 namespace rl {
 namespace {
 
@@ -80,6 +82,7 @@ StopOnInterrupt::StopOnInterrupt(Job& job) {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     const auto previous = std::signal(signal, [](int received) {
       if (Job* running = interruptibleJob) running->requestStop();
+      interruptTransfers();
       std::signal(received, SIG_DFL);
     });
     if (previous == SIG_IGN) std::signal(signal, SIG_IGN);  // as under nohup

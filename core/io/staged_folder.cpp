@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "core/base/text.h"
+#include "core/io/bucket_output.h"
 
 namespace rl {
 namespace {
@@ -81,7 +82,15 @@ Failure refuseSecondFile(const Location& name) {
 
 Result<> StagedFolder::check(const Location& destination, bool force, const Job* job) {
   if (destination.empty()) return fail("no output folder was given");
-  RL_TRY(findReplaced(resolvedPath(destination), destination, force, job));
+  RL_TRY(checkWritable(destination));
+  const FailureWatch reads;
+  if (destination.isRemote()) {
+    forgetRemoteListings();
+    RL_TRY(listFolder(destination));  // so that no access, or no bucket, shows before the work
+  }
+  const auto replaced = findReplaced(resolvedPath(destination), destination, force, job);
+  RL_TRY(reads.status());
+  RL_TRY(replaced);
   return {};
 }
 
@@ -89,7 +98,8 @@ Result<std::unique_ptr<StagedFolder>> StagedFolder::create(const Location& desti
   RL_TRY(check(destination, force));
   auto staged = std::make_unique<StagedFolder>(destination, force);
   const Location& target = staged->destination_;
-  const Location parent = isFolder(target) ? target : target.parent();
+  if (target.isRemote()) staged->bucket_ = std::make_unique<BucketOutput>();
+  const Location parent = staged->bucket_ ? usualTemporaryFolder() : isFolder(target) ? target : target.parent();
   if (parent == target) removeAbandonedStaging(target.parent());  // of a run that was killed as it made the folder
   for (Location folder = parent; !isPresent(folder) && folder.hasFilename(); folder = folder.parent()) {
     staged->createdFolders_.push_back(folder);
@@ -110,7 +120,7 @@ StagedFolder::~StagedFolder() {
   for (const Location& folder : createdFolders_) fs::remove(folder.local(), ignored);  // only if still empty
 }
 
-Result<std::unique_ptr<ByteSink>> StagedFolder::createFile(const Location& name) {
+Result<std::unique_ptr<ByteSink>> StagedFolder::createFile(const Location& name, bool mayBeRenamed) {
   const Location path = (staging_ / name).normalized();
   if (!isWithin(path, staging_)) return failAt(name, ErrorCode::OutputRefused, "leads outside the output folder");
   const std::scoped_lock lock(mutex_);
@@ -118,6 +128,7 @@ Result<std::unique_ptr<ByteSink>> StagedFolder::createFile(const Location& name)
   if (files_.contains(name.normalized()) || isPresent(path)) return refuseSecondFile(shownAs_ / name);
   StagedFile& staged = files_[name.normalized()];
   RL_ASSIGN(auto file, createOutputFile(path, shownAs_ / name));
+  if (bucket_ && !mayBeRenamed) file = bucket_->start(destination_ / name.normalized(), std::move(file));
   return digesting(std::move(file), [&staged, path](FileDigest digest) {
     std::error_code ignored;
     staged = {digest, fs::last_write_time(path.local(), ignored)};
@@ -141,7 +152,8 @@ Result<> StagedFolder::renameFile(const Location& name, const Location& to) {
   return {};
 }
 
-Result<> StagedFolder::requireSpace(std::uint64_t bytes) const {
+Result<> StagedFolder::requireSpace(std::uint64_t bytes, bool forScratch) const {
+  if (bucket_ && !forScratch) return {};
   const std::uint64_t room = freeSpaceIn(staging_);
   if (bytes <= room) return {};
   const auto [needed, free] = formatBytesApart(bytes, room);
@@ -155,8 +167,15 @@ Result<Location> StagedFolder::scratchFolder() {
 }
 
 Result<> StagedFolder::commit() {
+  RL_TRY(reads_.status());
   RL_ASSIGN(const FolderDigests listed, checkStagedFiles());
   RL_TRY(writeFile(kManifestName, formatManifest(listed)));
+  if (bucket_) {
+    forgetRemoteListings();
+    RL_ASSIGN(const FolderDigests replaced, findReplaced(destination_, shownAs_, force_, nullptr));
+    RL_TRY(reads_.status());
+    return bucket_->fill(destination_, staging_, listed, replaced);
+  }
   std::set<Location> folders = {staging_};
   for (const auto& [name, file] : files_) {
     for (Location folder = name.parent(); !folder.empty(); folder = folder.parent()) {
@@ -187,8 +206,13 @@ Result<FolderDigests> StagedFolder::checkStagedFiles() const {
     const Location path = staging_ / name;
     std::error_code ignored;
     // A network disk may set a file's time late, so another time is only a reason to read it.
-    if (!file.digest || fs::file_size(path.local(), ignored) != file.digest->size ||
-        (fs::last_write_time(path.local(), ignored) != file.modified && digestOfFile(path, nullptr) != *file.digest)) {
+    const auto isTouched = [&, &file = file] {
+      return fs::file_size(path.local(), ignored) != file.digest->size ||
+             (fs::last_write_time(path.local(), ignored) != file.modified &&
+              digestOfFile(path, nullptr) != *file.digest);
+    };
+    // Of a file for a bucket only the last part is here, and its size is checked once it is there.
+    if (!file.digest || (!bucket_ && isTouched())) {
       return failAt(shownAs_ / name, ErrorCode::System,
                     "another program removed or changed this file before the output was complete");
     }

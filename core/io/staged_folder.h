@@ -10,9 +10,12 @@
 #include "core/io/manifest.h"
 #include "core/io/output_file.h"
 #include "core/io/staging_place.h"
+#include "core/storage/remote/transfers.h"
 #include "core/storage/storage.h"
 
 namespace rl {
+
+class BucketOutput;
 
 /// Output that is written in a hidden place, moved to its folder by commit(), and removed if it is destroyed before
 /// that. Files may be created from several threads.
@@ -20,6 +23,9 @@ namespace rl {
 /// A new folder appears in one step. One that exists may be a mount point or a shell's working folder, and has its own
 /// mode and group, so it stays and is filled. It is marked as unfinished meanwhile, and never holds old and new files
 /// together.
+///
+/// For a bucket, large files are sent in parts as they are written, and appear there only on commit(). The rest waits
+/// in a temporary folder on this machine.
 class StagedFolder {
  public:
   /// The destination must be absent or empty. With `force` it may hold what an earlier StagedFolder wrote, and no more.
@@ -33,13 +39,13 @@ class StagedFolder {
   ~StagedFolder();
 
   /// `name` is relative, may have folders in it, and must not have been used before.
-  Result<std::unique_ptr<ByteSink>> createFile(const Location& name);
+  Result<std::unique_ptr<ByteSink>> createFile(const Location& name, bool mayBeRenamed = false);
   Result<> writeFile(const Location& name, std::string_view bytes);
   /// The file must have been finished.
   Result<> renameFile(const Location& name, const Location& to);
 
-  /// Fails, naming both sizes, if the disk has less room than `bytes`.
-  Result<> requireSpace(std::uint64_t bytes) const;
+  /// Fails, naming both sizes, if the disk has less room than `bytes`. A bucket always has room, but for scratch files.
+  Result<> requireSpace(std::uint64_t bytes, bool forScratch = false) const;
 
   /// A place for temporary files, which is removed with this object.
   Result<Location> scratchFolder();
@@ -66,6 +72,8 @@ class StagedFolder {
   bool force_;
   std::mutex mutex_;
   std::map<Location, StagedFile> files_;
+  std::unique_ptr<BucketOutput> bucket_;  // if the destination is in one
+  FailureWatch reads_;
 };
 
 /// The error for a name that an output would give to two files.

@@ -63,6 +63,12 @@ std::vector<ClassDifference> compareLabelMaps(const LabelMaps& before, const Lab
   return {found.begin(), found.end()};
 }
 
+std::string splitOfRecord(const RecordSource& source, RecordReader& reader, RecordId id) {
+  const Dataset& dataset = source.dataset();
+  return source.revisionOf({id, id + 1}) == 0 ? dataset.shards[dataset.index.place(id).shard].split
+                                              : reader.read(id, Payloads::Trust).splitIn(dataset);
+}
+
 }  // namespace
 
 Result<DatasetDiff> diffDatasets(DiffSide before, DiffSide after, std::size_t maxDifferences, Job& job) {
@@ -74,6 +80,12 @@ Result<DatasetDiff> diffDatasets(DiffSide before, DiffSide after, std::size_t ma
   const auto afterReader = after.source.reader();
   for (const auto& [was, is, same, sameImage, namedImagesDiffer] : pairing.pairs) {
     ++(same ? diff.same : !was ? diff.added : !is ? diff.removed : diff.changed);
+    if (was && is) {
+      const std::string from = splitOfRecord(before.source, *beforeReader, *was);
+      if (const std::string to = splitOfRecord(after.source, *afterReader, *is);
+          from != to && !from.empty() && !to.empty())
+        ++diff.moved[{from, to}];
+    }
     if (same || diff.differences.size() >= maxDifferences) continue;
     if (job.stopRequested()) return cancelled();
     RecordDifference& difference = diff.differences.emplace_back(RecordDifference{was, is});

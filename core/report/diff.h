@@ -34,6 +34,8 @@ struct DatasetDiff {
   std::uint64_t damaged = 0;                  ///< on either side; they are not compared
   std::vector<RecordDifference> differences;  ///< the first few
   std::vector<ClassDifference> classes;
+  /// How many records went from one split to another, which alone makes no record differ.
+  std::map<std::pair<std::string, std::string>, std::uint64_t> moved;
 
   bool isEmpty() const { return added + removed + changed == 0 && classes.empty(); }
 };

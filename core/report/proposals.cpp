@@ -83,7 +83,11 @@ class Proposer {
     }
     if (wasRelabelled && change.kind != Move)
       proposal.conflict = fmt::format("it is {} here", printable(own.title, 80));
-    if (wasMoved && (change.kind == Move || change.kind == Delete)) proposal.conflict = "it lies elsewhere here";
+    // A box of the same class and size in another place may well be another object.
+    constexpr double kSameObject = 0.5;
+    if (wasMoved &&
+        (change.kind == Move || change.kind == Delete || iouOf(own.box.ordered(), was.box.ordered()) < kSameObject))
+      proposal.conflict = "it lies elsewhere here";
     proposal.op = op::ChangeObjects{{std::move(made)}};
     return true;
   }

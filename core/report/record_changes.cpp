@@ -57,6 +57,17 @@ std::string describeValues(const ObjectVersion& before, const ObjectVersion& aft
   return join(parts, ", ");
 }
 
+/// Nothing if they cannot be one object.
+std::optional<double> likenessOfObjects(const ObjectVersion& before, const ObjectVersion& after) {
+  const Box was = before.box.ordered();
+  const Box is = after.box.ordered();
+  const double overlap = areSameBox(was, is) ? 1 : was.isFinite() && is.isFinite() ? iouOf(was, is) : 0;
+  const bool sameClass = before.title == after.title;
+  const bool sameSize = areSameBox({0, 0, was.width(), was.height()}, {0, 0, is.width(), is.height()});
+  if (overlap < (sameClass ? 0.2 : 0.5) && !(sameClass && sameSize)) return std::nullopt;
+  return overlap + (sameClass ? 0.1 : 0) + (sameSize ? 0.5 : 0);
+}
+
 void addObjectChanges(const RecordVersion& before, const RecordVersion& after, std::vector<Change>& changes) {
   using enum Change::Kind;
   const auto partners = matchObjects(before.objects, after.objects);
@@ -150,13 +161,7 @@ std::vector<std::optional<std::size_t>> matchObjects(std::span<const ObjectVersi
   for (std::size_t i = 0; i < before.size(); ++i) {
     for (std::size_t j = 0; j < after.size() && !partners[i]; ++j) {
       if (taken[j] || before[i].frame != after[j].frame) continue;
-      const Box was = before[i].box.ordered();
-      const Box is = after[j].box.ordered();
-      const double overlap = areSameBox(was, is) ? 1 : was.isFinite() && is.isFinite() ? iouOf(was, is) : 0;
-      const bool sameClass = before[i].title == after[j].title;
-      const bool sameSize = areSameBox({0, 0, was.width(), was.height()}, {0, 0, is.width(), is.height()});
-      if (overlap >= (sameClass ? 0.2 : 0.5) || (sameClass && sameSize))
-        candidates.emplace_back(-overlap - (sameClass ? 0.1 : 0) - (sameSize ? 0.5 : 0), i, j);
+      if (const auto likeness = likenessOfObjects(before[i], after[j])) candidates.emplace_back(-*likeness, i, j);
     }
   }
   std::ranges::sort(candidates);

@@ -101,7 +101,7 @@ Result<RenderReport> renderBatch(const RecordSource& source, const RenderOptions
 }  // namespace
 
 DrawnRecord drawRecord(const RecordSource& source, const Record& record, int size, const ClassColours& colours,
-                       OverlayLayers layers, const ShownPredictions& predictions) {
+                       const OverlayLayers& layers, const ShownPredictions& predictions) {
   const RecordContext context = source.contextOf(record);
   AnnotationReader reader;
   const Annotations& annotations = reader.read(record.example, context.layout, context.labelMaps);

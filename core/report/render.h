@@ -32,7 +32,7 @@ struct DrawnRecord {
 
 /// `size` is that of the longer side, or 0 for the image's own.
 DrawnRecord drawRecord(const RecordSource& source, const Record& record, int size, const ClassColours& colours,
-                       OverlayLayers layers, const ShownPredictions& predictions = {});
+                       const OverlayLayers& layers, const ShownPredictions& predictions = {});
 
 inline constexpr int kLargestRenderSize = 8192;
 

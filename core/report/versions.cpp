@@ -149,14 +149,24 @@ class Carrier {
     const EditedDatasetPtr target = resolver_.result();
     // By what the records were, since an edit may have renamed one or replaced its image.
     const EditedDataset unedited(old_.sharedDataset(), old_.startSchema(), {});
-    RL_ASSIGN(const Pairing pairing,
-              pairRecords({unedited}, {.source = *target, .withDropped = true}, resolver_.job()));
+    RL_ASSIGN(const RecordSet dropped, findDropped(old_, nullptr, resolver_.job()));
+    RecordSet kept({RecordId(0), RecordId(old_.dataset().index.size())});
+    kept.erase(dropped);
+    RecordSet unpaired({RecordId(0), RecordId(target->dataset().index.size())});
     const RecordSet wanted = old_.editedByHand();
-    for (const RecordPair& pair : pairing.pairs) {
-      if (resolver_.job().stopRequested()) return cancelled();
-      if (!pair.before || !pair.after || !wanted.contains(*pair.before)) continue;
-      if (pair.sameImage || showOnePicture(unedited, *pair.before, *target, *pair.after))
+    // Those that were kept choose first, or the drop of a copy could fall on a picture that is here only once.
+    for (const RecordSet* records : {&std::as_const(kept), &dropped}) {
+      if (records->empty()) continue;
+      const RecordSet candidates = unpaired;
+      RL_ASSIGN(const Pairing pairing, pairRecords({unedited, records}, {*target, &candidates, true}, resolver_.job()));
+      for (const RecordPair& pair : pairing.pairs) {
+        if (resolver_.job().stopRequested()) return cancelled();
+        if (!pair.before || !pair.after) continue;
+        const bool matters = wanted.contains(*pair.before) || !dropped.empty();
+        if (!matters || (!pair.sameImage && !showOnePicture(unedited, *pair.before, *target, *pair.after))) continue;
+        unpaired.erase(RecordSet(*pair.after));
         partners_[*pair.before] = *pair.after;
+      }
     }
     return {};
   }
@@ -190,16 +200,21 @@ class Carrier {
         if (!each.conflict.empty()) misfit(each.words, each.conflict);
         return !each.conflict.empty();
       });
-      for (Edit& edit : editsFor(partner->second, proposals)) {
-        const std::string what = edit.op.describe();
-        const Result<> made = make(std::move(edit), target);
-        if (!made && made.error().cancelled()) return cancelled();
-        if (!made) misfit(what, made.error().cause);
-      }
+      RL_TRY(makeAll(editsFor(partner->second, proposals), target, misfit));
     }
     RL_TRY(bases.status());
     RL_TRY(results.status());
     return targets.status();
+  }
+
+  Result<> makeAll(std::vector<Edit> edits, const EditedDatasetPtr& target, const auto& misfit) {
+    for (Edit& edit : edits) {
+      const std::string what = edit.op.describe();
+      const Result<> made = make(std::move(edit), target);
+      if (!made && made.error().cancelled()) return cancelled();
+      if (!made) misfit(what, made.error().cause);
+    }
+    return {};
   }
 
   Result<> make(Edit edit, const EditedDatasetPtr& target) {

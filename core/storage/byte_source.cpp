@@ -15,6 +15,7 @@ class PlainReader final : public ByteReader {
   std::uint64_t storedBytesPassed() const override { return position_; }
 
   void expect(ByteOffset offset, std::uint64_t size) override {
+    if (file_.isRemote()) return file_.expect(offset.value, size);  // which reads ahead by itself
     file_.isReadSparsely() ? fetch(offset.value, offset.value + size) : file_.expect(offset.value, size);
   }
 
@@ -51,6 +52,7 @@ class PlainSource final : public ByteSource {
 std::shared_ptr<const ByteSource> makeByteSource(StoredFilePtr file, Compression compression,
                                                  std::size_t inflateBuffer) {
   if (compression == Compression::None) return std::make_shared<PlainSource>(std::move(file), compression);
+  if (compression == Compression::Snappy) return makeSnappySource(std::move(file));
   return makeInflatingSource(std::move(file), compression, inflateBuffer);
 }
 

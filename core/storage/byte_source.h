@@ -14,8 +14,8 @@ namespace rl {
 /// A place in a file, counted in uncompressed bytes.
 using ByteOffset = Position<struct ByteOffsetTag, std::uint64_t>;
 
-enum class Compression { None, Gzip, Zlib };
-inline constexpr EnumNames<Compression, 3> kCompressionNames{{"none", "gzip", "zlib"}};
+enum class Compression { None, Gzip, Zlib, Snappy };
+inline constexpr EnumNames<Compression, 4> kCompressionNames{{"none", "gzip", "zlib", "snappy"}};
 
 /// Something wrong with a compressed stream itself, as opposed to the records inside it.
 struct StreamFault {
@@ -70,5 +70,7 @@ std::shared_ptr<const ByteSource> makeByteSource(StoredFilePtr file, Compression
 /// What that gives for GZIP and ZLIB.
 std::shared_ptr<const ByteSource> makeInflatingSource(StoredFilePtr file, Compression compression,
                                                       std::size_t inflateBuffer);
+/// And for TensorFlow's Snappy files, which are blocks that each have a big-endian length before them.
+std::shared_ptr<const ByteSource> makeSnappySource(StoredFilePtr file);
 
 }  // namespace rl

@@ -7,7 +7,7 @@ namespace rl {
 
 /// Every kind of storage. STORAGE(name) needs a definition of that function in this folder. The local one serves
 /// everything, so it stays last.
-#define RL_STORAGES(STORAGE) STORAGE(localStorage)
+#define RL_STORAGES(STORAGE) STORAGE(remoteStorage) STORAGE(localStorage)
 
 #define RL_DECLARE(name) const Storage& name();
 RL_STORAGES(RL_DECLARE)
@@ -68,6 +68,15 @@ Result<WholeFilePtr> readWhole(const Location& file) {
   RL_ASSIGN(whole->file_, openFile(file));
   RL_ASSIGN(whole->bytes_, whole->file_->read(0, whole->file_->size(), whole->scratch_));
   return whole;
+}
+
+std::vector<StoredFilePtr> expectFiles(const std::vector<Location>& files) {
+  std::vector<StoredFilePtr> coming;
+  for (const Location& each : files) {
+    const StoredFilePtr file = each.isRemote() ? openFile(each).value_or(nullptr) : nullptr;
+    if (file) coming.emplace_back(file)->expect(0, file->size());
+  }
+  return coming;
 }
 
 Result<std::string> readStart(const Location& file, std::size_t size) {

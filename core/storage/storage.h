@@ -20,6 +20,7 @@ struct FileStatus {
   std::uint64_t size = 0;
   std::int64_t modified = 0;  ///< in nanoseconds
   std::string identity;       ///< equal for two names of one file
+  std::string obstacle;       ///< why nothing could be seen there, if it is not that nothing is there
 };
 
 /// One kind of place where files are kept. Thread-safe.
@@ -69,6 +70,9 @@ class WholeFile {
 };
 using WholeFilePtr = std::shared_ptr<const WholeFile>;
 Result<WholeFilePtr> readWhole(const Location& file);
+
+/// Starts to fetch those of `files` that are remote, many at a time. That serves others while the result is kept.
+std::vector<StoredFilePtr> expectFiles(const std::vector<Location>& files);
 
 /// A copy of a file of at most `maxBytes`.
 Result<std::string> readFile(const Location& file, std::uint64_t maxBytes);

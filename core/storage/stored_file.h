@@ -28,6 +28,11 @@ class StoredFile {
   /// then have changed too, so ask before trusting what was made of them.
   virtual Result<> checkUnchanged() const = 0;
 
+  /// Whether reads go over a network, where each is slow to start and may cost money.
+  virtual bool isRemote() const { return false; }
+  /// How many of these bytes would have to come over the network.
+  virtual std::uint64_t bytesToFetch(std::uint64_t /*offset*/, std::uint64_t /*size*/) const { return 0; }
+
   // Hints, which change nothing but speed.
 
   /// From now on, fetch only what is read or expected.

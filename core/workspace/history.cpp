@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/dataset/label_source.h"
 #include "core/edit/recipe/edit_json.h"
 #include "core/edit/renumbering.h"
 
@@ -30,6 +31,28 @@ std::map<std::size_t, Edit> History::extensions() const {
   }
   std::erase_if(rules, [](const auto& each) { return each.second.scope->records().empty(); });
   return rules;
+}
+
+AuditSettings History::auditInForce() const {
+  AuditSettings settings = audit;
+  if (const auto labels = source ? source->dataset().labels : nullptr;
+      labels && !settings.profile && !labels->trainer.empty())
+    settings.profile = kProfileNames.parse(labels->trainer).value();
+  return settings;
+}
+
+void History::takeMarksOf(const History& other, const RecordSet& records) {
+  mark(other.reviewed->within(records), true);
+  for (const CheckInfo& each : allChecks())
+    dismiss({each.check, other.dismissals->records[each.check].within(records)}, true);
+  Notes theirs;
+  for (const auto& [note, on] : *other.notes) {
+    if (RecordSet shared = on.within(records); !shared.empty()) theirs[note] = std::move(shared);
+  }
+  changeNotes({}, theirs);
+  for (const Kept& each : *other.kept) {
+    if (records.contains(each.record)) keep({&each, 1}, true);
+  }
 }
 
 void History::adopt(EditedDatasetPtr edited) {

@@ -27,8 +27,10 @@ struct History {
   std::shared_ptr<const std::vector<Kept>> kept = std::make_shared<std::vector<Kept>>();
   std::shared_ptr<const Notes> notes = std::make_shared<Notes>();
 
-  Judgements judgements() const { return {reviewed, audit, dismissals, notes}; }
-  AuditRequest auditRequest(AuditDepth depth) const { return {source, audit, dismissals, depth}; }
+  /// With the profile of the dataset's format, if it has one and the user has chosen none.
+  AuditSettings auditInForce() const;
+  Judgements judgements() const { return {reviewed, auditInForce(), dismissals, notes}; }
+  AuditRequest auditRequest(AuditDepth depth) const { return {source, auditInForce(), dismissals, depth}; }
   std::size_t position() const { return source->steps().size(); }
   void addColoursTo(ClassColours& classColours) const;
 
@@ -47,6 +49,8 @@ struct History {
   void listPredictions(const Location& path, bool listed);
   /// Drops the marks of records from this one on.
   void forgetRecordsFrom(RecordId first);
+  /// Adds the marks that `other` has on these records.
+  void takeMarksOf(const History& other, const RecordSet& records);
 };
 
 }  // namespace rl

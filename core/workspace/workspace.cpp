@@ -30,15 +30,34 @@ Result<> Workspace::noteJournal(const Result<>& written) {
   return {};
 }
 
+/// The next new object gets the id of one that an undone step had made, and must not get its notes too.
+Result<bool> Workspace::adopt(EditedDatasetPtr edited) {
+  Notes orphans;
+  const auto reader = history_.source->reader();
+  for (const auto& [note, records] : *history_.notes) {
+    if (!note.object || history_.position() == history_.steps.size()) continue;
+    for (const RecordId id : records.toVector()) {
+      const Record& record = reader->read(id, Payloads::Trust);
+      const std::size_t count = history_.source->objectSetsOf(record).front().objects.size();
+      if (record.damage.empty() && *note.object >= record.objectIds[count]) orphans[note].insert(id);
+    }
+  }
+  RL_TRY(reader->status());
+  if (!orphans.empty()) history_.changeNotes(orphans, {});
+  history_.adopt(std::move(edited));
+  undoneMarks_ = {};
+  return !orphans.empty();
+}
+
 Result<> Workspace::apply(Edit edit, const Known& known, Job& job) {
   RL_TRY(requireWritable());
   EditResolver resolver(*history_.source, history_.judgements(), known, job);
   RL_ASSIGN(const StepPtr step, resolver.add(std::move(edit)));
   if (!resolver.warnings().empty()) return fail("{}", resolver.warnings().front());
   RL_TRY(checkStepApplies(history_.source, step, job));
-  history_.adopt(resolver.result());
+  RL_ASSIGN(const bool lostNotes, adopt(resolver.result()));
   warnings_ = resolver.remarks();
-  return record(journal::stepEntry(history_));
+  return lostNotes ? retryJournal() : record(journal::stepEntry(history_));
 }
 
 Result<> Workspace::applyAll(const std::function<Result<>(EditResolver&)>& make, const Known& known, Job& job) {
@@ -48,17 +67,26 @@ Result<> Workspace::applyAll(const std::function<Result<>(EditResolver&)>& make,
   warnings_ = resolver.remarks();
   const EditedDatasetPtr result = resolver.result();
   if (result->steps().size() == history_.position()) return {};
-  history_.adopt(result);
+  RL_TRY(adopt(result));
   return retryJournal();
 }
 
 Result<> Workspace::goTo(std::size_t position) {
   RL_TRY(requireWritable());
   if (position == history_.position() || position > history_.steps.size()) return {};
-  const DatasetPtr before = history_.source->sharedDataset();
+  const History before = history_;
   history_.goTo(position);
-  if (history_.source->sharedDataset() != before) return retryJournal();  // marks may have gone with added records
-  return record(journal::positionEntry(position));
+  const RecordId had(before.source->dataset().index.size());
+  const RecordId has(history_.source->dataset().index.size());
+  if (had == has) return record(journal::positionEntry(position));
+  if (has < had) {
+    const History later = std::exchange(undoneMarks_, {});
+    undoneMarks_.takeMarksOf(later, RecordSet({had, RecordId(std::numeric_limits<std::uint32_t>::max())}));
+    undoneMarks_.takeMarksOf(before, RecordSet({has, had}));
+  } else {
+    history_.takeMarksOf(undoneMarks_, RecordSet({had, has}));
+  }
+  return retryJournal();
 }
 
 Result<> Workspace::mark(const RecordSet& records, bool asReviewed) {
@@ -144,8 +172,7 @@ Result<> Workspace::applyRecipe(const Location& path, const Known& known, Job& j
     });
     if (!added) return failIn(fmt::format("{}: step {}", displayPath(path), i + 1), added.error());
   }
-  next.adopt(resolver.result());
-  history_ = std::move(next);
+  RL_TRY(adopt(resolver.result()));
   warnings_ = resolver.warnings();
   warnings_.insert(warnings_.end(), resolver.remarks().begin(), resolver.remarks().end());
   warnings_.insert(warnings_.end(), warnings.begin(), warnings.end());
@@ -168,6 +195,7 @@ Result<> Workspace::load(const Location& path, Job& job) {
                     displayPath(backup)));
   }
   history_ = std::move(loaded.history);
+  undoneMarks_ = {};
   warnings_ = std::move(loaded.warnings);
   return retryJournal();
 }

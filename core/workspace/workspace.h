@@ -56,11 +56,14 @@ class Workspace {
 
  private:
   Result<> requireWritable() const;
+  /// Takes on `edited` in place of the steps that were undone. Returns whether notes went with those.
+  Result<bool> adopt(EditedDatasetPtr edited);
   Result<> noteJournal(const Result<>& written);
   Result<> record(const Json& entry) { return noteJournal(journal_.append(history_, entry)); }
 
   Journal journal_;
   History history_;
+  History undoneMarks_;  // of records whose adding has been undone, for a redo
   std::optional<Error> journalError_;
   std::vector<std::string> warnings_;
   bool joinsOtherFiles_ = false;

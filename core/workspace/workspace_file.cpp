@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/dataset/added_files.h"
+#include "core/dataset/label_source.h"
 #include "core/edit/recipe/recipe.h"
 #include "core/io/output_file.h"
 #include "core/workspace/file_content.h"
@@ -13,6 +14,11 @@ namespace rl {
 namespace {
 
 constexpr std::int64_t kWorkspaceVersion = 5;
+
+/// A place that a workspace in `folder` names. It is relative, unless it lies on another storage.
+Location placeNamedIn(const Location& folder, const Location& named) {
+  return named.isRemote() || named.text().starts_with('/') ? named : folder / named;
+}
 
 Result<Json> readWorkspaceJson(const Location& path) {
   RL_ASSIGN(const std::string text, readTextFile(path));
@@ -79,7 +85,7 @@ Result<LoadedHistory> historyFromJson(const Json& json, const Location& path, co
   if (const Json* kept = fields.find("kept"))
     history.keep(fields.take("kept", keptFromJson(*kept, refs)).value_or(std::vector<Kept>()), true);
   for (const std::string& each : fields.strings("predictions"))
-    history.listPredictions(resolvedPath(folder / each), true);
+    history.listPredictions(resolvedPath(placeNamedIn(folder, each)), true);
   const Json* reviewed = fields.find("reviewed");
   RL_TRY(fields.finish());
   if (recipe.origin.fingerprint != dataset->fingerprint()) {
@@ -270,6 +276,8 @@ Result<> writeWorkspaceFile(const Location& path, const History& history) {
   for (const Location& each : history.predictions)
     json["predictions"].push_back(bytesToJson(each.relativeTo(resolvedPath(path.parent())).text(), true));
   json["workspace"] = {{"root", bytesToJson(root.text(), true)}, {"files", std::move(files)}};
+  if (dataset.labels)
+    json["workspace"]["labels"] = bytesToJson(dataset.labels->source.relativeTo(dataset.root).text(), true);
   return replaceFile(path, formatSavedJson(json));
 }
 
@@ -292,14 +300,15 @@ bool workspaceConcerns(const Location& path, const Dataset& dataset) {
 Result<OpenOptions> datasetOfWorkspaceFile(const Location& path, const Location& movedTo) {
   RL_ASSIGN(const Json json, readWorkspaceJson(path));
   JsonFields fields(json["workspace"]);
-  const Location root = movedTo.empty() ? path.parent() / fields.requiredBytes("root") : movedTo;
+  const Location root = movedTo.empty() ? placeNamedIn(path.parent(), fields.requiredBytes("root")) : movedTo;
   OpenOptions options;
   for (const Json* element : fields.elements("files")) {
     JsonFields file(*element);
     options.inputs.push_back(resolvedPath(root) / file.requiredBytes("file"));
     options.byteOffsets.push_back(file.integer("offset").value_or(0));
   }
-  if (options.inputs.empty() || !isFile(options.inputs.front())) {
+  if (const auto labels = fields.bytes("labels")) options = {.inputs = {resolvedPath(root / *labels)}};
+  if (options.inputs.empty() || !isPresent(options.inputs.front())) {
     return failAt(path, ErrorCode::NotFound, "its dataset is not in {}", displayPath(resolvedPath(root)));
   }
   return options;

@@ -38,6 +38,32 @@ TEST_F(VersionCommands, DiffWordsObjectsAndPairsRenamedRecordsByImage) {
               testing::AllOf(HasSubstr("  box 2: moved 5 px\n"), Not(HasSubstr("xmin"))));
 }
 
+TEST_F(VersionCommands, CarryingHarmsNeitherAnOnlyCopyNorAnotherObject) {
+  const std::vector<std::string> payloads = payloadsIn(fixture("pixels/train.tfrecord"));
+  set = folder.write("old/train.tfrecord", fileOf({payloads[0], payloads[0], payloads[2]})).parent_path();
+  saveWorkspace(
+      {editOf(RecordId(0), op::DropRecords()), editOf(RecordId(2), op::SetObject{.object = 0, .label = "disc"})});
+  Features moved = featuresOf(payloads[2]);
+  const float width = std::get<FloatValues>(moved["image/object/bbox/xmax"])[0] -
+                      std::get<FloatValues>(moved["image/object/bbox/xmin"])[0];
+  for (const char* key : {"image/object/bbox/xmin", "image/object/bbox/xmax"})
+    std::get<FloatValues>(moved[key])[0] += width;
+  const std::vector<std::string> regenerated{payloads[0], payloadOf(moved)};
+  const Outcome carried =
+      rlens({"export", folder.write("new/train.tfrecord", fileOf(regenerated)), "--carry", work, "-o", out});
+  EXPECT_THAT(carried.err, HasSubstr("it lies elsewhere here"));
+  EXPECT_EQ(payloadsIn(out / "train.tfrecord"), regenerated);
+}
+
+TEST_F(VersionCommands, DiffCountsMovesAndForceSparesWhatIsAdded) {
+  rlens({"export", set, "--move", "record < 2", "val", "-o", out});
+  EXPECT_EQ(rlens({"diff", set, out, "--json"}).json()["moved"],
+            Json::parse(R"([{"a": "train", "b": "val", "records": 2}])"));
+  EXPECT_THAT(rlens({"export", set, "--add", out / "val.tfrecord", "-o", out, "--force"}).err,
+              HasSubstr("holds the source"));
+  EXPECT_EQ(payloadsIn(out / "val.tfrecord").size(), 2);
+}
+
 TEST_F(VersionCommands, TagsReachFiltersRecordsFindingsAndTheReport) {
   saveWorkspace({editOf(RecordId(4), op::DeleteObject{0})},
                 {{{Note::Kind::Tag, "ask"}, RecordSet(RecordId(3))},

@@ -24,7 +24,7 @@ class ConvertTest : public WindowSuite {
 
   void importsAndOpensTheResult() {
     Driver& user = start();
-    user.click("importButton");
+    user.trigger("import");
     user.fill("source", writeSource("a.jpg,cat,2,4,8,12\n<b>gone</b>.jpg,cat,2,4,8,12\n"));
     waitForText("totals", "1 record will be written, with 1 box");
     QCOMPARE(user.find<QComboBox>("format")->currentText(), "CSV");
@@ -39,8 +39,8 @@ class ConvertTest : public WindowSuite {
 
   void explainsDamagedLabelsAndCanSkipThem() {
     Driver& user = start();
-    user.window().findChild<ui::OpenCommands*>()->open(
-        QStringList{writeSource("a.jpg,cat,2,4,8,12\na.jpg,cat,two,4,8,12\n")});
+    user.trigger("import");
+    user.fill("source", writeSource("a.jpg,cat,2,4,8,12\na.jpg,cat,two,4,8,12\n"));
     waitForText("note", "line 3: xmin");
     QVERIFY(!user.find<QPushButton>("confirm")->isEnabled());
     user.click("skipDamaged");
@@ -50,7 +50,7 @@ class ConvertTest : public WindowSuite {
 
   void listsEveryKindOfFindingAndSettlesFormatsAsTheCommandLineDoes() {
     Driver& user = start();
-    user.click("importButton");
+    user.trigger("import");
     const QString table = writeSource("a.jpg,cat,2,4,8,12\n");
     const auto writeVoc = [&](int xmin) {
       folder->write("pets/a.xml",
@@ -72,7 +72,7 @@ class ConvertTest : public WindowSuite {
     user.press(Qt::Key_S, Qt::ControlModifier);
     user.fill("folder", (*folder / "out").c_str());
     const QWidget* shards = user.find("shards");
-    user.choose("format", 3);
+    user.choose("format", user.find<QComboBox>("format")->findText("YOLO", Qt::MatchStartsWith));
     QVERIFY(!shards->isVisible());
     waitForText("note", "YOLO cannot hold");
     user.confirm();

@@ -346,7 +346,10 @@ void Canvas::paintEvent(QPaintEvent* /*event*/) {
   const bool resizes = record_.selection().size() == 1 && record_.isEditable();
   if (hasSelected && resizes && selected->box.isFinite() && layers().boxes)
     paintHandles(painter, rectOf(selected->box));
+  paintGuides(painter, overlay, hasSelected);
+}
 
+void Canvas::paintGuides(QPainter& painter, const Overlay& overlay, bool hasSelected) const {
   // White dashes over black show on any photo.
   for (const QPen& pen : {QPen(QColor(0, 0, 0, 160), 1), QPen(Qt::white, 1, Qt::DashLine)}) {
     painter.setPen(pen);

@@ -63,6 +63,7 @@ class Canvas : public PictureView {
   void beginOnObject(QPointF position);
   void finishBand(QPointF corner, bool wasClick);
   void paintProposals(QPainter& painter) const;
+  void paintGuides(QPainter& painter, const Overlay& overlay, bool hasSelected) const;
   void nudge(QPointF pixels);
   void finish(bool commit);
   void hover(QPointF position);

@@ -16,6 +16,8 @@ namespace rl::ui {
 template <typename... Answers>
 using UseAnswer = std::function<void(const Answers&...)>;
 
+/// Offers to add what is there as predictions, unless `addPredictions` is null.
+void askForAddress(QWidget* parent, const UseAnswer<QString>& open, const UseAnswer<QString>& addPredictions);
 /// Offers every way of opening that the command line has.
 void askHowToOpen(QWidget* parent, const OpenOptions& start, const UseAnswer<OpenOptions>& use);
 void askHowToImport(QWidget* parent, const ImportOptions& start, const UseAnswer<ImportOptions>& use);

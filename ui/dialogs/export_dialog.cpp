@@ -24,7 +24,7 @@ class ExportDialog final : public FormDialog {
     addSummary();
     QLineEdit* folder = fieldFor(options_.folder, "folder", tr("Output folder"));
     form().addRow(tr("&Folder"), withBrowseButton(folder, chooseFolder));
-    form().addRow(tr("F&ormat"), format_);
+    form().addRow(tr("F&ormat"), makeRow({{format_, 1}, labelsOnly_}));
     form().addRow(tr("&Records"), scope_);
     form().addRow(tr("S&plits"), makeRow({split_, {shares_, 1}}));
     form().addRow(tr("&Keep together"), groupBy_);
@@ -50,8 +50,9 @@ class ExportDialog final : public FormDialog {
 
     showStart();
     for (const Format* each : exportFormats()) {
-      format_->addItem(each->exporter.holdsRecords ? qs(each->choice) : tr("%1 and images").arg(qs(each->choice)));
-      if (each == startFormat) format_->setCurrentIndex(format_->count() - 1);
+      format_->addItem(qs(each->choice));
+      if (each == (startFormat ? startFormat : &formatOf(source_->dataset())))
+        format_->setCurrentIndex(format_->count() - 1);
     }
     nowAndOnChange([this] { invalidate(); });
     folder->setFocus();
@@ -62,15 +63,16 @@ class ExportDialog final : public FormDialog {
   Result<ExportOptions> options() const {
     ExportOptions options{.folder = options_.folder,
                           .mergeLabels = options_.mergeLabels,
-                          .daliIndex = format()->exporter.holdsRecords && options_.daliIndex,
+                          .daliIndex = format()->exporter.compresses && options_.daliIndex,
                           .skipDamaged = options_.skipDamaged,
-                          .force = options_.force};
+                          .force = options_.force,
+                          .labelsOnly = !format()->exporter.holdsRecords && labelsOnly_->isChecked()};
     if (options.folder.empty()) return fail("choose an output folder");
     if (scope_->currentIndex() == 1) options.only = filtered_;
     if (format()->exporter.holdsRecords) {
       if (shards_->value() > 0) options.shards = shards_->value();
       if (shuffle_->isChecked()) options.shuffleSeed = seed_->value();
-      if (compression_->currentIndex() > 0)
+      if (compression_->currentIndex() > 0 && format()->exporter.compresses)
         options.compression = static_cast<Compression>(compression_->currentIndex() - 1);
     }
     if (split_->isChecked()) {
@@ -119,7 +121,9 @@ class ExportDialog final : public FormDialog {
   }
 
   void invalidate() {
-    showRows(form(), {shards_->parentWidget(), compression_->parentWidget()}, format()->exporter.holdsRecords);
+    showRows(form(), {shards_->parentWidget()}, format()->exporter.holdsRecords);
+    showRows(form(), {compression_->parentWidget()}, format()->exporter.compresses);
+    labelsOnly_->setVisible(!format()->exporter.holdsRecords);
     shares_->setEnabled(split_->isChecked());
     showRows(form(), {groupBy_, keepDuplicates_}, split_->isChecked());
     seed_->setEnabled(shuffle_->isChecked());
@@ -222,7 +226,8 @@ class ExportDialog final : public FormDialog {
   QSpinBox* shards_ = makeSpinBox("shards", 0, 99999, tr("Unchanged"));
   QCheckBox* shuffle_ = makeCheck("shuffle", tr("Shuffle, with seed"), options_.shuffleSeed.has_value());
   QSpinBox* seed_ = makeSpinBox("seed", 0, std::numeric_limits<int>::max());
-  QComboBox* compression_ = makeChoice("compression", {tr("Unchanged"), tr("None"), "GZIP", "ZLIB"});
+  QComboBox* compression_ = makeChoice("compression", {tr("Unchanged"), tr("None"), "GZIP", "ZLIB", "Snappy"});
+  QCheckBox* labelsOnly_ = makeCheck("labelsOnly", tr("Without the images"), options_.labelsOnly);
   QLabel* totals_ = makeProgressLabel("totals");
   OutputList* files_ = new OutputList("files", tr("Files to be written"));
   QTreeWidget* balance_ = named(new QTreeWidget, "balance", tr("Each class's share in each split"));

@@ -14,7 +14,7 @@ class OpenDialog final : public FormDialog {
       : FormDialog(parent, tr("Open with Options"), tr("Open")), start_(start) {
     inputs_->setFont(monoFont());
     inputs_->setTabChangesFocus(true);
-    inputs_->setPlaceholderText(tr("Files, folders, globs or name@N, one per line"));
+    inputs_->setPlaceholderText(tr("Files, folders, globs or name@N, one per line; or gs://, s3:// or https://"));
     inputs_->setMaximumHeight(110);
     compression_->setCurrentIndex(start.compression ? static_cast<int>(*start.compression) + 1 : 0);
     QStringList offsets;
@@ -24,7 +24,7 @@ class OpenDialog final : public FormDialog {
     bufferSize_->setText(start.bufferSize < 0 ? "" : QString::number(start.bufferSize));
     QLineEdit* labelMap = fieldFor(start_.labelMap, "labelMap", tr("Label map"), tr("Found automatically"));
     QLineEdit* images = fieldFor(start_.imageFolder, "images", tr("Image folder"), tr("Beside the dataset"));
-    images->setToolTip(tr("For records that hold only the path of their image"));
+    images->setToolTip(tr("For label files, and for records that hold only the path of their image"));
     QLineEdit* config =
         fieldFor(start_.config, "config", tr("Training config"), tr("A pipeline.config; found automatically"));
     for (const std::string& name : knownLayoutNames()) layout_->addItem(qs(name));
@@ -81,13 +81,34 @@ class OpenDialog final : public FormDialog {
  private:
   OpenOptions start_;  // its label map, image folder and config follow their fields
   QPlainTextEdit* inputs_ = named(new QPlainTextEdit(qs(join(start_.inputs, "\n"))), "inputs");
-  QComboBox* compression_ = makeChoice("compression", {tr("Detect"), tr("None"), "GZIP", "ZLIB"});
+  QComboBox* compression_ = makeChoice("compression", {tr("Detect"), tr("None"), "GZIP", "ZLIB", "Snappy"});
   QLineEdit* offsets_ = makeField("offsets", tr("Byte offsets"), tr("One for all files, or one for each"));
   QLineEdit* bufferSize_ = makeField("bufferSize", tr("Buffer size"), tr("262144 bytes"));
   QComboBox* layout_ = makeChoice("layout", {""});
 };
 
 }  // namespace
+
+void askForAddress(QWidget* parent, const UseAnswer<QString>& open, const UseAnswer<QString>& addPredictions) {
+  auto* dialog = new FormDialog(parent, tr("Open Bucket or URL"), tr("Open"));
+  QLineEdit* address = makeField("address", tr("Address"), tr("gs://bucket/folder, s3://bucket/train-* or https://…"));
+  dialog->form().addRow(tr("&Address"), address);
+  dialog->body().addWidget(
+      makeParagraph(tr("Credentials are taken from where gcloud and the AWS tools keep them."), "muted"));
+  const auto typed = [address] { return address->text().trimmed(); };
+  QPushButton* add = dialog->addSideButton(tr("Add as &Predictions"), [=] {
+    addPredictions(typed());
+    dialog->reject();
+  });
+  add->setVisible(addPredictions != nullptr);
+  dialog->nowAndOnChange([=] {
+    add->setEnabled(pathFrom(typed()).isRemote());
+    dialog->confirmButton().setEnabled(add->isEnabled());
+  });
+  address->setFocus();
+  dialog->resize(600, dialog->heightForWidth(600));
+  dialog->ask([=] { open(typed()); });
+}
 
 void askHowToOpen(QWidget* parent, const OpenOptions& start, const UseAnswer<OpenOptions>& use) {
   auto* dialog = new OpenDialog(parent, start);

@@ -41,7 +41,7 @@ void Analysis::catchUp() {
 void Analysis::followNotes() {
   if (notes_.empty() && data_.history().notes->empty() && !noteCounter_.busy()) return;
   noteCounter_.run([source = data_.source(), notes = data_.history().notes] { return numberObjects(*notes, *source); },
-                   [this](Notes numbered) {
+                   [this](const Notes& numbered) {
                      if (std::exchange(notes_, numbered) != numbered) Q_EMIT notesChanged();
                    });
 }

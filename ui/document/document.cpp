@@ -23,6 +23,7 @@ Document::Document(Location journalFolder) : journalFolder_(std::move(journalFol
 
 Document::~Document() {
   if (!isOpen() || isComplete()) changes_.finishAll();
+  interruptTransfers();  // or closing would wait for a network that does not answer
 }
 
 Document::Snapshot Document::snapshotOf(Workspace& workspace) {
@@ -42,11 +43,15 @@ void Document::open(OpenOptions options) {
   options.cacheFolder = cacheFolder_;
   options.addedFolder = addedFolderIn(journalFolder_);
   prepareToLeave();
-  changes_.queue([options](Job& job) { return openFiles(options, job); },
-                 [this](const Result<DatasetPtr>& opened) {
-                   if (opened) return index(*opened);
-                   if (!opened.error().cancelled()) Q_EMIT openFailed(sentence(opened.error()));
-                 });
+  askBeforeFetching(fetchLimit_);
+  const auto first = [options](Job& job) -> Result<DatasetPtr> {
+    const DatasetPtr preview = previewDataset(options, job);
+    return preview ? preview : openFiles(options, job);
+  };
+  changes_.queue(first, [this](const Result<DatasetPtr>& opened) {
+    if (opened) return index(*opened);
+    if (!opened.error().cancelled()) Q_EMIT openFailed(sentence(opened.error()));
+  });
 }
 
 void Document::close() {
@@ -62,13 +67,16 @@ void Document::close() {
 void Document::index(const DatasetPtr& opened) {
   thisDataset_.dropEarlier();
   const auto grew = thisDataset_.relay<DatasetPtr>([this](const DatasetPtr& partial) {
+    if (partial->index.size() < dataset().index.size()) return;  // than a preview has
     snapshot_.history.source = std::make_shared<EditedDataset>(partial);
     Q_EMIT sourceChanged();
   });
   changes_.queue(
       [this, opened, grew](Job& job) -> Result<Snapshot> {
         workspace_.reset();  // gives up the journal's lock, which a reload needs again
-        RL_ASSIGN(const DatasetPtr dataset, indexRecords(*opened, Payloads::Trust, job, grew));
+        const bool isPreview = opened->index.size() > 0;
+        RL_ASSIGN(const DatasetPtr files, isPreview ? openFiles(opened->options, job) : opened);
+        RL_ASSIGN(const DatasetPtr dataset, indexRecords(*files, Payloads::Trust, job, grew));
         RL_ASSIGN(workspace_, Workspace::open(dataset, journalFolder_, job));
         return snapshotOf(*workspace_);
       },

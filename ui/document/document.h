@@ -20,6 +20,8 @@ class Document final : public DatasetModel, public Editor {
   void open(OpenOptions options);
   /// For datasets opened from now on; empty for none.
   void setCacheFolder(Location folder) { cacheFolder_ = std::move(folder); }
+  /// How much of a remote dataset is fetched without asking.
+  void setFetchLimit(std::uint64_t bytes) { fetchLimit_ = bytes; }
   void close();
 
   bool changesPending() const override { return changes_.busy(); }
@@ -60,6 +62,7 @@ class Document final : public DatasetModel, public Editor {
 
   Location journalFolder_;
   Location cacheFolder_;
+  std::uint64_t fetchLimit_ = 10'000'000'000;
   std::unique_ptr<Workspace> workspace_;  // touched only by the jobs of changes_, which ends before it
   ResultGate thisDataset_;                // an earlier one's edits are still made, but are no news
   std::uint64_t epoch_ = 0;

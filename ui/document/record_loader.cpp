@@ -1,5 +1,7 @@
 #include "ui/document/record_loader.h"
 
+#include <QTimer>
+
 #include "core/example/compare.h"
 #include "core/tensor/features/feature_tensor.h"
 #include "ui/theme/widgets.h"
@@ -103,6 +105,15 @@ Result<> RecordLoader::work(Lane& lane, const Job& job, const std::function<void
       lane.source = source;
       const Record& record = lane.reader->read(id, Payloads::Check);
       summarize(source->contextOf(record), record, content_, summary);
+      if (const Result<>& read = lane.reader->status(); !read && read.error().code == ErrorCode::System) {
+        // The network has failed, and not the record, which is asked for again in a while.
+        summary.damaged = false;
+        lane.source = nullptr;
+        QTimer::singleShot(std::chrono::seconds(5), this, [this, id] {
+          cache_.remove(id.value);
+          Q_EMIT loaded(id);
+        });
+      }
     } catch (const std::bad_alloc&) {
       summary.picture.problem = "there is not enough memory to show it";
     }

@@ -100,9 +100,11 @@ QStringList FilterBar::candidatesAfter(const QString& before) const {
   if (field == "label") {
     for (const ClassCount& each : analysis_.classes().all()) candidates << qs(filterLiteral(each.title()));
   } else if (field == "finding") {
-    for (const CheckInfo& each : allChecks()) candidates << qs(each.name);
+    std::ranges::transform(allChecks(), std::back_inserter(candidates),
+                           [](const CheckInfo& each) { return qs(each.name); });
   } else if (field == "severity") {
-    for (const std::string_view name : kSeverityNames.names) candidates << qs(name);
+    std::ranges::transform(kSeverityNames.names, std::back_inserter(candidates),
+                           [](std::string_view name) { return qs(name); });
   } else if (field == "tag") {
     for (const auto& [tag, records] : recordsByTag(analysis_.notes())) candidates << qs(filterLiteral(tag));
   } else if (field == "split") {

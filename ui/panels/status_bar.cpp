@@ -1,5 +1,6 @@
 #include "ui/panels/status_bar.h"
 
+#include "core/storage/remote/transfers.h"
 #include "ui/theme/theme.h"
 
 namespace rl::ui {
@@ -15,7 +16,8 @@ StatusBar::StatusBar(const DatasetModel& data, const Analysis& analysis, RecordL
   progress_->setTextVisible(false);
   verdict_->setFont(sizedFont(12));
   addWidget(counts_, 1);
-  for (QWidget* part : std::initializer_list<QWidget*>{stage_, progress_, cancel_, verdict_}) addPermanentWidget(part);
+  for (QWidget* part : std::initializer_list<QWidget*>{stage_, progress_, cancel_, fetched_, verdict_})
+    addPermanentWidget(part);
 
   // Only a job that lasts until the first tick is shown, so that quick ones do not flicker.
   ticker_.setInterval(120);
@@ -29,6 +31,11 @@ StatusBar::StatusBar(const DatasetModel& data, const Analysis& analysis, RecordL
     if (Task* task = busyTask()) task->cancel();
   });
   connect(&data, &DatasetModel::sourceChanged, this, &StatusBar::showCounts);
+  fetched_->setFont(sizedFont(12));
+  fetched_->hide();
+  meter_.setInterval(500);
+  connect(&meter_, &QTimer::timeout, this, &StatusBar::showFetched);
+  connect(&data, &DatasetModel::sourceChanged, this, &StatusBar::showFetched);
   connect(&analysis, &Analysis::catalogChanged, this, &StatusBar::showCounts);
   for (const auto signal : {&RecordList::rowsChanged, &RecordList::selectionChanged})
     connect(&list, signal, this, &StatusBar::showCounts);
@@ -51,6 +58,13 @@ void StatusBar::showJob() {
     part->setVisible(!progress.stage.empty());
   progress_->setValue(qRound(progress.fraction * 100));
   stage_->setText(progressText(progress));
+}
+
+void StatusBar::showFetched() {
+  const bool isRemote = data_.isOpen() && data_.dataset().isRemote();
+  isRemote ? meter_.start() : meter_.stop();
+  fetched_->setVisible(isRemote);
+  fetched_->setText(tr("%1 fetched").arg(qs(formatBytes(fetchedBytes()))));
 }
 
 void StatusBar::showVerdict() {

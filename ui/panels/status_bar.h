@@ -22,6 +22,7 @@ class StatusBar : public QStatusBar {
  private:
   void showCounts();
   void showJob();
+  void showFetched();
   void showVerdict();
   void filterForGravest();
   Task* busyTask() const;
@@ -31,11 +32,13 @@ class StatusBar : public QStatusBar {
   RecordList& list_;
   std::vector<Task*> tasks_;
   QLabel* counts_ = makeReadout("counts", "muted", sizedFont(12));
+  QLabel* fetched_ = named(makeLabel({}, "muted"), "fetched");
   QLabel* stage_ = makeLabel({}, "muted");
   QProgressBar* progress_ = named(new QProgressBar, {}, tr("Progress"));
   QToolButton* cancel_ = makeIconButton("close", tr("Cancel"));
   QToolButton* verdict_ = makeTextButton("verdict");
   QTimer ticker_;
+  QTimer meter_;
 };
 
 }  // namespace rl::ui

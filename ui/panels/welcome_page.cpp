@@ -18,7 +18,8 @@ WelcomePage::WelcomePage(const QList<QAction*>& common, const QList<QAction*>& r
   };
 
   QLabel* title = makeLabel(tr("Drag a dataset here"), "title");
-  QLabel* promise = makeLabel(tr("TFRecord files, or a folder of them. Your files are never changed."), "muted");
+  QLabel* promise =
+      makeLabel(tr("TFRecords, or COCO, Pascal VOC, YOLO or CSV. Your files are never changed."), "muted");
   for (QLabel* label : {logo, title, promise}) label->setAlignment(Qt::AlignHCenter);
   target_->setFixedWidth(580);
   target_->setLayout(

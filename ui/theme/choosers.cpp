@@ -10,7 +10,8 @@ namespace rl::ui {
 namespace {
 
 QFileDialog* makeChooser(QWidget* parent, const PathQuestion& question, QFileDialog::FileMode mode) {
-  auto* chooser = new QFileDialog(parent->window(), question.title, question.start);
+  auto* chooser =
+      new QFileDialog(parent->window(), question.title, question.start.contains("://") ? "" : question.start);
   chooser->setAttribute(Qt::WA_DeleteOnClose);
   chooser->setFileMode(mode);
   chooser->setOption(QFileDialog::ShowDirsOnly, mode == QFileDialog::Directory);
@@ -61,7 +62,10 @@ Location pathFrom(const QString& text) {
 
 Location freeFolder(Location beside, const std::string& ending) {
   const QFileInfo parent(QString::fromStdString(beside.parent().text()));
-  if (!parent.isWritable() || !parent.permission(QFile::WriteOwner)) beside = pathFrom("~") / beside.filename();
+  const bool isWritable = beside.isRemote() ? !beside.origin().starts_with("http")
+                                            : parent.isWritable() && parent.permission(QFile::WriteOwner);
+  if (!isWritable || (beside.isRemote() && !beside.hasFilename()))
+    beside = pathFrom("~") / (beside.hasFilename() ? beside.filename() : "dataset");
   Location folder = beside.text() + ending;
   for (int number = 2; isFolder(folder); ++number) folder = fmt::format("{}{}-{}", beside.text(), ending, number);
   return folder;

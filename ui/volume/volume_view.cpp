@@ -51,7 +51,7 @@ void VolumeView::connectControls() {
   });
 }
 
-void VolumeView::setLayers(OverlayLayers layers) {
+void VolumeView::setLayers(const OverlayLayers& layers) {
   layers_ = layers;
   board_->setCrosshairShown(layers.classMask || layers.boxes || layers.keypoints);
   refresh();

@@ -19,7 +19,7 @@ class VolumeView : public QWidget {
   explicit VolumeView(CurrentRecord& record);
 
   SliceBoard& slices() const { return *board_; }
-  void setLayers(OverlayLayers layers);
+  void setLayers(const OverlayLayers& layers);
   bool showsPatches() const { return showPatches_->isChecked(); }
 
  Q_SIGNALS:

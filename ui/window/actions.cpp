@@ -92,6 +92,7 @@ QAction* Actions::make(const QString& name, const QString& text, const QStringLi
 void Actions::fillMenuBar(QMenuBar& bar) const {
   addItems(*bar.addMenu(tr("&File")), {openFiles,
                                        openFolder,
+                                       openAddress,
                                        openWithOptions,
                                        recentMenu->menuAction(),
                                        openDemo,

@@ -22,6 +22,7 @@ class Actions {
 
   QAction* const openFiles = make("openFiles", tr("&Open Files…"), {"Ctrl+O"});
   QAction* const openFolder = make("openFolder", tr("Open &Folder…"), {"Ctrl+Shift+O"});
+  QAction* const openAddress = make("openAddress", tr("Open &Bucket or URL…"));
   QAction* const openWithOptions = make("openWithOptions", tr("Open with O&ptions…"));
   QAction* const openDemo = make("openDemo", tr("Open &Demo Dataset"));
   QAction* const openVolumeDemo = make("openVolumeDemo", tr("Open 3D Vol&ume Demo"));

@@ -57,6 +57,7 @@ void addPredictionCommands(const WindowParts& parts, OpenCommands& files);
 void addVisionCommands(const WindowParts& parts);
 void addSaveCommands(const WindowParts& parts, OpenCommands& files);
 void addNotifier(const WindowParts& parts, OpenCommands& files);
+void addFetchWatcher(const WindowParts& parts);
 
 /// Enables each action exactly while it can be used, for as long as `views` lives. The commands rely on it, and do not
 /// check again.

@@ -85,8 +85,8 @@ void MainWindow::addToolBar() {
   toolBar_->setObjectName("toolBar");
   toolBar_->setMovable(false);
   auto* openMenu = new QMenu(this);
-  openMenu->addActions(
-      {actions_.openFolder, actions_.openFiles, actions_.openWithOptions, actions_.recentMenu->menuAction()});
+  openMenu->addActions({actions_.openFolder, actions_.openFiles, actions_.openAddress, actions_.openWithOptions,
+                        actions_.recentMenu->menuAction()});
   QToolButton* open = makeTextButton("open", tr("Open"), {}, "");
   toolBar_->addWidget(withMenu(open, openMenu));
 
@@ -144,6 +144,7 @@ void MainWindow::addCommands() {
   addPlaceKeeper(parts());
   addAuditCommands(parts());
   addNotifier(parts(), *files_);
+  addFetchWatcher(parts());
 }
 
 /// A dataset can arrive while a dialog or menu is open, and what is chosen there was meant for the one before.

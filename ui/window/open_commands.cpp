@@ -1,7 +1,6 @@
 #include "ui/window/open_commands.h"
 
 #include <QDir>
-#include <QFileInfo>
 #include <QMessageBox>
 #include <QSettings>
 #include <QStandardPaths>
@@ -14,13 +13,6 @@ namespace rl::ui {
 namespace {
 
 constexpr auto kRecentSetting = "recent";
-
-/// Whether a file is named like labels, and so is to be imported and not opened.
-bool isLabelFile(const QString& path) {
-  const QFileInfo file(path);
-  return QStringList{"json", "xml", "yaml", "yml", "data", "names", "csv", "tsv"}.contains(file.suffix().toLower()) &&
-         file.isFile();
-}
 
 }  // namespace
 
@@ -48,6 +40,14 @@ void OpenCommands::connectActions() {
     chooseFolder(window(), {tr("Open Folder"), startFolder()},
                  [this](const Location& folder) { open(OpenOptions{{folder}}); });
   });
+  on(actions_.openAddress, [this] {
+    const UseAnswer<QString> add = [this](const QString& address) {
+      Q_EMIT predictionsOffered(pathFrom(address), /*quietly=*/false);
+    };
+    askForAddress(
+        window(), [this](const QString& address) { open(QStringList{address}); },
+        document_.isComplete() ? add : nullptr);
+  });
   on(actions_.openWithOptions,
      [this] { askHowToOpen(window(), lastTried_, [this](const OpenOptions& options) { open(options); }); });
   on(actions_.openWorkspace, [this] {
@@ -68,7 +68,7 @@ void OpenCommands::rememberDataset() {
   if (!document_.isOpen()) return;
   QStringList inputs;
   for (const std::string& input : document_.dataset().options.inputs)
-    inputs << QDir::cleanPath(QDir::current().absoluteFilePath(qs(input)));
+    inputs << (Location(input).isRemote() ? qs(input) : QDir::cleanPath(QDir::current().absoluteFilePath(qs(input))));
   QStringList entries = QSettings().value(kRecentSetting).toStringList();
   entries.prepend(inputs.join('\n'));
   entries.removeDuplicates();
@@ -99,27 +99,31 @@ void OpenCommands::explainFailure(const QString& message) {
   pendingWorkspace_ = {};
   pendingPredictions_.clear();
   Banner banner{Severity::Error, message.split('\n'), {offerOf(tr("Open with Options…"), actions_.openWithOptions)}};
-  if (lastTried_.inputs.size() == 1 && isFolder(lastTried_.inputs.front()))
+  if (lastTried_.inputs.size() == 1 && !Location(lastTried_.inputs.front()).isRemote() &&
+      isPresent(lastTried_.inputs.front()))
     banner.actions.push_back(
         {tr("Import Annotations…"), [this, folder = lastTried_.inputs.front()] { Q_EMIT importRequested({folder}); }});
   banners_.post("open", banner);
 }
 
 QString OpenCommands::startFolder() const {
-  return document_.isOpen() ? qs(document_.dataset().root.text()) : QDir::currentPath();
+  return document_.isOpen() && !document_.dataset().isRemote() ? qs(document_.dataset().root.text())
+                                                               : QDir::currentPath();
 }
 
 void OpenCommands::open(const QStringList& paths) {
-  if (paths.size() == 1 && isWorkspaceFile(pathFrom(paths.front()))) return openWorkspace(pathFrom(paths.front()));
+  // A look at a remote file would stall the window, so those go by their names.
+  const bool isRemote = !paths.isEmpty() && pathFrom(paths.front()).isRemote();
+  if (paths.size() == 1 && (isRemote ? paths.front().endsWith(".rlens") : isWorkspaceFile(pathFrom(paths.front()))))
+    return openWorkspace(pathFrom(paths.front()));
   const auto isImage = [](const QString& path) { return hasImageExtension(path.toStdString()); };
   if (document_.isComplete() && !paths.isEmpty() && std::ranges::all_of(paths, isImage))
     return Q_EMIT imagesOffered(paths);
   const auto arePredictions = [](const QString& path) { return looksLikePredictions(pathFrom(path)); };
-  if (document_.isOpen() && !paths.isEmpty() && std::ranges::all_of(paths, arePredictions)) {
+  if (document_.isOpen() && !paths.isEmpty() && !isRemote && std::ranges::all_of(paths, arePredictions)) {
     for (const QString& path : paths) Q_EMIT predictionsOffered(pathFrom(path), /*quietly=*/false);
     return;
   }
-  if (paths.size() == 1 && isLabelFile(paths.front())) return Q_EMIT importRequested({pathFrom(paths.front())});
   OpenOptions options;
   for (const QString& path : paths) options.inputs.push_back(QFile::encodeName(path).toStdString());
   if (!paths.isEmpty()) open(std::move(options));

@@ -71,19 +71,21 @@ class SaveCommands final : public Commands {
 
   void askToExport(const ExportOptions& start) {
     if (!document_.isComplete()) return;
-    askHowToExport(window(), document_.history(), analysis_, models_.list, start, lastFormat_,
+    const bool isAgain = lastExported_ == document_.dataset().root;
+    askHowToExport(window(), document_.history(), analysis_, models_.list, start, isAgain ? lastFormat_ : nullptr,
                    [this](const ExportOptions& options, const Format& format) { runExport(options, format); });
   }
 
   void runExport(const ExportOptions& options, const Format& format) {
     lastExport_ = options;
     lastFormat_ = &format;
+    lastExported_ = document_.dataset().root;
     banners_.dismiss(BannerStack::kTaskTopic);
     models_.tasks.queue(
         [options, &format, source = document_.source(), known = analysis_.known()](Job& job) {
           return exportAs(format.exporter, source, options, known, job);
         },
-        [this, options, asRecords = format.exporter.holdsRecords](const Result<ExportReport>& report) {
+        [this, options](const Result<ExportReport>& report) {
           if (!report)
             return banners_.postFailure(tr("Nothing was exported. Your edits are kept."), report.error(),
                                         {{tr("Try Again…"), [=, this] { askToExport(options); }}});
@@ -98,7 +100,10 @@ class SaveCommands final : public Commands {
           for (const Notice& notice : report->skipped) lines << tr("Skipped: %1").arg(sentence(notice.message));
           const Offer open{tr("Open"), [this, folder = options.folder] { files_.open(OpenOptions{{folder}}); }};
           const Offer show = showAction(tr("Show Folder"), options.folder);
-          banners_.postOutcome(lines, asRecords ? std::vector{open, show} : std::vector{show});
+          std::vector<Offer> offers;
+          if (!options.labelsOnly) offers.push_back(open);
+          if (!options.folder.isRemote()) offers.push_back(show);
+          banners_.postOutcome(lines, offers);
         });
   }
 
@@ -145,6 +150,7 @@ class SaveCommands final : public Commands {
 
   OpenCommands& files_;
   ExportOptions lastExport_;
+  Location lastExported_;  // the dataset's root
   const Format* lastFormat_ = nullptr;
   Task folderFinder_;
   Task writer_;

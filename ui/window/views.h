@@ -59,7 +59,7 @@ class Views : public QStackedWidget {
   Models& models_;
   const Actions& actions_;
   WelcomePage* welcome_ = new WelcomePage({actions_.openFolder, actions_.openFiles, actions_.openDemo},
-                                          {actions_.importLabels, actions_.openVolumeDemo});
+                                          {actions_.openAddress, actions_.openVolumeDemo});
   RecordGrid* grid_ =
       new RecordGrid(models_.document, models_.analysis, models_.list, models_.thumbnails, RecordGrid::Shape::Grid);
   RecordPage* record_ = new RecordPage(models_.document, models_.list, models_.record, models_.comparer,

@@ -29,9 +29,7 @@ constexpr std::array kSignatures{
     Signature{0, "\xfd\x37zXZ\0"sv, "compressed with xz; unpack it first"},
     Signature{0, "\x28\xb5\x2f\xfd", "compressed with Zstandard; unpack it first"},
     Signature{4, "1AY&SY", "compressed with bzip2; unpack it first"},
-    Signature{0, "\xff\x06\0\0sNaPpY"sv, "compressed with Snappy, which is not supported; unpack it first"},
-    Signature{0, "\x83\xaf\x70\xd1\x0d\x88\x4a\x3f",
-              "an ArrayRecord (Riegeli) file; in TFDS, build the dataset with file_format='tfrecord'"},
+    Signature{0, "\xff\x06\0\0sNaPpY"sv, "in Snappy's framing format, which TensorFlow does not read; unpack it first"},
     Signature{0, "PAR1", "a Parquet file"},
     Signature{0, "\x89HDF\r\n", "an HDF5 file"},
     Signature{0, "\x93NUMPY", "a NumPy array"},
@@ -40,20 +38,6 @@ constexpr std::array kSignatures{
     Signature{0, "GIF8", "a GIF image"},
     Signature{0, "%PDF-", "a PDF document"},
 };
-
-/// TensorFlow's Snappy container has no magic. It is blocks, each behind a big-endian length, to the very end.
-Result<bool> isSnappyContainer(const StoredFile& file) {
-  constexpr int kBlocksForProof = 16;
-  std::string scratch;
-  std::uint64_t offset = 0;
-  for (int block = 0; block < kBlocksForProof && offset < file.size(); ++block) {
-    RL_ASSIGN(const std::string_view bytes, file.read(offset, 5, scratch));
-    const std::size_t length = bytes.size() > 4 ? qFromBigEndian<quint32>(bytes.data()) : 0;
-    offset += 4 + length;
-    if (length == 0 || offset > file.size()) return false;
-  }
-  return true;
-}
 
 std::optional<std::string_view> describeForeign(std::string_view start) {
   for (const Signature& signature : kSignatures) {
@@ -92,10 +76,6 @@ Result<> checkHoldsRecords(const ByteSource& source, Expectation expectation, co
     if (expected && std::ranges::all_of(faults, &StreamFault::truncated)) return {};
     return notRecords(faults.empty() ? "too short to hold a record" : faults.front().message);
   }
-  // Before the search, which would find the records that Snappy could not shrink.
-  RL_ASSIGN(const bool isSnappy, isSnappyContainer(source.file()));
-  if (isSnappy)
-    return notRecords("compressed with Snappy, which is not supported; write it again with GZIP or no compression");
   const ByteOffset searched(expected ? 256 << 20 : 256 << 10);
   RL_ASSIGN(const auto found, RecordFinder(source).findFrom(ByteOffset(1), searched, job));
   if (found) return {};
@@ -112,6 +92,14 @@ Result<Compression> detectCompression(const StoredFilePtr& file, Expectation exp
   const auto holdsRecords = [&](Compression compression) {
     return checkHoldsRecords(*makeByteSource(file, compression, 0), expectation, job);
   };
+  // Snappy has no magic. It comes before the search for a record, which would find those that it could not shrink.
+  constexpr std::uint32_t kLargestFirstBlock = 64 << 20;
+  if (start.size() > 4 && qFromBigEndian<quint32>(start.data()) <= kLargestFirstBlock) {
+    const auto source = makeSnappySource(file);
+    const auto reader = source->reader();
+    RL_ASSIGN(const std::string_view inflated, reader->read(ByteOffset(0), kHeaderBytes));
+    if (parseHeader(inflated)) return Compression::Snappy;
+  }
   const auto magic = compressionByMagic(start);
   const Result<> outcome = holdsRecords(magic.value_or(Compression::None));
   if (outcome) return magic.value_or(Compression::None);

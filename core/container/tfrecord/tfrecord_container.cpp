@@ -21,13 +21,15 @@ class TfRecordReader final : public Container::Reader {
     const ByteOffset offset(list.keys[row].value);
     const std::uint64_t size = framedBytesOf(list, row);
     // A large record is wanted from the disk in one piece; a small one's successor from memory, while this is parsed.
-    if (!file_.isReadSparsely()) {
+    if (file_.isRemote()) {
+      bytes_->expect(offset, size);
+    } else if (!file_.isReadSparsely()) {
       if (row + 1 < list.keys.size()) bytes_->expect(offset + size, framedBytesOf(list, row + 1));
     } else if (payloads == Payloads::Check && size <= limits::kRecordBytes) {
       bytes_->expect(offset, size);
     }
     RL_ASSIGN(const Frame frame, readFrame(*bytes_, offset));
-    if (frame.storedChecksum() != list.checksums[row])
+    if (frame.storedChecksum() != list.checksums[row] && list.checksums[row] != kUnknownChecksum)
       return fail({ErrorCode::Damaged}, "it is no longer the record that was here");
     if (payloads == Payloads::Check && !frame.checksumHolds())
       return fail({ErrorCode::Damaged}, "the payload fails its checksum");
@@ -56,6 +58,7 @@ class TfRecordContainer final : public Container {
  public:
   explicit TfRecordContainer(std::shared_ptr<const ByteSource> source) : source_(std::move(source)) {}
 
+  ContainerKind kind() const override { return ContainerKind::TfRecord; }
   const StoredFile& file() const override { return source_->file(); }
   Compression compression() const override { return source_->compression(); }
   std::optional<std::uint64_t> unpackedSize() const override { return source_->size(); }
@@ -64,7 +67,19 @@ class TfRecordContainer final : public Container {
   bool restoreSeekPoints(std::string_view saved) const override { return source_->restoreCheckpoints(saved); }
   std::unique_ptr<Reader> reader() const override { return std::make_unique<TfRecordReader>(*source_); }
   std::uint64_t bytesOf(const RecordList& list, std::size_t row) const override { return framedBytesOf(list, row); }
-  void release(const RecordList& list) const override { file().release(list.keys.front().value, list.bytes); }
+  bool listsByReading() const override { return true; }
+  bool jumpsCheaply() const override {
+    return compression() == Compression::None && file().bytesToFetch(0, file().size()) == 0;
+  }
+
+  std::pair<std::uint64_t, std::uint64_t> extentOf(const RecordList& list, std::size_t row,
+                                                   std::size_t end) const override {
+    const std::uint64_t start = list.keys[row].value;
+    const std::uint64_t size = (end < list.keys.size() ? list.keys[end] : list.end) - list.keys[row];
+    if (compression() == Compression::None || !source_->size()) return {start, size};
+    const double packing = static_cast<double>(file().size()) / static_cast<double>(*source_->size());
+    return {static_cast<double>(start) * packing, static_cast<double>(size) * packing};
+  }
 
   /// TensorFlow would report a corrupt record at an offset inside one; we name the offsets that would have worked.
   Result<> checkStart(RecordKey key, const Job& job) const override {
@@ -99,7 +114,7 @@ class TfRecordContainer final : public Container {
     constexpr std::uint64_t kSearched = 1 << 20;
     constexpr std::string_view kTopOfLength("\0\0\0\0", 4);
     std::vector<RecordKey> starts{start};
-    if (compression() != Compression::None) return starts;
+    if (compression() != Compression::None || file().isRemote()) return starts;
     std::string scratch;
     for (auto from = start.value + stretchBytes; from + stretchBytes / 2 < file().size(); from += stretchBytes) {
       RL_ASSIGN(const std::string_view near, file().read(from, std::min(kSearched, stretchBytes), scratch));
@@ -113,6 +128,7 @@ class TfRecordContainer final : public Container {
   Result<Listing> list(std::span<const RecordKey> starts, std::size_t firstRecords, Payloads payloads, Job& job,
                        const TakeList& take) const override {
     RecordScanner scanner(*source_, ByteOffset(starts.front().value), payloads, job);
+    if (file().isRemote()) file().expect(starts.front().value, 4 << 20);  // from there on it reads ahead by itself
     Listing listing;
     RecordList list;
     std::size_t capacity = firstRecords;
@@ -182,7 +198,7 @@ Result<> chooseReadAhead(const StoredFile& file) {
 
 Result<ContainerPtr> openTfRecord(const StoredFilePtr& file, const ContainerOptions& options, const Job& job) {
   RL_ASSIGN(const Compression compression, identifyTfRecord(file, options, job));
-  if (compression == Compression::None) RL_TRY(chooseReadAhead(*file));
+  if (compression == Compression::None && !file->isRemote()) RL_TRY(chooseReadAhead(*file));
   return std::make_shared<TfRecordContainer>(makeByteSource(file, compression, options.inflateBuffer));
 }
 

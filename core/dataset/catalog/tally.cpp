@@ -41,9 +41,9 @@ namespace rl {
       tally.spread.add(chunk.boxes[i], aspect);
     }
     for (const std::uint32_t variant : chunk.classesOfImage(row)) count(variant, &Class::imageLabels);
-    tally.edited += facts.edited ? 1 : 0;
+    tally.edited += static_cast<std::uint64_t>(facts.edited);
     ++tally.recordsByBoxCount[end - first];
-    if (facts.width != 0 && facts.height != 0) ++tally.recordsBySize[{facts.width, facts.height}];
+    if (std::min(facts.width, facts.height) != 0) ++tally.recordsBySize[{facts.width, facts.height}];
   }
   for (std::size_t i = 0; i < variants.size(); ++i) {
     if (const auto id = chunk.classes[i].id) variants[i].counted->usesById[*id] += variants[i].uses;

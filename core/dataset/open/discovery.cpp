@@ -8,6 +8,7 @@
 #include "core/dataset/open/shard_name.h"
 #include "core/io/manifest.h"
 #include "core/layout/image_folder.h"
+#include "core/storage/folder_names.h"
 
 namespace rl {
 namespace {
@@ -29,7 +30,11 @@ class Discoverer {
       }
     }
     if (!matches.empty()) return;
-    const char* cause = isPattern ? "no file matches this pattern" : "no such file or folder";
+    std::string cause = isPattern ? "no file matches this pattern" : "no such file or folder";
+    if (const Location place = input; place.isRemote()) {
+      const std::string obstacle = statusOf(isPattern ? place.parent() : place).obstacle;
+      if (!obstacle.empty()) cause = obstacle;
+    }
     note(input, fmt::format("{}: {}", displayPath(input), cause));
   }
 
@@ -55,6 +60,14 @@ class Discoverer {
         paths.push_back(entry.location);
       }
     }
+    // A web server need not list its files.
+    for (const std::string& tail : {ending, std::string(".tfrecord")}) {
+      const auto pathOf = [&](std::int64_t i) {
+        return input.withFilename(fmt::format("{}-{:05}-of-{:05}{}", stem, i, count, tail));
+      };
+      if (!input.isRemote() || !paths.empty() || !isFile(pathOf(0))) continue;
+      for (std::int64_t i = 0; i < count; ++i) paths.push_back(pathOf(i));
+    }
     return paths;
   }
 
@@ -65,16 +78,22 @@ class Discoverer {
 
   void search(const Location& folder, const Location& inputFolder) {
     if (job_.stopRequested() || !seen_.insert(resolvedPath(folder)).second) return;  // links can make loops
-    const auto entries = listFolder(folder);
+    const auto entries = namesIn(folder);
     if (!entries) return note(folder, entries.error().message());
-    for (const FolderEntry& entry : *entries) {
-      const std::string name = entry.location.filename();
-      // A folder of photos can hold a million files, and opening each would take minutes.
-      if (name.starts_with('.') || name == "__MACOSX" || name == "lost+found" || hasImageExtension(name)) continue;
+    // A folder of photos can hold a million files, or a label file for each, and opening them would take minutes.
+    constexpr std::ptrdiff_t kMostOpenedLabels = 20;
+    const auto isLabel = [](const NamedEntry& each) {
+      return each.kind != EntryKind::Folder && (each.name.ends_with(".txt") || each.name.ends_with(".xml"));
+    };
+    const bool holdsLabels = std::ranges::count_if(**entries, isLabel) > kMostOpenedLabels;
+    for (const NamedEntry& entry : **entries) {
+      const std::string& name = entry.name;
+      if (name.starts_with('.') || name == "__MACOSX" || name == "lost+found") continue;
+      if ((holdsLabels && isLabel(entry)) || hasImageExtension(name)) continue;
       if (entry.kind == EntryKind::Folder) {
-        search(entry.location, inputFolder);
+        search(folder / name, inputFolder);
       } else if (entry.kind != EntryKind::Other || namedLikeTfRecord(name)) {
-        addFile(entry.location, expectationByName(name), inputFolder, false);
+        addFile(folder / name, expectationByName(name), inputFolder, false);
       }
     }
   }
@@ -82,6 +101,7 @@ class Discoverer {
   void addFile(const Location& path, Expectation expectation, const Location& inputFolder, bool namedAlone) {
     if (!seen_.insert(resolvedPath(path)).second) return;
     noteIfUnfinished(path.parent());
+    if (!inputFolder.empty()) noteIfUnfinished(inputFolder);
     discovery_.candidates.push_back({path, expectation, inputFolder.empty() ? path.parent() : inputFolder, namedAlone});
   }
 
@@ -183,7 +203,10 @@ ShardSets checkShardSets(const std::vector<Candidate>& opened) {
     const std::int64_t first = present.contains(set.name.count) ? 1 : 0;  // some writers count from 1
     std::vector<std::int64_t> missing;
     for (std::int64_t index = first; index < first + set.name.count; ++index) {
-      if (!present.contains(index)) missing.push_back(index);
+      if (present.contains(index)) continue;
+      const Location path = folder / set.name.withIndex(index);
+      const bool isUnlisted = folder.origin().starts_with("http") && !set.namedAlone && isFile(path);
+      isUnlisted ? result.unopenedSiblings.push_back(path) : missing.push_back(index);
     }
     // A shell expands `train-*` before we see it, so several named shards count as a set too.
     if (!missing.empty() && (!set.namedAlone || set.opened.size() > 1)) {

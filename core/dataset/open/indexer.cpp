@@ -59,7 +59,9 @@ class Indexer {
     std::uint64_t total = 0;
     for (const Shard& shard : dataset_.shards) total += shard.container->file().size();
     job_.beginStage(payloads_ == Payloads::Check ? "Verifying" : "Indexing", total);
+    const FailureWatch reads;
     RL_TRY(plan());
+    RL_TRY(askToFetch());
     RL_TRY(runInParallel(job_, stretches_.size(), [&](std::size_t number) { return scan(stretches_[number]); }));
     RL_TRY(dataset_.checkUnchanged());
     for (const Stretch& stretch : stretches_) {
@@ -67,7 +69,9 @@ class Indexer {
     }
     for (std::size_t shard = 0; shard < damage_.size(); ++shard) collectNotices(shard);
     dataset_.indexComplete = true;
+    const KeptReads kept(dataset_.cache.get());
     RL_TRY(resolveSchema(dataset_, job_));
+    RL_TRY(reads.status());
     return std::make_shared<Dataset>(std::move(dataset_));
   }
 
@@ -90,6 +94,25 @@ class Indexer {
     return {};
   }
 
+  Result<> askToFetch() {
+    std::uint64_t bytes = 0;
+    for (std::size_t shard = 0; shard < dataset_.shards.size() && dataset_.isRemote(); ++shard) {
+      const Container& container = *dataset_.shards[shard].container;
+      if (payloads_ == Payloads::Trust && (!container.listsByReading() || loadCachedIndex(dataset_, shard))) continue;
+      streamed_.push_back(shard);
+      bytes += container.file().bytesToFetch(0, container.file().size());
+    }
+    return awaitLeaveToFetch(bytes, job_);
+  }
+
+  /// Or each small file would wait for its first reply with nothing else on its way.
+  void expectFilesAfter(std::size_t shard) const {
+    constexpr std::ptrdiff_t kFiles = 4;
+    const auto next = std::ranges::lower_bound(streamed_, shard);
+    for (const std::size_t each : std::ranges::subrange(next, next + std::min(kFiles, streamed_.end() - next)))
+      dataset_.shards[each].container->file().expect(0, 8 << 20);
+  }
+
   Result<> scan(Stretch& stretch) {
     const auto take = [&](RecordList list) {
       const std::scoped_lock lock(mutex_);
@@ -100,6 +123,7 @@ class Indexer {
     if (const std::scoped_lock lock(mutex_); isCovered(stretch)) return {};
     auto cached =
         stretch.number == 0 && payloads_ == Payloads::Trust ? loadCachedIndex(dataset_, stretch.shard) : std::nullopt;
+    expectFilesAfter(stretch.shard);
     const Container& container = *dataset_.shards[stretch.shard].container;
     const std::size_t first = stretch.number == 0 ? kFirstChunkRecords : kListRecords;
     RL_ASSIGN(Container::Listing scanned, cached ? Container::Listing{.startsPassed = starts.size() - 1}
@@ -191,6 +215,7 @@ class Indexer {
   std::vector<std::vector<RecordKey>> starts_;  // by shard, like the next
   std::vector<std::vector<Damage>> damage_;
   std::vector<Stretch> stretches_;
+  std::vector<std::size_t> streamed_;  // the remote shards that will be read from end to end
   std::size_t nextStretch_ = 0;
   std::chrono::steady_clock::time_point lastGrowth_;
 };

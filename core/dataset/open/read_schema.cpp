@@ -97,6 +97,13 @@ Result<bool> hasAnotherLayout(const Shard& shard, const Layout& layout) {
 /// Splits off the files that the layout of `all` does not fit, and so on with those. The user's choice is for the
 /// first.
 Result<std::vector<Family>> separateFamilies(const Dataset& dataset, Family all, const Job& job) {
+  for (const std::size_t shard : all.shards) {
+    const RecordSet::Run records = dataset.index.recordsOfShard(shard);
+    if (!dataset.isRemote() || records.first == records.end) continue;
+    const Container& container = *dataset.shards[shard].container;
+    const auto [offset, size] = container.extentOf(dataset.index.chunk(dataset.index.chunkOf(records.first)), 0, 1);
+    container.file().expect(offset, size);
+  }
   std::vector<Family> families;
   for (std::string wanted = dataset.options.layout; all.shards.size() > 1; wanted.clear()) {
     Shards fitting;
@@ -186,7 +193,10 @@ Result<> resolveSchema(Dataset& dataset, const Job& job) {
     for (const std::string& guess : family.inferred.guesses)
       dataset.schemaNotices.push_back({Notice::Kind::LayoutGuessed, guess});
   }
-  RL_ASSIGN(LabelMaps labelMaps, findLabelMaps(dataset, layouts, classes, dataset.schemaNotices));
+  RL_ASSIGN(LabelMaps labelMaps,
+            dataset.ownLabelMap
+                ? LabelMaps{{dataset.ownLabelMap}, std::vector(dataset.shards.size(), LabelMaps::Use{0, 0})}
+                : findLabelMaps(dataset, layouts, classes, dataset.schemaNotices));
   dataset.schema = std::make_shared<Schema>(Schema{std::move(layouts), std::move(labelMaps)});
   for (const Family& family : families) noteShiftedIds(dataset, family);
   return {};

@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include "core/base/text.h"
+#include "core/storage/storage.h"
 
 namespace rl {
 namespace {
@@ -33,7 +34,7 @@ std::string ShardName::withIndex(std::int64_t other) const {
 
 bool namedLikeTfRecord(const Location& path) {
   static const RE2 pattern(
-      R"((?i)(\.(tf_?records?|records?|tfrecs?|tfr)(-\d+(-of-\d+)?)?|-\d+-of-\d+)(\.(gz|gzip|z|zz|zlib))?$)",
+      R"((?i)(\.(tf_?records?|records?|tfrecs?|tfr|array_?records?)(-\d+(-of-\d+)?)?|-\d+-of-\d+)(\.(gz|gzip|z|zz|zlib|snappy))?$)",
       RE2::Latin1);
   const std::string name = path.filename();
   const bool checkpoint = name.find(".data-") != std::string::npos;
@@ -66,6 +67,15 @@ std::string shardPatternOf(const Location& path) {
   RE2::GlobalReplace(&pattern, identifier, "#");
   RE2::GlobalReplace(&pattern, split, "\\1@\\7");
   return pattern;
+}
+
+std::optional<IndexNaming> findIndexOf(const Location& shard) {
+  for (const bool replaces : {false, true}) {
+    for (const char* ending : {".idx", ".index", ".tfindex"}) {
+      if (IndexNaming naming{ending, replaces}; isFile(naming.of(shard))) return naming;
+    }
+  }
+  return std::nullopt;
 }
 
 std::string withRecordCount(const std::string& filename, std::uint64_t before, std::uint64_t after) {

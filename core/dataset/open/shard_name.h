@@ -36,4 +36,15 @@ std::string shardPatternOf(const Location& path);
 /// number is `before`, it becomes `after`.
 std::string withRecordCount(const std::string& filename, std::uint64_t before, std::uint64_t after);
 
+/// How a DALI index is named after the file that it lies beside.
+struct IndexNaming {
+  std::string ending;
+  bool replacesExtension = false;
+
+  Location of(const Location& file) const {
+    return replacesExtension ? file.withExtension(ending) : Location(file.text() + ending);
+  }
+};
+std::optional<IndexNaming> findIndexOf(const Location& shard);
+
 }  // namespace rl

@@ -292,7 +292,17 @@ Result<> setObjectValues(const Example& example, const Layout& layout, std::size
   RL_ASSIGN(const ObjectPlace place, locateObject(example, layout, object));
   const auto isWanted = [&](std::string_view key) { return std::ranges::count(values, key, &ObjectValue::key) > 0; };
   std::vector<ObjectSlices> lists = sliceObjectLists({example, place.step}, layout, isWanted);
+  const FrameFeatures features{example, place.step};
   for (const ObjectValue& value : values) {
+    // A ragged list in which no object has a value yet is empty, and so is not among those.
+    const FeatureView* stored = features.find(value.key);
+    const bool isRagged =
+        value.key.find("/ragged_") != std::string::npos || isMeasuredList(features, layout, value.key);
+    if (stored && stored->size() == 0 && isRagged) {
+      std::erase_if(lists, [&](const ObjectSlices& each) { return each.key == value.key; });
+      lists.push_back({value.key, emptyValues(kindOf(value.values)), {}, /*ragged=*/true});
+      lists.back().bounds.resize(countObjects(features, layout) + 1);
+    }
     const auto list = std::ranges::find(lists, value.key, &ObjectSlices::key);
     const auto sizeFits = [&] {
       const bool isAlone = list->bounds.size() == 2;

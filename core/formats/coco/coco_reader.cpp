@@ -72,6 +72,7 @@ class CocoReader {
     if (!image.name.empty()) return fail("\"{}\" has this id already", printable(image.name));
     image.name = idIn(entry[*name]);
     image.image.id = parseInt(id);
+    image.image.entry = static_cast<std::uint32_t>(entry.index);
     if (!width.empty() && !height.empty()) image.image.stated = {width.front(), height.front()};
     listed_.push_back(&image);
     return {};
@@ -156,6 +157,7 @@ class CocoReader {
     if (!details.mask.empty() || !keypoints.empty())
       object.details = std::make_unique<ObjectDetails>(std::move(details));
     object.classIndex = categoryOf(category);
+    object.entry = static_cast<std::uint32_t>(entry.index);
     images_[image].image.objects.push_back(intake_.addObject(std::move(object)));
     if (const auto& score = entry["score"].numbers; !score.empty() && score.front() != 1) intake_.noteScores(file_);
     noteOtherFields(entry);
@@ -287,6 +289,7 @@ constinit const Format kCoco{
     .importer = {.read = readCoco,
                  .roleOf = labelsIfOfKind<LabelFileKind::Coco>,
                  .isNamedLike = [](std::string_view name) { return hasExtension(name, ".json"); },
-                 .hasMasks = true}};
+                 .hasMasks = true,
+                 .revise = reviseCoco}};
 
 }  // namespace rl

@@ -18,6 +18,8 @@ class CsvRows {
   /// Without the empty ones at its end.
   const std::vector<std::string>& cells() const { return cells_; }
   std::size_t line() const { return line_; }
+  /// What follows the row.
+  std::string_view rest() const { return rest_; }
   char separator() const { return separator_; }
 
  private:

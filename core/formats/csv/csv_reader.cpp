@@ -136,6 +136,9 @@ class CsvReader {
                    "line {} gives \"{}\" another size than an earlier line does", rows.line(),
                    printable(cell(rows, Filename)));
     }
+    // A row without a box, where there is one, is the image's own.
+    if (!object || image.entry == 0) image.entry = static_cast<std::uint32_t>(rows.line());
+    if (object) object->entry = static_cast<std::uint32_t>(rows.line());
     if (object) image.objects.push_back(intake_.addObject(std::move(*object)));
     return {};
   }
@@ -224,11 +227,13 @@ Result<> readCsv(Intake& intake) {
   return nameMachineIds(intake);
 }
 
-constinit const Format kCsv{
-    .name = "csv",
-    .title = "CSV",
-    .choice = "CSV",
-    .exporter = {.makeSink = makeCsvSink},
-    .importer = {.read = readCsv, .roleOf = labelsIfOfKind<LabelFileKind::Table>, .isNamedLike = isTableName}};
+constinit const Format kCsv{.name = "csv",
+                            .title = "CSV",
+                            .choice = "CSV",
+                            .exporter = {.makeSink = makeCsvSink},
+                            .importer = {.read = readCsv,
+                                         .roleOf = labelsIfOfKind<LabelFileKind::Table>,
+                                         .isNamedLike = isTableName,
+                                         .revise = reviseCsv}};
 
 }  // namespace rl

@@ -11,7 +11,8 @@ namespace {
 /// Each image has a text file, with a line for each box.
 Result<> readNamedBoxes(Intake& intake, const Location& file) {
   SourceImage image{.split = splitOfFolders(file, intake.root)};
-  RL_TRY(intake.readObjectLines(file, image, [&](std::string_view line) -> Result<SourceObject> {
+  RL_ASSIGN(const std::string text, readTextFile(file));
+  RL_TRY(intake.readObjectLines(file, text, image, [&](std::string_view line) -> Result<SourceObject> {
     RL_ASSIGN(const NamedBox named, readNamedBox(line));
     if (named.scored) intake.noteScores(file);
     return SourceObject{.box = named.box, .classIndex = intake.classNamed(named.name), .difficult = named.difficult};

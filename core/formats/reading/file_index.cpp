@@ -7,6 +7,7 @@
 
 #include "core/base/text.h"
 #include "core/dataset/open/shard_name.h"
+#include "core/storage/folder_names.h"
 
 namespace rl {
 namespace {
@@ -55,7 +56,9 @@ std::vector<std::string> partsOfPath(std::string_view path) {
 }
 
 bool hasExtension(const Location& file, std::string_view extension) {
-  return lowerAscii(file.extension().text()) == extension;
+  const std::string_view text = file.text();
+  const std::size_t start = text.size() - extension.size();
+  return text.size() > extension.size() && text[start - 1] != '/' && lowerAscii(text.substr(start)) == extension;
 }
 
 std::string splitOfNames(const Location& path) {
@@ -111,21 +114,22 @@ Result<> FileIndex::walk(const Location& folder, const Location& root, std::vect
   const Location real = resolvedPath(folder);
   const bool leadsBack = std::ranges::any_of(above, [&](const Location& each) { return isWithin(each, real); });
   if (leadsBack || !folders_.insert(folder).second) return {};
-  const auto entries = listFolder(folder);
+  const auto entries = namesIn(folder);
   // A folder on the way that cannot be read shows later, in the images that are missing.
   if (!entries) return above.empty() ? Failure(entries.error()) : Result<>();
   const std::string split = splitOfFolders(folder / "x", root);
   above.push_back(real);
-  folderNames_.insert(comparableName(folder.filename().text()));
-  for (const FolderEntry& entry : *entries) {
-    const std::string name = entry.location.filename();
+  const std::string folderName = *folderNames_.insert(comparableName(folder.filename().text())).first;
+  const std::string prefix = folder / "";
+  for (const auto& [name, kind] : **entries) {
     if (name.starts_with('.') || name == "__MACOSX") continue;
-    if (entry.kind == EntryKind::Folder) {
-      if (!isTrainersOutput(entry.location)) RL_TRY(walk(entry.location, root, above, job));
+    if (kind == EntryKind::Folder) {
+      if (!isTrainersOutput(prefix + name)) RL_TRY(walk(prefix + name, root, above, job));
     } else if (wanted_(name)) {
-      byStem_.emplace(comparableStem(name), files_.size());
-      byStem_.emplace(comparableName(folder.filename().text()) + '/' + comparableStem(name), files_.size());
-      files_.push_back({entry.location, split});
+      const std::string stem = comparableStem(name);
+      byStem_.emplace(stem, files_.size());
+      byStem_.emplace(fmt::format("{}/{}", folderName, stem), files_.size());
+      files_.push_back({prefix + name, split});
       splits_.insert(split);
     }
   }

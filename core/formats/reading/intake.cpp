@@ -53,13 +53,13 @@ std::string Intake::splitOfLabels(const Location& file) const {
   return split.empty() ? splitOfFolders(file, root) : split;
 }
 
-Result<> Intake::readObjectLines(const Location& file, SourceImage& image,
+Result<> Intake::readObjectLines(const Location& file, std::string_view text, SourceImage& image,
                                  const std::function<Result<SourceObject>(std::string_view line)>& objectOf) {
-  RL_ASSIGN(const std::string text, readTextFile(file));
   for (std::size_t number = 0; const std::string_view line : split(text, '\n')) {
     ++number;
     if (trimmed(line).empty() || trimmed(line).starts_with('#')) continue;
     if (auto object = objectOf(trimmed(line))) {
+      object->entry = static_cast<std::uint32_t>(number - 1);
       image.objects.push_back(addObject(std::move(*object)));
     } else {
       RL_TRY(reject(file, fmt::format("line {}: {}", number, object.error().message())));
@@ -100,6 +100,8 @@ std::uint32_t Intake::classNamed(std::string_view name) {
 
 std::uint32_t Intake::addClass(SourceClass added) {
   const auto index = static_cast<std::uint32_t>(classes.size());
+  added.ownName = added.name;
+  added.ownId = added.id;
   // A category 0 may only head the others, and gives way to a namesake.
   const auto [place, isNew] = classByName.try_emplace(composedName(added.name), index);
   if (!isNew && classes[place->second].id == 0) place->second = index;

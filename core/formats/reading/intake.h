@@ -27,6 +27,7 @@ struct SourceObject {
   std::unique_ptr<ObjectDetails> details;
   std::optional<std::int64_t> id;
   std::uint32_t classIndex = 0;
+  std::uint32_t entry = 0;  ///< in its label file: its line, or its place among the objects there
   std::optional<float> area;
   bool crowd = false;
   bool group = false;
@@ -43,13 +44,19 @@ struct SourceImage {
   bool inFractions = false;
   std::vector<std::uint32_t> objects;  ///< in Intake::objects
   std::string labelFile;               ///< empty for a background that no file describes
+  std::uint32_t entry = 0;             ///< in a label file that lists images apart from their objects
 };
 
 struct SourceClass {
   std::string name;
   std::optional<std::int64_t> id;
   CategoryNote note;
+  // As the labels have them, whatever an import makes of them.
+  std::string ownName;
+  std::optional<std::int64_t> ownId;
 };
+
+struct YoloConfig;
 
 /// All that an import has read of its source in one format. A reader fills it in on one thread.
 struct Intake {
@@ -73,7 +80,7 @@ struct Intake {
     return {};
   }
   /// Gives `image` an object for each line of a text file that is neither blank nor a comment.
-  Result<> readObjectLines(const Location& file, SourceImage& image,
+  Result<> readObjectLines(const Location& file, std::string_view text, SourceImage& image,
                            const std::function<Result<SourceObject>(std::string_view line)>& objectOf);
 
   /// Adds `image` with the file that `name` stands for, or else a finding.
@@ -102,7 +109,7 @@ struct Intake {
 
   const ImportOptions& options;
   const Format& format;
-  Job& job;
+  Job& job;         ///< only while the labels are read
   Location source;  ///< absolute
   Location root;    ///< the dataset's folder
   FileIndex imageFiles{hasImageExtension};
@@ -112,14 +119,15 @@ struct Intake {
   std::map<std::string, std::uint32_t, std::less<>> classByName;
   std::set<std::size_t> accountedFor;  ///< image files that are left out, and have a finding already
   std::vector<ImportFinding> findings;
+  std::shared_ptr<const YoloConfig> yoloConfig;
   /// What the format says of every object, so that records get a list even where no object has a value for it.
   struct {
     std::vector<bool SourceObject::*> flags;
     bool area = false;
     bool pose = false;
   } usual;
-  bool numbersItsClasses = false;  ///< so a label map that merely lies beside it has no say
-  bool imagesWereResized = false;
+  bool numbersItsClasses = false;           ///< so a label map that merely lies beside it has no say
+  std::function<bool()> imagesWereResized;  ///< asked only about an image of another size than its labels state
   bool holdsScores = false;
   bool namesAreMadeUp = false;  ///< nothing in the source names its classes
   bool listsItsImages = false;  ///< the source says which images belong to it, apart from their labels

@@ -3,20 +3,12 @@
 #include <algorithm>
 #include <map>
 
-#include "core/dataset/open/shard_name.h"
+#include <re2/re2.h>
+
 #include "core/export/splitting.h"
 
 namespace rl {
 namespace {
-
-std::optional<IndexNaming> findIndexOf(const Shard& shard) {
-  for (const bool replaces : {false, true}) {
-    for (const char* ending : {".idx", ".index", ".tfindex"}) {
-      if (IndexNaming naming{ending, replaces}; isFile(naming.of(shard.path))) return naming;
-    }
-  }
-  return std::nullopt;
-}
 
 std::optional<std::uint64_t> statedCountOf(const Dataset& dataset, std::size_t shard) {
   const std::uint64_t count = dataset.index.recordsOfShard(shard).size();
@@ -26,7 +18,12 @@ std::optional<std::uint64_t> statedCountOf(const Dataset& dataset, std::size_t s
 
 class ShardPlanner {
  public:
-  explicit ShardPlanner(Export& run) : run_(run), dataset_(run.dataset()), options_(run.options) {}
+  ShardPlanner(Export& run, ContainerKind kind)
+      : run_(run),
+        dataset_(run.dataset()),
+        options_(run.options),
+        kind_(kind),
+        plan_{.fileFormat = kind == ContainerKind::ArrayRecord ? "array_record" : "tfrecord"} {}
 
   Result<ShardPlan> plan() {
     RL_TRY(checkShardCount(options_.shards));
@@ -42,6 +39,7 @@ class ShardPlanner {
     }
     nameTfdsShards();
     RL_TRY(checkCompression());
+    for (PlannedShard& file : plan_.files) file.mayBeRenamed = file.statedCount.has_value();
     return std::move(plan_);
   }
 
@@ -74,7 +72,7 @@ class ShardPlanner {
       if (file.tfdsPlace) splits[{*file.tfds, file.tfdsPlace->split}].push_back(&file);
     }
     for (const auto& [split, files] : splits) {
-      TfdsMetadata metadata{.name = dataset_.tfds[split.first].name};
+      TfdsMetadata metadata{.name = dataset_.tfds[split.first].name, .fileFormat = plan_.fileFormat};
       if (metadata.name.empty()) {
         const std::string source = std::ranges::find(dataset_.shards, split.first, &Shard::tfds)->path.filename();
         metadata.name = source.substr(0, source.find('-'));
@@ -92,16 +90,28 @@ class ShardPlanner {
     }
   }
 
+  /// For a file of another kind than its source.
+  Location convertedName(const Shard& shard) const {
+    static const RE2 ending(R"((?i)\.(tf_?records?|records?|tfrecs?|tfr|array_?records?)($|[-.]))", RE2::Latin1);
+    if (shard.container->kind() == ContainerKind::Labels)
+      return (shard.split.empty() ? "data" : shard.split) + '.' + plan_.fileFormat;
+    std::string name = (shard.name.extension() == ".gz" ? shard.name.withExtension() : shard.name).filename();
+    if (!RE2::Replace(&name, ending, '.' + plan_.fileFormat + "\\2")) name += '.' + plan_.fileFormat;
+    return shard.name.withFilename(name);
+  }
+
   PlannedShard likeSource(std::size_t index) const {
     const Shard& shard = dataset_.shards[index];
-    PlannedShard file{{.name = plan_.prefix / shard.name,
-                       .split = shard.split,
-                       .compression = options_.compression.value_or(shard.container->compression()),
-                       .records = dataset_.index.recordsOfShard(index)},
-                      statedCountOf(dataset_, index),
-                      findIndexOf(shard),
-                      shard.tfds,
-                      shard.tfdsPlace};
+    const bool isSameKind = shard.container->kind() == kind_;
+    PlannedShard file{
+        {.name = plan_.prefix / (isSameKind ? shard.name : convertedName(shard)),
+         .split = shard.split,
+         .compression = options_.compression.value_or(isSameKind ? shard.container->compression() : Compression::None),
+         .records = dataset_.index.recordsOfShard(index)},
+        isSameKind ? statedCountOf(dataset_, index) : std::nullopt,
+        isSameKind && kind_ == ContainerKind::TfRecord ? findIndexOf(shard.path) : std::nullopt,
+        shard.tfds,
+        shard.tfdsPlace};
     if (file.compression != shard.container->compression() && file.name.extension() == ".gz" &&
         file.compression != Compression::Gzip) {
       file.name = file.name.withExtension();
@@ -230,7 +240,7 @@ class ShardPlanner {
     const std::string stem = split.empty() ? "data" : split;
     const std::string number = fmt::format("{:05}-of-{:05}", index, count);
     if (like.statedCount) return fmt::format("{}{:02}-{}.tfrec", stem, index, *like.statedCount);
-    return fmt::format("{}{}.tfrecord{}", stem, options_.shards ? '-' + number : "",
+    return fmt::format("{}{}.{}{}", stem, options_.shards ? '-' + number : "", plan_.fileFormat,
                        like.compression == Compression::Gzip ? ".gz" : "");
   }
 
@@ -253,14 +263,15 @@ class ShardPlanner {
   Export& run_;
   const Dataset& dataset_;
   const ExportOptions& options_;
+  ContainerKind kind_;
   ShardPlan plan_;
   bool hasNewSplit_ = false;  // that edits have made
 };
 
 }  // namespace
 
-Result<ShardPlan> planShards(Export& run) {
-  return ShardPlanner(run).plan();
+Result<ShardPlan> planShards(Export& run, ContainerKind kind) {
+  return ShardPlanner(run, kind).plan();
 }
 
 }  // namespace rl

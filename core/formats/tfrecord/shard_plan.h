@@ -4,19 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "core/dataset/open/shard_name.h"
 #include "core/export/sink.h"
 
 namespace rl {
-
-/// How a DALI index is named after the file that it lies beside.
-struct IndexNaming {
-  std::string ending;
-  bool replacesExtension = false;
-
-  Location of(const Location& file) const {
-    return replacesExtension ? file.withExtension(ending) : Location(file.text() + ending);
-  }
-};
 
 struct PlannedShard : PlannedFile {
   /// The record count that `name` states now, if it is a name that states one.
@@ -27,6 +18,7 @@ struct PlannedShard : PlannedFile {
 };
 
 struct ShardPlan {
+  std::string fileFormat;  ///< as TFDS calls it
   std::vector<PlannedShard> files;
   /// What goes before the names of the sources: the way down to them from TFDS's files, if those lie higher up.
   Location prefix;
@@ -34,6 +26,6 @@ struct ShardPlan {
 };
 
 /// Decides which records go to which file. Reads no record unless they are to be rearranged.
-Result<ShardPlan> planShards(Export& run);
+Result<ShardPlan> planShards(Export& run, ContainerKind kind);
 
 }  // namespace rl

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <map>
 
+#include <nlohmann/json.hpp>
+
+#include "core/base/json.h"
 #include "core/base/limits.h"
 #include "core/container/tfrecord/framing.h"
 
@@ -76,6 +79,14 @@ std::map<std::string, TfdsSplit> describeSplits(std::size_t index, const ShardPl
     return true;
   });
   return splits;
+}
+
+Result<std::string> withFileFormat(std::string_view infoJson, const std::string& format) {
+  RL_ASSIGN(Json info, decodeText(infoJson).and_then(parseJson));
+  if (!info.is_object()) return fail("it is no JSON object");
+  for (const char* key : {"file_format", "alternativeFileFormats"}) info.erase(key);
+  info["fileFormat"] = format;
+  return dumpJson(info, 2);
 }
 
 /// A feature's file follows it to its new name, and goes when it goes.
@@ -172,6 +183,8 @@ Result<std::vector<Sidecar>> makeTfdsFiles(Export& run, std::size_t index, const
     if (name == kTfdsInfoFile && !metadata.splits.empty())
       bytes = rewriteTfdsInfo(*bytes, describeSplits(index, plan, written, run.report.warnings),
                               features ? &*features : nullptr);
+    if (name == kTfdsInfoFile && bytes && metadata.fileFormat != plan.fileFormat)
+      bytes = withFileFormat(*bytes, plan.fileFormat);
     if (!bytes) return failIn(displayPath(entry.location), bytes.error());
     for (const std::string& later : names) files.push_back({later, *bytes});
   }

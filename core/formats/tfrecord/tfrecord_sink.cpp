@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/container/array_record/riegeli.h"
 #include "core/container/tfrecord/framing.h"
 #include "core/dataset/open/shard_name.h"
 #include "core/edit/ops/ops.h"
@@ -45,12 +46,18 @@ std::string describeOptions(const ExportOptions& options) {
   return join(flags, " ");
 }
 
+/// The pieces of an ArrayRecord file are TFRecord frames too, until they are written.
 class TfRecordSink final : public ExportSink {
  public:
-  explicit TfRecordSink(Export& run) : run_(run) {}
+  TfRecordSink(Export& run, ContainerKind kind) : run_(run), kind_(kind) {}
+
+  std::unique_ptr<ByteSink> wrap(std::unique_ptr<ByteSink> file, const PlannedFile& planned) const override {
+    return kind_ == ContainerKind::ArrayRecord ? riegeli::asArrayRecord(std::move(file))
+                                               : ExportSink::wrap(std::move(file), planned);
+  }
 
   Result<ExportPlan> plan() override {
-    RL_ASSIGN(shards_, planShards(run_));
+    RL_ASSIGN(shards_, planShards(run_, kind_));
     ExportPlan plan{.files = {shards_.files.begin(), shards_.files.end()}};
     RL_TRY(makeSourceIdsDistinct(run_, plan.warnings));
     RL_TRY(makeImageNamesDistinct(run_, plan));
@@ -158,6 +165,7 @@ class TfRecordSink final : public ExportSink {
   }
 
   Export& run_;
+  ContainerKind kind_;
   ShardPlan shards_;
   std::vector<FeatureEdits> featureEdits_;
   std::vector<Sidecar> sidecars_;
@@ -166,7 +174,15 @@ class TfRecordSink final : public ExportSink {
 }  // namespace
 
 Result<std::unique_ptr<ExportSink>> makeTfRecordSink(Export& run) {
-  return std::make_unique<TfRecordSink>(run);
+  if (run.options.labelsOnly) return fail("records hold their images, so their labels cannot be written alone");
+  return std::make_unique<TfRecordSink>(run, ContainerKind::TfRecord);
+}
+
+Result<std::unique_ptr<ExportSink>> makeArrayRecordSink(Export& run) {
+  RL_TRY(makeTfRecordSink(run));
+  if (run.options.compression || run.options.daliIndex)
+    return fail("ArrayRecord files have their own compression and index");
+  return std::make_unique<TfRecordSink>(run, ContainerKind::ArrayRecord);
 }
 
 Result<std::string> tfRecordOf(const Example& example) {
@@ -178,6 +194,11 @@ Result<std::string> tfRecordOf(const Example& example) {
 constinit const Format kTfRecord{.name = "tfrecord",
                                  .title = "TFRecord",
                                  .choice = "TFRecord",
-                                 .exporter = {.holdsRecords = true, .makeSink = makeTfRecordSink}};
+                                 .exporter = {.holdsRecords = true, .makeSink = makeTfRecordSink, .compresses = true}};
+
+constinit const Format kArrayRecord{.name = "array-record",
+                                    .title = "ArrayRecord",
+                                    .choice = "ArrayRecord",
+                                    .exporter = {.holdsRecords = true, .makeSink = makeArrayRecordSink}};
 
 }  // namespace rl

@@ -81,6 +81,7 @@ class VocReader {
 
   Result<> read() {
     RL_ASSIGN(const std::vector<Location> files, intake_.labelFiles({".xml"}));
+    const auto coming = expectFiles(files);
     RL_TRY(intake_.indexImages());
     return intake_.readEach(files, [&](const Location& file) -> Result<> {
       RL_ASSIGN(const std::string bytes, readFile(file, limits::kSidecarBytes));
@@ -199,6 +200,7 @@ class VocReader {
     for (const VocElement& element : voc.objects) {
       noteOtherElements(element, file);
       if (auto object = objectOf(element)) {
+        object->entry = static_cast<std::uint32_t>(&element - voc.objects.data());
         image.objects.push_back(intake_.addObject(std::move(*object)));
       } else {
         RL_TRY(intake_.reject(file, fmt::format("line {}: {}", element.line, object.error().message())));
@@ -230,6 +232,7 @@ constinit const Format kVoc{
     .importer = {.read = readVoc,
                  .roleOf = labelsIfOfKind<LabelFileKind::Voc>,
                  .isNamedLike = [](std::string_view name) { return hasExtension(name, ".xml"); },
-                 .filePerImage = true}};
+                 .filePerImage = true,
+                 .revise = reviseVoc}};
 
 }  // namespace rl

@@ -3,6 +3,7 @@
 #include "core/export/splitting.h"
 #include "core/formats/common/distinct_ids.h"
 #include "core/formats/common/numbers.h"
+#include "core/formats/writing/label_changes.h"
 #include "core/formats/writing/label_writer.h"
 #include "core/formats/writing/output_names.h"
 #include "core/layout/companion_keys.h"
@@ -92,7 +93,7 @@ class LabelSink final : public ExportSink {
                   writer_->traits.title);
     for (const Layout& layout : layouts().all()) objectKeys_.emplace_back(layout);
     planClasses();
-    ExportPlan plan{.bytes = survey_.imageBytes};
+    ExportPlan plan{.bytes = run_.options.labelsOnly ? 0 : survey_.imageBytes};
     RL_TRY(planSplits(plan.files));
     warnOfKeys(plan.warnings);
     warnOfOddities(plan.warnings);
@@ -118,7 +119,8 @@ class LabelSink final : public ExportSink {
                            .isFirst = record.id == firstRecords_[file],
                            .isGrey = readImageHeader(bytes).value_or(ImageHeader()).pixels == PixelKind::Grey};
     RL_TRY(addObjects(context, exported));
-    if (image.hasPixels) piece.files.push_back({writer_->imageFolder(image.split) / image.filename, std::move(bytes)});
+    if (image.hasPixels && !run_.options.labelsOnly)
+      piece.files.push_back({writer_->imageFolder(image.split) / image.filename, std::move(bytes)});
     return writer_->addImage(exported, piece);
   }
 
@@ -127,7 +129,7 @@ class LabelSink final : public ExportSink {
   Result<std::vector<Sidecar>> commit(std::span<const ExportTally> /*written*/, StagedFolder* /*folder*/) override {
     std::set<Location> folders;
     for (const SurveyedImage& image : survey_.images) {
-      if (image.hasPixels) folders.insert(writer_->imageFolder(image.split) / "");
+      if (image.hasPixels && !run_.options.labelsOnly) folders.insert(writer_->imageFolder(image.split) / "");
     }
     if (!survey_.images.empty() && !writer_->traits.sharedFolder.empty()) folders.emplace(writer_->traits.sharedFolder);
     run_.report.sidecars.assign(folders.begin(), folders.end());
@@ -309,6 +311,10 @@ Result<std::unique_ptr<ExportSink>> makeLabelSink(Export& run, std::unique_ptr<c
   if (layouts.any(&Layout::frames))
     return fail("{} holds single images, and these records are sequences of frames", title);
   if (!layouts.any(&Layout::hasBoxes)) return fail("{} holds boxes on images, and this dataset has no boxes", title);
+  if (formatOf(run.dataset()).title == title) {
+    RL_ASSIGN(std::unique_ptr<ExportSink> revision, makeRevisionSink(run));
+    if (revision) return revision;
+  }
   return std::make_unique<LabelSink>(run, std::move(writer));
 }
 

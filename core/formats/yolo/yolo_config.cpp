@@ -9,12 +9,6 @@
 namespace rl {
 namespace {
 
-bool isClassListName(std::string_view name) {
-  const std::string lower = lowerAscii(name);
-  return lower.ends_with(".names") || lower.ends_with("classes.txt") || lower == "labels.txt" || lower == "names.txt" ||
-         lower == "class_names.txt" || lower == "_darknet.labels";
-}
-
 /// YAML reads a class named null as nothing at all.
 std::string yamlText(const YAML::Node& node) {
   return node.IsNull() ? "null" : std::string(trimmed(node.as<std::string>()));
@@ -258,6 +252,12 @@ Result<YoloConfig> findYoloConfig(const Intake& intake) {
   }
   if (config.file.empty()) config.file = intake.root / "data.yaml";
   return config;
+}
+
+bool isClassListName(std::string_view name) {
+  const std::string lower = lowerAscii(name);
+  return lower.ends_with(".names") || lower.ends_with("classes.txt") || lower == "labels.txt" || lower == "names.txt" ||
+         lower == "class_names.txt" || lower == "_darknet.labels";
 }
 
 }  // namespace rl

@@ -142,11 +142,15 @@ class YoloImageFinder {
     std::unordered_multimap<std::string, std::size_t> byPath;
     for (std::size_t label = 0; const FileIndex::File& each : labels_.files())
       byPath.emplace(comparableName(each.path), label++);
+    std::string_view folder = "?";
+    std::string labelFolder;
     for (std::size_t file = 0; file < imageFiles().size(); ++file) {
-      const Location beside = Location(imageFiles()[file].path).withExtension(".txt");
-      for (const Location& place : {labelPlaceOf(beside), beside}) {
-        const auto [first, end] = byPath.equal_range(comparableName(place.text()));
-        for (const auto& [path, label] : std::ranges::subrange(first, end)) {
+      const std::string& path = imageFiles()[file].path;
+      const std::string beside = path.substr(0, path.rfind('.')) + ".txt";
+      if (imageFiles()[file].folder() != folder) labelFolder = labelPlaceOf(folder = imageFiles()[file].folder()) / "";
+      for (const std::string& place : {labelFolder + beside.substr(folder.size() + 1), beside}) {
+        const auto [first, end] = byPath.equal_range(comparableName(place));
+        for (const auto& [key, label] : std::ranges::subrange(first, end)) {
           if (!labelOf_.contains(file) || labels_.files()[label].path == place) labelOf_[file] = label;
         }
         if (labelOf_.contains(file)) break;
@@ -167,6 +171,7 @@ class YoloImageFinder {
   /// Folders of images that have no labels in the usual places take them from elsewhere, by name. In any other folder
   /// an image without labels is a background, and a file of its name elsewhere is a backup or a prediction.
   Result<> pairByName() {
+    if (paired_.size() == labels_.files().size()) return {};
     std::set<Location> settled;
     for (const auto& [file, label] : labelOf_) settled.insert(folderOfImage(file));
     std::map<int, std::multimap<std::size_t, std::size_t>> offers;
@@ -241,18 +246,19 @@ class YoloImageFinder {
   }
 
   void noteStrayLabels() {
-    std::set<Location> folders;
+    std::set<std::string_view> folders;
     std::set<std::size_t> read;
     for (const auto& [file, label] : labelOf_) {
-      folders.insert(Location(labels_.files()[label].path).parent());
+      folders.insert(labels_.files()[label].folder());
       if (splitOf_.contains(file)) read.insert(label);
     }
     const bool wholeDataset = isSettingsFile();
     for (std::size_t label = 0; label < labels_.files().size(); ++label) {
+      if (read.contains(label)) continue;
       const Location path = labels_.files()[label].path;
-      const bool amongLabels = folders.contains(path.parent()) ||
+      const bool amongLabels = folders.contains(labels_.files()[label].folder()) ||
                                ('/' + lowerAscii(intake_.shortPath(path))).find("/labels/") != std::string::npos;
-      if (amongLabels && !read.contains(label) && (wholeDataset || isWithin(path, intake_.source)) &&
+      if (amongLabels && (wholeDataset || isWithin(path, intake_.source)) &&
           kindOfFile(path) == LabelFileKind::YoloLabels)
         intake_.note(ImportFinding::Kind::LabelWithoutImage, path, "it belongs to no imported image, and is left out");
     }

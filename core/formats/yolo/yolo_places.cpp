@@ -20,11 +20,11 @@ bool isTooLong(const YoloConfig& config, const std::string& written) {
 }
 
 Location withLastPartChanged(const Location& path, std::string_view from, std::string_view to) {
-  std::vector<std::string> parts = path.parts();
+  std::vector<std::string> parts = Location(path.text().substr(path.origin().size())).parts();
   const auto last =
       std::find_if(parts.rbegin(), parts.rend(), [&](const auto& part) { return lowerAscii(part) == from; });
   if (last != parts.rend()) *last = to;
-  Location changed;
+  Location changed = path.origin();
   for (const std::string& part : parts) changed = changed / part;
   return changed;
 }

@@ -15,17 +15,35 @@ class YoloReader {
     RL_ASSIGN(config_, findYoloConfig(intake_));
     RL_ASSIGN(std::vector<SourceImage> images, findYoloImages(config_, intake_));
     std::ranges::move(images, std::back_inserter(intake_.images));
+    RL_ASSIGN(const std::vector<std::string> texts, readLabelFiles());
     if (config_.names.empty()) makeUpNames(config_.count.value_or(0));
     RL_TRY(intake_.readEach(intake_.images, [&](SourceImage& image) {
-      const auto objectOfLine = [&](std::string_view line) { return objectOf(line, image.labelFile); };
-      return image.labelFile.empty() ? Result<>() : intake_.readObjectLines(image.labelFile, image, objectOfLine);
+      const Location file = image.labelFile;
+      const auto objectOfLine = [&](std::string_view line) { return objectOf(line, file); };
+      return intake_.readObjectLines(file, texts[&image - intake_.images.data()], image, objectOfLine);
     }));
     if (config_.hasBlankLines) RL_TRY(settleBlankLines());
     addClasses();
+    intake_.yoloConfig = std::make_shared<YoloConfig>(config_);
     return {};
   }
 
  private:
+  /// For each image, and side by side, since each takes far longer to open than to parse.
+  Result<std::vector<std::string>> readLabelFiles() const {
+    const std::vector<SourceImage>& images = intake_.images;
+    std::vector<std::string> texts(images.size());
+    Job reading(intake_.root.isRemote() ? 32 : intake_.job.threads());
+    intake_.job.beginStage("Reading label files", images.size());
+    RL_TRY(runInParallel(reading, images.size(), [&, cache = KeptReads::current()](std::size_t i) -> Result<> {
+      const KeptReads kept(cache);
+      intake_.job.advance(1);
+      RL_ASSIGN(texts[i], images[i].labelFile.empty() ? std::string() : readTextFile(images[i].labelFile));
+      return intake_.job.stopRequested() ? cancelled() : Result<>();
+    }));
+    return texts;
+  }
+
   void makeUpNames(std::int64_t count) {
     intake_.namesAreMadeUp = true;
     while (std::ssize(config_.names) < count) config_.names.emplace(std::ssize(config_.names), "");
@@ -127,6 +145,7 @@ constinit const Format kYolo{.name = "yolo",
                                           .isNamedLike = isNamedLikeYolo,
                                           .filePerImage = true,
                                           .hasSettings = true,
-                                          .takesStatedSizes = false}};
+                                          .takesStatedSizes = false,
+                                          .revise = reviseYolo}};
 
 }  // namespace rl

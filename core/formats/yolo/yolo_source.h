@@ -39,6 +39,7 @@ Result<YoloConfig> findYoloConfig(const Intake& intake);
 
 FileRole roleInYolo(const Location& file, LabelFileKind kind);
 bool isNamedLikeYolo(std::string_view name);
+bool isClassListName(std::string_view name);
 
 // Paths in a dataset's files are often written for another machine or another folder.
 

@@ -28,7 +28,7 @@ class Adder {
       images_.push_back(path);
       return {};
     }
-    Result<DatasetPtr> records = openDataset({.inputs = {path}}, job_);
+    Result<DatasetPtr> records = openDataset({.inputs = {path}, .onlyRecords = true}, job_);
     if (!records && records.error().code != ErrorCode::NotRecords) return Failure(records.error());
     if (!records && findImportFormats(path, job_)) {
       RL_ASSIGN(records, importBeside(path));
@@ -63,6 +63,10 @@ class Adder {
     RL_ASSIGN(const Location place, placeOfAddedFile(source->dataset(), adds.file));
     if (!isFile(place)) RL_TRY(replaceFile(place, written->bytes()));
     RL_TRY(resolver_.add({std::move(adds)}));
+    if (unlabelled_ > 0) {
+      resolver_.remark(fmt::format("{} no label for the whole image yet, so a parser that expects one will fail",
+                                   countOf(unlabelled_, "new record has", "new records have")));
+    }
     for (const std::string& each : leftOut_) resolver_.remark("left out: " + each);
     return {};
   }
@@ -104,6 +108,11 @@ class Adder {
     }
   }
 
+  bool namesItsClasses(const Layout& layout) const {
+    const auto has = [&](Role role) { return resolver_.dataset().hasKey(layout[role]); };
+    return !resolver_.schema()->labelMaps.maps.empty() || has(layout.hasBoxes() ? Role::ObjectText : Role::LabelText);
+  }
+
   /// The schema as it will be once the newcomers' classes are in the label map.
   Result<SchemaPtr> planClassesOf(const Layout& layout) {
     op::ChangeObjects ofObjects;
@@ -113,6 +122,12 @@ class Adder {
         return fail("those records have boxes, and this dataset has none");
       for (const ClassCount& each : statistics.classes) {
         if (each.title().empty() || (layout.hasBoxes() ? each.boxes : each.imageLabels) == 0) continue;
+        if (each.name.empty() && namesItsClasses(layout)) {
+          return failAt(
+              source->dataset().root,
+              "nothing names its class {}, so it cannot be matched with one here; put its label map beside it",
+              each.title());
+        }
         std::string title = each.title();
         RL_TRY(resolver_.respell(title, {}));
         titles_[each.title()] = title;
@@ -156,14 +171,19 @@ class Adder {
           [&](const Newcomer& each) { return mould.make(each, static_cast<std::int64_t>(count), maps); });
       if (!bytes) leftOut_.push_back(fmt::format("{}: {}", subject, bytes.error().cause));
       count += bytes ? 1 : 0;
+      unlabelled_ += bytes && mould.wantsLabels() && newcomer->known.labels.empty() ? 1 : 0;
       return bytes ? sink.writeOwn(*bytes) : Result<>();
     };
     for (const Location& path : images_) {
-      RL_TRY(add(displayPath(path), readFile(path, limits::kRecordBytes).map([&](std::string bytes) {
-        Newcomer newcomer{std::move(bytes)};
-        newcomer.known.filename = path.filename();
-        return newcomer;
-      })));
+      RL_TRY(add(displayPath(path),
+                 readFile(path, limits::kRecordBytes).and_then([&](std::string bytes) -> Result<Newcomer> {
+                   RL_ASSIGN(const DecodedImage decoded, decodeImage(bytes, /*minSide=*/64));
+                   if (!decoded.refusal.empty() && decoded.format <= ImageFormat::Png)
+                     return fail("{}", decoded.refusal);
+                   Newcomer newcomer{std::move(bytes)};
+                   newcomer.known.filename = path.filename();
+                   return newcomer;
+                 })));
     }
     for (const auto& [source, records] : datasets_) {
       const auto reader = source->reader();
@@ -187,6 +207,7 @@ class Adder {
   std::vector<std::pair<std::shared_ptr<const RecordSource>, RecordSet>> datasets_;
   std::map<std::string, std::string> titles_;  // what we call each of their classes
   std::vector<std::string> leftOut_;
+  std::uint64_t unlabelled_ = 0;
 };
 
 }  // namespace

@@ -91,6 +91,7 @@ Result<RecordMould> RecordMould::of(const EditedDataset& source, std::size_t sha
   for (const auto& [key, feature] : example.features()) {
     const bool isList = mould.layout_.isPerObject(key) || isMeasuredList({example}, layout, key) ||
                         key == layout[Role::LabelId] || key == layout[Role::LabelText];
+    mould.wantsLabels_ |= feature.size() > 0 && (key == layout[Role::LabelId] || key == layout[Role::LabelText]);
     mould.features_.emplace(key, isList ? emptyValues(feature.kind()) : feature.values());
   }
   return mould;
@@ -124,19 +125,28 @@ FeatureValues RecordMould::imageFeature(const std::string& key, const FeatureVal
   return own != newcomer.known.features.end() && kindOf(own->second) == kindOf(like) ? own->second : blankLike(like);
 }
 
-Result<std::string> RecordMould::make(const Newcomer& newcomer, std::int64_t number, RecordLabelMaps maps) const {
-  std::string image = newcomer.image;
+Result<std::string> RecordMould::make(const Newcomer& given, std::int64_t number, RecordLabelMaps maps) const {
+  Newcomer newcomer = given;
+  std::string& image = newcomer.image;
   const auto header = readImageHeader(image);
   if (!header) return fail("it is not an image in any known format");
   if (header->format != ImageFormat::Jpeg && header->format != ImageFormat::Png) {  // which all trainers decode
     RL_ASSIGN(const DecodedImage decoded, decodeImage(image));
     RL_ASSIGN(image, encodeImage(decoded.pixels, ImageFormat::Png));
+    if (std::string& name = newcomer.known.filename; hasImageExtension(name))
+      name.replace(name.rfind('.'), name.size(), ".png");
   }
   if (readImageHeader(image)->size.isEmpty()) return fail("the image's header is damaged");
 
   Record record;
   record.example.parse({});
-  for (const auto& [key, like] : features_) record.example.set(key, imageFeature(key, like, newcomer, image, number));
+  for (const auto& [key, like] : features_) {
+    FeatureValues values = imageFeature(key, like, newcomer, image, number);
+    // Empty bytes in place of a mask or a tensor would stop the dataset's parser.
+    if (firstTextOf(values).empty() && !isPlainText(firstTextOf(like)))
+      return fail("it has nothing for \"{}\", which cannot be made up", printable(key));
+    record.example.set(key, std::move(values));
+  }
   const auto targetIn = [](const LabelMap* map, std::string_view title) {
     const LabelClass* known = map ? map->findName(title) : nullptr;
     if (const auto id = known ? std::nullopt : idInTitle(title)) {

@@ -41,7 +41,7 @@ Result<PredictionFile> readPredictionFile(const Location& path, const RecordSour
   if (std::ranges::any_of(texts, hasYoloScores)) return readYoloResults(texts, job);
   if (isFile(path / "predictions.json")) return readCocoResults(path / "predictions.json", job);
 
-  const Result<DatasetPtr> records = openDataset({.inputs = {path}}, job);
+  const Result<DatasetPtr> records = openDataset({.inputs = {path}, .onlyRecords = true}, job);
   if (!records && !texts.empty()) return readYoloResults(texts, job);  // which says what is wrong with them
   if (!records && records.error().code == ErrorCode::NotRecords)
     return failAt(path, "it is neither COCO results, nor YOLO text files, nor TFRecords");

@@ -32,7 +32,7 @@ std::optional<TfdsPlace> matchTemplate(const std::string& pathTemplate, const st
   const RE2 pattern(fillTemplate(pathTemplate,
                                  {{"{DATASET}", "\\w+"},
                                   {"{SPLIT}", split.empty() ? "(?P<split>[\\w-]+)" : quoted(split)},
-                                  {"{FILEFORMAT}", "tfrecord"},
+                                  {"{FILEFORMAT}", "(?:tfrecord|array_record)"},
                                   {"{SHARD_INDEX}", "(?P<index>\\d{1,9})"},
                                   {"{NUM_SHARDS}", "\\d+"},
                                   {"{SHARD_X_OF_Y}", "(?P<index>\\d{1,9})-of-\\d+"}},
@@ -117,7 +117,7 @@ Location TfdsMetadata::pathOf(const TfdsPlace& place, std::size_t shardCount) co
   return fillTemplate(place.pathTemplate,
                       {{"{DATASET}", name},
                        {"{SPLIT}", place.split},
-                       {"{FILEFORMAT}", "tfrecord"},
+                       {"{FILEFORMAT}", fileFormat},
                        {"{SHARD_INDEX}", index},
                        {"{NUM_SHARDS}", count},
                        {"{SHARD_X_OF_Y}", index + "-of-" + count}},
@@ -129,6 +129,7 @@ Result<TfdsMetadata> readTfdsMetadata(const Location& folder) {
   RL_ASSIGN(Json features, readOptionalJson(folder / kTfdsFeaturesFile));
   RL_ASSIGN(Json info, readOptionalJson(folder / kTfdsInfoFile));
   TfdsMetadata metadata{folder, textOf(info, {"name"})};
+  if (textOf(info, {"fileFormat", "file_format"}) == "array_record") metadata.fileFormat = "array_record";
   forEachLeaf(features, [&](const TfdsFeature& feature, Json&) { metadata.features.push_back(feature); });
   Json* splits = memberOf(info, {"splits"});
   if (!splits || !splits->is_array()) return metadata;

@@ -49,6 +49,7 @@ struct TfdsMetadata {
   std::string name;
   std::vector<TfdsFeature> features;
   std::map<std::string, TfdsSplit> splits;
+  std::string fileFormat = "tfrecord";  ///< in the names that pathOf() gives
 
   const TfdsFeature* find(std::string_view key) const;
   /// Nothing if no template fits `path`. It starts at `folder`, as does the result of pathOf().

@@ -21,6 +21,17 @@ constexpr std::string_view kLoadMixed = R"py(def load(split=None):
     return records.map(parse, num_parallel_calls=tf.data.AUTOTUNE)
 )py";
 
+constexpr std::string_view kLoadArrayRecords = R"py(def load(split=None):
+    """The records of one split, or of all."""
+    from array_record.python.array_record_data_source import ArrayRecordDataSource
+
+    source = ArrayRecordDataSource([path for path, _, name in FILES if split in (None, name)])
+    records = tf.data.Dataset.from_generator(
+        lambda: (source[i] for i in range(len(source))), output_signature=tf.TensorSpec([], tf.string)
+    )
+    return records.map(parse, num_parallel_calls=tf.data.AUTOTUNE)
+)py";
+
 constexpr std::string_view kShowFirst = R"py(if __name__ == "__main__":
     for example in load().take(1):
         for name, tensor in example.items():
@@ -29,12 +40,14 @@ constexpr std::string_view kShowFirst = R"py(if __name__ == "__main__":
 
 std::string compressionCode(const Shard& shard) {
   const Compression compression = shard.container->compression();
-  return compression == Compression::None ? "\"\"" : compression == Compression::Gzip ? "\"GZIP\"" : "\"ZLIB\"";
+  constexpr std::array kCodes{R"("")", R"("GZIP")", R"("ZLIB")", R"("SNAPPY")"};
+  return kCodes[static_cast<std::size_t>(compression)];
 }
 
 bool filesAreAlike(const Dataset& dataset) {
   return std::ranges::all_of(dataset.shards, [&first = dataset.shards.front()](const Shard& shard) {
     if (shard.model) return true;
+    if (shard.container->kind() == ContainerKind::ArrayRecord) return false;
     return shard.container->compression() == first.container->compression() && shard.split == first.split;
   });
 }
@@ -47,12 +60,15 @@ std::string filesCode(const RecordSource& source) {
     code +=
         "# These files do not have the edits made in RecordLens. Export the dataset, and name the exported files "
         "here.\n";
+  if (dataset.labels)
+    code += "# This dataset is not in records yet. Export it as TFRecords, and name the exported files here.\n";
   if (std::ranges::any_of(dataset.shards, [](const Shard& shard) { return shard.start.value > 0; }))
     code += "# Each file is read from its start, and not from the byte offset that it was opened at.\n";
   code += alike ? "FILES = [\n" : "FILES = [  # path, compression, split\n";
   for (const Shard& shard : dataset.shards) {
     if (shard.model) continue;  // an edit has added it
-    const std::string path = pythonString(resolvedPath(shard.path).text());
+    const std::string path = pythonString(dataset.labels ? (shard.split.empty() ? "data" : shard.split) + ".tfrecord"
+                                                         : resolvedPath(shard.path).text());
     code += alike ? fmt::format("    {},\n", path)
                   : fmt::format("    ({}, {}, {}),\n", path, compressionCode(shard), pythonString(shard.split));
   }
@@ -60,6 +76,7 @@ std::string filesCode(const RecordSource& source) {
 }
 
 std::string loadCode(const Dataset& dataset) {
+  if (dataset.shards.front().container->kind() == ContainerKind::ArrayRecord) return std::string(kLoadArrayRecords);
   if (!filesAreAlike(dataset)) return std::string(kLoadMixed);
   const Shard& first = dataset.shards.front();
   return fmt::format(kLoadAlike, first.container->compression() == Compression::None
@@ -134,7 +151,12 @@ constexpr std::string_view kExtractPatches = R"(def extract_patches(volume, chan
         volume = volume[tf.newaxis]
     if channels_first:
         volume = tf.transpose(volume, [0, 2, 3, 4, 1])
-    return tf.extract_volume_patches(volume, ksizes=[1, {}, 1], strides=[1, {}, 1], padding="{}")
+
+    def extract(batch):
+        return tf.extract_volume_patches(batch, ksizes=[1, {}, 1], strides=[1, {}, 1], padding="{}")
+
+    # In a graph, TensorFlow infers the wrong rank for a volume whose sides are not fixed.
+    return tf.ensure_shape(tf.py_function(extract, [volume], volume.dtype), [None] * 5)
 
 
 )";

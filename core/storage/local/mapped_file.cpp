@@ -96,7 +96,15 @@ class MappedFile final : public StoredFile {
         status_(status),
         fresh_(isFresh(status)),
         bytes_(bytes),
-        guard_(bytes.empty() ? nullptr : guardRange(bytes)) {}
+        guard_(guardRange(bytes)) {}
+
+  /// Mapping a tiny file costs far more than reading it, and unmapping it interrupts every core.
+  MappedFile(const Location& path, const struct stat& status, std::string copy)
+      : StoredFile(path, copy.size()),
+        status_(status),
+        fresh_(isFresh(status)),
+        copy_(std::move(copy)),
+        bytes_(copy_) {}
 
   ~MappedFile() override {
     if (!guard_) return;
@@ -162,13 +170,14 @@ class MappedFile final : public StoredFile {
   bool advise(std::uint64_t from, std::uint64_t end, int advice) const {
     static const auto page = static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE));
     from -= from % page;
-    return from < end && ::madvise(const_cast<char*>(bytes_.data()) + from, end - from, advice) == 0;
+    return guard_ && from < end && ::madvise(const_cast<char*>(bytes_.data()) + from, end - from, advice) == 0;
   }
 
   struct stat status_;
   bool fresh_;
+  std::string copy_;
   std::string_view bytes_;
-  GuardedRange* guard_;
+  GuardedRange* guard_ = nullptr;
   mutable std::atomic<bool> sparse_ = false;
 };
 
@@ -182,6 +191,10 @@ Result<StoredFilePtr> mapFile(const Location& path) {
   if (S_ISDIR(status.st_mode)) return failAt(path, "is a folder, not a file");
   if (!S_ISREG(status.st_mode)) return failAt(path, "is a pipe or device; save it to a file first");
   const auto size = static_cast<std::size_t>(status.st_size);
+  constexpr std::size_t kMostCopied = 4096;
+  if (std::string copy(size <= kMostCopied ? size : 0, '\0');
+      size == 0 || (!copy.empty() && ::pread(descriptor.get(), copy.data(), size, 0) == std::ssize(copy)))
+    return std::make_shared<MappedFile>(path, status, std::move(copy));
   // Nothing is written, so a private mapping costs no more; and FUSE with direct_io refuses a shared one.
   void* address = size == 0 ? nullptr : ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor.get(), 0);
   if (address == MAP_FAILED) return systemFailure(path, "cannot map");

@@ -9,19 +9,14 @@
 
 #include "core/base/text.h"
 #include "core/io/output_file.h"
+#include "core/storage/remote/http.h"
 
 namespace rl::vision {
 namespace {
 
 constexpr std::string_view kRevision = "ed25f3a31f01632728cabb09d1542f84ab7b0056";
 
-/// The first of these variables that is set, or else `usual`.
-std::string settingOf(std::initializer_list<const char*> variables, std::string usual = {}) {
-  for (const char* name : variables) {
-    if (const char* value = std::getenv(name); value && *value) return value;
-  }
-  return usual;
-}
+using remote::settingOf;
 
 Location repositoryFolder() {
   const std::string home = settingOf({"HF_HOME"}, settingOf({"XDG_CACHE_HOME"}, "~/.cache") + "/huggingface");

@@ -8,6 +8,13 @@
 namespace rl::journal {
 namespace {
 
+/// A split of label files may be named by a folder, and by "#split" after that. The network is not asked.
+bool isStillThere(const Location& path) {
+  const std::string name = path.filename();
+  return path.isRemote() || isPresent(path) ||
+         (name.find('#') != std::string::npos && isPresent(path.withFilename(name.substr(0, name.rfind('#')))));
+}
+
 struct Listed {
   Location path;
   Header header;
@@ -36,7 +43,7 @@ bool mayHaveMoved(const File& earlier, const File& now) {
   const bool leftExport = now.exportMark.empty();
   const bool timesFit =
       earlier.modified == 0 || (leftExport ? now.modified >= earlier.modified : now.modified == earlier.modified);
-  return timesFit && !isFile(earlier.path);
+  return timesFit && !isStillThere(earlier.path);
 }
 
 class Searcher {
@@ -154,8 +161,8 @@ class Searcher {
     const File& ours = files()[shard];
     for (const Listed& journal : journals_) {
       for (const File& theirs : journal.header.files) {
-        const bool isKin = theirs.path == ours.path ||
-                           (!journal.claims.empty() && theirs.part.file == ours.part.file && !isFile(theirs.path));
+        const bool isKin = theirs.path == ours.path || (!journal.claims.empty() && theirs.part.file == ours.part.file &&
+                                                        !isStillThere(theirs.path));
         if (journal.header.version > 1 && isKin && theirs.start == ours.start &&
             !taken_.contains({theirs.identity(), theirs.twin}))
           return newestFor(theirs, shard);

@@ -90,7 +90,7 @@ class StepCollector {
       };
       if (!step.edit) {
         lose("does not apply: " + step.edit.error().message());
-        unread += step.done ? 1 : 0;
+        unread += static_cast<std::size_t>(step.done);
         continue;
       }
       Edit edit = *step.edit;

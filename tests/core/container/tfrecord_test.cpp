@@ -159,8 +159,6 @@ TEST(Identify, SaysWhatAFileIsInstead) {
       {"PK\x03\x04" + randomBytes(99, 1), "zip archive"},
       {compressed(std::string(257, '\0') + "ustar" + std::string(250, '\0') + fileOf({"inside"}), Compression::Gzip),
        "tar archive"},
-      {fromHex("83af70d10d884a3f") + std::string(56, '\0'), "ArrayRecord"},
-      {fromHex("00000015 13 48") + must(framed("abc")), "Snappy"},
       {"just some words\n", "a text file"},
       {"\x01" + randomBytes(5000, 2), "no record with valid checksums"}};
   for (const auto& each : cases) {

@@ -44,6 +44,47 @@ class AddedRecords : public testing::Test {
   std::unique_ptr<Workspace> workspace;
 };
 
+TEST_F(AddedRecords, RedoBringsBackTheirMarksAndANewBoxInheritsNoTag) {
+  const RecordSet added(RecordId(6));
+  must(add(fixture("images/colour.jpg")));
+  apply(editOf(RecordId(6), op::AddObject{{0, 0, 0.5, 0.5}, "disc"}));
+  must(workspace->mark(added, true));
+  const Notes notes{{{Note::Kind::Tag, "new"}, added}, {{Note::Kind::Tag, "ask", 0}, added}};
+  must(workspace->changeNotes({}, notes));
+  for (const std::size_t position : {0, 2}) must(workspace->goTo(position));
+  EXPECT_EQ(*workspace->history().notes, notes);
+  EXPECT_EQ(*workspace->history().reviewed, added);
+  must(workspace->goTo(1));
+  apply(editOf(RecordId(6), op::AddObject{{0.5, 0.5, 1, 1}, "bar"}));
+  reopen();
+  EXPECT_EQ(*workspace->history().notes, (Notes{{{Note::Kind::Tag, "new"}, added}}));
+}
+
+TEST_F(AddedRecords, WhatCannotBeMatchedOrReadIsNotMadeUp) {
+  Features bare = featuresOf(payloadsIn(fixture("detection/train.tfrecord")).front());
+  bare.erase(kClassText);
+  EXPECT_THAT(errorOf(add(folder.write("a/b/bare.tfrecord", fileOf({payloadOf(bare)})))),
+              HasSubstr("nothing names its class"));
+  const std::string photo = bytesOf(fixture("images/colour.jpg"));
+  EXPECT_THAT(errorOf(add(folder.write("cut.jpg", photo.substr(0, photo.size() - 40)))), HasSubstr("nothing to add"));
+
+  bare["mask"] = BytesValues{bytesOf(fixture("images/palette.png"))};
+  set = folder.write("masked/train.tfrecord", fileOf({payloadOf(bare)})).parent_path();
+  reopen();
+  EXPECT_THAT(errorOf(add(fixture("images/colour.jpg"))), HasSubstr("nothing for \"mask\""));
+}
+
+TEST_F(AddedRecords, KeepTheirRaggedLists) {
+  Features ragged = featuresOf(payloadsIn(fixture("detection/train.tfrecord")).front());
+  ragged["image/object/outline/ragged_flat_values"] = FloatValues{1, 2, 3, 4, 5, 6};
+  ragged["image/object/outline/ragged_row_lengths_0"] = IntValues{2, 4};
+  set = folder.write("ragged/train.tfrecord", fileOf({payloadOf(ragged)})).parent_path();
+  reopen();
+  must(add(set));
+  EXPECT_THAT(changedKeys(payloadOf(ragged), payloadOf(featuresAt(*source(), 1))),
+              testing::IsSubsetOf({"image/source_id"}));
+}
+
 TEST_F(AddedRecords, FollowTheLayoutAndClassesOfTheOpenDataset) {
   apply({op::Relabel{"disc", "coin"}});
   apply({op::RenameFeature{"image/format", "image/kind"}});
@@ -107,7 +148,7 @@ TEST_F(AddedRecords, ThatAreLostTakeOnlyTheirOwnEditsWithThem) {
 
 TEST_F(AddedRecords, AreRefusedOrLeftOutWithTheReason) {
   folder.write("new/broken.jpg", "not a picture");
-  EXPECT_THAT(errorOf(add(folder / "new")), HasSubstr("broken.jpg: it is not an image"));
+  EXPECT_THAT(errorOf(add(folder / "new")), HasSubstr("broken.jpg: the 13 bytes are not a JPEG"));
   folder.write("new/good.bmp", bytesOf(fixture("images/plain.bmp")));
   EXPECT_THAT(errorOf(add(folder / "new", "../up")), HasSubstr("only letters"));
   must(add(folder / "new"));
