@@ -43,6 +43,11 @@ foreach(suite Reading Faults Writing Secrets)
       ${CMAKE_CURRENT_SOURCE_DIR}/servers/test_buckets.py $<TARGET_FILE:rlens> ${PROJECT_SOURCE_DIR}/build/servers ${suite})
   set_tests_properties(buckets.${suite} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 COST 100)
 endforeach()
+add_test(NAME beam
+  COMMAND sh -c "[ -e \"$2/installed\" ] && [ -e \"$3/installed\" ] || exit 77; exec python3 -B \"$0\" \"$@\""
+    ${CMAKE_CURRENT_SOURCE_DIR}/servers/test_beam.py $<TARGET_FILE:rlens> ${PROJECT_SOURCE_DIR}/build/servers
+    ${PROJECT_SOURCE_DIR}/build/beam)
+set_tests_properties(beam PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 COST 100)
 
 if(RECORDLENS_WINDOW)
   find_package(Qt6 REQUIRED COMPONENTS Test)

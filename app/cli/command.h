@@ -7,6 +7,10 @@
 
 #include "app/cli/console.h"
 
+namespace rl {
+struct RunOutcome;
+}
+
 namespace rl::cli {
 
 /// A subcommand. Its constructor declares its arguments on the `CLI::App` that it is given.
@@ -23,11 +27,17 @@ class Command {
   virtual bool drawsText() const { return false; }
 
   virtual Result<ExitStatus> run(Console& console) = 0;
+  /// Has it share its work through `run.dataset.division`, and note in `run` how it opened its dataset.
+  void divideBy(RunOutcome& run) { dividedRun_ = &run; }
+
+ protected:
+  RunOutcome* dividedRun() const { return dividedRun_; }
 
  private:
   CLI::App& app_;
   unsigned threads_ = 0;
   bool json_ = false;
+  RunOutcome* dividedRun_ = nullptr;
 };
 
 struct CommandKind {
@@ -58,6 +68,10 @@ extern const CommandKind kParseCommand;
 extern const CommandKind kTensorCommand;
 extern const CommandKind kDemoCommand;
 extern const CommandKind kGenerateCommand;
+extern const CommandKind kPlanCommand;
+extern const CommandKind kPartCommand;
+extern const CommandKind kMergeCommand;
+extern const CommandKind kResultCommand;
 
 /// Accepts only the names of an enum, in any letter case, and stores the value.
 template <typename Enum, std::size_t Count>

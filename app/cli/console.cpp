@@ -17,7 +17,7 @@ std::size_t widthOf(std::string_view text) {
 
 }  // namespace
 
-Console::Console(Job& job) : job_(job) {
+Console::Console(Job& job, Transcript* transcript) : job_(job), transcript_(transcript) {
   if (errorStreamIsTerminal()) progress_ = tryStartThread([this](const std::stop_token& stop) { showProgress(stop); });
 }
 
@@ -40,6 +40,10 @@ void Console::eraseProgress() {
 
 void Console::write(std::FILE* stream, std::string_view text, std::string_view end) {
   const std::scoped_lock lock(mutex_);
+  if (transcript_) {
+    (stream == stdout ? transcript_->results : transcript_->messages).append(text).append(end);
+    return;
+  }
   eraseProgress();
   if (stream == stderr) std::fflush(stdout);
   for (const std::string_view part : {text, end}) std::fwrite(part.data(), 1, part.size(), stream);
@@ -76,6 +80,11 @@ void Console::printTable(const std::vector<std::vector<std::string>>& rows, std:
     }
     print(line.substr(0, line.find_last_not_of(' ') + 1));
   }
+}
+
+void Console::replay(const Transcript& transcript) {
+  write(stderr, transcript.messages, "");
+  write(stdout, transcript.results, "");
 }
 
 void Console::report(Severity severity, std::string_view message) {

@@ -20,7 +20,14 @@ enum class ExitStatus { Done = 0, FoundProblems = 1, Failed = 2 };
 /// Results go to standard output and messages to standard error, under a progress bar if that is a terminal.
 class Console {
  public:
-  explicit Console(Job& job);
+  /// What would have gone to the two streams.
+  struct Transcript {
+    std::string results;
+    std::string messages;
+  };
+
+  /// With a transcript, which must outlive it, nothing but the progress is printed.
+  explicit Console(Job& job, Transcript* transcript = nullptr);
 
   Job& job() { return job_; }
 
@@ -40,6 +47,8 @@ class Console {
   bool printedList() const { return list_ != List::None; }
   /// Rows of cells, in columns as wide as they need. `alignment` has an l or an r for each column.
   void printTable(const std::vector<std::vector<std::string>>& rows, std::string_view alignment);
+
+  void replay(const Transcript& transcript);
 
   /// An error makes the exit status 1.
   void report(Severity severity, std::string_view message);
@@ -63,6 +72,7 @@ class Console {
   enum class List { None, Empty, Filled };
 
   Job& job_;
+  Transcript* transcript_;
   FailureWatch reads_;
   List list_ = List::None;
   bool foundProblems_ = false;

@@ -8,6 +8,7 @@
 #include "core/vision/model/model_files.h"
 #include "core/vision/similar.h"
 #include "core/workspace/journal/journal.h"
+#include "core/workspace/run_folder.h"
 #include "core/workspace/workspace_file.h"
 
 namespace rl::cli {
@@ -94,6 +95,9 @@ Result<OpenedDataset> DatasetCommand::load(Console& console, Payloads payloads, 
   OpenOptions options = reading_;
   if (!noCache_) options.cacheFolder = usualCacheFolder();
   options.addedFolder = addedFolderIn(usualJournalFolder());
+  if (dividedRun() && windowEdits_)
+    return fail("--window-edits: other machines cannot see those; save a workspace, and give --workspace");
+  if (dividedRun()) options.division = dividedRun()->dataset.division;
   // Edits name their records by checksums, which an index file lacks.
   const bool mayOnlyLook =
       onlyLooks() && workspace_.empty() && !windowEdits_ && where_.empty() && predictions_.empty() && !alteredCopies_;
@@ -117,6 +121,10 @@ Result<OpenedDataset> DatasetCommand::load(Console& console, Payloads payloads, 
     if (search.sources.empty()) loaded.warnings.emplace_back("these files have not been edited in the window");
   }
   RL_ASSIGN(loaded.history.audit, auditSettings(loaded.history.audit));
+  if (dividedRun()) {
+    dividedRun()->dataset = dataset->options;
+    dividedRun()->audit = loaded.history.audit;
+  }
   for (const std::string& warning : loaded.warnings) console.report(Severity::Warning, warning);
 
   OpenedDataset opened{.history = std::move(loaded.history), .minScore = minScore_};

@@ -64,9 +64,10 @@ int main(int argc, char** argv) {
   app.require_subcommand(0, 1);
   std::vector<std::unique_ptr<Command>> commands;
   for (const CommandKind* kind :
-       {&kInfoCommand, &kVerifyCommand, &kShowCommand, &kStatsCommand, &kAuditCommand, &kEvalCommand, &kSuspectsCommand,
-        &kSimilarCommand, &kRenderCommand, &kExportCommand, &kImportCommand, &kDiffCommand, &kSpecCommand,
-        &kParseCommand, &kTensorCommand, &kDemoCommand, &kGenerateCommand})
+       {&kInfoCommand,     &kVerifyCommand,  &kShowCommand,   &kStatsCommand,  &kAuditCommand,    &kEvalCommand,
+        &kSuspectsCommand, &kSimilarCommand, &kRenderCommand, &kExportCommand, &kImportCommand,   &kDiffCommand,
+        &kSpecCommand,     &kParseCommand,   &kTensorCommand, &kDemoCommand,   &kGenerateCommand, &kPlanCommand,
+        &kPartCommand,     &kMergeCommand,   &kResultCommand})
     commands.push_back(kind->make(*app.add_subcommand(kind->name, kind->help)));
   try {
     app.parse(argc, argv);

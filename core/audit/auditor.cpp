@@ -4,7 +4,8 @@
 #include <mutex>
 
 #include "core/audit/copies/copy_finder.h"
-#include "core/dataset/pass.h"
+#include "core/dataset/parts/shared_pass.h"
+#include "core/example/compare.h"
 
 namespace rl {
 
@@ -53,39 +54,60 @@ bool Auditor::isUpToDate(std::size_t chunk, AuditDepth depth) const {
          audited->catalog->revision == state_.source->revisionOf(taskFor(chunk, depth).records());
 }
 
-Result<std::string> Auditor::makePart(const AuditRequest& request, std::size_t chunk, const Job& job) {
-  prepare(request);
-  const ChunkToAudit task = taskFor(chunk, request.depth);
-  RL_ASSIGN(const AuditChunkPtr audited, auditChunkOnce(task, *task.source.reader(), job));
-  RL_TRY(task.source.dataset().checkUnchanged());
-  return packAuditChunk(task, *audited);
+Result<AuditChunkPtr> Auditor::audit(const AuditRequest& request, ChunkRecords& records, const Job& job) const {
+  const std::size_t index = records.chunk;
+  const AuditChunkPtr earlier = state_.chunks[index];
+  // What was once read deeply stays so: that costs little, and its findings do not flicker.
+  ChunkToAudit task = taskFor(index, earlier ? std::max(earlier->depth, request.depth) : request.depth);
+  task.earlier = earlier.get();
+  task.catalog = upToDateChunk(*request.source, request.catalog.get(), index);
+  if (!task.catalog && isUpToDate(index, AuditDepth::Labels)) task.catalog = earlier->catalog;
+  return auditChunkOnce(task, records.reader, job);
 }
 
-Result<> Auditor::addPart(const AuditRequest& request, std::size_t chunk, std::string_view bytes) {
+Pass Auditor::passFor(const AuditRequest& request) const {
+  return {.stage = request.depth == AuditDepth::Images ? "Checking images" : "Checking records",
+          .wanted = [this, depth = request.depth](std::size_t chunk) { return !isUpToDate(chunk, depth); }};
+}
+
+Result<bool> Auditor::shareAudit(const AuditRequest& request, Job& job) {
+  if (!divisionOf(*request.source)) return false;
+  std::mutex mutex;
+  const auto make = [&](ChunkRecords& records) {
+    return audit(request, records, job).map([&](const AuditChunkPtr& chunk) { return packAuditChunk(*chunk); });
+  };
+  const auto take = [&](std::size_t index, std::string_view result) {
+    AuditChunkPtr chunk = unpackAuditChunk(*request.source, index, result);
+    const std::scoped_lock lock(mutex);
+    keep(index, std::move(chunk));
+    return Result<>();
+  };
+  Packer terms;
+  for (std::size_t shard = 0; shard < request.source->dataset().shards.size(); ++shard)
+    terms(hashOfBytes(keyOfRules(request.source->dataset(), state_.rules->forShard(shard), shard)));
+  terms(request.depth);
+  return shareChunks(*request.source, passFor(request), {"audit", std::move(terms.bytes), make, take}, job);
+}
+
+Result<CatalogPtr> Auditor::takeFinishedRun(AuditRequest request, Job& job) {
   prepare(request);
-  return unpackAuditChunk(taskFor(chunk, request.depth), bytes).map([&](AuditChunkPtr audited) {
-    keep(chunk, std::move(audited));
-  });
+  for (const AuditDepth depth : {AuditDepth::Images, AuditDepth::Checksums}) {
+    request.depth = depth;
+    RL_ASSIGN(const bool isTaken, shareAudit(request, job));
+    if (isTaken) return std::make_shared<Catalog>(state_.catalog());
+  }
+  return nullptr;
 }
 
 Result<> Auditor::auditChunks(const AuditRequest& request, Job& job, const Growth& onGrowth) {
   using Clock = std::chrono::steady_clock;
-  const RecordSource& source = *request.source;
+  RL_TRY(shareAudit(request, job));
   std::mutex mutex;
   auto nextGrowth = Clock::now() + std::chrono::milliseconds(300);
-  const auto isStale = [&](std::size_t chunk) { return !isUpToDate(chunk, request.depth); };
-  const char* stage = request.depth == AuditDepth::Images ? "Checking images" : "Checking records";
-  return forEachChunk(source, {.stage = stage, .wanted = isStale}, job, [&](ChunkRecords& records) -> Result<> {
-    const std::size_t index = records.chunk;
-    const AuditChunkPtr earlier = state_.chunks[index];
-    // What was once read deeply stays so: that costs little, and its findings do not flicker.
-    ChunkToAudit task = taskFor(index, earlier ? std::max(earlier->depth, request.depth) : request.depth);
-    task.earlier = earlier.get();
-    task.catalog = upToDateChunk(source, request.catalog.get(), index);
-    if (!task.catalog && isUpToDate(index, AuditDepth::Labels)) task.catalog = earlier->catalog;
-    RL_ASSIGN(AuditChunkPtr chunk, auditChunkOnce(task, records.reader, job));
+  return forEachChunk(*request.source, passFor(request), job, [&](ChunkRecords& records) -> Result<> {
+    RL_ASSIGN(AuditChunkPtr chunk, audit(request, records, job));
     const std::scoped_lock lock(mutex);
-    keep(index, std::move(chunk));
+    keep(records.chunk, std::move(chunk));
     if (const auto now = Clock::now(); onGrowth && now > nextGrowth) {
       onGrowth(snapshot());
       nextGrowth = now + std::max<Clock::duration>(std::chrono::milliseconds(300), (Clock::now() - now) * 20);

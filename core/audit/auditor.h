@@ -4,6 +4,7 @@
 
 #include "core/audit/findings.h"
 #include "core/dataset/catalog/catalog.h"
+#include "core/dataset/pass.h"
 
 namespace rl {
 
@@ -27,16 +28,18 @@ class Auditor {
   using Growth = std::function<void(FindingsPtr)>;
   Result<FindingsPtr> run(const AuditRequest& request, Job& job, const Growth& onGrowth = {});
 
-  /// The audit of one chunk of the index, as bytes. The parts of one request can be made anywhere.
-  Result<std::string> makePart(const AuditRequest& request, std::size_t chunk, const Job& job);
-  /// Takes in parts in any order; run() then reads only the chunks that have none. The edits must be the maker's.
-  Result<> addPart(const AuditRequest& request, std::size_t chunk, std::string_view bytes);
+  /// Takes in the audit of the dataset's Division, at whatever depth that was made, and gives its catalog. Null if
+  /// there is none for these records and settings.
+  Result<CatalogPtr> takeFinishedRun(AuditRequest request, Job& job);
 
  private:
   void prepare(const AuditRequest& request);
   ChunkToAudit taskFor(std::size_t chunk, AuditDepth depth) const;
   void keep(std::size_t index, AuditChunkPtr chunk);
   bool isUpToDate(std::size_t chunk, AuditDepth depth) const;
+  Result<AuditChunkPtr> audit(const AuditRequest& request, ChunkRecords& records, const Job& job) const;
+  Pass passFor(const AuditRequest& request) const;
+  Result<bool> shareAudit(const AuditRequest& request, Job& job);
   Result<> auditChunks(const AuditRequest& request, Job& job, const Growth& onGrowth);
   Result<> auditDataset(Job& job);
   FindingsPtr snapshot() const;

@@ -47,6 +47,9 @@ class RecordSet {
 
   bool operator==(const RecordSet&) const = default;
 
+  /// For a Packer or an Unpacker.
+  static void fields(auto& pack, auto& set) { pack(set.runs_); }
+
  private:
   std::vector<Run> runs_;
   std::uint64_t size_ = 0;

@@ -21,6 +21,8 @@ struct RecordList {
   std::vector<std::uint32_t> checksums;  ///< as stored; they tell a record from what later takes its place
   RecordKey end;
   std::uint64_t bytes = 0;  ///< that they take, before compression
+
+  static void fields(auto& pack, auto& list) { pack(list.keys, list.checksums, list.end, list.bytes); }
 };
 
 /// One record as a container holds it. The views last until its reader's next read.

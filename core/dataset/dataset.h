@@ -18,6 +18,7 @@
 
 namespace rl {
 
+class Division;
 struct LabelSource;
 
 /// What the user may say about a dataset. Everything but the inputs is otherwise worked out.
@@ -33,6 +34,7 @@ struct OpenOptions {
   bool onlyRecords = false;                  ///< label files are not to be opened in place of records
   Location cacheFolder;                      ///< empty for no cache
   Location addedFolder;                      ///< where records that edits add are kept
+  std::shared_ptr<Division> division;        ///< null unless other processes do, or have done, some of the work
   std::uint64_t leastBytesCached = 8 << 20;  ///< a smaller dataset is read as quickly as its cache would be
   std::uint64_t stretchBytes = 128 << 20;    ///< a file that is several times this is indexed on several threads
 };

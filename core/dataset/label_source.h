@@ -10,6 +10,9 @@ namespace rl {
 struct Intake;
 struct SourceImage;
 
+/// All the boxes that some images have after edits, in the units of their labels.
+using RevisedBoxes = std::map<const SourceImage*, std::vector<ExactBox>>;
+
 /// The label files and images of a dataset that is in another format than records. Each split of it is one shard, whose
 /// records are made as they are read, just as an import would make them. Thread-safe.
 struct LabelSource {
@@ -19,6 +22,9 @@ struct LabelSource {
   virtual const SourceImage& imageAt(const RecordPlace& place) const = 0;
   /// A box of that image's record, in the units and the orientation of its labels.
   virtual Result<ExactBox> asLabelled(const SourceImage& image, const ExactBox& fractions) const = 0;
+  /// Where labels state another size than their images have, the boxes tell which is meant. False if these tell
+  /// otherwise.
+  virtual Result<bool> keepsItsScale(const RevisedBoxes& revised, Job& job) const = 0;
   /// Whether it is what was opened, or one of the label files or images.
   virtual bool holds(const Location& path) const = 0;
 

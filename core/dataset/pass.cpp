@@ -79,8 +79,7 @@ Result<> forEachChunk(const RecordSource& source, const Pass& pass, Job& job,
   std::uint64_t total = 0;
   std::uint64_t inTask = kTaskBytes;
   for (std::size_t chunk = 0; chunk < index.chunkCount(); ++chunk) {
-    if (pass.only && !pass.only->intersects(index.recordsOfChunk(chunk))) continue;
-    if (pass.wanted && !pass.wanted(chunk)) continue;
+    if (!pass.reaches(index, chunk)) continue;
     if (inTask >= kTaskBytes) {
       tasks.emplace_back();
       inTask = 0;

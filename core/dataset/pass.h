@@ -19,6 +19,10 @@ struct Pass {
   const RecordSet* only = nullptr;  ///< null for all
   Payloads payloads = Payloads::Trust;
   std::function<bool(std::size_t chunk)> wanted;  ///< null for each that holds any of `only`
+
+  bool reaches(const RecordIndex& index, std::size_t chunk) const {
+    return (!only || only->intersects(index.recordsOfChunk(chunk))) && (!wanted || wanted(chunk));
+  }
 };
 
 /// The records of one chunk of the index that a pass asks for, in order.

@@ -98,6 +98,8 @@ class RecordSource {
   virtual std::string titleNow(const std::string& title) const { return title; }
   /// Equal between two sources with one origin only if they give these records alike; 0 if no edit reaches them.
   virtual std::uint64_t revisionOf(RecordSet::Run /*records*/) const { return 0; }
+  /// Equal between two sources, in any two processes, only if they give all records alike and read them alike.
+  virtual std::string identity() const { return dataset_->fingerprint(); }
   /// The records that edits have named one by one, and not reached by a rule.
   virtual RecordSet editedByHand() const { return {}; }
 

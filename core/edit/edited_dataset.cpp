@@ -2,9 +2,16 @@
 
 #include <algorithm>
 
+#include <nlohmann/json.hpp>
+
+#include "core/edit/recipe/recipe.h"
 #include "core/edit/step_applier.h"
 
 namespace rl {
+
+std::string EditedDataset::identity() const {
+  return dumpJson(recipeToJson(*this));
+}
 
 class EditedDataset::Reader final : public RecordReader {
  public:

@@ -33,6 +33,7 @@ class EditedDataset final : public RecordSource {
   std::unique_ptr<RecordReader> reader() const override;
   std::string titleNow(const std::string& title) const override;
   std::uint64_t revisionOf(RecordSet::Run records) const override;
+  std::string identity() const override;
   RecordSet editedByHand() const override;
 
  private:

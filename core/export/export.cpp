@@ -6,6 +6,7 @@
 #include "core/edit/ops/ops.h"
 #include "core/export/file_writer.h"
 #include "core/export/identities.h"
+#include "core/export/shared_files.h"
 
 namespace rl {
 namespace {
@@ -54,7 +55,9 @@ Result<> checkBeforePlanning(Export& run, bool holdsRecords) {
   if (!dataset.indexComplete) return fail("the dataset has not been read to its end");
   if (!options.groupBy.empty() && options.splits.empty())
     return fail("grouping by filename works only when making new splits");
-  if (!options.dryRun || !options.folder.empty()) {
+  // A look at an earlier export reads all of it, which a worker leaves to the merge.
+  const bool isWorker = dataset.options.division && dataset.options.division->role() == Division::Role::Worker;
+  if ((!options.dryRun || !options.folder.empty()) && !isWorker) {
     RL_TRY(dataset.checkOutside(options.folder));
     RL_TRY(StagedFolder::check(options.folder, options.force, &run.job));
   }
@@ -109,11 +112,14 @@ Result<> commitExport(Export& run, const ExportPlan& plan, ExportSink& sink, std
 Result<> runPhases(Export& run, const Exporter& exporter) {
   RL_ASSIGN(const std::unique_ptr<ExportSink> sink, exporter.makeSink(run));
   RL_ASSIGN(const ExportPlan plan, makePlan(run, *sink, exporter.holdsRecords));
+  RL_ASSIGN(auto shared, exporter.holdsRecords ? shareFiles(run, plan, *sink) : std::nullopt);
+  if (const auto& division = run.dataset().options.division) RL_TRY(division->takeOver());
   std::unique_ptr<StagedFolder> folder;
   if (!run.options.dryRun) {
     RL_ASSIGN(folder, StagedFolder::create(run.options.folder, run.options.force));
   }
-  RL_ASSIGN(const std::vector<ExportTally> written, writePieces(run, plan, *sink, folder.get()));
+  RL_ASSIGN(const std::vector<ExportTally> written, shared ? gatherFiles(run, plan, std::move(*shared), folder.get())
+                                                           : writePieces(run, plan, *sink, folder.get()));
   return commitExport(run, plan, *sink, written, folder.get());
 }
 

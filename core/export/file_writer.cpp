@@ -20,6 +20,8 @@ struct Writing {
   const ExportPlan& plan;
   const ExportSink& sink;
   StagedFolder* folder;
+  std::size_t firstFile = 0;
+  std::size_t endFile = plan.files.size();
 };
 
 /// Writes one file. Its threads make pieces side by side, and take turns to append them in order.
@@ -84,7 +86,22 @@ class FileWriter {
     claim.records.resize(std::min<std::uint64_t>(count, unclaimed()));
     for (std::size_t place = claim.first; RecordId & id : claim.records) id = planned_.at(place++);
     claimed_ += claim.records.size();
+    if (!ascends_ && dataset.shards[chunk.shard].container->file().isRemote()) expectScatteredRecords();
     return claim;
+  }
+
+  /// Each takes a request of its own, so many must be on their way.
+  void expectScatteredRecords() {
+    constexpr std::size_t kRecordsAhead = 64;
+    const Dataset& dataset = all_.source->dataset();
+    for (; expected_ < std::min(planned_.size(), claimed_ + kRecordsAhead); ++expected_) {
+      const RecordId id = planned_.at(expected_);
+      const std::size_t chunk = dataset.index.chunkOf(id);
+      const std::size_t row = id - dataset.index.recordsOfChunk(chunk).first;
+      const Container& source = *dataset.shards[dataset.index.chunk(chunk).shard].container;
+      const auto [offset, size] = source.extentOf(dataset.index.chunk(chunk), row, row + 1);
+      source.file().expect(offset, size);
+    }
   }
 
   /// Does all that need not wait for its turn.
@@ -123,6 +140,7 @@ class FileWriter {
   const IndexChunk* lastChunk_ = nullptr;
   const IndexChunk* fetchedChunk_ = nullptr;
   std::atomic<std::size_t> claimed_ = 0;
+  std::size_t expected_ = 0;
   std::size_t appended_ = 0;
   Result<> outcome_;
 
@@ -135,7 +153,8 @@ Result<std::vector<ExportTally>> writeFiles(const Writing& all) {
   Job& job = all.run.job;
   std::deque<FileWriter> writers;
   std::uint64_t total = 0;
-  for (std::size_t file = 0; file < all.plan.files.size(); ++file) total += writers.emplace_back(all, file).unclaimed();
+  for (std::size_t file = all.firstFile; file < all.endFile; ++file)
+    total += writers.emplace_back(all, file).unclaimed();
   job.beginStage(all.folder ? "Exporting" : "Counting changes", total);
   // Each thread takes a file of its own while there are any, and then helps where most is left.
   const Result<> outcome = runInParallel(job, writers.size() + job.threads(), [&](std::size_t task) -> Result<> {
@@ -228,6 +247,11 @@ Result<std::vector<ExportTally>> writePieces(const Export& run, const ExportPlan
   }
   if (folder) RL_TRY(checkSpace(all));
   return writeFiles(all);
+}
+
+Result<std::vector<ExportTally>> writeSomeFiles(const Export& run, const ExportPlan& plan, const ExportSink& sink,
+                                                StagedFolder* folder, std::size_t first, std::size_t end) {
+  return writeFiles({run, run.source, plan, sink, folder, first, end});
 }
 
 }  // namespace rl

@@ -25,5 +25,8 @@ class PieceMaker {
 /// it only counts. Returns a tally for each file.
 Result<std::vector<ExportTally>> writePieces(const Export& run, const ExportPlan& plan, const ExportSink& sink,
                                              StagedFolder* folder);
+/// The same for the files from `first` up to `end`, reading no more of the sources than their records.
+Result<std::vector<ExportTally>> writeSomeFiles(const Export& run, const ExportPlan& plan, const ExportSink& sink,
+                                                StagedFolder* folder, std::size_t first, std::size_t end);
 
 }  // namespace rl

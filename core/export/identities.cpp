@@ -18,6 +18,8 @@ namespace {
 struct SourceIds {
   IdentityUses uses;
   std::int64_t highestNumber = 0;
+
+  static void fields(auto& pack, auto& ids) { pack(ids.uses, ids.highestNumber); }
 };
 
 RecordSet setOfRecords(std::vector<RecordId> records) {

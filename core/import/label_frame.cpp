@@ -7,9 +7,14 @@
 namespace rl {
 namespace {
 
-bool boxesFit(const Intake& intake, const SourceImage& image, QSizeF size) {
-  return std::ranges::all_of(image.objects, [&](std::uint32_t object) {
-    const ExactBox& box = intake.objects[object].box;
+std::vector<ExactBox> boxesOfImage(const Intake& intake, const SourceImage& image) {
+  std::vector<ExactBox> boxes;
+  for (const std::uint32_t object : image.objects) boxes.push_back(intake.objects[object].box);
+  return boxes;
+}
+
+bool boxesFit(const std::vector<ExactBox>& boxes, QSizeF size) {
+  return std::ranges::all_of(boxes, [&](const ExactBox& box) {
     return box.xmax <= size.width() * 1.02 + 1 && box.ymax <= size.height() * 1.02 + 1;
   });
 }
@@ -24,7 +29,7 @@ bool isScaledCopy(QSizeF a, QSizeF b) {
 bool isDrawnUpright(const Intake& intake, const SourceImage& image, const ImageHeader& header) {
   const QSizeF stored = header.size;
   if (header.orientation < 5 || stored.width() == stored.height()) return true;
-  const auto fitsInto = [&](QSizeF size) { return boxesFit(intake, image, size); };
+  const auto fitsInto = [&](QSizeF size) { return boxesFit(boxesOfImage(intake, image), size); };
   const QSizeF stated = image.stated;
   const bool isResized = !stated.isEmpty() && stated != stored && stated != stored.transposed();
   if (!isResized && fitsInto(stored) != fitsInto(stored.transposed())) return !fitsInto(stored);
@@ -34,19 +39,23 @@ bool isDrawnUpright(const Intake& intake, const SourceImage& image, const ImageH
 
 }  // namespace
 
-Result<bool> wereImagesResized(const Intake& intake, Job& job) {
+QSizeF sizeIfScaled(const Intake& intake, const SourceImage& image) {
+  if (image.stated.isEmpty() || image.inFractions) return {};
+  const auto file = readWhole(intake.pathOf(image));
+  const auto header = file ? readImageHeader((*file)->bytes()) : std::nullopt;
+  if (!header) return {};
+  const QSizeF size =
+      Orientation(isDrawnUpright(intake, image, *header) ? header->orientation : 1).turned(header->size);
+  return isScaledCopy(size, image.stated) ? size : QSizeF();
+}
+
+Result<bool> wereImagesResized(const Intake& intake, Job& job, const RevisedBoxes& revised) {
   std::vector<QSizeF> sizes(intake.images.size());  // of the images in question
   job.beginStage("Measuring images", sizes.size());
   RL_TRY(runInParallel(job, sizes.size(), [&](std::size_t i) -> Result<> {
     const SourceImage& image = intake.images[i];
+    if (!image.objects.empty() || revised.contains(&image)) sizes[i] = sizeIfScaled(intake, image);
     job.advance(1);
-    if (image.stated.isEmpty() || image.inFractions || image.objects.empty()) return {};
-    const auto file = readWhole(intake.pathOf(image));
-    const auto header = file ? readImageHeader((*file)->bytes()) : std::nullopt;
-    if (!header) return {};
-    const QSizeF size =
-        Orientation(isDrawnUpright(intake, image, *header) ? header->orientation : 1).turned(header->size);
-    if (isScaledCopy(size, image.stated)) sizes[i] = size;
     return {};
   }));
   // Boxes that were made for the images as they are would stay within those, and stray from a smaller stated size.
@@ -57,11 +66,12 @@ Result<bool> wereImagesResized(const Intake& intake, Job& job) {
   for (std::size_t i = 0; i < sizes.size(); ++i) {
     const SourceImage& image = intake.images[i];
     if (sizes[i].isEmpty()) continue;
-    const bool fitsStated = boxesFit(intake, image, image.stated);
-    const bool fitsImage = boxesFit(intake, image, sizes[i]);
+    const std::vector<ExactBox> boxes = revised.contains(&image) ? revised.at(&image) : boxesOfImage(intake, image);
+    const bool fitsStated = boxesFit(boxes, image.stated);
+    const bool fitsImage = boxesFit(boxes, sizes[i]);
     forStated += fitsStated && !fitsImage ? 1 : 0;
     forImage += fitsImage && !fitsStated ? 1 : 0;
-    chance *= std::pow(std::min(1.0, image.stated.width() / sizes[i].width()), image.objects.size());
+    chance *= std::pow(std::min(1.0, image.stated.width() / sizes[i].width()), boxes.size());
   }
   return forImage == 0 && (forStated > 0 || chance < kTooUnlikely);
 }

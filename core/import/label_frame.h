@@ -1,5 +1,5 @@
 #pragma once
-
+#include "core/dataset/label_source.h"
 #include "core/formats/reading/intake.h"
 #include "core/image/header.h"
 #include "core/image/orientation.h"
@@ -22,7 +22,9 @@ struct LabelFrame {
 };
 
 /// Whether the boxes show that the images whose labels state another size, of the same shape, were resized afterwards.
-Result<bool> wereImagesResized(const Intake& intake, Job& job);
+Result<bool> wereImagesResized(const Intake& intake, Job& job, const RevisedBoxes& revised = {});
+/// The size of such an image; empty for any other.
+QSizeF sizeIfScaled(const Intake& intake, const SourceImage& image);
 
 /// Adds what there is to say about it to `findings`.
 LabelFrame findLabelFrame(const Intake& intake, const SourceImage& image, const ImageHeader& header,

@@ -81,7 +81,24 @@ std::unique_ptr<ByteSink> BucketOutput::start(const Location& target, std::uniqu
   return std::make_unique<PartSender>(target, uploads_[target], std::move(rest));
 }
 
+bool BucketOutput::planCopy(const Location& target, const Location& original, std::uint64_t size) {
+  if (!original.isRemote() || &serviceOf(original) != &serviceOf(target) || size > remote::kMostCopiedBytes)
+    return false;
+  const std::scoped_lock lock(mutex_);
+  originals_[target] = original;
+  return true;
+}
+
+bool BucketOutput::redirectCopy(const Location& target, const Location& to) {
+  const std::scoped_lock lock(mutex_);
+  auto planned = originals_.extract(target);
+  if (planned) originals_[to] = planned.mapped();
+  return !planned.empty();
+}
+
 Result<> BucketOutput::publish(const Location& target, const Location& rest) {
+  if (const auto planned = originals_.find(target); planned != originals_.end())
+    return inFile(target, serviceOf(target).copy(planned->second, target));
   RL_ASSIGN(const WholeFilePtr file, readWhole(rest));
   std::string_view bytes = file->bytes();
   std::unique_lock lock(mutex_);
@@ -117,9 +134,10 @@ Result<> BucketOutput::fill(const Location& folder, const Location& staging, con
                          .and_then([&] { return checkAllInBucket(folder, names, files); })
                          .and_then([&] { return put(kManifestName); });
   forgetRemoteListings();
-  // What has been replaced cannot be brought back, so then the mark stays.
-  const bool isWhole =
-      outcome || (replaced.empty() && forEachName(names, remove).and_then([&] { return remove(kManifestName); }));
+  // What has been replaced cannot be brought back, so then the mark stays. So it does after copies, since the same
+  // files may be those of a twin of this process, which has finished.
+  const bool isWhole = outcome || (replaced.empty() && originals_.empty() &&
+                                   forEachName(names, remove).and_then([&] { return remove(kManifestName); }));
   const Result<> unmarked = isWhole ? remove(kUnfinishedName) : outcome;
   if (unmarked || (!outcome && outcome.error().code == ErrorCode::Invalid && !isPresent(folder))) return outcome;
   const Error& error = outcome ? unmarked.error() : outcome.error();
@@ -129,6 +147,25 @@ Result<> BucketOutput::fill(const Location& folder, const Location& staging, con
 Result<> checkWritable(const Location& location) {
   if (!location.isRemote() || serviceOf(location).isBucket()) return {};
   return inFile(location, serviceOf(location).put(location, ""));
+}
+
+Result<> removeTree(const Location& location) {
+  if (std::error_code error; !location.isRemote()) {
+    fs::remove_all(location.local(), error);
+    return error ? failAt(location, ErrorCode::System, "cannot remove: {}", error.message()) : Result<>();
+  }
+  forgetRemoteListings();
+  const FailureWatch reads;
+  std::vector<Location> files{location};
+  for (std::vector<Location> folders{location}; !folders.empty();) {
+    const std::vector<FolderEntry> entries = entriesOf(folders.back());
+    folders.pop_back();
+    for (const FolderEntry& entry : entries)
+      (entry.kind == EntryKind::Folder ? folders : files).push_back(entry.location);
+  }
+  RL_TRY(reads.status());
+  return forEachName(files, [](const Location& file) { return inFile(file, serviceOf(file).remove(file)); })
+      .map(forgetRemoteListings);
 }
 
 Location usualTemporaryFolder() {

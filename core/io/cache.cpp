@@ -16,8 +16,6 @@
 namespace rl {
 namespace {
 
-/// Raise it when what is cached, or how any of it is worked out, changes within a version.
-constexpr std::string_view kCacheGeneration = RECORDLENS_VERSION "/8/";
 constexpr std::string_view kEntryEnding = ".scan";
 
 std::uint64_t sealOf(std::string_view key, std::string_view value) {

@@ -120,12 +120,17 @@ StagedFolder::~StagedFolder() {
   for (const Location& folder : createdFolders_) fs::remove(folder.local(), ignored);  // only if still empty
 }
 
-Result<std::unique_ptr<ByteSink>> StagedFolder::createFile(const Location& name, bool mayBeRenamed) {
+Result<Location> StagedFolder::claimName(const Location& name) {
   const Location path = (staging_ / name).normalized();
   if (!isWithin(path, staging_)) return failAt(name, ErrorCode::OutputRefused, "leads outside the output folder");
-  const std::scoped_lock lock(mutex_);
   RL_TRY(createFolders(path.parent(), shownAs_ / name));
   if (files_.contains(name.normalized()) || isPresent(path)) return refuseSecondFile(shownAs_ / name);
+  return path;
+}
+
+Result<std::unique_ptr<ByteSink>> StagedFolder::createFile(const Location& name, bool mayBeRenamed) {
+  const std::scoped_lock lock(mutex_);
+  RL_ASSIGN(const Location path, claimName(name));
   StagedFile& staged = files_[name.normalized()];
   RL_ASSIGN(auto file, createOutputFile(path, shownAs_ / name));
   if (bucket_ && !mayBeRenamed) file = bucket_->start(destination_ / name.normalized(), std::move(file));
@@ -141,11 +146,41 @@ Result<> StagedFolder::writeFile(const Location& name, std::string_view bytes) {
   return file->finish();
 }
 
+Result<> StagedFolder::adoptFile(const Location& name, const Location& original, FileDigest digest, bool mayBeRenamed) {
+  constexpr std::size_t kStep = 4 << 20;
+  const auto spoilt = [&] { return failAt(original, ErrorCode::Damaged, "it is not as it was written"); };
+  RL_ASSIGN(const StoredFilePtr from, openFile(original));
+  if (from->size() != digest.size) return spoilt();
+  {
+    const std::scoped_lock lock(mutex_);
+    RL_ASSIGN(const Location path, claimName(name));
+    const bool isPlaced = bucket_ ? bucket_->planCopy(destination_ / name.normalized(), original, digest.size)
+                                  : !original.isRemote() && ::link(original.local().c_str(), path.local().c_str()) == 0;
+    if (std::error_code ignored; isPlaced) {
+      files_[name.normalized()] = {digest, fs::last_write_time(path.local(), ignored)};
+      return {};
+    }
+  }
+  RL_ASSIGN(const auto file, createFile(name, mayBeRenamed));
+  std::string scratch;
+  for (std::uint64_t at = 0; at < digest.size; at += kStep) {
+    RL_TRY(from->read(at, kStep, scratch).and_then([&](std::string_view bytes) { return file->write(bytes); }));
+  }
+  RL_TRY(file->finish());
+  return digestOf(name) == digest ? Result<>() : spoilt();
+}
+
+FileDigest StagedFolder::digestOf(const Location& name) {
+  const std::scoped_lock lock(mutex_);
+  return files_.at(name.normalized()).digest.value_or(FileDigest());
+}
+
 Result<> StagedFolder::renameFile(const Location& name, const Location& to) {
   const std::scoped_lock lock(mutex_);
   if (name == to) return {};
   if (files_.contains(to)) return refuseSecondFile(shownAs_ / to);
-  if (::rename((staging_ / name).local().c_str(), (staging_ / to).local().c_str()) != 0)
+  const bool isCopied = bucket_ && bucket_->redirectCopy(destination_ / name, destination_ / to);
+  if (!isCopied && ::rename((staging_ / name).local().c_str(), (staging_ / to).local().c_str()) != 0)
     return systemFailure(shownAs_ / to, "cannot create");
   files_[to] = files_[name];
   files_.erase(name);

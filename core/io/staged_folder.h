@@ -41,8 +41,12 @@ class StagedFolder {
   /// `name` is relative, may have folders in it, and must not have been used before.
   Result<std::unique_ptr<ByteSink>> createFile(const Location& name, bool mayBeRenamed = false);
   Result<> writeFile(const Location& name, std::string_view bytes);
-  /// The file must have been finished.
+  /// Makes a copy of a file that is known to have this digest. Within one disk or one vendor's buckets, its bytes do
+  /// not pass through this process.
+  Result<> adoptFile(const Location& name, const Location& original, FileDigest digest, bool mayBeRenamed);
+  /// For these two, the file must have been finished.
   Result<> renameFile(const Location& name, const Location& to);
+  FileDigest digestOf(const Location& name);
 
   /// Fails, naming both sizes, if the disk has less room than `bytes`. A bucket always has room, but for scratch files.
   Result<> requireSpace(std::uint64_t bytes, bool forScratch = false) const;
@@ -59,6 +63,8 @@ class StagedFolder {
     fs::file_time_type modified;
   };
 
+  /// Gives its path in the staging folder. The mutex must be held.
+  Result<Location> claimName(const Location& name);
   Result<FolderDigests> checkStagedFiles() const;
   Result<> checkAllArrived(const FolderDigests& files) const;
   Result<> fillInPlace(const FolderDigests& files);

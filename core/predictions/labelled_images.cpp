@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/dataset/pass.h"
+#include "core/dataset/parts/shared_pass.h"
 #include "core/image/codec.h"
 #include "core/layout/annotations.h"
 #include "core/layout/companion_keys.h"
@@ -153,13 +153,17 @@ Result<LabelledImages> readLabelledImages(std::shared_ptr<const RecordSource> so
   const auto isStale = [&](std::size_t i) {
     return !labelled.chunks[i] || labelled.chunks[i]->revision != revisionOf(i);
   };
-  RL_TRY(forEachChunk(*source, {.stage = "Reading labels", .wanted = isStale}, job, [&](ChunkRecords& records) {
+  const auto label = [&](ChunkRecords& records, LabelledChunk& chunk) {
     ChunkLabeller labeller(*source, records.layout);
     while (const Record* record = records.next()) labeller.add(*record);
-    labeller.chunk.revision = revisionOf(records.chunk);
-    labelled.chunks[records.chunk] = std::make_shared<LabelledChunk>(std::move(labeller.chunk));
-    return records.status();
-  }));
+    chunk = std::move(labeller.chunk);
+  };
+  const Pass pass{.stage = "Reading labels", .wanted = isStale};
+  RL_ASSIGN(auto chunks, mapSharedChunks<LabelledChunk>(*source, pass, "labels", "", job, label));
+  for (std::size_t i = 0; i < chunks.size(); ++i) {
+    chunks[i].revision = revisionOf(i);
+    if (isStale(i)) labelled.chunks[i] = std::make_shared<LabelledChunk>(std::move(chunks[i]));
+  }
   return labelled;
 }
 

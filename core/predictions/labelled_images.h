@@ -43,6 +43,15 @@ struct LabelledChunk {
   std::vector<LabelledImage> images;
   std::vector<std::string> classes;                                         ///< titles
   std::map<std::pair<std::int64_t, std::uint32_t>, std::size_t> usesOfIds;  ///< by id and class
+
+  /// For a Packer or an Unpacker: all but the revision, which means nothing to another process.
+  static void fields(auto& pack, auto& chunk) {
+    pack(chunk.classes, chunk.usesOfIds);
+    pack.each(chunk.images, [&](auto& image) {
+      pack(image.record, image.shard, image.sourceId, image.filename, image.ownLabel, image.size, image.orientation);
+      pack(image.labels);
+    });
+  }
 };
 
 /// The records that are neither dropped nor damaged. Immutable.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/dataset/pass.h"
+#include "core/dataset/parts/shared_pass.h"
 #include "core/query/class_terms.h"
 #include "core/query/evaluator.h"
 
@@ -104,7 +104,8 @@ Result<RecordSet> scanForRecords(const RecordSource& source, const Filter& filte
     }
     mask = evaluator.matchRecords(builder.chunk());
   };
-  RL_ASSIGN(masks, mapChunks<Mask>(source, {.stage = "Filtering", .records = Pass::Records::All}, job, evaluate));
+  const Pass pass{.stage = "Filtering", .records = Pass::Records::All};
+  RL_ASSIGN(masks, mapSharedChunks<Mask>(source, pass, "filter", filter.text(), job, evaluate));
   return recordsOf(masks, index);
 }
 

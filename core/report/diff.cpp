@@ -69,6 +69,14 @@ std::string splitOfRecord(const RecordSource& source, RecordReader& reader, Reco
                                               : reader.read(id, Payloads::Trust).splitIn(dataset);
 }
 
+void countMove(const std::string& from, const std::string& to, DatasetDiff& diff) {
+  if (from != to && !from.empty() && !to.empty()) ++diff.moved[{from, to}];
+}
+
+bool areExamples(const Record& one, const Record& other) {
+  return one.example.kind() != PayloadKind::Other && other.example.kind() != PayloadKind::Other;
+}
+
 }  // namespace
 
 Result<DatasetDiff> diffDatasets(DiffSide before, DiffSide after, std::size_t maxDifferences, Job& job) {
@@ -81,10 +89,8 @@ Result<DatasetDiff> diffDatasets(DiffSide before, DiffSide after, std::size_t ma
   for (const auto& [was, is, same, sameImage, namedImagesDiffer] : pairing.pairs) {
     ++(same ? diff.same : !was ? diff.added : !is ? diff.removed : diff.changed);
     if (was && is) {
-      const std::string from = splitOfRecord(before.source, *beforeReader, *was);
-      if (const std::string to = splitOfRecord(after.source, *afterReader, *is);
-          from != to && !from.empty() && !to.empty())
-        ++diff.moved[{from, to}];
+      countMove(splitOfRecord(before.source, *beforeReader, *was), splitOfRecord(after.source, *afterReader, *is),
+                diff);
     }
     if (same || diff.differences.size() >= maxDifferences) continue;
     if (job.stopRequested()) return cancelled();
@@ -93,7 +99,7 @@ Result<DatasetDiff> diffDatasets(DiffSide before, DiffSide after, std::size_t ma
     const Record* now = is ? &afterReader->read(*is, Payloads::Trust) : nullptr;
     difference.filename = old ? filenameOf(old->example, before.source.layoutOf(*old))
                               : filenameOf(now->example, after.source.layoutOf(*now));
-    if (old && now && old->example.kind() != PayloadKind::Other && now->example.kind() != PayloadKind::Other) {
+    if (old && now && areExamples(*old, *now)) {
       difference.changes = compareExamples(old->example, now->example);
       addClassChanges(mappedClassesOf(*old, before.source, annotations),
                       mappedClassesOf(*now, after.source, annotations), difference.changes);

@@ -2,6 +2,7 @@
 
 #include "core/base/limits.h"
 #include "core/example/compare.h"
+#include "core/vision/features/scene_features.h"
 #include "core/vision/ranking.h"
 
 namespace rl::vision {
@@ -12,15 +13,6 @@ std::uint64_t hashOfBoxes(const Scene& scene) {
   boxes.push_back({scene.isAllLabelled ? 1.0F : 0.0F});
   boxes.insert(boxes.end(), scene.crowds.begin(), scene.crowds.end());
   return hashOfBytes({reinterpret_cast<const char*>(boxes.data()), boxes.size() * sizeof(Box)});
-}
-
-std::uint64_t hashOfPicture(const RecordContext& record) {
-  std::uint64_t hash = 0;
-  for (const Role role : {Role::Image, Role::ImagePath, Role::Volume}) {
-    if (const FeatureView* feature = record.example.find(record.layout[role]))
-      hash ^= hashOfBytes(feature->encodedList());
-  }
-  return hash;
 }
 
 std::uint64_t revisionOf(const RecordSource& source, const Scene& scene) {
@@ -40,22 +32,6 @@ Framing framingFor(const Scenes& scenes) {
   }
   if (sizes.empty() && scenes.ofBoxes) sizes.push_back(1);
   return Framing::forBoxes(std::move(sizes));
-}
-
-/// Calls `use(index, record, features)` on the job's threads. The features are nothing if it has no picture.
-Result<> readFeatures(const RecordSource& source, const FeatureReader& features, std::span<const Scene* const> scenes,
-                      Job& job,
-                      const std::function<void(std::size_t, const RecordContext&, std::optional<Features>)>& use) {
-  RL_TRY(runInParallel(job, scenes.size(), [&](std::size_t i) -> Result<> {
-    const auto reader = source.reader();
-    const RecordContext record = source.contextOf(reader->read(scenes[i]->record, Payloads::Check));
-    RL_ASSIGN(std::optional<Features> read, features.read(record, job));
-    RL_TRY(reader->confirm());
-    use(i, record, std::move(read));
-    job.advance(1);
-    return {};
-  }));
-  return source.dataset().checkUnchanged();
 }
 
 }  // namespace
@@ -107,9 +83,9 @@ Result<> Looker::learn(const Scenes& scenes, std::span<const std::size_t> order,
   std::vector<std::optional<Look>> looks(scenes.source->dataset().index.size());
   job.beginStage(chosen.size() < order.size() ? "Looking at a first sample of the images" : "Looking at the images",
                  chosen.size());
-  RL_TRY(readFeatures(*scenes.source, *features_, chosen, job,
-                      [&](std::size_t i, const RecordContext& record, std::optional<Features> read) {
-                        looks[chosen[i]->record.value] = {nullptr, hashOfBoxes(*chosen[i]), hashOfPicture(record),
+  RL_TRY(readFeatures(scenes, chosen, *features_, job,
+                      [&](std::size_t i, std::uint64_t picture, std::optional<Features> read) {
+                        looks[chosen[i]->record.value] = {nullptr, hashOfBoxes(*chosen[i]), picture,
                                                           revisionOf(*scenes.source, *chosen[i])};
                         read ? void(features[i] = std::move(*read)) : void(chosen[i] = nullptr);
                       }));
@@ -172,14 +148,14 @@ Result<std::vector<const Scene*>> Looker::findOutdated(const Scenes& scenes) {
   return reader->status().map([&] { return std::move(outdated); });
 }
 
-Result<> Looker::lookAt(const RecordSource& source, std::span<const Scene* const> scenes, Job& job) {
-  return readFeatures(source, *features_, scenes, job,
-                      [&](std::size_t i, const RecordContext& record, const std::optional<Features>& read) {
-                        const Scene& scene = *scenes[i];
+Result<> Looker::lookAt(const Scenes& scenes, std::span<const Scene* const> wanted, Job& job) {
+  return readFeatures(scenes, wanted, *features_, job,
+                      [&](std::size_t i, std::uint64_t picture, const std::optional<Features>& read) {
+                        const Scene& scene = *wanted[i];
                         std::optional<Look>& look = looks_[scene.record.value];
                         const auto part = look && look->seen ? std::optional(look->seen->part) : std::nullopt;
                         look = {read ? std::make_shared<SeenImage>(fit_->see(scene, *read, part)) : nullptr,
-                                hashOfBoxes(scene), hashOfPicture(record), revisionOf(source, scene)};
+                                hashOfBoxes(scene), picture, revisionOf(*scenes.source, scene)};
                       });
 }
 
@@ -216,18 +192,19 @@ Result<SightPtr> Looker::run(const std::shared_ptr<const RecordSource>& source, 
 
   RL_ASSIGN(const std::vector<const Scene*> outdated, findOutdated(scenes));
   job.beginStage("Looking at the edited images", outdated.size());
-  RL_TRY(lookAt(*source, outdated, job));
+  RL_TRY(lookAt(scenes, outdated, job));
 
   std::vector<const Scene*> unseen;
   for (const Scene& scene : scenes.all) {
     if (!looks_[scene.record.value] && reach == Reach::AllImages) unseen.push_back(&scene);
   }
   job.beginStage("Looking at the images", unseen.size());
-  // Ranking takes longer as more is known, so it is done more seldom.
+  // Ranking takes longer as more is known, so it is done more seldom. Parts are best read only once.
+  const std::size_t least = onGrowth ? 64 : unseen.size();
   for (std::span rest(unseen); !rest.empty();) {
     if (onGrowth) RL_TRY(snapshot(scenes, job).map(onGrowth));
-    const std::size_t count = std::min(rest.size(), std::max<std::size_t>(64, (scenes.all.size() - rest.size()) / 16));
-    RL_TRY(lookAt(*source, rest.first(count), job));
+    const std::size_t count = std::min(rest.size(), std::max(least, (scenes.all.size() - rest.size()) / 16));
+    RL_TRY(lookAt(scenes, rest.first(count), job));
     rest = rest.subspan(count);
   }
   return snapshot(scenes, job);

@@ -41,7 +41,7 @@ class Looker {
   bool hasOutgrownFit(const Scenes& scenes) const;
   Result<> learn(const Scenes& scenes, std::span<const std::size_t> order, Job& job);
   Result<std::vector<const Scene*>> findOutdated(const Scenes& scenes);
-  Result<> lookAt(const RecordSource& source, std::span<const Scene* const> scenes, Job& job);
+  Result<> lookAt(const Scenes& scenes, std::span<const Scene* const> wanted, Job& job);
   Result<SightPtr> snapshot(const Scenes& scenes, Job& job);
 
   Options options_;

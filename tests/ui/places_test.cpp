@@ -1,6 +1,7 @@
 #include <QProcess>
 #include <QRegularExpression>
 
+#include "tests/support/process.h"
 #include "tests/ui/driver.h"
 
 namespace rl::test {
@@ -30,6 +31,38 @@ class PlacesTest : public WindowSuite {
     QCOMPARE(std::ranges::count(written["labels/train/scene_0.txt"], '\n'), 1);
     QCOMPARE(written["labels/train/scene_2.txt"], before.at("labels/train/scene_2.txt"));
     QVERIFY(!fs::exists(*folder / "out/images"));
+  }
+
+  void theResultOfARunOpensWithoutAScan() {
+    QProcess server;
+    const QString address = serveLargeDataset(server);
+    const std::string result = *folder / "result";
+    QCOMPARE(runProgram({RECORDLENS_RLENS, "plan", result, "audit", address.toStdString(), "--profile", "tfds"}).status,
+             0);
+    QCOMPARE(runProgram({RECORDLENS_RLENS, "merge", result, "--finish"}).status, 0);
+    Driver& user = start();
+    user.document().setFetchLimit(1'000'000);  // a scan would wait for leave
+    user.open(result + "/audit.json");
+    const ui::Analysis& analysis = user.document().analysis();
+    user.waitFor("the findings", [&] { return analysis.auditIsFinished(); });
+    QCOMPARE(analysis.findings()->rules->profile, Profile::Tfds);
+    QCOMPARE(analysis.findings()->tallies[Check::ImageDuplicate].findings, 119U);
+    QCOMPARE(analysis.statistics().records, 120U);
+    server.kill();
+    server.waitForFinished();
+  }
+
+  void aResultThatNoLongerFitsIsNotBelieved() {
+    const std::string data =
+        folder->write("data/train.tfrecord", fileOf(std::vector(9, payloadOf({{"a", IntValues{1}}}))));
+    const std::string result = *folder / "result";
+    runProgram({RECORDLENS_RLENS, "plan", result, "audit", data});
+    QCOMPARE(runProgram({RECORDLENS_RLENS, "merge", result, "--finish"}).status, 0);
+    folder->write("data/train.tfrecord", fileOf(std::vector(5, payloadOf({{"a", IntValues{1}}}))));
+    Driver& user = start();
+    user.open(result);
+    QCOMPARE(user.document().analysis().statistics().records, 5U);
+    QVERIFY(user.banner("history").contains("the dataset is read again"));
   }
 
   void muchIsFetchedOnlyWithLeave() {

@@ -1,5 +1,6 @@
 #include "ui/document/analysis.h"
 
+#include "core/dataset/parts/division.h"
 #include "core/query/charts.h"
 
 namespace rl::ui {
@@ -50,9 +51,19 @@ void Analysis::followNotes() {
 void Analysis::count() {
   using Counted = std::tuple<CatalogPtr, Statistics, std::uint64_t>;
   if (!data_.isComplete() || catalogIsCurrent() || isCounting()) return;
+  AuditRequest unedited = data_.history().auditRequest({});
+  unedited.source = data_.source()->withSteps({});
+  const auto doesNotFit = counter_.gate().relay<bool>([this](bool) { Q_EMIT runDoesNotFit(); });
   counter_.run(
-      [source = data_.source(), earlier = catalog()](Job& job) -> Result<Counted> {
-        RL_ASSIGN(const CatalogPtr catalog, buildCatalog(source, earlier.get(), job));
+      [source = data_.source(), earlier = catalog(), auditor = auditor_, unedited,
+       doesNotFit](Job& job) -> Result<Counted> {
+        // The audit has not begun before there is a catalog, so the auditor is free.
+        const Division* run = earlier || source->sources() != source->sharedDataset()
+                                  ? nullptr
+                                  : source->dataset().options.division.get();
+        RL_ASSIGN(const CatalogPtr ofRun, run ? auditor->takeFinishedRun(unedited, job) : nullptr);
+        if (run && !ofRun && (!run->hasServed() || run->hasPartsOf("audit"))) doesNotFit(true);
+        RL_ASSIGN(const CatalogPtr catalog, buildCatalog(source, (ofRun ? ofRun : earlier).get(), job));
         return Counted(catalog, computeStatistics(*catalog), source->editedByHand().size());
       },
       [this](Counted counted) {

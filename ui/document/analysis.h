@@ -62,6 +62,8 @@ class Analysis : public QObject {
   void catalogChanged();
   void findingsChanged();
   void classRanksChanged();
+  /// The dataset was opened by the result of a divided run, which cannot spare the scan.
+  void runDoesNotFit();
   void notesChanged();
   void auditFailed(const rl::Error& error);
 

@@ -2,6 +2,7 @@
 
 #include "core/dataset/open/open.h"
 #include "core/io/process.h"
+#include "core/workspace/run_folder.h"
 #include "ui/theme/words.h"
 
 namespace rl::ui {
@@ -13,6 +14,11 @@ Document::Document(Location journalFolder) : journalFolder_(std::move(journalFol
   connect(&analysis_.countTask(), &Task::failed, this, &Document::stopped);
   connect(&analysis_, &Analysis::auditFailed, this, [this](const Error& error) {
     if (!error.cancelled()) stopped(error);
+  });
+  connect(&analysis_, &Analysis::runDoesNotFit, this, [this] {
+    Q_EMIT warned(
+        {tr("That result was made from other files or settings, or by another version of RecordLens, so the dataset is "
+            "read again.")});
   });
   connect(&watchTimer_, &QTimer::timeout, this, &Document::checkFiles);
   connect(&watcher_, &Task::failed, this, &Document::stopped);
@@ -40,16 +46,21 @@ void Document::prepareToLeave() {
 }
 
 void Document::open(OpenOptions options) {
-  options.cacheFolder = cacheFolder_;
-  options.addedFolder = addedFolderIn(journalFolder_);
+  using Opened = std::pair<DatasetPtr, std::optional<AuditSettings>>;
   prepareToLeave();
   askBeforeFetching(fetchLimit_);
-  const auto first = [options](Job& job) -> Result<DatasetPtr> {
-    const DatasetPtr preview = previewDataset(options, job);
-    return preview ? preview : openFiles(options, job);
+  const auto first = [given = std::move(options), cache = cacheFolder_,
+                      added = addedFolderIn(journalFolder_)](Job& job) -> Result<Opened> {
+    OpenOptions followed = given;
+    RL_ASSIGN(const std::optional<AuditSettings> ofRun, followRun(followed));
+    followed.cacheFolder = cache;
+    followed.addedFolder = added;
+    const DatasetPtr preview = previewDataset(followed, job);
+    RL_ASSIGN(const DatasetPtr opened, preview ? preview : openFiles(followed, job));
+    return Opened(opened, ofRun);
   };
-  changes_.queue(first, [this](const Result<DatasetPtr>& opened) {
-    if (opened) return index(*opened);
+  changes_.queue(first, [this](const Result<Opened>& opened) {
+    if (opened) return index(opened->first, opened->second);
     if (!opened.error().cancelled()) Q_EMIT openFailed(sentence(opened.error()));
   });
 }
@@ -64,7 +75,7 @@ void Document::close() {
   announceReplacement({});
 }
 
-void Document::index(const DatasetPtr& opened) {
+void Document::index(const DatasetPtr& opened, const std::optional<AuditSettings>& ofRun) {
   thisDataset_.dropEarlier();
   const auto grew = thisDataset_.relay<DatasetPtr>([this](const DatasetPtr& partial) {
     if (partial->index.size() < dataset().index.size()) return;  // than a preview has
@@ -72,12 +83,16 @@ void Document::index(const DatasetPtr& opened) {
     Q_EMIT sourceChanged();
   });
   changes_.queue(
-      [this, opened, grew](Job& job) -> Result<Snapshot> {
+      [this, opened, ofRun, grew](Job& job) -> Result<Snapshot> {
         workspace_.reset();  // gives up the journal's lock, which a reload needs again
         const bool isPreview = opened->index.size() > 0;
         RL_ASSIGN(const DatasetPtr files, isPreview ? openFiles(opened->options, job) : opened);
         RL_ASSIGN(const DatasetPtr dataset, indexRecords(*files, Payloads::Trust, job, grew));
         RL_ASSIGN(workspace_, Workspace::open(dataset, journalFolder_, job));
+        // The run's findings are those of its settings, which the user's own choice overrules.
+        if (ofRun && *ofRun != AuditSettings() && workspace_->history().audit == AuditSettings() &&
+            !workspace_->readOnly())
+          RL_TRY(workspace_->setAuditSettings(*ofRun));
         return snapshotOf(*workspace_);
       },
       thisDataset_.guard<Result<Snapshot>>([this](Result<Snapshot> snapshot) {

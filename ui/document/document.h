@@ -52,7 +52,8 @@ class Document final : public DatasetModel, public Editor {
   void change(Reach reach, std::function<Result<>(Workspace&, Job&)> action) override;
   Known known() const override { return analysis_.known(); }
   void prepareToLeave();
-  void index(const DatasetPtr& opened);
+  /// `ofRun` are the audit settings of the run whose result is being opened, if one is.
+  void index(const DatasetPtr& opened, const std::optional<AuditSettings>& ofRun);
   void announceReplacement(Snapshot snapshot);
   void adopt(Snapshot snapshot);
   void adoptChanged(Snapshot snapshot);

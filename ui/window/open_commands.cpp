@@ -5,6 +5,7 @@
 #include <QSettings>
 #include <QStandardPaths>
 
+#include "core/dataset/parts/division.h"
 #include "core/demo/demo.h"
 #include "core/workspace/workspace_file.h"
 #include "ui/dialogs/dialogs.h"
@@ -67,7 +68,9 @@ void OpenCommands::rememberDataset() {
   constexpr qsizetype kMostRemembered = 10;
   if (!document_.isOpen()) return;
   QStringList inputs;
-  for (const std::string& input : document_.dataset().options.inputs)
+  const OpenOptions& options = document_.dataset().options;
+  for (const std::string& input :
+       options.division ? std::vector{options.division->run().folder.text()} : options.inputs)
     inputs << (Location(input).isRemote() ? qs(input) : QDir::cleanPath(QDir::current().absoluteFilePath(qs(input))));
   QStringList entries = QSettings().value(kRecentSetting).toStringList();
   entries.prepend(inputs.join('\n'));

@@ -1,7 +1,8 @@
 #include "core/audit/copies/copy_finder.h"
 
-#include "core/base/packer.h"
-#include "core/dataset/pass.h"
+#include <ranges>
+
+#include "core/dataset/parts/shared_pass.h"
 #include "core/example/compare.h"
 #include "core/io/cache.h"
 
@@ -41,6 +42,48 @@ Result<std::vector<RecordId>> CopyFinder::findOriginals(const RecordSource& sour
   if (images.empty()) return std::vector<RecordId>();
   const std::string question = questionAbout(images, distance);
   if (const std::scoped_lock lock(mutex_); question == lastQuestion_) return lastAnswer_;
+  RL_ASSIGN(std::vector<RecordId> originals, compareShared(source, images, distance, job));
+  const std::scoped_lock lock(mutex_);
+  lastQuestion_ = question;
+  return lastAnswer_ = std::move(originals);
+}
+
+Result<std::vector<RecordId>> CopyFinder::compareShared(const RecordSource& source, std::span<const Lookalike> images,
+                                                        int distance, Job& job) {
+  const Dataset& dataset = source.dataset();
+  if (!dataset.options.division) return compareAll(source, images, distance, job);
+  std::map<std::uint32_t, std::vector<std::size_t>> byNumber;
+  for (std::size_t i = 0; i < images.size(); ++i) byNumber[images[i].circle].push_back(i);
+  std::vector<std::vector<std::size_t>> circles;
+  Round round{.work = "copies", .terms = questionAbout(images, distance)};
+  for (auto& [number, circle] : byNumber) {
+    round.weights.push_back(circle.size() * dataset.bytesOf(images[circle.front()].record));
+    circles.push_back(std::move(circle));
+  }
+  round.make = [&](std::size_t first, std::size_t end) -> Result<std::vector<std::string>> {
+    std::vector<Lookalike> own;
+    for (const std::size_t i : std::span(circles).subspan(first, end - first) | std::views::join)
+      own.push_back(images[i]);
+    RL_ASSIGN(const std::vector<RecordId> found, compareAll(source, own, distance, job));
+    std::vector<std::string> results;
+    for (auto next = found.begin(); first < end; next += std::ssize(circles[first++]))
+      results.push_back(packed(std::vector(next, next + std::ssize(circles[first]))));
+    return results;
+  };
+  std::vector<RecordId> originals(images.size());
+  round.take = [&](std::size_t unit, std::string_view result) {
+    const auto found = unpacked<std::vector<RecordId>>(result);
+    for (std::size_t i = 0; i < found.size(); ++i) originals[circles[unit].at(i)] = found[i];
+    return Result<>();
+  };
+  RL_ASSIGN(const bool isShared, dataset.options.division->share(dataset, round, job));
+  if (isShared) return originals;
+  return compareAll(source, images, distance, job);
+}
+
+Result<std::vector<RecordId>> CopyFinder::compareAll(const RecordSource& source, std::span<const Lookalike> images,
+                                                     int distance, Job& job) {
+  const std::string question = questionAbout(images, distance);
   std::vector<RecordId> originals;
   const Cache* cache = source.dataset().cache.get();
   if (const auto bytes = cache ? cache->read(question) : std::nullopt) {
@@ -67,12 +110,8 @@ Result<std::vector<RecordId>> CopyFinder::findOriginals(const RecordSource& sour
   }));
   RL_TRY(source.dataset().checkUnchanged());
 
-  Packer pack;
-  pack(originals);
-  if (cache) cache->write(question, pack.bytes);
-  const std::scoped_lock lock(mutex_);
-  lastQuestion_ = question;
-  return lastAnswer_ = std::move(originals);
+  if (cache) cache->write(question, packed(originals));
+  return originals;
 }
 
 const Sketch* CopyFinder::sketchOf(const Lookalike& image) {

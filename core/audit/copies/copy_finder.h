@@ -35,6 +35,12 @@ class CopyFinder {
                                               int distance, Job& job);
 
  private:
+  /// The images of each circle must be in the order of records.
+  Result<std::vector<RecordId>> compareAll(const RecordSource& source, std::span<const Lookalike> images, int distance,
+                                           Job& job);
+  /// The same by way of the dataset's Division, if it has one. Each circle is a unit.
+  Result<std::vector<RecordId>> compareShared(const RecordSource& source, std::span<const Lookalike> images,
+                                              int distance, Job& job);
   Result<> sketchAll(const RecordSource& source, std::span<const Lookalike> images, Job& job);
   const Sketch* sketchOf(const Lookalike& image);
   Result<> settleCircle(const RecordSource& source, std::vector<const Lookalike*> circle, int distance,

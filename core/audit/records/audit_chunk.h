@@ -60,12 +60,11 @@ struct AuditChunk {
 
   /// For a Packer or an Unpacker: what the checks gave. The catalog and the images outlast it, and so are packed apart.
   static void fields(auto& pack, auto& chunk) {
-    const auto all = [&](auto&... values) { (pack(values), ...); };
-    all(chunk.findings.values(), chunk.rows.values(), chunk.highestSourceId, chunk.masks);
+    pack(chunk.findings.values(), chunk.rows.values(), chunk.highestSourceId, chunk.masks);
     pack.each(chunk.signatures, [&](auto& signature) {
       pack(signature.records);
       pack.each(signature.keys,
-                [&](auto& key) { all(key.feature.key, key.feature.kind, key.feature.inLists, key.empty); });
+                [&](auto& key) { pack(key.feature.key, key.feature.kind, key.feature.inLists, key.empty); });
     });
   }
 };
@@ -89,9 +88,12 @@ Result<AuditChunkPtr> auditChunk(const ChunkToAudit& task, RecordReader& reader,
 /// is kept apart, since it outlasts edits and changes of settings. Checksums are verified all the same.
 Result<AuditChunkPtr> auditChunkOnce(ChunkToAudit task, RecordReader& reader, const Job& job);
 
+/// What the checks of one file consult besides the schema: the settings, the trainer's files, and what samples showed
+/// of the whole dataset.
+std::string keyOfRules(const Dataset& dataset, const AuditRules& rules, std::size_t shard);
+
 /// All of a chunk as bytes, for the same version of the program on any machine of this kind.
-std::string packAuditChunk(const ChunkToAudit& task, const AuditChunk& chunk);
-/// Refuses bytes that are spoilt, or were made from other source records, under other rules or at another depth.
-Result<AuditChunkPtr> unpackAuditChunk(const ChunkToAudit& task, std::string_view bytes);
+std::string packAuditChunk(const AuditChunk& chunk);
+AuditChunkPtr unpackAuditChunk(const RecordSource& source, std::size_t index, std::string_view bytes);
 
 }  // namespace rl

@@ -8,13 +8,12 @@
 namespace rl {
 namespace {
 
-std::string keyOfTrainer(const ChunkToAudit& task) {
-  const Dataset& dataset = task.source.dataset();
+std::string keyOfTrainer(const Dataset& dataset, const AuditRules& rules, std::size_t shard) {
   std::string key;
-  for (const auto& [name, feature] : task.rules.parsed)
+  for (const auto& [name, feature] : rules.parsed)
     key += fmt::format("{} {} {} {} ", name, kFeatureKindNames[feature.kind], static_cast<int>(feature.length),
                        feature.count);
-  if (const TrainerConfig::Reader* reader = dataset.shards[dataset.index.chunk(task.index).shard].reader) {
+  if (const TrainerConfig::Reader* reader = dataset.shards[shard].reader) {
     const QSize fixed = dataset.config->fixedSize.value_or(QSize());
     const auto [shorter, longer] = dataset.config->sideLimits.value_or(std::pair(0, 0));
     key += fmt::format("{} {} {} {} {} {}", reader->mostBoxes, reader->keypoints, fixed.width(), fixed.height(),
@@ -23,30 +22,10 @@ std::string keyOfTrainer(const ChunkToAudit& task) {
   return key;
 }
 
-/// Besides the schema, checks consult the settings, the trainer's files and what samples showed of the whole dataset.
 std::string auditKey(const ChunkToAudit& task) {
   const Dataset& dataset = task.source.dataset();
-  const AuditRules& rules = task.rules;
-  const auto isSampled = [&](const std::string& key) { return dataset.hasKey(key); };
-  return fmt::format("audit {} {} {} {} {} {} {} {} {}", keyOfTrainer(task), task.records().first.value,
-                     static_cast<int>(task.depth), schemaKey(task.source, task.index),
-                     dumpJson(auditSettingsToJson(rules.settings)), kPayloadKindNames[dataset.payloadKind],
-                     rules.imagesAreEncoded, std::ranges::any_of(rules.layout.boxKeys, isSampled),
-                     isSampled(rules.layout[Role::ObjectId]));
-}
-
-/// Stands for a packed chunk and all that it was made from, wherever the files lie.
-std::string sealOfChunk(const ChunkToAudit& task, std::string_view packed) {
-  Packer pack{RECORDLENS_VERSION + auditKey(task)};
-  pack(task.source.dataset().index.chunk(task.index).checksums);
-  pack(hashOfBytes(packed));
-  return fmt::format("{:016x}", hashOfBytes(pack.bytes));
-}
-
-void wholeChunkFields(auto& pack, auto& catalog, auto& chunk) {
-  CatalogChunk::fields(pack, catalog);
-  AuditChunk::fields(pack, chunk);
-  pack(chunk.images.values());
+  return fmt::format("audit {} {} {} {}", keyOfRules(dataset, task.rules, dataset.index.chunk(task.index).shard),
+                     task.records().first.value, static_cast<int>(task.depth), schemaKey(task.source, task.index));
 }
 
 /// A disk can spoil a file and leave its size and times as they were, so no entry vouches for the bytes. A bucket's
@@ -102,22 +81,23 @@ Result<AuditChunkPtr> auditChunkOnce(ChunkToAudit task, RecordReader& reader, co
   return chunk;
 }
 
-std::string packAuditChunk(const ChunkToAudit& task, const AuditChunk& chunk) {
-  Packer pack;
-  wholeChunkFields(pack, *chunk.catalog, chunk);
-  return sealOfChunk(task, pack.bytes) + pack.bytes;
+std::string keyOfRules(const Dataset& dataset, const AuditRules& rules, std::size_t shard) {
+  const auto isSampled = [&](const std::string& key) { return dataset.hasKey(key); };
+  return fmt::format("{} {} {} {} {} {}", keyOfTrainer(dataset, rules, shard),
+                     dumpJson(auditSettingsToJson(rules.settings)), kPayloadKindNames[dataset.payloadKind],
+                     rules.imagesAreEncoded, std::ranges::any_of(rules.layout.boxKeys, isSampled),
+                     isSampled(rules.layout[Role::ObjectId]));
 }
 
-Result<AuditChunkPtr> unpackAuditChunk(const ChunkToAudit& task, std::string_view bytes) {
-  const std::string_view seal = bytes.substr(0, sealOfChunk(task, "").size());
-  bytes.remove_prefix(seal.size());
-  if (seal != sealOfChunk(task, bytes))
-    return fail({ErrorCode::Damaged}, "part {} of the audit is spoilt, or is of other records or settings", task.index);
+std::string packAuditChunk(const AuditChunk& chunk) {
+  return packed(*chunk.catalog, chunk, chunk.depth, chunk.images.values());
+}
+
+AuditChunkPtr unpackAuditChunk(const RecordSource& source, std::size_t index, std::string_view bytes) {
   CatalogChunk catalog;
-  auto chunk = std::make_shared<AuditChunk>(AuditChunk{task.depth});
-  Unpacker unpack(bytes);
-  wholeChunkFields(unpack, catalog, *chunk);
-  chunk->catalog = keepChunk(task.source, task.index, std::move(catalog));
+  auto chunk = std::make_shared<AuditChunk>();
+  Unpacker{bytes}(catalog, *chunk, chunk->depth, chunk->images.values());
+  chunk->catalog = keepChunk(source, index, std::move(catalog));
   return chunk;
 }
 

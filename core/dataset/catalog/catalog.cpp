@@ -5,7 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/dataset/pass.h"
+#include "core/dataset/parts/shared_pass.h"
 #include "core/dataset/shard_cache.h"
 #include "core/example/compare.h"
 
@@ -18,29 +18,46 @@ std::optional<ShardCacheEntry> catalogEntry(const RecordSource& source, std::siz
   return ShardCacheEntry::ofChunk(dataset, index, "catalog " + schemaKey(source, index));
 }
 
+/// Valid until this thread's next call.
+const CatalogChunk& buildChunk(const RecordSource& source, ChunkRecords& records) {
+  thread_local CatalogChunkBuilder builder;  // its columns would otherwise be grown, and paged in, for every chunk
+  builder.begin(source.dataset().index.recordsOfChunk(records.chunk).first, records.shard);
+  const Schema& schema = *source.schema();
+  while (const Record* record = records.next()) builder.add(*record, schema);
+  return builder.chunk();
+}
+
 /// Shows `visit` each chunk that `cached` lacks. With `kept`, it also puts them there.
 Result<> readStaleChunks(const RecordSource& source, const Catalog* cached, Job& job, Catalog* kept,
                          const std::function<void(std::size_t, const CatalogChunk&)>& visit) {
   const auto isStale = [&](std::size_t chunk) { return !upToDateChunk(source, cached, chunk); };
   const Pass pass{.stage = "Reading labels", .records = Pass::Records::All, .wanted = isStale};
+  const auto deliver = [&](std::size_t index, const CatalogChunkPtr& chunk) {
+    if (kept) kept->chunks[index] = chunk;
+    if (visit) visit(index, *chunk);
+    return Result<>();
+  };
+  const auto make = [&](ChunkRecords& records) {
+    return packed(*keepChunk(source, records.chunk, buildChunk(source, records)));
+  };
+  const auto take = [&](std::size_t index, std::string_view result) {
+    return deliver(index, keepChunk(source, index, unpacked<CatalogChunk>(result)));
+  };
+  RL_ASSIGN(const bool isShared, shareChunks(source, pass, {"count", "", make, take}, job));
+  if (isShared) return {};
   return forEachChunk(source, pass, job, [&](ChunkRecords& records) -> Result<> {
     const std::size_t index = records.chunk;
     const CatalogChunk* earlier = cached && cached->source->sameOrigin(source) ? cached->chunks[index].get() : nullptr;
-    thread_local CatalogChunkBuilder builder;  // its columns would otherwise be grown, and paged in, for every chunk
-    CatalogChunkPtr chunk = loadCachedChunk(source, index, earlier);
-    if (!chunk) {
-      builder.begin(source.dataset().index.recordsOfChunk(index).first, records.shard);
-      const Schema& schema = *source.schema();
-      while (const Record* record = records.next()) builder.add(*record, schema);
-      RL_TRY(records.status());
-      if (kept || catalogEntry(source, index)) {
-        chunk = keepChunk(source, index, builder.chunk(), earlier);
-        cacheChunk(source, index, *chunk);
-      }
+    if (const CatalogChunkPtr loaded = loadCachedChunk(source, index, earlier)) return deliver(index, loaded);
+    const CatalogChunk& built = buildChunk(source, records);
+    RL_TRY(records.status());
+    if (!kept && !catalogEntry(source, index)) {
+      visit(index, built);
+      return {};
     }
-    if (kept) kept->chunks[index] = chunk;
-    if (visit) visit(index, chunk ? *chunk : builder.chunk());
-    return {};
+    const CatalogChunkPtr chunk = keepChunk(source, index, built, earlier);
+    cacheChunk(source, index, *chunk);
+    return deliver(index, chunk);
   });
 }
 

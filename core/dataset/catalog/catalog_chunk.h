@@ -67,13 +67,11 @@ struct CatalogChunk {
   auto classesOfObjects(std::size_t row) const { return boxClasses.slice(ends[row].objects, ends[row + 1].objects); }
   auto classesOfImage(std::size_t row) const { return labelClasses.slice(ends[row].labels, ends[row + 1].labels); }
 
-  /// For a Packer or an Unpacker: all but the chunk's place and revision, which keepChunk() gives it, and the moves,
-  /// since only unedited chunks are stored.
+  /// For a Packer or an Unpacker: all but the chunk's place and revision, which keepChunk() gives it.
   static void fields(auto& pack, auto& chunk) {
-    const auto all = [&](auto&... values) { (pack(values), ...); };
-    all(chunk.rows, chunk.ends, chunk.filenames, chunk.boxes.values());
-    all(chunk.boxClasses.narrow, chunk.boxClasses.wide, chunk.labelClasses.narrow, chunk.labelClasses.wide);
-    pack.each(chunk.classes, [&](auto& variant) { all(variant.id, variant.name); });
+    pack(chunk.rows, chunk.ends, chunk.filenames, chunk.boxes.values(), chunk.moved);
+    pack(chunk.boxClasses.narrow, chunk.boxClasses.wide, chunk.labelClasses.narrow, chunk.labelClasses.wide);
+    pack.each(chunk.classes, [&](auto& variant) { pack(variant.id, variant.name); });
     Tally::fields(pack, chunk.tally);
   }
 };

@@ -44,15 +44,11 @@ struct Tally : RecordCounts {
 
   /// For a Packer or an Unpacker.
   static void fields(auto& pack, auto& tally) {
-    const auto all = [&](auto&... values) { (pack(values), ...); };
-    const auto keyAndCount = [&](auto& entry) { all(entry.first, entry.second); };
-    all(tally.records, tally.boxes, tally.edited, tally.dropped, tally.spread);
-    pack.each(tally.recordsByBoxCount, keyAndCount);
-    pack.each(tally.recordsBySize, [&](auto& entry) { all(entry.first.first, entry.first.second, entry.second); });
+    pack(tally.records, tally.boxes, tally.edited, tally.dropped, tally.spread);
+    pack(tally.recordsByBoxCount, tally.recordsBySize);
     pack.each(tally.classes, [&](auto& entry) {
       auto& [title, counted] = entry;
-      all(title, counted.name, counted.boxes, counted.imageLabels, counted.records);
-      pack.each(counted.usesById, keyAndCount);
+      pack(title, counted.name, counted.boxes, counted.imageLabels, counted.records, counted.usesById);
     });
   }
 };

@@ -6,6 +6,7 @@
 #include "core/container/tfrecord/framing.h"
 #include "core/dataset/open/open.h"
 #include "core/dataset/open/read_schema.h"
+#include "core/dataset/parts/division.h"
 #include "core/dataset/shard_cache.h"
 
 namespace rl {
@@ -15,22 +16,10 @@ constexpr auto kGrowthInterval = std::chrono::milliseconds(40);
 
 constexpr std::size_t kFirstChunkRecords = 128;  // a screenful, to be shown at once
 
-template <typename Pack, typename Chunks, typename Bytes>
-void indexFields(Pack& pack, Chunks& chunks, Bytes& seekPoints) {
-  pack.each(chunks, [&](auto& chunk) {
-    pack(chunk.keys);
-    pack(chunk.checksums);
-    pack(chunk.end);
-    pack(chunk.bytes);
-  });
-  pack(seekPoints);
-}
-
 std::optional<std::vector<RecordList>> loadCachedIndex(const Dataset& dataset, std::size_t shard) {
   std::vector<RecordList> lists;
   std::string seekPoints;
-  const auto fields = [&](auto& pack) { indexFields(pack, lists, seekPoints); };
-  const bool loaded = ShardCacheEntry(dataset, shard, "index").load(fields);
+  const bool loaded = ShardCacheEntry(dataset, shard, "index").load([&](auto& pack) { pack(lists, seekPoints); });
   if (!loaded || !dataset.shards[shard].container->restoreSeekPoints(seekPoints)) return std::nullopt;
   return lists;
 }
@@ -42,8 +31,7 @@ void cacheIndex(const Dataset& dataset, std::size_t shard) {
     const RecordIndex& index = dataset.index;
     for (auto [id, end] = index.recordsOfShard(shard); id < end; id = index.recordsOfChunk(index.chunkOf(id)).end)
       lists.push_back(index.chunk(index.chunkOf(id)));
-    const std::string seekPoints = dataset.shards[shard].container->saveSeekPoints();
-    indexFields(pack, lists, seekPoints);
+    pack(lists, dataset.shards[shard].container->saveSeekPoints());
   });
 }
 
@@ -61,8 +49,11 @@ class Indexer {
     job_.beginStage(payloads_ == Payloads::Check ? "Verifying" : "Indexing", total);
     const FailureWatch reads;
     RL_TRY(plan());
-    RL_TRY(askToFetch());
-    RL_TRY(runInParallel(job_, stretches_.size(), [&](std::size_t number) { return scan(stretches_[number]); }));
+    RL_ASSIGN(const bool isShared, shareStretches());
+    if (!isShared) {
+      RL_TRY(askToFetch());
+      RL_TRY(runInParallel(job_, stretches_.size(), [&](std::size_t number) { return scan(stretches_[number]); }));
+    }
     RL_TRY(dataset_.checkUnchanged());
     for (const Stretch& stretch : stretches_) {
       if (stretch.number == 0 && !stretch.cached && damage_[stretch.shard].empty()) cacheIndex(dataset_, stretch.shard);
@@ -85,13 +76,85 @@ class Indexer {
     bool cached = false;
   };
 
+  /// What another process has found in a stretch.
+  struct Listed {
+    std::vector<RecordList> lists;
+    Container::Listing listing;
+    std::string seekPoints;
+
+    static void fields(auto& pack, auto& listed) {
+      pack(listed.lists, listed.listing.startsPassed, listed.seekPoints);
+      pack.each(listed.listing.damage,
+                [&](auto& each) { pack(each.kind, each.key, each.bytesLost, each.message, each.listed); });
+    }
+  };
+
+  /// `makeUnit` runs on the job's threads. Label files are listed by opening them.
+  Result<bool> share(Round round, const std::function<Result<std::string>(std::size_t)>& makeUnit) {
+    if (!dataset_.options.division || dataset_.labels || payloads_ == Payloads::Check) return false;
+    round.make = [&](std::size_t first, std::size_t end) {
+      std::vector<std::string> results(end - first);
+      const auto makeOne = [&](std::size_t i) {
+        return makeUnit(first + i).map([&](std::string result) { results[i] = std::move(result); });
+      };
+      return runInParallel(job_, results.size(), makeOne).map([&] { return std::move(results); });
+    };
+    return dataset_.options.division->share(dataset_, round, job_);
+  }
+
   Result<> plan() {
-    for (std::size_t shard = 0; shard < dataset_.shards.size(); ++shard) {
+    constexpr std::uint64_t kReadInProposing = 1000;  // about one byte in so many
+    const auto propose = [&](std::size_t shard) {
       const Shard& file = dataset_.shards[shard];
-      RL_ASSIGN(starts_.emplace_back(), file.container->proposeStarts(file.start, dataset_.options.stretchBytes));
-      for (std::size_t number = 0; number < starts_.back().size(); ++number) stretches_.push_back({shard, number});
+      return file.container->proposeStarts(file.start, dataset_.options.stretchBytes);
+    };
+    starts_.resize(dataset_.shards.size());
+    Round round{.work = "starts", .take = [&](std::size_t shard, std::string_view result) {
+                  starts_[shard] = unpacked<std::vector<RecordKey>>(result);
+                  return Result<>();
+                }};
+    for (const Shard& shard : dataset_.shards)
+      round.weights.push_back(shard.container->file().size() / kReadInProposing / dataset_.shards.size());
+    RL_ASSIGN(const bool isShared,
+              share(round, [&](std::size_t shard) { return propose(shard).map(packed<std::vector<RecordKey>>); }));
+    for (std::size_t shard = 0; shard < dataset_.shards.size(); ++shard) {
+      if (!isShared) {
+        RL_ASSIGN(starts_[shard], propose(shard));
+      }
+      for (std::size_t number = 0; number < starts_[shard].size(); ++number) stretches_.push_back({shard, number});
     }
     return {};
+  }
+
+  Result<Container::Listing> list(const Stretch& stretch, const Container::TakeList& take) const {
+    const std::size_t first = stretch.number == 0 ? kFirstChunkRecords : kListRecords;
+    return dataset_.shards[stretch.shard].container->list(std::span(starts_[stretch.shard]).subspan(stretch.number),
+                                                          first, payloads_, job_, take);
+  }
+
+  Result<bool> shareStretches() {
+    Round round{.work = "index"};
+    for (const Stretch& stretch : stretches_)
+      round.weights.push_back(dataset_.shards[stretch.shard].container->file().size() / starts_[stretch.shard].size());
+    round.take = [&](std::size_t unit, std::string_view result) {
+      Stretch& stretch = stretches_[unit];
+      auto [lists, listing, seekPoints] = unpacked<Listed>(result);
+      // Without them, a file is only slower to jump in.
+      std::ignore = dataset_.shards[stretch.shard].container->restoreSeekPoints(seekPoints);
+      const std::scoped_lock lock(mutex_);
+      stretch.waiting = std::move(lists);
+      stretch.finished = std::move(listing);
+      return publish();
+    };
+    return share(round, [&](std::size_t unit) -> Result<std::string> {
+      Listed listed;
+      RL_ASSIGN(listed.listing, list(stretches_[unit], [&](RecordList each) {
+                  listed.lists.push_back(std::move(each));
+                  return Result<>();
+                }));
+      listed.seekPoints = dataset_.shards[stretches_[unit].shard].container->saveSeekPoints();
+      return packed(listed);
+    });
   }
 
   Result<> askToFetch() {
@@ -119,15 +182,13 @@ class Indexer {
       stretch.waiting.push_back(std::move(list));
       return publish();
     };
-    const std::span<const RecordKey> starts = std::span(starts_[stretch.shard]).subspan(stretch.number);
+
     if (const std::scoped_lock lock(mutex_); isCovered(stretch)) return {};
     auto cached =
         stretch.number == 0 && payloads_ == Payloads::Trust ? loadCachedIndex(dataset_, stretch.shard) : std::nullopt;
     expectFilesAfter(stretch.shard);
-    const Container& container = *dataset_.shards[stretch.shard].container;
-    const std::size_t first = stretch.number == 0 ? kFirstChunkRecords : kListRecords;
-    RL_ASSIGN(Container::Listing scanned, cached ? Container::Listing{.startsPassed = starts.size() - 1}
-                                                 : container.list(starts, first, payloads_, job_, take));
+    RL_ASSIGN(Container::Listing scanned,
+              cached ? Container::Listing{.startsPassed = starts_[stretch.shard].size() - 1} : list(stretch, take));
     const std::scoped_lock lock(mutex_);
     stretch.cached = cached.has_value();
     if (cached) stretch.waiting = std::move(*cached);

@@ -17,16 +17,23 @@ struct JsonList {
   std::vector<std::string> added;
 };
 
+using JsonLists = std::map<std::string, JsonList, std::less<>>;
+
+std::size_t endOfJsonString(std::string_view text, std::size_t at) {
+  while (at < text.size() && text[at] != '"') at += text[at] == '\\' ? 2 : 1;
+  return at;
+}
+
 /// The text is known to be valid JSON.
-std::map<std::string, JsonList, std::less<>> listsInJson(std::string_view text) {
-  std::map<std::string, JsonList, std::less<>> lists;
+JsonLists listsInJson(std::string_view text) {
+  JsonLists lists;
   std::string_view lastString;
   JsonList* list = nullptr;
   std::array<std::size_t, 4> opened{};
   for (std::size_t at = 0, depth = 0; (at = text.find_first_of("\"[]{}", at)) != std::string_view::npos; ++at) {
     if (text[at] == '"') {
-      const std::size_t start = ++at;
-      while (at < text.size() && text[at] != '"') at += text[at] == '\\' ? 2 : 1;
+      const std::size_t start = at + 1;
+      at = endOfJsonString(text, start);
       lastString = text.substr(start, at - start);
     } else if (text[at] == '[' || text[at] == '{') {
       if (++depth < opened.size()) opened[depth] = at;
@@ -58,6 +65,17 @@ std::string textOfList(const JsonList& list) {
          std::string(list.entries.back().end(), list.inside.end());
 }
 
+std::string withRevisedLists(std::string_view text, const JsonLists& lists) {
+  TextSplices splices(text);
+  for (const auto& [name, list] : lists) {
+    if (list.revised.empty() && list.added.empty()) continue;
+    const std::string_view end = text.substr(text.rfind('}'), 0);
+    list.inside.data() ? splices.replace(list.inside, textOfList(list))
+                       : splices.replace(end, fmt::format(", \"{}\": [{}]", name, textOfList(list)));
+  }
+  return splices.result();
+}
+
 Json pixelsToJson(double pixels) {
   return Json::parse(formatPixels(pixels));
 }
@@ -75,21 +93,14 @@ class CocoReviser {
   CocoReviser(LabelChanges& changes, std::string_view text)
       : changes_(changes), text_(text), lists_(listsInJson(text)) {}
 
-  Result<std::string> revise(const std::vector<ImageRevision>& images) {
-    RL_TRY(reviseCategories());
+  Result<std::string> revise(const std::string& file, const std::vector<ImageRevision>& images) {
+    RL_TRY(reviseCategories(categoriesOfUnread(file)));
     for (const SourceObject& object : changes_.intake.objects) {
       nextId_ = std::max(nextId_, object.id.value_or(0) + 1);
       hasOutlines_ = hasOutlines_ || (object.details && !object.details->mask.empty());
     }
     for (const ImageRevision& image : images) RL_TRY(reviseImage(image));
-    TextSplices splices(text_);
-    for (const auto& [name, list] : lists_) {
-      if (list.revised.empty() && list.added.empty()) continue;
-      const std::string_view end = text_.substr(text_.rfind('}'), 0);
-      list.inside.data() ? splices.replace(list.inside, textOfList(list))
-                         : splices.replace(end, fmt::format(", \"{}\": [{}]", name, textOfList(list)));
-    }
-    return splices.result();
+    return withRevisedLists(text_, lists_);
   }
 
  private:
@@ -98,8 +109,25 @@ class CocoReviser {
     return parseJson(lists_[list].entries[index]);
   }
 
-  /// Each file numbers its categories by itself.
-  Result<> reviseCategories() {
+  /// Annotations whose image is missing are in no record, and stay as they are.
+  std::set<std::int64_t> categoriesOfUnread(const std::string& file) {
+    std::vector<std::string_view> unread = lists_["annotations"].entries;
+    for (const SourceImage& image : changes_.intake.images) {
+      for (const std::uint32_t object : image.objects) {
+        if (const std::size_t entry = changes_.intake.objects[object].entry;
+            image.labelFile == file && entry < unread.size())
+          unread[entry] = {};
+      }
+    }
+    std::set<std::int64_t> ids;
+    for (const std::string_view text : unread) {
+      if (!text.empty()) ids.insert(intFromJson(parseJson(text).value_or(Json())["category_id"]).value_or(-1));
+    }
+    return ids;
+  }
+
+  /// Each file numbers its categories by itself. Those that are `stillUsed` are not removed.
+  Result<> reviseCategories(const std::set<std::int64_t>& stillUsed) {
     JsonList& list = lists_["categories"];
     const std::vector<RevisedClass>& classes = changes_.classes;
     for (std::size_t entry = 0; entry < list.entries.size(); ++entry) {
@@ -115,8 +143,8 @@ class CocoReviser {
       if (own == classes.end() || fit(*own) == 0) continue;
       categoryIds_.emplace(own - classes.begin(), category["id"]);
       category["name"] = own->name;
-      if (own->isGone || own->isRenamed())
-        list.revised[entry] = own->isGone ? std::nullopt : std::optional(dumpJson(category));
+      if (own->isRenamed()) list.revised[entry] = dumpJson(category);
+      if (own->isGone && !stillUsed.contains(id)) list.revised[entry] = std::nullopt;
     }
     for (std::size_t i = 0; i < classes.size(); ++i) {
       if (classes[i].was) nextCategory_ = std::max(nextCategory_, classes[i].was->ownId.value_or(0) + 1);
@@ -200,12 +228,61 @@ class CocoReviser {
 
   LabelChanges& changes_;
   std::string_view text_;
-  std::map<std::string, JsonList, std::less<>> lists_;
+  JsonLists lists_;
   std::map<std::size_t, Json> categoryIds_;  // by class
   std::int64_t nextCategory_ = 1;
   std::int64_t nextId_ = 1;
   bool hasOutlines_ = false;
 };
+
+/// The images that are renamed or dropped, by their file's name where no other image has it.
+std::map<std::string, const ImageRevision*> findMovedImages(const LabelChanges& changes) {
+  const auto nameOf = [&](const SourceImage& image) {
+    return Location(changes.intake.pathOf(image)).filename().text();
+  };
+  std::map<std::string, const ImageRevision*> moved;
+  for (const auto& [file, images] : changes.images) {
+    for (const ImageRevision& each : images) {
+      if (each.isDropped || !each.newName.empty()) moved[nameOf(*each.image)] = &each;
+    }
+  }
+  for (const SourceImage& image : changes.intake.images) {
+    if (const auto same = moved.find(nameOf(image)); same != moved.end() && same->second->image->file != image.file)
+      moved.erase(same);
+  }
+  return moved;
+}
+
+/// Files that were not read, such as those with captions or keypoints, list the same images.
+std::string followImages(std::string_view text, const std::map<std::string, const ImageRevision*>& moved) {
+  JsonLists lists = listsInJson(text);
+  std::set<Json> dropped;
+  for (std::size_t i = 0; i < lists["images"].entries.size(); ++i) {
+    Json entry = Json::parse(lists["images"].entries[i]);
+    const std::string name = entry["file_name"].is_string() ? entry["file_name"].get<std::string>() : "";
+    const auto found = moved.find(Location(name).filename());
+    if (found == moved.end()) continue;
+    if (found->second->isDropped) dropped.insert(entry["id"]);
+    entry["file_name"] = LabelChanges::withNewName(name, found->second->newName);
+    lists["images"].revised[i] = found->second->isDropped ? std::nullopt : std::optional(dumpJson(entry));
+  }
+  for (std::size_t i = 0; i < lists["annotations"].entries.size() && !dropped.empty(); ++i) {
+    if (dropped.contains(Json::parse(lists["annotations"].entries[i])["image_id"]))
+      lists["annotations"].revised[i] = std::nullopt;
+  }
+  return withRevisedLists(text, lists);
+}
+
+void reviseCocoSiblings(LabelChanges& changes) {
+  const std::map<std::string, const ImageRevision*> moved = findMovedImages(changes);
+  for (const Location& file : changes.otherFiles) {
+    if (moved.empty() || !hasExtension(file, ".json")) continue;
+    const std::string text =
+        readWhole(file).and_then([](const WholeFilePtr& whole) { return decodeText(whole->bytes()); }).value_or("");
+    if (!trimmed(text).starts_with('{') || !Json::accept(text)) continue;
+    if (std::string revised = followImages(text, moved); revised != text) changes.rewritten[file] = std::move(revised);
+  }
+}
 
 }  // namespace
 
@@ -221,9 +298,10 @@ Result<> reviseCoco(LabelChanges& changes) {
       changes.obstacle = fmt::format("{} is not strictly JSON", changes.intake.shortPath(file));
       return {};
     }
-    RL_ASSIGN(changes.rewritten[file], inFile(file, CocoReviser(changes, text).revise(changes.images[file])));
+    RL_ASSIGN(changes.rewritten[file], inFile(file, CocoReviser(changes, text).revise(file, changes.images[file])));
     RL_TRY(whole->checkUnchanged());
   }
+  reviseCocoSiblings(changes);
   return {};
 }
 

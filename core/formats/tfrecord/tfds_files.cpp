@@ -89,6 +89,17 @@ Result<std::string> withFileFormat(std::string_view infoJson, const std::string&
   return dumpJson(info, 2);
 }
 
+Result<std::string> revisedInfo(const std::string& text, Export& run, std::size_t index, const ShardPlan& plan,
+                                std::span<const ExportTally> written,
+                                const std::optional<RewrittenFeatures>& features) {
+  const TfdsMetadata& metadata = run.dataset().tfds[index];
+  Result<std::string> info = text;
+  if (!metadata.splits.empty())
+    info = rewriteTfdsInfo(text, describeSplits(index, plan, written, run.report.warnings),
+                           features ? &*features : nullptr);
+  return info && metadata.fileFormat != plan.fileFormat ? withFileFormat(*info, plan.fileFormat) : info;
+}
+
 /// A feature's file follows it to its new name, and goes when it goes.
 std::vector<std::string> laterNamesOf(const std::string& name, const std::optional<RewrittenFeatures>& features) {
   const auto ending =
@@ -170,6 +181,7 @@ Result<std::vector<Sidecar>> makeTfdsFiles(Export& run, std::size_t index, const
   for (const auto& [name, map] : labelMaps) {
     for (const std::string& later : laterNamesOf(name, features)) files.push_back({later, map->serialize()});
   }
+
   RL_ASSIGN(const auto entries, listFolder(metadata.folder));
   for (const FolderEntry& entry : entries) {
     const std::string name = entry.location.filename();
@@ -177,16 +189,12 @@ Result<std::vector<Sidecar>> makeTfdsFiles(Export& run, std::size_t index, const
         name == kTfdsInfoFile || name == kTfdsFeaturesFile || name == "metadata.json" || name == "LICENSE";
     const std::vector<std::string> names = ofDataset ? std::vector{name} : laterNamesOf(name, features);
     if (names.empty() || labelMaps.contains(name)) continue;
-    Result<std::string> bytes = readFile(entry.location, limits::kSidecarBytes);
-    RL_TRY(bytes);
+    RL_ASSIGN(std::string bytes, readFile(entry.location, limits::kSidecarBytes));
     if (name == kTfdsFeaturesFile && features) bytes = features->json;
-    if (name == kTfdsInfoFile && !metadata.splits.empty())
-      bytes = rewriteTfdsInfo(*bytes, describeSplits(index, plan, written, run.report.warnings),
-                              features ? &*features : nullptr);
-    if (name == kTfdsInfoFile && bytes && metadata.fileFormat != plan.fileFormat)
-      bytes = withFileFormat(*bytes, plan.fileFormat);
-    if (!bytes) return failIn(displayPath(entry.location), bytes.error());
-    for (const std::string& later : names) files.push_back({later, *bytes});
+    if (name == kTfdsInfoFile) {
+      RL_ASSIGN(bytes, inFile(entry.location, revisedInfo(bytes, run, index, plan, written, features)));
+    }
+    for (const std::string& later : names) files.push_back({later, bytes});
   }
   return files;
 }

@@ -150,7 +150,7 @@ class RecordComparer {
   }
 
   Result<> readKeypoints(const ObjectValues& values, std::vector<double>& points) const {
-    const auto listOfRole = [&]<typename List>(Role role, List none) {
+    const auto listOfRole = [&]<typename List>(Role role, const List& none) {
       const auto found = std::ranges::find(values, layout_[role], &ObjectValue::key);
       return found != values.end() && std::holds_alternative<List>(found->values) ? std::get<List>(found->values)
                                                                                   : none;
@@ -185,6 +185,42 @@ struct RevisedChunk {
   ExportTally tally;
 };
 
+Result<> compareChunk(const Export& run, const LabelChanges& changes, const std::map<std::string, std::size_t>& places,
+                      ChunkRecords& records, RevisedChunk& part) {
+  const EditedDataset& source = *run.source;
+  const RecordIndex& index = source.dataset().index;
+  for (auto [id, end] = index.recordsOfChunk(records.chunk); id < end && records.status(); ++id) {
+    const SourceImage& image = source.dataset().labels->imageAt(index.place(id));
+    const bool isChosen = !run.options.only || run.options.only->contains(id);
+    if (isChosen && source.revisionOf({id, id + 1}) == 0) continue;
+    const Record* record = isChosen ? &records.reader.read(id, Payloads::Trust) : nullptr;
+    const bool isRead = record && records.status();
+    RL_ASSIGN(const bool stays, isRead ? part.tally.admit(*record, source.dataset(), run.options) : false);
+    if (!stays) part.images.push_back({.image = &image, .isDropped = true});
+    if (!stays || !record->edited()) continue;
+    Result<ImageRevision> revision = RecordComparer(source, changes, places, *record).compare();
+    if (!revision) return failIn(fmt::format("record {}", id.value), revision.error());
+    std::ranges::copy(record->removedByFixes, std::back_inserter(part.tally.removedByFixes));
+    if (revision->objects.empty() && revision->newName.empty()) continue;
+    ++part.tally.changed;
+    part.images.push_back(std::move(*revision));
+  }
+  return {};
+}
+
+std::vector<ExactBox> boxesAfter(const ImageRevision& image, const Intake& intake) {
+  std::vector<ExactBox> boxes;
+  if (image.isDropped) return boxes;
+  for (const std::uint32_t object : image.image->objects) {
+    if (std::ranges::count(image.objects, &intake.objects[object], &ObjectRevision::was) == 0)
+      boxes.push_back(intake.objects[object].box);
+  }
+  for (const ObjectRevision& object : image.objects) {
+    if (!object.isDeleted) boxes.push_back(object.box ? *object.box : object.was->box);
+  }
+  return boxes;
+}
+
 }  // namespace
 
 std::set<std::string> LabelChanges::labelFiles() const {
@@ -204,24 +240,8 @@ Result<> findLabelChanges(Export& run, LabelChanges& changes, ExportCounts& coun
   const EditedDataset& source = *run.source;
   const RecordIndex& index = source.dataset().index;
   const std::map<std::string, std::size_t> places = placeClasses(source, changes);
-  const auto compare = [&](ChunkRecords& records, RevisedChunk& part) -> Result<> {
-    for (auto [id, end] = index.recordsOfChunk(records.chunk); id < end && records.status(); ++id) {
-      const SourceImage& image = source.dataset().labels->imageAt(index.place(id));
-      const bool isChosen = !run.options.only || run.options.only->contains(id);
-      if (isChosen && source.revisionOf({id, id + 1}) == 0) continue;
-      const Record* record = isChosen ? &records.reader.read(id, Payloads::Trust) : nullptr;
-      RL_ASSIGN(const bool stays,
-                record&& records.status() ? part.tally.admit(*record, source.dataset(), run.options) : false);
-      if (!stays) part.images.push_back({.image = &image, .isDropped = true});
-      if (!stays || !record->edited()) continue;
-      Result<ImageRevision> revision = RecordComparer(source, changes, places, *record).compare();
-      if (!revision) return failIn(fmt::format("record {}", id.value), revision.error());
-      std::ranges::copy(record->removedByFixes, std::back_inserter(part.tally.removedByFixes));
-      if (revision->objects.empty() && revision->newName.empty()) continue;
-      ++part.tally.changed;
-      part.images.push_back(std::move(*revision));
-    }
-    return {};
+  const auto compare = [&](ChunkRecords& records, RevisedChunk& part) {
+    return compareChunk(run, changes, places, records, part);
   };
   auto parts = mapChunks<RevisedChunk>(source, {.stage = "Comparing labels"}, run.job, compare);
   if (!parts && parts.error().code == ErrorCode::EditRefused) {
@@ -230,13 +250,19 @@ Result<> findLabelChanges(Export& run, LabelChanges& changes, ExportCounts& coun
   }
   RL_TRY(parts);
   counts.records = index.size();
+  RevisedBoxes revised;
   for (RevisedChunk& part : *parts) {
     counts.addCounts(part.tally);
     for (ImageRevision& each : part.images) {
       counts.records -= each.isDropped ? 1 : 0;
+      const auto changesBoxes = [](const ObjectRevision& object) { return object.box || object.isDeleted; };
+      if (each.isDropped || std::ranges::any_of(each.objects, changesBoxes))
+        revised[each.image] = boxesAfter(each, changes.intake);
       changes.images[each.image->labelFile].push_back(std::move(each));
     }
   }
+  RL_ASSIGN(const bool keepsScale, source.dataset().labels->keepsItsScale(revised, run.job));
+  if (!keepsScale) changes.obstacle = "the sizes that they state are not those of the images";
   return {};
 }
 

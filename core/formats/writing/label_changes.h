@@ -49,6 +49,9 @@ struct LabelChanges {
     return std::ranges::any_of(classes,
                                [](const RevisedClass& each) { return !each.was || each.isRenamed() || each.isGone; });
   }
+  bool changesNames() const {
+    return std::ranges::any_of(classes, [](const RevisedClass& each) { return !each.was || each.isRenamed(); });
+  }
   /// The label files of all images, in order.
   std::set<std::string> labelFiles() const;
   /// A name with its last part, or that part's stem, replaced by `newName` or its stem.

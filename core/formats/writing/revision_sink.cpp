@@ -7,6 +7,20 @@
 namespace rl {
 namespace {
 
+/// `text` with the mark and the line ends of the file that it replaces.
+std::string savedLike(const std::string& text, std::string_view original) {
+  constexpr std::string_view kMark = "\xef\xbb\xbf";
+  std::string saved(original.starts_with(kMark) && !text.starts_with(kMark) ? kMark : "");
+  const bool addsReturns = original.find("\r\n") != std::string_view::npos && text.find('\r') == std::string::npos;
+  return saved + (addsReturns ? join(listOf(split(text, '\n'), std::identity()), "\r\n") : text);
+}
+
+/// Whether it lies where Pascal VOC and its kin keep a mask for each image, under that image's name.
+bool isMaskFile(const Location& file) {
+  const std::string folder = lowerAscii(file.parent().filename().text());
+  return hasImageExtension(file.text()) && (folder.starts_with("segmentation") || folder.starts_with("mask"));
+}
+
 /// Copies the dataset's files as they lie, but for those that the edits change.
 class RevisionSink final : public ExportSink {
  public:
@@ -20,11 +34,15 @@ class RevisionSink final : public ExportSink {
     const auto isMixed = [](const ImportFinding& each) { return each.kind == ImportFinding::Kind::FormatsMixed; };
     if (!run_.options.splits.empty() || run_.regroups()) return "records are added, or go to other splits";
     if (std::ranges::any_of(intake_.findings, isMixed)) return "they are in more than one format";
+    if (run_.options.skipDamaged && std::ranges::any_of(run_.dataset().fileNotices, &Notice::isDamage))
+      return "what is damaged in them is to be left out";
     RL_TRY(findOtherFiles());
     RL_TRY(findLabelChanges(run_, changes_, counts_));
     if (changes_.obstacle.empty()) RL_TRY(intake_.format.importer.revise(changes_));
     if (!changes_.obstacle.empty()) return changes_.obstacle;
     placeFiles();
+    placeMasks();
+    findTop();
     RL_TRY(reviseLists());
     const Location map = intake_.root / kLabelMapName;
     if (changes_.changesClasses() && targets_.contains(map) && !changes_.rewritten.contains(map))
@@ -37,7 +55,6 @@ class RevisionSink final : public ExportSink {
   }
 
   Result<ExportPlan> plan() override {
-    run_.report.skipped.clear();  // lines that cannot be read stay as they are
     run_.report.addCounts(counts_);
     ExportPlan plan{.warnings = changes_.warnings};
     for (const auto& [from, to] : targets_) plan.bytes += statusOf(from).size;
@@ -63,7 +80,7 @@ class RevisionSink final : public ExportSink {
       if (run_.job.stopRequested()) return cancelled();
       run_.job.advance(1);
       if (const auto text = changes_.rewritten.find(from); text != changes_.rewritten.end())
-        return folder->writeFile(to.relativeTo(top_), text->second);
+        return folder->writeFile(to.relativeTo(top_), savedLike(text->second, readStart(from, 4096).value_or("")));
       RL_ASSIGN(const WholeFilePtr file, readWhole(from));
       RL_TRY(folder->writeFile(to.relativeTo(top_), file->bytes()));
       return file->checkUnchanged();
@@ -97,25 +114,51 @@ class RevisionSink final : public ExportSink {
     for (const auto& [file, images] : changes_.images) {
       for (const ImageRevision& each : images) revisions[each.image] = &each;
     }
-    const bool filePerImage = intake_.format.importer.filePerImage;
     for (const Location& file : changes_.otherFiles) targets_[file] = file;
     for (const auto& [file, text] : changes_.rewritten) targets_[file] = file;
     for (const SourceImage& image : intake_.images) {
-      const ImageRevision* revision = revisions.contains(&image) ? revisions[&image] : nullptr;
-      const Location path = intake_.pathOf(image);
-      const Location label = image.labelFile.empty() && filePerImage ? labelPlaceOf(path).withExtension(".txt")
-                                                                     : Location(image.labelFile);
-      if (!filePerImage && !label.empty()) targets_[label] = label;
-      if (revision && (revision->isDropped || !revision->newName.empty())) renamed_[image.file] = revision->newName;
-      if (revision && revision->isDropped) continue;
-      const Location newName = revision ? revision->newName : "";
-      if (changes_.withImages) targets_[path] = newName.empty() ? path : path.withFilename(newName);
-      if (filePerImage && (!image.labelFile.empty() || targets_.contains(label)))
-        targets_[label] =
-            newName.empty() ? label : label.withFilename(newName.stem().text() + label.extension().text());
+      imageFiles_.insert(image.file);
+      placeImage(image, revisions.contains(&image) ? *revisions[&image] : ImageRevision());
     }
     if (!changes_.withImages && std::ranges::any_of(renamed_, [](const auto& each) { return !each.second.empty(); }))
       changes_.warnings.emplace_back("the labels have new filenames, which the images that stay behind do not");
+  }
+
+  void placeImage(const SourceImage& image, const ImageRevision& revision) {
+    const bool filePerImage = intake_.format.importer.filePerImage;
+    const Location path = intake_.pathOf(image);
+    const Location label =
+        image.labelFile.empty() && filePerImage ? labelPlaceOf(path).withExtension(".txt") : Location(image.labelFile);
+    if (!filePerImage && !label.empty()) targets_[label] = label;
+    if (revision.isDropped || !revision.newName.empty()) renamed_[image.file] = revision.newName;
+    if (revision.isDropped) return;
+    if (changes_.withImages) targets_[path] = revision.newName.empty() ? path : path.withFilename(revision.newName);
+    if (filePerImage && (!image.labelFile.empty() || targets_.contains(label)))
+      targets_[label] = withStemOf(revision.newName, label);
+  }
+
+  static Location withStemOf(const Location& newName, const Location& file) {
+    return newName.empty() ? file : file.withFilename(newName.stem().text() + file.extension().text());
+  }
+
+  /// The one of `files` that is an image of the dataset, if just one is.
+  std::optional<std::size_t> soleImageAmong(std::span<const std::size_t> files) const {
+    const auto isOurs = [&](std::size_t file) { return imageFiles_.contains(file); };
+    if (std::ranges::count_if(files, isOurs) != 1) return std::nullopt;
+    return *std::ranges::find_if(files, isOurs);
+  }
+
+  void placeMasks() {
+    for (const Location& file : changes_.otherFiles) {
+      if (!isMaskFile(file)) continue;
+      const auto image = soleImageAmong(intake_.imageFiles.withStem(file.stem().text()));
+      if (!image || !renamed_.contains(*image)) continue;
+      targets_[file] = withStemOf(renamed_[*image], file);
+      if (renamed_[*image].empty()) targets_.erase(file);
+    }
+  }
+
+  void findTop() {
     top_ = intake_.root;
     for (const auto& [from, to] : targets_) {
       if (to.origin() != top_.origin()) changes_.obstacle = "they lie on another storage than their images";
@@ -128,13 +171,14 @@ class RevisionSink final : public ExportSink {
     // Pascal VOC's lists for a class have a number after each name.
     const std::string_view whole = trimmed(line);
     const std::string_view name = hasImageExtension(whole) ? whole : whole.substr(0, whole.find(' '));
-    const std::vector<std::size_t> found = intake_.imageFiles.find(name, list, splitOfNames(list.filename()));
-    if (found.size() != 1) return std::string(line);
+    auto found = soleImageAmong(intake_.imageFiles.find(name, list, splitOfNames(list.filename())));
+    if (!found && !hasImageExtension(name)) found = soleImageAmong(intake_.imageFiles.withStem(name));
+    if (!found) return std::string(line);
     std::string written(name);
     // An absolute path would lead the trainer back to the source.
     if (changes_.withImages && (name.starts_with('/') || name.substr(1).starts_with(":\\")))
-      written = "./" + Location(intake_.imageFiles.files()[found.front()].path).relativeTo(list.parent()).text();
-    if (const auto now = renamed_.find(found.front()); now != renamed_.end()) {
+      written = "./" + Location(intake_.imageFiles.files()[*found].path).relativeTo(list.parent()).text();
+    if (const auto now = renamed_.find(*found); now != renamed_.end()) {
       if (now->second.empty()) return std::nullopt;
       written = LabelChanges::withNewName(written, now->second);
     }
@@ -164,7 +208,8 @@ class RevisionSink final : public ExportSink {
   LabelChanges changes_;
   ExportCounts counts_;
   std::map<Location, Location> targets_;        // each file that is written, and where it would lie beside the source
-  std::map<std::size_t, std::string> renamed_;  // images, by Intake::imageFiles; with no name if they are dropped
+  std::set<std::size_t> imageFiles_;            // those of Intake::imageFiles that are the dataset's images
+  std::map<std::size_t, std::string> renamed_;  // some of those; with no name if they are dropped
   Location top_;                                // that all targets lie in
 };
 

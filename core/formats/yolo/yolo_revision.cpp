@@ -15,19 +15,21 @@ class YoloReviser {
       numbers_.push_back(each.was ? *each.was->ownId - 1 : next);
       next = std::max(next, numbers_.back() + 1);
     }
-    hasPolygons_ = std::ranges::any_of(
-        changes.intake.objects, [](const SourceObject& each) { return each.details && !each.details->mask.empty(); });
+    const auto polygons = std::ranges::count_if(changes.intake.objects, isPolygon);
+    isMostlyPolygons_ = polygons * 2 > std::ssize(changes.intake.objects);
   }
 
   Result<> run() {
     for (const auto& [file, images] : changes_.images) {
       for (const ImageRevision& image : images) RL_TRY(reviseLabels(image));
     }
-    if (changes_.changesClasses()) reviseNameLists();
-    if (isYamlName(config_.file.text()) && isFile(config_.file)) RL_TRY(reviseYaml());
+    if (changes_.changesNames()) reviseNameLists();
+    for (const Location& file : changes_.otherFiles) {
+      if (isYamlName(file.text())) RL_TRY(reviseYaml(file));
+    }
     if (!isYamlName(config_.file.text()) && changes_.withImages && leadsToSource())
       changes_.obstacle = "their settings name the source's own folder";
-    if (changes_.changesClasses() && !hasNewNames_) changes_.obstacle = "they have no list of classes to change";
+    if (changes_.changesNames() && !hasNewNames_) changes_.obstacle = "they have no list of classes to change";
     for (const RevisedClass& each : changes_.classes) {
       if (each.isGone)
         changes_.warnings.push_back(fmt::format(
@@ -37,8 +39,13 @@ class YoloReviser {
   }
 
  private:
+  static bool isPolygon(const SourceObject& object) { return object.details && !object.details->mask.empty(); }
+
   Result<> reviseLabels(const ImageRevision& image) {
     if (image.objects.empty()) return {};
+    // Trainers refuse a file that mixes boxes and polygons.
+    const std::vector<std::uint32_t>& others = image.image->objects;
+    const bool addsPolygons = others.empty() ? isMostlyPolygons_ : isPolygon(changes_.intake.objects[others.front()]);
     const std::string& own = image.image->labelFile;
     RL_ASSIGN(const std::string text, own.empty() ? std::string() : readTextFile(own));
     std::vector<std::optional<std::string>> lines;
@@ -48,7 +55,7 @@ class YoloReviser {
       if (object.was && object.was->entry >= lines.size())
         return failAt(own, ErrorCode::SourceChanged, "it changed during the export");
       std::optional<std::string>& line = object.was ? lines[object.was->entry] : lines.emplace_back("");
-      RL_ASSIGN(const std::string revised, object.isDeleted ? std::string() : lineOf(object, *line));
+      RL_ASSIGN(const std::string revised, object.isDeleted ? std::string() : lineOf(object, *line, addsPolygons));
       line = object.isDeleted ? std::nullopt : std::optional(revised);
     }
     std::string revised;
@@ -60,12 +67,11 @@ class YoloReviser {
   }
 
   /// Numbers that do not change keep their digits.
-  Result<std::string> lineOf(const ObjectRevision& object, std::string_view line) const {
+  Result<std::string> lineOf(const ObjectRevision& object, std::string_view line, bool addsPolygons) const {
     RL_ASSIGN(const std::vector<double> before, numbersOfLine(trimmed(line)));
-    std::vector<double> numbers = object.was ? before : blankLine();
-    const bool isPolygon = object.was ? object.was->details && !object.was->details->mask.empty() : hasPolygons_;
+    std::vector<double> numbers = object.was ? before : blankLine(addsPolygons);
     if (object.classIndex) numbers[0] = static_cast<double>(numbers_[*object.classIndex]);
-    if (const auto& box = object.box; box && isPolygon) {
+    if (const auto& box = object.box; box && (object.was ? isPolygon(*object.was) : addsPolygons)) {
       // A polygon is all that such a line says of its box.
       const ExactBox from = object.was ? object.was->box : ExactBox{0, 0, 1, 1};
       for (std::size_t i = 1; i + 1 < numbers.size(); i += 2) {
@@ -92,10 +98,10 @@ class YoloReviser {
     return join(words, " ");
   }
 
-  /// Trainers refuse a mixture of boxes and polygons, and lines without the keypoints.
-  std::vector<double> blankLine() const {
-    return hasPolygons_ ? std::vector<double>{0, 0, 0, 1, 0, 1, 1, 0, 1}
-                        : std::vector<double>(5 + config_.keypoints * config_.keypointValues);
+  /// Trainers refuse a line without the keypoints.
+  std::vector<double> blankLine(bool asPolygon) const {
+    return asPolygon ? std::vector<double>{0, 0, 0, 1, 0, 1, 1, 0, 1}
+                     : std::vector<double>(5 + config_.keypoints * config_.keypointValues);
   }
 
   void reviseNameLists() {
@@ -141,52 +147,75 @@ class YoloReviser {
     }
   }
 
-  Result<> reviseYaml() {
-    const bool mendsPlaces = changes_.withImages && leadsToSource();
-    if (!mendsPlaces && !changes_.changesClasses()) return {};
-    RL_ASSIGN(const std::string text, readTextFile(config_.file));
+  bool listsOurClasses(const YAML::Node& names) const {
+    std::vector<std::string> listed;
+    for (const auto& entry : names)
+      listed.emplace_back(trimmed(names.IsMap() ? entry.second.Scalar() : entry.Scalar()));
+    return std::ranges::equal(listed, changes_.intake.classes, {}, {}, &SourceClass::ownName);
+  }
+
+  /// Besides the one that was read, a folder may have others for the same classes, such as for a part of the images.
+  Result<> reviseYaml(const Location& file) {
+    const bool isOwn = file == config_.file;
+    const bool mendsPlaces = isOwn && changes_.withImages && leadsToSource();
+    if (!mendsPlaces && !changes_.changesNames()) return {};
+    const Result<std::string> text = readTextFile(file);
+    if (!text) return isOwn ? Failure(text.error()) : Result<>();
     try {
-      YAML::Node document = YAML::Load(text);
+      YAML::Node document = YAML::Load(*text);
+      const YAML::Node listed = std::as_const(document)["names"];
+      const bool hasNames = listed && !listed.IsScalar();
+      if (!isOwn && !(hasNames && listsOurClasses(listed))) return {};
       if (mendsPlaces) leadToCopy(document);
-      if (changes_.changesClasses() && document["names"] && !document["names"].IsScalar()) {
-        YAML::Node names(YAML::NodeType::Map);
-        for (std::size_t i = 0; i < numbers_.size(); ++i) names[numbers_[i]] = changes_.classes[i].name;
-        document["names"] = names;
-        hasNewNames_ = true;
-      }
-      if (changes_.changesClasses() && document["nc"]) document["nc"] = numbers_.size();
-      changes_.rewritten[config_.file] = textOfYaml(document);
+      if (changes_.changesNames() && hasNames) document["names"] = namesNode();
+      if (changes_.changesNames() && document["nc"]) document["nc"] = numbers_.size();
+      hasNewNames_ = hasNewNames_ || (isOwn && hasNames);
+      YAML::Emitter yaml;
+      emit(document, yaml);
+      changes_.rewritten[file] = std::string(yaml.c_str()) + '\n';
     } catch (const YAML::Exception&) {
-      changes_.obstacle = "their YAML cannot be written again";
+      if (isOwn) changes_.obstacle = "their YAML cannot be written again";
     }
     return {};
   }
 
-  /// Names are quoted, or one such as "no" would come back as something else.
-  static std::string textOfYaml(const YAML::Node& document) {
-    YAML::Emitter yaml;
-    yaml << YAML::BeginMap;
-    for (const auto& field : document) {
-      yaml << YAML::Key << field.first << YAML::Value;
-      if (field.first.Scalar() != "names" || field.second.IsScalar()) {
-        yaml << field.second;
-        continue;
-      }
+  YAML::Node namesNode() const {
+    YAML::Node names(YAML::NodeType::Map);
+    for (std::size_t i = 0; i < numbers_.size(); ++i) {
+      names[numbers_[i]] = changes_.classes[i].name;
+      names[numbers_[i]].SetTag(kQuotedTag);
+    }
+    return names;
+  }
+
+  /// The library would drop quotes, without which "no" and "007" come back as something else.
+  static void emit(const YAML::Node& node, YAML::Emitter& yaml, int depth = 0) {
+    constexpr int kDeepest = 32;  // an alias can make a circle
+    if (depth > kDeepest) throw YAML::Exception(node.Mark(), "too deep");
+    if (node.IsScalar() && node.Tag() == kQuotedTag) {
+      yaml << YAML::DoubleQuoted << node.Scalar();
+    } else if (node.IsMap()) {
       yaml << YAML::BeginMap;
-      for (std::size_t number = 0; const auto& entry : field.second) {
-        yaml << YAML::Key << (field.second.IsMap() ? entry.first.Scalar() : std::to_string(number++)) << YAML::Value
-             << YAML::DoubleQuoted << (field.second.IsMap() ? entry.second.Scalar() : entry.Scalar());
+      for (const auto& field : node) {
+        emit(field.first, yaml << YAML::Key, depth + 1);
+        emit(field.second, yaml << YAML::Value, depth + 1);
       }
       yaml << YAML::EndMap;
+    } else if (node.IsSequence()) {
+      yaml << (node.Style() == YAML::EmitterStyle::Flow ? YAML::Flow : YAML::Block) << YAML::BeginSeq;
+      for (const YAML::Node& item : node) emit(item, yaml, depth + 1);
+      yaml << YAML::EndSeq;
+    } else {
+      yaml << node;
     }
-    yaml << YAML::EndMap;
-    return std::string(yaml.c_str()) + '\n';
   }
+
+  static constexpr const char* kQuotedTag = "!";
 
   LabelChanges& changes_;
   const YoloConfig& config_;
   std::vector<std::int64_t> numbers_;  // of the classes
-  bool hasPolygons_ = false;
+  bool isMostlyPolygons_ = false;
   bool hasNewNames_ = false;
 };
 

@@ -145,7 +145,7 @@ Result<std::string> RecordMould::make(const Newcomer& given, std::int64_t number
     // Empty bytes in place of a mask or a tensor would stop the dataset's parser.
     if (firstTextOf(values).empty() && !isPlainText(firstTextOf(like)))
       return fail("it has nothing for \"{}\", which cannot be made up", printable(key));
-    record.example.set(key, std::move(values));
+    record.example.set(key, values);
   }
   const auto targetIn = [](const LabelMap* map, std::string_view title) {
     const LabelClass* known = map ? map->findName(title) : nullptr;

@@ -118,6 +118,12 @@ bool OpenedLabels::wereResized() const {
   return found.value_or(false);
 }
 
+Result<bool> OpenedLabels::keepsItsScale(const RevisedBoxes& revised, Job& job) const {
+  const auto tells = [&](const auto& each) { return !sizeIfScaled(*intake_, *each.first).isEmpty(); };
+  if (std::ranges::none_of(revised, tells)) return true;
+  return wereImagesResized(*intake_, job, revised).map([&](bool after) { return after == wereResized(); });
+}
+
 Result<WholeFilePtr> OpenedLabels::readImage(const SourceImage& image) const {
   const std::string& path = intake_->pathOf(image);
   if (const FailureWatch reads; stampOf(path) != imageStamps_[image.file]) {

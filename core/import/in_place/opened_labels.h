@@ -27,6 +27,7 @@ class OpenedLabels final : public LabelSource {
     return *parts_[place.shard].images[place.key.value];
   }
   Result<ExactBox> asLabelled(const SourceImage& image, const ExactBox& fractions) const override;
+  Result<bool> keepsItsScale(const RevisedBoxes& revised, Job& job) const override;
   bool holds(const Location& path) const override;
 
   const std::vector<Part>& parts() const { return parts_; }

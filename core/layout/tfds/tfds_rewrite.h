@@ -20,6 +20,9 @@ struct KeyTally {
 
   void add(const FeatureView& feature);
   void add(const KeyTally& other);
+  static void fields(auto& pack, auto& tally) {
+    pack(tally.records, tally.kinds, tally.mostValues, tally.commonDivisor, tally.values);
+  }
 };
 
 /// A step that renames a feature, or with an empty `to` deletes it.
@@ -36,6 +39,9 @@ struct FeatureEdits {
   /// The keys that came, went, or changed their type or length in any record, with the types that they had.
   std::map<std::string, std::set<FeatureKind>, std::less<>> changed;
   std::vector<KeyMove> moves;  ///< in order
+
+  /// For a Packer or an Unpacker: what the records show.
+  static void fields(auto& pack, auto& edits) { pack(edits.records, edits.keys, edits.changed); }
 };
 
 struct RewrittenFeatures {

@@ -67,6 +67,21 @@ class GcsService final : public Service {
 
   Result<std::unique_ptr<Upload>> beginUpload(const Location& file) const override;
 
+  /// A large object takes several requests, each of which says where to go on.
+  Result<> copy(const Location& original, const Location& file) const override {
+    const std::string url =
+        fmt::format("{}/rewriteTo/b/{}/o/{}", urlOf(original), escaped(bucketOf(file)), escaped(keyOf(file)));
+    for (std::string query;;) {
+      const Request request{
+          .method = "POST", .url = url + query, .headers = {"Content-Type: application/json"}, .body = "{}"};
+      RL_ASSIGN(const Reply reply, goodGcsReply(send(request, /*expectsJson=*/true)));
+      RL_ASSIGN(const Json json, parseJson(reply.body));
+      const std::optional<std::string> token = JsonFields(json).bytes("rewriteToken");
+      if (!token) return {};
+      query = "?rewriteToken=" + escaped(*token);
+    }
+  }
+
   Result<> remove(const Location& file) const override {
     const Result<Reply> reply = goodGcsReply(send({.method = "DELETE", .url = urlOf(file)}));
     return reply || reply.error().code == ErrorCode::NotFound ? Result<>() : Failure(reply.error());

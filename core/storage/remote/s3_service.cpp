@@ -99,6 +99,13 @@ class S3Service final : public Service {
 
   Result<std::unique_ptr<Upload>> beginUpload(const Location& file) const override;
 
+  Result<> copy(const Location& original, const Location& file) const override {
+    const std::string source =
+        fmt::format("x-amz-copy-source: /{}/{}", bucketOf(original), escaped(keyOf(original), "/"));
+    RL_TRY(goodS3Reply(send(file, "", {.method = "PUT", .headers = {source}}, "CopyObjectResult")));
+    return {};
+  }
+
   Result<> remove(const Location& file) const override {
     const Result<Reply> reply = goodS3Reply(send(file, "", {.method = "DELETE"}));
     return reply || reply.error().code == ErrorCode::NotFound ? Result<>() : Failure(reply.error());

@@ -36,6 +36,8 @@ class Upload {
   virtual Result<> finish(std::string_view bytes) = 0;
 };
 
+inline constexpr std::uint64_t kMostCopiedBytes = 5'000'000'000;  // what S3 copies in one request
+
 /// One vendor's protocol. Locations are resolved, errors do not name them, and every call tries more than once.
 /// Thread-safe.
 class Service {
@@ -53,6 +55,8 @@ class Service {
   virtual bool isBucket() const { return true; }
   virtual Result<> put(const Location& file, std::string_view bytes) const = 0;
   virtual Result<std::unique_ptr<Upload>> beginUpload(const Location& file) const = 0;
+  /// Within this service, and on its side.
+  virtual Result<> copy(const Location& original, const Location& file) const = 0;
   /// It need not be there.
   virtual Result<> remove(const Location& file) const = 0;
 };

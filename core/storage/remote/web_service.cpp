@@ -61,6 +61,7 @@ class WebService final : public Service {
   bool isBucket() const override { return false; }
   Result<> put(const Location& /*file*/, std::string_view /*bytes*/) const override { return refuseWriting(); }
   Result<std::unique_ptr<Upload>> beginUpload(const Location& /*file*/) const override { return refuseWriting(); }
+  Result<> copy(const Location& /*original*/, const Location& /*file*/) const override { return refuseWriting(); }
   Result<> remove(const Location& /*file*/) const override { return refuseWriting(); }
 
   Location setSecretsAside(const Location& location) const {

@@ -56,7 +56,7 @@ Result<Features> embedInTiles(const Backbone& backbone, const QImage& pixels, bo
 }
 
 /// Takes a Packer or an Unpacker.
-void visitFeatures(auto& features, auto& field) {
+void visitFeatures(Features& features, auto& field) {
   const auto visit = [&](auto& matrix) {
     std::array size{matrix.rows(), matrix.cols()};
     std::vector values(matrix.data(), matrix.data() + matrix.size());
@@ -72,6 +72,20 @@ void visitFeatures(auto& features, auto& field) {
 }
 
 }  // namespace
+
+std::string Features::toBytes() const {
+  Features copy = *this;
+  Packer pack;
+  visitFeatures(copy, pack);
+  return std::move(pack.bytes);
+}
+
+std::optional<Features> Features::fromBytes(std::string_view bytes) {
+  Features features;
+  Unpacker unpack(bytes);
+  visitFeatures(features, unpack);
+  return unpack.fitted() ? std::optional(std::move(features)) : std::nullopt;
+}
 
 Framing Framing::forBoxes(std::vector<float> sizes) {
   if (sizes.empty()) return {.side = 16};
@@ -102,16 +116,9 @@ Result<std::optional<Features>> FeatureReader::read(const RecordContext& record,
   const XXH128_hash_t hash = XXH3_128bits(pixels.constBits(), pixels.sizeInBytes());
   const std::string key = fmt::format("features {} {} {} {} {}", backbone->identity(), framing.keepsPatches,
                                       pixels.width(), hash.high64, hash.low64);
-  if (const auto bytes = cache ? cache->read(key) : std::nullopt) {
-    Features features;
-    Unpacker unpack(*bytes);
-    visitFeatures(features, unpack);
-    if (unpack.fitted()) return features;
-  }
+  if (auto cached = cache ? Features::fromBytes(cache->read(key).value_or("")) : std::nullopt) return cached;
   RL_ASSIGN(Features features, embedInTiles(*backbone, pixels, framing.keepsPatches, job));
-  Packer pack;
-  visitFeatures(features, pack);
-  if (cache) cache->write(key, pack.bytes);
+  if (cache) cache->write(key, features.toBytes());
   return features;
 }
 

@@ -28,6 +28,9 @@ struct Features {
 
   Row patch(Index at) const { return steps[at] * levels.row(at).cast<float>(); }
   Matrix patches() const { return steps.asDiagonal() * levels.cast<float>(); }
+
+  std::string toBytes() const;
+  static std::optional<Features> fromBytes(std::string_view bytes);
 };
 
 /// Thread-safe.

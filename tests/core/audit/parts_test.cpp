@@ -1,4 +1,5 @@
 #include "core/base/packer.h"
+#include "core/dataset/parts/division.h"
 #include "tests/core/testing.h"
 #include "tests/support/planted.h"
 
@@ -21,8 +22,27 @@ class PartialResults : public testing::Test {
   }
 
   /// Each machine opens the files for itself.
-  AuditRequest requestOfNewMachine() const {
-    return {.source = edited(open(data.folder / "in"), {editOf(RecordId(4), op::DropRecords())})};
+  AuditRequest requestOfNewMachine(const std::shared_ptr<Division>& division = nullptr) const {
+    auto dataset = std::make_shared<Dataset>(*open(data.folder / "in"));
+    dataset->options.division = division;
+    return {.source = edited(dataset, {editOf(RecordId(4), op::DropRecords())})};
+  }
+
+  std::shared_ptr<Division> join(Division::Role role, const std::string& part = {}) const {
+    return must(Division::join({data.folder / "work", "one", 1000}, role, part));
+  }
+
+  /// Empty once there are findings.
+  std::vector<std::string> merge() {
+    const auto division = join(Division::Role::Merger);
+    merged = Auditor().run(requestOfNewMachine(division), job);
+    return division->awaited();
+  }
+
+  void makePart(const std::string& part) {
+    const auto division = join(Division::Role::Worker, part);
+    EXPECT_EQ(errorOf(Auditor().run(requestOfNewMachine(division), job)), "interrupted");
+    EXPECT_TRUE(division->hasOwnPart());
   }
 
   static std::string bytesOfTally(const Tally& tally) {
@@ -55,6 +75,7 @@ class PartialResults : public testing::Test {
 
   PlantedDataset data{130, 132};
   std::vector<std::size_t> order{0, 1, 2, 3};
+  Result<FindingsPtr> merged;
   Job job;
 };
 
@@ -65,33 +86,35 @@ TEST_F(PartialResults, PartsOfAnAuditMergeInAnyOrder) {
   EXPECT_THAT(listed(*whole), testing::IsSupersetOf({"129 image-duplicate 2", "3 split-leak 131", "7 feature-missing",
                                                      "128 source-id-duplicate 5", "261 feature-type",
                                                      "9 box-inverted 0", "260 label-mismatch 0", "class-rare"}));
-  std::vector<std::string> parts;
-  for (const std::size_t chunk : order) parts.push_back(must(Auditor().makePart(requestOfNewMachine(), chunk, job)));
-  do {
-    Auditor merger;
-    for (const std::size_t chunk : order) must(merger.addPart(request, chunk, parts[chunk]));
-    const FindingsPtr merged = must(merger.run(request, job));
-    EXPECT_EQ(everythingIn(*merged), everythingIn(*whole));
-    EXPECT_EQ(everythingIn(computeStatistics(merged->catalog())), everythingIn(computeStatistics(whole->catalog())));
-  } while (std::ranges::next_permutation(order).found);
-}
-
-TEST_F(PartialResults, AChunkThatHasAPartIsNotReadAgain) {
-  AuditRequest request{.source = edited(open(data.folder / "in"), {})};
-  Auditor merger;
-  must(merger.addPart(request, 0, must(Auditor().makePart(requestOfNewMachine(), 0, job))));
-  EXPECT_EQ(computeStatistics(must(merger.run(request, job))->catalog()).dropped, 1) << "only the part knows of it";
+  std::vector<std::string> parts = merge();
+  ASSERT_EQ(parts.size(), order.size());
+  makePart(parts[2]);
+  EXPECT_THAT(merge(), ElementsAre(parts[0], parts[1], parts[3]));
+  for (; !parts.empty(); parts = merge()) {
+    std::ranges::reverse(parts);
+    for (const std::string& part : parts) makePart(part);
+  }
+  EXPECT_EQ(everythingIn(*must(merged)), everythingIn(*whole));
+  EXPECT_EQ(everythingIn(computeStatistics(must(merged)->catalog())),
+            everythingIn(computeStatistics(whole->catalog())));
 }
 
 TEST_F(PartialResults, APartThatIsSpoiltOrOfAnotherAuditIsRefused) {
-  AuditRequest request = requestOfNewMachine();
-  const std::string part = must(Auditor().makePart(request, 1, job));
-  EXPECT_TRUE(Auditor().addPart(request, 1, part));
-  EXPECT_FALSE(Auditor().addPart(request, 3, part));
-  for (const std::string& spoilt : {std::string(), part.substr(0, part.size() - 1), part + '0'})
-    EXPECT_FALSE(Auditor().addPart(request, 1, spoilt));
-  request.settings.thresholds.tinyPixels = 9;
-  EXPECT_THAT(errorOf(Auditor().addPart(request, 1, part)), HasSubstr("other records or settings"));
+  const std::vector<std::string> parts = merge();
+  const auto division = join(Division::Role::Worker, parts[0]);
+  AuditRequest other = requestOfNewMachine(division);
+  other.settings.thresholds.tinyPixels = 9;
+  EXPECT_THAT(errorOf(Auditor().run(other, job)), HasSubstr("is due here"));
+
+  for (const std::string& part : parts) makePart(part);
+  const fs::path folder = division->run().partsFolder().local();
+  const std::string sound = bytesOf(folder / parts[1]);
+  for (const std::string& spoilt :
+       {std::string(), sound.substr(0, sound.size() - 1), sound + '0', bytesOf(folder / parts[3])}) {
+    data.folder.write(folder / parts[1], spoilt);
+    merge();
+    EXPECT_THAT(errorOf(merged), HasSubstr(parts[1] + ": this partial result is spoilt"));
+  }
 }
 
 TEST_F(PartialResults, TalliesOfChunksOrShardsMergeInAnyOrder) {

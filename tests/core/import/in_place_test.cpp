@@ -128,8 +128,6 @@ TEST_F(LabelsInPlace, RealOnesTakeAnyEditsBack) {
   for (const char* name : {"corpus/raccoon-voc", "corpus/coco", "corpus/rooms"})
     expectEditsToSurvive(*realData(name), 1, true);
   for (const FolderEntry& entry : entriesOf(*realData("cases/conversions"))) {
-    // Only many boxes show that images were resized, and these edits may leave too few. The next test has that case.
-    if (entry.location.filename() == "coco-resized-images") continue;
     for (unsigned seed = 0; seed < 4 && entry.kind == EntryKind::Folder; ++seed)
       expectEditsToSurvive(entry.location.local(), seed, false);
   }
@@ -142,6 +140,71 @@ TEST_F(LabelsInPlace, ANewBoxOfAResizedImageIsMeasuredLikeTheOthers) {
     "annotations": [{"id": 1, "image_id": 1, "category_id": 1, "bbox": [100, 50, 90, 40]}]})");
   exportEdits(edited(open(set), {editOf(RecordId(0), op::AddObject{{0.1, 0.1, 0.3, 0.5}, "cat"})}));
   EXPECT_EQ(jsonIn(out / "a.json")["annotations"][1]["bbox"], Json({20, 10, 40, 40}));
+}
+
+TEST_F(LabelsInPlace, BoxesKeepTheirPlacesWhenTheLastSignOfResizingIsDropped) {
+  writeImages({"a.jpg", "b.jpg"});
+  folder.write("set/labels.csv",
+               "filename,width,height,class,xmin,ymin,xmax,ymax\n"
+               "a.jpg,200,100,cat,100,50,190,90\nb.jpg,200,100,cat,20,10,50,25\n");
+  exportEdits(edited(open(set), {editOf(RecordId(0), op::DropRecords())}));
+  EXPECT_EQ(featuresAt(RecordSource(open(out)), 0).at("image/object/bbox/xmax"), FeatureValues(FloatValues{0.25F}));
+}
+
+TEST_F(LabelsInPlace, VocListsAndMasksFollowTheirImages) {
+  writeImages({"JPEGImages/a.jpg", "JPEGImages/b.jpg", "SegmentationClass/a.png", "SegmentationClass/b.png"});
+  for (const std::string name : {"a", "b"})
+    folder.write("set/Annotations/" + name + ".xml", "<annotation><filename>" + name + ".jpg</filename></annotation>");
+  folder.write("set/ImageSets/Main/train.txt", "a\r\nb\r\n");
+  exportEdits(edited(open(set), {editOf(RecordId(0), op::DropRecords()), {op::RegexReplace{kFilename, "^b", "z"}}}));
+  auto files = filesIn(out);
+  EXPECT_EQ(files["ImageSets/Main/train.txt"], "z\r\n");
+  EXPECT_TRUE(files.contains("SegmentationClass/z.png"));
+  EXPECT_FALSE(files.contains("SegmentationClass/a.png") || files.contains("SegmentationClass/b.png"));
+}
+
+TEST_F(LabelsInPlace, YoloAddsABoxInTheFormOfItsFileAndKeepsQuotes) {
+  writeImages({"images/a.jpg", "images/b.jpg"});
+  for (const char* name : {"set/data.yaml", "set/small.yaml"})
+    folder.write(name, "train: images\nversion: '007'\nsizes: [1, \"2\"]\nnames: [cat]\n");
+  folder.write("set/labels/a.txt", "0 0.5 0.5 0.2 0.2\n");
+  folder.write("set/labels/b.txt", "0 0 0 1 0 1 1\n0 0 0 1 0 0 1\n");
+  exportEdits(edited(open(set), {editOf(RecordId(0), op::AddObject{{0.1, 0.1, 0.3, 0.5}, "no"})}));
+  EXPECT_EQ(bytesOf(out / "labels/a.txt"), "0 0.5 0.5 0.2 0.2\n1 0.2 0.3 0.2 0.4\n");
+  for (const char* name : {"data.yaml", "small.yaml"})
+    EXPECT_EQ(bytesOf(out / name),
+              "train: images\nversion: \"007\"\nsizes: [1, \"2\"]\nnames:\n  0: \"cat\"\n  1: \"no\"\n");
+}
+
+TEST_F(LabelsInPlace, CocoStaysWholeWhereItWasNotRead) {
+  writeImages({"a.jpg", "b.jpg"});
+  const std::string images =
+      R"("images": [{"id":1,"file_name":"a.jpg"}, {"id":2,"file_name":"b.jpg"}, {"id":3,"file_name":"gone.jpg"}])";
+  folder.write("set/instances.json",
+               '{' + images + R"(, "categories": [{"id": 1, "name": "cat"}, {"id": 2, "name": "dog"}],
+    "annotations": [{"id": 1, "image_id": 1, "category_id": 2, "bbox": [1, 2, 3, 4]},
+                    {"id": 2, "image_id": 3, "category_id": 2, "bbox": [1, 2, 3, 4]}]})");
+  folder.write("set/captions.json", '{' + images + R"(, "annotations": [{"image_id": 1}, {"image_id": 2}]})");
+  exportEdits(edited(
+      open(set),
+      {editOf(RecordId(1), op::DropRecords()), {op::Relabel{"dog", "cat"}}, {op::RegexReplace{kFilename, "^a", "z"}}}));
+  EXPECT_EQ(jsonIn(out / "instances.json")["categories"].size(), 2);
+  EXPECT_EQ(
+      bytesOf(out / "captions.json"),
+      R"({"images": [{"id":1,"file_name":"z.jpg"}, {"id":3,"file_name":"gone.jpg"}], "annotations": [{"image_id": 1}]})");
+}
+
+TEST_F(LabelsInPlace, ACsvKeepsItsMarkAndLineEndsAndSkippedDamageIsGone) {
+  writeImages({"a.jpg"});
+  const std::string heading =
+      "\xef\xbb\xbf"
+      "filename,class,xmin,ymin,xmax,ymax\r\n";
+  folder.write("set/labels.csv", heading + "a.jpg,cat,1,2,3,4\r\n");
+  exportEdits(edited(open(set), {{op::Relabel{"cat", "owl"}}}));
+  EXPECT_EQ(bytesOf(out / "labels.csv"), heading + "a.jpg,owl,1,2,3,4\r\n");
+  folder.write("set/labels.csv", heading + "a.jpg,cat,1,2,3,4\r\na.jpg,cat,one,2,3,4\r\n");
+  EXPECT_EQ(exportEdits(edited(open(set), {}), {.skipDamaged = true}).skipped.size(), 1);
+  EXPECT_THAT(open(out)->fileNotices, IsEmpty());
 }
 
 TEST_F(LabelsInPlace, YoloKeepsItsDigitsCommentsAndPolygons) {

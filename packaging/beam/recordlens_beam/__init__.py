@@ -1,0 +1,5 @@
+"""Apache Beam transforms that run RecordLens's commands on many machines."""
+
+from recordlens_beam.transforms import Audit, Export, RlensError, Settings, Stats, Suspects
+
+__all__ = ["Audit", "Export", "RlensError", "Settings", "Stats", "Suspects"]
