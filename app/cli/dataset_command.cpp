@@ -1,6 +1,7 @@
 #include "app/cli/dataset_command.h"
 
 #include "core/dataset/open/open.h"
+#include "core/dataset/parts/shared_pass.h"
 #include "core/import/predictions/loaded_predictions.h"
 #include "core/query/outside_terms.h"
 #include "core/query/select.h"
@@ -190,8 +191,12 @@ Result<> DatasetCommand::select(OpenedDataset& opened, Job& job) const {
                                {.source = &opened.source(), .notes = opened.history.notes.get()}));
   const Filter bound = filter.boundTo(std::move(answers));
   const RecordSet& reviewed = *opened.history.reviewed;
-  RL_ASSIGN(opened.only, opened.findings ? selectRecords(opened.findings->catalog(), bound, reviewed, job)
-                                         : scanForRecords(opened.source(), bound, reviewed, job));
+  const CatalogPtr catalog = opened.findings ? opened.findings->catalog() : nullptr;
+  const auto find = [&] {
+    return catalog ? selectRecords(*catalog, bound, reviewed, job)
+                   : scanForRecords(opened.source(), bound, reviewed, job);
+  };
+  RL_ASSIGN(opened.only, workOnce<RecordSet>(opened.source(), "where", packed(where_, reviewed), find));
   return {};
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "core/dataset/parts/shared_pass.h"
 #include "core/edit/fixes/fix.h"
 
 namespace rl::cli {
@@ -92,6 +93,42 @@ std::string linesOfChunk(const Findings& findings, std::size_t chunk, RecordRead
   return lines;
 }
 
+/// Puts the lines of the chunks from `first` on into `lines`.
+Result<> wordChunks(const Findings& findings, std::size_t first, std::span<std::string> lines, const RecordSet* only,
+                    const Notes& notes, Job& job) {
+  return runInParallel(job, lines.size(), [&](std::size_t i) -> Result<> {
+    const auto reader = findings.source->reader();
+    lines[i] = linesOfChunk(findings, first + i, *reader, only, notes);
+    return reader->status();
+  });
+}
+
+/// Wording reads each record that has a finding, so that is divided too. False if the findings are of no Division.
+Result<bool> printSharedFindings(Console& console, const Findings& findings, const RecordSet* only,
+                                 const Notes& notes) {
+  Division* division = findings.chunks.division(*findings.source);
+  if (!division) return false;
+  const Dataset& dataset = findings.source->dataset();
+  const RecordSet flagged = findings.recordsWith([](const Finding&) { return true; });
+  Round round{.work = "words",
+              .terms = packed(findings.chunks.terms(), findings.source->identity(), flagged,
+                              only ? std::optional(*only) : std::nullopt),
+              .weights = std::vector<std::uint64_t>(findings.chunks.size())};
+  for (const RecordId id : flagged.toVector()) round.weights[dataset.index.chunkOf(id)] += dataset.bytesOf(id);
+  round.make = [&](std::size_t first, std::size_t end) {
+    std::vector<std::string> lines(end - first);
+    return wordChunks(findings, first, lines, only, notes, console.job()).map([&] { return std::move(lines); });
+  };
+  std::vector<std::string> all(findings.chunks.size());
+  round.take = [&](std::size_t chunk, std::string_view lines) {
+    all[chunk] = lines;
+    return Result<>();
+  };
+  RL_ASSIGN(const bool isShared, division->share(dataset, round, console.job()));
+  for (std::string& lines : all) console.printItems(std::exchange(lines, {}));
+  return isShared;
+}
+
 Result<> printAllFindings(Console& console, const Findings& findings, const RecordSet* only, const Notes& notes) {
   for (const GeneralFinding& each : findings.survey->general) {
     if (findings.isDismissed(each)) continue;
@@ -99,16 +136,12 @@ Result<> printAllFindings(Console& console, const Findings& findings, const Reco
     console.printItems(
         ",\n" + dumpJson(findingToJson(info.name, each.severity(), each.message, each.file, each.key, each.bytesLost)));
   }
-  Job& job = console.job();
-  std::vector<std::string> batch(std::size_t{job.threads()} * 2);
-  for (std::size_t start = 0; start < findings.chunks.size(); start += batch.size()) {
-    const std::size_t count = std::min(batch.size(), findings.chunks.size() - start);
-    RL_TRY(runInParallel(job, count, [&](std::size_t i) -> Result<> {
-      const auto reader = findings.source->reader();
-      batch[i] = linesOfChunk(findings, start + i, *reader, only, notes);
-      return reader->status();
-    }));
-    for (const std::string& lines : std::span(batch).first(count)) console.printItems(lines);
+  RL_ASSIGN(const bool isShared, printSharedFindings(console, findings, only, notes));
+  std::vector<std::string> batch(std::size_t{console.job().threads()} * 2);
+  for (std::size_t start = 0; start < findings.chunks.size() && !isShared; start += batch.size()) {
+    const auto own = std::span(batch).first(std::min(batch.size(), findings.chunks.size() - start));
+    RL_TRY(wordChunks(findings, start, own, only, notes, console.job()));
+    for (const std::string& lines : own) console.printItems(lines);
   }
   return findings.source->dataset().checkUnchanged();
 }

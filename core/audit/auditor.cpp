@@ -5,7 +5,6 @@
 
 #include "core/audit/copies/copy_finder.h"
 #include "core/dataset/parts/shared_pass.h"
-#include "core/example/compare.h"
 
 namespace rl {
 
@@ -19,7 +18,7 @@ void Auditor::prepare(const AuditRequest& request) {
   const RecordSource& source = *request.source;
   if (!state_.source || !state_.source->sameOrigin(source)) {
     const std::size_t chunks = source.dataset().index.chunkCount();
-    state_ = {.chunks = std::vector<AuditChunkPtr>(chunks),
+    state_ = {.chunks = AuditChunks(chunks),
               .auditedUnder = std::vector<AuditRulesPtr>(chunks),
               .survey = std::make_shared<SurveyFindings>(),
               .copies = std::make_shared<CopyFinder>()};
@@ -43,15 +42,14 @@ ChunkToAudit Auditor::taskFor(std::size_t chunk, AuditDepth depth) const {
 }
 
 void Auditor::keep(std::size_t index, AuditChunkPtr chunk) {
-  state_.chunks[index] = std::move(chunk);
+  state_.chunks.keep(index, std::move(chunk));
   state_.auditedUnder[index] = state_.rules;
   surveyIsStale_ = true;
 }
 
 bool Auditor::isUpToDate(std::size_t chunk, AuditDepth depth) const {
-  const AuditChunkPtr& audited = state_.chunks[chunk];
-  return state_.auditedUnder[chunk] == state_.rules && audited->depth >= depth &&
-         audited->catalog->revision == state_.source->revisionOf(taskFor(chunk, depth).records());
+  return state_.auditedUnder[chunk] == state_.rules && state_.chunks.depthOf(chunk) >= depth &&
+         state_.chunks.revisionOf(chunk) == state_.source->revisionOf(taskFor(chunk, depth).records());
 }
 
 Result<AuditChunkPtr> Auditor::audit(const AuditRequest& request, ChunkRecords& records, const Job& job) const {
@@ -72,21 +70,20 @@ Pass Auditor::passFor(const AuditRequest& request) const {
 
 Result<bool> Auditor::shareAudit(const AuditRequest& request, Job& job) {
   if (!divisionOf(*request.source)) return false;
-  std::mutex mutex;
+  const RecordIndex& index = request.source->dataset().index;
+  std::vector<bool> isStale(request.source->dataset().shards.size());
+  for (std::size_t chunk = 0; chunk < index.chunkCount(); ++chunk) {
+    if (!isUpToDate(chunk, request.depth)) isStale[index.chunk(chunk).shard] = true;
+  }
+  Pass pass = passFor(request);
+  pass.wanted = [&](std::size_t chunk) -> bool { return isStale[index.chunk(chunk).shard]; };
   const auto make = [&](ChunkRecords& records) {
-    return audit(request, records, job).map([&](const AuditChunkPtr& chunk) { return packAuditChunk(*chunk); });
+    return isUpToDate(records.chunk, request.depth) ? state_.chunks[records.chunk] : audit(request, records, job);
   };
-  const auto take = [&](std::size_t index, std::string_view result) {
-    AuditChunkPtr chunk = unpackAuditChunk(*request.source, index, result);
-    const std::scoped_lock lock(mutex);
-    keep(index, std::move(chunk));
-    return Result<>();
-  };
-  Packer terms;
-  for (std::size_t shard = 0; shard < request.source->dataset().shards.size(); ++shard)
-    terms(hashOfBytes(keyOfRules(request.source->dataset(), state_.rules->forShard(shard), shard)));
-  terms(request.depth);
-  return shareChunks(*request.source, passFor(request), {"audit", std::move(terms.bytes), make, take}, job);
+  RL_ASSIGN(const bool isShared, state_.chunks.share(request.source, *state_.rules, pass, request.depth, make, job));
+  if (!isShared) return false;
+  std::ranges::fill(state_.auditedUnder, state_.rules);
+  return surveyIsStale_ = true;
 }
 
 Result<CatalogPtr> Auditor::takeFinishedRun(AuditRequest request, Job& job) {
@@ -94,7 +91,7 @@ Result<CatalogPtr> Auditor::takeFinishedRun(AuditRequest request, Job& job) {
   for (const AuditDepth depth : {AuditDepth::Images, AuditDepth::Checksums}) {
     request.depth = depth;
     RL_ASSIGN(const bool isTaken, shareAudit(request, job));
-    if (isTaken) return std::make_shared<Catalog>(state_.catalog());
+    if (isTaken) return state_.catalog();
   }
   return nullptr;
 }
@@ -122,7 +119,7 @@ Result<> Auditor::auditDataset(Job& job) {
     if (each.onDataset && state_.rules->on[each.check]) results.push_back({each.check});
   }
   RL_ASSIGN(DatasetSurvey survey,
-            DatasetSurvey::take(state_.source, *state_.rules, state_.chunks, *state_.copies, job));
+            DatasetSurvey::take(*state_.source, *state_.rules, state_.chunks, *state_.copies, job));
   if (state_.alteredCopies) survey.images.setAltered(*state_.alteredCopies);
   job.beginStage("Comparing records", results.size());
   RL_TRY(runInParallel(job, results.size(), [&](std::size_t i) -> Result<> {
@@ -130,9 +127,9 @@ Result<> Auditor::auditDataset(Job& job) {
     job.advance(1);
     return {};
   }));
-  SurveyFindings found{.findings = mergeFindings(results, survey.dataset().index),
-                       .norms = std::move(survey.norms),
-                       .sameLook = survey.images.takeKin()};
+  RL_ASSIGN(std::vector<Finding> findings, survey.gatherFindings(results, job));
+  SurveyFindings found{
+      .findings = std::move(findings), .norms = std::move(survey.norms), .sameLook = survey.images.takeKin()};
   for (SurveyResult& result : results) {
     found.wording[result.check] = std::move(result.word);
     std::ranges::move(result.general, std::back_inserter(found.general));
@@ -155,7 +152,8 @@ Result<FindingsPtr> Auditor::run(const AuditRequest& request, Job& job, const Gr
   if (surveyIsStale_ && onGrowth) onGrowth(snapshot());
   if (surveyIsStale_) RL_TRY(auditDataset(job));
   state_.finished = AuditDepth::Images;
-  for (const AuditChunkPtr& chunk : state_.chunks) state_.finished = std::min(*state_.finished, chunk->depth);
+  for (std::size_t chunk = 0; chunk < state_.chunks.size(); ++chunk)
+    state_.finished = std::min(*state_.finished, state_.chunks.depthOf(chunk));
   return snapshot();
 }
 

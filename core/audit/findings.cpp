@@ -5,11 +5,6 @@
 namespace rl {
 namespace {
 
-std::span<const Finding> partOf(const std::vector<Finding>& findings, RecordSet::Run records) {
-  return {std::ranges::lower_bound(findings, records.first, {}, &Finding::record),
-          std::ranges::lower_bound(findings, records.end, {}, &Finding::record)};
-}
-
 template <typename Visit>
 void forEachFinding(const Findings& findings, Visit visit) {
   for (std::size_t chunk = 0; chunk < findings.chunks.size(); ++chunk) {
@@ -36,23 +31,6 @@ void countFindings(const Findings& findings, const RecordSet* only, PlaceOf plac
 }
 
 }  // namespace
-
-std::vector<Finding> mergeFindings(std::span<const SurveyResult> results, const RecordIndex& index) {
-  std::size_t count = 0;
-  for (const SurveyResult& result : results) count += result.findings.size();
-  std::vector<Finding> all;
-  all.reserve(count);
-  // A chunk's worth stays in the processor's cache while the checks are merged into it.
-  for (std::size_t chunk = 0; chunk < index.chunkCount(); ++chunk) {
-    const auto first = std::ssize(all);
-    for (const SurveyResult& result : results) {
-      const auto part = partOf(result.findings, index.recordsOfChunk(chunk));
-      const auto added = all.insert(all.end(), part.begin(), part.end());
-      std::ranges::inplace_merge(all.begin() + first, added, all.end(), {}, &Finding::record);
-    }
-  }
-  return all;
-}
 
 std::uint64_t countOf(const Tallies& tallies, Severity severity) {
   std::uint64_t count = 0;
@@ -86,19 +64,15 @@ std::vector<Check> checksFound(const Tallies& tallies) {
   return checks;
 }
 
-Catalog Findings::catalog() const {
-  return catalogOf(source, chunks);
-}
-
 std::vector<Finding> Findings::within(RecordSet::Run records) const {
   const RecordIndex& index = source->dataset().index;
   std::vector<Finding> own;
   for (RecordId id = records.first; id < records.end && id.value < index.size();) {
     const std::size_t chunk = index.chunkOf(id);
-    if (chunks[chunk]) std::ranges::copy(partOf(chunks[chunk]->findings.values(), records), std::back_inserter(own));
+    std::ranges::copy(findingsIn(chunks.findingsOf(chunk), records), std::back_inserter(own));
     id = index.recordsOfChunk(chunk).end;
   }
-  const auto wide = partOf(survey->findings, records);
+  const auto wide = findingsIn(survey->findings, records);
   if (wide.empty()) return own;
   std::vector<Finding> all(own.size() + wide.size());
   std::ranges::merge(own, wide, all.begin(), {}, &Finding::record, &Finding::record);
@@ -141,9 +115,9 @@ RecordSet Findings::recordsWith(Check check) const {
   return records;
 }
 
-const ImageFacts* Findings::imageOf(RecordId record) const {
-  const AuditChunkPtr& chunk = chunks[source->dataset().index.chunkOf(record)];
-  return chunk && !chunk->images.empty() ? &chunk->images[record - chunk->recordAt(0)] : nullptr;
+std::optional<ImageFacts> Findings::imageOf(RecordId record) const {
+  const AuditChunkPtr chunk = chunks[source->dataset().index.chunkOf(record)];
+  return chunk && !chunk->images.empty() ? std::optional(chunk->images[record - chunk->recordAt(0)]) : std::nullopt;
 }
 
 std::vector<RecordId> Findings::lookalikesOf(RecordId record) const {
@@ -200,13 +174,13 @@ std::vector<WordedFinding> FindingWriter::write(const Record& record) {
   if (record.dropped) return {};
   const AuditRules& rules = rules_->forShard(record.place.shard);
   if (!checked_ || &checked_->rules != &rules) checked_.emplace(rules, source_.dataset(), CheckedRecord::Words::Wanted);
-  const ImageFacts* known = findings_.imageOf(record.id);
+  const std::optional<ImageFacts> known = findings_.imageOf(record.id);
   checked_->load(record, known ? readImageFacts(record, source_, rules, *known) : ImageFacts());
   checked_->runAll();
   std::vector<WordedFinding> worded;
   for (std::size_t i = 0; i < checked_->findings.size(); ++i)
     worded.push_back({checked_->findings[i], std::move(checked_->messages[i])});
-  for (const Finding& finding : partOf(findings_.survey->findings, {record.id, record.id + 1})) {
+  for (const Finding& finding : findingsIn(findings_.survey->findings, {record.id, record.id + 1})) {
     std::string message = findings_.survey->wording[finding.check](*checked_, finding);
     if (!message.empty()) worded.push_back({finding, std::move(message)});
   }

@@ -16,9 +16,6 @@ struct SurveyFindings {
   std::vector<std::uint32_t> sameLook;  ///< as in ImageGroups
 };
 
-/// By record, and then in the order of the results.
-std::vector<Finding> mergeFindings(std::span<const SurveyResult> results, const RecordIndex& index);
-
 struct CheckTally {
   std::uint64_t findings = 0;
   std::uint64_t records = 0;
@@ -50,7 +47,7 @@ struct Outline {
 struct Findings {
   std::shared_ptr<const RecordSource> source;
   AuditRulesPtr rules;
-  std::vector<AuditChunkPtr> chunks;        ///< one for each of the index's; null where none has been audited yet
+  AuditChunks chunks;
   std::vector<AuditRulesPtr> auditedUnder;  ///< for each chunk
   std::shared_ptr<const SurveyFindings> survey;
   std::shared_ptr<const Dismissals> dismissals;
@@ -78,13 +75,13 @@ struct Findings {
   RecordSet recordsWith(const CheckSet& checks) const;
   /// For a cause, the records that have its slip.
   RecordSet recordsWith(Check check) const;
-  /// Null until the image has been read.
-  const ImageFacts* imageOf(RecordId record) const;
+  /// Nothing until the image has been read.
+  std::optional<ImageFacts> imageOf(RecordId record) const;
   /// The records with the same picture as this one, itself included. Takes a pass over the dataset.
   std::vector<RecordId> lookalikesOf(RecordId record) const;
 
-  /// Every chunk must have been audited.
-  Catalog catalog() const;
+  /// Null unless every chunk has been audited, and is held here.
+  CatalogPtr catalog() const { return chunks.catalog(source); }
 
   /// Counts the general findings, and those of `only` these records if given.
   Tallies tally(const RecordSet* only) const;

@@ -48,7 +48,7 @@ class RecordSet {
   bool operator==(const RecordSet&) const = default;
 
   /// For a Packer or an Unpacker.
-  static void fields(auto& pack, auto& set) { pack(set.runs_); }
+  static void fields(auto& pack, auto& set) { pack(set.runs_, set.size_); }
 
  private:
   std::vector<Run> runs_;

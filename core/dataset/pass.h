@@ -51,18 +51,22 @@ class ChunkRecords {
 Result<> forEachChunk(const RecordSource& source, const Pass& pass, Job& job,
                       const std::function<Result<>(ChunkRecords&)>& visit);
 
+template <typename Part, typename Fill>
+Result<> fillPart(Fill& fill, ChunkRecords& records, Part& part) {
+  if constexpr (std::is_void_v<decltype(fill(records, part))>) {
+    fill(records, part);
+    return {};
+  } else {
+    return fill(records, part);
+  }
+}
+
 /// Has `fill(records, part)` make a part for each chunk, and returns the parts in order. It may return a Result.
 template <typename Part, typename Fill>
 Result<std::vector<Part>> mapChunks(const RecordSource& source, const Pass& pass, Job& job, Fill fill) {
   std::vector<Part> parts(source.dataset().index.chunkCount());
-  RL_TRY(forEachChunk(source, pass, job, [&](ChunkRecords& records) -> Result<> {
-    if constexpr (std::is_void_v<std::invoke_result_t<Fill, ChunkRecords&, Part&>>) {
-      fill(records, parts[records.chunk]);
-      return {};
-    } else {
-      return fill(records, parts[records.chunk]);
-    }
-  }));
+  RL_TRY(forEachChunk(source, pass, job,
+                      [&](ChunkRecords& records) { return fillPart(fill, records, parts[records.chunk]); }));
   return parts;
 }
 

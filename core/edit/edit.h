@@ -37,6 +37,12 @@ struct FixTargets {
 
   /// `other` must be of the same check and fix.
   void add(const FixTargets& other);
+
+  /// For a Packer or an Unpacker.
+  static void fields(auto& pack, auto& targets) {
+    pack(targets.check, targets.records, targets.fix, targets.undoing.reading, targets.undoing.number);
+    pack(targets.located, targets.objects, targets.labels, targets.byStatedSize, targets.asFractions);
+  }
 };
 
 /// The objects that a record takes over from a neighbour.

@@ -113,15 +113,12 @@ Result<bool> EditResolver::dataHasId(std::int64_t id) {
 
 Result<> EditResolver::findVariants(bool exactly) {
   if (variants_ && (variants_->exact || !exactly)) return {};
+  RL_ASSIGN(const std::set<ClassVariant> all, findClassVariants(*result(), known_.catalog.get(), job_));
   Variants found;
-  std::mutex mutex;
-  RL_TRY(scanCatalog(*result(), known_.catalog.get(), job_, [&](std::size_t, const CatalogChunk& chunk) {
-    const std::scoped_lock lock(mutex);
-    for (const ClassVariant& variant : chunk.classes) {
-      std::set<std::int64_t>& ofName = found.idsByName[variant.name];
-      if (variant.id) ofName.insert(*found.ids.insert(*variant.id).first);
-    }
-  }));
+  for (const ClassVariant& variant : all) {
+    std::set<std::int64_t>& ofName = found.idsByName[variant.name];
+    if (variant.id) ofName.insert(*found.ids.insert(*variant.id).first);
+  }
   variants_ = std::move(found);
   return {};
 }

@@ -86,8 +86,9 @@ Grouping groupRecords(const std::vector<RecordId>& records, const std::vector<Tr
   return grouping;
 }
 
-Result<ClassBalance> balanceOf(const Export& run, std::span<const std::vector<RecordId>> parts, Statistics all,
-                               const Catalog* cached) {
+/// `all`, counted by the new splits.
+Result<Statistics> countByNewSplit(const Export& run, std::span<const std::vector<RecordId>> parts, Statistics all,
+                                   const Catalog* cached) {
   std::vector<RecordSet> sets(parts.size());
   for (std::size_t i = 0; i < parts.size(); ++i) {
     for (const RecordId id : parts[i]) sets[i].insert(id);
@@ -104,7 +105,53 @@ Result<ClassBalance> balanceOf(const Export& run, std::span<const std::vector<Re
       for (const auto& [title, each] : part.classes) all.usesBySplit[split][title] += each.boxes + each.imageLabels;
     }
   }));
-  return classBalance(all);
+  return all;
+}
+
+struct DealtRecords {
+  std::vector<std::vector<RecordId>> parts;
+  Statistics statistics;
+
+  static void fields(auto& pack, auto& dealt) { pack(dealt.parts, dealt.statistics); }
+};
+
+Result<DealtRecords> dealRecords(Export& run, const std::vector<RecordId>& records) {
+  auto& [source, options, known, job, report, reads] = run;
+  const std::vector<SplitShare>& shares = options.splits;
+  const std::string& groupBy = options.groupBy;
+  std::optional<Regex> pattern;
+  if (!groupBy.empty()) {
+    RL_ASSIGN(pattern, Regex::compile(groupBy));
+  }
+  FindingsPtr findings;
+  CatalogPtr catalog = known.catalog;
+  if (!options.partDuplicates && source->schema()->layouts.any(&Layout::hasImages)) {
+    RL_ASSIGN(findings,
+              Auditor(known.findings).run({.source = source, .settings = options.audit, .catalog = catalog}, job));
+    catalog = findings->catalog();
+  }
+  RecordSet all;
+  for (const RecordId id : records) all.insert(id);
+  RL_ASSIGN(const Statistics statistics, scanStatistics(*source, &all, catalog.get(), job));
+  RL_ASSIGN(const std::vector<Traits> traits, readTraits(*source, statistics, pattern, catalog.get(), job));
+  Grouping grouping = groupRecords(records, traits,
+                                   findings ? std::span(findings->survey->sameLook) : std::span<const std::uint32_t>());
+  if (pattern && !grouping.anyCaptured && !records.empty())
+    return fail("no filename matches the pattern \"{}\" to group by", printable(groupBy));
+  std::vector<SplitGroup>& groups = grouping.groups;
+
+  std::vector<std::uint32_t> order(groups.size());
+  std::iota(order.begin(), order.end(), 0);
+  shufflePortably(order, options.shuffleSeed.value_or(0));
+  std::ranges::stable_sort(order, std::greater(), [&](std::uint32_t group) { return groups[group].rarestClass; });
+  std::vector<double> fractions;
+  for (const SplitShare& each : shares) fractions.push_back(each.share);
+  dealGroups(groups, order, fractions, options.shuffleSeed.value_or(0));
+
+  std::vector<std::vector<RecordId>> parts(shares.size());
+  for (std::size_t i = 0; i < records.size(); ++i) parts[groups[grouping.groupOf[i]].part].push_back(records[i]);
+  RL_ASSIGN(Statistics counted, countByNewSplit(run, parts, statistics, catalog.get()));
+  return DealtRecords{std::move(parts), std::move(counted)};
 }
 
 }  // namespace
@@ -138,45 +185,15 @@ std::string formatSplitShares(const std::vector<SplitShare>& shares) {
 }
 
 Result<std::vector<std::vector<RecordId>>> splitRecords(Export& run, const std::vector<RecordId>& records) {
-  auto& [source, options, known, job, report, reads] = run;
-  const std::vector<SplitShare>& shares = options.splits;
-  const std::string& groupBy = options.groupBy;
-  std::optional<Regex> pattern;
-  if (!groupBy.empty()) {
-    RL_ASSIGN(pattern, Regex::compile(groupBy));
+  const auto deal = [&] { return dealRecords(run, records); };
+  RL_ASSIGN(DealtRecords dealt,
+            workOnce<DealtRecords>(*run.source, "split", packed(hashOfBytes(packed(records))), deal));
+  for (std::size_t i = 0; i < dealt.parts.size(); ++i) {
+    if (dealt.parts[i].empty())
+      run.report.warnings.push_back(fmt::format("the split \"{}\" gets no records", run.options.splits[i].name));
   }
-  FindingsPtr findings;
-  CatalogPtr catalog = known.catalog;
-  if (!options.partDuplicates && source->schema()->layouts.any(&Layout::hasImages)) {
-    RL_ASSIGN(findings,
-              Auditor(known.findings).run({.source = source, .settings = options.audit, .catalog = catalog}, job));
-    catalog = std::make_shared<Catalog>(findings->catalog());
-  }
-  RecordSet all;
-  for (const RecordId id : records) all.insert(id);
-  RL_ASSIGN(const Statistics statistics, scanStatistics(*source, &all, catalog.get(), job));
-  RL_ASSIGN(const std::vector<Traits> traits, readTraits(*source, statistics, pattern, catalog.get(), job));
-  Grouping grouping = groupRecords(records, traits,
-                                   findings ? std::span(findings->survey->sameLook) : std::span<const std::uint32_t>());
-  if (pattern && !grouping.anyCaptured && !records.empty())
-    return fail("no filename matches the pattern \"{}\" to group by", printable(groupBy));
-  std::vector<SplitGroup>& groups = grouping.groups;
-
-  std::vector<std::uint32_t> order(groups.size());
-  std::iota(order.begin(), order.end(), 0);
-  shufflePortably(order, options.shuffleSeed.value_or(0));
-  std::ranges::stable_sort(order, std::greater(), [&](std::uint32_t group) { return groups[group].rarestClass; });
-  std::vector<double> fractions;
-  for (const SplitShare& each : shares) fractions.push_back(each.share);
-  dealGroups(groups, order, fractions, options.shuffleSeed.value_or(0));
-
-  std::vector<std::vector<RecordId>> parts(shares.size());
-  for (std::size_t i = 0; i < records.size(); ++i) parts[groups[grouping.groupOf[i]].part].push_back(records[i]);
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    if (parts[i].empty()) report.warnings.push_back(fmt::format("the split \"{}\" gets no records", shares[i].name));
-  }
-  RL_ASSIGN(report.newSplits, balanceOf(run, parts, statistics, catalog.get()));
-  return parts;
+  run.report.newSplits = classBalance(dealt.statistics);
+  return std::move(dealt.parts);
 }
 
 }  // namespace rl

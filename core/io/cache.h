@@ -11,7 +11,7 @@
 namespace rl {
 
 /// Raise it when what is cached or shared in parts, or how any of it is worked out, changes within a version.
-inline constexpr std::string_view kCacheGeneration = RECORDLENS_VERSION "/9/";
+inline constexpr std::string_view kCacheGeneration = RECORDLENS_VERSION "/10/";
 
 /// A folder of results that can be worked out again. An entry that is absent, damaged or from another version is a
 /// miss, and one that cannot be written is let go: nothing here ever fails. Thread-safe, and safe to share between

@@ -57,11 +57,8 @@ Result<Filter> withNamesLikeIds(const Filter& filter, const RecordSource& source
   for (const LabelMapPtr& map : source.schema()->labelMaps.maps)
     std::erase_if(unseen, [&](const std::string& title) { return map->findName(title) != nullptr; });
   if (!unseen.empty() && hasClassTexts(source.dataset(), source.schema()->layouts)) {
-    std::mutex mutex;
-    RL_TRY(scanCatalog(source, cached, job, [&](std::size_t, const CatalogChunk& chunk) {
-      const std::scoped_lock lock(mutex);
-      for (const ClassVariant& variant : chunk.classes) unseen.erase(variant.name);
-    }));
+    RL_ASSIGN(const std::set<ClassVariant> variants, findClassVariants(source, cached, job));
+    for (const ClassVariant& variant : variants) unseen.erase(variant.name);
   }
   std::erase_if(titles, [&](const std::string& title) { return unseen.contains(title); });
   return withNamesLikeIds(filter, titles);

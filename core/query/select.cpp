@@ -118,7 +118,7 @@ std::vector<RecordId> sortRecords(const Catalog& catalog, const RecordSet& recor
   }
   if (order.needsImages()) {
     return sortedBy(catalog, records, order.descending, [&](const CatalogChunk& chunk, std::size_t row) {
-      const ImageFacts* image = findings ? findings->imageOf(chunk.first + row) : nullptr;
+      const std::optional<ImageFacts> image = findings ? findings->imageOf(chunk.first + row) : std::nullopt;
       if (!image || image->state != ImageFacts::State::Decoded) return order.descending ? -1 : 256;
       return int{order.key == SortKey::Brightness ? image->appearance.brightness : image->appearance.sharpness};
     });

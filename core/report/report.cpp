@@ -313,8 +313,7 @@ Result<> writeAuditReport(const Location& path, const Findings& findings, const 
                           std::string_view filter, ClassColours colours, const Notes& notes, Job& job) {
   RL_ASSIGN(const Notes numbered, numberObjects(notes, *findings.source));
   RL_TRY(findings.source->dataset().checkNotSource(path));
-  const Catalog catalog = findings.catalog();
-  RL_ASSIGN(const Statistics statistics, scanStatistics(*findings.source, only, &catalog, job));
+  RL_ASSIGN(const Statistics statistics, scanStatistics(*findings.source, only, findings.catalog().get(), job));
   statistics.addColoursTo(colours);
   RL_ASSIGN(const std::string html, ReportWriter(findings, only, filter, statistics, colours, numbered).write(job));
   RL_TRY(findings.source->dataset().checkUnchanged());

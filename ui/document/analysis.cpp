@@ -53,8 +53,9 @@ void Analysis::count() {
   if (!data_.isComplete() || catalogIsCurrent() || isCounting()) return;
   AuditRequest unedited = data_.history().auditRequest({});
   unedited.source = data_.source()->withSteps({});
+  counter_.drop();
   const auto doesNotFit = counter_.gate().relay<bool>([this](bool) { Q_EMIT runDoesNotFit(); });
-  counter_.run(
+  counter_.queue(
       [source = data_.source(), earlier = catalog(), auditor = auditor_, unedited,
        doesNotFit](Job& job) -> Result<Counted> {
         // The audit has not begun before there is a catalog, so the auditor is free.

@@ -8,19 +8,8 @@ bool hasKnownOrder(const Layout& layout) {
   return layout.boxKeys.size() == 4 || keysMeanFractions(layout);
 }
 
-/// From the catalog alone, so that sound files cost next to nothing.
 bool hasManyBadBoxes(const SurveyedFile& file) {
-  constexpr std::uint64_t kRowsTried = 256;
-  std::uint64_t boxes = 0;
-  std::uint64_t bad = 0;
-  const auto count = [&](const AuditChunk& chunk, std::size_t row) {
-    const bool isInPixels = chunk.rows[row].soundBoxes == file.rules->overridesUnits();
-    const QSizeF size(chunk.catalog->rows[row].width, chunk.catalog->rows[row].height);
-    boxes += boxesOf(chunk, row).size();
-    for (const Box& box : boxesOf(chunk, row)) bad += isInPixels || !isPlausible(box.as<double>(), size) ? 1 : 0;
-  };
-  file.forEachRow(count, kRowsTried);
-  return bad > 0 && bad * 20 >= boxes;
+  return file.summary().badBoxes > 0 && file.summary().badBoxes * 20 >= file.summary().sampledBoxes;
 }
 
 bool hasEnoughBadBoxes(const BoxTrial& trial) {
@@ -139,7 +128,7 @@ void searchLayout(CauseSearch& search, SurveyedFiles files) {
       });
       search.add(causeOf(group, verdict, *verdict.winner));
     }
-    if (!verdict.fitting.empty()) search.survey.norms.misread.push_back({group.records, verdict.fitting});
+    if (!verdict.fitting.empty()) search.misread.push_back({group.records, verdict.fitting});
   }
 }
 
@@ -155,6 +144,20 @@ void findBoxCauses(CauseSearch& search) {
 }
 
 namespace checks {
+void sampleBoxes(const AuditChunk& chunk, RecordSet::Run file, const AuditRules& rules, AuditSummary& summary) {
+  constexpr std::uint64_t kRowsTried = 256;
+  forEachSampled(file, kRowsTried, [&](RecordId id) {
+    if (id < chunk.recordAt(0) || id >= chunk.recordAt(chunk.rows.size())) return;
+    const std::size_t row = id - chunk.recordAt(0);
+    if (!chunk.rows[row].audited) return;
+    const bool isInPixels = chunk.rows[row].soundBoxes == rules.overridesUnits();
+    const QSizeF size(chunk.catalog->rows[row].width, chunk.catalog->rows[row].height);
+    summary.sampledBoxes += chunk.boxesOf(row).size();
+    for (const Box& box : chunk.boxesOf(row))
+      summary.badBoxes += isInPixels || !isPlausible(box.as<double>(), size) ? 1 : 0;
+  });
+}
+
 const CheckInfo kBoxFormat{
     {"box-format", "Wrong box format", Severity::Error, "A size or a centre stored as a corner, or the reverse"},
     kAsCause};

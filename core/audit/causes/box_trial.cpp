@@ -181,7 +181,7 @@ BoxTrial BoxTrial::of(CauseSearch& search, const SurveyedFile& file, std::size_t
   const Layout& layout = file.rules->layout;
   AnnotationReader reader;
   const auto addRecord = [&](const AuditChunk& chunk, std::size_t row) {
-    if (boxesOf(chunk, row).empty()) return;
+    if (chunk.boxesOf(row).empty()) return;
     const Record& record = search.read(chunk.recordAt(row));
     const Annotations& found = reader.read(record.example, layout, {});
     const auto header = readImageHeader(textOf(frameOf(record.example, layout, 0), layout[Role::Image]));

@@ -28,6 +28,11 @@ struct Cause {
 
   /// The argument of --fix.
   std::optional<std::string_view> fix() const { return undoing ? std::optional(infoOf(check).name) : std::nullopt; }
+
+  static void fields(auto& pack, auto& cause) {
+    pack(cause.check, cause.records, cause.message, cause.evidence, cause.line, cause.symptoms, cause.undoing,
+         cause.subject);
+  }
 };
 using CausePtr = std::shared_ptr<const Cause>;
 
@@ -35,6 +40,8 @@ using CausePtr = std::shared_ptr<const Cause>;
 struct MisreadBoxes {
   RecordSet records;
   std::vector<BoxReading> readings;  ///< the one that won, or else all that make them plausible
+
+  static void fields(auto& pack, auto& boxes) { pack(boxes.records, boxes.readings); }
 };
 
 }  // namespace rl

@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "core/audit/causes/search.h"
 
 namespace rl {
@@ -13,24 +15,19 @@ class ClassUses {
     hasTexts = survey.dataset().hasKey(rules_.layout[ofBoxes_ ? Role::ObjectText : Role::LabelText]);
   }
 
-  /// Looks at no record.
   bool any(const std::function<bool(const ClassVariant&)>& test) const {
     return std::ranges::any_of(files_, [&](const SurveyedFile& file) {
-      return std::ranges::any_of(
-          file.chunks, [&](const AuditChunkPtr& chunk) { return std::ranges::any_of(chunk->catalog->classes, test); });
+      return std::ranges::any_of(file.summary().classes | std::views::keys, test);
     });
   }
 
-  /// Calls `visit(class)` for each use that has an id.
+  /// Calls `visit(class, uses)` for each class of each file that has an id and is in use.
   template <typename Visit>
   void forEach(Visit visit) const {
     for (const SurveyedFile& file : files_) {
-      file.forEachRow([&](const AuditChunk& chunk, std::size_t row) {
-        const CatalogChunk& catalog = *chunk.catalog;
-        for (const std::uint32_t variant : ofBoxes_ ? catalog.classesOfObjects(row) : catalog.classesOfImage(row)) {
-          if (catalog.classes[variant].id) visit(catalog.classes[variant]);
-        }
-      });
+      for (const auto& [variant, uses] : file.summary().classes) {
+        if (variant.id && uses.of(ofBoxes_) > 0) visit(variant, uses.of(ofBoxes_));
+      }
     }
   }
 
@@ -70,9 +67,9 @@ std::optional<Cause> judgeIdsByTexts(const ClassUses& uses) {
     return std::nullopt;
   std::map<std::int64_t, std::map<std::int64_t, std::uint64_t>> counts;  // by the map's id, and then the record's
   std::uint64_t all = 0;
-  uses.forEach([&](const ClassVariant& each) {
-    ++all;
-    if (const LabelClass* known = map.findName(each.name)) ++counts[known->id][*each.id];
+  uses.forEach([&](const ClassVariant& each, std::uint64_t count) {
+    all += count;
+    if (const LabelClass* known = map.findName(each.name)) counts[known->id][*each.id] += count;
   });
   std::uint64_t regular = 0;
   std::uint64_t wrong = 0;
@@ -108,7 +105,9 @@ std::optional<Cause> judgeBareIds(const ClassUses& uses) {
   const LabelMap& map = *uses.map;
   if (!uses.any([&](const ClassVariant& each) { return each.id && !map.findId(*each.id); })) return std::nullopt;
   std::map<std::int64_t, std::uint64_t> counts;
-  uses.forEach([&](const ClassVariant& each) { ++counts[std::clamp<std::int64_t>(*each.id, -2, 1LL << 40)]; });
+  uses.forEach([&](const ClassVariant& each, std::uint64_t count) {
+    counts[std::clamp<std::int64_t>(*each.id, -2, 1LL << 40)] += count;
+  });
   std::uint64_t unknown = 0;
   for (const auto& [id, count] : counts) unknown += map.findId(id) ? 0 : count;
   if (unknown < kFewestWrongIds || counts.size() * 5 < map.classes().size() * 4) return std::nullopt;

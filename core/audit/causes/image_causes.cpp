@@ -62,9 +62,9 @@ bool canUnwrap(CauseSearch& search, Wrapping wrapping, const RecordSet& records)
 
 void findWrappedImages(CauseSearch& search) {
   std::map<Wrapping, RecordSet> wrapped;
-  search.survey.forEachRow([&](const AuditChunk& chunk, std::size_t row) {
-    if (chunk.rows[row].wrapping != Wrapping::None) wrapped[chunk.rows[row].wrapping].insert(chunk.recordAt(row));
-  });
+  for (const AuditSummary& file : search.survey.files) {
+    for (const auto& [wrapping, records] : file.wrapped) wrapped[wrapping].insert(records);
+  }
   for (auto& [wrapping, records] : wrapped) {
     if (records.size() < 4 && records.size() < search.survey.statistics.records) continue;  // mishaps, and no habit
     const WrappingInfo& info = infoOf(wrapping);
@@ -88,8 +88,9 @@ void findWrappedImages(CauseSearch& search) {
 void findSwappedSizes(CauseSearch& search, const SurveyedFile& file) {
   constexpr std::size_t kRecordsTried = 16;
   RecordSet wrong;
-  for (const AuditChunkPtr& chunk : file.chunks) {
-    for (const Finding& finding : chunk->findings) {
+  const RecordIndex& index = search.survey.dataset().index;
+  for (auto [id, end] = file.records; id < end; id = index.recordsOfChunk(index.chunkOf(id)).end) {
+    for (const Finding& finding : search.survey.chunks.findingsOf(index.chunkOf(id))) {
       if (finding.check == Check::ImageSizeMismatch) wrong.insert(finding.record);
     }
   }

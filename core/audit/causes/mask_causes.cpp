@@ -5,9 +5,7 @@ namespace {
 
 MaskSample masksOf(SurveyedFiles files) {
   MaskSample all;
-  for (const SurveyedFile& file : files) {
-    for (const AuditChunkPtr& chunk : file.chunks) all += chunk->masks;
-  }
+  for (const SurveyedFile& file : files) all += file.summary().masks;
   return all;
 }
 

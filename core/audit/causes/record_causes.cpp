@@ -7,45 +7,46 @@
 namespace rl {
 namespace {
 
-bool holdsSingleBoxes(const SurveyedFile& file) {
-  return std::ranges::all_of(file.chunks, [](const AuditChunkPtr& chunk) {
-    for (std::size_t row = 0; row < chunk->rows.size(); ++row) {
-      if (chunk->rows[row].audited && boxesOf(*chunk, row).size() > 1) return false;
-    }
-    return true;
-  });
+/// Those with a single box whose image another such record seems to have too, in order.
+std::vector<RecordId> recordsSharingImages(const Repeats& repeats) {
+  std::vector<RecordId> records;
+  for (const auto [record, first] : repeats.singleBoxes) records.insert(records.end(), {record, first});
+  std::ranges::sort(records);
+  records.erase(std::ranges::unique(records).begin(), records.end());
+  return records;
 }
 
-/// Equal for records of one image. Before the images are decoded, their names must do.
-std::uint64_t likelyImageOf(const AuditChunk& chunk, std::size_t row) {
-  if (!chunk.images.empty() && chunk.images[row].isSound()) return chunk.images[row].hash;
-  const std::string_view filename = chunk.catalog->filename(row);
-  return filename.empty() ? chunk.rows[row].sourceId : hashOfBytes(filename);
-}
-
-std::optional<Cause> asRecordPerBox(CauseSearch& search, SurveyedFiles files) {
+std::optional<Cause> asRecordPerBox(CauseSearch& search, SurveyedFiles files, std::span<const RecordId> sharing) {
   constexpr std::size_t kPairsCompared = 8;
   const Layout& layout = files.front().rules->layout;
-  if (!layout.hasBoxes() || layout.frames || !std::ranges::all_of(files, holdsSingleBoxes)) return std::nullopt;
+  if (!layout.hasBoxes() || layout.frames) return std::nullopt;
+  std::vector<RecordId> shared;
+  std::uint64_t alone = 0;
+  for (const SurveyedFile& file : files) {
+    if (file.summary().mostBoxes > 1) return std::nullopt;
+    shared.insert(shared.end(), std::ranges::lower_bound(sharing, file.records.first),
+                  std::ranges::lower_bound(sharing, file.records.end));
+    alone += file.summary().singleBoxes;
+  }
+  alone -= shared.size();
+  if (shared.size() * 50 < alone) return std::nullopt;
   std::unordered_map<std::uint64_t, std::pair<RecordId, Box>> firstOf;
   std::vector<std::pair<RecordId, RecordId>> pairs;
-  for (const SurveyedFile& file : files) {
-    file.forEachRow([&](const AuditChunk& chunk, std::size_t row) {
-      const std::uint64_t image = likelyImageOf(chunk, row);
-      if (image == 0 || boxesOf(chunk, row).empty()) return;
-      const Box& box = boxesOf(chunk, row).front();
-      const auto [first, isNew] = firstOf.try_emplace(image, chunk.recordAt(row), box);
+  for (const RecordId id : shared) {
+    const AuditChunkPtr chunk = files.front().chunkOf(id);
+    const std::size_t row = id - chunk->recordAt(0);
+    for (const Box& box : chunk->boxesOf(row)) {
+      const auto [first, isNew] = firstOf.try_emplace(chunk->likelyImageOf(row), id, box);
       // With much the same box, it is one object that was labelled twice.
-      if (!isNew && !(overlapOf(first->second.second, box) >= 0.5F))
-        pairs.emplace_back(first->second.first, chunk.recordAt(row));
-    });
+      if (!isNew && !(overlapOf(first->second.second, box) >= 0.5F)) pairs.emplace_back(first->second.first, id);
+    }
   }
   const auto imageOf = [&](RecordId id) { return hashOfImage(search.read(id).example, layout); };
   const auto isOneImage = [&](const auto& pair) {
     const auto first = imageOf(pair.first);
     return first != 0 && first == imageOf(pair.second);
   };
-  if (pairs.size() < 3 || pairs.size() * 50 < firstOf.size() ||
+  if (pairs.size() < 3 || pairs.size() * 50 < firstOf.size() + alone ||
       !std::ranges::all_of(std::span(pairs).first(std::min(pairs.size(), kPairsCompared)), isOneImage))
     return std::nullopt;
   return Cause{Check::RecordPerBox,
@@ -60,16 +61,17 @@ std::optional<Cause> asRecordPerBox(CauseSearch& search, SurveyedFiles files) {
 
 /// The first records of a file, if each starts with all the boxes of the one that has the next fewer.
 struct Pile {
+  AuditChunkPtr chunk;
   std::vector<std::pair<RecordId, std::span<const Box>>> lists;  ///< the shortest first
   std::size_t grown = 0;
 
   static std::optional<Pile> in(const SurveyedFile& file) {
     constexpr std::size_t kRowsTried = 64;
-    const AuditChunk& chunk = *file.chunks.front();
-    Pile pile;
+    Pile pile{file.chunkOf(file.records.first)};
+    const AuditChunk& chunk = *pile.chunk;
     for (std::size_t row = 0; row < std::min(chunk.rows.size(), kRowsTried); ++row) {
-      if (chunk.rows[row].audited && !boxesOf(chunk, row).empty())
-        pile.lists.emplace_back(chunk.recordAt(row), boxesOf(chunk, row));
+      if (chunk.rows[row].audited && !chunk.boxesOf(row).empty())
+        pile.lists.emplace_back(chunk.recordAt(row), chunk.boxesOf(row));
     }
     std::ranges::stable_sort(pile.lists, {}, [](const auto& list) { return list.second.size(); });
     for (std::size_t i = 1; i < pile.lists.size(); ++i) {
@@ -117,8 +119,7 @@ void findAccumulatedBoxes(CauseSearch& search) {
     const std::optional<Pile> pile = Pile::in(file);
     if (!pile) continue;
     cause.records.insert(file.records);  // a small file counts if another shows the slip plainly
-    if (std::ranges::count(file.chunks.front()->findings, Check::ListsUneven, &Finding::check) > 0)
-      cause.undoing.reset();
+    if (std::ranges::count(pile->chunk->findings, Check::ListsUneven, &Finding::check) > 0) cause.undoing.reset();
     if (pile->grown < 4 || !cause.evidence.empty() || staysInPlace(*pile, search)) continue;
     cause.evidence =
         fmt::format("each of the first {} starts with all the boxes of the one before, up to {}",
@@ -129,7 +130,7 @@ void findAccumulatedBoxes(CauseSearch& search) {
 }
 
 /// How many records have each class, by its id or else its name.
-using ClassShares = std::map<std::pair<std::optional<std::int64_t>, std::string_view>, double>;
+using ClassShares = std::map<ClassVariant, double>;
 
 /// The number of equally common classes that would be as mixed.
 double varietyOf(const ClassShares& counts) {
@@ -159,7 +160,7 @@ ClassShares classesAmong(SurveyedFiles files, std::uint64_t skipped, std::uint64
               file.rules->layout.hasBoxes() ? catalog.classesOfObjects(row) : catalog.classesOfImage(row);
           for (const std::uint32_t variant : variants) {
             const auto& [id, name] = catalog.classes[variant];
-            shares[{id, id ? std::string_view() : name}] += 1 / static_cast<double>(variants.size());
+            shares[{id, id ? std::string() : name}] += 1 / static_cast<double>(variants.size());
           }
         },
         128);
@@ -198,7 +199,8 @@ std::optional<Cause> asSortedByClass(const Dataset& dataset, SurveyedFiles files
 
 void findRecordCauses(CauseSearch& search) {
   findAccumulatedBoxes(search);
-  search.tryEachScope([&](SurveyedFiles files) { return asRecordPerBox(search, files); });
+  const std::vector<RecordId> sharing = recordsSharingImages(search.survey.repeats);
+  search.tryEachScope([&](SurveyedFiles files) { return asRecordPerBox(search, files, sharing); });
   search.tryEachScope([&](SurveyedFiles files) { return asSortedByClass(search.survey.dataset(), files); });
 }
 

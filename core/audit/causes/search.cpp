@@ -1,5 +1,7 @@
 #include "core/audit/causes/search.h"
 
+#include "core/dataset/parts/shared_pass.h"
+
 namespace rl {
 namespace {
 
@@ -34,13 +36,11 @@ RecordSet recordsOf(SurveyedFiles files) {
   return records;
 }
 
-CauseSearch::CauseSearch(DatasetSurvey& survey, Job& job) : survey(survey), job(job), reader_(survey.source.reader()) {
-  for (auto first = survey.chunks.begin(); first != survey.chunks.end();) {
-    const std::size_t shard = (*first)->catalog->shard;
-    const auto end = std::find_if(first, survey.chunks.end(),
-                                  [&](const AuditChunkPtr& each) { return each->catalog->shard != shard; });
-    files.push_back({shard, {first, end}, &survey.rules.forShard(shard), survey.dataset().index.recordsOfShard(shard)});
-    first = end;
+CauseSearch::CauseSearch(const DatasetSurvey& survey, Job& job)
+    : survey(survey), job(job), reader_(survey.source.reader()) {
+  for (std::size_t shard = 0; shard < survey.files.size(); ++shard) {
+    const RecordSet::Run records = survey.dataset().index.recordsOfShard(shard);
+    if (records.size() > 0) files.push_back({&survey, shard, &survey.rules.forShard(shard), records});
   }
   std::ranges::stable_sort(files, {}, [&](const SurveyedFile& file) {
     return std::tie(file.rules->layoutIndex, survey.dataset().shards[file.shard].split);
@@ -82,25 +82,32 @@ bool CauseSearch::explains(Check symptom, RecordSet::Run records) const {
   });
 }
 
-Result<> CauseSearch::finish() {
+Result<FoundCauses> CauseSearch::finish() {
   RL_TRY(reader_->status());
   if (job.stopRequested()) return cancelled();
   std::ranges::stable_sort(causes_, {}, &Cause::check);
+  std::erase_if(causes_, [&](const Cause& cause) { return survey.rules.settings.off[cause.check]; });
   for (Cause& cause : causes_) {
-    if (survey.rules.settings.off[cause.check]) continue;
     cause.subject = cause.message;
     if (const std::string place = placeOf(cause.records, survey.dataset()); !place.empty())
       cause.message = fmt::format("in {}, {}", place, cause.message);
-    survey.norms.causes.push_back(std::make_shared<Cause>(std::move(cause)));
   }
-  return {};
+  return FoundCauses{std::move(causes_), std::move(misread)};
 }
 
 Result<> findCauses(DatasetSurvey& survey, Job& job) {
-  CauseSearch search(survey, job);
-  for (const auto find : {findBoxCauses, findImageCauses, findRecordCauses, findClassCauses, findMaskCauses})
-    find(search);
-  return search.finish();
+  const auto searchAll = [&] {
+    CauseSearch search(survey, job);
+    for (const auto find : {findBoxCauses, findImageCauses, findRecordCauses, findClassCauses, findMaskCauses})
+      find(search);
+    return search.finish();
+  };
+  RL_ASSIGN(FoundCauses found, survey.chunks.division(survey.source)
+                                   ? workOnce<FoundCauses>(survey.source, "causes", survey.chunks.terms(), searchAll)
+                                   : searchAll());
+  for (Cause& cause : found.causes) survey.norms.causes.push_back(std::make_shared<Cause>(std::move(cause)));
+  survey.norms.misread = std::move(found.misread);
+  return {};
 }
 
 void checks::reportCauses(const DatasetSurvey& survey, SurveyResult& result) {

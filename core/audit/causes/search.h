@@ -6,36 +6,40 @@ namespace rl {
 
 /// The audited records of one file. A script writes whole files, so a slip is looked for in those.
 struct SurveyedFile {
+  const DatasetSurvey* survey = nullptr;
   std::size_t shard = 0;
-  std::span<const AuditChunkPtr> chunks;
   const AuditRules* rules = nullptr;
   RecordSet::Run records;
 
-  /// Calls `visit(chunk, row)` for up to `most` records, evenly spread, in order.
+  const AuditSummary& summary() const { return survey->files[shard]; }
+  AuditChunkPtr chunkOf(RecordId id) const { return survey->chunks[survey->dataset().index.chunkOf(id)]; }
+
+  /// Calls `visit(chunk, row)` for up to `most` records, evenly spread, in order. The chunks may have to be fetched, so
+  /// ask the summary first.
   template <typename Visit>
   void forEachRow(Visit visit, std::uint64_t most = ~0U) const {
-    const std::uint64_t count = std::min<std::uint64_t>(most, records.size());
-    auto chunk = chunks.begin();
-    for (std::uint64_t i = 0; i < count; ++i) {
-      const RecordId id = records.first + i * records.size() / count;
-      while (id >= (*chunk)->recordAt((*chunk)->rows.size())) ++chunk;
-      if (const std::size_t row = id - (*chunk)->recordAt(0); (*chunk)->rows[row].audited) visit(**chunk, row);
-    }
+    AuditChunkPtr chunk;
+    forEachSampled(records, most, [&](RecordId id) {
+      if (!chunk || id >= chunk->recordAt(chunk->rows.size())) chunk = chunkOf(id);
+      if (const std::size_t row = id - chunk->recordAt(0); chunk->rows[row].audited) visit(*chunk, row);
+    });
   }
 };
 using SurveyedFiles = std::span<const SurveyedFile>;
 
 RecordSet recordsOf(SurveyedFiles files);
 
-inline std::span<const Box> boxesOf(const AuditChunk& chunk, std::size_t row) {
-  const CatalogChunk& catalog = *chunk.catalog;
-  return {catalog.boxes.data() + catalog.ends[row].objects, catalog.boxes.data() + catalog.ends[row + 1].objects};
-}
+struct FoundCauses {
+  std::vector<Cause> causes;
+  std::vector<MisreadBoxes> misread;
+
+  static void fields(auto& pack, auto& found) { pack(found.causes, found.misread); }
+};
 
 /// What the searches for causes share. They run in turn, so a later one can tell what is explained already.
 class CauseSearch {
  public:
-  CauseSearch(DatasetSurvey& survey, Job& job);
+  CauseSearch(const DatasetSurvey& survey, Job& job);
 
   /// Tries the files of each split together, and those of a split that gives nothing one by one.
   void tryEachScope(const std::function<std::optional<Cause>(SurveyedFiles)>& test);
@@ -44,12 +48,12 @@ class CauseSearch {
   bool explains(Check symptom, RecordSet::Run records) const;
   /// Valid until the next call.
   const Record& read(RecordId id) { return reader_->read(id, Payloads::Trust); }
-  /// Hands the causes to the survey.
-  Result<> finish();
+  Result<FoundCauses> finish();
 
-  DatasetSurvey& survey;
+  const DatasetSurvey& survey;
   Job& job;
   std::vector<SurveyedFile> files;  ///< by layout, and then by split
+  std::vector<MisreadBoxes> misread;
 
  private:
   std::unique_ptr<RecordReader> reader_;

@@ -8,6 +8,25 @@ namespace {
 /// How much an image has of some quality, from 0 to 255; nothing if that cannot be told.
 using Measure = std::optional<int> (*)(const ImageFacts&);
 
+/// In the order of AuditSummary::levels.
+constexpr std::array<Measure, 3> kMeasures{
+    [](const ImageFacts& image) { return std::optional<int>(image.appearance.highlights); },
+    [](const ImageFacts& image) { return std::optional(255 - image.appearance.shadows); },
+    [](const ImageFacts& image) {
+      return image.detailed && !image.appearance.isFlat() ? std::optional<int>(image.appearance.sharpness)
+                                                          : std::nullopt;
+    }};
+enum Quality : std::size_t { Light, Shade, Sharpness };
+
+/// Calls `visit(row, level)` for each image that has one.
+template <typename Visit>
+void forEachLevel(const AuditChunk& chunk, Measure measure, Visit visit) {
+  for (std::size_t row = 0; row < chunk.images.size(); ++row) {
+    if (!chunk.rows[row].audited || chunk.images[row].state != ImageFacts::State::Decoded) continue;
+    if (const auto level = measure(chunk.images[row])) visit(row, *level);
+  }
+}
+
 /// The level under which an image lies far below the others: under half of their median, and past Tukey's fence on a
 /// scale of ratios.
 double fenceOf(const std::array<std::uint64_t, 256>& counts) {
@@ -23,21 +42,17 @@ double fenceOf(const std::array<std::uint64_t, 256>& counts) {
 }
 
 /// Soft, dark or bright may be what all images of a dataset are, so one must also stand out from the rest.
-void reportLacking(const DatasetSurvey& survey, SurveyResult& result, Measure measure, double threshold) {
-  const auto forEachLevel = [&](auto visit) {
-    for (const AuditChunkPtr& chunk : survey.chunks) {
-      for (std::size_t row = 0; row < chunk->images.size(); ++row) {
-        if (!chunk->rows[row].audited || chunk->images[row].state != ImageFacts::State::Decoded) continue;
-        if (const auto level = measure(chunk->images[row])) visit(chunk->recordAt(row), *level);
-      }
-    }
-  };
+void reportLacking(const DatasetSurvey& survey, SurveyResult& result, Quality quality, double threshold) {
+  const Measure measure = kMeasures[quality];
   std::array<std::uint64_t, 256> counts{};
-  forEachLevel([&](RecordId, int level) { ++counts[static_cast<std::size_t>(level)]; });
+  for (const AuditSummary& file : survey.files)
+    std::ranges::transform(counts, file.levels[quality], counts.begin(), std::plus());
   const double limit = std::min(threshold, fenceOf(counts));
-  forEachLevel([&](RecordId record, int level) {
-    if (level < limit) result.report(record);
-  });
+  result.inChunk = [=](const AuditChunk& chunk, SurveyResult& found) {
+    forEachLevel(chunk, measure, [&](std::size_t row, int level) {
+      if (level < limit) found.report(chunk.recordAt(row));
+    });
+  };
   result.word = [=](const CheckedRecord& record, const Finding& finding) -> std::string {
     const Appearance& look = record.image.appearance;
     if (record.image.state != ImageFacts::State::Decoded || measure(record.image).value_or(255) >= limit) return {};
@@ -53,28 +68,30 @@ void reportLacking(const DatasetSurvey& survey, SurveyResult& result, Measure me
 }  // namespace
 
 static void darkImages(const DatasetSurvey& survey, SurveyResult& result) {
-  const Measure light = [](const ImageFacts& image) { return std::optional<int>(image.appearance.highlights); };
-  reportLacking(survey, result, light, survey.rules.thresholds().darkLevel);
+  reportLacking(survey, result, Light, survey.rules.thresholds().darkLevel);
 }
 const CheckInfo kImageDark{{"image-dark", "Dark image", Severity::Note, "An image that is far darker than the others"},
                            {.onDataset = darkImages, .decodes = true}};
 
 static void lightImages(const DatasetSurvey& survey, SurveyResult& result) {
-  const Measure shade = [](const ImageFacts& image) { return std::optional(255 - image.appearance.shadows); };
-  reportLacking(survey, result, shade, 255 - survey.rules.thresholds().lightLevel);
+  reportLacking(survey, result, Shade, 255 - survey.rules.thresholds().lightLevel);
 }
 const CheckInfo kImageLight{
     {"image-light", "Light image", Severity::Note, "An image that is far brighter than the others"},
     {.onDataset = lightImages, .decodes = true}};
 
 static void blurryImages(const DatasetSurvey& survey, SurveyResult& result) {
-  const Measure sharpness = [](const ImageFacts& image) {
-    return image.detailed && !image.appearance.isFlat() ? std::optional<int>(image.appearance.sharpness) : std::nullopt;
-  };
-  reportLacking(survey, result, sharpness, survey.rules.thresholds().blurryEdges);
+  reportLacking(survey, result, Sharpness, survey.rules.thresholds().blurryEdges);
 }
 const CheckInfo kImageBlurry{
     {"image-blurry", "Blurry image", Severity::Note, "An image whose edges are far softer than the others'"},
     {.onDataset = blurryImages, .decodes = true}};
+
+void countLevels(const AuditChunk& chunk, AuditSummary& summary) {
+  for (const Quality quality : {Light, Shade, Sharpness}) {
+    forEachLevel(chunk, kMeasures[quality],
+                 [&](std::size_t, int level) { ++summary.levels[quality][static_cast<std::size_t>(level)]; });
+  }
+}
 
 }  // namespace rl::checks

@@ -50,10 +50,10 @@ class SectionCheck {
     if (reader_.masks == FeatureKind::None) return;
     std::set<FeatureKind> stored;
     bool isRead = false;
-    for (const AuditChunkPtr& chunk : survey_.chunks) {
-      if (dataset_.shards[chunk->catalog->shard].reader != &reader_) continue;
+    for (std::size_t shard = 0; shard < survey_.files.size(); ++shard) {
+      if (dataset_.shards[shard].reader != &reader_ || dataset_.index.recordsOfShard(shard).size() == 0) continue;
       isRead = true;
-      for (const KeySignature& signature : chunk->signatures) {
+      for (const auto& [hash, signature] : survey_.files[shard].signatures) {
         for (const auto& [feature, empty] : signature.keys) {
           if (feature.key == "image/object/mask" && !empty) stored.insert(feature.kind);
         }

@@ -1,44 +1,10 @@
 #include <unordered_map>
 
 #include "core/audit/copies/first_records.h"
-#include "core/audit/survey/survey.h"
-#include "core/example/compare.h"
+#include "core/audit/copies/split_numbers.h"
 
 namespace rl::checks {
 namespace {
-
-/// A number for the split that each record is in now. Those in none get 0, and the training split 1.
-class SplitNumbers {
- public:
-  explicit SplitNumbers(const DatasetSurvey& survey) {
-    std::map<std::string, std::uint32_t> numbers{{"", 0}, {"train", 1}};
-    const auto numberOf = [&](const std::string& split) {
-      return numbers.try_emplace(split, static_cast<std::uint32_t>(numbers.size())).first->second;
-    };
-    for (const Shard& shard : survey.dataset().shards) ofShard_.push_back(numberOf(shard.split));
-    for (const AuditChunkPtr& chunk : survey.chunks) {
-      for (const auto& [split, records] : chunk->catalog->moved) moved_[numberOf(split)].insert(records);
-    }
-    for (const auto& [name, number] : numbers) names_[number] = name;
-  }
-
-  std::uint32_t of(RecordId record, std::size_t shard) const {
-    for (const auto& [number, records] : moved_) {
-      if (records.contains(record)) return number;
-    }
-    return ofShard_[shard];
-  }
-  std::uint32_t of(RecordId record, const Dataset& dataset) const {
-    return of(record, dataset.index.place(record).shard);
-  }
-  bool areAllKnown() const { return std::ranges::count(ofShard_, 0) == 0; }
-  const std::string& nameOf(std::uint32_t number) const { return names_.at(number); }
-
- private:
-  std::vector<std::uint32_t> ofShard_;
-  std::map<std::uint32_t, RecordSet> moved_;
-  std::map<std::uint32_t, std::string> names_;
-};
 
 /// Calls `visit(record, split)` for each record whose look another has too.
 template <typename Visit>
@@ -51,10 +17,11 @@ void forEachLookalike(const DatasetSurvey& survey, Visit visit) {
       shared[record] = shared[groups[record]] = true;
   }
   const SplitNumbers splits(survey);
-  survey.forEachRow([&](const AuditChunk& chunk, std::size_t row) {
-    if (shared[chunk.recordAt(row).value])
-      visit(chunk.recordAt(row), splits.of(chunk.recordAt(row), chunk.catalog->shard));
-  });
+  for (std::size_t shard = 0; shard < survey.files.size(); ++shard) {
+    for (auto [record, end] = survey.dataset().index.recordsOfShard(shard); record < end; ++record) {
+      if (shared[record.value]) visit(record, splits.of(record, shard));
+    }
+  }
 }
 
 /// Reports the first of each of `pairs` that has no finding yet, and words that with `words` and the second's number.
@@ -80,24 +47,9 @@ std::pair<std::uint32_t, std::uint32_t> splitsOf(const std::pair<RecordId, Recor
 }  // namespace
 
 static void repeatedNames(const DatasetSurvey& survey, SurveyResult& result) {
-  const SplitNumbers splits(survey);
-  std::optional<FirstRecords> firstOf;
-  std::vector<std::pair<std::uint64_t, RecordId>> named;
-  for (const AuditChunkPtr& chunk : survey.chunks) {
-    named.clear();
-    for (std::size_t row = 0; row < chunk->rows.size(); ++row) {
-      const std::string_view filename = chunk->catalog->filename(row);
-      std::uint64_t hash = chunk->rows[row].sourceId;
-      if (result.check == Check::FilenameDuplicate) hash = filename.empty() ? 0 : hashOfBytes(filename);
-      if (hash == 0 || !chunk->rows[row].audited) continue;
-      if (!firstOf) firstOf.emplace(survey.dataset().index.size());
-      const RecordId record = chunk->recordAt(row);
-      firstOf->expect(named.emplace_back(hash + splits.of(record, chunk->catalog->shard), record).first);
-    }
-    for (const auto& [hash, record] : named) {
-      if (const RecordId first = (*firstOf)(hash, record); first != record) result.report(record, first.value);
-    }
-  }
+  const bool ofFilenames = result.check == Check::FilenameDuplicate;
+  for (const auto [record, first] : ofFilenames ? survey.repeats.filenames : survey.repeats.sourceIds)
+    result.report(record, first.value);
   result.word = [](const CheckedRecord& record, const Finding& finding) {
     if (finding.check == Check::FilenameDuplicate) {
       return fmt::format("record {} is called \"{}\" too, so tools that go by name confuse the two",

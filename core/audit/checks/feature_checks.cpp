@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "core/audit/survey/survey.h"
 #include "core/layout/object_lists.h"
 
@@ -7,17 +9,17 @@ namespace {
 /// An index into norms.keys.
 using KeyIndex = std::size_t;
 
-KeyIndex indexOfKey(const DatasetSurvey& survey, const AuditChunk& chunk, const FeatureKey& feature) {
+KeyIndex indexOfKey(const DatasetSurvey& survey, std::size_t shard, const FeatureKey& feature) {
   const auto placeOf = [](const KeyNorm& norm) { return std::tie(norm.layoutIndex, norm.key, norm.inLists); };
-  const auto place = std::tie(survey.rulesOf(chunk).layoutIndex, feature.key, feature.inLists);
+  const auto place = std::tie(survey.rules.forShard(shard).layoutIndex, feature.key, feature.inLists);
   return static_cast<KeyIndex>(std::ranges::lower_bound(survey.norms.keys, place, {}, placeOf) -
                                survey.norms.keys.begin());
 }
 
-std::set<KeyIndex> filledKeys(const DatasetSurvey& survey, const AuditChunk& chunk, const KeySignature& signature) {
+std::set<KeyIndex> filledKeys(const DatasetSurvey& survey, std::size_t shard, const KeySignature& signature) {
   std::set<KeyIndex> keys;
   for (const auto& [feature, empty] : signature.keys) {
-    if (!empty) keys.insert(indexOfKey(survey, chunk, feature));
+    if (!empty) keys.insert(indexOfKey(survey, shard, feature));
   }
   return keys;
 }
@@ -26,17 +28,17 @@ std::set<KeyIndex> filledKeys(const DatasetSurvey& survey, const AuditChunk& chu
 using KeyFaults = std::map<KeyIndex, bool>;
 
 /// Reports, on each record, the keys that `faultyKeys` gives for its signature.
-template <typename FaultyKeys>
-void reportBySignature(const DatasetSurvey& survey, SurveyResult& result, FaultyKeys faultyKeys) {
-  for (const AuditChunkPtr& chunk : survey.chunks) {
+void reportBySignature(SurveyResult& result,
+                       std::function<KeyFaults(std::size_t shard, const KeySignature&)> faultyKeys) {
+  result.inChunk = [faultyKeys = std::move(faultyKeys)](const AuditChunk& chunk, SurveyResult& found) {
     std::vector<KeyFaults> keys;
-    for (const KeySignature& signature : chunk->signatures) keys.push_back(faultyKeys(*chunk, signature));
-    for (std::size_t row = 0; row < chunk->rows.size(); ++row) {
-      if (!chunk->rows[row].audited) continue;
-      for (const auto& [key, isMild] : keys[chunk->rows[row].signature])
-        result.report(chunk->recordAt(row), key).isMild = isMild;
-    }
-  }
+    for (const KeySignature& signature : chunk.signatures) keys.push_back(faultyKeys(chunk.catalog->shard, signature));
+    if (std::ranges::all_of(keys, std::ranges::empty)) return;
+    chunk.forEachRow([&](std::size_t row) {
+      for (const auto& [key, isMild] : keys[chunk.rows[row].signature])
+        found.report(chunk.recordAt(row), key).isMild = isMild;
+    });
+  };
 }
 
 /// Records that are expected to have the same keys.
@@ -56,14 +58,14 @@ struct Presence {
   bool isLargeEnough() const { return records >= 5; }
 };
 
-std::vector<Peers> peersOf(const DatasetSurvey& survey, const AuditChunk& chunk, const KeySignature& signature) {
-  const AuditRules& rules = survey.rulesOf(chunk);
+std::vector<Peers> peersOf(const DatasetSurvey& survey, std::size_t shard, const KeySignature& signature) {
+  const AuditRules& rules = survey.rules.forShard(shard);
   const auto holdsBoxes = [&](const KeySignature::Key& key) {
     return !key.empty && key.feature.key == rules.layout.boxKeys[0];
   };
-  std::vector<Peers> peers{{rules.layoutIndex, false, survey.splitOf(chunk)}};
+  std::vector<Peers> peers{{rules.layoutIndex, false, survey.dataset().shards[shard].split}};
   if (rules.layout.hasBoxes() && std::ranges::any_of(signature.keys, holdsBoxes))
-    peers.push_back({rules.layoutIndex, true, survey.splitOf(chunk)});
+    peers.push_back({rules.layoutIndex, true, survey.dataset().shards[shard].split});
   return peers;
 }
 
@@ -71,14 +73,14 @@ std::vector<Peers> peersOf(const DatasetSurvey& survey, const AuditChunk& chunk,
 std::map<Peers, std::vector<KeyIndex>> findExpectedKeys(const DatasetSurvey& survey) {
   std::map<Peers, Presence> presence;
   const auto inAllSplits = [](const Peers& peers) { return Peers{peers.layoutIndex, peers.withBoxes}; };
-  for (const AuditChunkPtr& chunk : survey.chunks) {
-    for (const KeySignature& signature : chunk->signatures) {
-      const std::set<KeyIndex> keys = filledKeys(survey, *chunk, signature);
+  for (std::size_t shard = 0; shard < survey.files.size(); ++shard) {
+    for (const KeySignature& signature : survey.files[shard].signatures | std::views::values) {
+      const std::set<KeyIndex> keys = filledKeys(survey, shard, signature);
       const auto count = [&](Presence& counts) {
         counts.records += signature.records;
         for (const KeyIndex key : keys) counts.having[key] += signature.records;
       };
-      for (const Peers& peers : peersOf(survey, *chunk, signature)) {
+      for (const Peers& peers : peersOf(survey, shard, signature)) {
         count(presence[peers]);
         count(presence[inAllSplits(peers)]);
       }
@@ -161,11 +163,11 @@ bool mindsKind(const AuditRules& rules, const FeatureKey& feature, bool isEmpty)
 }  // namespace
 
 static void wrongTypes(const DatasetSurvey& survey, SurveyResult& result) {
-  reportBySignature(survey, result, [&](const AuditChunk& chunk, const KeySignature& signature) {
+  reportBySignature(result, [&survey](std::size_t shard, const KeySignature& signature) {
     KeyFaults wrong;
     for (const auto& [feature, empty] : signature.keys) {
-      if (const KeyIndex key = indexOfKey(survey, chunk, feature); feature.kind != survey.norms.keys[key].kind)
-        wrong[key] = !mindsKind(survey.rulesOf(chunk), feature, empty);
+      if (const KeyIndex key = indexOfKey(survey, shard, feature); feature.kind != survey.norms.keys[key].kind)
+        wrong[key] = !mindsKind(survey.rules.forShard(shard), feature, empty);
     }
     return wrong;
   });
@@ -186,17 +188,18 @@ const CheckInfo kFeatureType{{"feature-type", "Wrong feature type", Severity::Er
                              {.onDataset = wrongTypes, .subject = Subject::Key}};
 
 static void missingFeatures(const DatasetSurvey& survey, SurveyResult& result) {
-  auto expected = findExpectedKeys(survey);
-  reportBySignature(survey, result, [&](const AuditChunk& chunk, const KeySignature& signature) {
-    const std::set<KeyIndex> present = filledKeys(survey, chunk, signature);
-    KeyFaults missing;
-    for (const Peers& peers : peersOf(survey, chunk, signature)) {
-      for (const KeyIndex key : expected[peers]) {
-        if (!present.contains(key)) missing[key] = false;
-      }
-    }
-    return missing;
-  });
+  reportBySignature(result,
+                    [&survey, expected = findExpectedKeys(survey)](std::size_t shard, const KeySignature& signature) {
+                      const std::set<KeyIndex> present = filledKeys(survey, shard, signature);
+                      KeyFaults missing;
+                      for (const Peers& peers : peersOf(survey, shard, signature)) {
+                        if (!expected.contains(peers)) continue;
+                        for (const KeyIndex key : expected.at(peers)) {
+                          if (!present.contains(key)) missing[key] = false;
+                        }
+                      }
+                      return missing;
+                    });
   result.word = [keys = survey.norms.keys](const CheckedRecord& record, const Finding& finding) {
     const std::string& key = keys[finding.subject].key;
     return fmt::format(

@@ -20,10 +20,6 @@ std::string_view trainersRefusal(const CheckedRecord& record) {
   return isSmall ? "it has a side under 10 pixels, so the trainer discards it with its labels" : "";
 }
 
-bool isOdd(PixelKind pixels) {
-  return pixels != PixelKind::Unknown && pixels != PixelKind::Rgb;
-}
-
 /// What is wrong with the masks in one feature; empty if nothing is.
 std::string maskTrouble(const FeatureView& masks, std::size_t count, QSize size, bool mustBeFiles) {
   const auto misfit = [&](const std::string& what) {
@@ -187,15 +183,15 @@ const CheckInfo kHashMismatch{
 
 static void oddChannels(const DatasetSurvey& survey, SurveyResult& result) {
   std::int64_t lead = 0;
-  survey.forEachRow([&](const AuditChunk& chunk, std::size_t row) {
-    lead += int{chunk.rows[row].pixels == PixelKind::Rgb} - int{isOdd(chunk.rows[row].pixels)};
-  });
+  for (const AuditSummary& file : survey.files) lead += file.plainRgb - file.otherPixels;
   if (lead <= 0) return;
-  survey.forEachRow([&](const AuditChunk& chunk, std::size_t row) {
-    if (isOdd(chunk.rows[row].pixels)) result.report(chunk.recordAt(row));
-  });
+  result.inChunk = [](const AuditChunk& chunk, SurveyResult& found) {
+    chunk.forEachRow([&](std::size_t row) {
+      if (isOddPixelKind(chunk.rows[row].pixels)) found.report(chunk.recordAt(row));
+    });
+  };
   result.word = [](const CheckedRecord& record, const Finding&) {
-    if (!record.header || !isOdd(record.header->pixels)) return std::string();
+    if (!record.header || !isOddPixelKind(record.header->pixels)) return std::string();
     constexpr EnumNames<PixelKind, 6> kWhat{
         {"", "", "is grey", "has an alpha channel", "is CMYK", "has 16 bits to a channel"}};
     return fmt::format(

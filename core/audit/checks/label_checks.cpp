@@ -1,5 +1,4 @@
 #include <map>
-#include <ranges>
 
 #include "core/audit/survey/survey.h"
 
@@ -84,37 +83,35 @@ std::string oddPairing(const ClassRef& label, const LabelPairing& usual, const A
                      id->second);
 }
 
+bool lacksLabelMap(const AuditRules& rules, std::size_t shard) {
+  const RecordLabelMaps maps = rules.schema->labelMaps.forShard(shard);
+  return !(rules.forShard(shard).layout.hasBoxes() ? maps.objects : maps.image);
+}
+
 /// Among the boxes of the files that have no label map; or among the image labels of those that have no boxes either.
-LabelPairing reportOddPairings(const DatasetSurvey& survey, bool ofBoxes, SurveyResult& result) {
-  auto unmapped =
-      survey.chunks | std::views::filter([&](const AuditChunkPtr& chunk) {
-        const RecordLabelMaps maps = survey.rules.schema->labelMaps.forShard(chunk->catalog->shard);
-        return survey.rulesOf(*chunk).layout.hasBoxes() == ofBoxes && !(ofBoxes ? maps.objects : maps.image);
-      });
+LabelPairing findUsualPairing(const DatasetSurvey& survey, bool ofBoxes) {
   PairCounts<std::int64_t, std::string> names;
   PairCounts<std::string, std::int64_t> ids;
-  for (const AuditChunkPtr& chunk : unmapped) {
-    const std::vector<ClassVariant>& variants = chunk->catalog->classes;
-    std::vector<std::uint64_t> counts(variants.size());
-    forEachPairedClass(*chunk, ofBoxes, [&](std::size_t, std::size_t, std::uint32_t variant) { ++counts[variant]; });
-    for (std::size_t i = 0; i < variants.size(); ++i) {
-      const auto& [id, name] = variants[i];
-      if (counts[i] == 0 || !id || name.empty()) continue;
-      names[*id][name] += counts[i];
-      ids[name][*id] += counts[i];
+  for (std::size_t shard = 0; shard < survey.files.size(); ++shard) {
+    if (survey.rules.forShard(shard).layout.hasBoxes() != ofBoxes || !lacksLabelMap(survey.rules, shard)) continue;
+    for (const auto& [variant, uses] : survey.files[shard].classes) {
+      const auto& [id, name] = variant;
+      if (uses.of(ofBoxes) == 0 || !id || name.empty()) continue;
+      names[*id][name] += uses.of(ofBoxes);
+      ids[name][*id] += uses.of(ofBoxes);
     }
   }
-  LabelPairing usual{usualPartners(names, ofBoxes ? 0 : kLargeMajority), usualPartners(ids, kLargeMajority)};
-  for (const AuditChunkPtr& chunk : unmapped) {
-    std::vector<bool> odd;
-    for (const auto& [id, name] : chunk->catalog->classes)
-      odd.push_back(!oddPairing({id, name}, usual, survey.rulesOf(*chunk)).empty());
-    if (std::ranges::count(odd, true) == 0) continue;
-    forEachPairedClass(*chunk, ofBoxes, [&](std::size_t row, std::size_t object, std::uint32_t variant) {
-      if (odd[variant]) result.report(chunk->recordAt(row), object);
-    });
-  }
-  return usual;
+  return {usualPartners(names, ofBoxes ? 0 : kLargeMajority), usualPartners(ids, kLargeMajority)};
+}
+
+void reportOddPairings(const AuditChunk& chunk, const LabelPairing& usual, const AuditRules& rules,
+                       SurveyResult& result) {
+  std::vector<bool> odd;
+  for (const auto& [id, name] : chunk.catalog->classes) odd.push_back(!oddPairing({id, name}, usual, rules).empty());
+  if (std::ranges::count(odd, true) == 0) return;
+  forEachPairedClass(chunk, rules.layout.hasBoxes(), [&](std::size_t row, std::size_t object, std::uint32_t variant) {
+    if (odd[variant]) result.report(chunk.recordAt(row), object);
+  });
 }
 
 std::string wordOddPairing(const CheckedRecord& record, const Finding& finding, const LabelPairing& usual) {
@@ -182,9 +179,13 @@ const CheckInfo kLabelTextEmpty{{"label-text-empty", "Empty class text", Severit
                                 {.onRecord = emptyTexts, .subject = Subject::Object, .onlyFor = isDetectionApi}};
 
 static void oddPairings(const DatasetSurvey& survey, SurveyResult& result) {
-  const LabelPairing ofBoxes = reportOddPairings(survey, true, result);
-  const LabelPairing ofImages = reportOddPairings(survey, false, result);
-  std::ranges::stable_sort(result.findings, {}, &Finding::record);
+  const LabelPairing ofBoxes = findUsualPairing(survey, true);
+  const LabelPairing ofImages = findUsualPairing(survey, false);
+  result.inChunk = [=, &survey](const AuditChunk& chunk, SurveyResult& found) {
+    const AuditRules& rules = survey.rulesOf(chunk);
+    if (lacksLabelMap(survey.rules, chunk.catalog->shard))
+      reportOddPairings(chunk, rules.layout.hasBoxes() ? ofBoxes : ofImages, rules, found);
+  };
   result.word = [=](auto& record, auto& finding) {
     return wordOddPairing(record, finding, finding.object() ? ofBoxes : ofImages);
   };

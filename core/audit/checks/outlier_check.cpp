@@ -8,7 +8,6 @@ namespace {
 
 /// The geometric means and spreads of one class's sound boxes, as base-2 logarithms.
 struct BoxNorm {
-  std::uint64_t boxes = 0;
   double area = 0;
   double areaSpread = 0;
   double aspect = 0;
@@ -18,11 +17,16 @@ struct BoxNorm {
 using BoxNorms = std::map<std::string, BoxNorm>;  ///< by class title
 
 constexpr std::uint64_t kFewestBoxesForNorm = 30;
+constexpr int kShapeSteps = 256;       // in which the logarithms are summed
 constexpr double kLeastSpread = 0.35;  // a class of all but equal boxes should not make outliers of slight ones
 
 /// Within 0.05 of the truth, for a tenth of the time. Millions of boxes go through this after every edit.
 float roughLog2(float value) {
   return static_cast<float>(std::bit_cast<std::int32_t>(value)) / (1 << 23) - 126.957F;
+}
+
+std::int64_t inSteps(float logarithm) {
+  return static_cast<std::int64_t>(logarithm * kShapeSteps + std::copysign(0.5F, logarithm));
 }
 
 struct BoxShape {
@@ -36,9 +40,9 @@ BoxShape shapeOf(const Box& box, float imageAspect) {
 
 /// Calls `visit(row, object, class variant, shape)` for each box that no other check objects to.
 template <typename Visit>
-void forEachSoundBox(const DatasetSurvey& survey, const AuditChunk& chunk, Visit visit) {
+void forEachSoundBox(const AuditRules& rules, const AuditChunk& chunk, Visit visit) {
   const CatalogChunk& catalog = *chunk.catalog;
-  const auto tiny = static_cast<float>(survey.rules.thresholds().tinyPixels);
+  const auto tiny = static_cast<float>(rules.thresholds().tinyPixels);
   for (std::size_t row = 0; row < chunk.rows.size(); ++row) {
     if (!chunk.rows[row].soundBoxes) continue;
     const auto least = [&](std::uint32_t side) {
@@ -56,27 +60,21 @@ void forEachSoundBox(const DatasetSurvey& survey, const AuditChunk& chunk, Visit
 }
 
 BoxNorms findBoxNorms(const DatasetSurvey& survey) {
-  BoxNorms norms;  // sums and sums of squares, until the end
-  for (const AuditChunkPtr& chunk : survey.chunks) {
-    std::vector<BoxNorm*> ofVariant;
-    for (const ClassVariant& variant : chunk->catalog->classes) ofVariant.push_back(&norms[variant.title()]);
-    forEachSoundBox(survey, *chunk, [&](std::size_t, std::size_t, std::uint32_t variant, BoxShape shape) {
-      BoxNorm& norm = *ofVariant[variant];
-      ++norm.boxes;
-      norm.area += shape.area;
-      norm.areaSpread += shape.area * shape.area;
-      norm.aspect += shape.aspect;
-      norm.aspectSpread += shape.aspect * shape.aspect;
-    });
+  std::map<std::string, AuditSummary::Shapes> sums;
+  for (const AuditSummary& file : survey.files) {
+    for (const auto& [variant, uses] : file.classes) sums[variant.title()] += uses.shapes;
   }
-  std::erase_if(norms, [](const auto& each) { return each.second.boxes < kFewestBoxesForNorm; });
-  for (auto& [title, norm] : norms) {
-    const auto settle = [count = static_cast<double>(norm.boxes)](double& mean, double& spread) {
-      mean /= count;
-      spread = std::sqrt(std::max(spread / count - mean * mean, kLeastSpread * kLeastSpread));
+  BoxNorms norms;
+  for (const auto& [title, sum] : sums) {
+    if (std::cmp_less(sum.boxes, kFewestBoxesForNorm)) continue;
+    const auto settle = [count = static_cast<double>(sum.boxes)](std::int64_t plain, std::int64_t squared) {
+      const double mean = static_cast<double>(plain) / kShapeSteps / count;
+      const double variance = static_cast<double>(squared) / kShapeSteps / kShapeSteps / count - mean * mean;
+      return std::pair(mean, std::sqrt(std::max(variance, kLeastSpread * kLeastSpread)));
     };
-    settle(norm.area, norm.areaSpread);
-    settle(norm.aspect, norm.aspectSpread);
+    BoxNorm& norm = norms[title];
+    std::tie(norm.area, norm.areaSpread) = settle(sum.area, sum.areaSquared);
+    std::tie(norm.aspect, norm.aspectSpread) = settle(sum.aspect, sum.aspectSquared);
   }
   return norms;
 }
@@ -107,22 +105,31 @@ static void outlyingBoxes(const DatasetSurvey& survey, SurveyResult& result) {
   const BoxNorms norms = findBoxNorms(survey);
   result.word = [norms](auto& record, auto& finding) { return wordOutlyingBox(record, finding, norms); };
   const double far = survey.rules.thresholds().outlierDeviations;
-  for (const AuditChunkPtr& chunk : survey.chunks) {
+  result.inChunk = [&survey, norms, far](const AuditChunk& chunk, SurveyResult& found) {
     std::vector<const BoxNorm*> ofVariant;
-    for (const ClassVariant& variant : chunk->catalog->classes) {
+    for (const ClassVariant& variant : chunk.catalog->classes) {
       const auto norm = norms.find(variant.title());
       ofVariant.push_back(norm == norms.end() ? nullptr : &norm->second);
     }
-    forEachSoundBox(survey, *chunk, [&](std::size_t row, std::size_t object, std::uint32_t variant, BoxShape shape) {
-      const BoxNorm* norm = ofVariant[variant];
-      if (norm && (std::abs(shape.area - norm->area) > far * norm->areaSpread ||
-                   std::abs(shape.aspect - norm->aspect) > far * norm->aspectSpread))
-        result.report(chunk->recordAt(row), object);
-    });
-  }
+    forEachSoundBox(survey.rules, chunk,
+                    [&](std::size_t row, std::size_t object, std::uint32_t variant, BoxShape shape) {
+                      const BoxNorm* norm = ofVariant[variant];
+                      if (norm && (std::abs(shape.area - norm->area) > far * norm->areaSpread ||
+                                   std::abs(shape.aspect - norm->aspect) > far * norm->aspectSpread))
+                        found.report(chunk.recordAt(row), object);
+                    });
+  };
 }
 const CheckInfo kBoxOutlier{
     {"box-outlier", "Unusual box", Severity::Note, "A size or aspect far from that of its class"},
     {.onDataset = outlyingBoxes, .subject = Subject::Object}};
+
+void sumBoxShapes(const AuditChunk& chunk, const AuditRules& rules, std::span<AuditSummary::Uses> uses) {
+  forEachSoundBox(rules, chunk, [&](std::size_t, std::size_t, std::uint32_t variant, BoxShape shape) {
+    const std::int64_t area = inSteps(shape.area);
+    const std::int64_t aspect = inSteps(shape.aspect);
+    uses[variant].shapes += {1, area, area * area, aspect, aspect * aspect};
+  });
+}
 
 }  // namespace rl::checks

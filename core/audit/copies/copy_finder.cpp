@@ -11,7 +11,7 @@ namespace {
 
 /// The same raw bytes are another picture in another shape, which the look shows.
 std::uint64_t contentOf(const Lookalike& image) {
-  return image.facts->hash ^ image.facts->appearance.look[0];
+  return image.hash ^ image.look[0];
 }
 
 /// All that the answer depends on.
@@ -32,9 +32,9 @@ DecodedImage frameOfRecord(const RecordSource& source, const Record& record, std
 
 }  // namespace
 
-bool haveNearLooks(const Look& a, const Look& b, bool detailed, int distance) {
+bool haveNearLooks(const Lookalike& a, const Lookalike& b, int distance) {
   // The hash holds nearly all there is to a tiny image, and two handwritten ones differ in few bits.
-  return distanceBetween(a, b) <= (detailed ? distance : distance / 3);
+  return distanceBetween(a.look, b.look) <= (a.detailed || b.detailed ? distance : distance / 3);
 }
 
 Result<std::vector<RecordId>> CopyFinder::findOriginals(const RecordSource& source, std::span<const Lookalike> images,
@@ -150,9 +150,7 @@ Result<> CopyFinder::settleCircle(const RecordSource& source, std::vector<const 
   std::vector<const Sketch*> sketches;
   for (const Lookalike* image : circle) sketches.push_back(sketchOf(*image));
   const auto mayPair = [&](std::size_t one, std::size_t other) {
-    const ImageFacts& a = *circle[one]->facts;
-    const ImageFacts& b = *circle[other]->facts;
-    return haveNearLooks(a.appearance.look, b.appearance.look, a.detailed || b.detailed, distance);
+    return haveNearLooks(*circle[one], *circle[other], distance);
   };
   RL_ASSIGN(const auto nearest, nearestEarlierSketches(sketches, mayPair, job));
 

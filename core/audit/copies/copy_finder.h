@@ -11,13 +11,15 @@ namespace rl {
 
 /// An image whose perceptual hash is near another's.
 struct Lookalike {
+  Look look{};
+  std::uint64_t hash = 0;  ///< as in ImageFacts
   RecordId record;
   std::uint32_t circle = 0;  ///< the same for all that a chain of near hashes links
-  const ImageFacts* facts = nullptr;
+  bool detailed = false;
 };
 
 /// Whether two hashes are near enough for the pictures to be compared.
-bool haveNearLooks(const Look& a, const Look& b, bool detailed, int distance);
+bool haveNearLooks(const Lookalike& a, const Lookalike& b, int distance);
 
 /// For each sketch, the few earlier ones that are nearest and could be of the same picture, the nearest first. Only
 /// pairs that `mayPair(later, earlier)` allows are compared, and at most a fixed number for each sketch.

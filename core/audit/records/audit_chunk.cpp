@@ -21,7 +21,7 @@ class SignatureTable {
     });
     const auto [known, fresh] = byHash_.try_emplace(hash, static_cast<std::uint32_t>(signatures_.size()));
     if (fresh) {
-      KeySignature& signature = signatures_.emplace_back();
+      KeySignature& signature = signatures_.emplace_back(KeySignature{.hash = hash});
       forEachKey(example, [&](std::string_view key, FeatureKind kind, bool inLists, bool empty) {
         signature.keys.push_back({{std::string(key), kind, inLists}, empty});
       });
@@ -83,6 +83,12 @@ bool needsChecksums(const ChunkToAudit& task) {
 }
 
 }  // namespace
+
+std::uint64_t AuditChunk::likelyImageOf(std::size_t row) const {
+  if (!images.empty() && images[row].isSound()) return images[row].hash;
+  const std::string_view filename = catalog->filename(row);
+  return filename.empty() ? rows[row].sourceId : hashOfBytes(filename);
+}
 
 Result<AuditChunkPtr> auditChunk(const ChunkToAudit& task, RecordReader& reader, const Job& job) {
   const RecordSource& source = task.source;

@@ -26,6 +26,13 @@ struct KeySignature {
   };
   std::vector<Key> keys;
   std::uint32_t records = 0;
+  std::uint64_t hash = 0;  ///< of the keys, in any order
+
+  static void fields(auto& pack, auto& signature) {
+    pack(signature.records, signature.hash);
+    pack.each(signature.keys,
+              [&](auto& key) { pack(key.feature.key, key.feature.kind, key.feature.inLists, key.empty); });
+  }
 };
 
 /// The audit of the records in one chunk of the index: their own findings, and what dataset-wide checks need of them.
@@ -52,6 +59,24 @@ struct AuditChunk {
   MaskSample masks;
 
   RecordId recordAt(std::size_t row) const { return catalog->first + row; }
+  std::span<const Box> boxesOf(std::size_t row) const {
+    return {catalog->boxes.data() + catalog->ends[row].objects, catalog->boxes.data() + catalog->ends[row + 1].objects};
+  }
+  /// Null unless the record's image was read, and can be compared with others.
+  const ImageFacts* soundImage(std::size_t row) const {
+    return depth == AuditDepth::Images && !images.empty() && images[row].isSound() ? &images[row] : nullptr;
+  }
+  /// Equal for records of one image, and 0 if nothing tells. Before the images are decoded, their names must do.
+  std::uint64_t likelyImageOf(std::size_t row) const;
+
+  /// Calls `visit(row)` for each record that was audited.
+  template <typename Visit>
+  void forEachRow(Visit visit) const {
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      if (rows[row].audited) visit(row);
+    }
+  }
+
   void shareWith(const AuditChunk& earlier) {
     findings.shareWith(earlier.findings);
     rows.shareWith(earlier.rows);
@@ -60,12 +85,7 @@ struct AuditChunk {
 
   /// For a Packer or an Unpacker: what the checks gave. The catalog and the images outlast it, and so are packed apart.
   static void fields(auto& pack, auto& chunk) {
-    pack(chunk.findings.values(), chunk.rows.values(), chunk.highestSourceId, chunk.masks);
-    pack.each(chunk.signatures, [&](auto& signature) {
-      pack(signature.records);
-      pack.each(signature.keys,
-                [&](auto& key) { pack(key.feature.key, key.feature.kind, key.feature.inLists, key.empty); });
-    });
+    pack(chunk.findings.values(), chunk.rows.values(), chunk.highestSourceId, chunk.masks, chunk.signatures);
   }
 };
 using AuditChunkPtr = std::shared_ptr<const AuditChunk>;

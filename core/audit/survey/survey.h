@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/audit/causes/cause.h"
-#include "core/audit/records/audit_chunk.h"
+#include "core/audit/survey/audit_chunks.h"
 #include "core/dataset/catalog/statistics.h"
 
 namespace rl {
@@ -60,31 +60,37 @@ struct ImageGroups {
   std::vector<std::uint32_t> takeKin();
 };
 
-/// All chunks together: what the dataset-wide checks look at.
+/// The records that have what an earlier one has, each with the first of those, by record.
+struct Repeats {
+  struct Pair {
+    RecordId record;
+    RecordId first;
+  };
+  std::vector<Pair> sourceIds;    ///< within one split
+  std::vector<Pair> filenames;    ///< the same
+  std::vector<Pair> images;       ///< byte for byte
+  std::vector<Pair> singleBoxes;  ///< a likely image, in the files where no record has two boxes
+};
+
+/// All chunks together: what the dataset-wide checks look at. They learn what is usual from the summaries, and do not
+/// pass over the chunks themselves, since those may lie on other machines.
 class DatasetSurvey {
  public:
-  static Result<DatasetSurvey> take(const std::shared_ptr<const RecordSource>& source, const AuditRules& rules,
-                                    std::span<const AuditChunkPtr> chunks, CopyFinder& copies, Job& job);
+  static Result<DatasetSurvey> take(const RecordSource& source, const AuditRules& rules, const AuditChunks& chunks,
+                                    CopyFinder& copies, Job& job);
 
   const Dataset& dataset() const { return source.dataset(); }
-  const std::string& splitOf(const AuditChunk& chunk) const { return dataset().shards[chunk.catalog->shard].split; }
   const AuditRules& rulesOf(const AuditChunk& chunk) const { return rules.forShard(chunk.catalog->shard); }
-
-  /// Calls `visit(chunk, row)` for each record that was audited, in order.
-  template <typename Visit>
-  void forEachRow(Visit visit) const {
-    for (const AuditChunkPtr& chunk : chunks) {
-      for (std::size_t row = 0; row < chunk->rows.size(); ++row) {
-        if (chunk->rows[row].audited) visit(*chunk, row);
-      }
-    }
-  }
+  /// Runs the results' `inChunk`, and gives all their findings by record, and then by check.
+  Result<std::vector<Finding>> gatherFindings(std::span<const SurveyResult> results, Job& job) const;
 
   const RecordSource& source;
   const AuditRules& rules;
-  std::span<const AuditChunkPtr> chunks;
+  const AuditChunks& chunks;
+  std::vector<AuditSummary> files;  ///< by shard
   Statistics statistics;
   Norms norms;
+  Repeats repeats;
   ImageGroups images;  ///< empty unless images were decoded
 };
 
@@ -97,6 +103,8 @@ struct SurveyResult {
   Check check = Check::RecordCorrupt;
   std::vector<Finding> findings;  ///< by record
   std::vector<GeneralFinding> general;
+  /// Reports further findings in one chunk, by record, to a result of its own. It runs later, on any thread or machine.
+  std::function<void(const AuditChunk&, SurveyResult&)> inChunk;
   Wording word = [](const CheckedRecord&, const Finding& finding) { return std::string(infoOf(finding.check).finds); };
 
   Finding& report(RecordId record, std::size_t subject = Finding::kNoSubject) {
@@ -109,11 +117,13 @@ struct SurveyResult {
 
 /// Fills in the causes and the misread boxes of the survey's norms.
 Result<> findCauses(DatasetSurvey& survey, Job& job);
+Result<Repeats> findRepeats(const DatasetSurvey& survey, Job& job);
 Result<ImageGroups> groupImages(const DatasetSurvey& survey, CopyFinder& copies, Job& job);
 
 /// What the trainer's loader would refuse or misread in the map, as an export would write it.
 std::vector<std::string> labelMapFaults(const LabelMap& map, Profile profile);
 
-Catalog catalogOf(std::shared_ptr<const RecordSource> source, std::span<const AuditChunkPtr> chunks);
+/// Those of `findings`, which are by record, that are in these records.
+std::span<const Finding> findingsIn(std::span<const Finding> findings, RecordSet::Run records);
 
 }  // namespace rl

@@ -130,27 +130,45 @@ Result<CatalogPtr> buildCatalog(std::shared_ptr<const RecordSource> source, cons
 Result<RecordSet> findDropped(const RecordSource& source, const Catalog* cached, Job& job) {
   const RecordIndex& index = source.dataset().index;
   if (source.revisionOf({RecordId(0), RecordId(index.size())}) == 0) return RecordSet();
-  std::vector<RecordSet> byChunk(index.chunkCount());
-  RL_TRY(scanCatalog(source, cached, job, [&](std::size_t i, const CatalogChunk& chunk) {
-    for (std::size_t row = 0; row < chunk.rows.size(); ++row) {
-      if (chunk.rows[row].dropped) byChunk[i].insert(chunk.first + row);
+  return workOnce<RecordSet>(source, "dropped", "", [&]() -> Result<RecordSet> {
+    std::vector<RecordSet> byChunk(index.chunkCount());
+    RL_TRY(scanCatalog(source, cached, job, [&](std::size_t i, const CatalogChunk& chunk) {
+      for (std::size_t row = 0; row < chunk.rows.size(); ++row) {
+        if (chunk.rows[row].dropped) byChunk[i].insert(chunk.first + row);
+      }
+    }));
+    RecordSet dropped;
+    for (const RecordSet& part : byChunk) {
+      for (const RecordSet::Run run : part.runs()) dropped.insert(run);
     }
-  }));
-  RecordSet dropped;
-  for (const RecordSet& part : byChunk) {
-    for (const RecordSet::Run run : part.runs()) dropped.insert(run);
-  }
-  return dropped;
+    return dropped;
+  });
 }
 
 Result<std::map<std::string, RecordSet>> findMoved(const RecordSource& source, const Catalog* cached, Job& job) {
-  std::map<std::string, RecordSet> moved;
-  std::mutex mutex;
-  RL_TRY(scanCatalog(source, cached, job, [&](std::size_t, const CatalogChunk& chunk) {
-    const std::scoped_lock lock(mutex);
-    for (const auto& [split, records] : chunk.moved) moved[split].insert(records);
-  }));
-  return moved;
+  using Moved = std::map<std::string, RecordSet>;
+  return workOnce<Moved>(source, "moved", "", [&]() -> Result<Moved> {
+    Moved moved;
+    std::mutex mutex;
+    RL_TRY(scanCatalog(source, cached, job, [&](std::size_t, const CatalogChunk& chunk) {
+      const std::scoped_lock lock(mutex);
+      for (const auto& [split, records] : chunk.moved) moved[split].insert(records);
+    }));
+    return moved;
+  });
+}
+
+Result<std::set<ClassVariant>> findClassVariants(const RecordSource& source, const Catalog* cached, Job& job) {
+  using Variants = std::set<ClassVariant>;
+  return workOnce<Variants>(source, "classes", "", [&]() -> Result<Variants> {
+    Variants variants;
+    std::mutex mutex;
+    RL_TRY(scanCatalog(source, cached, job, [&](std::size_t, const CatalogChunk& chunk) {
+      const std::scoped_lock lock(mutex);
+      variants.insert(chunk.classes.begin(), chunk.classes.end());
+    }));
+    return variants;
+  });
 }
 
 }  // namespace rl

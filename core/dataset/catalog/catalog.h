@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "core/dataset/catalog/catalog_chunk.h"
@@ -44,5 +45,6 @@ Result<> scanCatalog(const RecordSource& source, const Catalog* cached, Job& job
 Result<RecordSet> findDropped(const RecordSource& source, const Catalog* cached, Job& job);
 /// The records that edits have moved, by their new splits.
 Result<std::map<std::string, RecordSet>> findMoved(const RecordSource& source, const Catalog* cached, Job& job);
+Result<std::set<ClassVariant>> findClassVariants(const RecordSource& source, const Catalog* cached, Job& job);
 
 }  // namespace rl

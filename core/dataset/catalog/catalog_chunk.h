@@ -18,6 +18,9 @@ struct ClassVariant {
   std::string name;
 
   std::string title() const { return classTitle(id, name); }
+  auto operator<=>(const ClassVariant&) const = default;
+
+  static void fields(auto& pack, auto& variant) { pack(variant.id, variant.name); }
 };
 
 /// What filters and statistics need of some consecutive records, as flat columns with no heap object per record.
@@ -71,8 +74,7 @@ struct CatalogChunk {
   static void fields(auto& pack, auto& chunk) {
     pack(chunk.rows, chunk.ends, chunk.filenames, chunk.boxes.values(), chunk.moved);
     pack(chunk.boxClasses.narrow, chunk.boxClasses.wide, chunk.labelClasses.narrow, chunk.labelClasses.wide);
-    pack.each(chunk.classes, [&](auto& variant) { pack(variant.id, variant.name); });
-    Tally::fields(pack, chunk.tally);
+    pack(chunk.classes, chunk.tally);
   }
 };
 using CatalogChunkPtr = std::shared_ptr<const CatalogChunk>;

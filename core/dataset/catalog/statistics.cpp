@@ -4,6 +4,8 @@
 #include <mutex>
 #include <set>
 
+#include "core/dataset/parts/shared_pass.h"
+
 namespace rl {
 namespace {
 
@@ -49,30 +51,30 @@ void listClasses(const Tally& tally, const LabelMaps& labelMaps, Statistics& sta
 
 }  // namespace
 
-void StatisticsSum::add(std::size_t shard, const Tally& part) {
-  recordsByShard_[shard] += part.records;
-  bySplit_[source_.dataset().shards[shard].split].add(part);
-}
-
-void StatisticsSum::add(const CatalogChunk& chunk, const RecordSet* only, const ClassTest& counts) {
+void forEachSplitIn(const CatalogChunk& chunk, const Dataset& dataset, const RecordSet* only, const ClassTest& counts,
+                    const std::function<void(const std::string&, const Tally&)>& visit) {
+  const std::string& ofFile = dataset.shards[chunk.shard].split;
   if (chunk.moved.empty())
-    return only || counts || chunk.tally.empty() ? add(chunk.shard, Tally::of(chunk, only, counts))
-                                                 : add(chunk.shard, chunk.tally);
+    return only || counts || chunk.tally.empty() ? visit(ofFile, Tally::of(chunk, only, counts))
+                                                 : visit(ofFile, chunk.tally);
   RecordSet stayed({chunk.first, chunk.first + chunk.rows.size()});
   if (only) stayed = stayed.within(*only);
   for (const auto& [split, records] : chunk.moved) {
     const RecordSet moved = records.within(stayed);
-    const Tally part = Tally::of(chunk, &moved, counts);
-    recordsByShard_[chunk.shard] += part.records;
-    bySplit_[split].add(part);
+    visit(split, Tally::of(chunk, &moved, counts));
     stayed.erase(moved);
   }
-  add(chunk.shard, Tally::of(chunk, &stayed, counts));
+  visit(ofFile, Tally::of(chunk, &stayed, counts));
 }
 
-void StatisticsSum::add(const StatisticsSum& other) {
-  std::ranges::transform(recordsByShard_, other.recordsByShard_, recordsByShard_.begin(), std::plus());
-  for (const auto& [split, tally] : other.bySplit_) bySplit_[split].add(tally);
+void StatisticsSum::add(std::size_t shard, const std::string& split, const Tally& part) {
+  recordsByShard_[shard] += part.records;
+  bySplit_[split].add(part);
+}
+
+void StatisticsSum::add(const CatalogChunk& chunk, const RecordSet* only, const ClassTest& counts) {
+  forEachSplitIn(chunk, source_.dataset(), only, counts,
+                 [&](const std::string& split, const Tally& part) { add(chunk.shard, split, part); });
 }
 
 Statistics StatisticsSum::finish() const {
@@ -113,15 +115,19 @@ Statistics computeStatistics(const Catalog& catalog) {
 
 Result<Statistics> scanStatistics(const RecordSource& source, const RecordSet* only, const Catalog* cached, Job& job,
                                   const ClassTest& counts) {
-  StatisticsSum sum(source);
-  std::mutex mutex;
-  RL_TRY(scanCatalog(source, cached, job, [&](std::size_t, const CatalogChunk& chunk) {
-    StatisticsSum part(source);
-    part.add(chunk, only, counts);
-    const std::scoped_lock lock(mutex);
-    sum.add(part);
-  }));
-  return sum.finish();
+  const auto scan = [&]() -> Result<Statistics> {
+    StatisticsSum sum(source);
+    std::mutex mutex;
+    RL_TRY(scanCatalog(source, cached, job, [&](std::size_t, const CatalogChunk& chunk) {
+      forEachSplitIn(chunk, source.dataset(), only, counts, [&](const std::string& split, const Tally& part) {
+        const std::scoped_lock lock(mutex);
+        sum.add(chunk.shard, split, part);
+      });
+    }));
+    return sum.finish();
+  };
+  if (counts || !divisionOf(source)) return scan();
+  return workOnce<Statistics>(source, "statistics", packed(only ? std::optional(*only) : std::nullopt), scan);
 }
 
 }  // namespace rl

@@ -20,6 +20,10 @@ struct ClassCount {
 
   std::string title() const { return classTitle(id, name); }
   std::uint64_t uses() const { return boxes + imageLabels; }
+
+  static void fields(auto& pack, auto& each) {
+    pack(each.id, each.name, each.boxes, each.imageLabels, each.records, each.alsoUnnamed);
+  }
 };
 
 struct Statistics : RecordCounts {
@@ -33,7 +37,17 @@ struct Statistics : RecordCounts {
   std::uint64_t usesIn(const std::string& split, const ClassCount& each) const;
   /// Gives colours to the classes that have none yet, the commonest first.
   void addColoursTo(ClassColours& colours) const;
+
+  /// For a Packer or an Unpacker.
+  static void fields(auto& pack, auto& all) {
+    pack(all.records, all.boxes, all.edited, all.dropped, all.recordsByBoxCount, all.recordsBySize, all.spread);
+    pack(all.classes, all.unusedClasses, all.recordsByShard, all.recordsBySplit, all.usesBySplit);
+  }
 };
+
+/// Calls `visit(split, tally)` for each split that some of the chunk's records are in now.
+void forEachSplitIn(const CatalogChunk& chunk, const Dataset& dataset, const RecordSet* only, const ClassTest& counts,
+                    const std::function<void(const std::string&, const Tally&)>& visit);
 
 /// Merges the tallies of chunks or of whole shards, in any order. The source must outlive it.
 class StatisticsSum {
@@ -41,10 +55,9 @@ class StatisticsSum {
   explicit StatisticsSum(const RecordSource& source)
       : source_(source), recordsByShard_(source.dataset().shards.size()) {}
 
-  void add(std::size_t shard, const Tally& part);
+  void add(std::size_t shard, const std::string& split, const Tally& part);
   /// Counts each record in the split that it is in now.
   void add(const CatalogChunk& chunk, const RecordSet* only = nullptr, const ClassTest& counts = nullptr);
-  void add(const StatisticsSum& other);
   Statistics finish() const;
 
  private:

@@ -1,5 +1,6 @@
 #include "core/dataset/parts/division.h"
 
+#include <numeric>
 #include <ranges>
 
 #include "core/base/packer.h"
@@ -8,12 +9,6 @@
 
 namespace rl {
 namespace {
-
-constexpr std::string_view kPartHeading = "RecordLens part 1\n";
-
-std::uint64_t sealOfPart(std::string_view name, std::string_view results) {
-  return hashOfBytes(packed(hashOfBytes(name), hashOfBytes(results)));
-}
 
 /// Machines that share a disk may mount it in different places, so neither a file's path nor its device counts.
 std::string stampOfFiles(const Dataset& dataset) {
@@ -53,14 +48,22 @@ Location Division::Run::partsFolder() const {
   return folder / kPartsFolder / fmt::format("{:016x}", hashOfBytes(id));
 }
 
+std::size_t Division::partsOfLightRound(const Dataset& dataset) const {
+  constexpr std::size_t kUsualRecords = 250'000;
+  constexpr std::size_t kMost = 500;  // in a shuffle, each part reads from every part of the round before
+  return std::min(run_.parts > 0 ? run_.parts : dataset.index.size() / kUsualRecords + 1, kMost);
+}
+
 std::vector<Division::Part> Division::cut(const Dataset& dataset, const Round& round) const {
-  const std::uint64_t key =
-      hashOfBytes(packed(std::string(kCacheGeneration), stampOfFiles(dataset), round.terms, round.weights));
-  const std::uint64_t usual = weightOfPart(dataset, run_.parts);
+  const std::uint64_t key = hashOfBytes(
+      packed(std::string(kCacheGeneration), stampOfFiles(dataset), round.terms, round.weights, round.parts));
+  const std::uint64_t usual =
+      round.parts == 0 ? weightOfPart(dataset, run_.parts)
+                       : (std::reduce(round.weights.begin(), round.weights.end()) + round.parts - 1) / round.parts;
   std::vector<Part> parts;
   std::uint64_t weight = 0;
   for (std::size_t unit = 0; unit < round.weights.size(); ++unit) {
-    if (parts.empty() || weight + round.weights[unit] / 2 > usual) {
+    if (parts.empty() || 2 * weight + round.weights[unit] > 2 * usual) {
       parts.push_back({fmt::format("{}-{:016x}-{}", round.work, key, parts.size()), unit});
       weight = 0;
     }
@@ -72,6 +75,7 @@ std::vector<Division::Part> Division::cut(const Dataset& dataset, const Round& r
 
 Result<bool> Division::share(const Dataset& dataset, const Round& round, Job& job) {
   if (!awaited_.empty() || hasOwnPart()) return cancelled();
+  RL_TRY(checkUnspoilt());
   if (hasTakenOver_) return false;
   std::vector<Part> parts = cut(dataset, round);
   std::vector<Part> missing = parts;
@@ -87,6 +91,26 @@ Result<bool> Division::share(const Dataset& dataset, const Round& round, Job& jo
                        [&](std::size_t i) { return take(round, parts[i]).map([&] { job.advance(1); }); }));
   if (!parts.empty()) hasServed_ = true;
   return true;
+}
+
+Result<std::string> Division::once(const Dataset& dataset, std::string_view work, std::string terms,
+                                   const std::function<Result<std::string>()>& make) {
+  std::string value;
+  const Round round{.work = work,
+                    .terms = std::move(terms),
+                    .weights = {0},
+                    .make = [&](std::size_t, std::size_t) { return std::vector{value}; },
+                    .take =
+                        [&](std::size_t, std::string_view result) {
+                          value = result;
+                          return Result<>();
+                        }};
+  const Part part = cut(dataset, round).front();
+  if (present_.contains(part.name)) return take(round, part).map([&] { return std::move(value); });
+  RL_ASSIGN(value, make());
+  if (!awaited_.empty() || hasOwnPart()) return cancelled();
+  if (role_ == Role::Merger || role_ == Role::Finisher) RL_TRY(supply(dataset, round, {part}));
+  return value;
 }
 
 Result<> Division::supply(const Dataset& dataset, const Round& round, std::vector<Part> missing) {
@@ -107,33 +131,34 @@ Result<> Division::supply(const Dataset& dataset, const Round& round, std::vecto
 
 Result<> Division::make(const Dataset& dataset, const Round& round, const Part& part) {
   const FailureWatch reads;
-  RL_ASSIGN(const std::string results, round.make(part.first, part.end).map(packed<std::vector<std::string>>));
+  RL_ASSIGN(std::vector<std::string> items, round.make(part.first, part.end));
+  RL_TRY(checkUnspoilt());
   RL_TRY(dataset.checkUnchanged());
   RL_TRY(reads.status());
   const Location folder = run_.partsFolder();
   RL_TRY(createFolders(folder, folder));
-  RL_TRY(replaceFile(folder / part.name, [&](ByteSink& file) {
-    return file.write(std::string(kPartHeading) + packed(sealOfPart(part.name, results))).and_then([&] {
-      return file.writeOwn(results);
-    });
-  }));
+  RL_TRY(PartFile::write(folder / part.name, std::move(items), part.end - part.first));
   present_.insert(part.name);
   return {};
 }
 
 Result<> Division::take(const Round& round, const Part& part) const {
-  const Location path = run_.partsFolder() / part.name;
-  RL_ASSIGN(const WholeFilePtr file, readWhole(path));
-  const std::string_view head = file->bytes().substr(0, kPartHeading.size() + sizeof(std::uint64_t));
-  const std::string_view body = file->bytes().substr(head.size());
-  const bool isSound = head == std::string(kPartHeading) + packed(sealOfPart(part.name, body));
-  const auto results = unpacked<std::vector<std::string>>(isSound ? body : "");
-  if (results.size() != part.end - part.first)
-    return failAt(path, ErrorCode::Damaged, "this partial result is spoilt; delete it, and it will be made again");
+  std::vector<std::string> results(part.end - part.first);
+  RL_ASSIGN(const PartFilePtr file, PartFile::open(run_.partsFolder() / part.name, results));
   for (std::size_t unit = part.first; unit < part.end; ++unit) {
     if (!round.isWanted || round.isWanted(unit)) RL_TRY(round.take(unit, results[unit - part.first]));
   }
-  return {};
+  return round.takeAnnexes ? round.takeAnnexes(part.first, file) : Result<>();
+}
+
+void Division::spoil(const Error& error) {
+  const std::scoped_lock lock(mutex_);
+  reads_ = Failure(error);
+}
+
+Result<> Division::checkUnspoilt() const {
+  const std::scoped_lock lock(mutex_);
+  return reads_;
 }
 
 Result<> Division::takeOver() {
@@ -141,7 +166,7 @@ Result<> Division::takeOver() {
   if (!awaited_.empty() || hasOwnPart()) return cancelled();
   if (role_ == Role::Worker) return misfit();
   hasTakenOver_ = true;
-  return {};
+  return checkUnspoilt();
 }
 
 Failure Division::misfit() const {

@@ -2,9 +2,11 @@
 
 #include <atomic>
 #include <functional>
+#include <mutex>
 #include <set>
 
 #include "core/dataset/dataset.h"
+#include "core/dataset/parts/part_file.h"
 
 namespace rl {
 
@@ -13,11 +15,14 @@ struct Round {
   std::string_view work;               ///< a word for it, in the names of its parts
   std::string terms;                   ///< all that the results depend on, but for the files and the run's command
   std::vector<std::uint64_t> weights;  ///< for each unit, about the bytes that it reads
+  std::size_t parts = 0;               ///< if given, the weights only share the units out among about so many
 
-  /// Gives the results of the units from `first` up to `end`.
+  /// Gives the results of the units from `first` up to `end`, and after them the part's annexes, if it has any.
   std::function<Result<std::vector<std::string>>(std::size_t first, std::size_t end)> make;
   /// Receives one result, on any thread.
   std::function<Result<>(std::size_t unit, std::string_view result)> take;
+  /// Receives the part that starts at that unit, after its results, on any thread. Null if there are no annexes.
+  std::function<Result<>(std::size_t first, PartFilePtr part)> takeAnnexes;
   std::function<bool(std::size_t unit)> isWanted;  ///< null if all are to be taken
 };
 
@@ -47,9 +52,16 @@ class Division {
 
   /// False if the caller is to do the work in the usual way.
   Result<bool> share(const Dataset& dataset, const Round& round, Job& job);
+  /// Gives what `make` does, which may share rounds of its own. A merger stores it, for all that come after.
+  Result<std::string> once(const Dataset& dataset, std::string_view work, std::string terms,
+                           const std::function<Result<std::string>()>& make);
+  /// For a read whose caller cannot fail. This process then stores and commits nothing more.
+  void spoil(const Error& error);
   /// For what only one process may do, such as a commit. Nothing is shared after it.
   Result<> takeOver();
 
+  /// For a round that reads what earlier ones have found of each record, and not the records.
+  std::size_t partsOfLightRound(const Dataset& dataset) const;
   const Run& run() const { return run_; }
   Role role() const { return role_; }
   /// The parts for which a merger has stopped.
@@ -72,6 +84,7 @@ class Division {
   Result<> supply(const Dataset& dataset, const Round& round, std::vector<Part> missing);
   Result<> make(const Dataset& dataset, const Round& round, const Part& part);
   Result<> take(const Round& round, const Part& part) const;
+  Result<> checkUnspoilt() const;
   Failure misfit() const;
 
   Run run_;
@@ -81,6 +94,8 @@ class Division {
   std::vector<std::string> awaited_;
   bool hasTakenOver_ = false;
   std::atomic<bool> hasServed_ = false;
+  mutable std::mutex mutex_;
+  Result<> reads_;  // guarded by it
 };
 
 }  // namespace rl

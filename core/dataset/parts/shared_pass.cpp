@@ -9,31 +9,39 @@ Division* divisionOf(const RecordSource& source) {
                                                                                                     : division;
 }
 
-Result<bool> shareChunks(const RecordSource& source, const Pass& pass, const SharedPass& shared, Job& job) {
-  Division* division = divisionOf(source);
-  if (!division) return false;
+ChunkRound::ChunkRound(const RecordSource& source, const Pass& pass, std::string_view name, const std::string& ownTerms)
+    : Round{.work = name} {
   const RecordIndex& index = source.dataset().index;
-  std::vector<std::size_t> chunks;
-  Round round{.work = shared.work};
   for (std::size_t chunk = 0; chunk < index.chunkCount(); ++chunk) {
     if (!pass.reaches(index, chunk)) continue;
     chunks.push_back(chunk);
-    round.weights.push_back(index.chunk(chunk).bytes);
+    weights.push_back(index.chunk(chunk).bytes);
   }
-  if (chunks.empty()) return false;
-  round.terms = packed(shared.terms, source.identity(), chunks, pass.only ? std::optional(*pass.only) : std::nullopt);
+  terms = packed(ownTerms, source.identity(), chunks, pass.only ? std::optional(*pass.only) : std::nullopt);
+}
+
+Result<> ChunkRound::forEachUnit(const RecordSource& source, Pass pass, std::size_t first, std::size_t end, Job& job,
+                                 const std::function<Result<>(std::size_t, ChunkRecords&)>& visit) const {
+  const auto own = std::span(chunks).subspan(first, end - first);
+  pass.wanted = [&](std::size_t chunk) { return std::ranges::binary_search(own, chunk); };
+  return forEachChunk(source, pass, job, [&](ChunkRecords& records) {
+    return visit(static_cast<std::size_t>(std::ranges::lower_bound(own, records.chunk) - own.begin()), records);
+  });
+}
+
+Result<bool> shareChunks(const RecordSource& source, const Pass& pass, const SharedPass& shared, Job& job) {
+  Division* division = divisionOf(source);
+  if (!division) return false;
+  ChunkRound round(source, pass, shared.work, shared.terms);
   round.make = [&](std::size_t first, std::size_t end) {
-    const auto own = std::span(chunks).subspan(first, end - first);
-    Pass part = pass;
-    part.wanted = [&](std::size_t chunk) { return std::ranges::binary_search(own, chunk); };
-    std::vector<std::string> results(own.size());
-    const auto makeChunk = [&](ChunkRecords& records) -> Result<> {
-      RL_ASSIGN(results[std::ranges::lower_bound(own, records.chunk) - own.begin()], shared.make(records));
+    std::vector<std::string> results(end - first);
+    const auto makeChunk = [&](std::size_t i, ChunkRecords& records) -> Result<> {
+      RL_ASSIGN(results[i], shared.make(records));
       return {};
     };
-    return forEachChunk(source, part, job, makeChunk).map([&] { return std::move(results); });
+    return round.forEachUnit(source, pass, first, end, job, makeChunk).map([&] { return std::move(results); });
   };
-  round.take = [&](std::size_t unit, std::string_view result) { return shared.take(chunks[unit], result); };
+  round.take = [&](std::size_t unit, std::string_view result) { return shared.take(round.chunks[unit], result); };
   return division->share(source.dataset(), round, job);
 }
 

@@ -108,7 +108,8 @@ std::vector<LabelClass> unknownClasses(const Findings& findings, const RecordSet
     if (seen.insert(name).second) unknown.push_back({variant.id.value_or(-1), name});
   };
   for (const RecordId id : records.toVector()) {
-    const CatalogChunk& chunk = *findings.chunks[findings.source->dataset().index.chunkOf(id)]->catalog;
+    const AuditChunkPtr audited = findings.chunks[findings.source->dataset().index.chunkOf(id)];
+    const CatalogChunk& chunk = *audited->catalog;
     const RecordLabelMaps maps = findings.rules->schema->labelMaps.forShard(chunk.shard);
     const auto variants = chunk.classesOfObjects(id - chunk.first);
     for (std::size_t i = 0; i < variants.size(); ++i) {

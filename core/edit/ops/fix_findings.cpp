@@ -1,6 +1,6 @@
 #include "core/edit/ops/fix_findings.h"
 
-#include "core/dataset/pass.h"
+#include "core/dataset/parts/shared_pass.h"
 #include "core/edit/renumbering.h"
 #include "core/edit/resolve.h"
 #include "core/layout/companion_keys.h"
@@ -27,7 +27,8 @@ RecordSet recordsWhoseIdsWouldClash(const Findings& findings) {
   RecordSet records;
   if (findings.tallies[Check::LabelMismatch].records == 0) return records;
   const auto forEachBox = [&](auto visit) {
-    for (const auto& audited : findings.chunks) {
+    for (std::size_t i = 0; i < findings.chunks.size(); ++i) {
+      const AuditChunkPtr audited = findings.chunks[i];
       const CatalogChunk& chunk = *audited->catalog;
       const LabelMap* map = findings.rules->schema->labelMaps.forShard(chunk.shard).objects;
       for (std::size_t row = 0; map && row < chunk.rows.size(); ++row) {
@@ -88,7 +89,12 @@ Result<std::uint64_t> chooseRecords(Edit& edit, const op::FixFindings& op, const
     records.erase(findings.dismissals->records[check]);
     if (infoOf(fix).choose) infoOf(fix).choose(resolving);
     const bool guessesIds = !op.check && (check == Check::LabelZero || check == Check::LabelUnknown);
-    if (guessesIds && !records.empty()) records.erase(recordsWhoseIdsWouldClash(findings));
+    if (guessesIds && !records.empty()) {
+      const auto find = [&] { return Result<RecordSet>(recordsWhoseIdsWouldClash(findings)); };
+      RL_ASSIGN(const RecordSet clashing,
+                workOnce<RecordSet>(*findings.source, "clashes", findings.chunks.terms(), find));
+      records.erase(clashing);
+    }
     if (edit.records) records = Renumbering(*edit.records)(records);
     if (records.empty() && (findings.tallies[check].general == 0 || !edit.coversEverything())) continue;
     const std::uint64_t sparedBefore = spared;
@@ -282,7 +288,9 @@ Result<> locateFixes(Edit& edit, const op::FixFindings& op, const AuditSettings&
   };
   const Pass pass{.stage = "Preparing the fix", .records = Pass::Records::All, .only = &open};
   RL_ASSIGN(const auto parts,
-            mapChunks<std::vector<FixTargets>>(*resolver.result(), pass, resolver.job(), findInChunk));
+            mapSharedChunks<std::vector<FixTargets>>(*resolver.result(), pass, "spots",
+                                                     packed(all, op.object, dumpJson(auditSettingsToJson(settings))),
+                                                     resolver.job(), findInChunk));
   for (std::size_t i = 0; i < all.size(); ++i) {
     if (infoOf(*all[i].fix).locate) all[i].records = {};
     for (const std::vector<FixTargets>& part : parts) {

@@ -36,7 +36,7 @@ def make_parser() -> argparse.ArgumentParser:
     parser.add_argument("--work", metavar="DIR", help="where an export's files wait (default: DIR.parts)")
     parser.add_argument("--rlens", metavar="PATH", default=Settings.rlens, help="the program, here and on the workers")
     parser.add_argument("--parts", metavar="N", type=count, help="about how many parts a round has")
-    parser.add_argument("--rounds", metavar="N", type=count, default=Settings.rounds, help="how many are divided")
+    parser.add_argument("--rounds", metavar="N", type=count, help="how many are divided (default: 16; export: 40)")
     parser.add_argument("--json", action="store_true", help="print the result too")
     return parser
 

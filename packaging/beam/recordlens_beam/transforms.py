@@ -24,8 +24,8 @@ class Settings:
     """The program, as every worker finds it."""
     parts: int | None = None
     """About how many parts a round has. By default, rlens goes by the size of the dataset."""
-    rounds: int = 10
-    """A pipeline's shape is fixed beforehand. If a command needs more rounds than this, one worker does the rest."""
+    rounds: int | None = None
+    """A pipeline's shape is fixed beforehand, and one worker does any rounds past these: 16, or 40 for an export."""
 
 
 @dataclass(frozen=True)
@@ -84,13 +84,14 @@ class _Divided(beam.PTransform):  # type: ignore[misc]
         # With a name, a plan that is made again belongs to the same run.
         plan = ["--run", uuid.uuid4().hex, *(["--parts", str(settings.parts)] if settings.parts else []), self.work]
         parts = begin | "Start" >> beam.Create([plan + self._command]) | "Plan" >> beam.FlatMap(_plan, run)
-        for number in range(1, settings.rounds + 1):
+        rounds = settings.rounds or (40 if self._command[0] == "export" else 16)
+        for number in range(1, rounds + 1):
             parts = (
                 parts
                 | f"Spread {number}" >> beam.GroupByKey()
                 | f"Make {number}" >> beam.Map(_make, run)
                 | f"Gather {number}" >> beam.GroupByKey()
-                | f"Merge {number}" >> beam.FlatMap(_merge, run, ["--finish"] if number == settings.rounds else [])
+                | f"Merge {number}" >> beam.FlatMap(_merge, run, ["--finish"] if number == rounds else [])
             )
         return parts | "Finish" >> beam.Map(_folder_of, run)
 

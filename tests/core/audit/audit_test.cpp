@@ -377,7 +377,7 @@ TEST(Audit, AfterEditsItGivesWhatAFreshOneWouldAndReadsOnlyWhatChanged) {
   const FindingsPtr after = must(auditor.run({source}, job));
   EXPECT_THAT(listed(*after), ElementsAre("1 split-leak 8", "7 box-inverted 0"));
   EXPECT_EQ(listed(*after), found(source));
-  EXPECT_EQ(after->chunks.back(), before->chunks.back());
+  EXPECT_EQ(after->chunks[after->chunks.size() - 1], before->chunks[before->chunks.size() - 1]);
 }
 
 TEST(Audit, DismissalsAndSettingsSurviveInTheJournalAndTheWorkspaceFile) {

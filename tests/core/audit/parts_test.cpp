@@ -29,7 +29,7 @@ class PartialResults : public testing::Test {
   }
 
   std::shared_ptr<Division> join(Division::Role role, const std::string& part = {}) const {
-    return must(Division::join({data.folder / "work", "one", 1000}, role, part));
+    return must(Division::join({data.folder / "work", "one", 6}, role, part));
   }
 
   /// Empty once there are findings.
@@ -45,17 +45,11 @@ class PartialResults : public testing::Test {
     EXPECT_TRUE(division->hasOwnPart());
   }
 
-  static std::string bytesOfTally(const Tally& tally) {
-    Packer pack;
-    Tally::fields(pack, tally);
-    return pack.bytes;
-  }
-
   static auto everythingIn(const Statistics& statistics) {
     std::vector<std::string> classes;
     for (const ClassCount& each : statistics.classes)
       classes.push_back(fmt::format("{} {} {} {}", each.id.value_or(-1), each.name, each.uses(), each.records));
-    return std::tuple(bytesOfTally({statistics}), classes, statistics.recordsByShard, statistics.recordsBySplit,
+    return std::tuple(packed(statistics), classes, statistics.recordsByShard, statistics.recordsBySplit,
                       statistics.usesBySplit);
   }
 
@@ -90,13 +84,15 @@ TEST_F(PartialResults, PartsOfAnAuditMergeInAnyOrder) {
   ASSERT_EQ(parts.size(), order.size());
   makePart(parts[2]);
   EXPECT_THAT(merge(), ElementsAre(parts[0], parts[1], parts[3]));
+  std::vector<std::string> rounds;
   for (; !parts.empty(); parts = merge()) {
+    rounds.push_back(parts[0].substr(0, parts[0].find('-')));
     std::ranges::reverse(parts);
     for (const std::string& part : parts) makePart(part);
   }
   EXPECT_EQ(everythingIn(*must(merged)), everythingIn(*whole));
-  EXPECT_EQ(everythingIn(computeStatistics(must(merged)->catalog())),
-            everythingIn(computeStatistics(whole->catalog())));
+  EXPECT_THAT(rounds, testing::IsSupersetOf({"audit", "keys", "repeats", "bands", "looks", "judge"}));
+  EXPECT_EQ(must(merged)->catalog(), nullptr) << "the merger holds no labels";
 }
 
 TEST_F(PartialResults, APartThatIsSpoiltOrOfAnotherAuditIsRefused) {
@@ -109,6 +105,11 @@ TEST_F(PartialResults, APartThatIsSpoiltOrOfAnotherAuditIsRefused) {
   for (const std::string& part : parts) makePart(part);
   const fs::path folder = division->run().partsFolder().local();
   const std::string sound = bytesOf(folder / parts[1]);
+  std::string inAnnex = sound;
+  inAnnex.back() ^= 1;
+  data.folder.write(folder / parts[1], inAnnex);
+  EXPECT_THAT(errorOf(Auditor().run(requestOfNewMachine(join(Division::Role::Finisher)), job)),
+              HasSubstr(parts[1] + ": this partial result is spoilt"));
   for (const std::string& spoilt :
        {std::string(), sound.substr(0, sound.size() - 1), sound + '0', bytesOf(folder / parts[3])}) {
     data.folder.write(folder / parts[1], spoilt);
@@ -122,7 +123,7 @@ TEST_F(PartialResults, TalliesOfChunksOrShardsMergeInAnyOrder) {
   const auto expected = everythingIn(must(scanStatistics(*source, nullptr, nullptr, job)));
   std::vector<Tally> parts(order.size());
   for (const std::size_t chunk : order) {
-    const std::string bytes = bytesOfTally(catalogOf(requestOfNewMachine().source)->chunks[chunk]->tally);
+    const std::string bytes = packed(catalogOf(requestOfNewMachine().source)->chunks[chunk]->tally);
     Unpacker unpack(bytes);
     Tally::fields(unpack, parts[chunk]);
     ASSERT_TRUE(unpack.fitted());
@@ -132,11 +133,11 @@ TEST_F(PartialResults, TalliesOfChunksOrShardsMergeInAnyOrder) {
     std::map<std::size_t, Tally> byShard;
     for (const std::size_t chunk : order) {
       const std::size_t shard = source->dataset().index.chunk(chunk).shard;
-      ofChunks.add(shard, parts[chunk]);
+      ofChunks.add(shard, source->dataset().shards[shard].split, parts[chunk]);
       byShard[shard].add(parts[chunk]);
     }
     StatisticsSum ofShards(*source);
-    for (const auto& [shard, tally] : byShard) ofShards.add(shard, tally);
+    for (const auto& [shard, tally] : byShard) ofShards.add(shard, source->dataset().shards[shard].split, tally);
     EXPECT_EQ(everythingIn(ofChunks.finish()), expected);
     EXPECT_EQ(everythingIn(ofShards.finish()), expected);
   } while (std::ranges::next_permutation(order).found);
