@@ -57,9 +57,11 @@ def cluster(settings: dict[str, str], folder: Path) -> Iterator[list[psutil.Proc
 
 
 def is_making(worker: psutil.Process, work: str) -> bool:
-    with contextlib.suppress(psutil.Error):
-        commands = [child.cmdline() for child in worker.children(recursive=True)]
-        return any(command[1:2] == ["part"] and command[-1].startswith(work) for command in commands)
+    for child in worker.children(recursive=True):
+        with contextlib.suppress(psutil.Error):
+            command = child.cmdline()
+            if command[1:2] == ["part"] and command[-1].startswith(work):
+                return True
     return False
 
 
@@ -81,7 +83,7 @@ def run_on_spark(command: list[str], work: str, settings: dict[str, str], folder
         finally:
             if job.poll() is None:
                 kill_with_children(job)
-        print(f"{command[0]}: a worker was killed at {killed:.0f} s; status {status} at {time.perf_counter() - start:.0f} s")
+        print(f"{command[0]}: killed one at {killed:.0f} s; status {status} at {time.perf_counter() - start:.0f} s")
         output.seek(0)
         return output.read()
 

@@ -133,7 +133,7 @@ class Indexer {
   }
 
   Result<bool> shareStretches() {
-    Round round{.work = "index"};
+    Round round{.work = "index", .onlySkims = true};
     for (const Stretch& stretch : stretches_)
       round.weights.push_back(dataset_.shards[stretch.shard].container->file().size() / starts_[stretch.shard].size());
     round.take = [&](std::size_t unit, std::string_view result) {

@@ -22,13 +22,15 @@ std::string stampOfFiles(const Dataset& dataset) {
 }
 
 /// A part should outweigh its start, which opens every file and reads the whole index.
-std::uint64_t weightOfPart(const Dataset& dataset, std::size_t parts) {
+std::uint64_t weightOfPart(const Dataset& dataset, const Round& round, std::size_t parts) {
+  constexpr std::uint64_t kSkimmedInSeconds = std::uint64_t{4} << 30;
   constexpr std::uint64_t kUsualBytes = 256 << 20;
   constexpr std::uint64_t kFewest = 8;
   constexpr std::uint64_t kMost = 2000;
   std::uint64_t bytes = 0;
   for (const Shard& shard : dataset.shards)
     bytes += dataset.indexComplete ? shard.container->unpackedSize().value_or(0) : shard.container->file().size();
+  if (parts == 0 && round.onlySkims && !dataset.isRemote() && bytes < kSkimmedInSeconds) parts = 1;
   return bytes / (parts > 0 ? parts : std::clamp(bytes / kUsualBytes, kFewest, kMost)) + 1;
 }
 
@@ -58,7 +60,7 @@ std::vector<Division::Part> Division::cut(const Dataset& dataset, const Round& r
   const std::uint64_t key = hashOfBytes(
       packed(std::string(kCacheGeneration), stampOfFiles(dataset), round.terms, round.weights, round.parts));
   const std::uint64_t usual =
-      round.parts == 0 ? weightOfPart(dataset, run_.parts)
+      round.parts == 0 ? weightOfPart(dataset, round, run_.parts)
                        : (std::reduce(round.weights.begin(), round.weights.end()) + round.parts - 1) / round.parts;
   std::vector<Part> parts;
   std::uint64_t weight = 0;

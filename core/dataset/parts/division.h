@@ -16,6 +16,7 @@ struct Round {
   std::string terms;                   ///< all that the results depend on, but for the files and the run's command
   std::vector<std::uint64_t> weights;  ///< for each unit, about the bytes that it reads
   std::size_t parts = 0;               ///< if given, the weights only share the units out among about so many
+  bool onlySkims = false;              ///< it decodes and writes no image
 
   /// Gives the results of the units from `first` up to `end`, and after them the part's annexes, if it has any.
   std::function<Result<std::vector<std::string>>(std::size_t first, std::size_t end)> make;

@@ -33,6 +33,7 @@ Result<bool> shareChunks(const RecordSource& source, const Pass& pass, const Sha
   Division* division = divisionOf(source);
   if (!division) return false;
   ChunkRound round(source, pass, shared.work, shared.terms);
+  round.onlySkims = true;
   round.make = [&](std::size_t first, std::size_t end) {
     std::vector<std::string> results(end - first);
     const auto makeChunk = [&](std::size_t i, ChunkRecords& records) -> Result<> {

@@ -29,7 +29,7 @@ struct SharedPass {
   std::function<Result<>(std::size_t chunk, std::string_view result)> take;
 };
 
-/// False if the caller is to make the pass itself.
+/// For a pass that only skims. False if the caller is to make it itself.
 Result<bool> shareChunks(const RecordSource& source, const Pass& pass, const SharedPass& shared, Job& job);
 
 /// mapChunks(), for a `Part` that can be packed.

@@ -46,7 +46,7 @@ class _Run:
         return list(enumerate(done.stdout.decode().split())) or [_FINISHED]
 
 
-def _plan(arguments: Sequence[str], run: _Run) -> list[Part]:
+def _plan(arguments: list[str], run: _Run) -> list[Part]:
     return run.call("plan", *arguments)
 
 
@@ -57,7 +57,7 @@ def _make(numbered: tuple[int, Iterable[str]], run: _Run) -> Part:
     return 0, name
 
 
-def _merge(made: tuple[int, Iterable[str]], run: _Run, options: Sequence[str]) -> list[Part]:
+def _merge(made: tuple[int, Iterable[str]], run: _Run, options: list[str]) -> list[Part]:
     return run.call("merge", run.work, *options) if any(made[1]) else [_FINISHED]
 
 
