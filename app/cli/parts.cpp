@@ -14,7 +14,7 @@ class PlannedCommand {
   explicit PlannedCommand(RunPlan plan) : plan_(std::move(plan)) {}
 
   /// Goes as far as the role allows. Gives the parts that must be made before it can go on.
-  Result<std::vector<std::string>> advance(Division::Role role, const std::string& part = {}) {
+  Result<std::vector<std::string>> advance(Console& console, Division::Role role, const std::string& part = {}) {
     RL_ASSIGN(const std::optional<RunOutcome> last, readRunOutcome(plan_.run.folder));
     if (last && last->run.id == plan_.run.id) return {};
     RL_ASSIGN(const std::shared_ptr<Division> division, Division::join(plan_.run, role, part));
@@ -22,6 +22,7 @@ class PlannedCommand {
     RunOutcome outcome{.dataset = {.division = division}};
     const Result<ExitStatus> status = run(outcome);
     if (!division->awaited().empty() || division->hasOwnPart()) return division->awaited();
+    if (!status) console.replay({.messages = transcript_.messages});
     RL_TRY(status);
     RL_TRY(division->takeOver());
     outcome.status = static_cast<int>(*status);
@@ -43,17 +44,35 @@ class PlannedCommand {
     if (std::ranges::count(reversed, "--json") == 0) reversed.emplace_back("--json");
     try {
       app.parse(reversed);
+    } catch (const CLI::CallForHelp&) {
+      return fail("for the options of that command, run rlens {} --help", plan_.command.front());
     } catch (const CLI::ParseError& error) {
       return fail("{}", error.what());
     }
-    // Where a machine lacks that folder, only the paths that do not need it will be found.
-    QDir::setCurrent(QFile::decodeName(plan_.workingFolder.text().c_str()));
+    RL_TRY(enterWorkingFolder(app));
     command->divideBy(outcome);
     Job job(command->threads());
     const StopOnInterrupt interrupts(job);
     Console console(job, &transcript_);
     RL_ASSIGN(const ExitStatus status, command->run(console));
     return console.readStatus().map([&] { return status; });
+  }
+
+  /// Where a machine lacks it, the inputs that need it will not be found. An output must not go elsewhere.
+  Result<> enterWorkingFolder(const CLI::App& app) const {
+    const bool isThere = QDir::setCurrent(QFile::decodeName(plan_.workingFolder.text().c_str()));
+    for (const char* flag : {"--output", "--report"}) {
+      const CLI::Option* option = app.get_option_no_throw(flag);
+      if (!option || option->empty()) continue;
+      const Location output = option->results().back();
+      if (!isThere && !output.isRemote() && !output.text().starts_with('/'))
+        return failAt(plan_.workingFolder, ErrorCode::OutputRefused,
+                      "this machine lacks the folder in which {} was named; give its whole path", displayPath(output));
+      if (isWithin(plan_.run.folder, resolvedPath(output)))
+        return failAt(plan_.run.folder, ErrorCode::OutputRefused, "the parts cannot lie inside the output, {}",
+                      displayPath(output));
+    }
+    return {};
   }
 
   RunPlan plan_;
@@ -101,7 +120,7 @@ class PlanCommand final : public RunCommand {
     if (const Result<RunPlan> earlier = readRunPlan(plan.run.folder);
         earlier && earlier->run.id == id_ && (earlier->command != command_ || earlier->run.parts != parts_))
       return failAt(plan.run.folder, "the run \"{}\" has another command; give this one another name", printable(id_));
-    RL_ASSIGN(const std::vector<std::string> parts, PlannedCommand(plan).advance(Division::Role::Merger));
+    RL_ASSIGN(const std::vector<std::string> parts, PlannedCommand(plan).advance(console, Division::Role::Merger));
     if (!parts.empty()) RL_TRY(writeRunPlan(plan));
     return printParts(console, parts);
   }
@@ -127,10 +146,10 @@ class PartCommand final : public RunCommand {
     app.add_option("PART", part_, "As plan or merge has printed it")->required();
   }
 
-  Result<ExitStatus> run(Console& /*console*/) override {
+  Result<ExitStatus> run(Console& console) override {
     keepNoFetchedCopies();
     RL_ASSIGN(RunPlan plan, readRunPlan(folder()));
-    RL_TRY(PlannedCommand(std::move(plan)).advance(Division::Role::Worker, part_));
+    RL_TRY(PlannedCommand(std::move(plan)).advance(console, Division::Role::Worker, part_));
     return ExitStatus::Done;
   }
 
@@ -149,7 +168,8 @@ class MergeCommand final : public RunCommand {
   Result<ExitStatus> run(Console& console) override {
     RL_ASSIGN(RunPlan plan, readRunPlan(folder()));
     RL_ASSIGN(const std::vector<std::string> parts,
-              PlannedCommand(std::move(plan)).advance(finishes_ ? Division::Role::Finisher : Division::Role::Merger));
+              PlannedCommand(std::move(plan))
+                  .advance(console, finishes_ ? Division::Role::Finisher : Division::Role::Merger));
     return printParts(console, parts);
   }
 

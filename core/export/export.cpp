@@ -59,7 +59,7 @@ Result<> checkBeforePlanning(Export& run, bool holdsRecords) {
   const bool isWorker = dataset.options.division && dataset.options.division->role() == Division::Role::Worker;
   if ((!options.dryRun || !options.folder.empty()) && !isWorker) {
     RL_TRY(dataset.checkOutside(options.folder));
-    RL_TRY(StagedFolder::check(options.folder, options.force, &run.job));
+    RL_TRY(StagedFolder::check(options.folder, options.force || holdsOwnOutput(run), &run.job));
   }
   RL_TRY(dataset.checkUnchanged());
   // A gap stays visible as long as files keep their names and nothing counts them.
@@ -106,7 +106,7 @@ Result<> commitExport(Export& run, const ExportPlan& plan, ExportSink& sink, std
   RL_TRY(run.dataset().checkUnchanged());
   RL_TRY(run.reads.status());
   if (run.job.stopRequested()) return cancelled();
-  return folder ? folder->commit() : Result<>();
+  return folder ? noteOwnOutput(run, *folder).and_then([&] { return folder->commit(); }) : Result<>();
 }
 
 Result<> runPhases(Export& run, const Exporter& exporter) {
@@ -116,7 +116,7 @@ Result<> runPhases(Export& run, const Exporter& exporter) {
   if (const auto& division = run.dataset().options.division) RL_TRY(division->takeOver());
   std::unique_ptr<StagedFolder> folder;
   if (!run.options.dryRun) {
-    RL_ASSIGN(folder, StagedFolder::create(run.options.folder, run.options.force));
+    RL_ASSIGN(folder, StagedFolder::create(run.options.folder, run.options.force || holdsOwnOutput(run)));
   }
   RL_ASSIGN(const std::vector<ExportTally> written, shared ? gatherFiles(run, plan, std::move(*shared), folder.get())
                                                            : writePieces(run, plan, *sink, folder.get()));

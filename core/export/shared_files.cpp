@@ -10,7 +10,7 @@ namespace {
 /// For a Packer or an Unpacker.
 void sharedFileFields(auto& pack, SharedFile& file) {
   ExportTally& tally = file.tally;
-  pack(file.place, file.digest, tally.records, tally.changed, tally.dropped, tally.bytes);
+  pack(file.place, file.digest, file.stamp, tally.records, tally.changed, tally.dropped, tally.bytes);
   pack(tally.filenames, tally.sizes, tally.namingImages, tally.deferred);
   pack.each(tally.removedByFixes, [&](RemovedObject& removed) {
     Check check = parseCheck(removed.check).value_or(Check());
@@ -35,25 +35,38 @@ bool canShuffleInPlace(const Dataset& dataset) {
   return !dataset.isRemote() || bytes >= kWorthARequest * dataset.index.size();
 }
 
+constexpr std::string_view kOwnOutputWork = "placed";
+
+Result<std::string> stampOfSharedFile(const Location& path) {
+  return openFile(path).map([&](const StoredFilePtr& file) {
+    return file->isRemote() ? file->version() : std::to_string(statusOf(path).modified);
+  });
+}
+
 /// Each attempt writes a folder of its own, so a twin never touches the files that a result names.
 Result<std::vector<std::string>> writePart(const Export& run, const ExportPlan& plan, const ExportSink& sink,
                                            std::size_t first, std::size_t end) {
   const Location attempt = "files-" + QUuid::createUuid().toString(QUuid::Id128).toStdString();
+  const Location place = run.dataset().options.division->run().partsFolder() / attempt;
   std::unique_ptr<StagedFolder> folder;
   if (!run.options.dryRun) {
-    RL_ASSIGN(folder, StagedFolder::create(run.dataset().options.division->run().partsFolder() / attempt, false));
+    RL_ASSIGN(folder, StagedFolder::create(place, false));
   }
   RL_ASSIGN(std::vector<ExportTally> written, writeSomeFiles(run, plan, sink, folder.get(), first, end));
+  if (folder) RL_TRY(folder->commit());
+  forgetRemoteListings();
   std::vector<std::string> results;
   for (std::size_t i = first; i < end; ++i) {
     const Location& name = plan.files[i].name;
     SharedFile file{std::move(written[i - first])};
-    if (folder) file = {std::move(file.tally), attempt / name, folder->digestOf(name)};
+    if (folder) {
+      RL_ASSIGN(std::string stamp, stampOfSharedFile(place / name));
+      file = {std::move(file.tally), attempt / name, folder->digestOf(name), std::move(stamp)};
+    }
     Packer pack;
     sharedFileFields(pack, file);
     results.push_back(std::move(pack.bytes));
   }
-  if (folder) RL_TRY(folder->commit());
   return results;
 }
 
@@ -91,13 +104,34 @@ Result<std::vector<ExportTally>> gatherFiles(const Export& run, const ExportPlan
                                              StagedFolder* folder) {
   const Location parts = run.dataset().options.division->run().partsFolder();
   run.job.beginStage("Gathering the files", files.size());
-  RL_TRY(runInParallel(run.job, folder ? files.size() : 0, [&](std::size_t i) {
+  RL_TRY(runInParallel(run.job, folder ? files.size() : 0, [&](std::size_t i) -> Result<> {
     run.job.advance(1);
-    return folder->adoptFile(plan.files[i].name, parts / files[i].place, files[i].digest, plan.files[i].mayBeRenamed);
+    const Location path = parts / files[i].place;
+    RL_ASSIGN(const std::string stamp, stampOfSharedFile(path));
+    if (stamp != files[i].stamp && digestOfFile(path, &run.job) != files[i].digest)
+      return failAt(path, ErrorCode::Damaged, "it is not as it was written");
+    return folder->adoptFile(plan.files[i].name, path, files[i].digest, plan.files[i].mayBeRenamed);
   }));
   std::vector<ExportTally> written;
   for (SharedFile& file : files) written.push_back(std::move(file.tally));
   return written;
+}
+
+Result<> noteOwnOutput(const Export& run, const StagedFolder& folder) {
+  Division* division = run.dataset().options.division.get();
+  if (!division) return {};
+  RL_ASSIGN(std::string manifest, folder.manifest());
+  RL_TRY(division->once(run.dataset(), kOwnOutputWork, std::move(manifest), [] { return std::string(); }));
+  return {};
+}
+
+bool holdsOwnOutput(const Export& run) {
+  const Division* division = run.dataset().options.division.get();
+  const Location path = run.options.folder / kManifestName;
+  if (!division || division->role() == Division::Role::Reader || !division->hasPartsOf(kOwnOutputWork) || !isFile(path))
+    return false;
+  const Result<std::string> manifest = readTextFile(path);
+  return manifest && division->hasDone(run.dataset(), kOwnOutputWork, *manifest);
 }
 
 }  // namespace rl

@@ -54,6 +54,8 @@ class StagedFolder {
   /// A place for temporary files, which is removed with this object.
   Result<Location> scratchFolder();
 
+  /// What commit() will leave in the folder under kManifestName.
+  Result<std::string> manifest() const { return checkStagedFiles().map(formatManifest); }
   /// Fails unless every file was finished, and is still as it was written.
   Result<> commit();
 

@@ -149,6 +149,11 @@ Result<std::optional<AuditSettings>> followRun(OpenOptions& options) {
   RL_ASSIGN(std::optional<RunOutcome> outcome, readRunOutcome(folder));
   if (!outcome) return std::nullopt;
   RL_ASSIGN(outcome->dataset.division, Division::join(outcome->run, Division::Role::Reader));
+  // The other works depend on the run's command too, which the reader does not follow.
+  constexpr std::array<std::string_view, 13> kOfAnyCommand{"starts", "index",  "count",   "labels", "look",
+                                                           "audit",  "keys",   "repeats", "bands",  "looks",
+                                                           "copies", "causes", "judge"};
+  outcome->dataset.division->keepOnly(kOfAnyCommand);
   options = std::move(outcome->dataset);
   return outcome->audit;
 }

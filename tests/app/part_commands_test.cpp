@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tests/app/run_rlens.h"
+#include "tests/support/planted.h"
 
 namespace rl::test {
 namespace {
@@ -34,6 +35,15 @@ class DividedCommands : public testing::Test {
     return rlens({"result", work});
   }
 
+  /// Runs all of an export but its last merge.
+  void writeFiles(const Arguments& command) const {
+    for (Arguments parts = partsIn(plan(command)); !parts.empty(); parts = partsIn(rlens({"merge", work}))) {
+      for (const std::string& part : parts) rlens({"part", work, part});
+      if (parts.front().starts_with("write")) return;
+    }
+    ADD_FAILURE() << "the files were not written in parts";
+  }
+
   void expectSameAsPlain(Arguments command) {
     SCOPED_TRACE(join(command, " "));
     command.emplace_back("--json");
@@ -56,7 +66,7 @@ class DividedCommands : public testing::Test {
 
 TEST_F(DividedCommands, AuditAndCountAsOneMachineDoes) {
   expectSameAsPlain({"audit", demo});
-  EXPECT_THAT(rounds, testing::IsSupersetOf({"index", "audit"}));
+  EXPECT_THAT(rounds, testing::IsSupersetOf({"index", "audit", "keys", "repeats", "bands", "looks", "judge"}));
   EXPECT_EQ(bytesOf(work + "/audit.json"), rlens({"audit", demo, "--json"}).out);
   expectSameAsPlain({"audit", demo, "--quick", "--profile", "tfds", "--where", "boxes > 1"});
   expectSameAsPlain({"stats", demo, "--where", "feature(\"image/object/bbox/xmin\") > 0.5"});
@@ -106,6 +116,46 @@ TEST_F(DividedCommands, AnExportAppearsOnlyWithTheLastMerge) {
   EXPECT_EQ(rlens({"verify", out}).status, 0);
 }
 
+TEST_F(DividedCommands, AMergeThatIsLostAfterItsCommitCanBeRepeated) {
+  writeFiles({"export", demo, "-o", out});
+  rlens({"merge", work});
+  const auto written = filesIn(out);
+  fs::remove(work + "/recordlens-outcome.json");
+  EXPECT_THAT(partsIn(rlens({"merge", work})), IsEmpty());
+  EXPECT_TRUE(filesIn(out) == written);
+
+  fs::remove(work + "/recordlens-outcome.json");
+  rlens({"export", demo, "-o", out, "--force", "--where", "record < 3"});
+  EXPECT_THAT(rlens({"merge", work}).err, HasSubstr("not empty")) << "another's export";
+}
+
+TEST_F(DividedCommands, AFileThatIsSpoiltWhileItWaitsIsNotExported) {
+  writeFiles({"export", demo, "-o", out});
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(work)) {
+    if (entry.path().extension() == ".tfrecord")
+      folder.write(entry.path(), bytesOf(entry.path()).replace(300, 4, "ZZZZ"));
+  }
+  EXPECT_THAT(rlens({"merge", work}).err, HasSubstr("not as it was written"));
+  EXPECT_FALSE(fs::exists(out));
+}
+
+TEST_F(DividedCommands, CausesAreFoundAndUndoneAsOnOneMachine) {
+  std::vector<std::string> payloads;
+  for (int i = 0; i < 300; ++i) {
+    const float start = static_cast<float>(i % 3) / 4;
+    payloads.push_back(payloadOf({{"image/encoded", BytesValues{jpegOf(patchwork(i / 3), 90)}},
+                                  {"image/object/bbox/xmin", FloatValues{start}},
+                                  {"image/object/bbox/ymin", FloatValues{start}},
+                                  {"image/object/bbox/xmax", FloatValues{start + 0.25F}},
+                                  {"image/object/bbox/ymax", FloatValues{start + 0.25F}},
+                                  {"image/object/class/label", IntValues{1}}}));
+  }
+  const std::string perBox = folder.write("per-box/train.tfrecord", fileOf(payloads));
+  expectSameAsPlain({"audit", perBox});
+  EXPECT_THAT(bytesOf(work + "/audit.json"), HasSubstr("200 records repeat the image of another"));
+  expectSameAsPlain({"export", perBox, "-o", out, "--fix", "record-per-box"});
+}
+
 TEST_F(DividedCommands, NeverMixThePartsOfTwoStatesOfAFile) {
   const Arguments parts = partsIn(plan({"stats", demo}));
   for (const std::string& part : std::span(parts).subspan(1)) rlens({"part", work, part});
@@ -119,6 +169,8 @@ TEST_F(DividedCommands, RefuseWhatCannotWork) {
   EXPECT_THAT(plan({"show", demo}).err, HasSubstr("only audit, stats, suspects and export"));
   EXPECT_THAT(plan({"audit", demo, "--window-edits"}).err, HasSubstr("save a workspace"));
   EXPECT_THAT(plan({"audit", demo, "--nonsense"}).err, HasSubstr("--nonsense"));
+  EXPECT_THAT(plan({"audit", "--help"}).err, HasSubstr("run rlens audit --help"));
+  EXPECT_THAT(plan({"export", demo, "-o", work}).err, HasSubstr("cannot lie inside the output"));
   const Outcome secret = plan({"audit", demo, "--label-map=http://me:hush@127.0.0.1:1/map"});
   EXPECT_THAT(secret.err, testing::AllOf(HasSubstr("a plan is stored"), testing::Not(HasSubstr("hush"))));
   EXPECT_FALSE(fs::exists(work));

@@ -40,11 +40,12 @@ class OnTheLocalRunner(unittest.TestCase):
     def test_an_audit_and_statistics_are_those_of_one_machine(self) -> None:
         for command, own in {
             ("audit", "demo", "--profile", "tfds"): [
+                "--parts=3",
                 "--direct_num_workers",
                 "2",
                 "--direct_running_mode=multi_threading",
             ],
-            ("stats", "demo", "--where", "boxes > 1"): ["--rounds", "1"],
+            ("stats", "demo", "--where", "boxes > 1"): ["--parts", "3", "--rounds", "1"],
         }.items():
             plain = self.call(RLENS, *command, "--json")
             found = self.beam(*command, "-o", "result", *own)
@@ -53,14 +54,16 @@ class OnTheLocalRunner(unittest.TestCase):
             self.assertEqual((self.home / f"result/{command[0]}.json").read_text(), plain.stdout)
 
     def test_an_export_has_the_same_bytes_and_leaves_nothing_else(self) -> None:
-        steps = ["--fix", "all", "--rename", "_data_augmentation", "", "--split", "a=0.7,b=0.3", "--shards", "3"]
+        steps = ["--fix", "all", "--rename", "_data_augmentation", "-old", "--split", "a=0.7,b=0.3", "--shards", "3"]
         command = ["export", "demo", *steps, "--shuffle", "1", "-o", "out", "--json"]
         plain = self.call(RLENS, *command)
         (self.home / "out").rename(self.home / "plain")
-        found = self.beam(*command)
+        found = self.beam(*command, "--parts", "3")
         self.assertEqual((found.returncode, found.stdout), (0, plain.stdout), found.stderr)
         self.assertTrue(files_in(self.home / "out") == files_in(self.home / "plain"))
-        self.assertFalse((self.home / "out.parts").exists())
+        self.assertEqual(list(self.home.glob("out?*")), [])
+        dry = ["export", "demo", "-o", "none", "--dry-run"]
+        self.assertEqual(self.beam(*dry, "--rounds", "1").stdout, self.call(RLENS, *dry, "--json").stdout)
 
     def test_a_failure_is_told_in_the_words_of_rlens_and_writes_nothing(self) -> None:
         shard = max((self.home / "demo").glob("*record*"), key=lambda path: path.stat().st_size)
@@ -70,6 +73,7 @@ class OnTheLocalRunner(unittest.TestCase):
         said = self.call(RLENS, "export", "demo", "-o", "out").stderr.splitlines()[-1].removeprefix("rlens")
         found = self.beam("export", "demo", "-o", "out")
         self.assertEqual((found.returncode, found.stderr.splitlines()[-1]), (2, f"recordlens-beam{said}"))
+        self.assertNotIn("Traceback", found.stderr)
         self.assertEqual(list(self.home.glob("out*")), [])
 
     def test_buckets_are_read_and_written(self) -> None:

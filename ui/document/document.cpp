@@ -17,7 +17,7 @@ Document::Document(Location journalFolder) : journalFolder_(std::move(journalFol
   });
   connect(&analysis_, &Analysis::runDoesNotFit, this, [this] {
     Q_EMIT warned(
-        {tr("That result was made from other files or settings, or by another version of RecordLens, so the dataset is "
+        {tr("That result may no longer hold for these files, settings and version of RecordLens, so the dataset is "
             "read again.")});
   });
   connect(&watchTimer_, &QTimer::timeout, this, &Document::checkFiles);

@@ -156,6 +156,10 @@ Result<bool> AuditChunks::share(const std::shared_ptr<const RecordSource>& sourc
   Division* division = divisionOf(*source);
   if (!division) return false;
   const Dataset& dataset = source->dataset();
+  // Image files beside the dataset can have changed since the run.
+  for (std::size_t shard = 0; shard < dataset.shards.size() && division->role() == Division::Role::Reader; ++shard) {
+    if (rules.forShard(shard).imagesAreBeside) return false;
+  }
   ChunkRound round(*source, pass, "audit", termsOfAudit(dataset, rules, depth));
   if (round.chunks.empty()) return false;
   std::vector<AuditHead> heads(round.chunks.size());

@@ -10,6 +10,8 @@
 namespace rl {
 namespace {
 
+constexpr std::size_t kRecordsOfLightPart = 250'000;
+
 /// Machines that share a disk may mount it in different places, so neither a file's path nor its device counts.
 std::string stampOfFiles(const Dataset& dataset) {
   Packer pack;
@@ -30,7 +32,8 @@ std::uint64_t weightOfPart(const Dataset& dataset, const Round& round, std::size
   std::uint64_t bytes = 0;
   for (const Shard& shard : dataset.shards)
     bytes += dataset.indexComplete ? shard.container->unpackedSize().value_or(0) : shard.container->file().size();
-  if (parts == 0 && round.onlySkims && !dataset.isRemote() && bytes < kSkimmedInSeconds) parts = 1;
+  if (parts == 0 && round.onlySkims && !dataset.isRemote() && bytes < kSkimmedInSeconds)
+    parts = dataset.index.size() / kRecordsOfLightPart + 1;
   return bytes / (parts > 0 ? parts : std::clamp(bytes / kUsualBytes, kFewest, kMost)) + 1;
 }
 
@@ -46,14 +49,18 @@ Result<std::shared_ptr<Division>> Division::join(Run run, Role role, std::string
   return reads.status().map([&] { return division; });
 }
 
+void Division::keepOnly(std::span<const std::string_view> works) {
+  std::erase_if(present_,
+                [&](const std::string& name) { return std::ranges::count(works, split(name, '-').front()) == 0; });
+}
+
 Location Division::Run::partsFolder() const {
   return folder / kPartsFolder / fmt::format("{:016x}", hashOfBytes(id));
 }
 
 std::size_t Division::partsOfLightRound(const Dataset& dataset) const {
-  constexpr std::size_t kUsualRecords = 250'000;
   constexpr std::size_t kMost = 500;  // in a shuffle, each part reads from every part of the round before
-  return std::min(run_.parts > 0 ? run_.parts : dataset.index.size() / kUsualRecords + 1, kMost);
+  return std::min(run_.parts > 0 ? run_.parts : dataset.index.size() / kRecordsOfLightPart + 1, kMost);
 }
 
 std::vector<Division::Part> Division::cut(const Dataset& dataset, const Round& round) const {
@@ -113,6 +120,10 @@ Result<std::string> Division::once(const Dataset& dataset, std::string_view work
   if (!awaited_.empty() || hasOwnPart()) return cancelled();
   if (role_ == Role::Merger || role_ == Role::Finisher) RL_TRY(supply(dataset, round, {part}));
   return value;
+}
+
+bool Division::hasDone(const Dataset& dataset, std::string_view work, std::string terms) const {
+  return present_.contains(cut(dataset, {work, std::move(terms), {0}}).front().name);
 }
 
 Result<> Division::supply(const Dataset& dataset, const Round& round, std::vector<Part> missing) {

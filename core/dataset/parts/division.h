@@ -51,11 +51,16 @@ class Division {
   static Result<std::shared_ptr<Division>> join(Run run, Role role, std::string part = {});
   Division(Run run, Role role, std::string part) : run_(std::move(run)), role_(role), part_(std::move(part)) {}
 
+  /// Has it pass over the parts of all other works.
+  void keepOnly(std::span<const std::string_view> works);
+
   /// False if the caller is to do the work in the usual way.
   Result<bool> share(const Dataset& dataset, const Round& round, Job& job);
   /// Gives what `make` does, which may share rounds of its own. A merger stores it, for all that come after.
   Result<std::string> once(const Dataset& dataset, std::string_view work, std::string terms,
                            const std::function<Result<std::string>()>& make);
+  /// Whether once() has stored that.
+  bool hasDone(const Dataset& dataset, std::string_view work, std::string terms) const;
   /// For a read whose caller cannot fail. This process then stores and commits nothing more.
   void spoil(const Error& error);
   /// For what only one process may do, such as a commit. Nothing is shared after it.

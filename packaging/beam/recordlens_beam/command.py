@@ -1,6 +1,7 @@
 """The recordlens-beam command."""
 
 import argparse
+import logging
 import os
 import re
 import shutil
@@ -13,6 +14,8 @@ from apache_beam.options.pipeline_options import PipelineOptions, StandardOption
 from recordlens_beam.transforms import Audit, Export, RlensError, Settings, Stats, Suspects
 
 FAILED = 2
+# argparse would also take a value such as -old for one of these.
+SHORT_OPTIONS = {"-o": "--output", "-h": "--help"}
 # Beam's default is to download another runner first.
 LOCAL_RUNNER = "apache_beam.runners.portability.fn_api_runner.FnApiRunner"
 
@@ -30,10 +33,12 @@ def make_parser() -> argparse.ArgumentParser:
         description="Runs a command of rlens on an Apache Beam runner. Whatever follows -- goes to Beam as it is.",
         epilog="Exit status: 0 done; 1 done, and found an error; 2 could not do it.",
         allow_abbrev=False,
+        add_help=False,
     )
+    parser.add_argument("--help", action="help", help="show this")
     parser.add_argument("command", choices=["audit", "stats", "suspects", "export"])
-    parser.add_argument("-o", "--output", metavar="DIR", required=True, help="for the result, or for the export")
-    parser.add_argument("--work", metavar="DIR", help="where an export's files wait (default: DIR.parts)")
+    parser.add_argument("--output", metavar="DIR", required=True, help="for the result or the export; -o for short")
+    parser.add_argument("--work", metavar="DIR", help="where an export's files wait (default: beside DIR)")
     parser.add_argument("--rlens", metavar="PATH", default=Settings.rlens, help="the program, here and on the workers")
     parser.add_argument("--parts", metavar="N", type=count, help="about how many parts a round has")
     parser.add_argument("--rounds", metavar="N", type=count, help="how many are divided (default: 16; export: 40)")
@@ -55,6 +60,9 @@ def separate(arguments: list[str]) -> tuple[list[str], list[str]]:
 
 
 def run_pipeline(transform: beam.PTransform, flags: list[str]) -> None:
+    logging.basicConfig()
+    for handler in logging.getLogger().handlers:  # explain() tells those without a traceback
+        handler.addFilter(lambda record: "rlens: error:" not in logging.Formatter().format(record))
     options = PipelineOptions(flags)
     options.view_as(StandardOptions).runner = options.view_as(StandardOptions).runner or LOCAL_RUNNER
     with beam.Pipeline(options=options) as pipeline:
@@ -63,8 +71,8 @@ def run_pipeline(transform: beam.PTransform, flags: list[str]) -> None:
 
 def explain(error: Exception) -> str:
     """A runner wraps what a worker has raised in reports of its own."""
-    said = re.findall(r"rlens: error: (?!\{)(.*?)(?: \[while running .*)?$", str(error), re.MULTILINE)
-    return f"recordlens-beam: error: {said[-1] if said else error}"
+    said = re.findall(r"rlens: (error|warning|note): (?!\{)(.*?)(?: \[while running .*)?$", str(error), re.MULTILINE)
+    return "\n".join(f"recordlens-beam: {kind}: {text}" for kind, text in dict.fromkeys(said or [("error", error)]))
 
 
 def run(given: argparse.Namespace, arguments: list[str], flags: list[str]) -> int:
@@ -83,12 +91,13 @@ def run(given: argparse.Namespace, arguments: list[str], flags: list[str]) -> in
     result = [settings.rlens, "result", transform.work, *(["--clear"] if exports else [])]
     try:
         run_pipeline(transform, flags)
-    except Exception:
+    except BaseException:
         if exports:
             subprocess.run(result, capture_output=True, check=False)
         raise
-    status = subprocess.run(result, stdout=None if given.json else subprocess.DEVNULL, check=False).returncode
-    if status in (0, 1) and not given.json:
+    prints = given.json or "--dry-run" in arguments
+    status = subprocess.run(result, stdout=None if prints else subprocess.DEVNULL, check=False).returncode
+    if status in (0, 1) and not prints:
         print("Wrote", given.output if exports else os.path.join(given.output, f"{given.command}.json"))
     return status if status in (0, 1) else FAILED
 
@@ -96,7 +105,7 @@ def run(given: argparse.Namespace, arguments: list[str], flags: list[str]) -> in
 def main() -> int:
     everything = sys.argv[1:]
     end = everything.index("--") if "--" in everything else len(everything)
-    given, others = make_parser().parse_known_args(everything[:end])
+    given, others = make_parser().parse_known_args([SHORT_OPTIONS.get(word, word) for word in everything[:end]])
     arguments, flags = separate(others)
     try:
         return run(given, arguments, flags + everything[end + 1 :])

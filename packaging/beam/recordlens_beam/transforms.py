@@ -120,7 +120,8 @@ class Suspects(_Divided):
 class Export(_Divided):
     """Writes the dataset to `output`. `arguments` are those of `rlens export`, with the dataset and without -o.
 
-    The files wait in `work`, which is `output`.parts by default. `rlens result WORK --clear` removes it afterwards.
+    The files wait in a new folder beside `output`, or below `work`. The transform gives that folder, and
+    `rlens result FOLDER --clear` removes it.
     """
 
     def __init__(
@@ -128,4 +129,5 @@ class Export(_Divided):
     ) -> None:
         if not work and "://" in output and absolute(output).count("/") < 3:
             raise RlensError("rlens: error: there is no room beside a whole bucket; name a folder for the parts")
-        super().__init__(["export", "-o", output, *arguments], work or absolute(output) + ".parts", settings)
+        own = f"{absolute(work) + '/export' if work else absolute(output)}.parts-{uuid.uuid4().hex[:8]}"
+        super().__init__(["export", "-o", output, *arguments], own, settings)
