@@ -4,6 +4,11 @@
 namespace rl::cli {
 namespace {
 
+/// The classes of label files have a path only so that an export knows what to call them.
+bool isInFile(const LabelMap& map, const Dataset& dataset) {
+  return !dataset.ownLabelMap || map.file().path != dataset.ownLabelMap->file().path || isFile(map.file().path);
+}
+
 class InfoCommand final : public DatasetCommand {
  public:
   explicit InfoCommand(CLI::App& app) : DatasetCommand(app, Where::NotTaken) {}
@@ -30,7 +35,7 @@ class InfoCommand final : public DatasetCommand {
                                {"compression", kCompressionNames[shard.container->compression()]},
                                {"split", orNull(shard.split)},
                                {"bytes", shard.container->file().size()},
-                               {"label_map", map ? Json(map->file().path.text()) : Json()},
+                               {"label_map", map && isInFile(*map, dataset) ? Json(map->file().path.text()) : Json()},
                                {"layout", source.schema()->layouts.indexOf(i)}});
     }
     for (const Layout& layout : source.schema()->layouts.all()) {
@@ -87,7 +92,8 @@ class InfoCommand final : public DatasetCommand {
         console.print("Boxes: {}, in {}", describe(layout.boxOrder), kBoxUnitNames[layout.boxUnits]);
     }
     for (const LabelMapPtr& map : source.schema()->labelMaps.maps) {
-      console.print("Label map: {} ({})", displayPath(map->file().path),
+      console.print("Label map: {} ({})",
+                    isInFile(*map, source.dataset()) ? displayPath(map->file().path) : "made from the labels",
                     countOf(map->classes().size(), "class", "classes"));
     }
     if (survey.features.empty()) return;

@@ -25,6 +25,14 @@ TEST(RlensImport, ReportsItsOwnFindingsAndThenTheAudits) {
   EXPECT_EQ(json["findings"][1]["object"], 0);
 }
 
+TEST(RlensInfo, NamesNoLabelMapFileForLabelsThatHaveNone) {
+  const TempFolder folder;
+  folder.write("a.jpg", bytesOf(fixture("images/colour.jpg")));
+  const std::string csv = folder.write("x.csv", "filename,class,xmin,ymin,xmax,ymax\na.jpg,cat,1,2,9,12\n");
+  EXPECT_THAT(rlens({"info", csv}).out, HasSubstr("Label map: made from the labels (1 class)"));
+  EXPECT_TRUE(rlens({"info", csv, "--json"}).json()["files"][0].at("label_map").is_null());
+}
+
 TEST(RlensImport, ReadsWhatExportWroteWithoutBeingToldTheFormat) {
   const TempFolder folder;
   for (const std::string format : {"coco", "voc", "yolo", "csv"}) {
