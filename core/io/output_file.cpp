@@ -20,6 +20,18 @@ namespace {
 
 constexpr std::size_t kOutputBufferBytes = 256 << 10;
 
+/// Calls `flush`, which must empty the buffer, each time that holds `block` bytes.
+Result<> appendInBlocks(std::string& buffer, std::string_view bytes, std::size_t block, auto flush) {
+  while (buffer.size() + bytes.size() >= block) {
+    const std::size_t room = block - buffer.size();
+    buffer += bytes.substr(0, room);
+    bytes.remove_prefix(room);
+    RL_TRY(flush());
+  }
+  buffer += bytes;
+  return {};
+}
+
 class OutputFile final : public ByteSink {
  public:
   OutputFile(Descriptor descriptor, Location shownAs)
@@ -27,14 +39,7 @@ class OutputFile final : public ByteSink {
 
   Result<> write(std::string_view bytes) override {
     // Even large pieces are copied: given a truncated mapping, the kernel would fail the write and blame the output.
-    while (buffer_.size() + bytes.size() >= kOutputBufferBytes) {
-      const std::size_t room = kOutputBufferBytes - buffer_.size();
-      buffer_ += bytes.substr(0, room);
-      bytes.remove_prefix(room);
-      RL_TRY(flush());
-    }
-    buffer_ += bytes;
-    return {};
+    return appendInBlocks(buffer_, bytes, kOutputBufferBytes, [&] { return flush(); });
   }
 
   Result<> writeOwn(const std::string& bytes) override {
@@ -110,14 +115,7 @@ class SnappySink final : public ByteSink {
   Result<> write(std::string_view bytes) override {
     // TensorFlow's reader has room for 256 KiB, both before and after inflating.
     constexpr std::size_t kBlock = 128 << 10;
-    while (buffer_.size() + bytes.size() >= kBlock) {
-      const std::size_t room = kBlock - buffer_.size();
-      buffer_ += bytes.substr(0, room);
-      bytes.remove_prefix(room);
-      RL_TRY(flush());
-    }
-    buffer_ += bytes;
-    return {};
+    return appendInBlocks(buffer_, bytes, kBlock, [&] { return flush(); });
   }
 
   Result<> finish() override {

@@ -12,7 +12,7 @@
 
 #include "core/base/packer.h"
 #include "core/base/text.h"
-#include "core/storage/byte_source.h"
+#include "core/storage/compressed_source.h"
 
 namespace rl {
 namespace {
@@ -46,22 +46,12 @@ void checkpointFields(Pack& pack, Checkpoints& checkpoints, Size& size) {
 ///
 /// Whichever reader first passes a stretch of the file leaves checkpoints behind, from which later readers resume.
 /// A checkpoint holds deflate's 32 KiB window, so one every 4 MiB keeps them under 1% of the uncompressed size.
-class InflatingSource final : public ByteSource {
+class InflatingSource final : public CompressedSource {
  public:
   InflatingSource(StoredFilePtr file, Compression compression, std::size_t inflateBuffer)
-      : ByteSource(std::move(file), compression), inflateBuffer_(inflateBuffer) {}
+      : CompressedSource(std::move(file), compression), inflateBuffer_(inflateBuffer) {}
 
   std::unique_ptr<ByteReader> reader() const override;
-
-  std::optional<std::uint64_t> size() const override {
-    const std::scoped_lock lock(mutex_);
-    return size_;
-  }
-
-  std::vector<StreamFault> faults() const override {
-    const std::scoped_lock lock(mutex_);
-    return faults_;
-  }
 
   std::string saveCheckpoints() const override {
     const std::scoped_lock lock(mutex_);
@@ -120,10 +110,7 @@ class InflatingSource final : public ByteSource {
   }
 
   std::size_t inflateBuffer_;
-  mutable std::mutex mutex_;
   mutable std::deque<Checkpoint> checkpoints_;  // only grows, so pointers into it stay valid
-  mutable std::vector<StreamFault> faults_;
-  mutable std::optional<std::uint64_t> size_;
 };
 
 class InflatingSource::Reader final : public ByteReader {

@@ -7,27 +7,17 @@
 #include "core/base/limits.h"
 #include "core/base/packer.h"
 #include "core/base/text.h"
-#include "core/storage/byte_source.h"
+#include "core/storage/compressed_source.h"
 
 namespace rl {
 namespace {
 
 /// Each block inflates by itself, so whichever reader first passes one notes where it lies for the others.
-class SnappySource final : public ByteSource {
+class SnappySource final : public CompressedSource {
  public:
-  explicit SnappySource(StoredFilePtr file) : ByteSource(std::move(file), Compression::Snappy) {}
+  explicit SnappySource(StoredFilePtr file) : CompressedSource(std::move(file), Compression::Snappy) {}
 
   std::unique_ptr<ByteReader> reader() const override { return std::make_unique<Reader>(*this); }
-
-  std::optional<std::uint64_t> size() const override {
-    const std::scoped_lock lock(mutex_);
-    return size_;
-  }
-
-  std::vector<StreamFault> faults() const override {
-    const std::scoped_lock lock(mutex_);
-    return faults_;
-  }
 
   std::string saveCheckpoints() const override {
     const std::scoped_lock lock(mutex_);
@@ -129,10 +119,7 @@ class SnappySource final : public ByteSource {
     return false;
   }
 
-  mutable std::mutex mutex_;
   mutable std::vector<Block> blocks_{Block()};
-  mutable std::vector<StreamFault> faults_;
-  mutable std::optional<std::uint64_t> size_;
 };
 
 }  // namespace
